@@ -1,0 +1,46 @@
+/** A place in a file. Lines and columns count from 1. */
+export interface Position {
+  file: string;
+  line: number;
+  column: number;
+}
+
+export interface Diagnostic {
+  severity: 'error' | 'warning' | 'notice';
+  /** Stable and kebab-case, for programs to test. */
+  code: string;
+  /** The cause. */
+  message: string;
+  /** What to do about it. */
+  fix: string;
+  at?: Position;
+  component?: string;
+  environment?: string | null;
+}
+
+type DiagnosticMaker = (code: string, message: string, fix: string, at?: Position) => Diagnostic;
+
+const maker =
+  (severity: Diagnostic['severity']): DiagnosticMaker =>
+  (code, message, fix, at) => ({ severity, code, message, fix, ...(at && { at }) });
+
+export const error = maker('error');
+export const warning = maker('warning');
+export const notice = maker('notice');
+
+export const isError = (diagnostic: Diagnostic): boolean => diagnostic.severity === 'error';
+
+export const startOf = (file: string): Position => ({ file, line: 1, column: 1 });
+
+/** Drops repeats, such as one mistake met in each environment. */
+export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const byText = new Map<string, Diagnostic>();
+  for (const diagnostic of diagnostics) {
+    const { code, message, fix, at, component } = diagnostic;
+    const key = JSON.stringify([code, message, fix, at, component]);
+    const twin = byText.get(key);
+    const inSeveral = twin !== undefined && twin.environment !== diagnostic.environment;
+    byText.set(key, inSeveral ? { ...twin, environment: null } : diagnostic);
+  }
+  return [...byText.values()];
+}

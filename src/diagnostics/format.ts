@@ -1,0 +1,44 @@
+import type { Diagnostic, Position } from './diagnostic.js';
+
+/** How a file's path is shown, such as relative to the current folder. */
+export type ShowFile = (file: string) => string;
+
+const asIs: ShowFile = (file) => file;
+
+export const formatPosition = ({ file, line, column }: Position, show: ShowFile = asIs): string =>
+  `${show(file)}:${line}:${column}`;
+
+/** Users' text must not drive the terminal. */
+export const withoutControls = (text: string): string =>
+  text.replace(/[^\P{Cc}\n\t]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
+
+function subject({ component, environment }: Diagnostic): string {
+  if (component === undefined) return '';
+  return environment ? `${environment}/${component}: ` : `${component}: `;
+}
+
+const hanging = (text: string): string => text.trimEnd().replaceAll('\n', '\n    ');
+
+export function formatDiagnostic(diagnostic: Diagnostic, show: ShowFile = asIs): string {
+  const { severity, message, fix, at } = diagnostic;
+  const place = at ? `${formatPosition(at, show)}: ` : '';
+  const text = `${place}${severity}: ${subject(diagnostic)}${hanging(message)}\n  fix: ${hanging(fix)}`;
+  return withoutControls(text);
+}
+
+/** A workflow command that GitHub Actions shows beside the line. */
+export function formatAnnotation(diagnostic: Diagnostic, show: ShowFile = asIs): string {
+  const { severity, code, message, fix, at } = diagnostic;
+  const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
+  const property = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
+  const place = at ? `file=${property(show(at.file))},line=${at.line},col=${at.column},` : '';
+  return `::${severity} ${place}title=${code}::${data(`${subject(diagnostic)}${message}\nfix: ${fix}`)}`;
+}
+
+export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+
+/** Names for a message, cut short where there are many. */
+export function listed(names: readonly string[], most = 20): string {
+  const rest = names.length - most;
+  return names.slice(0, most).join(', ') + (rest > 0 ? `, and ${rest} more` : '');
+}

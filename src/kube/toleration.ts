@@ -1,0 +1,78 @@
+import { isData } from './path.js';
+
+export const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'] as const;
+
+/** As in Kubernetes, an empty field is an absent one. */
+export interface Toleration {
+  key?: string;
+  operator?: string;
+  value?: string;
+  effect?: string;
+  tolerationSeconds?: number;
+}
+
+export interface Taint {
+  key: string;
+  value?: string;
+  effect: string;
+}
+
+export type Labels = Record<string, string>;
+
+export const TOLERATION_FIELDS = ['key', 'operator', 'value', 'effect', 'tolerationSeconds'] as const;
+
+export const TOLERATE_EVERYTHING: Toleration = { operator: 'Exists' };
+
+export const isTolerationList = (value: unknown): value is Toleration[] =>
+  Array.isArray(value) && value.every(isData);
+
+const operatorOf = (toleration: Toleration): string => toleration.operator || 'Equal';
+
+export const isTimed = (toleration: Toleration): boolean => (toleration.tolerationSeconds ?? null) !== null;
+
+/** Equal for two entries that match the same taints, however long they tolerate them. */
+export const matchKey = (toleration: Toleration): string =>
+  JSON.stringify([
+    toleration.key ?? '',
+    operatorOf(toleration),
+    toleration.value ?? '',
+    toleration.effect ?? '',
+  ]);
+
+/** Equal for two entries that mean the same. */
+export const identityKey = (toleration: Toleration): string =>
+  matchKey(toleration) + JSON.stringify(toleration.tolerationSeconds ?? null);
+
+/** Whether `wide` matches every taint that `narrow` does. */
+export function matchesAllOf(wide: Toleration, narrow: Toleration): boolean {
+  if (wide.effect && wide.effect !== narrow.effect) return false;
+  if (wide.key && wide.key !== narrow.key) return false;
+  if (wide.operator === 'Exists') return true;
+  return (
+    Boolean(wide.key) &&
+    operatorOf(wide) === operatorOf(narrow) &&
+    (wide.value ?? '') === (narrow.value ?? '')
+  );
+}
+
+/** Whether `entry` adds nothing to a pod that has `kept`. A time limit is covered only by the same limit. */
+export const covers = (kept: Toleration, entry: Toleration): boolean =>
+  matchesAllOf(kept, entry) && (kept.tolerationSeconds ?? null) === (entry.tolerationSeconds ?? null);
+
+/** The narrowest toleration for a taint. One without a value is tolerated by `Exists`, as in the shorthand. */
+export const tolerationFor = ({ key, value, effect }: Taint): Toleration =>
+  value ? { key, operator: 'Equal', value, effect } : { key, operator: 'Exists', effect };
+
+/** One line, in the grammar of `kubectl taint` as far as that goes. */
+export function formatToleration(toleration: Toleration): string {
+  const { key, value, effect, tolerationSeconds } = toleration;
+  const sign =
+    { Exists: '', Equal: '=', Lt: '<', Gt: '>' }[operatorOf(toleration)] ?? ` ${toleration.operator} `;
+  const shownValue =
+    typeof value === 'string' || !sign ? (value ?? '') : value == null ? '' : `${value} (unquoted)`;
+  const limit = isTimed(toleration) ? ` for ${tolerationSeconds}s` : '';
+  return `${key || '*'}${sign}${shownValue}:${effect || '*'}${limit}`;
+}
+
+export const formatTaint = ({ key, value, effect }: Taint): string =>
+  `${key}${value ? `=${value}` : ''}:${effect}`;

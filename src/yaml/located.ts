@@ -1,0 +1,151 @@
+import { isAlias, isMap, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
+import type { Alias, Document, Node, ParsedNode, YAMLMap } from 'yaml';
+import { error, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { InputError } from '../diagnostics/failure.js';
+import { MAX_DEPTH, MAX_EXPANSION, tooDeep, tooManyAliases } from './limits.js';
+import { duplicateKey, syntaxError } from './syntax-error.js';
+
+export type YamlPath = readonly (string | number)[];
+
+/** A file that a person wrote: its data, and where each part of it stands. */
+export interface LocatedYaml {
+  value: unknown;
+  /** The place of the value at a path, or of its nearest ancestor. */
+  at(path: YamlPath): Position;
+  /** The place of the key at a path. */
+  keyAt(path: YamlPath): Position;
+  /** Keys that appear twice; `value` has the last. */
+  duplicates: { path: YamlPath; diagnostic: Diagnostic }[];
+  /** Values under a custom tag, such as `!vault`. */
+  tagged: { path: YamlPath; tag: string }[];
+}
+
+/** Says where a bare `true` or `1.10` is a boolean or a number. Elsewhere it is the string as typed. */
+export type IsTyped = (path: YamlPath) => boolean;
+
+interface Place {
+  offset: number;
+  keyOffset?: number;
+  children?: Map<string | number, Place>;
+}
+
+type Read = [value: unknown, place: Place];
+
+function resolveAliases(document: Document): Map<Alias, Node | undefined> {
+  const anchors = new Map<string, Node>();
+  const targets = new Map<Alias, Node | undefined>();
+  visit(document, {
+    Node(_, node) {
+      if (isAlias(node)) targets.set(node, anchors.get(node.source));
+      else if (node.anchor) anchors.set(node.anchor, node);
+    },
+  });
+  return targets;
+}
+
+function onlyDocument(
+  text: string,
+  lines: LineCounter,
+  position: (offset: number) => Position,
+): Document | undefined {
+  const options = { version: '1.1', uniqueKeys: false, prettyErrors: false, lineCounter: lines } as const;
+  const documents: Document.Parsed[] = parseAllDocuments(text, options);
+  // Later syntax errors are mostly echoes of the first.
+  const [problem] = documents.flatMap((document) => document.errors);
+  if (problem) {
+    const at = position(problem.pos[0]);
+    if (problem.code === 'RESOURCE_EXHAUSTION') throw tooDeep(at);
+    throw new InputError(syntaxError(problem.message, text.split('\n')[at.line - 1] ?? '', at));
+  }
+  const [first, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
+  if (!second) return first;
+  const message = 'a second document starts here, and this file holds one';
+  throw new InputError(error('yaml-many-documents', message, 'remove the "---"', position(second.range[0])));
+}
+
+/** Parses a file of one document. Throws an InputError when it is not YAML. */
+export function parseLocated(source: string, file: string, isTyped: IsTyped = () => true): LocatedYaml {
+  const text = source.replace(/^\uFEFF/, '');
+  const lines = new LineCounter();
+  const position = (offset: number): Position => {
+    const { line, col } = lines.linePos(offset);
+    return { file, line: Math.max(line, 1), column: Math.max(col, 1) };
+  };
+  const document = onlyDocument(text, lines, position);
+  const aliases = document && text.includes('*') ? resolveAliases(document) : undefined;
+  const duplicates: LocatedYaml['duplicates'] = [];
+  const tagged: LocatedYaml['tagged'] = [];
+  let budget = MAX_EXPANSION + text.length;
+
+  function read(node: unknown, path: YamlPath, depth: number): Read {
+    const offset = (node as ParsedNode | null | undefined)?.range[0] ?? 0;
+    if (--budget < 0) throw tooManyAliases(position(offset));
+    if (depth > MAX_DEPTH) throw tooDeep(position(offset));
+    if (isAlias(node)) {
+      const target = aliases?.get(node);
+      if (target) return read(target, path, depth + 1);
+      const fix = `define &${node.source} above this line, or quote the value`;
+      throw new InputError(
+        error('yaml-alias', `*${node.source} is an alias with no anchor`, fix, position(offset)),
+      );
+    }
+    const tag = (node as Node | null | undefined)?.tag;
+    if (tag?.startsWith('!')) tagged.push({ path, tag });
+    if (isMap(node)) return readMap(node, path, depth, offset);
+    if (isSeq(node)) {
+      const items = node.items.map((item, index) => read(item, [...path, index], depth + 1));
+      const children = new Map(items.map(([, place], index) => [index, place]));
+      return [items.map(([value]) => value), { offset, children }];
+    }
+    if (!isScalar(node) || node.value === null) return [null, { offset }];
+    const keepsType = typeof node.value !== 'object' && isTyped(path);
+    return [keepsType ? node.value : node.source, { offset }];
+  }
+
+  function readMap(node: YAMLMap, path: YamlPath, depth: number, offset: number): Read {
+    const values = new Map<string, unknown>();
+    const children = new Map<string | number, Place>();
+    const ownKeys = new Set<string>();
+    for (const pair of node.items) {
+      const [keyValue, { offset: keyOffset }] = read(pair.key, path, depth + 1);
+      const key = isScalar(pair.key) ? (pair.key.source ?? '') : JSON.stringify(keyValue);
+      if (key === '<<') {
+        for (const merged of isSeq(pair.value) ? pair.value.items : [pair.value]) {
+          const [value, place] = read(merged, path, depth + 1);
+          for (const [name, child] of place.children ?? []) {
+            if (children.has(name)) continue;
+            values.set(String(name), (value as Record<string, unknown>)[name]);
+            children.set(name, child);
+          }
+        }
+        continue;
+      }
+      const childPath = [...path, key];
+      if (ownKeys.has(key))
+        duplicates.push({ path: childPath, diagnostic: duplicateKey(key, position(keyOffset)) });
+      ownKeys.add(key);
+      const [value, place] = read(pair.value, childPath, depth + 1);
+      values.set(key, value);
+      children.set(key, { ...place, keyOffset, ...(value === null && { offset: keyOffset }) });
+    }
+    return [Object.fromEntries(values), { offset, children }];
+  }
+
+  const [value, top] = read(document?.contents, [], 0);
+  const find = (path: YamlPath): Place => {
+    let place = top;
+    for (const step of path) {
+      const child = place.children?.get(step) ?? place.children?.get(Number(step));
+      if (!child) break;
+      place = child;
+    }
+    return place;
+  };
+  return {
+    value,
+    at: (path) => position(find(path).offset),
+    keyAt: (path) => position(find(path).keyOffset ?? find(path).offset),
+    duplicates,
+    tagged,
+  };
+}

@@ -1,0 +1,44 @@
+import { error, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+
+/** What people do to YAML, recognised by the line on which a parser gave up. */
+const causes = [
+  {
+    line: /^[ -]*\t/,
+    code: 'yaml-tab',
+    message: 'this line is indented with a tab, which YAML forbids',
+    fix: 'indent with spaces',
+  },
+  {
+    line: /^(<{7}|={7}|>{7})/,
+    code: 'yaml-conflict-marker',
+    message: 'this is a merge conflict marker',
+    fix: 'resolve the conflict',
+  },
+  {
+    line: /^[ -]*\u00a0|:\u00a0/,
+    code: 'yaml-no-break-space',
+    message: 'this line has a no-break space where YAML needs a space, as text pasted from a web page does',
+    fix: 'retype the spaces',
+  },
+  {
+    line: /\{\{|\{%/,
+    code: 'yaml-template',
+    message: 'this looks like a template, not plain YAML',
+    fix: 'render it first, or quote the value that holds the braces',
+  },
+];
+
+export function syntaxError(reason: string, lineText: string, at: Position): Diagnostic {
+  const cause = causes.find(({ line }) => line.test(lineText));
+  if (cause) return error(cause.code, cause.message, cause.fix, at);
+  const fix = 'check the indentation, quotes and brackets on this line and the one before';
+  return error('yaml-syntax', `this is not valid YAML: ${reason}`, fix, at);
+}
+
+export const duplicateKey = (key: string, at: Position): Diagnostic =>
+  error(
+    'yaml-duplicate-key',
+    `duplicate key "${key}": it appears twice in one mapping, so one of the two would be lost`,
+    'merge the two, or put "---" between them if they belong to different objects',
+    at,
+  );
