@@ -46,7 +46,7 @@ export function positionIn(document: RawDocument, offset: number): Position {
 }
 
 /** Where a document's content starts, after its marker and comments. */
-export function contentStart({ text }: RawDocument): number {
+export function contentStart({ text }: Pick<RawDocument, 'text'>): number {
   const filler = /\uFEFF|\s+|#.*|%.*|---(?=\s|$)/y;
   let offset = 0;
   while (filler.test(text)) offset = filler.lastIndex;

@@ -1,0 +1,177 @@
+import { additions, after, keptIndexes, type Change, type Item } from './change.js';
+import type { Draft, EditDraft } from './draft.js';
+import { editFlow } from './flow.js';
+import { blockLayout } from './layout.js';
+import { columnOf, deletion, insertion, joinLines, lineEnd, lineStart } from './lines.js';
+import { nextLine, skipSpaces, startsLine } from './lines.js';
+import { abridged, carriedComments, formatMark } from './marks.js';
+import { endsInBlockScalar, entryAt, isBlockScalar, type Entry, type Node } from './outline.js';
+import { isFilled, isLiteral, sumOf, writeBlockKey, writeEntries, writeItem } from './writer.js';
+import { writeFlow, writeJson, writeValue, type BlockStyle, type Written } from './writer.js';
+
+function styleNear(draft: EditDraft, node: Node): BlockStyle {
+  const { step, listIndent, dashWidth } = blockLayout(draft.text, node, draft.root);
+  return { step, listIndent, dashWidth, literals: draft.literals };
+}
+
+const isCopy = (change: Change): boolean => change.kind === 'value' && change.copy === true;
+
+/** The line after an entry and after the comments indented under it, which are about that entry. */
+function lineAfter(text: string, entry: Entry): number {
+  const column = columnOf(text, entry.start);
+  let line = nextLine(text, entry.value.end);
+  for (let at = skipSpaces(text, line); text[at] === '#' && at - line > column; at = skipSpaces(text, line)) {
+    line = nextLine(text, at);
+  }
+  return line;
+}
+
+/** The line of a first entry, or of the comments just above it unless they head the document. */
+function lineBefore({ text, root }: EditDraft, node: Node): number {
+  let line = lineStart(text, node.start);
+  while (node !== root && text[skipSpaces(text, lineStart(text, line - 1))] === '#') {
+    line = lineStart(text, line - 1);
+  }
+  return line;
+}
+
+function lineForNewKeys(draft: EditDraft, map: Node): number {
+  const { text } = draft;
+  const last = map.entries.at(-1) as Entry;
+  // To Go, a block scalar that ends a file without a line end would gain one from any line put after it.
+  const endsOpen = draft.lacksFinalEol && nextLine(text, map.end) === text.length && endsInBlockScalar(map);
+  if (!endsOpen || !startsLine(text, last.start)) return lineAfter(text, last);
+  const previous = map.entries.at(-2);
+  return previous ? lineAfter(text, previous) : lineBefore(draft, map);
+}
+
+/** Takes out an entry's lines up to the one that holds `end`. After a dash, the dash stays. */
+export function removeBlockEntry({ text, splices }: Draft, entry: Entry, end = entry.value.end): void {
+  const start = lineStart(text, entry.start);
+  if (startsLine(text, entry.start)) splices.push(deletion(start, nextLine(text, end)));
+  else splices.push(deletion(start + text.slice(start, entry.start).trimEnd().length, lineEnd(text, end)));
+}
+
+/** A new block scalar is indented as the old one was, so that the lines they share do not move. */
+function styleOfValue(draft: EditDraft, parent: Node, { start, value }: Entry): BlockStyle {
+  const { text } = draft;
+  const style = styleNear(draft, parent);
+  if (!isBlockScalar(value)) return style;
+  const margin = /\n( +)\S/.exec(text.slice(value.start, value.end))?.[1];
+  return margin ? { ...style, step: margin.length - columnOf(text, start) } : style;
+}
+
+function replaceValue(draft: EditDraft, parent: Node, entry: Entry, value: unknown, copy: boolean): void {
+  const { text, eol, splices } = draft;
+  const { head, value: old } = entry;
+  const column = columnOf(text, entry.start);
+  const style = styleOfValue(draft, parent, entry);
+  const was = text.slice(head, old.end);
+  const comments = carriedComments(was);
+  const markParts = draft.mark && !copy;
+  let written: Written;
+  if (entry.key !== undefined) written = writeValue(value, column, style, markParts);
+  else if (!draft.mark && was !== '' && !comments && head === entry.start + 1) {
+    written = writeItem(value, column, style);
+  } else {
+    const under = isFilled(value) ? { ...style, step: style.dashWidth, listIndent: style.dashWidth } : style;
+    written = writeValue(value, column, under, markParts);
+  }
+  let mark = '';
+  if (draft.mark && isLiteral(written)) {
+    mark = formatMark({ ...abridged(was, written.body, eol), sum: sumOf(written) });
+  } else if (draft.mark && (copy || was !== '' || written.inline !== '')) {
+    mark = formatMark({ was, sum: copy ? sumOf(written) : undefined });
+  }
+  splices.push(
+    { start: head, end: old.end, text: written.inline + mark + comments },
+    insertion(nextLine(text, old.end), joinLines(written.body, eol)),
+  );
+}
+
+function editItems(draft: EditDraft, list: Node, items: readonly Item[]): void {
+  const { text, eol, splices } = draft;
+  const kept = keptIndexes(items);
+  list.entries.forEach((entry, index) => {
+    if (!kept.has(index)) removeBlockEntry(draft, entry);
+  });
+  for (const [index, values] of additions(items)) {
+    const previous = list.entries[index - 1];
+    const lines = writeEntries(values, columnOf(text, list.start), styleNear(draft, list), draft.mark);
+    splices.push(
+      insertion(previous ? lineAfter(text, previous) : lineBefore(draft, list), joinLines(lines, eol)),
+    );
+  }
+}
+
+function newKeyLines(draft: EditDraft, map: Node, key: string, change: Change): string[] {
+  const column = columnOf(draft.text, map.start);
+  const style = styleNear(draft, map);
+  if (!isCopy(change)) return writeEntries({ [key]: after(change) }, column, style, draft.mark);
+  const written = writeValue(after(change), column, style, false);
+  const mark = draft.mark ? formatMark({ sum: sumOf(written) }) : '';
+  return [`${' '.repeat(column)}${writeBlockKey(key)}:${written.inline}${mark}`, ...written.body];
+}
+
+function editCollection(draft: EditDraft, node: Node, change: Change): void {
+  if (node.style === 'flow') return editFlow(draft, node, change);
+  if (change.kind === 'items') return editItems(draft, node, change.items);
+  if (change.kind !== 'inside') return;
+  let added = '';
+  for (const [step, child] of change.children) {
+    const entry = entryAt(node, step);
+    if (entry) editEntry(draft, node, entry, child);
+    else added += joinLines(newKeyLines(draft, node, String(step), child), draft.eol);
+  }
+  // After the children's, so that lines added to the last value come before the new keys.
+  if (added !== '') draft.splices.push(insertion(lineForNewKeys(draft, node), added));
+}
+
+function editEntry(draft: EditDraft, parent: Node, entry: Entry, change: Change): void {
+  const { value: node } = entry;
+  if (change.kind === 'value' || node.entries.length === 0) {
+    return replaceValue(draft, parent, entry, after(change), isCopy(change));
+  }
+  if (change.kind === 'items' && node.style === 'block') {
+    // In `- - a` there is no line to put in front of the first item.
+    if (
+      !startsLine(draft.text, node.start) &&
+      (change.items.length === 0 || additions(change.items).has(0))
+    ) {
+      return replaceValue(draft, parent, entry, after(change), true);
+    }
+    if (change.items.length === 0) draft.splices.push(insertion(entry.head, ' []'));
+  }
+  editCollection(draft, node, change);
+}
+
+function replaceRoot(draft: EditDraft, value: unknown): void {
+  const { text, eol, root, json, splices } = draft;
+  const { start, end } = root;
+  if (json || !isFilled(value)) {
+    const written = json
+      ? writeJson(value, json, json.indent === undefined ? undefined : eol)
+      : writeFlow(value);
+    splices.push({ start, end, text: root.kind === 'empty' ? written + eol : written });
+    return;
+  }
+  const lines = joinLines(writeEntries(value, 0, styleNear(draft, root), draft.mark), eol);
+  if (root.kind === 'empty') {
+    splices.push(insertion(start, lines));
+    return;
+  }
+  const mark = draft.mark ? formatMark({ was: ` ${text.slice(start, end)}` }).trimStart() : '';
+  const isAlone = mark === '' && startsLine(text, start) && text.slice(end, lineEnd(text, end)).trim() === '';
+  splices.push(
+    isAlone ? deletion(lineStart(text, start), nextLine(text, end)) : { start, end, text: mark },
+    insertion(nextLine(text, end), lines),
+  );
+}
+
+/** Collects the splices that make a change. Nothing that it touches may be shared. */
+export function editRoot(draft: EditDraft, change: Change): void {
+  const { root } = draft;
+  const empties = change.kind === 'items' && change.items.length === 0;
+  if (change.kind === 'value' || root.entries.length === 0 || empties) replaceRoot(draft, after(change));
+  else editCollection(draft, root, change);
+}

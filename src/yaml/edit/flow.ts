@@ -1,0 +1,124 @@
+import { additions, after, keptIndexes, type Change, type Item } from './change.js';
+import type { Draft, EditDraft } from './draft.js';
+import { deletion, indentAt, insertion, lineStart, matchEnd, nextLine, startsLine } from './lines.js';
+import { checksum, claimStep, formatMark, type Claim } from './marks.js';
+import { entryAt, type Entry, type Node } from './outline.js';
+import { writeFlow, writeFlowKey, writeJson } from './writer.js';
+
+const THROUGH_COMMA = /(?:\s|#[^\n]*\n)*,/y;
+const LINE_REST = /[ \t]*,?(?:[ \t]+#[^\n]*)?[ \t]*\r?\n/y;
+
+/** A formatter may respace a flow collection, and our entries are still ours. */
+export const flowSum = (text: string): string => checksum(text.replace(/\s/g, ''));
+
+const hasOwnLines = (text: string, entry: Entry): boolean =>
+  startsLine(text, entry.start) && matchEnd(LINE_REST, text, entry.value.end) !== -1;
+
+/** After the comma that follows an entry; -1 if none does. */
+const commaEnd = (text: string, entry: Entry): number => matchEnd(THROUGH_COMMA, text, entry.value.end);
+
+/** Writes a value that stands beside or in place of `neighbour`, over several lines if that has its own. */
+function write(draft: EditDraft, value: unknown, neighbour: Entry): string {
+  const { text, json, eol } = draft;
+  if (!json) return writeFlow(value);
+  const isSpread = json.indent !== undefined && startsLine(text, neighbour.start);
+  return writeJson(value, json, isSpread ? eol + indentAt(text, neighbour.start) : undefined);
+}
+
+const neighbourOf = (node: Node, index: number): Entry => node.entries[Math.max(index - 1, 0)] as Entry;
+
+function insertEntries(draft: EditDraft, node: Node, index: number, entries: string[]): void {
+  const { text, eol, splices } = draft;
+  const neighbour = neighbourOf(node, index);
+  const { start, value } = neighbour;
+  if (!hasOwnLines(text, neighbour)) {
+    const comma = draft.json?.comma ?? ', ';
+    const joined = entries.join(comma);
+    splices.push(index === 0 ? insertion(start, joined + comma) : insertion(value.end, comma + joined));
+    return;
+  }
+  const margin = indentAt(text, start);
+  const lines = entries.map((entry) => margin + entry).join(`,${eol}`);
+  if (index === 0) splices.push(insertion(lineStart(text, start), `${lines},${eol}`));
+  else if (/^[ \t]*,/.test(text.slice(value.end, nextLine(text, value.end)))) {
+    splices.push(insertion(nextLine(text, value.end), `${lines},${eol}`));
+  } else splices.push(insertion(value.end, ','), insertion(nextLine(text, value.end), lines + eol));
+}
+
+/** Takes entries out with their commas: the exact inverse of inserting them. */
+export function removeFlowEntries({ text, splices }: Draft, node: Node, removed: ReadonlySet<Entry>): void {
+  const { entries } = node;
+  const lastKept = entries.findLastIndex((entry) => !removed.has(entry));
+  if (lastKept === -1) {
+    splices.push(deletion(node.start + 1, node.end - 1));
+    return;
+  }
+  entries.forEach((entry, index) => {
+    if (!removed.has(entry)) return;
+    const { start, value } = entry;
+    const comma = commaEnd(text, entry);
+    if (hasOwnLines(text, entry)) splices.push(deletion(lineStart(text, start), nextLine(text, value.end)));
+    else if (index < lastKept) {
+      splices.push(deletion(start, matchEnd(/[ \t]*/y, text, comma)));
+    } else {
+      const blanks = /[ \t]*$/.exec(text.slice(entries[index - 1]?.value.end, start))?.[0].length ?? 0;
+      splices.push(deletion(start - blanks, value.end));
+    }
+    if (comma !== -1) splices.push(deletion(comma - 1, comma));
+  });
+  const last = entries.at(-1) as Entry;
+  if (!removed.has(last)) return;
+  const endsInComma = commaEnd(text, last) !== -1;
+  const comma = commaEnd(text, entries[lastKept] as Entry);
+  if (!endsInComma) splices.push(deletion(comma - 1, comma));
+}
+
+function editItems(draft: EditDraft, node: Node, items: readonly Item[], path: string[]): Claim[] {
+  const kept = keptIndexes(items);
+  const removed = node.entries.filter((_, index) => !kept.has(index));
+  if (removed.length > 0) removeFlowEntries(draft, node, new Set(removed));
+  for (const [index, values] of additions(items)) {
+    const written = values.map((value) => write(draft, value, neighbourOf(node, index)));
+    insertEntries(draft, node, index, written);
+  }
+  return items.flatMap((item, index) =>
+    draft.mark && 'add' in item ? [{ path: [...path, `${index}`], sum: flowSum(writeFlow(item.add)) }] : [],
+  );
+}
+
+function replaceValue(draft: EditDraft, entry: Entry, value: unknown, path: string[]): Claim {
+  const { head, value: old } = entry;
+  const was = draft.text.slice(head, old.end);
+  const written = write(draft, value, entry);
+  const gap = old.kind === 'empty' ? ' ' : (/^(?:\s|#[^\n]*\n)*/.exec(was)?.[0] ?? '');
+  // Only JSON's values may touch their colon.
+  const space = gap === '' && entry.key !== undefined && !draft.json ? ' ' : gap;
+  draft.splices.push({ start: head, end: old.end, text: space + written });
+  return { path, sum: flowSum(written), was };
+}
+
+function editCollection(draft: EditDraft, node: Node, change: Change, path: string[]): Claim[] {
+  if (change.kind !== 'inside')
+    return change.kind === 'items' ? editItems(draft, node, change.items, path) : [];
+  const { json } = draft;
+  const added: string[] = [];
+  const claims = [...change.children].flatMap(([step, child]) => {
+    const entry = entryAt(node, step);
+    const childPath = draft.mark ? [...path, claimStep(step)] : path;
+    if (entry && child.kind !== 'value' && entry.value.entries.length > 0) {
+      return editCollection(draft, entry.value, child, childPath);
+    }
+    if (entry) return replaceValue(draft, entry, after(child), childPath);
+    const written = write(draft, after(child), neighbourOf(node, node.entries.length));
+    added.push((json ? writeJson(step, json) + json.colon : `${writeFlowKey(String(step))}: `) + written);
+    return { path: childPath, sum: flowSum(written) };
+  });
+  if (added.length > 0) insertEntries(draft, node, node.entries.length, added);
+  return claims;
+}
+
+/** Edits inside an outermost flow collection. One comment after its bracket claims all that we put there. */
+export function editFlow(draft: EditDraft, node: Node, change: Change): void {
+  const claims = editCollection(draft, node, change, []);
+  if (draft.mark && claims.length > 0) draft.splices.push(insertion(node.end, formatMark({ claims })));
+}
