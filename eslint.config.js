@@ -64,5 +64,15 @@ export default tseslint.config(
     files: ['src/**/*.ts'],
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
+  {
+    files: ['**/*.cjs'],
+    languageOptions: { sourceType: 'commonjs', globals: { process: 'readonly', __dirname: 'readonly' } },
+    rules: { '@typescript-eslint/no-require-imports': 'off' },
+  },
+  {
+    // yargs infers the type of each argument from these.
+    files: ['src/cli/options.ts'],
+    rules: { '@typescript-eslint/explicit-function-return-type': 'off' },
+  },
   Object.entries(layers).map(layerRules),
 );

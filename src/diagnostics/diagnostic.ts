@@ -1,5 +1,6 @@
 /** A place in a file. Lines and columns count from 1. */
 export interface Position {
+  /** Relative to the current folder, unless it lies far outside it. */
   file: string;
   line: number;
   column: number;

@@ -1,12 +1,6 @@
 import type { Diagnostic, Position } from './diagnostic.js';
 
-/** How a file's path is shown, such as relative to the current folder. */
-export type ShowFile = (file: string) => string;
-
-const asIs: ShowFile = (file) => file;
-
-export const formatPosition = ({ file, line, column }: Position, show: ShowFile = asIs): string =>
-  `${show(file)}:${line}:${column}`;
+export const formatPosition = ({ file, line, column }: Position): string => `${file}:${line}:${column}`;
 
 /** Users' text must not drive the terminal. */
 export const withoutControls = (text: string): string =>
@@ -19,19 +13,19 @@ function subject({ component, environment }: Diagnostic): string {
 
 const hanging = (text: string): string => text.trimEnd().replaceAll('\n', '\n    ');
 
-export function formatDiagnostic(diagnostic: Diagnostic, show: ShowFile = asIs): string {
+export function formatDiagnostic(diagnostic: Diagnostic): string {
   const { severity, message, fix, at } = diagnostic;
-  const place = at ? `${formatPosition(at, show)}: ` : '';
+  const place = at ? `${formatPosition(at)}: ` : '';
   const text = `${place}${severity}: ${subject(diagnostic)}${hanging(message)}\n  fix: ${hanging(fix)}`;
   return withoutControls(text);
 }
 
 /** A workflow command that GitHub Actions shows beside the line. */
-export function formatAnnotation(diagnostic: Diagnostic, show: ShowFile = asIs): string {
+export function formatAnnotation(diagnostic: Diagnostic): string {
   const { severity, code, message, fix, at } = diagnostic;
   const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
   const property = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
-  const place = at ? `file=${property(show(at.file))},line=${at.line},col=${at.column},` : '';
+  const place = at ? `file=${property(at.file)},line=${at.line},col=${at.column},` : '';
   return `::${severity} ${place}title=${code}::${data(`${subject(diagnostic)}${message}\nfix: ${fix}`)}`;
 }
 
@@ -42,3 +36,9 @@ export function listed(names: readonly string[], most = 20): string {
   const rest = names.length - most;
   return names.slice(0, most).join(', ') + (rest > 0 ? `, and ${rest} more` : '');
 }
+
+/** A command for a person to paste into a shell. */
+export const shellLine = (words: readonly string[]): string =>
+  words
+    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
+    .join(' ');

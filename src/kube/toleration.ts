@@ -76,3 +76,11 @@ export function formatToleration(toleration: Toleration): string {
 
 export const formatTaint = ({ key, value, effect }: Taint): string =>
   `${key}${value ? `=${value}` : ''}:${effect}`;
+
+export const tolerates = (toleration: Toleration, taint: Taint): boolean => {
+  if (toleration.operator !== 'Lt' && toleration.operator !== 'Gt') return matchesAllOf(toleration, taint);
+  if (!/^-?\d+$/.test(taint.value ?? '') || !matchesAllOf({ ...toleration, operator: 'Exists' }, taint))
+    return false;
+  const difference = Number(taint.value) - Number(toleration.value);
+  return toleration.operator === 'Gt' ? difference > 0 : difference < 0;
+};

@@ -107,7 +107,7 @@ function readSlot(object: Data, row: PodRow, path: Path): Slot | undefined {
   return slot;
 }
 
-function readWorkload(object: Data, within: Path, kinds: KindTable): Workload | undefined {
+export function readWorkload(object: Data, within: Path, kinds: KindTable): Workload | undefined {
   const identity = identityOf(object);
   const row = kinds.get(identity.kind)?.get(identity.group);
   const slots = (row?.pods ?? []).flatMap((pod) =>

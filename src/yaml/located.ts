@@ -55,7 +55,9 @@ function onlyDocument(
   if (problem) {
     const at = position(problem.pos[0]);
     if (problem.code === 'RESOURCE_EXHAUSTION') throw tooDeep(at);
-    throw new InputError(syntaxError(problem.message, text.split('\n')[at.line - 1] ?? '', at));
+    throw new InputError(
+      syntaxError(problem.message, text.split('\n')[lines.linePos(problem.pos[0]).line - 1] ?? '', at),
+    );
   }
   const [first, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
   if (!second) return first;
@@ -64,12 +66,17 @@ function onlyDocument(
 }
 
 /** Parses a file of one document. Throws an InputError when it is not YAML. */
-export function parseLocated(source: string, file: string, isTyped: IsTyped = () => true): LocatedYaml {
+export function parseLocated(
+  source: string,
+  file: string,
+  isTyped: IsTyped = () => true,
+  firstLine = 1,
+): LocatedYaml {
   const text = source.replace(/^\uFEFF/, '');
   const lines = new LineCounter();
   const position = (offset: number): Position => {
     const { line, col } = lines.linePos(offset);
-    return { file, line: Math.max(line, 1), column: Math.max(col, 1) };
+    return { file, line: Math.max(line, 1) + firstLine - 1, column: Math.max(col, 1) };
   };
   const document = onlyDocument(text, lines, position);
   const aliases = document && text.includes('*') ? resolveAliases(document) : undefined;

@@ -1,0 +1,122 @@
+// Builds dist/: the library, and the command as one bundle with all that can be compiled ahead of time.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import standaloneCode from 'ajv/dist/standalone/index.js';
+import { build } from 'esbuild';
+import Handlebars from 'handlebars';
+
+const common = { bundle: true, platform: 'node', target: 'node20.19', logLevel: 'warning' };
+
+async function importSource(entry) {
+  const outfile = resolve('dist', `${basename(entry)}.js`);
+  await build({ ...common, entryPoints: [entry], format: 'esm', packages: 'external', outfile });
+  return import(pathToFileURL(outfile)).finally(() => rmSync(outfile));
+}
+
+async function compiledValidator() {
+  const { ajv, validateSpec } = await importSource('src/spec/validator.ts');
+  return `${standaloneCode(ajv, validateSpec)}\nexport { validate as validateSpec };`;
+}
+
+async function compiledTemplates() {
+  const { COMPILE_OPTIONS } = await importSource('src/io/templates.ts');
+  const entries = readdirSync('templates')
+    .filter((name) => name.endsWith('.hbs'))
+    .map((name) => {
+      const code = Handlebars.precompile(readFileSync(join('templates', name), 'utf8'), COMPILE_OPTIONS);
+      return `['${basename(name, '.hbs')}', { file: '${name}', render: Handlebars.template(${code}) }]`;
+    });
+  return `import Handlebars from 'handlebars/dist/cjs/handlebars.runtime.js';
+    export const builtInTemplates = new Map([${entries}]);`;
+}
+
+/** Puts compiled code in place of the modules that would compile it on each start. */
+function aheadOfTime(replacements) {
+  const setup = (builder) => {
+    for (const [filter, contents] of replacements) builder.onLoad({ filter }, () => ({ contents }));
+  };
+  return { name: 'ahead-of-time', setup };
+}
+
+/** yargs needs these only to lay out help, and loading them takes longer than a whole run. */
+const lazyHelpLayout = {
+  name: 'lazy-help-layout',
+  setup(builder) {
+    builder.onResolve({ filter: /^(?:cliui|string-width)$/ }, ({ path, kind, importer }) =>
+      kind === 'import-statement' && /platform-shims/.test(importer)
+        ? { path, namespace: 'lazy' }
+        : undefined,
+    );
+    builder.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
+      contents: `export default (...args) => require('${path}').default(...args);`,
+      resolveDir: resolve('node_modules/yargs'),
+    }));
+  },
+};
+
+function writeLicenses({ inputs }) {
+  const folders = Object.keys(inputs).flatMap(
+    (file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],
+  );
+  const notices = [...new Set(folders)].sort().map((folder) => {
+    const { name, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+    return `${name} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8') : ''}`;
+  });
+  writeFileSync('dist/LICENSES.txt', `cli.cjs bundles these packages.\n\n${notices.join('\n\n')}`);
+}
+
+/** V8 caches only the functions that have run, so the cache is taken after a typical run. */
+function writeCodeCache() {
+  const scratch = mkdtempSync(join(tmpdir(), 'tolerate-build-'));
+  const warmUp = `(async () => {
+    const { main, script } = require('./dist/tolerate.cjs');
+    for (const spec of ['examples/kubespray/group_vars', 'examples/hosted-csi'])
+      await main(['generate', spec, '-o', process.argv[1]]);
+    require('node:fs').writeFileSync('dist/cli.cache', script.createCachedData());
+  })()`;
+  try {
+    execFileSync(process.execPath, ['-e', warmUp, scratch], { stdio: 'pipe', encoding: 'utf8' });
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
+}
+
+rmSync('dist', { recursive: true, force: true });
+const precompiled = aheadOfTime([
+  [/spec[\\/]validator\.ts$/, await compiledValidator()],
+  [/io[\\/]built-in-templates\.ts$/, await compiledTemplates()],
+]);
+await build({
+  ...common,
+  entryPoints: ['src/index.ts'],
+  outfile: 'dist/index.js',
+  format: 'esm',
+  packages: 'external',
+  plugins: [precompiled],
+});
+const { metafile } = await build({
+  ...common,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/cli.cjs',
+  format: 'cjs',
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'none',
+  metafile: true,
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'bundleUrl' },
+  banner: {
+    js: `(function (require, file) { 'use strict';
+      const module = {}, bundleUrl = require('node:url').pathToFileURL(file).href;`,
+  },
+  footer: { js: 'return module.exports; })' },
+  plugins: [precompiled, lazyHelpLayout],
+});
+writeLicenses(metafile);
+cpSync('src/cli/launcher.cjs', 'dist/tolerate.cjs');
+chmodSync('dist/tolerate.cjs', 0o755);
+writeCodeCache();

@@ -1,0 +1,5 @@
+# A custom resource: the operator gives spec.tolerations to the pods that it makes.
+components:
+  local-storage:
+    manifests: [local-volume.yaml]
+    tolerations: [localstorage=testvalue:NoSchedule]

@@ -1,0 +1,79 @@
+import type { Argv } from 'yargs';
+import type { GenerateResult } from '../../commands/generate.js';
+import { error, startOf } from '../../diagnostics/diagnostic.js';
+import { count } from '../../diagnostics/format.js';
+import { outputOption, single, specOptions, withSpec } from '../options.js';
+import { print, say, sayFindings } from '../terminal.js';
+
+function printStream({ files }: GenerateResult): void {
+  const parts = files
+    .filter(({ isLedger, after }) => !isLedger && after !== null)
+    .map(
+      ({ name, after }) =>
+        `---\n# Source: ${name.replace(/[\r\n]/g, ' ')}\n${after?.replace(/^\uFEFF/, '').replace(/(?<=.)$/, '\n')}`,
+    );
+  print(parts.join(''));
+}
+
+async function reportCheck({ files, upToDate }: GenerateResult): Promise<void> {
+  if (upToDate) return say(`${count(files.filter(({ isLedger }) => !isLedger).length, 'file')} up to date`);
+  const { unifiedDiff } = await import('../../reports/diff.js');
+  const stale = files.filter(({ status }) => status !== 'unchanged');
+  const isShown = ({ isLedger }: { isLedger: boolean }): boolean =>
+    !isLedger || stale.every((each) => each.isLedger);
+  print(
+    stale
+      .filter(isShown)
+      .map(({ name, before, after }) => unifiedDiff(name, before, after))
+      .join(''),
+  );
+  const states = { created: 'missing', updated: 'stale', removed: 'no longer generated', unchanged: '' };
+  sayFindings(
+    stale
+      .filter(isShown)
+      .map(({ name, status }) =>
+        error('stale', `this file is ${states[status]}`, 'run "tolerate generate"', startOf(name)),
+      ),
+  );
+  process.exitCode = 1;
+}
+
+function reportWrites({ files, wiring }: GenerateResult): void {
+  const shown = files.filter(({ isLedger }) => !isLedger);
+  const changed = shown.filter(({ status }) => status !== 'unchanged');
+  const lines = [
+    ...changed.map(({ status, name }) => `${status} ${name}`),
+    ...wiring.map(
+      ({ component, environment, line }) =>
+        `wire in ${environment ? `${environment}/` : ''}${component}: ${line}`,
+    ),
+  ];
+  say(lines.length > 0 ? lines.join('\n') : `${count(shown.length, 'file')} up to date`);
+}
+
+export const addGenerate = (cli: Argv): Argv =>
+  cli.command(
+    'generate [spec]',
+    'Write the Helm values and Kustomize patches',
+    (yargs) =>
+      withSpec(yargs)
+        .options({
+          output: outputOption,
+          check: { describe: 'Write nothing: print the diff, and exit 1 if there is one', type: 'boolean' },
+          stdout: { describe: 'Write nothing: print the files as one stream', type: 'boolean' },
+          depfile: single('Also write a make rule that names every input'),
+        })
+        .conflicts({ check: ['stdout', 'depfile'], stdout: 'depfile' })
+        .example('$0 generate', 'Read tolerate.yaml, and write below generated/')
+        .example('$0 generate inventory/prod/group_vars', "Read kubespray's *_tolerations variables")
+        .example('$0 generate --check --env prod', 'In CI: fail if the files of prod are stale'),
+    async (argv) => {
+      const { generate } = await import('../../commands/generate.js');
+      const { check, stdout, depfile } = argv;
+      const result = await generate({ ...specOptions(argv), write: !check && !stdout, depfile });
+      sayFindings(result.findings);
+      if (stdout) printStream(result);
+      else if (check) await reportCheck(result);
+      else reportWrites(result);
+    },
+  );

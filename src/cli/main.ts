@@ -1,0 +1,58 @@
+import { constants } from 'node:os';
+import yargs from 'yargs';
+import manifest from '../../package.json' with { type: 'json' };
+import { error } from '../diagnostics/diagnostic.js';
+import { InputError, TolerateError } from '../diagnostics/failure.js';
+import { addExplain } from './commands/explain.js';
+import { addGenerate } from './commands/generate.js';
+import { addSets } from './commands/sets.js';
+import { addVerify } from './commands/verify.js';
+import { clearProgress, say, sayFindings } from './terminal.js';
+
+const COMMANDS = [addGenerate, addVerify, addExplain, addSets];
+
+const EXIT_CODES = `Exit codes: 0 fine, 1 a check found something, 2 bad input or usage,
+3 helm or kustomize is missing or failed, 4 a bug in tolerate.`;
+
+function parse(args: string[]): Promise<unknown> {
+  const cli = yargs(args)
+    .scriptName('tolerate')
+    .usage('Puts tolerations on every pod, loses none, and proves it.\n\nUsage: $0 <command> [options]')
+    .parserConfiguration({ 'greedy-arrays': false, 'dot-notation': false, 'parse-positional-numbers': false })
+    .locale('en');
+  for (const add of COMMANDS) add(cli);
+  return cli
+    .completion('completion', 'Print a completion script for bash or zsh')
+    .example('$0 init -t dedicated=infra:NoSchedule', 'Write a first spec for this repo')
+    .example('$0 generate && $0 verify', 'Write the files, and prove them')
+    .epilogue(EXIT_CODES)
+    .demandCommand(1, 'name a command')
+    .recommendCommands()
+    .strict()
+    .version(manifest.version)
+    .alias('help', 'h')
+    .exitProcess(false)
+    .fail((message, failure) => {
+      if (failure && failure.name !== 'YError') throw failure;
+      throw new InputError(error('usage', message, 'see "tolerate --help", or "tolerate <command> --help"'));
+    })
+    .parseAsync();
+}
+
+export async function main(args: string[]): Promise<void> {
+  // Exiting, unlike dying, ends child processes and removes temporary files.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.once(signal, () => process.exit(128 + constants.signals[signal]));
+  }
+  try {
+    await parse(args);
+    clearProgress();
+  } catch (failure) {
+    if (failure instanceof TolerateError) sayFindings(failure.diagnostics);
+    else
+      say(
+        `This is a bug in tolerate. Please report it, with this trace:\n${(failure as Error).stack ?? failure}`,
+      );
+    process.exitCode = failure instanceof TolerateError ? failure.exitCode : 4;
+  }
+}

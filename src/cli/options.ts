@@ -1,0 +1,62 @@
+import type { Argv, Options } from 'yargs';
+import type { SpecOptions } from '../commands/run.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { print, sayFindings, showProgress } from './terminal.js';
+
+/** Of an option that is given twice, the last counts. */
+const last = <T>(value: T | T[]): T => (Array.isArray(value) ? (value.at(-1) as T) : value);
+
+export const single = (describe: string) =>
+  ({ describe, type: 'string', requiresArg: true, coerce: last<string> }) as const satisfies Options;
+
+export const repeated = (describe: string) =>
+  ({ describe, type: 'string', array: true, requiresArg: true }) as const satisfies Options;
+
+export const formatOption = <const Format extends string>(...choices: [Format, ...Format[]]) =>
+  ({
+    describe: 'How to print the report',
+    choices,
+    default: choices[0],
+    requiresArg: true,
+    coerce: last<Format>,
+  }) as const;
+
+export const reportFormat = formatOption('table', 'json', 'markdown');
+
+export const selection = {
+  env: repeated('Only this environment (may be repeated)'),
+  component: repeated('Only this component (may be repeated)'),
+};
+
+export interface SpecArguments {
+  spec?: string;
+  env?: string[];
+  component?: string[];
+  output?: string;
+}
+
+export const withSpec = (yargs: Argv) =>
+  yargs
+    .positional('spec', {
+      describe: 'A spec, kubespray group_vars (a file or a folder), or - for standard input',
+      defaultDescription: 'tolerate.yaml',
+      type: 'string',
+    })
+    // Without this, yargs drops a lone "-".
+    .nargs('spec', 1)
+    .options(selection);
+
+export const outputOption = { ...single('The output folder, in place of the spec\'s "output"'), alias: 'o' };
+
+export const specOptions = ({ spec, env, component, output }: SpecArguments): SpecOptions => ({
+  spec,
+  env,
+  component,
+  output,
+  onProgress: showProgress,
+});
+
+export function printReport(text: string, findings: readonly Diagnostic[]): void {
+  print(text);
+  sayFindings(findings);
+}

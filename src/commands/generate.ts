@@ -1,0 +1,106 @@
+import { basename, join, resolve } from 'node:path';
+import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { InputError } from '../diagnostics/failure.js';
+import { emitDepfile } from '../emit/depfile.js';
+import { LEDGER } from '../io/ledger.js';
+import { isWithin, showPath } from '../io/paths.js';
+import { MAX_SPEC_BYTES, readStdin } from '../io/read.js';
+import { applyChanges, type FileChange } from '../io/writer.js';
+import { checkFolders, fileChanges } from './file-changes.js';
+import { runJobs } from './jobs.js';
+import { loadLayouts } from './layouts.js';
+import { withRun, type Run, type SpecOptions } from './run.js';
+
+export interface GenerateOptions extends SpecOptions {
+  /** False to work out the files and write none. Default: true. */
+  write?: boolean;
+  /** Also write a make rule, naming everything that was read, to this file. */
+  depfile?: string;
+}
+
+export interface GeneratedFile {
+  /** Absolute. */
+  path: string;
+  /** As messages show it. */
+  name: string;
+  status: 'created' | 'updated' | 'unchanged' | 'removed';
+  /** Null where there is no file. */
+  before: string | null;
+  after: string | null;
+  /** It is a `.tolerate.json`. */
+  isLedger: boolean;
+}
+
+export interface GenerateResult {
+  files: GeneratedFile[];
+  /** Every file was as it should be before this run. */
+  upToDate: boolean;
+  /** For each component that had no output before, the line that wires it in. */
+  wiring: { component: string; environment: string | null; line: string }[];
+  findings: Diagnostic[];
+}
+
+const ATTEMPTS = 10;
+
+export function describeChange({ file, before, after }: FileChange): GeneratedFile {
+  const status =
+    before === after ? 'unchanged' : before === null ? 'created' : after === null ? 'removed' : 'updated';
+  return { path: file, name: showPath(file), status, before, after, isLedger: basename(file) === LEDGER };
+}
+
+function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]): FileChange {
+  const file = resolve(depfile);
+  const outputs = changes.filter(({ root, after }) => root && after !== null).map((change) => change.file);
+  const isOutput = new Set(outputs);
+  // A folder that we write into changes with each write, and would never be up to date.
+  const inputs = [...run.inputs.paths].filter(
+    (path) => !isOutput.has(path) && !isWithin(path, run.output) && !isWithin(file, path),
+  );
+  // Always written: its time tells make when the last run was, since unchanged files keep theirs.
+  return {
+    file,
+    before: null,
+    after: emitDepfile([file, ...outputs].map(showPath), inputs.map(showPath)),
+    root: file,
+  };
+}
+
+/** Undefined when a file to be edited was changed by someone else meanwhile. */
+async function attempt(
+  run: Run,
+  { write = true, depfile }: GenerateOptions,
+): Promise<GenerateResult | undefined> {
+  checkFolders(run);
+  const layoutOf = await loadLayouts(run);
+  const { finished, findings } = await runJobs(run, (planned, { target }) => planned.emit(layoutOf(target)));
+  const changes = fileChanges(run, finished);
+  if (write) {
+    const all = depfile === undefined ? changes : [...changes, depfileChange(run, depfile, changes)];
+    if (changes.every(({ root, before, after }) => root || before === after)) applyChanges(all);
+    else if (!(await (await import('../io/own-files.js')).applyUnlessChanged(all))) return undefined;
+  }
+  const files = changes.filter(({ before, after }) => before !== null || after !== null).map(describeChange);
+  const created = new Set(files.filter(({ status }) => status === 'created').map(({ path }) => path));
+  const wiring = finished.flatMap(({ job: { folder, target }, result }) =>
+    result.wiring && created.has(join(folder, LEDGER))
+      ? { component: target.component, environment: target.environment, line: result.wiring }
+      : [],
+  );
+  return { files, upToDate: files.every(({ status }) => status === 'unchanged'), wiring, findings };
+}
+
+/** Writes the Helm values and Kustomize patches of a spec. On an error it throws, and has written nothing. */
+export async function generate(options: GenerateOptions = {}): Promise<GenerateResult> {
+  const text = options.text ?? (options.spec === '-' ? await readStdin(MAX_SPEC_BYTES) : undefined);
+  for (let left = ATTEMPTS; left > 0; left--) {
+    const result = await withRun({ ...options, text }, (run) => attempt(run, options));
+    if (result) return result;
+  }
+  throw new InputError(
+    error(
+      'file-keeps-changing',
+      'a file to be edited in place keeps changing',
+      'run it again once nothing else writes there',
+    ),
+  );
+}

@@ -1,0 +1,114 @@
+import pLimit from 'p-limit';
+import { distinct, error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { allOrFail, InputError, throwOnErrors, TolerateError, ToolError } from '../diagnostics/failure.js';
+import { listed } from '../diagnostics/format.js';
+import { describe, type Workload } from '../kube/workload.js';
+import { matches } from '../plan/match.js';
+import type { Rule, Target } from '../spec/model.js';
+import { printFlow } from '../yaml/print.js';
+import { withFromFiles } from './intent.js';
+import { PIPELINES } from './pipelines/index.js';
+import type { Job, Planned } from './pipelines/pipeline.js';
+import type { Run } from './run.js';
+
+/** Enough to keep every processor's helm busy, without holding every render in memory. */
+const JOBS_AT_ONCE = 16;
+
+export interface Finished<T> {
+  job: Job;
+  planned: Planned;
+  result: T;
+}
+
+const about = ({ component, environment }: Target, diagnostics: readonly Diagnostic[]): Diagnostic[] =>
+  diagnostics.map((diagnostic) => ({ ...diagnostic, component, environment }));
+
+/** A rule is a mistake only if it matches nothing in any environment. */
+function checkRules(run: Run, finished: readonly Finished<unknown>[]): Diagnostic[] {
+  const seen = new Map<Rule['match'], { rule: Rule; target: Target; workloads: Workload[] }>();
+  for (const { job, planned } of finished) {
+    for (const rule of job.target.rules) {
+      const entry = seen.get(rule.match) ?? { rule, target: job.target, workloads: [] };
+      for (const { workload } of planned.plans) entry.workloads.push(workload);
+      seen.set(rule.match, entry);
+    }
+  }
+  return [...seen.values()]
+    .filter(({ rule, workloads }) => !workloads.some((workload) => matches(rule.match, workload)))
+    .map(({ rule, target, workloads }) => {
+      const inputOf = ({ source, helm }: Target): string => JSON.stringify([source, helm]);
+      const mayMatchElsewhere = run.spec.targets.some(
+        (other) =>
+          other.rules.some(({ match }) => match === rule.match) &&
+          !run.selects(other) &&
+          inputOf(other) !== inputOf(target),
+      );
+      const message = `the rule ${printFlow(rule.match)} matches no workload${mayMatchElsewhere ? ' in the selected environments' : ''}`;
+      const fix = `match one of: ${listed([...new Set(workloads.map(describe))], 30) || '(the source has none)'}`;
+      return {
+        ...(mayMatchElsewhere ? warning : error)('rule-matches-nothing', message, fix, rule.at),
+        component: target.component,
+      };
+    });
+}
+
+async function runJob<T>(
+  run: Run,
+  target: Target,
+  step: (planned: Planned, job: Job) => Promise<T>,
+): Promise<Finished<T>> {
+  try {
+    const findings: Diagnostic[] = [];
+    const job = { run, target: withFromFiles(target, run, findings), folder: run.folderOf(target), findings };
+    const load = PIPELINES[target.source.type];
+    if (!load) throw new Error(`no pipeline for ${target.source.type}`);
+    const planned = await (await run.once(['pipeline', target.source.type], load)).pipeline(job);
+    return { job, planned, result: await step(planned, job) };
+  } catch (failure) {
+    if (!(failure instanceof TolerateError)) throw failure;
+    const placed = failure.diagnostics.map((diagnostic) => ({ at: target.at, ...diagnostic }));
+    throw new (failure instanceof InputError ? InputError : ToolError)(about(target, placed));
+  }
+}
+
+/** Plans each selected target, side by side, and takes one more step with it. Throws all their errors at once. */
+export async function runJobs<T>(
+  run: Run,
+  step: (planned: Planned, job: Job) => Promise<T>,
+): Promise<{ finished: Finished<T>[]; findings: Diagnostic[] }> {
+  const turn = pLimit(JOBS_AT_ONCE);
+  const active = new Set<Target>();
+  let done = 0;
+  const tell = (): void =>
+    run.options.onProgress?.({
+      done,
+      total: run.targets.length,
+      active: [...active].map(({ component }) => component),
+    });
+  const track = async (target: Target): Promise<Finished<T>> => {
+    active.add(target);
+    tell();
+    try {
+      return await runJob(run, target, step);
+    } finally {
+      active.delete(target);
+      done++;
+      tell();
+    }
+  };
+  const finished = await allOrFail(run.targets.map((target) => turn(track, target)));
+  const ruleFindings = checkRules(run, finished);
+  throwOnErrors(ruleFindings);
+  const idle = warning(
+    'nothing-selected',
+    'there is no component to work on',
+    'add one under "components", or check --env and --component',
+  );
+  const findings = distinct([
+    ...run.spec.diagnostics,
+    ...(finished.length === 0 ? [idle] : []),
+    ...finished.flatMap(({ job }) => about(job.target, job.findings)),
+    ...ruleFindings,
+  ]);
+  return { finished, findings };
+}

@@ -1,0 +1,15 @@
+import type { Identity } from '../kube/workload.js';
+import type { ReportedWorkload } from '../reports/model.js';
+
+/** The fields by which reports name a workload; without one, a pod that cannot be seen. */
+export const reported = (
+  owner: Pick<ReportedWorkload, 'component' | 'environment'>,
+  workload?: Identity,
+): ReportedWorkload => ({
+  component: owner.component,
+  environment: owner.environment,
+  group: workload?.group ?? null,
+  kind: workload?.kind ?? null,
+  namespace: workload?.namespace ?? null,
+  name: workload?.name ?? null,
+});

@@ -1,0 +1,119 @@
+import { join, resolve } from 'node:path';
+import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { throwOnErrors } from '../diagnostics/failure.js';
+import { chooseFrom } from '../diagnostics/suggest.js';
+import { physicalPath } from '../io/paths.js';
+import { Inputs } from '../io/read.js';
+import { kindTable, type KindTable } from '../kube/kinds.js';
+import type { SourceContext } from '../sources/context.js';
+import type { Spec, Target } from '../spec/model.js';
+import { DEFAULT_SPEC, loadSpec } from './load-spec.js';
+
+export interface Progress {
+  done: number;
+  total: number;
+  /** The components being worked on. */
+  active: string[];
+}
+
+/** What every command that reads a spec takes. Paths are relative to the current folder. */
+export interface SpecOptions {
+  /** A spec, kubespray group_vars (a file or a folder), or `-` for standard input. Default: tolerate.yaml. */
+  spec?: string;
+  /** The text of the spec, to be read as if it stood at `spec`. */
+  text?: string;
+  /** Only these environments. Default: all. */
+  env?: string | readonly string[];
+  /** Only these components. Default: all. */
+  component?: string | readonly string[];
+  /** In place of the spec's top-level `output`. */
+  output?: string;
+  onProgress?: (progress: Progress) => void;
+}
+
+const namesOf = (option: SpecOptions['env']): string[] =>
+  [option ?? []].flat().flatMap((each) => each.split(','));
+
+function unknownNames(noun: string, typed: string[], known: string[]): Diagnostic[] {
+  const fix = (name: string): string =>
+    known.length > 0 ? chooseFrom(name, known) : `leave the option out: the spec has no ${noun}s`;
+  return typed
+    .filter((name) => !known.includes(name))
+    .map((name) => error(`unknown-${noun}`, `there is no ${noun} named "${name}"`, fix(name)));
+}
+
+/** One command's work on one spec: what is selected, and what has been read so far. */
+export class Run implements SourceContext {
+  readonly kinds: KindTable;
+  /** Those that `env` and `component` select. */
+  readonly targets: Target[];
+  readonly output: string;
+  private readonly done = new Map<string, unknown>();
+  private readonly cleanUps: (() => void)[] = [];
+  private readonly selection: { environments: string[]; components: string[] };
+
+  constructor(
+    readonly spec: Spec,
+    readonly inputs: Inputs,
+    readonly options: SpecOptions,
+  ) {
+    this.kinds = kindTable(spec.kinds);
+    this.output = options.output === undefined ? spec.output : resolve(options.output);
+    this.selection = { environments: namesOf(options.env), components: namesOf(options.component) };
+    throwOnErrors([
+      ...unknownNames('environment', this.selection.environments, spec.environments),
+      ...unknownNames('component', this.selection.components, [
+        ...new Set(spec.targets.map(({ component }) => component)),
+      ]),
+    ]);
+    this.targets = spec.targets.filter((target) => this.selects(target));
+  }
+
+  selects({ component, environment }: Pick<Target, 'component' | 'environment'>): boolean {
+    const { environments, components } = this.selection;
+    return (
+      (environments.length === 0 || environments.includes(environment ?? '')) &&
+      (components.length === 0 || components.includes(component))
+    );
+  }
+
+  folderOf({ output, environment, component }: Target): string {
+    return output ?? join(this.output, environment ?? '', component);
+  }
+
+  outputFolders(): ReadonlySet<string> {
+    // With -o, the spec's own output may still be wired into its sources.
+    const foldersOf = (target: Target): string[] => [
+      this.folderOf(target),
+      join(this.spec.output, target.environment ?? '', target.component),
+    ];
+    return this.once(
+      ['output folders'],
+      () => new Set([...new Set(this.spec.targets.flatMap(foldersOf))].map(physicalPath)),
+    );
+  }
+
+  once<T>(key: readonly unknown[], work: () => T): T {
+    const text = JSON.stringify(key);
+    if (!this.done.has(text)) this.done.set(text, work());
+    return this.done.get(text) as T;
+  }
+
+  defer(cleanUp: () => void): void {
+    this.cleanUps.push(cleanUp);
+  }
+
+  close(): void {
+    for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
+  }
+}
+
+export async function withRun<T>(options: SpecOptions, use: (run: Run) => Promise<T>): Promise<T> {
+  const inputs = new Inputs();
+  const run = new Run(await loadSpec(options.spec ?? DEFAULT_SPEC, options.text, inputs), inputs, options);
+  try {
+    return await use(run);
+  } finally {
+    run.close();
+  }
+}

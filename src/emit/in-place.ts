@@ -1,0 +1,45 @@
+import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { InputError } from '../diagnostics/failure.js';
+import type { Path } from '../kube/path.js';
+import type { FieldChange, WorkloadChange } from '../plan/model.js';
+import { canMark, editDocument, isSops, type Edit } from '../yaml/edit/index.js';
+import { loadDocument } from '../yaml/load.js';
+import { startOfContent, type RawDocument } from '../yaml/stream.js';
+
+function editsOfField(field: FieldChange, within: Path): Edit[] {
+  const path = [...within, ...field.path];
+  if ('items' in field) return [{ path, items: field.items }];
+  return Object.entries(field.labels).map(([key, value]) => ({ path: [...path, key], value }));
+}
+
+/** The edits that make these changes in the document that holds their workloads. */
+export const editsOf = (changes: readonly WorkloadChange[]): Edit[] =>
+  changes.flatMap(({ workload, fields }) => fields.flatMap((field) => editsOfField(field, workload.within)));
+
+export function refuseSops(document: RawDocument, value: unknown): void {
+  if (!isSops(value)) return;
+  const message = 'this document is encrypted with SOPS, and an edit would break its checksum';
+  const fix = 'use another "emit", or keep the tolerations in a file that is not encrypted';
+  throw new InputError(error('sops', message, fix, startOfContent(document)));
+}
+
+/** Edits a document of the user's, from which our earlier entries are withdrawn, and marks the new ones. */
+export function editInPlace(document: RawDocument, edits: readonly Edit[], findings: Diagnostic[]): string {
+  if (edits.length === 0) return document.text;
+  const value = loadDocument(document);
+  refuseSops(document, value);
+  const mark = canMark(document);
+  if (!mark) {
+    const message =
+      'JSON has no comments, so these entries cannot be marked, and a later run will not withdraw them';
+    findings.push(
+      warning(
+        'cannot-mark',
+        message,
+        'to take one out, list its key under "remove"',
+        startOfContent(document),
+      ),
+    );
+  }
+  return editDocument(document, edits, { mark }, value);
+}

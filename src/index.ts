@@ -1,0 +1,20 @@
+export { explain } from './commands/explain.js';
+export {
+  generate,
+  type GeneratedFile,
+  type GenerateOptions,
+  type GenerateResult,
+} from './commands/generate.js';
+export type { Progress, SpecOptions } from './commands/run.js';
+export { sets } from './commands/sets.js';
+export { verify } from './commands/verify.js';
+
+export type { Diagnostic, Position } from './diagnostics/diagnostic.js';
+export { InputError, TolerateError, ToolError } from './diagnostics/failure.js';
+export { formatDiagnostic } from './diagnostics/format.js';
+export type { Labels, Taint, Toleration } from './kube/toleration.js';
+
+export { renderExplain } from './reports/explain.js';
+export type * from './reports/model.js';
+export { renderSets, type SetsReport } from './reports/sets.js';
+export { renderVerify } from './reports/verify.js';

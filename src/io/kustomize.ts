@@ -1,0 +1,24 @@
+import { basename } from 'node:path';
+import { findTool, missingTool, runProgram, type Finished } from './process.js';
+
+export interface BuildFlags {
+  /** For `helmCharts:`. */
+  helm?: boolean;
+  /** For a kustomization that loads files outside its folder, which Flux allows. */
+  unrestricted?: boolean;
+}
+
+export const flagWords = ({ helm, unrestricted }: BuildFlags): string[] => [
+  ...(helm ? ['--enable-helm'] : []),
+  ...(unrestricted ? ['--load-restrictor', 'LoadRestrictionsNone'] : []),
+];
+
+/** `kustomize build`, or `kubectl kustomize` where there is no kustomize. `folder` is absolute. */
+export function kustomizeBuild(folder: string, flags: BuildFlags): Promise<Finished> {
+  const program = findTool('kustomize') ?? (process.env.TOLERATE_KUSTOMIZE ? undefined : findTool('kubectl'));
+  if (!program) throw missingTool('kustomize', '. kubectl will do too');
+  const helm = flags.helm ? findTool('helm') : undefined;
+  if (flags.helm && !helm) throw missingTool('helm', ': this kustomization has helmCharts');
+  const verb = basename(program).startsWith('kubectl') ? 'kustomize' : 'build';
+  return runProgram(program, [verb, folder, ...flagWords(flags), ...(helm ? ['--helm-command', helm] : [])]);
+}

@@ -1,0 +1,65 @@
+import { lstatSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { error, startOf } from '../diagnostics/diagnostic.js';
+import { InputError } from '../diagnostics/failure.js';
+import { showPath } from './paths.js';
+import { kindOf, readTextIfPresent } from './read.js';
+
+export const LEDGER = '.tolerate.json';
+const FORMAT = 1;
+
+/** Which spec wrote which files in one output folder. */
+export interface Ledger {
+  /** Relative to the folder; `-` for standard input. */
+  spec: string;
+  component: string;
+  environment: string | null;
+  /** Below the folder, with `/` between the parts. */
+  files: string[];
+  /** The values were found by rendering the chart. */
+  probed?: true;
+}
+
+export const printLedger = (ledger: Ledger): string =>
+  `${JSON.stringify({ version: FORMAT, ...ledger }, null, 2)}\n`;
+
+const isPlainPath = (file: unknown): boolean =>
+  typeof file === 'string' &&
+  file.split(/[/\\]/).every((part) => !['', '.', '..'].includes(part) && !part.includes('\0'));
+
+export function readLedger(folder: string): Ledger | undefined {
+  const file = join(folder, LEDGER);
+  const text = readTextIfPresent(file);
+  if (text === null) return undefined;
+  const refuse = (
+    message: string,
+    fix = 'restore it from version control, or delete it and the files that it listed',
+  ): InputError => new InputError(error('bad-ledger', message, fix, startOf(showPath(file))));
+  let ledger: Ledger & { version?: unknown };
+  try {
+    ledger = { ...JSON.parse(text.trim()) };
+  } catch {
+    throw refuse('this record of generated files is not valid JSON');
+  }
+  if (typeof ledger.version === 'number' && ledger.version > FORMAT) {
+    throw refuse(`this was written in format ${ledger.version}, by a newer tolerate`, 'upgrade tolerate');
+  }
+  if (typeof ledger.spec !== 'string' || !Array.isArray(ledger.files))
+    throw refuse('this record lacks "spec" or "files"');
+  const stray = ledger.files.find((each) => !isPlainPath(each));
+  if (stray !== undefined)
+    throw refuse(`this record lists ${JSON.stringify(stray)}, which is not a file in its folder`);
+  return ledger;
+}
+
+/** The folders `<root>/<component>` and `<root>/<environment>/<component>` that have a ledger. */
+export function foldersWithLedger(root: string, depth = 2): string[] {
+  if (depth === 0 || kindOf(root) !== 'folder') return [];
+  return readdirSync(root, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
+    .map((entry) => join(root, entry.name))
+    .flatMap((folder) => [
+      ...(lstatSync(join(folder, LEDGER), { throwIfNoEntry: false })?.isFile() ? [folder] : []),
+      ...foldersWithLedger(folder, depth - 1),
+    ]);
+}

@@ -1,0 +1,31 @@
+import { realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+
+/** With `/` between its parts, as generated files and globs spell a path. */
+export const posixRelative = (from: string, to: string): string =>
+  relative(from, to).replaceAll(sep, '/') || '.';
+
+/** A path as messages show it. */
+export function showPath(file: string): string {
+  const near = posixRelative(process.cwd(), file);
+  return near.startsWith('../../../') ? file : near;
+}
+
+/** Whether `file` is `folder` or lies below it. */
+export function isWithin(file: string, folder: string): boolean {
+  const way = relative(folder, file);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** Follows symlinks as far as the path exists. */
+export function physicalPath(file: string): string {
+  try {
+    return realpathSync.native(file);
+  } catch {
+    return dirname(file) === file ? file : join(physicalPath(dirname(file)), basename(file));
+  }
+}
+
+/** The way from one folder to a path, as a program takes it that resolves symlinks first. */
+export const wayFrom = (folder: string, to: string): string =>
+  posixRelative(physicalPath(folder), physicalPath(to));

@@ -1,0 +1,121 @@
+import { spawn } from 'node:child_process';
+import { accessSync, constants } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { basename, delimiter, join, resolve } from 'node:path';
+import pLimit from 'p-limit';
+import { error } from '../diagnostics/diagnostic.js';
+import { ToolError } from '../diagnostics/failure.js';
+import { atExit } from './at-exit.js';
+import { cacheFolder } from './cache-folder.js';
+import { kindOf, MAX_FILE_BYTES } from './read.js';
+
+export interface Finished {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+export interface RunOptions {
+  cwd?: string;
+  env?: Record<string, string>;
+}
+
+export type ToolName = 'helm' | 'kustomize' | 'helmfile' | 'kubectl';
+
+const DEFAULT_TIMEOUT_SECONDS = 60;
+const turn = pLimit(availableParallelism());
+const isWindows = process.platform === 'win32';
+
+const variableFor = (tool: ToolName): string => `TOLERATE_${tool.toUpperCase()}`;
+
+function isProgram(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return kindOf(file) === 'file';
+  } catch {
+    return false;
+  }
+}
+
+/** The program that `TOLERATE_<TOOL>` names, or else the one on PATH. */
+export function findTool(tool: ToolName): string | undefined {
+  const name = process.env[variableFor(tool)] || tool;
+  if (name !== basename(name)) return isProgram(name) ? resolve(name) : undefined;
+  const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+  return folders.map((folder) => resolve(folder, isWindows ? `${name}.exe` : name)).find(isProgram);
+}
+
+export function missingTool(tool: ToolName, otherwise = ''): ToolError {
+  const variable = variableFor(tool);
+  const named = process.env[variable];
+  const message = named
+    ? `${tool} was not found at ${named}, which ${variable} names`
+    : `${tool} was not found on PATH`;
+  return new ToolError(
+    error('tool-missing', message, `install ${tool}, or set ${variable} to its path${otherwise}`),
+  );
+}
+
+function start(program: string, args: readonly string[], { cwd, env }: RunOptions): Promise<Finished> {
+  const seconds = Number(process.env.TOLERATE_TIMEOUT) || DEFAULT_TIMEOUT_SECONDS;
+  const command = `${basename(program)} ${args[0]}`;
+  // Without a kubeconfig, no tool can contact a cluster.
+  const KUBECONFIG = join(cacheFolder(), 'no-kubeconfig');
+  // A group of its own lets us end what it has started too, such as a plugin.
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...process.env, KUBECONFIG, ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+    detached: !isWindows,
+  });
+  let closed = false;
+  const end = atExit(() => {
+    try {
+      if (!closed && child.pid) process.kill(isWindows ? child.pid : -child.pid, 'SIGKILL');
+    } catch {
+      // It has ended by itself.
+    }
+  });
+  return new Promise((finish, reject) => {
+    const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+    const text = (name: keyof typeof output): string => Buffer.concat(output[name]).toString();
+    const giveUp = (code: string, what: string, fix: string): void => {
+      clearTimeout(timer);
+      end();
+      reject(new ToolError(error(code, `${command} ${what}\n${text('stderr').slice(-4000)}`.trim(), fix)));
+    };
+    const timer = setTimeout(
+      () => {
+        const fix =
+          'look for an endless loop, or a remote schema or base that cannot be reached. TOLERATE_TIMEOUT sets the limit, in seconds';
+        giveUp('tool-timeout', `timed out after ${seconds} s`, fix);
+      },
+      Math.min(seconds * 1000, 2 ** 31 - 1),
+    );
+    let size = 0;
+    for (const name of ['stdout', 'stderr'] as const) {
+      child[name].on('data', (chunk: Buffer) => {
+        size += chunk.length;
+        if (size <= MAX_FILE_BYTES) return void output[name].push(chunk);
+        output.stderr = [];
+        giveUp('tool-output-too-large', 'printed more than the limit of 256 MiB', 'split the source');
+      });
+    }
+    child.on('error', ({ message }) =>
+      giveUp('tool-failed', `could not start: ${message}`, `check ${program}`),
+    );
+    child.on('close', (status) => {
+      clearTimeout(timer);
+      closed = true;
+      end();
+      finish({ ok: status === 0, stdout: text('stdout'), stderr: text('stderr').trim() });
+    });
+  });
+}
+
+/** Runs a program without a shell, as many at a time as there are processors. */
+export const runProgram = (
+  program: string,
+  args: readonly string[],
+  options: RunOptions = {},
+): Promise<Finished> => turn(start, program, args, options);

@@ -1,0 +1,95 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { error, startOf, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { InputError } from '../diagnostics/failure.js';
+import { closest } from '../diagnostics/suggest.js';
+import { showPath } from './paths.js';
+
+const MIB = 2 ** 20;
+/** For manifests, renders, values and node lists. */
+export const MAX_FILE_BYTES = 256 * MIB;
+/** For specs and group_vars, which are parsed with positions. */
+export const MAX_SPEC_BYTES = MIB;
+export const STDIN = '<stdin>';
+
+/** An absolute path, and the place that names it. */
+export interface Located {
+  path: string;
+  at?: Position;
+}
+
+// A byte order mark is kept, so that an edit can keep it.
+const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+function decode(bytes: Uint8Array, name: string): string {
+  try {
+    return utf8.decode(bytes);
+  } catch {
+    throw new InputError(error('not-utf8', 'this is not UTF-8 text', 'save it as UTF-8', startOf(name)));
+  }
+}
+
+const tooLarge = (name: string, limit: number): InputError =>
+  new InputError(
+    error('too-large', `this is larger than the limit of ${limit / MIB} MiB`, 'split it', startOf(name)),
+  );
+
+export function kindOf(path: string): 'file' | 'folder' | undefined {
+  if (!existsSync(path)) return undefined;
+  return statSync(path).isDirectory() ? 'folder' : 'file';
+}
+
+export function notFound({ path, at }: Located, otherwise?: string): Diagnostic {
+  const near =
+    kindOf(dirname(path)) === 'folder' ? closest(basename(path), readdirSync(dirname(path))) : undefined;
+  const check =
+    otherwise ?? (at ? 'check the path: it is relative to the file that names it' : 'check the path');
+  return error('not-found', `${showPath(path)} does not exist`, near ? `did you mean "${near}"?` : check, at);
+}
+
+export function readBytes(file: Located, limit = MAX_FILE_BYTES): Buffer {
+  try {
+    if (statSync(file.path).size > limit) throw tooLarge(showPath(file.path), limit);
+    return readFileSync(file.path);
+  } catch (failure) {
+    if (failure instanceof InputError) throw failure;
+    const { code, message } = failure as NodeJS.ErrnoException;
+    if (code === 'ENOENT') throw new InputError(notFound(file));
+    const fix = 'name a file that you may read';
+    throw new InputError(error('unreadable', `cannot read ${showPath(file.path)}: ${message}`, fix, file.at));
+  }
+}
+
+export const readText = (file: Located, limit?: number): string =>
+  decode(readBytes(file, limit), showPath(file.path));
+
+export const readTextIfPresent = (path: string): string | null =>
+  existsSync(path) ? readText({ path }) : null;
+
+export async function readStdin(limit = MAX_FILE_BYTES): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > limit) throw tooLarge(STDIN, limit);
+    chunks.push(chunk);
+  }
+  return decode(Buffer.concat(chunks), STDIN);
+}
+
+/** The files and folders that a run depends on. Each file is read once, so that the run sees one state of it. */
+export class Inputs {
+  readonly paths = new Set<string>();
+  private readonly texts = new Map<string, string>();
+
+  add(path: string): void {
+    this.paths.add(path);
+  }
+
+  read(file: Located, limit?: number): string {
+    const text = this.texts.get(file.path) ?? readText(file, limit);
+    this.texts.set(file.path, text);
+    this.add(file.path);
+    return text;
+  }
+}

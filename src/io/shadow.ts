@@ -1,0 +1,40 @@
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { dirname, join, parse } from 'node:path';
+import { withScratch } from './scratch.js';
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    // It is not there yet, or is an ancestor that we may pass through but not list.
+    return [];
+  }
+}
+
+/**
+ * Lets a program see the disk as it would be with some files replaced, without touching it. The shadow has
+ * real folders on the way to `files` and `folders`, and symlinks to all that stands beside them, so every
+ * relative path means what it did. Paths are physical. `use` gets the way from a real path to its shadow.
+ */
+export function withShadow<T>(
+  files: ReadonlyMap<string, string>,
+  folders: readonly string[],
+  use: (shadowOf: (path: string) => string) => Promise<T>,
+): Promise<T> {
+  return withScratch((scratch) => {
+    const rootless = (path: string): string => path.slice(parse(path).root.length);
+    const shadowOf = (path: string): string => join(scratch.folder, rootless(path));
+    const real = new Set<string>();
+    for (let folder of [...folders, ...[...files.keys()].map(dirname)]) {
+      for (; !real.has(folder); folder = dirname(folder)) real.add(folder);
+    }
+    for (const folder of real) mkdirSync(shadowOf(folder), { recursive: true });
+    for (const [file, text] of files) scratch.write(rootless(file), text);
+    for (const folder of real) {
+      for (const path of namesIn(folder).map((name) => join(folder, name))) {
+        if (!real.has(path) && !files.has(path)) symlinkSync(path, shadowOf(path));
+      }
+    }
+    return use(shadowOf);
+  });
+}

@@ -1,0 +1,42 @@
+import { basename, join } from 'node:path';
+import Handlebars from 'handlebars';
+import { error, startOf } from '../diagnostics/diagnostic.js';
+import { InputError } from '../diagnostics/failure.js';
+import { showPath } from './paths.js';
+import { kindOf, notFound, type Inputs, type Located } from './read.js';
+import { walk } from './walk.js';
+
+export interface CompiledTemplate {
+  file: string;
+  render(context: object, options: Handlebars.RuntimeOptions): string;
+}
+
+/** The output is YAML, not HTML. */
+export const COMPILE_OPTIONS = { noEscape: true };
+
+/** The `.hbs` files of a folder, by their names without that ending. */
+export function compileTemplates(folder: Located, inputs: Inputs): Map<string, CompiledTemplate> {
+  if (kindOf(folder.path) !== 'folder') throw new InputError(notFound(folder));
+  inputs.add(folder.path);
+  const names = walk(folder.path, (name) => !name.endsWith('.hbs')).files;
+  return new Map(
+    names.map((name) => {
+      const path = join(folder.path, name);
+      const file = showPath(path);
+      const text = inputs
+        .read({ path })
+        .replace(/^\uFEFF/, '')
+        .replaceAll('\r\n', '\n');
+      try {
+        return [
+          basename(name, '.hbs'),
+          { file, render: Handlebars.compile(Handlebars.parse(text), COMPILE_OPTIONS) },
+        ];
+      } catch (failure) {
+        const { message } = failure as Error;
+        const at = { ...startOf(file), line: Number(/(?:line | - )(\d+)/.exec(message)?.[1] ?? 1) };
+        throw new InputError(error('bad-template', message, 'correct the Handlebars syntax', at));
+      }
+    }),
+  );
+}

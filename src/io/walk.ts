@@ -1,0 +1,41 @@
+import { readdirSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { error } from '../diagnostics/diagnostic.js';
+import { InputError } from '../diagnostics/failure.js';
+import { showPath } from './paths.js';
+import { kindOf } from './read.js';
+
+export interface Tree {
+  /** Below the folder that was walked, with `/` between the parts, sorted. */
+  files: string[];
+  /** Absolute, the walked one included. */
+  folders: string[];
+}
+
+export const isHidden = (relative: string): boolean => /(?:^|\/)(?:\.|node_modules$)/.test(relative);
+
+/** Lists a folder's files, through symlinks, without the files and folders that `skip` names. */
+export function walk(root: string, skip: (relative: string) => boolean = isHidden): Tree {
+  const tree: Tree = { files: [], folders: [] };
+  const visit = (folder: string, prefix: string, linked: readonly string[]): void => {
+    tree.folders.push(folder);
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      const [path, relative] = [join(folder, entry.name), prefix + entry.name];
+      if (skip(relative)) continue;
+      if (entry.isDirectory()) visit(path, `${relative}/`, linked);
+      else if (entry.isFile() || (entry.isSymbolicLink() && kindOf(path) === 'file'))
+        tree.files.push(relative);
+      else if (kindOf(path) === 'folder' && !linked.includes(realpathSync(path))) {
+        visit(path, `${relative}/`, [...linked, realpathSync(path)]);
+      }
+    }
+  };
+  try {
+    visit(root, '', [realpathSync(root)]);
+  } catch (failure) {
+    const message = `cannot list ${showPath(root)}: ${(failure as Error).message}`;
+    throw new InputError(error('unreadable', message, 'name a folder that you may read'));
+  }
+  tree.files.sort();
+  return tree;
+}

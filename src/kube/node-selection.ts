@@ -1,0 +1,72 @@
+import { getAt, isData } from './path.js';
+import type { Labels } from './toleration.js';
+import { isLabelKey, isLabelValue } from './validation.js';
+
+/** One condition on a node's label, or with `field` on its name. */
+export interface Requirement {
+  key: string;
+  operator: string;
+  values: string[];
+  field?: true;
+}
+
+const listAt = (value: unknown, key: string): unknown[] => {
+  const found = getAt(value, [key]);
+  return Array.isArray(found) ? found : [];
+};
+
+const readRequirements = (term: unknown, key: string): Requirement[] =>
+  listAt(term, key)
+    .filter(isData)
+    .map((raw) => ({
+      key: String(raw.key ?? ''),
+      operator: String(raw.operator ?? ''),
+      values: listAt(raw, 'values').map(String),
+    }));
+
+/** The terms of a required node affinity. A node must meet every requirement of one; an empty one is dropped. */
+export const affinityTerms = (required: unknown): Requirement[][] =>
+  listAt(required, 'nodeSelectorTerms')
+    .map((term): Requirement[] => [
+      ...readRequirements(term, 'matchExpressions'),
+      ...readRequirements(term, 'matchFields').map((each) => ({ ...each, field: true as const })),
+    ])
+    .filter((term) => term.length > 0);
+
+export const selectorRequirements = (selector: Labels | null | undefined): Requirement[] =>
+  Object.entries(selector ?? {}).map(([key, value]) => ({
+    key,
+    operator: 'In',
+    values: [String(value ?? '')],
+  }));
+
+function toInteger(text: string | undefined): bigint | undefined {
+  if (text === undefined || !/^[-+]?\d+$/.test(text)) return undefined;
+  return BigInt.asIntN(64, BigInt(text)) === BigInt(text) ? BigInt(text) : undefined;
+}
+
+/** Whether a node with this value for the key, or without the key, meets a requirement. */
+export function holds({ key, operator, values, field }: Requirement, actual: string | undefined): boolean {
+  if (!field && !(isLabelKey(key) && values.every(isLabelValue))) return false;
+  if (operator === 'Exists') return actual !== undefined;
+  if (operator === 'DoesNotExist') return actual === undefined;
+  if (operator === 'In') return actual !== undefined && values.includes(actual);
+  if (operator === 'NotIn') return actual === undefined || !values.includes(actual);
+  const [has, bound] = [toInteger(actual), toInteger(values[0])];
+  if (has === undefined || bound === undefined || values.length !== 1) return false;
+  return operator === 'Gt' ? has > bound : operator === 'Lt' && has < bound;
+}
+
+export const labelOf = (labels: Labels, key: string): string | undefined =>
+  Object.hasOwn(labels, key) ? labels[key] : undefined;
+
+/** Labels that the kubelet or the cloud puts on every node, so that a pool's description may leave them out. */
+export const isAutomaticLabel = (key: string): boolean =>
+  /^(?:(?:beta\.)?kubernetes\.io\/(?:os|arch|hostname|instance-type)|node\.kubernetes\.io\/instance-type|topology\.kubernetes\.io\/(?:zone|region))$/.test(
+    key,
+  );
+
+export function formatRequirement({ key, operator, values }: Requirement): string {
+  if (operator === 'In' && values.length === 1) return `${key}=${values[0]}`;
+  return values.length === 0 ? `${key} ${operator}` : `${key} ${operator} (${values.join(', ')})`;
+}

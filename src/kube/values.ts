@@ -1,0 +1,27 @@
+import { formatPath, getAt, withAt, type Data, type Path } from './path.js';
+
+/** How a chart wants a list spelled in its values: as data, or as a string. */
+export type Spelling = 'list' | 'yaml' | 'json' | 'taints';
+
+/** One Helm value to set. */
+export interface Assignment {
+  path: Path;
+  value: unknown;
+}
+
+/** Helm replaces a list whole, so a value inside one is set by repeating the list. */
+export function withWholeLists(assignments: readonly Assignment[], values: () => Data): Assignment[] {
+  const lists = new Map<string, Assignment>();
+  const plain = assignments.filter(({ path, value }) => {
+    const index = path.findIndex((step) => typeof step === 'number');
+    if (index === -1) return true;
+    const list = path.slice(0, index);
+    const before = lists.get(formatPath(list))?.value ?? getAt(values(), list);
+    lists.set(formatPath(list), { path: list, value: withAt(before, path.slice(index), value) });
+    return false;
+  });
+  return [...plain, ...lists.values()];
+}
+
+export const valuesOf = (assignments: readonly Assignment[]): Data =>
+  assignments.reduce((values, { path, value }) => withAt(values, path, value) as Data, {});

@@ -1,0 +1,56 @@
+import { warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { listed } from '../diagnostics/format.js';
+import { formatToleration, isTimed, matchesAllOf } from '../kube/toleration.js';
+import { describe } from '../kube/workload.js';
+import type { SlotPlan, WorkloadPlan } from './model.js';
+import { changesSlot, type Intent } from './plan.js';
+
+export const defaultWarning = (who: string, at?: Position): Diagnostic =>
+  warning(
+    'default-tolerates-everything',
+    `the default, "operator: Exists", lets ${who} land on nodes that are being drained and stay on dead ones`,
+    'name the taints to tolerate, or write "operator: Exists" yourself to accept this',
+    at,
+  );
+
+/** An entry of ours without a time limit, behind one that has a limit and so decides eviction. */
+function outranked({ entries, changed }: SlotPlan): string | undefined {
+  if (!changed || !entries.some(({ toleration }) => isTimed(toleration))) return undefined;
+  for (const { toleration, ours } of entries) {
+    const first = entries.find((each) => matchesAllOf(each.toleration, toleration));
+    if (ours && !isTimed(toleration) && first && isTimed(first.toleration))
+      return formatToleration(first.toleration);
+  }
+  return undefined;
+}
+
+/** Warnings about a plan that is valid, but may not do what its author expects. */
+export function cautions(plans: readonly WorkloadPlan[], { layers, at }: Intent): Diagnostic[] {
+  const namesWhere = (test: (plan: WorkloadPlan) => boolean): string =>
+    listed(
+      plans.filter(test).map(({ workload }) => describe(workload)),
+      8,
+    );
+  const findings: Diagnostic[] = [];
+
+  const roaming =
+    layers.some(({ isDefault }) => isDefault) &&
+    namesWhere(({ slots }) => slots.some(({ slot }) => !slot.daemon));
+  if (roaming) findings.push(defaultWarning(roaming, at));
+
+  const jobs = namesWhere(({ workload, slots }) => workload.immutable === true && slots.some(changesSlot));
+  if (jobs) {
+    const message = `a Job's pod template cannot change, so the next apply or upgrade fails where these exist: ${jobs}`;
+    findings.push(
+      warning('immutable-job', message, 'delete the Job first, or give it a rule with "skip: true"', at),
+    );
+  }
+
+  const evicted = namesWhere(({ slots }) => slots.some(outranked));
+  if (evicted) {
+    const entry = plans.flatMap(({ slots }) => slots.map(outranked)).find(Boolean);
+    const message = `eviction obeys the first matching toleration, and ${entry} comes before one without a limit in ${evicted}`;
+    findings.push(warning('timed-entry-first', message, 'to stay for ever, list its key under "remove"', at));
+  }
+  return findings;
+}

@@ -1,0 +1,74 @@
+import { covers, identityKey, isTimed, matchesAllOf, matchKey, type Toleration } from '../kube/toleration.js';
+import type { Layer } from '../spec/model.js';
+import type { Entry, MergedList } from './model.js';
+import { subtract } from './multiset.js';
+
+export const tolerationsOf = ({ entries }: MergedList): Toleration[] =>
+  entries.map(({ toleration }) => toleration);
+
+/** Eviction obeys the first matching entry, so two lists with the same entries can still differ. */
+export function evictsAlike(one: readonly Toleration[], other: readonly Toleration[]): boolean {
+  const limit = (list: readonly Toleration[], entry: Toleration): number | null =>
+    list.find((each) => matchesAllOf(each, entry))?.tolerationSeconds ?? null;
+  return !one.some(isTimed) || one.every((entry) => limit(one, entry) === limit(other, entry));
+}
+
+function applyLayers(own: Entry[], layers: readonly Layer[]): Entry[] {
+  let list = own;
+  for (const { name, replace, remove = [], additions } of layers) {
+    list = replace ? [] : list.filter(({ toleration }) => !remove.includes(toleration.key ?? ''));
+    for (const { origin, tolerations, forKnownTaints, at } of additions) {
+      const source = { origin: origin ? `${origin} in ${name}` : name, ours: true, ...(at && { at }) };
+      for (const toleration of tolerations) {
+        list.push({
+          toleration,
+          ...source,
+          ...(forKnownTaints && { needed: { ...toleration, operator: 'Equal' } }),
+        });
+      }
+    }
+  }
+  return list;
+}
+
+/** A timed entry takes the place of its twin, and goes in front of any wider entry. */
+function withTimed(list: Entry[], entry: Entry): Entry[] {
+  const first = list.findIndex(({ toleration }) => matchesAllOf(toleration, entry.toleration));
+  if (first === -1) return [...list, entry];
+  const key = matchKey(entry.toleration);
+  return [
+    ...list.slice(0, first),
+    entry,
+    ...list.slice(first).filter(({ toleration }) => matchKey(toleration) !== key),
+  ];
+}
+
+/** The one place where a workload's list meets the layers. Merging the result again changes nothing. */
+export function mergeList(
+  had: readonly Toleration[],
+  layers: readonly Layer[],
+  ownOrigin = 'the workload',
+): MergedList {
+  const own = had.map((toleration) => ({ toleration, origin: ownOrigin, ours: false }));
+  const all = applyLayers(own, layers);
+  const hadKeys = new Set(had.map(identityKey));
+  const covered: Toleration[] = [];
+  let entries = all.filter(({ ours }) => !ours);
+  for (const entry of all.filter(({ ours }) => ours)) {
+    const { toleration, needed = toleration } = entry;
+    const key = identityKey(toleration);
+    const matching = entries.filter((each) => matchesAllOf(each.toleration, toleration));
+    const deciding = isTimed(toleration) ? matching.slice(0, 1) : entries;
+    if (deciding.some((each) => identityKey(each.toleration) === key)) continue;
+    // One that was removed and added back stays, or a second run would take it out.
+    if (!hadKeys.has(key) && deciding.some((each) => !each.ours && covers(each.toleration, needed))) {
+      covered.push(toleration);
+    } else {
+      entries = isTimed(toleration) ? withTimed(entries, entry) : [...entries, entry];
+    }
+  }
+  const wanted = entries.map(({ toleration }) => toleration);
+  const removed = subtract(had, wanted, identityKey);
+  const changed = removed.length > 0 || wanted.length !== had.length || !evictsAlike(wanted, had);
+  return { entries, removed, covered, changed };
+}

@@ -1,0 +1,83 @@
+import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import {
+  affinityTerms,
+  formatRequirement,
+  holds,
+  isAutomaticLabel,
+  labelOf,
+  selectorRequirements,
+  type Requirement,
+} from '../kube/node-selection.js';
+import type { Pool } from '../kube/pool.js';
+import { formatTaint, tolerates, type Labels, type Toleration } from '../kube/toleration.js';
+import { describe, type Slot, type Workload } from '../kube/workload.js';
+import type { Layer } from '../spec/model.js';
+
+interface Pinning {
+  workload: Workload;
+  slot: Slot;
+  tolerations: readonly Toleration[];
+  runOn: NonNullable<Layer['runOn']>;
+  pools: readonly Pool[];
+}
+
+/** A pool's labels are seldom all that its nodes have. One that sets another pool apart is taken to be absent. */
+function isKnown({ key, field }: Requirement, pool: Pool, pools: readonly Pool[]): boolean {
+  if (field) return false;
+  if (Object.hasOwn(pool.labels, key)) return true;
+  return !isAutomaticLabel(key) && pools.some(({ labels }) => Object.hasOwn(labels, key));
+}
+
+/** What of the pod's own selector or affinity fails, when `counts` says which requirements to judge. */
+function obstacle(slot: Slot, pool: Pool, counts: (requirement: Requirement) => boolean): string | undefined {
+  const failing = (term: Requirement[]): Requirement | undefined =>
+    term.find((each) => counts(each) && !holds(each, labelOf(pool.labels, each.key)));
+  const selector = failing(selectorRequirements(slot.nodeSelector?.value));
+  if (selector) return `nodeSelector (${formatRequirement(selector)})`;
+  const terms = affinityTerms(slot.requiredAffinity).map(failing);
+  if (terms.length === 0 || !terms.every((term) => term !== undefined)) return undefined;
+  return `required node affinity (${terms.map(formatRequirement).join(', or ')})`;
+}
+
+/** The labels that `runOn` adds to a pod's nodeSelector. */
+export function pin({ workload, slot, tolerations, runOn, pools }: Pinning, findings: Diagnostic[]): Labels {
+  const { pool, at } = runOn;
+  const who = describe(workload);
+  if (!slot.nodeSelector) {
+    const message = `${who} has no nodeSelector that tolerate knows of, so it is allowed on pool "${pool.name}" but not kept there`;
+    findings.push(
+      warning(
+        'cannot-pin',
+        message,
+        'select the nodes in the resource itself, or add "nodeSelectors" to its "kinds" entry',
+        at,
+      ),
+    );
+    return {};
+  }
+  const poolLabels = selectorRequirements(pool.labels).map(formatRequirement).join(', ');
+  const clash = obstacle(slot, pool, (each) => isKnown(each, pool, pools));
+  const doubt = obstacle(slot, pool, (each) => !each.field && !isAutomaticLabel(each.key));
+  if (clash) {
+    const message = `${who} cannot run on pool "${pool.name}" (${poolLabels}): its own ${clash} rules that out`;
+    const fix =
+      'change that in the source, use allowOn, or give this workload a rule with another runOn or "skip: true". If the nodes do match, add the label to the pool';
+    findings.push(error('pool-clash', message, fix, at));
+  } else if (doubt) {
+    const message = `${who} also needs its own ${doubt}, and pool "${pool.name}" does not list that label`;
+    findings.push(
+      warning('pool-label-unknown', message, 'if the nodes have the label, add it to the pool', at),
+    );
+  }
+  const barring = pool.taints.find(
+    (taint) => taint.effect !== 'PreferNoSchedule' && !tolerations.some((each) => tolerates(each, taint)),
+  );
+  if (barring) {
+    const message = `${who} is kept on pool "${pool.name}", but a later layer took out its toleration for ${formatTaint(barring)}`;
+    findings.push(
+      warning('pinned-without-toleration', message, `repeat "runOn: ${pool.name}" in that layer`, at),
+    );
+  }
+  const own = slot.nodeSelector.value ?? {};
+  return Object.fromEntries(Object.entries(pool.labels).filter(([key]) => !Object.hasOwn(own, key)));
+}

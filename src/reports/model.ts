@@ -1,0 +1,59 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import type { Labels, Toleration } from '../kube/toleration.js';
+
+/** How every report names a workload. A field is null where it is unknown. */
+export interface ReportedWorkload {
+  component: string | null;
+  environment: string | null;
+  group: string | null;
+  kind: string | null;
+  namespace: string | null;
+  name: string | null;
+}
+
+export interface Report<Workload extends ReportedWorkload> {
+  workloads: Workload[];
+  findings: Diagnostic[];
+}
+
+export interface ExplainedWorkload extends ReportedWorkload {
+  /** Where the list stands: in the object, or for a pod that cannot be seen, in the Helm values. */
+  path: string;
+  /** False where no pod could be seen. */
+  checked: boolean;
+  skipped: boolean;
+  tolerations: Toleration[];
+  /** Where each of `tolerations` came from, in the same order. */
+  origins: string[];
+  removed: Toleration[];
+  nodeSelector: Labels;
+  /** The pool that `runOn` keeps it on. */
+  pool: string | null;
+}
+
+export type ExplainReport = Report<ExplainedWorkload>;
+
+export interface VerifiedWorkload extends ReportedWorkload {
+  status: 'ok' | 'failed' | 'not checked' | 'unreached test';
+  /** What is wrong, or why it was not checked. */
+  details: string[];
+}
+
+export interface VerifyReport extends Report<VerifiedWorkload> {
+  /** No finding is an error. */
+  ok: boolean;
+}
+
+export interface InspectedWorkload extends ReportedWorkload {
+  hooks: string[];
+  tolerations: Toleration[];
+  /** The values paths that reach it. With none, only a patch after rendering does. */
+  paths: string[];
+}
+
+export interface InspectReport extends Report<InspectedWorkload> {
+  /** Toleration settings that reach no pod but change the render, as entries for `helm.paths`. */
+  settings: { path: string; as: string }[];
+}
+
+export type Format = 'table' | 'json' | 'markdown';

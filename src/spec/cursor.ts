@@ -1,0 +1,51 @@
+import { resolve } from 'node:path';
+import { error, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import type { Path } from '../kube/path.js';
+import type { Labels } from '../kube/toleration.js';
+import type { LocatedYaml } from '../yaml/located.js';
+import type { FileReference } from './model.js';
+import type { Named, OneOrMany } from './typed.js';
+
+/** A place in a file being read, and the list in which its problems are collected. */
+export class Cursor {
+  constructor(
+    private readonly yaml: Pick<LocatedYaml, 'at' | 'keyAt'>,
+    readonly diagnostics: Diagnostic[],
+    readonly folder: string,
+    readonly path: Path = [],
+  ) {}
+
+  in(...steps: Path): Cursor {
+    return new Cursor(this.yaml, this.diagnostics, this.folder, [...this.path, ...steps]);
+  }
+
+  get at(): Position {
+    return this.yaml.at(this.path);
+  }
+
+  get keyAt(): Position {
+    return this.yaml.keyAt(this.path);
+  }
+
+  fail(code: string, message: string, fix: string, at = this.at): undefined {
+    this.diagnostics.push(error(code, message, fix, at));
+  }
+
+  file(typed: string): FileReference {
+    return { path: resolve(this.folder, typed), at: this.at };
+  }
+
+  /** Reads each item of a list, or a lone value typed in place of one. Items that fail are left out. */
+  items<T, Read>(
+    list: OneOrMany<T> | undefined,
+    read: (item: T, cursor: Cursor) => Read | undefined,
+  ): Read[] {
+    const items = [list ?? []].flat() as (T | undefined)[];
+    return items
+      .map((item, index) => (item === undefined ? undefined : read(item, this.in(index))))
+      .filter((each) => each !== undefined);
+  }
+}
+
+export const labelsOf = (typed: Named<string> | undefined): Labels =>
+  Object.fromEntries(Object.entries(typed ?? {}).map(([key, value]) => [key, value ?? '']));

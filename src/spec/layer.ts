@@ -1,0 +1,99 @@
+import { chooseFrom } from '../diagnostics/suggest.js';
+import type { Pool } from '../kube/pool.js';
+import { BUILT_IN_SETS } from '../kube/sets.js';
+import { TOLERATE_EVERYTHING, tolerationFor } from '../kube/toleration.js';
+import { labelsOf, type Cursor } from './cursor.js';
+import type { Definitions } from './definitions.js';
+import type { Addition, Layer, Rule } from './model.js';
+import { readToleration } from './tolerations.js';
+import type { TypedLayer, TypedRule } from './typed.js';
+
+export const LAYER_KEYS = [
+  'mode',
+  'remove',
+  'use',
+  'from',
+  'allowOn',
+  'runOn',
+  'tolerations',
+  'skip',
+] as const;
+
+export const DEFAULT_LAYER: Layer = {
+  name: 'the default',
+  additions: [{ tolerations: [TOLERATE_EVERYTHING] }],
+  isDefault: true,
+};
+
+export const hasLayerKey = (typed: TypedLayer): boolean => LAYER_KEYS.some((key) => key in typed);
+
+export function lookUp<T>(
+  noun: string,
+  defined: ReadonlyMap<string, T>,
+  name: string,
+  cursor: Cursor,
+): T | undefined {
+  if (defined.has(name)) return defined.get(name);
+  const fix = defined.size > 0 ? chooseFrom(name, [...defined.keys()]) : `define it under "${noun}s"`;
+  return cursor.fail(`unknown-${noun}`, `there is no ${noun} named "${name}"`, fix);
+}
+
+export function readLayer(
+  name: string,
+  typed: TypedLayer,
+  cursor: Cursor,
+  { sets, pools }: Definitions,
+): Layer {
+  const poolAddition = (pool: Pool | undefined, { at }: Cursor): Addition | undefined =>
+    pool && {
+      origin: `pool ${pool.name}`,
+      tolerations: pool.taints.map(tolerationFor),
+      forKnownTaints: true,
+      at,
+    };
+  const runOn = cursor.in('runOn');
+  const pool = typed.runOn === undefined ? undefined : lookUp('pool', pools, typed.runOn, runOn);
+  if (pool && Object.keys(pool.labels).length === 0) {
+    const fix = 'give the pool the labels of its nodes, or use allowOn';
+    runOn.fail('pool-without-labels', `pool "${pool.name}" has no labels to select its nodes by`, fix);
+  }
+  const additions: (Addition | undefined)[] = [
+    ...cursor.in('use').items(typed.use, (set, item) => {
+      const tolerations = lookUp('set', sets, set, item);
+      // kubeadm's control-plane taints have no value.
+      const forKnownTaints = tolerations === BUILT_IN_SETS.get('control-plane');
+      return tolerations && { origin: `set ${set}`, tolerations, forKnownTaints, at: item.at };
+    }),
+    ...cursor.in('from').items(typed.from, (file, item) => ({
+      origin: `from ${file}`,
+      tolerations: [],
+      from: item.file(file),
+      at: item.at,
+    })),
+    ...cursor
+      .in('allowOn')
+      .items(typed.allowOn, (each, item) => poolAddition(lookUp('pool', pools, each, item), item)),
+    poolAddition(pool, runOn),
+    ...cursor.in('tolerations').items(typed.tolerations, (entry, item) => {
+      const toleration = readToleration(entry, item);
+      return toleration && { tolerations: [toleration], at: item.at };
+    }),
+  ];
+  return {
+    name,
+    replace: typed.mode === 'replace',
+    remove: cursor.items(typed.remove, (key) => key),
+    additions: additions.filter((addition) => addition !== undefined),
+    ...(pool && { runOn: { pool, at: runOn.at } }),
+    ...(typed.skip !== undefined && { skip: typed.skip }),
+  };
+}
+
+export function readRule(typed: TypedRule, cursor: Cursor, definitions: Definitions): Rule {
+  const { labels, ...globs } = typed.match ?? {};
+  return {
+    match: { ...globs, ...(labels && { labels: labelsOf(labels) }) },
+    layer: readLayer('a workload rule', typed, cursor, definitions),
+    at: cursor.in('match').at,
+  };
+}

@@ -1,0 +1,121 @@
+import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
+import type { KindRow } from '../kube/kinds.js';
+import type { Data, Path } from '../kube/path.js';
+import type { Pool } from '../kube/pool.js';
+import type { Labels, Toleration } from '../kube/toleration.js';
+import type { Spelling } from '../kube/values.js';
+import type { Workload } from '../kube/workload.js';
+
+/** An absolute path, and the place where the user typed it. */
+export interface FileReference {
+  path: string;
+  at?: Position;
+}
+
+/** Tolerations that one key of a layer adds. */
+export interface Addition {
+  /** Such as "set infra"; absent for the layer's own `tolerations`. */
+  origin?: string;
+  tolerations: readonly Toleration[];
+  /** They stand for known taints, so a workload's `{key, effect}` will do for `{key, Exists, effect}`. */
+  forKnownTaints?: boolean;
+  /** A file to take them from. `tolerations` is empty until that has been read. */
+  from?: FileReference;
+  at?: Position;
+}
+
+export interface Layer {
+  /** Such as "environment prod". */
+  name: string;
+  replace?: boolean;
+  remove?: readonly string[];
+  additions: readonly Addition[];
+  runOn?: { pool: Pool; at?: Position };
+  skip?: boolean;
+  /** It stands for the `operator: Exists` default. */
+  isDefault?: true;
+}
+
+export interface Match {
+  kind?: string;
+  name?: string;
+  namespace?: string;
+  labels?: Labels;
+}
+
+export interface Rule {
+  match: Match;
+  layer: Layer;
+  at: Position;
+}
+
+export interface DeclaredPath {
+  path: Path;
+  as?: Spelling;
+  at?: Position;
+}
+
+export interface HelmSettings {
+  /** As typed: what it means depends on `repo`. A local one is relative to the spec's folder. */
+  chart?: { name: string; at?: Position };
+  repo?: string;
+  version?: string;
+  release?: string;
+  namespace?: string;
+  values: FileReference[];
+  kubeVersion?: string;
+  apiVersions?: string[];
+  paths?: DeclaredPath[];
+  postRender?: boolean;
+  stubs?: Data;
+}
+
+/** A release that a file of Flux, Argo CD or helmfile describes. */
+export interface DescribedRelease {
+  type: 'flux' | 'argocd' | 'helmfile';
+  file: FileReference;
+  name?: string;
+  /** The helmfile environment. */
+  environment?: string;
+}
+
+export type Source =
+  | { type: 'manifests'; patterns: FileReference[] }
+  | { type: 'kustomize'; folder: FileReference }
+  | { type: 'helm' }
+  | DescribedRelease
+  /** Workloads as kubespray ships them, known without reading anything. */
+  | { type: 'kubespray'; workloads: Workload[] };
+
+export type Form = 'overlay' | 'component' | 'values' | 'in-place';
+
+/** One component in one environment. */
+export interface Target {
+  component: string;
+  environment: string | null;
+  source: Source;
+  helm: HelmSettings;
+  emit: Form;
+  /** Its own output folder. */
+  output?: string;
+  via?: FileReference;
+  layers: Layer[];
+  rules: Rule[];
+  at: Position;
+}
+
+export interface Spec {
+  /** The file or folder that it was read from, or `<stdin>`. */
+  file: string;
+  /** What its relative paths start from. */
+  folder: string;
+  output: string;
+  templates?: FileReference;
+  kinds: KindRow[];
+  pools: Pool[];
+  vars: Labels;
+  environments: string[];
+  targets: Target[];
+  /** With an error among these, the rest is incomplete. */
+  diagnostics: Diagnostic[];
+}

@@ -1,0 +1,88 @@
+import type { Mention } from './component.js';
+import type { FileReference, Form, HelmSettings, Layer, Source, Target } from './model.js';
+
+/** The forms that each source can be written in. The first is its default. */
+export const FORMS: Record<Source['type'], readonly [Form, ...Form[]]> = {
+  manifests: ['overlay', 'component', 'in-place'],
+  kustomize: ['overlay', 'component'],
+  helm: ['values', 'in-place'],
+  flux: ['component', 'values', 'in-place'],
+  argocd: ['component', 'values', 'in-place'],
+  helmfile: ['values', 'in-place'],
+  kubespray: ['component'],
+};
+
+function sourceOf(base: Mention, change: Mention | undefined): Source | undefined {
+  if (change?.source) return change.source;
+  const takesHelm = base.source?.type !== 'manifests' && base.source?.type !== 'kustomize';
+  if (base.source && (takesHelm || !change?.helm)) return base.source;
+  return (base.helm ?? change?.helm) && { type: 'helm' };
+}
+
+function checkHelm({ helm, emit, rules, via }: Target, { cursor }: Mention): void {
+  const at = cursor.in('helm');
+  if (!helm.chart && !helm.paths?.length) {
+    at.fail(
+      'helm-without-chart',
+      'helm needs "chart" or "paths"',
+      'name the chart, or the values paths to set',
+    );
+  } else if (!helm.chart && rules[0]) {
+    const fix = 'add "chart", or remove the rules';
+    at.fail(
+      'rules-without-chart',
+      'workload rules need a chart: without one, no pod can be seen',
+      fix,
+      rules[0].at,
+    );
+  }
+  if (emit === 'in-place' && helm.values.length === 0) {
+    const message = '"emit: in-place" edits the last values file, and there is none';
+    at.fail('no-values-file', message, 'list one under "values", or use "emit: values"');
+  }
+  if (via && !helm.chart)
+    at.fail('via-without-chart', '"via" needs a chart to compare with', 'add "chart"', via.at);
+}
+
+/** A component as it stands in one environment, where `change` may have its say. */
+export function buildTarget(
+  name: { component: string; environment: string | null },
+  outerLayers: Layer[],
+  base: Mention,
+  change: Mention | undefined,
+): Target | undefined {
+  const { cursor } = base;
+  const source = sourceOf(base, change);
+  if (!source) {
+    const message = `component "${name.component}" has no source`;
+    const fix = 'add one of helm, kustomize, manifests, flux, argocd or helmfile';
+    return cursor.fail('no-source', message, fix, cursor.keyAt);
+  }
+  const { emit, output, via } = { ...base, ...change };
+  const forms = FORMS[source.type];
+  if (emit && !forms.includes(emit.form)) {
+    const message = `a ${source.type} source cannot be written as "${emit.form}"`;
+    cursor.fail('invalid-emit', message, `use ${forms.join(' or ')}`, emit.at);
+  }
+  const named = ({ path, at }: FileReference): FileReference => {
+    if (name.environment === null && path.includes('{environment}')) {
+      cursor.fail('no-environments', '{environment} stands for nothing here', 'define "environments"', at);
+    }
+    return { path: path.replaceAll('{environment}', name.environment ?? ''), at };
+  };
+  const values = [...(base.helm?.values ?? []), ...(change?.helm?.values ?? [])];
+  const helm: HelmSettings = { ...base.helm, ...change?.helm, values };
+  const target: Target = {
+    ...name,
+    source,
+    helm,
+    emit: emit?.form ?? forms[0],
+    ...(output && { output: named(output).path }),
+    ...(via && { via: named(via) }),
+    layers: [...outerLayers, base.layer, ...(change ? [change.layer] : [])],
+    rules: [...base.rules, ...(change?.rules ?? [])],
+    at: cursor.keyAt,
+  };
+  if (source.type === 'helm') checkHelm(target, base);
+  return target;
+}

@@ -1,0 +1,70 @@
+import { error, warning } from '../diagnostics/diagnostic.js';
+import { chooseFrom, closest } from '../diagnostics/suggest.js';
+import { isData, type Data } from '../kube/path.js';
+import { shorthandToleration, splitTaint } from '../kube/shorthand.js';
+import { EFFECTS, TOLERATION_FIELDS, type Taint, type Toleration } from '../kube/toleration.js';
+import { taintProblems, tolerationProblems, type Problem } from '../kube/validation.js';
+import type { Cursor } from './cursor.js';
+
+/** Reports problems with the fields of a toleration or taint. True when none is an error. */
+export function reportProblems(problems: Problem[], fields: Toleration, cursor: Cursor): boolean {
+  for (const { field, code, message, fix, conditional } of problems) {
+    const advice = typeof fix === 'string' ? fix : chooseFrom(String(fields[field]), fix);
+    cursor.diagnostics.push((conditional ? warning : error)(code, message, advice, cursor.in(field).at));
+  }
+  return problems.every((problem) => problem.conditional);
+}
+
+export function unknownTolerationField(key: string, value: unknown, cursor: Cursor): undefined {
+  const isShorthand =
+    typeof value === 'string' && closest(value, EFFECTS) && !closest(key, TOLERATION_FIELDS);
+  const fix = isShorthand
+    ? `remove the space after the colon: ${key}:${value}`
+    : chooseFrom(key, TOLERATION_FIELDS);
+  cursor.fail('unknown-key', `unknown key "${key}" in a toleration`, fix, cursor.keyAt);
+}
+
+function readShorthand(text: string, cursor: Cursor): Toleration | undefined {
+  const parts = splitTaint(text);
+  if (parts.key === '' || parts.key === '*') {
+    const fix = 'write key=value:Effect or key:Effect. To match every key, use the set "everything"';
+    return cursor.fail('missing-key', `${JSON.stringify(text)} has no key`, fix);
+  }
+  if (parts.effect !== undefined) return shorthandToleration(parts);
+  const stem = text.replace(/:$/, '');
+  const fix = `add one of ${EFFECTS.join(', ')}, as in ${stem}:NoSchedule, or write ${stem}:* for every effect`;
+  return cursor.fail('missing-effect', `the effect is missing from ${JSON.stringify(text)}`, fix);
+}
+
+function readFields(typed: Data, cursor: Cursor): Toleration | undefined {
+  // The schema check blanks a field once it has reported it.
+  if (Object.values(typed).includes(undefined)) return undefined;
+  const before = cursor.diagnostics.length;
+  const fields = Object.entries(typed).filter(([, value]) => value !== null);
+  for (const [key, value] of fields) {
+    if (!(TOLERATION_FIELDS as readonly string[]).includes(key))
+      unknownTolerationField(key, value, cursor.in(key));
+    else if (typeof value === 'object') {
+      cursor.in(key).fail('wrong-type', `"${key}" must be one value`, 'write one toleration for each');
+    }
+  }
+  return cursor.diagnostics.length === before ? Object.fromEntries(fields) : undefined;
+}
+
+/** A toleration or its shorthand, judged as the API server would judge it. */
+export function readToleration(typed: unknown, cursor: Cursor): Toleration | undefined {
+  if (typeof typed !== 'string' && !isData(typed)) {
+    return cursor.fail('wrong-type', 'this is not a toleration', 'write a mapping, or key=value:Effect');
+  }
+  const toleration = typeof typed === 'string' ? readShorthand(typed, cursor) : readFields(typed, cursor);
+  return toleration && reportProblems(tolerationProblems(toleration), toleration, cursor)
+    ? toleration
+    : undefined;
+}
+
+/** A taint, from the grammar of `kubectl taint` or from its fields. */
+export function readTaint(typed: string | Data, cursor: Cursor): Taint | undefined {
+  const { key, value, effect } = typeof typed === 'string' ? splitTaint(typed) : (typed as Partial<Taint>);
+  const taint = { key: key ?? '', ...(value && { value }), effect: effect ?? '' };
+  return reportProblems(taintProblems(taint), taint, cursor) ? taint : undefined;
+}

@@ -1,0 +1,77 @@
+import type { Data } from '../kube/path.js';
+import type { Spelling } from '../kube/values.js';
+import type { Form } from './model.js';
+
+// The spec as typed, once the parts that break the schema have been taken out.
+
+export type OneOrMany<T> = T | (T | undefined)[] | null;
+export type Named<T> = Record<string, T | null | undefined> | null;
+
+export interface TypedLayer {
+  mode?: 'merge' | 'replace';
+  remove?: OneOrMany<string>;
+  use?: OneOrMany<string>;
+  from?: OneOrMany<string>;
+  allowOn?: OneOrMany<string>;
+  runOn?: string;
+  tolerations?: OneOrMany<string | Data>;
+  skip?: boolean;
+}
+
+export interface TypedHelm {
+  chart?: string;
+  repo?: string;
+  version?: string;
+  release?: string;
+  namespace?: string;
+  values?: OneOrMany<string>;
+  kubeVersion?: string;
+  apiVersions?: OneOrMany<string>;
+  paths?: OneOrMany<string | { path: string; as?: Spelling }>;
+  postRender?: boolean;
+  stubs?: Data | null;
+}
+
+export type TypedRelease = string | { path: string; name?: string; environment?: string };
+
+export interface TypedRule extends TypedLayer {
+  match: { kind?: string; name?: string; namespace?: string; labels?: Named<string> };
+}
+
+export interface TypedComponent extends TypedLayer {
+  helm?: string | TypedHelm;
+  kustomize?: string;
+  manifests?: OneOrMany<string>;
+  flux?: TypedRelease;
+  argocd?: TypedRelease;
+  helmfile?: TypedRelease;
+  output?: string;
+  emit?: Form;
+  via?: string;
+  environments?: OneOrMany<string>;
+  workloads?: OneOrMany<TypedRule>;
+}
+
+export interface TypedKind {
+  group: string;
+  kind: string;
+  paths: OneOrMany<string>;
+  nodeSelectors?: OneOrMany<string>;
+  defaults?: OneOrMany<string | Data>;
+}
+
+export interface TypedPool {
+  labels?: Named<string>;
+  taints?: OneOrMany<string | Data>;
+}
+
+export interface TypedSpec extends TypedLayer {
+  output?: string;
+  templates?: string;
+  sets?: Named<OneOrMany<string | Data>>;
+  pools?: Named<TypedPool>;
+  kinds?: OneOrMany<TypedKind>;
+  vars?: Named<string>;
+  components?: Named<TypedComponent>;
+  environments?: Named<TypedLayer & { components?: Named<TypedComponent> }>;
+}
