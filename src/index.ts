@@ -6,6 +6,9 @@ export {
   type GenerateResult,
 } from './commands/generate.js';
 export type { Progress, SpecOptions } from './commands/run.js';
+export * from './commands/inject.js';
+export * from './commands/schedule.js';
+export * from './commands/init.js';
 export { sets } from './commands/sets.js';
 export { verify } from './commands/verify.js';
 

@@ -1,0 +1,3 @@
+import type { Argv } from 'yargs';
+
+export const addInit = (cli: Argv): Argv => cli;

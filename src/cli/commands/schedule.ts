@@ -1,0 +1,3 @@
+import type { Argv } from 'yargs';
+
+export const addSchedule = (cli: Argv): Argv => cli;
