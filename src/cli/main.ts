@@ -5,7 +5,7 @@ import { error } from '../diagnostics/diagnostic.js';
 import { InputError, TolerateError } from '../diagnostics/failure.js';
 import { addExplain } from './commands/explain.js';
 import { addGenerate } from './commands/generate.js';
-import { addInject } from './commands/inject.js';
+import { addInject, isBareKrmCall } from './commands/inject.js';
 import { addSchedule } from './commands/schedule.js';
 import { addInit } from './commands/init.js';
 import { addSets } from './commands/sets.js';
@@ -48,7 +48,7 @@ export async function main(args: string[]): Promise<void> {
     process.once(signal, () => process.exit(128 + constants.signals[signal]));
   }
   try {
-    await parse(args);
+    await parse((await isBareKrmCall(args)) ? ['inject'] : args);
     clearProgress();
   } catch (failure) {
     if (failure instanceof TolerateError) sayFindings(failure.diagnostics);

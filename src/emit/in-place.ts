@@ -19,7 +19,7 @@ export const editsOf = (changes: readonly WorkloadChange[]): Edit[] =>
 export function refuseSops(document: RawDocument, value: unknown): void {
   if (!isSops(value)) return;
   const message = 'this document is encrypted with SOPS, and an edit would break its checksum';
-  const fix = 'use another "emit", or keep the tolerations in a file that is not encrypted';
+  const fix = 'decrypt it first, or add the tolerations with a patch: an "emit" other than "in-place"';
   throw new InputError(error('sops', message, fix, startOfContent(document)));
 }
 

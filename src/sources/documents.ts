@@ -1,8 +1,10 @@
-import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
+import { warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { collecting } from '../diagnostics/failure.js';
 import { isBuiltInGroup, type KindTable } from '../kube/kinds.js';
+import { getAt } from '../kube/path.js';
 import { groupOf, isListKind, objectsIn, readWorkload, type Workload } from '../kube/workload.js';
 import { loadDocument } from '../yaml/load.js';
-import { peek, splitStream, type RawDocument } from '../yaml/stream.js';
+import { contentStart, peek, splitStream, type RawDocument } from '../yaml/stream.js';
 import { noteUnreached, RELEASE_KINDS } from './unreached.js';
 
 /** False only where a document can be passed over unparsed: it is no workload, and nothing to warn of. */
@@ -15,6 +17,20 @@ export function mayMakePods(document: RawDocument, kinds: KindTable): boolean {
   return apiVersion === undefined || groups?.has(groupOf(apiVersion)) || !isBuiltInGroup(groupOf(apiVersion));
 }
 
+/** SOPS encrypts `kind` too, unless it is told otherwise. */
+export const hidesKind = (value: unknown): boolean => String(getAt(value, ['kind'])).startsWith('ENC[');
+
+/** The input of a KRM function, if that is what a stream is. */
+export function resourceListIn(text: string, file: string): RawDocument | undefined {
+  if (!text.includes('ResourceList')) return undefined;
+  const [document, second] = [...splitStream(text, file)].filter(
+    (each) => contentStart(each) < each.text.length,
+  );
+  if (!document || second) return undefined;
+  const kind = peek(document, 'kind') ?? collecting([], () => getAt(loadDocument(document), ['kind']));
+  return kind === 'ResourceList' ? document : undefined;
+}
+
 /** The workloads of a loaded document. Objects whose pods are out of reach are named in `findings`. */
 export function workloadsOf(
   value: unknown,
@@ -22,6 +38,11 @@ export function workloadsOf(
   findings: Diagnostic[],
   at?: Position,
 ): Workload[] {
+  if (hidesKind(value)) {
+    const message =
+      'the kind of this object is encrypted with SOPS, so any pods that it makes are not reached';
+    findings.push(warning('sops', message, 'if it is a workload, decrypt it first', at));
+  }
   return objectsIn(value).flatMap(({ object, within }) => {
     const workload = readWorkload(object, within, kinds);
     if (!workload) findings.push(...noteUnreached(object, kinds, at));

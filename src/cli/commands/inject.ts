@@ -1,3 +1,93 @@
 import type { Argv } from 'yargs';
+import type { InjectResult } from '../../commands/inject.js';
+import { error, startOf } from '../../diagnostics/diagnostic.js';
+import { InputError } from '../../diagnostics/failure.js';
+import { count } from '../../diagnostics/format.js';
+import { repeated, single } from '../options.js';
+import { print, say, sayFindings } from '../terminal.js';
 
-export const addInject = (cli: Argv): Argv => cli;
+const callers = (): Promise<typeof import('../../commands/inject/callers.js')> =>
+  import('../../commands/inject/callers.js');
+
+const isHelmPlugin = (): boolean => process.env.HELM_PLUGIN_NAME === 'tolerate';
+
+/** From now on, messages also reach the user of the helm that runs us. False when none does. */
+async function speakPastHelm(): Promise<boolean> {
+  const tell = (await callers()).helmMessenger();
+  if (!tell) return false;
+  const write = process.stderr.write.bind(process.stderr);
+  process.stderr.write = (text: string) => {
+    tell(text);
+    return write(text);
+  };
+  return true;
+}
+
+async function warnOfHelm3({ files: [input] }: InjectResult): Promise<void> {
+  const { hooksOutOfReach, isRenderOfHelm3 } = await callers();
+  if (input?.path !== null || isHelmPlugin() || !isRenderOfHelm3(input.before)) return;
+  if (await speakPastHelm()) sayFindings([hooksOutOfReach]);
+}
+
+async function reportCheck({ files }: InjectResult): Promise<void> {
+  const { unifiedDiff } = await import('../../reports/diff.js');
+  const stale = files.filter(({ before, after }) => before !== after);
+  print(stale.map(({ name, before, after }) => unifiedDiff(name, before, after)).join(''));
+  sayFindings(
+    stale.map(({ name, path }) => {
+      const fix = path === null ? 'run it without --check' : 'run it with --in-place, and without --check';
+      return error('stale', 'workloads here do not have the tolerations asked for', fix, startOf(name));
+    }),
+  );
+  process.exitCode = 1;
+}
+
+function reportWrites({ files }: InjectResult): void {
+  for (const { name, before, after } of files) if (before !== after) say(`updated ${name}`);
+}
+
+/** Kustomize before `exec.args` runs a function with no arguments. */
+export const isBareKrmCall = async (args: readonly string[]): Promise<boolean> =>
+  args.length === 0 && (await callers()).isResourceListWaiting();
+
+export const addInject = (cli: Argv): Argv =>
+  cli.command(
+    'inject',
+    'Add tolerations to manifests: a filter, a Helm post-renderer and a KRM function',
+    (yargs) =>
+      yargs
+        // The files are not declared as a positional, of which yargs would drop a lone "-".
+        .usage(
+          'Usage: $0 inject [options] [FILE...]\n\nAdds tolerations to manifests, and leaves all other bytes as they are.\nWith no FILE, or -, it reads standard input.',
+        )
+        .strict(false)
+        .strictOptions()
+        .options({
+          toleration: { ...repeated('Add key=value:Effect or key:Effect (may be repeated)'), alias: 't' },
+          use: repeated('Add a set: see "tolerate sets" (may be repeated)'),
+          spec: { ...single("Apply the layers and rules of this spec's component"), nargs: 1 },
+          component: single('Which component, if the spec has several'),
+          env: single('Which environment, if the spec has several'),
+          'in-place': { describe: 'Edit the files, and those in folders', type: 'boolean', alias: 'i' },
+          check: { describe: 'Write nothing: print the diff, and exit 1 if there is one', type: 'boolean' },
+        })
+        // Before validation, so that a usage error is seen too.
+        .middleware(async () => void (isHelmPlugin() && (await speakPastHelm())), true)
+        .example('$0 inject -t dedicated=infra:NoSchedule <app.yaml', 'As a filter')
+        .example('$0 inject --use control-plane --in-place deploy/', 'Edit the files of a folder')
+        .example('$0 inject --spec tolerate.yaml --component app', "With a component's rules"),
+    async ({ _: words, toleration: tolerations, use, spec, component, env, inPlace, check }) => {
+      const files = words.slice(1).map(String);
+      if (files.length === 0 && process.stdin.isTTY) {
+        throw new InputError(error('usage', 'there are no manifests to read', 'name files, or pipe them in'));
+      }
+      const { inject } = await import('../../commands/inject.js');
+      const result = await inject({ files, tolerations, use, spec, component, env, inPlace, check });
+      await warnOfHelm3(result);
+      sayFindings(result.findings);
+      if (!check && !inPlace) print(result.output);
+      else if (result.upToDate) say(`${count(result.files.length, 'file')} up to date`);
+      else if (check) await reportCheck(result);
+      else reportWrites(result);
+    },
+  );

@@ -1,0 +1,77 @@
+import { isError, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { collecting } from '../../diagnostics/failure.js';
+import { listed } from '../../diagnostics/format.js';
+import { editsOf, refuseSops } from '../../emit/in-place.js';
+import { describe, type Workload } from '../../kube/workload.js';
+import { cautions } from '../../plan/cautions.js';
+import { changesOf } from '../../plan/changes.js';
+import { matches } from '../../plan/match.js';
+import type { WorkloadPlan } from '../../plan/model.js';
+import { planner } from '../../plan/plan.js';
+import { hidesKind, mayMakePods, workloadsOf } from '../../sources/documents.js';
+import { judgeDuplicates, loadDespiteDuplicates } from '../../sources/duplicate-keys.js';
+import { editDocument } from '../../yaml/edit/index.js';
+import { printFlow } from '../../yaml/print.js';
+import { splitStream, startOfContent, type RawDocument } from '../../yaml/stream.js';
+import type { Settings } from './settings.js';
+import type { Stream } from './streams.js';
+
+/** Edits streams, one document at a time, and adds what it finds to `findings`. */
+export class Injector {
+  private readonly plans: WorkloadPlan[] = [];
+  private readonly plan: (workload: Workload) => WorkloadPlan;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly findings: Diagnostic[],
+  ) {
+    this.plan = planner(settings.intent, settings.pools, findings);
+  }
+
+  editStream({ text, name, isFound }: Stream): string {
+    const texts: string[] = [];
+    for (const document of splitStream(text, name)) {
+      const edited =
+        mayMakePods(document, this.settings.kinds) &&
+        collecting(this.findings, () => this.editDocument(document, isFound));
+      texts.push(edited || document.text);
+    }
+    return texts.join('');
+  }
+
+  editDocument(document: RawDocument, isFound = false): string {
+    const { findings } = this;
+    const known = findings.length;
+    const { value, duplicates } = loadDespiteDuplicates(document);
+    if (!isFound && hidesKind(value)) refuseSops(document, value);
+    const plans = workloadsOf(value, this.settings.kinds, findings, startOfContent(document)).map(this.plan);
+    for (const plan of plans) this.plans.push(plan);
+    const edits = editsOf(changesOf(plans));
+    findings.push(...judgeDuplicates(duplicates, edits));
+    if (edits.length === 0) return document.text;
+    refuseSops(document, value);
+    return findings.slice(known).some(isError) ? document.text : editDocument(document, edits, {}, value);
+  }
+
+  /** Warnings that only the whole input can give. */
+  cautions(): Diagnostic[] {
+    const { intent } = this.settings;
+    const workloads = this.plans.map(({ workload }) => workload);
+    if (workloads.length === 0) {
+      const fix = 'check it. If it has a custom resource that makes pods, add that to "kinds" in a spec';
+      return [warning('no-workloads', 'the input has no workloads', fix)];
+    }
+    // No error, since the workload may be in another stream, or be a hook that Helm 3 hides.
+    const idle = intent.rules
+      .filter(({ match }) => !workloads.some((workload) => matches(match, workload)))
+      .map(({ match, at }) =>
+        warning(
+          'rule-matches-nothing',
+          `the rule ${printFlow(match)} matches no workload in this input`,
+          `match one of: ${listed(workloads.map(describe), 30)}`,
+          at,
+        ),
+      );
+    return [...cautions(this.plans, intent), ...idle];
+  }
+}

@@ -1,0 +1,108 @@
+import { resolve } from 'node:path';
+import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { InputError, throwOnErrors } from '../../diagnostics/failure.js';
+import { listed } from '../../diagnostics/format.js';
+import { showPath } from '../../io/paths.js';
+import { Inputs, kindOf, MAX_SPEC_BYTES, readStdin, STDIN } from '../../io/read.js';
+import { kindTable, type KindTable } from '../../kube/kinds.js';
+import type { Pool } from '../../kube/pool.js';
+import { BUILT_IN_SETS } from '../../kube/sets.js';
+import type { Intent } from '../../plan/plan.js';
+import { Cursor } from '../../spec/cursor.js';
+import { readDefinitions, type Definitions } from '../../spec/definitions.js';
+import { readFlags, type Flags } from '../../spec/flags.js';
+import { DEFAULT_LAYER } from '../../spec/layer.js';
+import type { Spec, Target } from '../../spec/model.js';
+import { isTypedInSpec, looksLikeSpec, readSpec } from '../../spec/spec.js';
+import { specOfFunctionConfig, withoutStreamComponent, withStreamComponent } from '../../spec/stream-spec.js';
+import type { TypedSpec } from '../../spec/typed.js';
+import { parseLocated, type LocatedYaml } from '../../yaml/located.js';
+import type { RawDocument } from '../../yaml/stream.js';
+import { withFromFiles } from '../intent.js';
+import { DEFAULT_SPEC, loadSpec } from '../load-spec.js';
+import { Run } from '../run.js';
+
+/** All that a stream is planned with. */
+export interface Settings {
+  intent: Intent;
+  kinds: KindTable;
+  pools: readonly Pool[];
+}
+
+export interface Selection {
+  spec?: string;
+  component?: string;
+  env?: string;
+}
+
+interface ReadSpec {
+  spec: Spec;
+  /** Absent for kubespray's group_vars. */
+  yaml?: LocatedYaml;
+}
+
+const BUILT_IN: Definitions = { sets: BUILT_IN_SETS, pools: new Map() };
+
+async function fromFile(source: string, inputs: Inputs): Promise<ReadSpec> {
+  const piped = source === '-' ? await readStdin(MAX_SPEC_BYTES) : undefined;
+  const spec = await loadSpec(source, piped, inputs);
+  const { file, folder } = spec;
+  if (spec.targets.some(({ source }) => source.type === 'kubespray') || kindOf(file) === 'folder')
+    return { spec };
+  const text = piped ?? inputs.read({ path: file });
+  const yaml = parseLocated(text, file === STDIN ? file : showPath(file), isTypedInSpec);
+  if (!looksLikeSpec(yaml.value)) return { spec };
+  if (spec.targets.length > 0) return { spec, yaml };
+  return { spec: readSpec({ ...yaml, value: withStreamComponent(yaml.value) }, file, folder), yaml };
+}
+
+function fromFunctionConfig(resourceList: RawDocument): ReadSpec | undefined {
+  const problems: Diagnostic[] = [];
+  const yaml = specOfFunctionConfig(resourceList, problems);
+  // Kustomize runs a function in the folder of its kustomization.
+  const spec = yaml && readSpec(yaml, resourceList.file, resolve());
+  throwOnErrors([...problems, ...(spec?.diagnostics ?? []).map(withoutStreamComponent)]);
+  return spec && { spec, yaml };
+}
+
+function onlyTarget({ targets }: Run): Target {
+  const choices = { component: 'component', environment: 'env' } as const;
+  throwOnErrors(
+    (['component', 'environment'] as const).flatMap((noun) => {
+      const names = [...new Set(targets.map((target) => target[noun] ?? ''))];
+      if (names.length < 2) return [];
+      const fix = `name one with --${choices[noun]}: ${listed(names)}`;
+      return error(`ambiguous-${noun}`, `the spec has several ${noun}s, and inject takes one`, fix);
+    }),
+  );
+  if (targets[0]) return targets[0];
+  const message = 'the spec has no such component in this environment';
+  throw new InputError(error('nothing-selected', message, 'check --component and --env'));
+}
+
+/** Reads the flags, and the spec or the `functionConfig` that they come after. */
+export async function loadSettings(
+  flags: Flags | undefined,
+  { spec: source, component, env }: Selection,
+  resourceList: RawDocument | undefined,
+  findings: Diagnostic[],
+): Promise<Settings> {
+  const inputs = new Inputs();
+  const config = resourceList && fromFunctionConfig(resourceList);
+  const usesSpec = (source ?? component ?? env) !== undefined;
+  if (config && usesSpec) {
+    const message = 'both the functionConfig and a spec say what to tolerate';
+    throw new InputError(error('usage', message, 'keep the settings in one of them'));
+  }
+  const read = usesSpec ? await fromFile(source ?? DEFAULT_SPEC, inputs) : config;
+  const definitions =
+    read?.yaml && readDefinitions(read.yaml.value as TypedSpec, new Cursor(read.yaml, [], read.spec.folder));
+  const last = flags && readFlags(flags, definitions ?? BUILT_IN, findings);
+  if (!read) return { intent: { layers: [last ?? DEFAULT_LAYER], rules: [] }, kinds: kindTable(), pools: [] };
+
+  findings.push(...read.spec.diagnostics);
+  const run = new Run(read.spec, inputs, { component, env });
+  const { layers, rules, at } = withFromFiles(onlyTarget(run), run, findings);
+  const all = last ? [...layers.filter(({ isDefault }) => !isDefault), last] : layers;
+  return { intent: { layers: all, rules, at }, kinds: run.kinds, pools: read.spec.pools };
+}

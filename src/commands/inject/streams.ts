@@ -1,0 +1,73 @@
+import { resolve } from 'node:path';
+import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { collecting } from '../../diagnostics/failure.js';
+import { physicalPath, showPath } from '../../io/paths.js';
+import { Inputs, kindOf, readStdin, readText, STDIN } from '../../io/read.js';
+
+export interface Stream {
+  /** Null for standard input. */
+  path: string | null;
+  name: string;
+  text: string;
+  /** It was not named itself, but lies in a folder that was. */
+  isFound?: boolean;
+}
+
+/** Our own output is left out: `generate` would only put it back. */
+async function filesIn(folder: string, problems: Diagnostic[]): Promise<string[]> {
+  const { findManifests } = await import('../../io/find-files.js');
+  const { foldersWithLedger, readLedger } = await import('../../io/ledger.js');
+  const generated = new Set(
+    foldersWithLedger(folder).flatMap(
+      (each) => readLedger(each)?.files.map((name) => resolve(each, name)) ?? [],
+    ),
+  );
+  const files = collecting(problems, () => findManifests({ path: folder }, new Inputs())) ?? [];
+  return files.filter((file) => !generated.has(file));
+}
+
+/** Reads files, and `-`. With `asFiles`, a folder stands for its files, and each file is taken once. */
+export async function readStreams(
+  names: readonly string[],
+  { asFiles, stdin }: { asFiles: boolean; stdin?: string },
+  problems: Diagnostic[],
+): Promise<Stream[]> {
+  const streams: Stream[] = [];
+  const seen = new Set<string>();
+  const add = (path: string, isFound: boolean): void => {
+    if (asFiles && seen.has(physicalPath(path))) return;
+    seen.add(physicalPath(path));
+    collecting(problems, () =>
+      streams.push({ path, name: showPath(path), text: readText({ path }), isFound }),
+    );
+  };
+  for (const name of new Set(names)) {
+    const path = resolve(name);
+    if (name === '-') streams.push({ path: null, name: STDIN, text: stdin ?? (await readStdin()) });
+    else if (kindOf(path) !== 'folder') add(path, false);
+    else if (asFiles) for (const file of await filesIn(path, problems)) add(file, true);
+    else {
+      const fix = 'name its files, or add --in-place or --check';
+      problems.push(error('usage', `${showPath(path)} is a folder`, fix));
+    }
+  }
+  return streams;
+}
+
+/** What must stand before a file, for it to start a document of its own. */
+function opener(text: string, isFirst: boolean): string {
+  // kubectl reads a stream that starts with a brace as JSON, where "---" is an error.
+  if (isFirst) return /^\s*[{[]/.test(text) ? '---\n' : '';
+  if (/^(?:[ \t]*(?:#.*)?\r?\n)*%/.test(text)) return '...\n';
+  return /^---\s/.test(text) ? '' : '---\n';
+}
+
+/** Several files as one stream, in which their documents stay apart. */
+export function joinStreams(texts: readonly string[]): string {
+  const filled = texts.filter((text) => text !== '');
+  if (filled.length < 2) return filled[0] ?? '';
+  return filled
+    .map((text) => text.replace(/^\uFEFF/, ''))
+    .map((text, index) => opener(text, index === 0) + text + (text.endsWith('\n') ? '' : '\n'))
+    .join('');
+}
