@@ -19,7 +19,13 @@ const needsQuotes = (text: string): boolean =>
 
 function print(value: unknown, options: ToStringOptions): string {
   const isFlow = options.collectionStyle === 'flow';
-  const document = new Document(value, { version: '1.1', aliasDuplicateObjects: false });
+  const document = new Document(value, {
+    version: '1.1',
+    aliasDuplicateObjects: false,
+    // With the merge type, the string "<<" is printed bare whatever its quoting.
+    merge: false,
+    customTags: (tags) => tags.filter((tag) => typeof tag === 'string' || !tag.tag.endsWith(':merge')),
+  });
   visit(document, {
     Scalar(_, scalar) {
       const { value: text } = scalar;

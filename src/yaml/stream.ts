@@ -25,8 +25,10 @@ const isDirectives = (text: string): boolean =>
  */
 export function* splitStream(text: string, file: string): Generator<RawDocument> {
   const markers = /\n\uFEFF?(?:---(?=[ \t\r\n]|$)|\.\.\.(?:[ \t][^\n]*)?\r?(?=\n|$))/g;
-  let start = 0;
-  let line = 1;
+  const leadingEnd = /^\uFEFF?\.\.\.(?:[ \t][^\n]*)?\r?\n/.exec(text)?.[0];
+  if (leadingEnd) yield { text: leadingEnd, file, line: 1 };
+  let start = leadingEnd?.length ?? 0;
+  let line = leadingEnd ? 2 : 1;
   for (const marker of text.matchAll(markers)) {
     const opens = marker[0].endsWith('---') && marker[0].length <= 5;
     const end = Math.min(text.length, marker.index + 1 + (opens ? 0 : marker[0].length));
@@ -68,7 +70,9 @@ export function peek(document: RawDocument, key: 'kind' | 'apiVersion'): string 
   if (at < start || (at === 0 && !text.startsWith(`${key}:`))) return undefined;
   // Two of them are two objects that lack a `---`, and the second may be a workload.
   if (text.includes(`\n${key}:`, at)) return undefined;
-  const word = / +(["']?)([\w./-]+)\1[ \t]*(?: #.*)?\r?(?:\n(?![ \t])|$)/y;
+  // Go lets a quote or a bracket run on at the left margin, where its content would look like a key.
+  if (/["'[{]/.test(text.slice(start, at))) return undefined;
+  const word = / +(["']?)([\w./-]+)\1[ \t]*(?: #.*)?\r?(?:\n(?![\r\n]*[ \t])|$)/y;
   word.lastIndex = at + key.length + 1;
   return word.exec(text)?.[2];
 }
