@@ -3,10 +3,10 @@ import type { Draft, EditDraft } from './draft.js';
 import { editFlow } from './flow.js';
 import { blockLayout } from './layout.js';
 import { columnOf, deletion, insertion, joinLines, lineEnd, lineStart } from './lines.js';
-import { nextLine, skipSpaces, startsLine } from './lines.js';
+import { matchEnd, nextLine, skipSpaces, startsLine } from './lines.js';
 import { abridged, carriedComments, formatMark } from './marks.js';
 import { endsInBlockScalar, entryAt, isBlockScalar, type Entry, type Node } from './outline.js';
-import { isFilled, isLiteral, sumOf, writeBlockKey, writeEntries, writeItem } from './writer.js';
+import { isFilled, isLiteral, sumOf, writeBlockKey, writeLines, writeItem } from './writer.js';
 import { writeFlow, writeJson, writeValue, type BlockStyle, type Written } from './writer.js';
 
 function styleNear(draft: EditDraft, node: Node): BlockStyle {
@@ -89,28 +89,35 @@ function replaceValue(draft: EditDraft, parent: Node, entry: Entry, value: unkno
   );
 }
 
+/** The end of the blank lines and comments after an entry, which a block scalar above would take in. */
+const endOfLooseLines = (text: string, { value }: Entry): number =>
+  matchEnd(/[^\n]*(?:\n *(?:#[^\n]*|\r?)(?=\n))*/y, text, value.end);
+
 function editItems(draft: EditDraft, list: Node, items: readonly Item[]): void {
-  const { text, eol, splices } = draft;
+  const { text, splices } = draft;
   const kept = keptIndexes(items);
+  let followsBlockScalar = false;
   list.entries.forEach((entry, index) => {
-    if (!kept.has(index)) removeBlockEntry(draft, entry);
+    if (kept.has(index)) followsBlockScalar = endsInBlockScalar(entry.value);
+    else removeBlockEntry(draft, entry, followsBlockScalar ? endOfLooseLines(text, entry) : entry.value.end);
   });
   for (const [index, values] of additions(items)) {
     const previous = list.entries[index - 1];
-    const lines = writeEntries(values, columnOf(text, list.start), styleNear(draft, list), draft.mark);
-    splices.push(
-      insertion(previous ? lineAfter(text, previous) : lineBefore(draft, list), joinLines(lines, eol)),
-    );
+    const lines = writeLines(values, columnOf(text, list.start), styleNear(draft, list), draft);
+    splices.push(insertion(previous ? lineAfter(text, previous) : lineBefore(draft, list), lines));
   }
 }
 
-function newKeyLines(draft: EditDraft, map: Node, key: string, change: Change): string[] {
+function newKeyLines(draft: EditDraft, map: Node, key: string, change: Change): string {
   const column = columnOf(draft.text, map.start);
   const style = styleNear(draft, map);
-  if (!isCopy(change)) return writeEntries({ [key]: after(change) }, column, style, draft.mark);
+  if (!isCopy(change)) return writeLines({ [key]: after(change) }, column, style, draft);
   const written = writeValue(after(change), column, style, false);
   const mark = draft.mark ? formatMark({ sum: sumOf(written) }) : '';
-  return [`${' '.repeat(column)}${writeBlockKey(key)}:${written.inline}${mark}`, ...written.body];
+  return joinLines(
+    [`${' '.repeat(column)}${writeBlockKey(key)}:${written.inline}${mark}`, ...written.body],
+    draft.eol,
+  );
 }
 
 function editCollection(draft: EditDraft, node: Node, change: Change): void {
@@ -121,7 +128,7 @@ function editCollection(draft: EditDraft, node: Node, change: Change): void {
   for (const [step, child] of change.children) {
     const entry = entryAt(node, step);
     if (entry) editEntry(draft, node, entry, child);
-    else added += joinLines(newKeyLines(draft, node, String(step), child), draft.eol);
+    else added += newKeyLines(draft, node, String(step), child);
   }
   // After the children's, so that lines added to the last value come before the new keys.
   if (added !== '') draft.splices.push(insertion(lineForNewKeys(draft, node), added));
@@ -155,7 +162,7 @@ function replaceRoot(draft: EditDraft, value: unknown): void {
     splices.push({ start, end, text: root.kind === 'empty' ? written + eol : written });
     return;
   }
-  const lines = joinLines(writeEntries(value, 0, styleNear(draft, root), draft.mark), eol);
+  const lines = writeLines(value, 0, styleNear(draft, root), draft);
   if (root.kind === 'empty') {
     splices.push(insertion(start, lines));
     return;

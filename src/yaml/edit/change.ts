@@ -151,7 +151,7 @@ function rebased(
 
 export const isKept = (item: Item): item is { keep: number } => 'keep' in item;
 
-function removes(change: Change): boolean {
+export function removes(change: Change): boolean {
   if (change.kind === 'inside') return [...change.children.values()].some(removes);
   return change.kind === 'items' && change.items.filter(isKept).length < listOf(change.before).length;
 }

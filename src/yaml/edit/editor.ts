@@ -2,7 +2,17 @@ import { collecting } from '../../diagnostics/failure.js';
 import { loadDocument } from '../load.js';
 import type { RawDocument } from '../stream.js';
 import { editRoot } from './block.js';
-import { after, gather, isKept, Obstacle, phases, sameData, type Change, type Edit } from './change.js';
+import {
+  after,
+  gather,
+  isKept,
+  Obstacle,
+  phases,
+  removes,
+  sameData,
+  type Change,
+  type Edit,
+} from './change.js';
 import type { EditDraft } from './draft.js';
 import { isJson, jsonLayout } from './layout.js';
 import { eolOf, frame, spliced, startsLine } from './lines.js';
@@ -25,16 +35,16 @@ function written(draft: Omit<EditDraft, 'eol' | 'splices'>, change: Change): str
   return spliced(text, full.splices);
 }
 
-const hasLineBreak = (value: unknown): boolean =>
-  typeof value === 'object' && value !== null
-    ? Object.values(value).some(hasLineBreak)
-    : typeof value === 'string' && value.includes('\n');
+const hasLineBreak = (value: unknown): boolean => JSON.stringify(value ?? null).includes('\\n');
 
 /** Whether a change is safe unchecked. Block scalars are the risk: they take in the lines that follow them. */
 function isRoutine(text: string, node: Node | undefined, change: Change): boolean {
   if (node?.unread || (node === undefined) !== (change.before === undefined)) return false;
   if (!node || !hasEntries(node)) return !(node && endsInBlockScalar(node)) && !hasLineBreak(after(change));
   if (change.kind === 'value') return false;
+  // Where the outline and the loader count differently, indexes into the data mean nothing in the text.
+  if (node.kind === 'list' && node.entries.length !== (change.before as unknown[] | null)?.length)
+    return false;
   if (change.kind === 'items') {
     if (!startsLine(text, node.start) || node.entries.some(({ value }) => endsInBlockScalar(value)))
       return false;
@@ -108,7 +118,8 @@ export function applyEdits(
       // A marked edit removes first, so that it adds to the very text that withdrawing will leave. Any other
       // adds first, so that the new items follow the layout of those that they replace.
       for (const phase of phases(change, mark && !isJson(document))) {
-        const edited = route({ ...document, text }, phase, mark);
+        // A removal is for good, and so is any alias written out because of it.
+        const edited = route({ ...document, text }, phase, mark && !removes(phase));
         if (edited === undefined) throw unsafeEdit(document, phase);
         text = edited;
       }

@@ -1,10 +1,12 @@
 import { additions, after, keptIndexes, type Change, type Item } from './change.js';
 import type { Draft, EditDraft } from './draft.js';
 import { deletion, indentAt, insertion, lineStart, matchEnd, nextLine, startsLine } from './lines.js';
+import type { Splice } from './lines.js';
 import { checksum, claimStep, formatMark, type Claim } from './marks.js';
 import { entryAt, type Entry, type Node } from './outline.js';
 import { writeFlow, writeFlowKey, writeJson } from './writer.js';
 
+const COMMA = /[ \t]*,/y;
 const THROUGH_COMMA = /(?:\s|#[^\n]*\n)*,/y;
 const LINE_REST = /[ \t]*,?(?:[ \t]+#[^\n]*)?[ \t]*\r?\n/y;
 
@@ -40,37 +42,40 @@ function insertEntries(draft: EditDraft, node: Node, index: number, entries: str
   const margin = indentAt(text, start);
   const lines = entries.map((entry) => margin + entry).join(`,${eol}`);
   if (index === 0) splices.push(insertion(lineStart(text, start), `${lines},${eol}`));
-  else if (/^[ \t]*,/.test(text.slice(value.end, nextLine(text, value.end)))) {
+  else if (matchEnd(COMMA, text, value.end) !== -1) {
     splices.push(insertion(nextLine(text, value.end), `${lines},${eol}`));
   } else splices.push(insertion(value.end, ','), insertion(nextLine(text, value.end), lines + eol));
 }
 
-/** Takes entries out with their commas: the exact inverse of inserting them. */
-export function removeFlowEntries({ text, splices }: Draft, node: Node, removed: ReadonlySet<Entry>): void {
+/** Takes out the entries from index `from` up to `to`, and a comma for each. */
+function removeRun({ text, splices }: Draft, { entries }: Node, from: number, to: number): void {
+  const [previous, first, last] = [entries[from - 1], entries[from] as Entry, entries[to - 1] as Entry];
+  const { end } = last.value;
+  const commaOf = (entry: Entry): Splice => deletion(commaEnd(text, entry) - 1, commaEnd(text, entry));
+  if (startsLine(text, first.start) && matchEnd(LINE_REST, text, end) !== -1) {
+    splices.push(deletion(lineStart(text, first.start), nextLine(text, end)));
+    if (matchEnd(COMMA, text, end) === -1) splices.push(commaOf(previous ?? last));
+  } else if (!previous) {
+    splices.push(deletion(first.start, matchEnd(/[ \t]*/y, text, commaEnd(text, last))));
+  } else if (text.slice(previous.value.end, first.start).includes('#')) {
+    splices.push(commaOf(previous), deletion(first.start, end));
+  } else splices.push(deletion(previous.value.end, end));
+}
+
+/** The exact inverse of inserting the entries. */
+export function removeFlowEntries(draft: Draft, node: Node, removed: ReadonlySet<Entry>): void {
   const { entries } = node;
-  const lastKept = entries.findLastIndex((entry) => !removed.has(entry));
-  if (lastKept === -1) {
-    splices.push(deletion(node.start + 1, node.end - 1));
+  if (removed.size === entries.length) {
+    draft.splices.push(deletion(node.start + 1, node.end - 1));
     return;
   }
-  entries.forEach((entry, index) => {
-    if (!removed.has(entry)) return;
-    const { start, value } = entry;
-    const comma = commaEnd(text, entry);
-    if (hasOwnLines(text, entry)) splices.push(deletion(lineStart(text, start), nextLine(text, value.end)));
-    else if (index < lastKept) {
-      splices.push(deletion(start, matchEnd(/[ \t]*/y, text, comma)));
-    } else {
-      const blanks = /[ \t]*$/.exec(text.slice(entries[index - 1]?.value.end, start))?.[0].length ?? 0;
-      splices.push(deletion(start - blanks, value.end));
-    }
-    if (comma !== -1) splices.push(deletion(comma - 1, comma));
-  });
-  const last = entries.at(-1) as Entry;
-  if (!removed.has(last)) return;
-  const endsInComma = commaEnd(text, last) !== -1;
-  const comma = commaEnd(text, entries[lastKept] as Entry);
-  if (!endsInComma) splices.push(deletion(comma - 1, comma));
+  let from = 0;
+  for (let index = 0; index <= entries.length; index++) {
+    const entry = entries[index];
+    if (entry && removed.has(entry)) continue;
+    if (from < index) removeRun(draft, node, from, index);
+    from = index + 1;
+  }
 }
 
 function editItems(draft: EditDraft, node: Node, items: readonly Item[], path: string[]): Claim[] {

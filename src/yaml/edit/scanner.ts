@@ -11,6 +11,29 @@ const FLOW_FILLER = /(?:[ \t\r\n]+(?:#[^\n]*)?|[,:])*/y;
 const FLOW_PLAIN = /[^\s,:[\]{}&*!?#"'](?:[^\s,:[\]{}]|:(?![\s,[\]{}])| +(?=[^\s#]))*/y;
 const NOT_PLAIN = /[&*!%@`\t]|[-?:][ \t\r\n]/y;
 
+const [LF, CR, SPACE, HASH, DASH, DOT, COLON] = [10, 13, 32, 35, 45, 46, 58];
+
+const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 122;
+const isBlank = (code: number): boolean => code === SPACE || code === LF || code === CR;
+const endsContent = (code: number): boolean => code === LF || code === CR || code === HASH;
+
+/** Most keys and values are one word, which a loop reads faster than a pattern does. */
+function wordEnd(text: string, from: number): number {
+  if (!isLetter(text.charCodeAt(from))) return from;
+  let at = from + 1;
+  for (let code = text.charCodeAt(at); isLetter(code) || (code >= DASH && code < COLON);) {
+    code = text.charCodeAt(++at);
+  }
+  return at;
+}
+
+/** After the colon of a key; -1 if there is no key. */
+function keyEnd(text: string, at: number): number {
+  const end = wordEnd(text, at);
+  const isWord = end > at && text.charCodeAt(end) === COLON && isBlank(text.charCodeAt(end + 1));
+  return isWord ? end + 1 : matchEnd(KEY, text, at);
+}
+
 /** Reads valid block YAML line by line. Each method returns undefined on meeting anything unusual. */
 class Scanner {
   /** The first character not yet read, and its column: -1 at the end of the document. */
@@ -33,30 +56,31 @@ class Scanner {
   /** Moves to the next line with content, after the line that holds `offset`. */
   private advance(offset: number): void {
     const { text } = this;
-    for (let line = nextLine(text, offset); line < text.length; line = nextLine(text, line)) {
+    let line = text.charCodeAt(offset) === LF ? offset + 1 : nextLine(text, offset);
+    for (; line < text.length; line = nextLine(text, line)) {
       const at = skipSpaces(text, line);
-      const first = text[at];
-      if (first === '\n' || first === '\r' || first === '#') continue;
+      const first = text.charCodeAt(at);
+      if (endsContent(first)) continue;
+      const isEndMarker = first === DOT && at === line && /^\.\.\.\s/.test(text.slice(at, at + 4));
       this.at = at;
-      this.column = at === line && first === '.' && /^\.\.\.\s/.test(text.slice(at, at + 4)) ? -1 : at - line;
+      this.column = isEndMarker ? -1 : at - line;
       return;
     }
     this.column = -1;
   }
 
   private isDash(): boolean {
-    const next = this.text[this.at + 1];
-    return this.text[this.at] === '-' && (next === ' ' || next === '\n' || next === '\r');
+    return this.text.charCodeAt(this.at) === DASH && isBlank(this.text.charCodeAt(this.at + 1));
   }
 
-  private collection(): Node | undefined {
+  private collection(firstKeyEnd = keyEnd(this.text, this.at)): Node | undefined {
     const { text, column, at: start } = this;
     const isList = this.isDash();
     const entries: Entry[] = [];
     let end = start;
     while (this.column === column && (!isList || this.isDash())) {
       const { at } = this;
-      const head = isList ? at + 1 : matchEnd(KEY, text, at);
+      const head = isList ? at + 1 : at === start ? firstKeyEnd : keyEnd(text, at);
       const value = head === -1 ? undefined : this.value(head, column, isList);
       if (!value) return undefined;
       const quote = text[at] === '"' || text[at] === "'" ? 1 : 0;
@@ -71,8 +95,7 @@ class Scanner {
   private value(head: number, column: number, inList: boolean): Node | undefined {
     const { text } = this;
     const at = skipSpaces(text, head);
-    const first = text[at];
-    if (first === '\n' || first === '\r' || first === '#') {
+    if (endsContent(text.charCodeAt(at))) {
       this.advance(at);
       const isUnindentedList = this.column === column && !inList && this.isDash();
       if (this.column <= column && !isUnindentedList) return leaf('empty', 'flow', head, head);
@@ -81,8 +104,9 @@ class Scanner {
       this.column = column + 1 + at - head;
       if (!inList) return this.scalarOrFlow(column);
     }
-    const opensCollection = this.isDash() || matchEnd(KEY, text, this.at) !== -1;
-    return opensCollection ? this.collection() : this.scalarOrFlow(column);
+    if (this.isDash()) return this.collection(-1);
+    const firstKeyEnd = keyEnd(text, this.at);
+    return firstKeyEnd === -1 ? this.scalarOrFlow(column) : this.collection(firstKeyEnd);
   }
 
   private scalarOrFlow(column: number): Node | undefined {
@@ -102,9 +126,12 @@ class Scanner {
     const { text, at: start } = this;
     let end: number;
     do {
-      if (matchEnd(NOT_PLAIN, text, this.at) !== -1) return undefined;
-      end = matchEnd(PLAIN_LINE, text, this.at);
-      if (end === -1 || text[end] === ':') return undefined;
+      end = wordEnd(text, this.at);
+      if (text.charCodeAt(end) !== LF) {
+        if (matchEnd(NOT_PLAIN, text, this.at) !== -1) return undefined;
+        end = matchEnd(PLAIN_LINE, text, this.at);
+        if (end === -1 || text[end] === ':') return undefined;
+      }
       this.advance(end);
     } while (this.column > column);
     return leaf('scalar', 'flow', start, end);

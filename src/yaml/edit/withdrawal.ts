@@ -149,5 +149,7 @@ export function withdrawMarks(document: RawDocument): string {
     if (draft.splices.length === 0) break;
     text = spliced(text, draft.splices);
   } while (mayHaveMarks(text));
+  // The user may have put an anchor on an entry of ours, and aliased it.
+  if (original.includes('&')) loadDocument({ ...document, text });
   return restore(text);
 }

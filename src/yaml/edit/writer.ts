@@ -1,6 +1,8 @@
 import { escapeUnprintable, printFlow, printYaml } from '../print.js';
 import { isRecord } from './change.js';
+import type { EditDraft } from './draft.js';
 import type { BlockLayout, JsonLayout } from './layout.js';
+import { joinLines } from './lines.js';
 import { ADDED, checksum, formatMark } from './marks.js';
 
 /** A scalar or alias copied as typed: printed from its data, `0644` or `yes` would change meaning for Go. */
@@ -24,21 +26,26 @@ export interface Written {
 
 const MEMO_SIZE = 1000;
 
-/** Printing a scalar costs more than a whole fast edit, and a run prints the same few again and again. */
-function memoised(print: (value: unknown) => string): (value: unknown) => string {
-  const memo = new Map<unknown, string>();
-  return (value) => {
-    let text = memo.get(value);
-    if (text === undefined) {
-      if (memo.size === MEMO_SIZE) memo.clear();
-      memo.set(value, (text = print(value)));
-    }
-    return text;
-  };
+/** Printing costs more than all the rest of a fast edit, and a run prints the same few values again and again. */
+function recall(memo: Map<unknown, string>, key: unknown, print: () => string): string {
+  let text = memo.get(key);
+  if (text === undefined) {
+    if (memo.size === MEMO_SIZE) memo.clear();
+    memo.set(key, (text = print()));
+  }
+  return text;
 }
 
-const flowScalar = memoised((value) => printFlow([value]).slice(1, -1));
-const blockScalar = memoised((value) => printYaml([value]).slice(2, -1));
+const memos = {
+  flow: new Map<unknown, string>(),
+  block: new Map<unknown, string>(),
+  lines: new Map<unknown, string>(),
+};
+
+const flowScalar = (value: unknown): string =>
+  recall(memos.flow, value, () => printFlow([value]).slice(1, -1));
+const blockScalar = (value: unknown): string =>
+  recall(memos.block, value, () => printYaml([value]).slice(2, -1));
 const oneLineScalar = (value: unknown): string =>
   blockScalar(value).includes('\n') ? flowScalar(value) : blockScalar(value);
 
@@ -80,7 +87,7 @@ export const sumOf = ({ inline, body }: Written): string => checksum([inline, ..
 export const isLiteral = ({ inline, body }: Written): boolean => inline !== '' && body.length > 0;
 
 /** The lines of a block collection. With `mark`, each key and item is marked, but nothing inside an item. */
-export function writeEntries(value: unknown, column: number, style: BlockStyle, mark: boolean): string[] {
+function writeEntries(value: unknown, column: number, style: BlockStyle, mark: boolean): string[] {
   const margin = ' '.repeat(column);
   let lines: string[] = [];
   for (const [key, child] of pairsOf(value, oneLineScalar) ?? []) {
@@ -95,6 +102,26 @@ export function writeEntries(value: unknown, column: number, style: BlockStyle, 
     for (const line of body) lines.push(line);
   }
   return lines;
+}
+
+/** The same as text, for JSON data. */
+export function writeLines(
+  data: unknown,
+  column: number,
+  style: BlockStyle,
+  { mark, eol }: EditDraft,
+): string {
+  const key = JSON.stringify([
+    data,
+    column,
+    style.step,
+    style.listIndent,
+    style.dashWidth,
+    style.literals,
+    mark,
+    eol,
+  ]);
+  return recall(memos.lines, key, () => joinLines(writeEntries(data, column, style, mark), eol));
 }
 
 /** The value of a dash that stands at `column`. */

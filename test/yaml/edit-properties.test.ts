@@ -1,0 +1,132 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { collecting } from '../../src/diagnostics/failure.js';
+import { applyEdits, fastRoute, generalRoute } from '../../src/yaml/edit/editor.js';
+import { editDocument, withdraw } from '../../src/yaml/edit/index.js';
+import { loadDocument } from '../../src/yaml/load.js';
+import { applied, choices, Dice, randomDocument, randomEdits } from './documents.js';
+import { asDocument, runs } from './support.js';
+
+const EVERY_STYLE = { flow: true, anchors: true };
+const ANY_EDIT = { removes: true, replaces: true };
+
+const load = (text) => loadDocument(asDocument(text));
+const edit = (text, edits, mark) => editDocument(asDocument(text), edits, { mark });
+
+function forAll(count, write, allowed, check) {
+  const cases = fc.tuple(choices, choices, fc.boolean()).map(([forText, forEdits, mark]) => {
+    const text = write(new Dice(forText));
+    const data = collecting([], () => load(text));
+    return { text, mark, edits: data === undefined ? [] : randomEdits(new Dice(forEdits), data, allowed) };
+  });
+  const withEdits = cases.filter(({ edits }) => edits.length > 0);
+  fc.assert(
+    fc.property(withEdits, (example) => void check(example)),
+    runs(count),
+  );
+}
+
+const written = (features) => (dice) => randomDocument(dice, features);
+
+test('the output is the input plus the edits', () => {
+  forAll(300, written(EVERY_STYLE), ANY_EDIT, ({ text, edits, mark }) => {
+    const output = edit(text, edits, mark);
+    expect(load(output)).toEqual(applied(load(text), edits));
+    expect(output.startsWith('\uFEFF')).toBe(text.startsWith('\uFEFF'));
+    if (text.includes('\r\n')) expect(output).not.toMatch(/(?<!\r)\n/);
+  });
+});
+
+test('JSON stays JSON, in its own layout', () => {
+  const layouts = fc.constantFrom(0, 2, 4, '\t');
+  const property = fc.property(choices, choices, layouts, (forText, forEdits, indent) => {
+    const data = { top: collecting([], () => load(randomDocument(new Dice(forText), {}))) ?? null };
+    const edits = randomEdits(new Dice(forEdits), data, ANY_EDIT);
+    const output = edit(JSON.stringify(data, null, indent), edits, true);
+    expect(output).toBe(JSON.stringify(applied(data, edits), null, indent));
+  });
+  fc.assert(property, runs(150));
+});
+
+test('adding to block YAML only adds lines', () => {
+  const withoutEmpties = (dice) => randomDocument(dice, {}).replace(/\[ ?\]|\{\}|null|~/g, 'x');
+  forAll(300, withoutEmpties, {}, ({ text, edits, mark }) => {
+    fc.pre(!/- +-\s/.test(text));
+    const output = edit(text, edits, mark).replace('\uFEFF', '').split(/\r?\n/);
+    const lines = text.replace('\uFEFF', '').split(/\r?\n/);
+    const found = output.reduce((count, line) => count + Number(line === lines[count]), 0);
+    expect(lines.slice(found)).toEqual([]);
+  });
+});
+
+test('withdrawing gives back the same bytes', () => {
+  forAll(300, written(EVERY_STYLE), { replaces: true }, ({ text, edits }) => {
+    expect(withdraw(asDocument(text))).toBe(text);
+    expect(withdraw(asDocument(edit(text, edits, true)))).toBe(text);
+  });
+});
+
+test('a second run changes nothing, even after removals', () => {
+  forAll(250, written(EVERY_STYLE), ANY_EDIT, ({ text, edits }) => {
+    const first = edit(text, edits, true);
+    const replanned = edits.map(({ items, ...rest }) => {
+      let kept = 0;
+      return items
+        ? { ...rest, items: items.map((item) => ('keep' in item ? { keep: kept++ } : item)) }
+        : rest;
+    });
+    expect(edit(withdraw(asDocument(first)), replanned, true)).toBe(first);
+  });
+});
+
+test('the fast route gives the bytes of the general one', () => {
+  let compared = 0;
+  const both = (...input) => {
+    const [fast, general] = [fastRoute(...input), generalRoute(...input)];
+    if (fast === undefined) return general;
+    compared++;
+    expect(fast).toBe(general);
+    return fast;
+  };
+  forAll(300, written({ flow: true }), { removes: true }, ({ text, edits, mark }) => {
+    applyEdits(asDocument(text), edits, mark, load(text), both);
+  });
+  expect(compared).toBeGreaterThan(50);
+});
+
+test('damaged text gets a diagnostic or a right answer', () => {
+  const DAMAGE = [...' \n\t\r-:#?,"\'[]{}|&*!%', '- ', ': ', '? ', '!!str ', '<<: ', ' # tolerate', '\u2028'];
+  const damaged = (dice) => {
+    const cuts = dice.some(3, () => [dice.below(5040), dice.pick(DAMAGE), dice.below(3)]);
+    return cuts.reduce(
+      (text, [place, damage, length]) => {
+        const at = place % (text.length + 1);
+        return text.slice(0, at) + damage + text.slice(at + length);
+      },
+      randomDocument(dice, { flow: true, anchors: dice.oneIn(3) }),
+    );
+  };
+  forAll(300, damaged, ANY_EDIT, ({ text, edits, mark }) => {
+    const output = collecting([], () => edit(text, edits, mark));
+    if (output === undefined) return;
+    expect(load(output)).toEqual(applied(load(text), edits));
+    expect(() => collecting([], () => withdraw(asDocument(output)))).not.toThrow();
+  });
+});
+
+test('a second parser reads any added string as meant', () => {
+  const units = fc.constantFrom(...'ay1 \n\t\r#:-"\'\\,[{|é\u0085\u2028\uFEFF\0');
+  const texts = fc.constantFrom('a: 1\n', 'a:\n    b: 1\n', '{a: 1}\n', '{"a": 1}\n', 'a: 1');
+  const property = fc.property(
+    texts,
+    fc.string({ unit: units }),
+    fc.string({ unit: units }),
+    (text, key, value) => {
+      const output = edit(text, [{ path: ['new', key], items: [{ add: value }, { add: { value } }] }], true);
+      expect(parse(output).new).toEqual({ [key]: [value, { value }] });
+      expect(load(output).new).toEqual({ [key]: [value, { value }] });
+    },
+  );
+  fc.assert(property, runs(200));
+});
