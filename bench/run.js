@@ -36,6 +36,8 @@ function printRow({ work, peerName, ours, peer, ratio, target, megabytes, maxMeg
 
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}\n`);
 console.log('| Work | Peer | tolerate | Peer | Ratio | Target |\n|---|---|---|---|---|---|');
+/** A case may give a table of its own, as `{text}`. */
+const tables = [];
 for (const name of positionals.length > 0 ? positionals : names) {
   const { needs = [], default: measure } = await import(`./cases/${name}.js`);
   const missing = needs.filter((need) => !available[need]);
@@ -45,8 +47,12 @@ for (const name of positionals.length > 0 ? positionals : names) {
   }
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'tolerate-bench-')));
   try {
-    for (const row of await measure({ ...available, scratch })) printRow(row);
+    for (const row of await measure({ ...available, scratch })) {
+      if (row.text) tables.push(row.text);
+      else printRow(row);
+    }
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
 }
+for (const table of tables) console.log(`\n${table}`);

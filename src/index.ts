@@ -5,6 +5,7 @@ export {
   type GenerateOptions,
   type GenerateResult,
 } from './commands/generate.js';
+export { inspect, type InspectOptions } from './commands/inspect.js';
 export type { Progress, SpecOptions } from './commands/run.js';
 export * from './commands/inject.js';
 export * from './commands/schedule.js';
@@ -18,6 +19,7 @@ export { formatDiagnostic } from './diagnostics/format.js';
 export type { Labels, Taint, Toleration } from './kube/toleration.js';
 
 export { renderExplain } from './reports/explain.js';
+export { renderInspect } from './reports/inspect.js';
 export type * from './reports/model.js';
 export { renderSets, type SetsReport } from './reports/sets.js';
 export { renderVerify } from './reports/verify.js';

@@ -100,7 +100,10 @@ function editedFiles(finished: readonly Finished<Emitted>[], problems: Diagnosti
 /** Every file that a run's results bear on, changed or not, in the order in which to write them. */
 export function fileChanges(run: Run, finished: readonly Finished<Emitted>[]): FileChange[] {
   const problems: Diagnostic[] = [];
-  const folders = [...abandonedFolders(run), ...outputFolders(run, finished)];
+  const outputs = outputFolders(run, finished);
+  // A release that is edited in place has a folder only while it needs post-render/.
+  const written = new Set(outputs.map(({ folder }) => folder));
+  const folders = [...abandonedFolders(run).filter(({ folder }) => !written.has(folder)), ...outputs];
   const changes = [
     ...folders.flatMap((folder) => collecting(problems, () => changesIn(folder, run.spec.file)) ?? []),
     ...editedFiles(finished, problems),

@@ -4,8 +4,8 @@ import { throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
 import { physicalPath } from '../io/paths.js';
 import { Inputs } from '../io/read.js';
-import { kindTable, type KindTable } from '../kube/kinds.js';
-import type { SourceContext } from '../sources/context.js';
+import { kindTable } from '../kube/kinds.js';
+import { Workspace } from '../sources/context.js';
 import type { Spec, Target } from '../spec/model.js';
 import { DEFAULT_SPEC, loadSpec } from './load-spec.js';
 
@@ -43,21 +43,18 @@ function unknownNames(noun: string, typed: string[], known: string[]): Diagnosti
 }
 
 /** One command's work on one spec: what is selected, and what has been read so far. */
-export class Run implements SourceContext {
-  readonly kinds: KindTable;
+export class Run extends Workspace {
   /** Those that `env` and `component` select. */
   readonly targets: Target[];
   readonly output: string;
-  private readonly done = new Map<string, unknown>();
-  private readonly cleanUps: (() => void)[] = [];
   private readonly selection: { environments: string[]; components: string[] };
 
   constructor(
     readonly spec: Spec,
-    readonly inputs: Inputs,
+    inputs: Inputs,
     readonly options: SpecOptions,
   ) {
-    this.kinds = kindTable(spec.kinds);
+    super(kindTable(spec.kinds), inputs);
     this.output = options.output === undefined ? spec.output : resolve(options.output);
     this.selection = { environments: namesOf(options.env), components: namesOf(options.component) };
     throwOnErrors([
@@ -81,7 +78,7 @@ export class Run implements SourceContext {
     return output ?? join(this.output, environment ?? '', component);
   }
 
-  outputFolders(): ReadonlySet<string> {
+  override outputFolders(): ReadonlySet<string> {
     // With -o, the spec's own output may still be wired into its sources.
     const foldersOf = (target: Target): string[] => [
       this.folderOf(target),
@@ -91,20 +88,6 @@ export class Run implements SourceContext {
       ['output folders'],
       () => new Set([...new Set(this.spec.targets.flatMap(foldersOf))].map(physicalPath)),
     );
-  }
-
-  once<T>(key: readonly unknown[], work: () => T): T {
-    const text = JSON.stringify(key);
-    if (!this.done.has(text)) this.done.set(text, work());
-    return this.done.get(text) as T;
-  }
-
-  defer(cleanUp: () => void): void {
-    this.cleanUps.push(cleanUp);
-  }
-
-  close(): void {
-    for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
   }
 }
 

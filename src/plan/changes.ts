@@ -1,18 +1,6 @@
-import { identityKey, type Toleration } from '../kube/toleration.js';
+import { listItems } from '../kube/list-items.js';
 import { tolerationsOf } from './merge.js';
-import type { FieldChange, ListItem, SlotPlan, WorkloadChange, WorkloadPlan } from './model.js';
-
-/** How to turn one list into another while keeping the items that they share, as they were written. */
-export function listItems(before: readonly Toleration[], wanted: readonly Toleration[]): ListItem[] {
-  const keys = before.map(identityKey);
-  let next = 0;
-  return wanted.map((toleration) => {
-    const keep = next < keys.length ? keys.indexOf(identityKey(toleration), next) : -1;
-    if (keep === -1) return { add: toleration };
-    next = keep + 1;
-    return { keep };
-  });
-}
+import type { FieldChange, SlotPlan, WorkloadChange, WorkloadPlan } from './model.js';
 
 function fieldChanges(plan: SlotPlan): FieldChange[] {
   const { tolerations, nodeSelector } = plan.slot;

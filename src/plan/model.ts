@@ -1,4 +1,5 @@
 import type { Position } from '../diagnostics/diagnostic.js';
+import type { ListItem } from '../kube/list-items.js';
 import type { Labels, Toleration } from '../kube/toleration.js';
 import type { Slot, Workload } from '../kube/workload.js';
 
@@ -37,9 +38,6 @@ export interface WorkloadPlan {
   skipped: boolean;
   slots: SlotPlan[];
 }
-
-/** One item of a changed list: an item that was there, by its index, or a new one. */
-export type ListItem = { keep: number } | { add: Toleration };
 
 /** One change to an object, with what stood there before. */
 export type FieldChange = { path: readonly (string | number)[]; depth: number } & (

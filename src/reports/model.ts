@@ -49,6 +49,8 @@ export interface InspectedWorkload extends ReportedWorkload {
   tolerations: Toleration[];
   /** The values paths that reach it. With none, only a patch after rendering does. */
   paths: string[];
+  /** Paths that reach it only while those are unset, such as a `global` one. */
+  fallbacks: string[];
 }
 
 export interface InspectReport extends Report<InspectedWorkload> {

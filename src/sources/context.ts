@@ -1,4 +1,4 @@
-import type { Inputs } from '../io/read.js';
+import { Inputs } from '../io/read.js';
 import type { KindTable } from '../kube/kinds.js';
 
 /** What every source needs from the run that it is read in. */
@@ -11,4 +11,33 @@ export interface SourceContext {
   once<T>(key: readonly unknown[], work: () => T): T;
   /** Runs when the run ends. */
   defer(cleanUp: () => void): void;
+}
+
+/** The context of one command. Close it when the command ends. */
+export class Workspace implements SourceContext {
+  private readonly done = new Map<string, unknown>();
+  private readonly cleanUps: (() => void)[] = [];
+
+  constructor(
+    readonly kinds: KindTable,
+    readonly inputs = new Inputs(),
+  ) {}
+
+  outputFolders(): ReadonlySet<string> {
+    return new Set();
+  }
+
+  once<T>(key: readonly unknown[], work: () => T): T {
+    const text = JSON.stringify(key);
+    if (!this.done.has(text)) this.done.set(text, work());
+    return this.done.get(text) as T;
+  }
+
+  defer(cleanUp: () => void): void {
+    this.cleanUps.push(cleanUp);
+  }
+
+  close(): void {
+    for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
+  }
 }

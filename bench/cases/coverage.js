@@ -1,0 +1,85 @@
+import { chmodSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { chartsIn, differingFields, dissect, judge, specFor, template, WANTED } from '../charts.js';
+import { median, run, tolerate, write } from '../measure.js';
+
+export const needs = ['charts', 'helm4'];
+
+/** A helm that logs each render before it becomes the real one. */
+function countingHelm(helm, scratch) {
+  const log = write(join(scratch, 'renders'), '');
+  const program = write(
+    join(scratch, 'helm'),
+    `#!/bin/sh\n[ "$1" = template ] && echo >> "$RENDER_LOG"\nexec "$REAL_HELM" "$@"\n`,
+  );
+  chmodSync(program, 0o755);
+  const env = {
+    TOLERATE_HELM: program,
+    REAL_HELM: helm,
+    RENDER_LOG: log,
+    XDG_CACHE_HOME: join(scratch, 'cache'),
+  };
+  return (command) => {
+    write(log, '');
+    return { ...run(command, { env }), renders: readFileSync(log, 'utf8').length };
+  };
+}
+
+function measureChart(chart, helm, scratch) {
+  const folder = join(scratch, chart.name);
+  const generate = tolerate('generate', write(join(folder, 'tolerate.yaml'), specFor([chart])));
+  const counted = countingHelm(helm, folder);
+  const [cold, warm] = [counted(generate), counted(generate)];
+
+  const [before, again] = [template(helm, chart), template(helm, chart)].map(({ stdout }) => dissect(stdout));
+  const after = dissect(template(helm, chart, join(folder, 'generated', chart.name, 'values.yaml')).stdout);
+  const ours = judge(before, after);
+  const random = new Set(differingFields(before, again));
+  const stableName = (pod) =>
+    again.pods.some(({ name }) => name === pod.name) ? pod.name : pod.name.replace(/[^-]*$/, '');
+  const topRender = template(
+    helm,
+    chart,
+    write(join(folder, 'top.yaml'), JSON.stringify({ tolerations: [WANTED] })),
+  );
+  const top =
+    topRender.status === 0
+      ? judge(before, dissect(topRender.stdout))
+      : { ...judge(before, before), failed: true };
+  return {
+    Pods: before.pods.length,
+    Before: before.pods.length - judge(before, before).uncovered.length,
+    'Top-level key': before.pods.length - top.uncovered.length,
+    'Its losses': top.lost,
+    'By values': before.pods.length - ours.uncovered.length,
+    Named: ours.uncovered.filter((pod) => cold.stderr.includes(stableName(pod))).length,
+    Lost: ours.lost,
+    Doubled: ours.doubled,
+    'Other fields': differingFields(before, after).filter((path) => !random.has(path)).length,
+    Cold: cold.renders,
+    Warm: warm.renders,
+    topFailed: top.failed,
+  };
+}
+
+export default function measure({ charts, helm4, scratch }) {
+  const helm = process.env.TOLERATE_HELM ?? helm4;
+  const rows = chartsIn(charts).map((chart) => ({ name: chart.name, ...measureChart(chart, helm, scratch) }));
+  const columns = Object.keys(rows[0]).slice(1, -1);
+  const line = (cells) => `| ${cells.join(' | ')} |`;
+  const cell = (row, column) => (row.topFailed && column === 'Top-level key' ? 'error' : row[column]);
+  const total = (column) => {
+    const numbers = rows.map((row) => row[column]);
+    return /Cold|Warm/.test(column) ? `median ${median(numbers)}` : numbers.reduce((sum, each) => sum + each);
+  };
+  return [
+    {
+      text: [
+        line(['Chart', ...columns]),
+        `|${'---|'.repeat(columns.length + 1)}`,
+        ...rows.map((row) => line([row.name, ...columns.map((column) => cell(row, column))])),
+        line([`**${rows.length} charts**`, ...columns.map((column) => `**${total(column)}**`)]),
+      ].join('\n'),
+    },
+  ];
+}

@@ -1,0 +1,75 @@
+import { resolve } from 'node:path';
+import { notice, warning } from '../diagnostics/diagnostic.js';
+import { listed } from '../diagnostics/format.js';
+import { kindTable } from '../kube/kinds.js';
+import { formatPath } from '../kube/path.js';
+import { describe, effectiveTolerations } from '../kube/workload.js';
+import { inspectChart } from '../plan/values/inspection.js';
+import type { InspectReport } from '../reports/model.js';
+import { Workspace } from '../sources/context.js';
+import { versionWarnings } from '../sources/helm/chart.js';
+import { openProbe } from '../sources/helm/probe.js';
+import { readValuesFile, releaseOf, type Release } from '../sources/helm/release.js';
+import { settingNotice } from './pipelines/release.js';
+import { reported } from './reported.js';
+
+export interface InspectOptions {
+  /** A folder, a .tgz, an oci:// reference, or a name beside `repo`. */
+  chart: string;
+  repo?: string;
+  version?: string;
+  /** Values files, in the order that helm gets them. */
+  values?: readonly string[];
+  /** Default: release-name, as for `helm template`. */
+  release?: string;
+  /** Default: default. */
+  namespace?: string;
+  /** Default: 1.34.0. */
+  kubeVersion?: string;
+  apiVersions?: string[];
+}
+
+/** Which values path reaches which pod of a chart. */
+export async function inspect({ chart, values = [], ...settings }: InspectOptions): Promise<InspectReport> {
+  const workspace = new Workspace(kindTable());
+  try {
+    const layers = values.map((file) => readValuesFile({ path: resolve(file) }, workspace.inputs));
+    const helm = { ...settings, chart: { name: chart }, values: [] };
+    const release = releaseOf(helm, { name: 'release-name', values: layers }, process.cwd()) as Release;
+    const probe = await openProbe(release, workspace);
+    const { workloads: reach, settings: found, broken } = await inspectChart(probe);
+    const workloads = probe.workloads.map((workload, index) => ({
+      ...reported({ component: null, environment: null }, workload),
+      hooks: workload.hooks,
+      tolerations: workload.slots.flatMap(effectiveTolerations),
+      paths: reach[index]?.paths ?? [],
+      fallbacks: reach[index]?.fallbacks ?? [],
+    }));
+    const findings = [
+      ...versionWarnings(release.chart),
+      ...probe.findings,
+      ...probe.workloads
+        .filter((_, index) => reach[index]?.paths.length === 0)
+        .map((workload) =>
+          warning(
+            'unreached',
+            `no value reaches ${describe(workload)}`,
+            'if it needs more tolerations, "tolerate generate" writes a patch for it',
+          ),
+        ),
+      ...found.map(settingNotice),
+    ];
+    if (broken.length > 0) {
+      findings.push(
+        notice(
+          'broken-path',
+          `the chart fails on, or misplaces, a toleration at ${listed(broken)}`,
+          'leave these unset: generate does',
+        ),
+      );
+    }
+    return { workloads, settings: found.map(({ path, as }) => ({ path: formatPath(path), as })), findings };
+  } finally {
+    workspace.close();
+  }
+}

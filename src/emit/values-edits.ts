@@ -1,0 +1,24 @@
+import { listItems } from '../kube/list-items.js';
+import { getAt, isData, type Data, type Path } from '../kube/path.js';
+import { isTolerationList } from '../kube/toleration.js';
+import type { Assignment } from '../kube/values.js';
+import type { Edit } from '../yaml/edit/index.js';
+
+/** The edits that set values in a document whose values, `present`, lie at `within`. What is there stays as typed. */
+export function valuesEdits(assignments: readonly Assignment[], present: Data, within: Path = []): Edit[] {
+  return assignments.flatMap(({ path, value }): Edit[] => {
+    const before = getAt(present, path);
+    const whole = [...within, ...path];
+    if (isData(value) && isData(before)) {
+      return valuesEdits(
+        Object.entries(value).map(([key, each]) => ({ path: [...path, key], value: each })),
+        present,
+        within,
+      );
+    }
+    if (JSON.stringify(before) === JSON.stringify(value)) return [];
+    const kept = before ?? [];
+    if (!isTolerationList(value) || !isTolerationList(kept)) return [{ path: whole, value }];
+    return [{ path: whole, items: listItems(kept, value) }];
+  });
+}

@@ -1,0 +1,30 @@
+import { Parser } from 'tar';
+import { error } from '../diagnostics/diagnostic.js';
+import { InputError } from '../diagnostics/failure.js';
+import { MAX_FILE_BYTES } from './read.js';
+
+const SLICE = 1 << 16;
+
+/** The files of a .tgz, in memory. One that is damaged gives what could be read: helm is the judge of that. */
+export function readArchive(bytes: Buffer, name: string): Map<string, Buffer> {
+  const files = new Map<string, Buffer>();
+  let size = 0;
+  const parser = new Parser({
+    onReadEntry(entry) {
+      const chunks: Buffer[] = [];
+      size += entry.size;
+      entry.on('end', () => entry.type === 'File' && files.set(entry.path, Buffer.concat(chunks)));
+      entry.on('data', (chunk: Buffer) => chunks.push(chunk));
+    },
+  }).on('error', () => undefined);
+  for (let start = 0; start < bytes.length && size <= MAX_FILE_BYTES; start += SLICE) {
+    parser.write(bytes.subarray(start, start + SLICE));
+  }
+  if (size > MAX_FILE_BYTES) {
+    throw new InputError(
+      error('too-large', `${name} unpacks to more than the limit of 256 MiB`, 'check the archive'),
+    );
+  }
+  parser.end();
+  return files;
+}

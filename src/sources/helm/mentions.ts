@@ -1,0 +1,91 @@
+import type { Path } from '../../kube/path.js';
+
+// What a chart's templates say of its values, read by pattern. It only has to find candidates: helm decides.
+
+const VALUES_CHAIN = /\.Values((?:\.\w+)+)/g;
+const INDEXED = /\b(?:index|get|hasKey)\s+\(?[$\w.]*\.Values((?:\.\w+)*)\)?((?:\s+"[^"]+")+)\)?((?:\.\w+)*)/g;
+const DUG = /\bdig((?:\s+"[^"]+")+)\s+(?:\([^()]*\)|\S+)\s+\(?[$\w.]*\.Values((?:\.\w+)*)/g;
+const ACTION = /\{\{[\s\S]*?\}\}/g;
+
+const fields = (chain = ''): string[] => chain.split('.').filter((key) => key !== '' && key !== 'AsMap');
+const quoted = (words = ''): string[] => [...words.matchAll(/"([^"]+)"/g)].map(([, word]) => word ?? '');
+
+/** Every values path that a piece of template spells out in full. */
+export function valuesPaths(text: string): Path[] {
+  // `((.Values.a).b)` is the nil-safe spelling of `.Values.a.b`.
+  const flat = text.replaceAll(').', '.');
+  return [
+    ...[...flat.matchAll(VALUES_CHAIN)].map(([, chain]) => fields(chain)),
+    ...[...text.matchAll(INDEXED)].map(([, head, keys, tail]) => [
+      ...fields(head),
+      ...quoted(keys),
+      ...fields(tail),
+    ]),
+    ...[...text.matchAll(DUG)].map(([, keys, head]) => [...fields(head), ...quoted(keys)]),
+  ];
+}
+
+/** Chains of fields on a variable or on the dot, such as `$worker.pod.tolerations`, without that root. */
+export const relativePaths = (text: string): string[][] =>
+  [...text.replaceAll(').', '.').matchAll(/(?:\$\w+|(?<=[\s({-]))((?:\.\w+)+)/g)]
+    .map(([, chain]) => fields(chain))
+    .filter((chain) => !chain.includes('Values'));
+
+export interface Scopes {
+  /** Maps that become the dot, a variable or a helper's argument. */
+  entered: Path[];
+  /** Maps and lists whose items do. */
+  ranged: Path[];
+}
+
+export function scopesOf(text: string): Scopes {
+  const actions = text.match(ACTION) ?? [];
+  const pathsIn = (kind: RegExp): Path[] =>
+    actions.filter((action) => kind.test(action)).flatMap(valuesPaths);
+  return { entered: pathsIn(/\b(?:with|include|template)\b|\$\w+\s*:?=/), ranged: pathsIn(/\brange\b/) };
+}
+
+/** The values paths used around each line that renders a key, whatever they are called. */
+export function pathsNear(text: string, key: string): Path[] {
+  const lines = text.split('\n');
+  const isKey = new RegExp(`(?:^|\\s|\\}\\})${key}:`);
+  return lines.flatMap((line, index) =>
+    isKey.test(line) ? valuesPaths(lines.slice(Math.max(0, index - 1), index + 4).join('\n')) : [],
+  );
+}
+
+/** Whether the templates treat a path as a string: by `tpl`, or by printing it with no `toYaml`. */
+export function isUsedAsString(text: string, path: Path): boolean {
+  if (!path.every((key) => /^\w+$/.test(String(key)))) return false;
+  const chain = `\\$?\\.Values\\.${path.join('\\.')}\\b`;
+  const asString = new RegExp(`\\btpl\\s+${chain}|\\{\\{-?\\s*${chain}\\s*\\|\\s*(?:n?indent|trim)`);
+  return asString.test(text) && !new RegExp(`toYaml\\s+${chain}|${chain}\\s*\\|\\s*toYaml`).test(text);
+}
+
+/** The templates that match a pattern, themselves or through the helpers that they include. */
+export function templatesReaching(templates: ReadonlyMap<string, string>, pattern: RegExp): string[] {
+  const includes = (text: string): string[] =>
+    [...text.matchAll(/\b(?:include|template)\s+"([^"]+)"/g)].map(([, name]) => name ?? '');
+  // A helper whose name is computed could be any. `print $.Template.BasePath` is only the checksum idiom.
+  const reaches = (text: string): boolean =>
+    pattern.test(text) || /\binclude\s+(?!"|\(\s*print[^)]*Template\.BasePath)[$(.]/.test(text);
+  const helpers = [...templates.values()].flatMap((text) =>
+    text
+      .split(/(?=\bdefine\s+")/)
+      .slice(1)
+      .map((body) => ({
+        name: quoted(body.slice(0, 300))[0] ?? '',
+        direct: reaches(body),
+        uses: includes(body),
+      })),
+  );
+  const found = new Set<string>();
+  for (let before = -1; found.size > before;) {
+    before = found.size;
+    for (const { name, direct, uses } of helpers)
+      if (direct || uses.some((each) => found.has(each))) found.add(name);
+  }
+  return [...templates]
+    .filter(([, text]) => reaches(text) || includes(text).some((name) => found.has(name)))
+    .map(([name]) => name);
+}

@@ -1,0 +1,54 @@
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { InputError } from '../../diagnostics/failure.js';
+import type { RenderedWorkload } from '../../kube/chart-probe.js';
+import type { KindTable } from '../../kube/kinds.js';
+import { formatPath } from '../../kube/path.js';
+import { loadDocument } from '../../yaml/load.js';
+import { parseLocated } from '../../yaml/located.js';
+import { splitStream, type RawDocument } from '../../yaml/stream.js';
+import { mayMakePods, workloadsOf } from '../documents.js';
+
+/** One document of what `helm template` printed. It is parsed only when asked for. */
+export class RenderedDocument {
+  readonly template: string;
+  readonly workloads: RenderedWorkload[] = [];
+  private loaded?: { value: unknown; hasDuplicates: boolean };
+
+  constructor(
+    readonly raw: RawDocument,
+    kinds: KindTable,
+    findings: Diagnostic[],
+  ) {
+    this.template = /^# Source: (.*)/m.exec(raw.text)?.[1] ?? '';
+    if (!mayMakePods(raw, kinds)) return;
+    this.workloads = workloadsOf(this.value, kinds, findings).map((workload) => ({
+      ...workload,
+      template: this.template,
+    }));
+  }
+
+  private load(): { value: unknown; hasDuplicates: boolean } {
+    try {
+      return { value: loadDocument(this.raw, { dialect: 'helm' }), hasDuplicates: false };
+    } catch (failure) {
+      if (!(failure instanceof InputError) || failure.diagnostics[0]?.code !== 'yaml-duplicate-key')
+        throw failure;
+      return { value: loadDocument(this.raw, { dialect: 'helm', lastKeyWins: true }), hasDuplicates: true };
+    }
+  }
+
+  get value(): unknown {
+    return (this.loaded ??= this.load()).value;
+  }
+
+  /** The paths of keys that are rendered twice. helm lets the last win; Kustomize and Flux refuse them. */
+  duplicates(): string[] {
+    if (!(this.loaded ??= this.load()).hasDuplicates) return [];
+    return parseLocated(this.raw.text, this.raw.file).duplicates.map(({ path }) => formatPath(path));
+  }
+}
+
+export type Render = RenderedDocument[];
+
+export const readRender = (text: string, kinds: KindTable, findings: Diagnostic[] = []): Render =>
+  [...splitStream(text, 'helm template')].map((raw) => new RenderedDocument(raw, kinds, findings));
