@@ -1,1 +1,124 @@
-export {};
+import { error, isError } from '../diagnostics/diagnostic.js';
+import { allOrFail, InputError } from '../diagnostics/failure.js';
+import { kindOf } from '../io/read.js';
+import { requirementsOf } from '../kube/fit.js';
+import { formatRequirement } from '../kube/node-selection.js';
+import { scheduleFindings } from '../plan/schedule/findings.js';
+import {
+  alikeSubjects,
+  fits,
+  judge,
+  type Column,
+  type Outcome,
+  type Subject,
+} from '../plan/schedule/matrix.js';
+import {
+  NOT_MODELLED,
+  type ScheduledPool,
+  type ScheduledWorkload,
+  type ScheduleReport,
+} from '../reports/schedule/model.js';
+import type { Spec } from '../spec/model.js';
+import type { Cluster } from '../spec/nodes/nodes.js';
+import { DEFAULT_SPEC } from './load-spec.js';
+import { reported } from './reported.js';
+import { withRun, type SpecOptions } from './run.js';
+import { columnsOf, loadCluster, readNewTaint, type NewTaint } from './schedule/columns.js';
+import { manifestSubjects, plannedSubjects, type Subjects } from './schedule/subjects.js';
+
+export type { Verdict } from '../plan/schedule/matrix.js';
+export type {
+  ScheduledPool,
+  ScheduledWorkload,
+  ScheduleFormat,
+  ScheduleReport,
+} from '../reports/schedule/model.js';
+export { renderSchedule } from '../reports/schedule/render.js';
+
+export interface ScheduleOptions extends SpecOptions {
+  /** Files of Nodes, Karpenter NodePools or an eksctl ClusterConfig; `-` is standard input. Default: the spec's pools. */
+  nodes?: string | readonly string[];
+  /** Files, folders, globs or `-`, whose workloads are taken as they stand. Default: the spec's, as planned. */
+  manifests?: string | readonly string[];
+  /** Taints to try out, each as `POOL=key=value:Effect`. */
+  taint?: string | readonly string[];
+}
+
+const EMPTY_SPEC: SpecOptions = { spec: '-', text: 'components: {}' };
+
+const listOf = (option: string | readonly string[] | undefined): string[] => [option ?? []].flat();
+
+function poolRow({ group, before = group }: Column): ScheduledPool {
+  const {
+    name,
+    source,
+    labels,
+    sharedLabels = labels,
+    requirements,
+    taints,
+    startupTaints,
+    cordoned,
+  } = group;
+  return {
+    name,
+    source,
+    labels: sharedLabels,
+    requirements: source === 'spec' ? [] : requirements.map(formatRequirement),
+    taints,
+    addedTaints: taints.filter((taint) => !before.taints.includes(taint)),
+    startupTaints,
+    cordoned,
+  };
+}
+
+function workloadRow(subject: Subject, { pods, pools }: Outcome): ScheduledWorkload {
+  const runs = pods.every(({ cells }) => cells.some(fits));
+  return {
+    ...reported(subject, subject.workload),
+    status: pods.length === 0 ? 'not checked' : runs ? 'ok' : 'nowhere to run',
+    pools,
+  };
+}
+
+function report(workloads: Subjects, cluster: Cluster, spec: Spec, newTaints: NewTaint[]): ScheduleReport {
+  const alike = alikeSubjects(workloads.subjects);
+  const requirements = [...alike.keys()].flat().flatMap(({ placement }) => requirementsOf(placement));
+  const columns = columnsOf(cluster, spec, requirements, newTaints);
+  const groups = columns.map(({ group }) => group);
+  const outcomes = new Map<Subject, Outcome>();
+  for (const [pods, subjects] of alike) {
+    const outcome = judge(pods, columns);
+    for (const subject of subjects) outcomes.set(subject, outcome);
+  }
+  const findings = [...scheduleFindings(outcomes, groups), ...workloads.findings];
+  return {
+    ok: !findings.some(isError),
+    pools: columns.map(poolRow),
+    nodes: Object.fromEntries(
+      groups.filter(({ source }) => source !== 'spec').map(({ name, nodes }) => [name, nodes]),
+    ),
+    workloads: workloads.subjects.map((subject) => workloadRow(subject, outcomes.get(subject) as Outcome)),
+    findings,
+    notModelled: [...NOT_MODELLED],
+  };
+}
+
+/** Which workload can run on which pool, and why not. */
+export async function schedule(options: ScheduleOptions = {}): Promise<ScheduleReport> {
+  const [nodes, manifests] = [listOf(options.nodes), listOf(options.manifests)];
+  const pipesSpec = options.spec === '-' && options.text === undefined;
+  if ([pipesSpec, nodes.includes('-'), manifests.includes('-')].filter(Boolean).length > 1)
+    throw new InputError(error('usage', 'standard input can be read only once', 'give the others as files'));
+  const needsSpec =
+    manifests.length === 0 ||
+    (options.spec ?? options.text) !== undefined ||
+    (nodes.length === 0 && kindOf(DEFAULT_SPEC) !== undefined);
+
+  return withRun(needsSpec ? options : { ...options, ...EMPTY_SPEC }, async (run) => {
+    const newTaints = allOrFail(listOf(options.taint).map(readNewTaint));
+    const cluster = loadCluster(nodes, run.spec);
+    const workloads = manifests.length > 0 ? manifestSubjects(manifests, run) : plannedSubjects(run);
+    await allOrFail<unknown>([newTaints, cluster, workloads]);
+    return report(await workloads, await cluster, run.spec, await newTaints);
+  });
+}

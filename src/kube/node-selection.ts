@@ -47,7 +47,9 @@ function toInteger(text: string | undefined): bigint | undefined {
 
 /** Whether a node with this value for the key, or without the key, meets a requirement. */
 export function holds({ key, operator, values, field }: Requirement, actual: string | undefined): boolean {
+  // The scheduler takes a requirement that it cannot parse to match no node.
   if (!field && !(isLabelKey(key) && values.every(isLabelValue))) return false;
+  if (values.length > 0 === (operator === 'Exists' || operator === 'DoesNotExist')) return false;
   if (operator === 'Exists') return actual !== undefined;
   if (operator === 'DoesNotExist') return actual === undefined;
   if (operator === 'In') return actual !== undefined && values.includes(actual);

@@ -1,0 +1,81 @@
+import { resolve } from 'node:path';
+import { error, startOf, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { allOrFail, InputError, throwOnErrors } from '../../diagnostics/failure.js';
+import { chooseFrom } from '../../diagnostics/suggest.js';
+import { showPath } from '../../io/paths.js';
+import { readStdin, readText, STDIN } from '../../io/read.js';
+import { groupsOfSpec } from '../../kube/label-match.js';
+import { groupNodes } from '../../kube/node-groups.js';
+import type { Requirement } from '../../kube/node-selection.js';
+import { withDistinctNames } from '../../kube/pool-names.js';
+import { withTaint, type NodeGroup } from '../../kube/pool.js';
+import type { Taint } from '../../kube/toleration.js';
+import type { Column } from '../../plan/schedule/matrix.js';
+import { Cursor } from '../../spec/cursor.js';
+import type { Spec } from '../../spec/model.js';
+import { readCluster, type Cluster } from '../../spec/nodes/nodes.js';
+import { readTaint } from '../../spec/tolerations.js';
+
+/** One `--taint POOL=TAINT`. */
+export interface NewTaint {
+  typed: string;
+  pool: string;
+  taint: Taint;
+}
+
+const inOption = (typed: string, { code, message, fix }: Diagnostic): Diagnostic =>
+  error(code, `--taint ${typed}: ${message}`, fix);
+
+export async function readNewTaint(typed: string): Promise<NewTaint> {
+  const [, pool, text] = /^([^=]+)=(.+)$/s.exec(typed) ?? [];
+  const problems: Diagnostic[] = [];
+  const nowhere = { at: () => startOf(''), keyAt: () => startOf('') };
+  const taint = text === undefined ? undefined : readTaint(text, new Cursor(nowhere, problems, ''));
+  if (pool && taint) return { typed, pool, taint };
+  if (!pool)
+    problems.push(error('usage', 'this is not POOL=TAINT', 'write POOL=key=value:Effect or POOL=key:Effect'));
+  throw new InputError(problems.map((problem) => inOption(typed, problem)));
+}
+
+async function readNodesFile(name: string): Promise<{ file: string; text: string }> {
+  if (name === '-') return { file: STDIN, text: await readStdin() };
+  return { file: showPath(resolve(name)), text: readText({ path: resolve(name) }) };
+}
+
+/** What `--nodes` names, or without that the spec's pools. */
+export async function loadCluster(names: readonly string[], spec: Spec): Promise<Cluster> {
+  if (names.length > 0) return readCluster(await allOrFail([...new Set(names)].map(readNodesFile)));
+  if (spec.pools.length > 0) return { nodes: [], described: groupsOfSpec(spec.pools) };
+  const fix =
+    'add "pools" to the spec, or give nodes: kubectl get nodes -o yaml | tolerate schedule --nodes -';
+  throw new InputError(error('no-pools', 'there are no pools to try the workloads on', fix));
+}
+
+const answersTo = ({ name, aliases }: NodeGroup, pool: string): boolean =>
+  name === pool || aliases.includes(pool);
+
+/** The columns of the matrix, for workloads that have these requirements. */
+export function columnsOf(
+  { nodes, described }: Cluster,
+  spec: Spec,
+  requirements: readonly Requirement[],
+  newTaints: readonly NewTaint[],
+): Column[] {
+  const setApart = [...new Set(newTaints.map(({ pool }) => pool))];
+  const groups = withDistinctNames([
+    ...groupNodes(nodes, { requirements, described: spec.pools, setApart }),
+    ...described,
+  ]);
+  const names = groups.map(({ name }) => name);
+  throwOnErrors(
+    newTaints
+      .filter(({ pool }) => !groups.some((group) => answersTo(group, pool)))
+      .map(({ typed, pool }) =>
+        inOption(typed, error('unknown-pool', `there is no pool named "${pool}"`, chooseFrom(pool, names))),
+      ),
+  );
+  return groups.map((before) => {
+    const added = newTaints.filter(({ pool }) => answersTo(before, pool)).map(({ taint }) => taint);
+    return added.length > 0 ? { group: added.reduce(withTaint, before), before } : { group: before };
+  });
+}

@@ -1,0 +1,88 @@
+import { resolve } from 'node:path';
+import { error, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { allOrFail, throwOnErrors } from '../../diagnostics/failure.js';
+import { readStdin, STDIN } from '../../io/read.js';
+import { placementOf, type Placement } from '../../kube/fit.js';
+import { formatPath } from '../../kube/path.js';
+import { describe, type Slot, type Workload } from '../../kube/workload.js';
+import { tolerationsOf } from '../../plan/merge.js';
+import type { Pod, Subject } from '../../plan/schedule/matrix.js';
+import { mayMakePods, workloadsOf } from '../../sources/documents.js';
+import { loadManifests, type Manifests } from '../../sources/manifests.js';
+import { loadDocument } from '../../yaml/load.js';
+import { splitStream, startOfContent } from '../../yaml/stream.js';
+import { runJobs, type Finished } from '../jobs.js';
+import type { Run } from '../run.js';
+
+export interface Subjects {
+  subjects: Subject[];
+  findings: Diagnostic[];
+}
+
+const podOf = ({ slots }: Workload, { tolerations: { path } }: Slot, placement: Placement): Pod =>
+  slots.length === 1 ? { placement } : { path: formatPath(path), placement };
+
+/** A verdict that passed over a list or selector of the wrong type would be a guess. */
+const malformedFields = (workload: Workload, at = workload.at): Diagnostic[] =>
+  workload.slots
+    .flatMap(({ tolerations, nodeSelector }) => [tolerations, nodeSelector])
+    .flatMap((field) => {
+      if (!field?.malformed) return [];
+      const message = `${describe(workload)}: ${formatPath(field.path)} or a parent of it has the wrong type`;
+      return error(
+        'malformed-workload',
+        message,
+        'make tolerations a list of mappings, and nodeSelector a mapping',
+        at,
+      );
+    });
+
+function subjectsOfJob({ job: { target }, planned }: Finished<unknown>): Subject[] {
+  const { component, environment } = target;
+  const seen = planned.plans.map(({ workload, slots }) => ({
+    component,
+    environment,
+    workload,
+    at: workload.at ?? target.at,
+    pods: (planned.assumed ? [] : slots).map((plan) =>
+      podOf(workload, plan.slot, placementOf(plan.slot, tolerationsOf(plan), plan.addedSelector)),
+    ),
+  }));
+  return planned.blind?.length ? [...seen, { component, environment, pods: [] }] : seen;
+}
+
+/** The spec's workloads, placed as `generate` would place them. */
+export async function plannedSubjects(run: Run): Promise<Subjects> {
+  const { finished, findings } = await runJobs(run, async ({ plans }, { target }) =>
+    throwOnErrors(plans.flatMap(({ workload }) => malformedFields(workload, workload.at ?? target.at))),
+  );
+  return { subjects: finished.flatMap(subjectsOfJob), findings };
+}
+
+async function pipedManifests({ kinds }: Run): Promise<Omit<Manifests, 'files'>> {
+  const findings: Diagnostic[] = [];
+  const workloads = [...splitStream(await readStdin(), STDIN)]
+    .filter((document) => mayMakePods(document, kinds))
+    .flatMap((document) => workloadsOf(loadDocument(document), kinds, findings, startOfContent(document)));
+  return { workloads, findings };
+}
+
+/** The workloads of `--manifests`, as they stand. */
+export async function manifestSubjects(patterns: readonly string[], run: Run): Promise<Subjects> {
+  const files = patterns.filter((pattern) => pattern !== '-').map((pattern) => ({ path: resolve(pattern) }));
+  const fromFiles = async (): Promise<Omit<Manifests, 'files'>> => loadManifests(files, run);
+  const read = await allOrFail([fromFiles(), ...(patterns.includes('-') ? [pipedManifests(run)] : [])]);
+  const workloads = read.flatMap((each) => each.workloads);
+  throwOnErrors(workloads.flatMap((workload) => malformedFields(workload)));
+  const none = warning('no-workloads', 'the manifests have no workloads', 'check what --manifests names');
+  return {
+    subjects: workloads.map((workload) => ({
+      component: null,
+      environment: null,
+      workload,
+      at: workload.at,
+      pods: workload.slots.map((slot) => podOf(workload, slot, placementOf(slot))),
+    })),
+    findings: [...read.flatMap((each) => each.findings), ...(workloads.length === 0 ? [none] : [])],
+  };
+}

@@ -1,0 +1,153 @@
+import { error, notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { listed } from '../../diagnostics/format.js';
+import { isConditionKey } from '../../kube/admission.js';
+import {
+  formatTaint,
+  formatToleration,
+  tolerates,
+  type Taint,
+  type Toleration,
+} from '../../kube/toleration.js';
+import { tolerationProblems } from '../../kube/validation.js';
+import { fits, type JudgedPod, type PodCell } from './matrix.js';
+import { nearMiss } from './near-miss.js';
+
+/** Looks at one pod, given all the taints there are. Its messages go on from the workload's name. */
+type Check = (pod: JudgedPod, taints: readonly Taint[]) => Diagnostic[];
+
+const MOST_POOLS = 6;
+
+const poolNames = (cells: readonly PodCell[]): string =>
+  `pool${cells.length === 1 ? '' : 's'} ${listed(
+    cells.map(({ pool }) => `"${pool.name}"`),
+    MOST_POOLS,
+  )}`;
+
+const barringTaints = (cells: readonly PodCell[]): string =>
+  listed(
+    [
+      ...new Set(
+        cells.flatMap(({ obstacles }) => obstacles.flatMap(({ taint }) => (taint ? formatTaint(taint) : []))),
+      ),
+    ],
+    MOST_POOLS,
+  );
+
+const isBarredByTaintsAlone = (cell: PodCell): boolean =>
+  !fits(cell) && cell.obstacles.every(({ cause }) => cause === 'taint');
+
+function wayOut(cells: readonly PodCell[]): string {
+  const nearest = cells.find(isBarredByTaintsAlone);
+  const isCordoned = cells.some(({ obstacles }) => obstacles.every(({ cause }) => cause !== 'selection'));
+  const fix = nearest
+    ? `to run on ${poolNames([nearest])}, tolerate ${barringTaints([nearest])}`
+    : isCordoned
+      ? 'uncordon a node'
+      : 'change what it selects, or label a pool to match';
+  return cells[0]?.pool.source === 'spec' ? `${fix}. If there are other nodes, add them to "pools"` : fix;
+}
+
+const nowhereToRun: Check = ({ cells }) => {
+  if (cells.some(fits)) return [];
+  const nearestFirst = cells.toSorted((one, other) => one.obstacles.length - other.obstacles.length);
+  const lines = nearestFirst
+    .slice(0, MOST_POOLS)
+    .map(({ pool, obstacles }) => `${pool.name}: ${obstacles.map(({ reason }) => reason).join('; ')}`);
+  if (cells.length > MOST_POOLS) lines.push(`and ${cells.length - MOST_POOLS} more`);
+  return [error('nowhere-to-run', `nowhere to run\n${lines.join('\n')}`, wayOut(nearestFirst))];
+};
+
+/** A pool that a DaemonSet's own selector leaves out is not missed. */
+const daemonMissesPool: Check = ({ placement, cells }) => {
+  const missed = placement.daemon && cells.some(fits) ? cells.filter(isBarredByTaintsAlone) : [];
+  if (missed.length === 0) return [];
+  const fix = `if those nodes need it, tolerate ${barringTaints(missed)}`;
+  return [warning('daemonset-misses-pool', `misses ${poolNames(missed)}`, fix)];
+};
+
+function refusal(toleration: Toleration): Diagnostic | undefined {
+  const { key, operator, value, effect } = toleration;
+  const bare = Object.entries({ key, operator, value, effect }).find(
+    ([, text]) => typeof (text ?? '') !== 'string',
+  );
+  const { message, fix } = bare
+    ? { message: `its ${bare[0]} is not a string`, fix: `quote it: ${bare[0]}: "${bare[1]}"` }
+    : (tolerationProblems({ ...toleration, value: value ?? '' }).find((each) => !each.conditional) ?? {});
+  if (!fix) return undefined;
+  const advice = typeof fix === 'string' ? fix : `use one of ${fix.join(', ')}`;
+  const text = `the API server refuses the toleration ${formatToleration(toleration)}: ${message}`;
+  return warning('invalid-toleration', text, advice);
+}
+
+const idleTolerations: Check = ({ placement: { tolerations } }, taints) =>
+  tolerations.flatMap((toleration) => {
+    const refused = refusal(toleration);
+    if (refused) return refused;
+    const { key } = toleration;
+    if (!key || isConditionKey(key) || taints.some((taint) => tolerates(toleration, taint))) return [];
+    const message = `the toleration ${formatToleration(toleration)} matches no taint`;
+    const untolerated = taints.filter((taint) => !tolerations.some((each) => tolerates(each, taint)));
+    const near = nearMiss(toleration, untolerated);
+    if (!near)
+      return notice('unused-toleration', message, 'remove it, unless it is for other nodes than these');
+    const taint = formatTaint(near.taint);
+    return warning(
+      'near-miss',
+      `${message}. In ${taint} ${near.difference}`,
+      `if you meant that taint, tolerate ${taint}`,
+    );
+  });
+
+const toleratesEverything: Check = ({ placement: { tolerations, daemon, nodeName } }) => {
+  const toleratesAll = (wanted: string): boolean =>
+    tolerations.some(
+      ({ key, operator, effect }) => !key && operator === 'Exists' && (effect || wanted) === wanted,
+    );
+  if (daemon || nodeName !== undefined || !toleratesAll('NoSchedule') || !toleratesAll('NoExecute'))
+    return [];
+  const message =
+    'tolerates everything, so it can land on nodes that are being drained and stay on dead ones';
+  return [warning('tolerates-everything', message, 'name the taints to tolerate')];
+};
+
+function evictionOf({ eviction, change, obstacles }: PodCell): string | undefined {
+  if (!eviction || (obstacles.length > 0 && change !== 'evicted')) return undefined;
+  const when = eviction.seconds === 0 ? 'at once' : `after ${eviction.seconds}s`;
+  return `${when} by ${change === 'evicted' ? 'the new taint ' : ''}${formatTaint(eviction.taint)}`;
+}
+
+const evictions: Check = ({ cells }) => {
+  const texts = cells.map(evictionOf);
+  return [...new Set(texts)].flatMap((text) => {
+    if (text === undefined) return [];
+    const from = cells.filter((_, index) => texts[index] === text);
+    const code = from[0]?.change === 'evicted' ? 'taint-evicts' : 'evicted';
+    const fix = 'to stay, tolerate that taint without tolerationSeconds, ahead of any entry that has them';
+    return warning(code, `evicted from ${poolNames(from)} ${text}`, fix);
+  });
+};
+
+const newlyBlocked: Check = ({ cells }) => {
+  const blocked = cells.filter(({ change }) => change === 'blocked');
+  if (blocked.length === 0) return [];
+  const message = `can no longer be scheduled on ${poolNames(blocked)}, though running pods stay`;
+  return [warning('taint-blocks', message, `before adding the taint, tolerate ${barringTaints(blocked)}`)];
+};
+
+const assumedLabels: Check = ({ cells }) => {
+  const assuming = cells.filter((cell) => fits(cell) && cell.assumptions.length > 0);
+  if (assuming.length === 0) return [];
+  const assumed = listed([...new Set(assuming.flatMap(({ assumptions }) => assumptions))]);
+  const message = `needs ${assumed}, which is assumed where a pool's description leaves it open`;
+  return [notice('label-assumed', message, 'list the label in the pool, or give real nodes with --nodes')];
+};
+
+export const CHECKS: readonly Check[] = [
+  nowhereToRun,
+  newlyBlocked,
+  evictions,
+  daemonMissesPool,
+  idleTolerations,
+  toleratesEverything,
+  assumedLabels,
+];

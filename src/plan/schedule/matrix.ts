@@ -1,0 +1,115 @@
+import type { Position } from '../../diagnostics/diagnostic.js';
+import { fitter, type Fit, type Placement } from '../../kube/fit.js';
+import type { NodeGroup } from '../../kube/pool.js';
+import { formatTaint } from '../../kube/toleration.js';
+import type { Identity } from '../../kube/workload.js';
+
+export interface Pod {
+  /** Where the pod spec stands, in a workload that has several. */
+  path?: string;
+  placement: Placement;
+}
+
+/** A workload to be placed. It has no pods where none could be seen. */
+export interface Subject {
+  component: string | null;
+  environment: string | null;
+  workload?: Identity;
+  at?: Position;
+  pods: Pod[];
+}
+
+/** A pool as it would be, and as it is where `--taint` changes it. */
+export interface Column {
+  group: NodeGroup;
+  before?: NodeGroup;
+}
+
+/** One workload on one pool. */
+export interface Verdict {
+  fits: boolean;
+  /** Why not. Empty where it fits. */
+  reasons: string[];
+  /** Labels that it needs, and that the pool's description leaves open. */
+  assumptions?: string[];
+  /** PreferNoSchedule taints for which the scheduler tries other pools first. */
+  avoids?: string[];
+  /** Seconds until a NoExecute taint evicts it; 0 is at once. */
+  evictedAfter?: number;
+  /** What `--taint` breaks: new pods are `blocked`, or running ones are `evicted`. */
+  change?: 'blocked' | 'evicted';
+}
+
+export interface PodCell extends Fit {
+  pool: NodeGroup;
+  change?: Verdict['change'];
+}
+
+export interface JudgedPod extends Pod {
+  /** One for each column. */
+  cells: PodCell[];
+}
+
+/** The verdicts on all the workloads that have the same pods. */
+export interface Outcome {
+  pods: JudgedPod[];
+  pools: Record<string, Verdict>;
+}
+
+export const fits = ({ obstacles }: Fit): boolean => obstacles.length === 0;
+
+/** A cordon keeps new pods out, but those that were there still run. */
+const mayBeRunning = ({ obstacles }: Fit): boolean => obstacles.every(({ cause }) => cause === 'cordon');
+
+function changeBetween(before: Fit, after: Fit): Verdict['change'] {
+  const stay = ({ eviction }: Fit): number => eviction?.seconds ?? Infinity;
+  if (mayBeRunning(before) && stay(after) < stay(before)) return 'evicted';
+  return fits(before) && !fits(after) ? 'blocked' : undefined;
+}
+
+function judgePod(pod: Pod, columns: readonly Column[]): JudgedPod {
+  const fitOn = fitter(pod.placement);
+  const cells = columns.map(({ group, before }): PodCell => {
+    const fit = fitOn(group);
+    return { pool: group, change: before && changeBetween(fitOn(before), fit), ...fit };
+  });
+  return { ...pod, cells };
+}
+
+function verdictOf(pods: readonly JudgedPod[], column: number): Verdict {
+  const cells = pods.map((pod) => pod.cells[column] as PodCell);
+  const reasons = pods.flatMap(({ path }, index) =>
+    (cells[index] as PodCell).obstacles.map(({ reason }) => (path ? `${path}: ${reason}` : reason)),
+  );
+  const verdict: Verdict = { fits: reasons.length === 0, reasons };
+  if (verdict.fits) {
+    const assumptions = cells.flatMap((cell) => cell.assumptions);
+    const avoids = cells.flatMap((cell) => cell.avoided.map(formatTaint));
+    if (assumptions.length > 0) verdict.assumptions = [...new Set(assumptions)];
+    if (avoids.length > 0) verdict.avoids = [...new Set(avoids)];
+  }
+  for (const { eviction, change } of cells) {
+    if (eviction && (verdict.fits || change === 'evicted'))
+      verdict.evictedAfter = Math.min(eviction.seconds, verdict.evictedAfter ?? Infinity);
+    if (change && verdict.change !== 'evicted') verdict.change = change;
+  }
+  return verdict;
+}
+
+/** Most workloads of a large cluster are placed like many others, and are judged once for all of them. */
+export function alikeSubjects(subjects: readonly Subject[]): Map<Pod[], Subject[]> {
+  const byText = new Map<string, [Pod[], Subject[]]>();
+  for (const subject of subjects) {
+    const text = JSON.stringify(subject.pods);
+    const entry = byText.get(text) ?? [subject.pods, []];
+    entry[1].push(subject);
+    byText.set(text, entry);
+  }
+  return new Map(byText.values());
+}
+
+export function judge(pods: readonly Pod[], columns: readonly Column[]): Outcome {
+  const judged = pods.map((pod) => judgePod(pod, columns));
+  const verdicts = columns.map(({ group }, column) => [group.name, verdictOf(judged, column)] as const);
+  return { pods: judged, pools: Object.fromEntries(pods.length > 0 ? verdicts : []) };
+}

@@ -1,0 +1,86 @@
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { formatPath, getAt, isData, type Path } from '../../kube/path.js';
+import type { Labels, Taint } from '../../kube/toleration.js';
+import { loadDocument } from '../../yaml/load.js';
+import { parseLocated, type LocatedYaml } from '../../yaml/located.js';
+import type { RawDocument } from '../../yaml/stream.js';
+import { Cursor } from '../cursor.js';
+import { readTaint } from '../tolerations.js';
+
+/** kubectl's JSON for a large cluster is read many times faster as JSON than as YAML. */
+function load(document: RawDocument): unknown {
+  try {
+    return /^\s*[{[]/.test(document.text) ? JSON.parse(document.text) : loadDocument(document);
+  } catch (failure) {
+    if (failure instanceof SyntaxError) return loadDocument(document);
+    throw failure;
+  }
+}
+
+/** A part of a document. Node lists are large, so positions are worked out only when one is asked for. */
+export class Part {
+  private constructor(
+    readonly value: unknown,
+    readonly cursor: Cursor,
+    private readonly located: () => LocatedYaml,
+  ) {}
+
+  static of(document: RawDocument, diagnostics: Diagnostic[]): Part {
+    let yaml: LocatedYaml | undefined;
+    const located = (): LocatedYaml =>
+      (yaml ??= parseLocated(document.text, document.file, () => false, document.line));
+    const places = { at: (path: Path) => located().at(path), keyAt: (path: Path) => located().keyAt(path) };
+    return new Part(load(document), new Cursor(places, diagnostics, ''), located);
+  }
+
+  in(...steps: Path): Part {
+    return new Part(getAt(this.value, steps) ?? undefined, this.cursor.in(...steps), this.located);
+  }
+
+  private wrongType(wanted: string): undefined {
+    const message = `${formatPath(this.cursor.path)} must be ${wanted}`;
+    return this.cursor.fail('wrong-type', message, `write it as ${wanted}`);
+  }
+
+  /** A bare `true` or `1.10` is the string as typed. */
+  text(): string | undefined {
+    const { value } = this;
+    if (value === undefined || typeof value === 'string') return value;
+    if (typeof value === 'object') return this.wrongType('one value');
+    return String(typeof value === 'number' ? getAt(this.located().value, this.cursor.path) : value);
+  }
+
+  items(): Part[] {
+    if (Array.isArray(this.value)) return this.value.map((_, index) => this.in(index));
+    if (this.value !== undefined) this.wrongType('a list');
+    return [];
+  }
+
+  texts(): string[] {
+    return this.items().map((item) => item.text() ?? '');
+  }
+
+  labels(): Labels {
+    const { value = {} } = this;
+    if (!isData(value)) return this.wrongType('a mapping') ?? {};
+    if (Object.values(value).every((each) => typeof each === 'string')) return value as Labels;
+    return Object.fromEntries(Object.keys(value).map((key) => [key, this.in(key).text() ?? '']));
+  }
+
+  taints(): Taint[] {
+    return this.items().flatMap((item) => {
+      if (typeof item.value === 'string') return readTaint(item.value, item.cursor) ?? [];
+      if (!isData(item.value)) return item.wrongType('a mapping with key, value and effect') ?? [];
+      const [key, value, effect] = ['key', 'value', 'effect'].map((field) => item.in(field).text());
+      return readTaint({ key, value, effect }, item.cursor) ?? [];
+    });
+  }
+
+  /** The name of a node or pool, which it must have. */
+  name(owner: string): string {
+    const message = `this ${owner} has no name`;
+    return (
+      this.text() || (this.cursor.fail('missing-name', message, `set ${formatPath(this.cursor.path)}`) ?? '')
+    );
+  }
+}
