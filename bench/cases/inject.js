@@ -1,0 +1,36 @@
+import { deepStrictEqual } from 'node:assert';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadAll } from 'js-yaml';
+import { applications, operatorRender } from '../manifests.js';
+import { peakMegabytes, run, sideBySide, tolerate, write } from '../measure.js';
+
+export const needs = ['yq'];
+
+const SAME_EDIT = `(select(.kind == "Deployment") | .spec.template.spec.tolerations) +=
+  [{"key": "dedicated", "operator": "Equal", "value": "infra", "effect": "NoSchedule"}]`;
+
+export default function measure({ yq, scratch }) {
+  function compare(work, text, more) {
+    const input = write(join(scratch, 'input.yaml'), text);
+    const [ours, theirs] = ['ours.yaml', 'theirs.yaml'].map((name) => ({ stdout: join(scratch, name) }));
+    const inject = tolerate('inject', '-t', 'dedicated=infra:NoSchedule', input);
+    const times = sideBySide(
+      () => run(inject, ours).seconds,
+      () => run([yq, SAME_EDIT, input], theirs).seconds,
+    );
+    deepStrictEqual(...[ours, theirs].map(({ stdout }) => loadAll(readFileSync(stdout, 'utf8'))));
+    return {
+      work: `\`inject\` on ${work}, ${(text.length / 1e6).toFixed(1)} MB`,
+      peerName: 'Go yq, the same edit',
+      ...times,
+      target: 0.25,
+      megabytes: peakMegabytes(inject, ours, scratch),
+      ...more,
+    };
+  }
+  return [
+    compare('10,000 Deployments among 10,000 Services', applications(10_000), { maxMegabytes: 200 }),
+    compare('a render that is mostly CRDs', operatorRender(10)),
+  ];
+}
