@@ -80,13 +80,18 @@ export const effectiveTolerations = ({ tolerations, defaults }: Slot): Toleratio
 function readField<T>(object: Data, path: Path, isRightType: (value: unknown) => value is T): Field<T> {
   const depth = depthPresent(object, path);
   const found = getAt(object, path.slice(0, depth));
-  if (depth < path.length) return { path, depth, value: null, ...(!isData(found) && { malformed: true }) };
-  return isRightType(found) ? { path, depth, value: found } : { path, depth, value: null, malformed: true };
+  if (depth < path.length && isData(found)) return { path, depth, value: null };
+  return depth === path.length && isRightType(found)
+    ? { path, depth, value: found }
+    : { path, depth, value: null, malformed: true };
 }
 
 function readSlot(object: Data, row: PodRow, path: Path): Slot | undefined {
-  const beside = (other: string): Path =>
-    patternOf(other).map((step, index) => (step === EVERY ? (path[index] ?? 0) : step));
+  const beside = (other: string): Path => {
+    const pattern = patternOf(other);
+    if (!pattern.includes(EVERY)) return pattern as Path;
+    return pattern.map((step, index) => (step === EVERY ? (path[index] ?? 0) : step));
+  };
   const valueOf = (other: string | undefined, ...below: string[]): unknown =>
     (other === undefined ? undefined : getAt(getAt(object, beside(other)), below)) ?? undefined;
   if (row.when !== undefined && valueOf(row.when) === undefined) return undefined;
@@ -108,26 +113,34 @@ function readSlot(object: Data, row: PodRow, path: Path): Slot | undefined {
 }
 
 export function readWorkload(object: Data, within: Path, kinds: KindTable): Workload | undefined {
-  const identity = identityOf(object);
-  const row = kinds.get(identity.kind)?.get(identity.group);
-  const slots = (row?.pods ?? []).flatMap((pod) =>
-    expand(object, patternOf(pod.tolerations)).flatMap((path) => readSlot(object, pod, path) ?? []),
-  );
+  const { group, kind, namespace, name } = identityOf(object);
+  const row = kinds.get(kind)?.get(group);
+  const slots: Slot[] = [];
+  for (const pod of row?.pods ?? []) {
+    for (const path of expand(object, patternOf(pod.tolerations))) {
+      const slot = readSlot(object, pod, path);
+      if (slot) slots.push(slot);
+    }
+  }
   if (slots.length === 0) return undefined;
 
   const labels = getAt(object, ['metadata', 'labels']);
-  const annotation = (name: string): string | null => text(getAt(object, ['metadata', 'annotations', name]));
+  const annotation = (key: string): string | null => text(getAt(object, ['metadata', 'annotations', key]));
   const hooks = annotation('helm.sh/hook')?.match(/[\w-]+/g) ?? [];
-  const recreated =
-    hooks.length > 0 || identity.name === null || annotation('argocd.argoproj.io/hook') !== null;
-  return {
-    ...identity,
+  const recreated = hooks.length > 0 || name === null || annotation('argocd.argoproj.io/hook') !== null;
+  // Without spreads, which would take longer than all the rest of this function.
+  const workload: Workload = {
+    group,
+    kind,
+    namespace,
+    name,
     labels: isData(labels) ? (labels as Labels) : {},
     hooks,
     slots,
     within,
-    ...(row?.immutable && !recreated && { immutable: true }),
   };
+  if (row?.immutable && !recreated) workload.immutable = true;
+  return workload;
 }
 
 export const isListKind = (kind: unknown): boolean => typeof kind === 'string' && kind.endsWith('List');

@@ -1,5 +1,5 @@
 import { collecting } from '../../diagnostics/failure.js';
-import { loadDocument } from '../load.js';
+import { loadDocument, type LoadOptions } from '../load.js';
 import type { RawDocument } from '../stream.js';
 import { editRoot } from './block.js';
 import {
@@ -84,6 +84,9 @@ function parsedEdit(
   return undefined;
 }
 
+const tryLoad = (document: RawDocument, options?: LoadOptions): unknown =>
+  collecting([], () => loadDocument(document, options));
+
 /** Any YAML or JSON. The result must load as the data expected. */
 export const generalRoute: Route = (document, change, mark) => {
   const expected = after(change);
@@ -91,8 +94,12 @@ export const generalRoute: Route = (document, change, mark) => {
   for (const literals of [true, false]) {
     const text = parsedEdit(document, change, mark, literals);
     if (text === undefined) continue;
-    const loaded = collecting([], () => loadDocument({ ...document, text }));
+    const loaded = tryLoad({ ...document, text });
     if (sameData(loaded, expected)) return text;
+    // A duplicate key is our mistake, unless the document came with one.
+    const hadDuplicate = loaded === undefined && tryLoad(document) === undefined;
+    if (hadDuplicate && sameData(tryLoad({ ...document, text }, { lastKeyWins: true }), expected))
+      return text;
   }
   return undefined;
 };
