@@ -103,6 +103,13 @@ export async function loadSettings(
   findings.push(...read.spec.diagnostics);
   const run = new Run(read.spec, inputs, { component, env });
   const { layers, rules, at } = withFromFiles(onlyTarget(run), run, findings);
-  const all = last ? [...layers.filter(({ isDefault }) => !isDefault), last] : layers;
-  return { intent: { layers: all, rules, at }, kinds: run.kinds, pools: read.spec.pools };
+  // The flags come after the rules, and so are a rule for every workload.
+  const intent = last
+    ? {
+        layers: layers.filter(({ isDefault }) => !isDefault),
+        rules: [...rules, { match: {}, layer: last, at }],
+        at,
+      }
+    : { layers, rules, at };
+  return { intent, kinds: run.kinds, pools: read.spec.pools };
 }

@@ -16,13 +16,12 @@ export interface Stream {
 /** Our own output is left out: `generate` would only put it back. */
 async function filesIn(folder: string, problems: Diagnostic[]): Promise<string[]> {
   const { findManifests } = await import('../../io/find-files.js');
-  const { foldersWithLedger, readLedger } = await import('../../io/ledger.js');
-  const generated = new Set(
-    foldersWithLedger(folder).flatMap(
-      (each) => readLedger(each)?.files.map((name) => resolve(each, name)) ?? [],
-    ),
-  );
-  const files = collecting(problems, () => findManifests({ path: folder }, new Inputs())) ?? [];
+  const { readLedger } = await import('../../io/ledger.js');
+  const inputs = new Inputs();
+  const files = collecting(problems, () => findManifests({ path: folder }, inputs)) ?? [];
+  const generatedIn = (each: string): string[] =>
+    readLedger(each)?.files.map((name) => resolve(each, name)) ?? [];
+  const generated = new Set([...inputs.paths].flatMap(generatedIn));
   return files.filter((file) => !generated.has(file));
 }
 
