@@ -68,7 +68,7 @@ function print(data, { json, opening, flowBelow, commentEvery, aliases, ...optio
       if (++pairs % commentEvery === 0) pair.key.commentBefore = ' kind: Service';
     },
   });
-  return opening + document.toString({ ...options, directives: false });
+  return opening + document.toString({ ...options, directives: false, blockQuote: 'literal' });
 }
 
 function streams(lists, styles) {
