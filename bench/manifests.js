@@ -86,4 +86,5 @@ export const applications = (count) =>
     .join('---\n');
 
 /** What an operator's chart renders: CRDs of half a megabyte each, and a few workloads. */
-export const operatorRender = (definitions) => [...times(definitions, definition), applications(8)].join('---\n');
+export const operatorRender = (definitions) =>
+  [...times(definitions, definition), applications(8)].join('---\n');
