@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, throwOnErrors } from '../diagnostics/failure.js';
 import { foldersWithLedger, readLedger } from '../io/ledger.js';
@@ -97,17 +98,24 @@ function editedFiles(finished: readonly Finished<Emitted>[], problems: Diagnosti
   return [...files].map(([file, { before, texts }]) => ({ file, before, after: texts.join('') }));
 }
 
-/** Every file that a run's results bear on, changed or not, in the order in which to write them. */
-export function fileChanges(run: Run, finished: readonly Finished<Emitted>[]): FileChange[] {
+const asIfEmpty = ({ root, folder, files }: OutputFolder): FileChange[] =>
+  [...files].map(([name, after]) => ({ file: join(folder, name), before: null, after, root }));
+
+/**
+ * Every file that a run's results bear on, changed or not, in the order in which to write them. A preview
+ * does not look into the output folders.
+ */
+export function fileChanges(run: Run, finished: readonly Finished<Emitted>[], preview = false): FileChange[] {
   const problems: Diagnostic[] = [];
   const outputs = outputFolders(run, finished);
   // A release that is edited in place has a folder only while it needs post-render/.
   const written = new Set(outputs.map(({ folder }) => folder));
-  const folders = [...abandonedFolders(run).filter(({ folder }) => !written.has(folder)), ...outputs];
-  const changes = [
-    ...folders.flatMap((folder) => collecting(problems, () => changesIn(folder, run.spec.file)) ?? []),
-    ...editedFiles(finished, problems),
-  ];
+  const generated = preview
+    ? outputs.flatMap(asIfEmpty)
+    : [...abandonedFolders(run).filter(({ folder }) => !written.has(folder)), ...outputs].flatMap(
+        (folder) => collecting(problems, () => changesIn(folder, run.spec.file)) ?? [],
+      );
+  const changes = [...generated, ...editedFiles(finished, problems)];
   throwOnErrors(problems);
   return changes;
 }

@@ -1,4 +1,4 @@
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
 import { emitDepfile } from '../emit/depfile.js';
@@ -14,6 +14,8 @@ import { withRun, type Run, type SpecOptions } from './run.js';
 export interface GenerateOptions extends SpecOptions {
   /** False to work out the files and write none. Default: true. */
   write?: boolean;
+  /** Write nothing, and pay no heed to what the output folders hold: every generated file is `created`. */
+  preview?: boolean;
   /** Also write a make rule, naming everything that was read, to this file. */
   depfile?: string;
 }
@@ -50,12 +52,18 @@ export function describeChange({ file, before, after }: FileChange): GeneratedFi
 
 function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]): FileChange {
   const file = resolve(depfile);
+  if (run.inputs.paths.has(file) || changes.some((change) => change.file === file)) {
+    const message = `the depfile would overwrite ${showPath(file)}, which this run reads or writes`;
+    throw new InputError(error('bad-depfile', message, 'name another file, such as tolerate.d'));
+  }
   const outputs = changes.filter(({ root, after }) => root && after !== null).map((change) => change.file);
-  const isOutput = new Set(outputs);
-  // A folder that we write into changes with each write, and would never be up to date.
-  const inputs = [...run.inputs.paths].filter(
-    (path) => !isOutput.has(path) && !isWithin(path, run.output) && !isWithin(file, path),
-  );
+  // What we write, and the folders that change with it, would never be up to date.
+  const touched = new Set([dirname(file)]);
+  for (const { file: written, root } of changes) {
+    for (let path = written; root && isWithin(path, root) && path !== dirname(path); path = dirname(path))
+      touched.add(path);
+  }
+  const inputs = [...run.inputs.paths].filter((path) => !touched.has(path));
   // Always written: its time tells make when the last run was, since unchanged files keep theirs.
   return {
     file,
@@ -68,13 +76,13 @@ function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]
 /** Undefined when a file to be edited was changed by someone else meanwhile. */
 async function attempt(
   run: Run,
-  { write = true, depfile }: GenerateOptions,
+  { write = true, preview = false, depfile }: GenerateOptions,
 ): Promise<GenerateResult | undefined> {
   checkFolders(run);
   const layoutOf = await loadLayouts(run);
   const { finished, findings } = await runJobs(run, (planned, { target }) => planned.emit(layoutOf(target)));
-  const changes = fileChanges(run, finished);
-  if (write) {
+  const changes = fileChanges(run, finished, preview);
+  if (write && !preview) {
     const all = depfile === undefined ? changes : [...changes, depfileChange(run, depfile, changes)];
     if (changes.every(({ root, before, after }) => root || before === after)) applyChanges(all);
     else if (!(await (await import('../io/own-files.js')).applyUnlessChanged(all))) return undefined;

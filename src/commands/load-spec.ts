@@ -57,11 +57,14 @@ async function read(source: string, text: string | undefined, inputs: Inputs): P
 /** Files that a broken spec names and that are not there, so that one run shows every error. */
 function missingFiles({ targets }: Spec): Diagnostic[] {
   return targets
-    .flatMap(({ source, layers }) => [
+    .flatMap(({ source, helm, layers, rules }) => [
       ...(source.type === 'manifests' ? source.patterns.filter(({ path }) => !/[*?[{]/.test(path)) : []),
       ...(source.type === 'kustomize' ? [source.folder] : []),
       ...('file' in source ? [source.file] : []),
-      ...layers.flatMap(({ additions }) => additions.flatMap(({ from }) => from ?? [])),
+      ...helm.values,
+      ...[...layers, ...rules.map(({ layer }) => layer)].flatMap(({ additions }) =>
+        additions.flatMap(({ from }) => from ?? []),
+      ),
     ])
     .filter(({ path }) => kindOf(path) === undefined)
     .map((file) => notFound(file));

@@ -47,7 +47,7 @@ export class Layout {
 
   /** The comment at the top of each generated file. */
   header(): string {
-    const text = this.expand('header', {}).replace(/(?<=.)$/, '\n');
+    const text = this.expand('header', {});
     if (!/^\s*[^\s#]/m.test(text)) return text;
     throw this.blame(this.templates.get('header') as Template, 'a header may hold only comments');
   }

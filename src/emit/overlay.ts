@@ -5,6 +5,10 @@ import type { Patch } from './patches.js';
 export const emitOverlay = (layout: Layout, base: string, patches: readonly Patch[]): Files =>
   new Map([['kustomization.yaml', layout.render('overlay.yaml', { resources: [base], patches })]]);
 
+/** Kustomize cuts a stream at each `---` before it parses, and so cannot read a directive. */
+export const forKustomize = (text: string): string =>
+  text.replaceAll('\r\n', '\n').replace(/^\uFEFF?(?:%YAML .*\n)?/gm, '');
+
 function commonFolder(paths: readonly string[][]): number {
   const [first = []] = paths;
   const differs = first.findIndex((part, index) =>
@@ -28,7 +32,7 @@ export function emitOverlayOfCopies(
       .slice(shared)
       .join('/')
       .replace(/(?<!\.ya?ml)$/, '.yaml');
-    return [`resources/${name}`, header + text.replace(/^\uFEFF/gm, '').replaceAll('\r\n', '\n')];
+    return [`resources/${name}`, header + forKustomize(text)];
   });
   const resources = copies.map(([name]) => name);
   return new Map([['kustomization.yaml', layout.render('overlay.yaml', { resources, patches })], ...copies]);

@@ -1,5 +1,6 @@
 import { toPointer } from '../kube/path.js';
-import { identityText, type Identity } from '../kube/workload.js';
+import { isLabelValue } from '../kube/validation.js';
+import type { Identity } from '../kube/workload.js';
 import type { WorkloadChange } from '../plan/model.js';
 import { printYaml } from '../yaml/print.js';
 import { operationsFor, type Operation } from './json-patch.js';
@@ -17,22 +18,25 @@ export interface PatchOptions {
   shield?: boolean;
 }
 
-const SHIELD = 'tolerate.local/not-this-one';
-const SHIELD_POINTER = toPointer(['metadata', 'annotations', SHIELD]);
+const STAMPS = { name: 'tolerate.local/name', namespace: 'tolerate.local/namespace' };
 
 /** Kustomize reads a target's name and namespace as regexes, anchored at both ends. */
 const literal = (text: string): string => text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
 
+function anyOf(texts: readonly (string | null)[]): string {
+  const choices = [...new Set(texts.map((text) => literal(text ?? '')))].sort();
+  // Older versions anchor without grouping.
+  return choices.length > 1 ? `(${choices.join('|')})` : (choices[0] ?? '');
+}
+
 /** One patch for workloads of one kind and namespace. */
 export function patchFor(members: readonly Identity[], operations: readonly Operation[]): Patch {
   const { group, kind, namespace } = members[0] as Identity;
-  const names = [...new Set(members.map(({ name }) => literal(name ?? '')))].sort();
   return {
     target: {
       ...(group && { group }),
       kind,
-      // Older versions anchor without grouping.
-      name: names.length > 1 ? `(${names.join('|')})` : (names[0] ?? ''),
+      name: anyOf(members.map(({ name }) => name)),
       ...(namespace !== null && { namespace: literal(namespace) }),
     },
     patch: printYaml(operations),
@@ -50,31 +54,49 @@ function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
   return [...groups].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group);
 }
 
-/** Marks the workloads that a target might match by a former name, patches around them, and unmarks them. */
-function shielded(members: Identity[], operations: Operation[], among: readonly Identity[]): Patch[] {
-  const patch = patchFor(members, operations);
-  const memberKeys = new Set(members.map(identityText));
-  const lookalikes = among.filter(
-    (other) =>
-      !memberKeys.has(identityText(other)) &&
-      members.some(
-        ({ group, kind, name }) =>
-          other.group === group && other.kind === kind && other.name?.includes(name ?? ''),
-      ),
-  );
-  if (lookalikes.length === 0) return [patch];
-  const byNamespace = groupBy(lookalikes, ({ namespace }) => namespace ?? '');
-  const marks = byNamespace.map((group) =>
-    patchFor(group, [{ op: 'add', path: SHIELD_POINTER, value: 'true' }]),
-  );
-  const { group, kind } = patch.target;
+interface Group {
+  members: Identity[];
+  operations: Operation[];
+}
+
+/**
+ * A target also matches the name and namespace that an object first had. So the present ones are copied into
+ * annotations, the patches select by those, and the annotations are removed again.
+ */
+function shielded(groups: readonly Group[], among: readonly Identity[]): Patch[] {
+  const all = groups.flatMap(({ members }) => members);
+  const target = { kind: anyOf(all.map(({ kind }) => kind)), name: anyOf(all.map(({ name }) => name)) };
+  // In "default", an object may have no namespace to copy.
+  const elsewhere = [...new Set(among.map(({ namespace }) => namespace ?? 'default'))]
+    .filter((namespace) => namespace !== 'default')
+    .sort();
+  const fields = elsewhere.length > 0 ? (['name', 'namespace'] as const) : (['name'] as const);
+  const pointer = (field: keyof typeof STAMPS): string =>
+    toPointer(['metadata', 'annotations', STAMPS[field]]);
+
+  const selectorOf = (members: Identity[]): string => {
+    const names = members.map(({ name }) => name ?? '').sort();
+    const namespace = members[0]?.namespace ?? 'default';
+    const place = namespace === 'default' ? ` notin (${elsewhere.join(',')})` : `=${namespace}`;
+    return [
+      // A selector cannot spell a name of more than 63 characters.
+      ...(names.every(isLabelValue) ? [`${STAMPS.name} in (${names.join(',')})`] : []),
+      ...(elsewhere.length > 0 ? [STAMPS.namespace + place] : []),
+    ].join(',');
+  };
   return [
-    ...marks,
-    { ...patch, target: { ...patch.target, annotationSelector: `!${SHIELD}` } },
-    {
-      target: { ...(group && { group }), kind, name: '.*', annotationSelector: SHIELD },
-      patch: printYaml([{ op: 'remove', path: SHIELD_POINTER }]),
-    },
+    ...fields.map((field) => ({
+      target: { ...target, ...(field === 'namespace' && { namespace: anyOf(elsewhere) }) },
+      patch: printYaml([{ op: 'copy', from: `/metadata/${field}`, path: pointer(field) }]),
+    })),
+    ...groups.map(({ members, operations }) => {
+      const plain = patchFor(members, operations);
+      return { ...plain, target: { ...plain.target, annotationSelector: selectorOf(members) } };
+    }),
+    ...fields.map((field) => ({
+      target: { ...target, annotationSelector: STAMPS[field] },
+      patch: printYaml([{ op: 'remove', path: pointer(field) }]),
+    })),
   ];
 }
 
@@ -95,9 +117,10 @@ export function patchesFor(changes: readonly WorkloadChange[], { among, shield }
   }));
   const keyOf = ({ identity: { group, kind, namespace }, operations }: (typeof items)[number]): string =>
     JSON.stringify([kind, group, namespace, operations]);
-  return groupBy(items, keyOf).flatMap((group) => {
-    const members = group.map(({ identity }) => identity);
-    const operations = group[0]?.operations ?? [];
-    return shield ? shielded(members, operations, among.map(pinned)) : [patchFor(members, operations)];
-  });
+  const groups = groupBy(items, keyOf).map((group) => ({
+    members: group.map(({ identity }) => identity),
+    operations: group[0]?.operations ?? [],
+  }));
+  if (shield && groups.length > 0) return shielded(groups, among);
+  return groups.map(({ members, operations }) => patchFor(members, operations));
 }

@@ -1,9 +1,9 @@
-import { lstatSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { error, startOf } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
 import { showPath } from './paths.js';
-import { kindOf, readTextIfPresent } from './read.js';
+import { namesIn, readTextIfPresent } from './read.js';
 
 export const LEDGER = '.tolerate.json';
 const FORMAT = 1;
@@ -49,17 +49,19 @@ export function readLedger(folder: string): Ledger | undefined {
   const stray = ledger.files.find((each) => !isPlainPath(each));
   if (stray !== undefined)
     throw refuse(`this record lists ${JSON.stringify(stray)}, which is not a file in its folder`);
-  return ledger;
+  return { ...ledger, files: ledger.files.filter((name) => name !== LEDGER) };
 }
 
 /** The folders `<root>/<component>` and `<root>/<environment>/<component>` that have a ledger. */
 export function foldersWithLedger(root: string, depth = 2): string[] {
-  if (depth === 0 || kindOf(root) !== 'folder') return [];
-  return readdirSync(root, { withFileTypes: true })
-    .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
-    .map((entry) => join(root, entry.name))
+  if (depth === 0) return [];
+  const entryAt = (path: string): Stats | undefined => lstatSync(path, { throwIfNoEntry: false });
+  return namesIn(root)
+    .filter((name) => !name.startsWith('.'))
+    .map((name) => join(root, name))
+    .filter((folder) => entryAt(folder)?.isDirectory())
     .flatMap((folder) => [
-      ...(lstatSync(join(folder, LEDGER), { throwIfNoEntry: false })?.isFile() ? [folder] : []),
+      ...(existsSync(join(folder, LEDGER)) && entryAt(join(folder, LEDGER))?.isFile() ? [folder] : []),
       ...foldersWithLedger(folder, depth - 1),
     ]);
 }

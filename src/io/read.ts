@@ -35,13 +35,26 @@ const tooLarge = (name: string, limit: number): InputError =>
   );
 
 export function kindOf(path: string): 'file' | 'folder' | undefined {
-  if (!existsSync(path)) return undefined;
-  return statSync(path).isDirectory() ? 'folder' : 'file';
+  try {
+    const found = statSync(path, { throwIfNoEntry: false });
+    return found && (found.isDirectory() ? 'folder' : 'file');
+  } catch {
+    // No file can have this path, or we may not look there.
+    return undefined;
+  }
+}
+
+/** Empty where there is no such folder, or we may not list it. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
 }
 
 export function notFound({ path, at }: Located, otherwise?: string): Diagnostic {
-  const near =
-    kindOf(dirname(path)) === 'folder' ? closest(basename(path), readdirSync(dirname(path))) : undefined;
+  const near = closest(basename(path), namesIn(dirname(path)));
   const check =
     otherwise ?? (at ? 'check the path: it is relative to the file that names it' : 'check the path');
   return error('not-found', `${showPath(path)} does not exist`, near ? `did you mean "${near}"?` : check, at);
@@ -63,8 +76,15 @@ export function readBytes(file: Located, limit = MAX_FILE_BYTES): Buffer {
 export const readText = (file: Located, limit?: number): string =>
   decode(readBytes(file, limit), showPath(file.path));
 
-export const readTextIfPresent = (path: string): string | null =>
-  existsSync(path) ? readText({ path }) : null;
+export function readTextIfPresent(path: string): string | null {
+  try {
+    return existsSync(path) ? readText({ path }) : null;
+  } catch (failure) {
+    // Another run has just removed it.
+    if (!existsSync(path)) return null;
+    throw failure;
+  }
+}
 
 export async function readStdin(limit = MAX_FILE_BYTES): Promise<string> {
   const chunks: Buffer[] = [];

@@ -5,7 +5,8 @@ import { error } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
 import { atExit } from './at-exit.js';
 
-function writing<T>(step: () => T): T {
+/** Runs a step that writes to a temporary folder. */
+export function writing<T>(step: () => T): T {
   try {
     return step();
   } catch (failure) {

@@ -1,15 +1,7 @@
-import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
-import { withScratch } from './scratch.js';
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    // It is not there yet, or is an ancestor that we may pass through but not list.
-    return [];
-  }
-}
+import { namesIn } from './read.js';
+import { withScratch, writing } from './scratch.js';
 
 /**
  * Lets a program see the disk as it would be with some files replaced, without touching it. The shadow has
@@ -28,13 +20,15 @@ export function withShadow<T>(
     for (let folder of [...folders, ...[...files.keys()].map(dirname)]) {
       for (; !real.has(folder); folder = dirname(folder)) real.add(folder);
     }
-    for (const folder of real) mkdirSync(shadowOf(folder), { recursive: true });
     for (const [file, text] of files) scratch.write(rootless(file), text);
-    for (const folder of real) {
-      for (const path of namesIn(folder).map((name) => join(folder, name))) {
-        if (!real.has(path) && !files.has(path)) symlinkSync(path, shadowOf(path));
+    writing(() => {
+      for (const folder of real) {
+        mkdirSync(shadowOf(folder), { recursive: true });
+        for (const path of namesIn(folder).map((name) => join(folder, name))) {
+          if (!real.has(path) && !files.has(path)) symlinkSync(path, shadowOf(path));
+        }
       }
-    }
+    });
     return use(shadowOf);
   });
 }

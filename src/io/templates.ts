@@ -26,7 +26,9 @@ export function compileTemplates(folder: Located, inputs: Inputs): Map<string, C
       const text = inputs
         .read({ path })
         .replace(/^\uFEFF/, '')
-        .replaceAll('\r\n', '\n');
+        .replaceAll('\r\n', '\n')
+        // Handlebars drops the line break after a partial, and counts on the partial's own.
+        .replace(/(?<=.)$/, '\n');
       try {
         return [
           basename(name, '.hbs'),

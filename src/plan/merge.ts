@@ -43,7 +43,7 @@ function withTimed(list: Entry[], entry: Entry): Entry[] {
   ];
 }
 
-/** The one place where a workload's list meets the layers. Merging the result again changes nothing. */
+/** The one place where a workload's list meets the layers. Merging the result again adds and drops nothing. */
 export function mergeList(
   had: readonly Toleration[],
   layers: readonly Layer[],
@@ -54,14 +54,29 @@ export function mergeList(
   const hadKeys = new Set(had.map(identityKey));
   const covered: Toleration[] = [];
   let entries = all.filter(({ ours }) => !ours);
-  for (const entry of all.filter(({ ours }) => ours)) {
+  const added = all.filter(({ ours }) => ours);
+  const timed = added.filter(({ toleration }) => isTimed(toleration));
+  const lastTwin = (entry: Entry): Entry =>
+    timed.findLast(
+      (twin) =>
+        matchKey(twin.toleration) === matchKey(entry.toleration) && all.indexOf(twin) > all.indexOf(entry),
+    ) ?? entry;
+  // An entry that a timed twin is about to replace covers nothing.
+  const isKept = (entry: Entry): boolean =>
+    !entry.ours && identityKey(lastTwin(entry).toleration) === identityKey(entry.toleration);
+  // A wider entry with another limit goes in front of the one that would cover it.
+  const isOvertaken = (entry: Toleration): boolean =>
+    isTimed(entry) &&
+    timed.some(({ toleration }) => matchesAllOf(toleration, entry) && !covers(toleration, entry));
+  for (const entry of added.map(lastTwin)) {
     const { toleration, needed = toleration } = entry;
     const key = identityKey(toleration);
     const matching = entries.filter((each) => matchesAllOf(each.toleration, toleration));
     const deciding = isTimed(toleration) ? matching.slice(0, 1) : entries;
     if (deciding.some((each) => identityKey(each.toleration) === key)) continue;
     // One that was removed and added back stays, or a second run would take it out.
-    if (!hadKeys.has(key) && deciding.some((each) => !each.ours && covers(each.toleration, needed))) {
+    const mustStay = hadKeys.has(key) || isOvertaken(toleration);
+    if (!mustStay && deciding.some((each) => isKept(each) && covers(each.toleration, needed))) {
       covered.push(toleration);
     } else {
       entries = isTimed(toleration) ? withTimed(entries, entry) : [...entries, entry];

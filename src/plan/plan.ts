@@ -1,4 +1,4 @@
-import { error, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { error, warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
 import { formatPath } from '../kube/path.js';
 import type { Pool } from '../kube/pool.js';
 import { describe, effectiveTolerations, type Slot, type Workload } from '../kube/workload.js';
@@ -31,8 +31,15 @@ export function planner(
     const had = effectiveTolerations(slot);
     const origin = had === slot.defaults ? "the operator's default" : undefined;
     const key = JSON.stringify([had, origin, layers.length, rules.map((rule) => intent.rules.indexOf(rule))]);
-    const list = merged.get(key) ?? mergeList(had, layers, origin);
+    let list = merged.get(key) ?? mergeList(had, layers, origin);
     merged.set(key, list);
+    if (list.entries.length === 0 && slot.defaults?.length) {
+      const message = `${describe(workload)}: its operator reads an empty ${formatPath(slot.tolerations.path)} as its own default list`;
+      findings.push(
+        warning('defaults-return', message, 'leave one entry in the list', workload.at ?? intent.at),
+      );
+      if (had === slot.defaults) list = mergeList(had, [], origin);
+    }
 
     const pinning = slot.daemon
       ? rules.filter(({ match }) => singlesOutDaemons(match)).map(({ layer }) => layer)

@@ -1,7 +1,8 @@
 import { join, resolve } from 'node:path';
 import { physicalPath, showPath } from '../io/paths.js';
 import { kindOf, type Inputs } from '../io/read.js';
-import { isData, type Data } from '../kube/path.js';
+import { walk } from '../io/walk.js';
+import { getAt, isData, type Data } from '../kube/path.js';
 import { loadStream } from '../yaml/load.js';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -30,6 +31,11 @@ function recordInputs(folder: string, kustomization: Data, inputs: Inputs): void
   for (const text of strings(kustomization).filter((each) => !each.includes('\n'))) {
     const path = resolve(folder, text.slice(text.indexOf('=') + 1));
     if (kindOf(path) === 'file') inputs.add(path);
+  }
+  const chartHome = resolve(folder, String(getAt(kustomization, ['helmGlobals', 'chartHome']) ?? 'charts'));
+  for (const chart of Array.isArray(kustomization.helmCharts) ? kustomization.helmCharts : []) {
+    const local = join(chartHome, String(getAt(chart, ['name'])));
+    if (kindOf(local) === 'folder') for (const file of walk(local).files) inputs.add(join(local, file));
   }
 }
 

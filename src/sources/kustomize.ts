@@ -75,10 +75,13 @@ export interface Base {
   blanks: Map<string, string>;
 }
 
+export const loadGraph = (folder: FileReference, context: SourceContext): Graph =>
+  context.once(['graph', folder.path], () => graphOf(folder, context.inputs));
+
 /** Builds a source. Our own output may be wired into it, and is left out, so that a second run sees the same. */
 export function loadBase(folder: FileReference, context: SourceContext): Promise<Base> {
   return context.once(['kustomize', folder.path], async () => {
-    const graph = graphOf(folder, context.inputs);
+    const graph = loadGraph(folder, context);
     const ours = [...graph.components].filter((component) => context.outputFolders().has(component));
     const blanks = new Map(ours.map((component) => [join(component, 'kustomization.yaml'), EMPTY_COMPONENT]));
     const result = await build(folder.path, {

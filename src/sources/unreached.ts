@@ -45,6 +45,10 @@ export function noteUnreached(object: Data, kinds: KindTable, at: Position | und
       ),
     ];
   }
+  if (kinds.has(kind) && !object.apiVersion) {
+    const message = `${describe(identity)} has no apiVersion, so it is left alone`;
+    return [warning('no-api-version', message, 'add its apiVersion', at)];
+  }
   const paths = isBuiltInGroup(group) ? [] : [...new Set(tolerationPaths(object, []))];
   if (paths.length === 0) return [];
   const message = `${describe(identity)} holds a tolerations list, but its kind is unknown, so it is left alone`;

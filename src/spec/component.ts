@@ -27,9 +27,10 @@ function readDeclaredPaths(typed: TypedHelm['paths'], list: Cursor): DeclaredPat
   return list.items(typed, (entry, cursor) => {
     const { path: text, as } = typeof entry === 'string' ? { path: entry, as: undefined } : entry;
     const pattern = text === undefined ? undefined : readPattern(text, cursor);
-    if (!pattern?.includes(EVERY))
-      return pattern && { path: pattern as Path, ...(as && { as }), at: cursor.at };
-    return cursor.fail('invalid-path', 'a values path cannot hold [*]', 'write one path for each item');
+    if (pattern?.includes(EVERY))
+      cursor.fail('invalid-path', 'a values path cannot hold [*]', 'write one path for each item');
+    // A wrong path is kept, so that the component is not also said to have none.
+    return { path: (pattern ?? []) as Path, ...(as && { as }), at: cursor.at };
   });
 }
 

@@ -62,8 +62,10 @@ function report(problem: ErrorObject, cursor: Cursor): Path {
       chooseFrom(String(data), params.allowedValues),
     );
   } else if (keyword === 'type') {
-    const wanted = [params.type]
-      .flat()
+    const types: string[] = [params.type].flat();
+    const wanted = types
+      // Beside a string, a boolean is allowed only because it is read as one.
+      .filter((type) => type !== 'boolean' || !types.includes('string'))
       .flatMap((type: string) => TYPE_NAMES[type] ?? [])
       .join(' or ');
     const fix = `write ${wanted}. ${parentSchema?.description ?? ''}`;

@@ -15,7 +15,15 @@ export function reportProblems(problems: Problem[], fields: Toleration, cursor: 
   return problems.every((problem) => problem.conditional);
 }
 
+function missingEffect(text: string, cursor: Cursor): undefined {
+  const stem = text.replace(/:$/, '');
+  const fix = `add one of ${EFFECTS.join(', ')}, as in ${stem}:NoSchedule, or write ${stem}:* for every effect`;
+  return cursor.fail('missing-effect', `the effect is missing from ${JSON.stringify(text)}`, fix);
+}
+
 export function unknownTolerationField(key: string, value: unknown, cursor: Cursor): undefined {
+  // `- key=value:` is a mapping to YAML.
+  if (value === null && key.includes('=')) return missingEffect(key, cursor);
   const isShorthand =
     typeof value === 'string' && closest(value, EFFECTS) && !closest(key, TOLERATION_FIELDS);
   const fix = isShorthand
@@ -31,23 +39,21 @@ function readShorthand(text: string, cursor: Cursor): Toleration | undefined {
     return cursor.fail('missing-key', `${JSON.stringify(text)} has no key`, fix);
   }
   if (parts.effect !== undefined) return shorthandToleration(parts);
-  const stem = text.replace(/:$/, '');
-  const fix = `add one of ${EFFECTS.join(', ')}, as in ${stem}:NoSchedule, or write ${stem}:* for every effect`;
-  return cursor.fail('missing-effect', `the effect is missing from ${JSON.stringify(text)}`, fix);
+  return missingEffect(text, cursor);
 }
 
 function readFields(typed: Data, cursor: Cursor): Toleration | undefined {
   // The schema check blanks a field once it has reported it.
   if (Object.values(typed).includes(undefined)) return undefined;
   const before = cursor.diagnostics.length;
-  const fields = Object.entries(typed).filter(([, value]) => value !== null);
-  for (const [key, value] of fields) {
+  for (const [key, value] of Object.entries(typed)) {
     if (!(TOLERATION_FIELDS as readonly string[]).includes(key))
       unknownTolerationField(key, value, cursor.in(key));
-    else if (typeof value === 'object') {
+    else if (typeof value === 'object' && value !== null) {
       cursor.in(key).fail('wrong-type', `"${key}" must be one value`, 'write one toleration for each');
     }
   }
+  const fields = Object.entries(typed).filter(([, value]) => value !== null);
   return cursor.diagnostics.length === before ? Object.fromEntries(fields) : undefined;
 }
 

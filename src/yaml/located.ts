@@ -1,8 +1,9 @@
-import { isAlias, isMap, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
-import type { Alias, Document, Node, ParsedNode, YAMLMap } from 'yaml';
+import { isAlias, isMap, isScalar, isSeq, LineCounter } from 'yaml';
+import type { Document, Node, ParsedNode, YAMLMap } from 'yaml';
 import { error, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
-import { MAX_DEPTH, MAX_EXPANSION, tooDeep, tooManyAliases } from './limits.js';
+import { parseBounded, resolveAliases } from './bounded.js';
+import { MAX_DEPTH, tooDeep } from './limits.js';
 import { duplicateKey, syntaxError } from './syntax-error.js';
 
 export type YamlPath = readonly (string | number)[];
@@ -31,30 +32,16 @@ interface Place {
 
 type Read = [value: unknown, place: Place];
 
-function resolveAliases(document: Document): Map<Alias, Node | undefined> {
-  const anchors = new Map<string, Node>();
-  const targets = new Map<Alias, Node | undefined>();
-  visit(document, {
-    Node(_, node) {
-      if (isAlias(node)) targets.set(node, anchors.get(node.source));
-      else if (node.anchor) anchors.set(node.anchor, node);
-    },
-  });
-  return targets;
-}
-
 function onlyDocument(
   text: string,
   lines: LineCounter,
   position: (offset: number) => Position,
 ): Document | undefined {
-  const options = { version: '1.1', uniqueKeys: false, prettyErrors: false, lineCounter: lines } as const;
-  const documents: Document.Parsed[] = parseAllDocuments(text, options);
+  const documents = parseBounded(text, lines, position);
   // Later syntax errors are mostly echoes of the first.
   const [problem] = documents.flatMap((document) => document.errors);
   if (problem) {
     const at = position(problem.pos[0]);
-    if (problem.code === 'RESOURCE_EXHAUSTION') throw tooDeep(at);
     throw new InputError(
       syntaxError(problem.message, text.split('\n')[lines.linePos(problem.pos[0]).line - 1] ?? '', at),
     );
@@ -72,21 +59,19 @@ export function parseLocated(
   isTyped: IsTyped = () => true,
   firstLine = 1,
 ): LocatedYaml {
-  const text = source.replace(/^\uFEFF/, '');
+  const text = source.replace(/^\uFEFF/, '').replace(/\r(?!\n)/g, '\n');
   const lines = new LineCounter();
   const position = (offset: number): Position => {
     const { line, col } = lines.linePos(offset);
     return { file, line: Math.max(line, 1) + firstLine - 1, column: Math.max(col, 1) };
   };
   const document = onlyDocument(text, lines, position);
-  const aliases = document && text.includes('*') ? resolveAliases(document) : undefined;
+  const aliases = document && text.includes('*') ? resolveAliases(document, position) : undefined;
   const duplicates: LocatedYaml['duplicates'] = [];
   const tagged: LocatedYaml['tagged'] = [];
-  let budget = MAX_EXPANSION + text.length;
 
   function read(node: unknown, path: YamlPath, depth: number): Read {
     const offset = (node as ParsedNode | null | undefined)?.range[0] ?? 0;
-    if (--budget < 0) throw tooManyAliases(position(offset));
     if (depth > MAX_DEPTH) throw tooDeep(position(offset));
     if (isAlias(node)) {
       const target = aliases?.get(node);

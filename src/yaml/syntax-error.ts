@@ -15,6 +15,12 @@ const causes = [
     fix: 'resolve the conflict',
   },
   {
+    line: /^```/,
+    code: 'yaml-code-fence',
+    message: 'this is a Markdown code fence',
+    fix: 'remove it, and the one that closes it',
+  },
+  {
     line: /^[ -]*\u00a0|:\u00a0/,
     code: 'yaml-no-break-space',
     message: 'this line has a no-break space where YAML needs a space, as text pasted from a web page does',

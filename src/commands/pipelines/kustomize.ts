@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, parse } from 'node:path';
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { InputError } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
@@ -12,9 +12,11 @@ import { changesOf } from '../../plan/changes.js';
 import { compare } from '../../plan/compare.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import { workloadsOfBuild } from '../../sources/documents.js';
-import { build, loadBase, type Base, type Build } from '../../sources/kustomize.js';
+import type { Graph } from '../../sources/kustomization-graph.js';
+import { build, loadBase, loadGraph, type Base, type Build } from '../../sources/kustomize.js';
 import type { FileReference } from '../../spec/model.js';
-import { buildWithComponent, checkVia, compareBuild } from './built.js';
+import { printYaml } from '../../yaml/print.js';
+import { checkVia, compareBuild } from './built.js';
 import { planWorkloads, type Job, type Pipeline } from './pipeline.js';
 import { componentWiring, overlayWiring } from './wiring.js';
 
@@ -28,7 +30,7 @@ function wrongArrangement({ folder, target }: Job, source: FileReference, cause:
   return new InputError(error('arrangement', cause, fix, source.at ?? target.at));
 }
 
-function checkArrangement(job: Job, source: FileReference, { graph }: Base): void {
+function checkArrangement(job: Job, source: FileReference, graph: Graph): void {
   const folder = physicalPath(job.folder);
   if (graph.resources.has(folder) || (job.target.emit === 'overlay' && graph.components.has(folder))) {
     throw wrongArrangement(
@@ -50,19 +52,29 @@ function checkArrangement(job: Job, source: FileReference, { graph }: Base): voi
   }
 }
 
-/** Builds files that are not written yet, where they will be used. */
-function buildDraft(
+/**
+ * Builds the output where it will be used: with `draft` for its kustomization, or else as it is on disk. The
+ * source is built along with it, since only then do its objects still answer to their former names.
+ */
+function buildOutput(
   { folder, target }: Job,
   source: FileReference,
   base: Base,
-  files: Files,
+  draft?: string,
 ): Promise<Build> {
-  const text = files.get('kustomization.yaml') ?? '';
-  const isWired = base.graph.components.has(physicalPath(folder));
-  if (target.emit === 'component' && !isWired) return buildWithComponent(base.text, text);
-  const replacing = new Map([...base.blanks, [join(physicalPath(folder), 'kustomization.yaml'), text]]);
-  const through = base.blanks.size > 0 ? base.graph.folders : [];
-  return build(isWired ? source.path : folder, { replacing, through, flags: base.flags });
+  const output = physicalPath(folder);
+  const replacing = new Map(base.blanks);
+  if (draft === undefined) replacing.delete(join(output, 'kustomization.yaml'));
+  else replacing.set(join(output, 'kustomization.yaml'), draft);
+  const options = { replacing, through: base.blanks.size > 0 ? base.graph.folders : [], flags: base.flags };
+  if (target.emit === 'overlay') return build(folder, options);
+  if (base.graph.components.has(output)) return build(source.path, options);
+
+  // It exists only in the shadow, and at the root it lies inside no base.
+  const above = join(parse(output).root, '.tolerate-above');
+  const listing = { resources: [wayFrom(above, source.path)], components: [wayFrom(above, output)] };
+  replacing.set(join(above, 'kustomization.yaml'), printYaml(listing));
+  return build(above, options);
 }
 
 async function emitProved(
@@ -82,7 +94,7 @@ async function emitProved(
       job.target.emit === 'overlay'
         ? emitOverlay(layout, wayFrom(job.folder, source.path), patches)
         : emitComponent(layout, patches);
-    const result = await buildDraft(job, source, base, files);
+    const result = await buildOutput(job, source, base, files.get('kustomization.yaml'));
     const wrong = compare(plans, result.ok ? workloadsOfBuild(result.stdout, job.run.kinds) : []).flatMap(
       ({ plan, differences }) => differences.map(({ text }) => `${describe(plan.workload)} ${text}`),
     );
@@ -108,8 +120,8 @@ async function emitProved(
 export const pipeline: Pipeline = async (job) => {
   const { run, target, folder, findings } = job;
   const { folder: source } = target.source as { folder: FileReference };
+  checkArrangement(job, source, loadGraph(source, run));
   const base = await loadBase(source, run);
-  checkArrangement(job, source, base);
   const read = run.once(['workloads', source.path], () => {
     const notes: Diagnostic[] = [];
     return { workloads: workloadsOfBuild(base.text, run.kinds, notes), notes };
@@ -128,19 +140,9 @@ export const pipeline: Pipeline = async (job) => {
       };
     },
     async verify() {
-      if (isWired) {
-        const comparisons = compareBuild(
-          job,
-          plans,
-          await build(source.path, { flags: base.flags }),
-          source.path,
-        );
-        return target.via ? checkVia(job, comparisons) : comparisons;
-      }
-      const result = await (target.emit === 'overlay'
-        ? build(folder, { flags: base.flags })
-        : buildWithComponent(base.text, { folder }));
-      return checkVia(job, compareBuild(job, plans, result));
+      const result = await buildOutput(job, source, base);
+      const comparisons = compareBuild(job, plans, result, isWired ? source.path : folder);
+      return isWired && !target.via ? comparisons : checkVia(job, comparisons);
     },
   };
 };

@@ -2,7 +2,7 @@ import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../../diagnostics/failure.js';
 import { formatPosition } from '../../diagnostics/format.js';
 import { emitComponent } from '../../emit/component.js';
-import { emitOverlayOfCopies } from '../../emit/overlay.js';
+import { emitOverlayOfCopies, forKustomize } from '../../emit/overlay.js';
 import { patchesFor } from '../../emit/patches.js';
 import { describe, identityText, type Workload } from '../../kube/workload.js';
 import { changesOf } from '../../plan/changes.js';
@@ -13,13 +13,17 @@ import type { FileReference } from '../../spec/model.js';
 import { planWorkloads, type DocumentEdit, type Job, type Pipeline, type Planned } from './pipeline.js';
 import { componentWiring, overlayWiring } from './wiring.js';
 
-/** Kustomize needs each object to have a name of its own. */
+/** Kustomize needs each object to stand alone or in a List, with a name of its own. */
 function checkNames(workloads: readonly Workload[]): void {
   const seen = new Map<string, Workload>();
   const problems = workloads.flatMap((workload): Diagnostic[] => {
     const key = identityText({ ...workload, namespace: workload.namespace ?? 'default' });
     const twin = seen.get(key);
     seen.set(key, workload);
+    if (typeof workload.within[0] === 'number') {
+      const fix = 'make it the "items" of an object with "apiVersion: v1" and "kind: List"';
+      return [error('bare-list', 'Kustomize cannot read a bare list of objects', fix, workload.at)];
+    }
     if (workload.name === null) {
       const fix = 'give it one, or use "emit: in-place" or "tolerate inject"';
       return [
@@ -62,7 +66,7 @@ function patched(job: Job, patterns: FileReference[]): Planned {
       const { buildWithComponent, checkVia, compareBuild } = await import('./built.js');
       const { build } = await import('../../sources/kustomize.js');
       const objects = files.flatMap(({ documents }) => documents.filter((each) => each.workloads.length > 0));
-      const stream = objects.map(({ raw }) => raw.text.replace(/^\uFEFF/, '')).join('\n---\n');
+      const stream = objects.map(({ raw }) => forKustomize(raw.text)).join('\n---\n');
       const result = await (isOverlay
         ? build(job.folder, { flags: {} })
         : buildWithComponent(stream, { folder: job.folder }));
