@@ -4,14 +4,7 @@ import { kindOf } from '../io/read.js';
 import { requirementsOf } from '../kube/fit.js';
 import { formatRequirement } from '../kube/node-selection.js';
 import { scheduleFindings } from '../plan/schedule/findings.js';
-import {
-  alikeSubjects,
-  fits,
-  judge,
-  type Column,
-  type Outcome,
-  type Subject,
-} from '../plan/schedule/matrix.js';
+import { alikeSubjects, judge, type Column, type Outcome, type Subject } from '../plan/schedule/matrix.js';
 import {
   NOT_MODELLED,
   type ScheduledPool,
@@ -44,6 +37,9 @@ export interface ScheduleOptions extends SpecOptions {
   taint?: string | readonly string[];
 }
 
+/** Past this, a report outgrows Node's memory and its longest string. */
+const MAX_CELLS = 2_000_000;
+
 const EMPTY_SPEC: SpecOptions = { spec: '-', text: 'components: {}' };
 
 const listOf = (option: string | readonly string[] | undefined): string[] => [option ?? []].flat();
@@ -71,19 +67,22 @@ function poolRow({ group, before = group }: Column): ScheduledPool {
   };
 }
 
-function workloadRow(subject: Subject, { pods, pools }: Outcome): ScheduledWorkload {
-  const runs = pods.every(({ cells }) => cells.some(fits));
-  return {
-    ...reported(subject, subject.workload),
-    status: pods.length === 0 ? 'not checked' : runs ? 'ok' : 'nowhere to run',
-    pools,
-  };
+const workloadRow = (subject: Subject, { status, pools }: Outcome): ScheduledWorkload =>
+  Object.assign(reported(subject, subject.workload), { status, pools });
+
+function checkSize(workloads: number, pools: number): void {
+  if (workloads * pools <= MAX_CELLS) return;
+  const message = `${workloads} workloads on ${pools} pools is more than the limit of ${MAX_CELLS} verdicts`;
+  const fix =
+    'check fewer at a time. Running Pods each name a node, which makes it a pool: give their controllers';
+  throw new InputError(error('too-large', message, fix));
 }
 
 function report(workloads: Subjects, cluster: Cluster, spec: Spec, newTaints: NewTaint[]): ScheduleReport {
   const alike = alikeSubjects(workloads.subjects);
   const requirements = [...alike.keys()].flat().flatMap(({ placement }) => requirementsOf(placement));
   const columns = columnsOf(cluster, spec, requirements, newTaints);
+  checkSize(workloads.subjects.length, columns.length);
   const groups = columns.map(({ group }) => group);
   const outcomes = new Map<Subject, Outcome>();
   for (const [pods, subjects] of alike) {

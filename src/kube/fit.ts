@@ -64,14 +64,15 @@ function selectionJudge(
   placement: Placement,
 ): (group: NodeGroup) => { reasons: string[]; assumed: Requirement[] } {
   const own = [...nameRequirements(placement), ...selectorRequirements(placement.nodeSelector)];
-  const terms = placement.requiredAffinity === undefined ? [[]] : affinityTerms(placement.requiredAffinity);
+  const terms = affinityTerms(placement.requiredAffinity);
   return (group) => {
-    const { unmet } = matchLabels(own, group);
+    const { unmet, assumed } = matchLabels(own, group);
     const reasons = unmet.map((each) =>
       each.field
         ? `nodeName ${placement.nodeName} is another node`
         : `nodeSelector ${formatRequirement(each)} does not match`,
     );
+    if (placement.requiredAffinity === undefined) return { reasons, assumed };
     // Where a label may have several values, one of them must do for both the selector and a term.
     const met = own.filter((each) => !unmet.includes(each));
     const matches = terms.map((term) => matchLabels([...met, ...term], group));

@@ -100,10 +100,15 @@ export function groupNodes(nodes: readonly ClusterNode[], grouping: Grouping): N
   const traitsOf = traitReader(grouping.requirements);
   const namesOf = poolNamer(grouping.described);
   const pools = new Map<string, Map<string, Alike>>();
-  for (const node of nodes.toSorted((one, other) => naturally(one.name, other.name))) {
-    const [pool, ...otherNames] = namesOf(node);
-    const aliases = grouping.setApart.filter((name) => name === node.name || otherNames.includes(name));
-    const apart = aliases.filter((name) => name !== pool).map((name): Trait => [`alias ${name}`, name]);
+  const named = nodes
+    .toSorted((one, other) => naturally(one.name, other.name))
+    .map((node) => ({ node, names: namesOf(node) }));
+  // The name of a pool means that pool, and not also the nodes elsewhere that have it as a role.
+  const setApart = grouping.setApart.filter((name) => !named.some(({ names: [pool] }) => pool === name));
+  for (const { node, names } of named) {
+    const [pool] = names;
+    const aliases = setApart.filter((name) => name === node.name || names.includes(name));
+    const apart = aliases.map((name): Trait => [`alias ${name}`, name]);
     const traits = [...traitsOf(node), ...apart];
     const key = JSON.stringify(traits);
     const parts = pools.get(pool) ?? new Map<string, Alike>();

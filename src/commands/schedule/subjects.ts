@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { error, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { error, warning, type Diagnostic, type Position } from '../../diagnostics/diagnostic.js';
 import { allOrFail, throwOnErrors } from '../../diagnostics/failure.js';
 import { readStdin, STDIN } from '../../io/read.js';
 import { placementOf, type Placement } from '../../kube/fit.js';
@@ -23,19 +23,19 @@ const podOf = ({ slots }: Workload, { tolerations: { path } }: Slot, placement: 
   slots.length === 1 ? { placement } : { path: formatPath(path), placement };
 
 /** A verdict that passed over a list or selector of the wrong type would be a guess. */
-const malformedFields = (workload: Workload, at = workload.at): Diagnostic[] =>
-  workload.slots
-    .flatMap(({ tolerations, nodeSelector }) => [tolerations, nodeSelector])
-    .flatMap((field) => {
-      if (!field?.malformed) return [];
+function rejectMalformed(workloads: readonly Workload[], otherwiseAt?: Position): void {
+  const problems: Diagnostic[] = [];
+  for (const workload of workloads) {
+    for (const { tolerations, nodeSelector } of workload.slots) {
+      const field = tolerations.malformed ? tolerations : nodeSelector;
+      if (!field?.malformed) continue;
       const message = `${describe(workload)}: ${formatPath(field.path)} or a parent of it has the wrong type`;
-      return error(
-        'malformed-workload',
-        message,
-        'make tolerations a list of mappings, and nodeSelector a mapping',
-        at,
-      );
-    });
+      const fix = 'make tolerations a list of mappings, and nodeSelector a mapping';
+      problems.push(error('malformed-workload', message, fix, workload.at ?? otherwiseAt));
+    }
+  }
+  throwOnErrors(problems);
+}
 
 function subjectsOfJob({ job: { target }, planned }: Finished<unknown>): Subject[] {
   const { component, environment } = target;
@@ -54,7 +54,10 @@ function subjectsOfJob({ job: { target }, planned }: Finished<unknown>): Subject
 /** The spec's workloads, placed as `generate` would place them. */
 export async function plannedSubjects(run: Run): Promise<Subjects> {
   const { finished, findings } = await runJobs(run, async ({ plans }, { target }) =>
-    throwOnErrors(plans.flatMap(({ workload }) => malformedFields(workload, workload.at ?? target.at))),
+    rejectMalformed(
+      plans.map(({ workload }) => workload),
+      target.at,
+    ),
   );
   return { subjects: finished.flatMap(subjectsOfJob), findings };
 }
@@ -73,7 +76,7 @@ export async function manifestSubjects(patterns: readonly string[], run: Run): P
   const fromFiles = async (): Promise<Omit<Manifests, 'files'>> => loadManifests(files, run);
   const read = await allOrFail([fromFiles(), ...(patterns.includes('-') ? [pipedManifests(run)] : [])]);
   const workloads = read.flatMap((each) => each.workloads);
-  throwOnErrors(workloads.flatMap((workload) => malformedFields(workload)));
+  rejectMalformed(workloads);
   const none = warning('no-workloads', 'the manifests have no workloads', 'check what --manifests names');
   return {
     subjects: workloads.map((workload) => ({

@@ -36,6 +36,10 @@ const barringTaints = (cells: readonly PodCell[]): string =>
 const isBarredByTaintsAlone = (cell: PodCell): boolean =>
   !fits(cell) && cell.obstacles.every(({ cause }) => cause === 'taint');
 
+/** A pool that the pod does not select is further off than one that it selects and is kept from. */
+const distance = ({ obstacles }: PodCell): number =>
+  obstacles.reduce((sum, { cause }) => sum + (cause === 'selection' ? 10 : 1), 0);
+
 function wayOut(cells: readonly PodCell[]): string {
   const nearest = cells.find(isBarredByTaintsAlone);
   const isCordoned = cells.some(({ obstacles }) => obstacles.every(({ cause }) => cause !== 'selection'));
@@ -49,7 +53,7 @@ function wayOut(cells: readonly PodCell[]): string {
 
 const nowhereToRun: Check = ({ cells }) => {
   if (cells.some(fits)) return [];
-  const nearestFirst = cells.toSorted((one, other) => one.obstacles.length - other.obstacles.length);
+  const nearestFirst = cells.toSorted((one, other) => distance(one) - distance(other));
   const lines = nearestFirst
     .slice(0, MOST_POOLS)
     .map(({ pool, obstacles }) => `${pool.name}: ${obstacles.map(({ reason }) => reason).join('; ')}`);
@@ -57,9 +61,12 @@ const nowhereToRun: Check = ({ cells }) => {
   return [error('nowhere-to-run', `nowhere to run\n${lines.join('\n')}`, wayOut(nearestFirst))];
 };
 
-/** A pool that a DaemonSet's own selector leaves out is not missed. */
+/** A pool is not missed if the DaemonSet's own selector leaves it out, or if its nodes are only unwell. */
 const daemonMissesPool: Check = ({ placement, cells }) => {
-  const missed = placement.daemon && cells.some(fits) ? cells.filter(isBarredByTaintsAlone) : [];
+  if (!placement.daemon || !cells.some(fits)) return [];
+  const missed = cells
+    .filter(isBarredByTaintsAlone)
+    .filter(({ obstacles }) => obstacles.some(({ taint }) => taint && !isConditionKey(taint.key)));
   if (missed.length === 0) return [];
   const fix = `if those nodes need it, tolerate ${barringTaints(missed)}`;
   return [warning('daemonset-misses-pool', `misses ${poolNames(missed)}`, fix)];

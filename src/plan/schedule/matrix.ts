@@ -53,6 +53,8 @@ export interface JudgedPod extends Pod {
 /** The verdicts on all the workloads that have the same pods. */
 export interface Outcome {
   pods: JudgedPod[];
+  /** It is `ok` when each pod spec fits some pool, though perhaps not the same one. */
+  status: 'ok' | 'nowhere to run' | 'not checked';
   pools: Record<string, Verdict>;
 }
 
@@ -109,7 +111,9 @@ export function alikeSubjects(subjects: readonly Subject[]): Map<Pod[], Subject[
 }
 
 export function judge(pods: readonly Pod[], columns: readonly Column[]): Outcome {
+  if (pods.length === 0) return { pods: [], status: 'not checked', pools: {} };
   const judged = pods.map((pod) => judgePod(pod, columns));
   const verdicts = columns.map(({ group }, column) => [group.name, verdictOf(judged, column)] as const);
-  return { pods: judged, pools: Object.fromEntries(pods.length > 0 ? verdicts : []) };
+  const status = judged.every(({ cells }) => cells.some(fits)) ? 'ok' : 'nowhere to run';
+  return { pods: judged, status, pools: Object.fromEntries(verdicts) };
 }

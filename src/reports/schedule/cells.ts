@@ -20,11 +20,16 @@ function notesOf({ reasons, assumptions = [], avoids = [], evictedAfter, change 
   ];
 }
 
+export interface Matrix {
+  /** Workloads that are placed alike share a row. */
+  rows: MatrixCell[][];
+  /** For each workload, the index of its row. */
+  rowOf: number[];
+  notes: string[];
+}
+
 /** The matrix with its reasons as footnotes, since a few of them account for most cells. */
-export function footnoted<Row>(
-  { workloads, pools }: ScheduleReport,
-  layOut: (cells: MatrixCell[]) => Row,
-): { rows: [ScheduledWorkload, Row][]; notes: string[] } {
+export function footnoted({ workloads, pools }: ScheduleReport): Matrix {
   const numbers = new Map<string, number>();
   const numberOf = (note: string): number => {
     if (!numbers.has(note)) numbers.set(note, numbers.size + 1);
@@ -34,17 +39,16 @@ export function footnoted<Row>(
     answer: verdict.change ?? (verdict.fits ? 'yes' : 'no'),
     notes: notesOf(verdict).map(numberOf),
   });
-  const laidOut = new Map<ScheduledWorkload['pools'], Row>();
-  const rows = workloads.map((workload): [ScheduledWorkload, Row] => {
+  const rows: MatrixCell[][] = [];
+  const indexes = new Map<ScheduledWorkload['pools'], number>();
+  const rowOf = workloads.map(({ status, pools: verdicts }) => {
     const cellFor = ({ name }: ScheduledPool): MatrixCell =>
-      workload.status === 'not checked'
-        ? { answer: 'not checked', notes: [] }
-        : cellOf(workload.pools[name] as Verdict);
-    const row = laidOut.get(workload.pools) ?? layOut(pools.map(cellFor));
-    laidOut.set(workload.pools, row);
-    return [workload, row];
+      status === 'not checked' ? { answer: status, notes: [] } : cellOf(verdicts[name] as Verdict);
+    const index = indexes.get(verdicts) ?? rows.push(pools.map(cellFor)) - 1;
+    indexes.set(verdicts, index);
+    return index;
   });
-  return { rows, notes: [...numbers.keys()] };
+  return { rows, rowOf, notes: [...numbers.keys()] };
 }
 
 const SOURCES = { spec: 'from the spec', karpenter: 'Karpenter', eksctl: 'eksctl' };
@@ -61,8 +65,7 @@ export function poolTaints({ taints, addedTaints, startupTaints, cordoned }: Sch
   ];
 }
 
-export const isBroken = ({ pools }: ScheduledWorkload): boolean =>
-  Object.values(pools).some(({ change }) => change);
+const isBroken = ({ pools }: ScheduledWorkload): boolean => Object.values(pools).some(({ change }) => change);
 
 export function summary({ workloads, pools }: ScheduleReport): string {
   const having = (status: string): number => workloads.filter((each) => each.status === status).length;

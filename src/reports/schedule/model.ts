@@ -1,6 +1,6 @@
 import type { NodeGroup } from '../../kube/pool.js';
 import type { Labels, Taint } from '../../kube/toleration.js';
-import type { Verdict } from '../../plan/schedule/matrix.js';
+import type { Outcome, Verdict } from '../../plan/schedule/matrix.js';
 import type { Format, Report, ReportedWorkload } from '../model.js';
 
 export type ScheduleFormat = Format | 'html';
@@ -29,8 +29,7 @@ export interface ScheduledPool {
 }
 
 export interface ScheduledWorkload extends ReportedWorkload {
-  /** It is `ok` when each of its pod specs fits some pool, though perhaps not the same one. */
-  status: 'ok' | 'nowhere to run' | 'not checked';
+  status: Outcome['status'];
   /** Empty where it was not checked. Workloads that are placed alike share this object. */
   pools: Record<string, Verdict>;
 }

@@ -1,5 +1,5 @@
 /** A browser lays out this many rows in a moment, where thousands would freeze it on each key. */
-export const PAGE_ROWS = 200;
+export const PAGE_ROWS = 100;
 
 /** Runs in the page. It reads only the document, and writes only text. */
 export const SCRIPT = `
@@ -36,12 +36,13 @@ function show() {
   let matching = 0;
   for (const { row, name } of rows) {
     const matches = wanted.every((word) => name.includes(word)) && hasAnswer(row, answer.value, pool.value);
-    row.hidden = !matches || ++matching > limit;
-    if (!row.hidden) spellOutNotes(row);
+    const isShown = matches && ++matching <= limit;
+    if (isShown) spellOutNotes(row);
+    row.toggleAttribute('hidden', !isShown);
   }
   matrix.classList.toggle('terse', !reasons.checked);
   more.hidden = matching <= limit;
-  shown.value = (more.hidden ? '' : 'first ' + limit + ' of ') + matching + ' of ' + rows.length + ' workloads';
+  shown.value = matching + ' of ' + rows.length + ' workloads' + (more.hidden ? '' : ', first ' + limit + ' shown');
 }
 
 filters.addEventListener('submit', (event) => event.preventDefault());

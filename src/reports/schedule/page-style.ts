@@ -32,6 +32,9 @@ thead th:first-child { left: 0; z-index: 3 }
 tbody th { left: 0; z-index: 1; min-width: 190px; background: var(--page); overflow-wrap: anywhere }
 td b { font-weight: 600; white-space: nowrap }
 td small { min-width: 150px }
+td small + small { margin-top: 4px }
+thead small { white-space: nowrap }
+.terse thead small { white-space: normal }
 .terse td small { display: none }
 mark { padding: 1px 7px; border-radius: 9px; background: var(--bad); color: var(--page); font-size: 11px; white-space: nowrap }
 .yes { background: var(--good-fill); color: var(--good) }
@@ -42,7 +45,7 @@ mark { padding: 1px 7px; border-radius: 9px; background: var(--bad); color: var(
 .no b::before, .blocked b::before, .evicted b::before { content: '✕ ' }
 summary { margin-top: 20px; font-size: 15px; font-weight: 600; cursor: pointer }
 #findings { margin: 0; padding: 0 }
-#findings li { display: grid; grid-template-columns: 72px 1fr; padding: 8px 0; border-bottom: 1px solid var(--line) }
+#findings li { display: grid; grid-template-columns: 80px 1fr; padding: 8px 0; border-bottom: 1px solid var(--line) }
 #findings p { white-space: pre-wrap; overflow-wrap: anywhere }
 .error b { color: var(--bad) }
 .warning b { color: var(--wary) }

@@ -8,6 +8,8 @@ import { STYLE } from './page-style.js';
 
 const MOST_NODES = 50;
 const OPEN_FINDINGS = 20;
+/** With more, reasons in the cells would push most pools off the screen. They are still tooltips. */
+const POOLS_WITH_REASONS = 6;
 
 const ENTITIES: Record<string, string> = {
   '&': '&amp;',
@@ -65,14 +67,15 @@ const controls = ({ pools }: ScheduleReport): string => `<form id="filters" hidd
 ${pools.some(({ addedTaints }) => addedTaints.length > 0) ? '<option value="broken">Broken by a new taint</option>' : ''}</select>
 <select name="pool" aria-label="Pool"><option value="">on any pool</option>
 ${each(pools, ({ name }, index) => `<option value="${index + 1}">on ${text(name)}</option>`)}</select>
-<label><input type="checkbox" name="reasons" checked> Reasons</label>
+<label><input type="checkbox" name="reasons"${pools.length <= POOLS_WITH_REASONS ? ' checked' : ''}> Reasons</label>
 <output name="shown" aria-live="polite"></output>
 </form>`;
 
 /** One file that loads nothing. It can be read without its script, which adds the filters. */
 export function schedulePage(report: ScheduleReport): string {
-  const { pools, findings } = report;
-  const { rows, notes } = footnoted(report, (cells) => each(cells, cell));
+  const { workloads, pools, findings } = report;
+  const { rows, rowOf, notes } = footnoted(report);
+  const verdicts = rows.map((cells) => each(cells, cell));
   const heading = (pool: ScheduledPool): string =>
     `<th scope="col">${text(pool.name)}${lines([poolSize(pool, report), ...poolTaints(pool)])}</th>`;
   return `<!doctype html>
@@ -92,7 +95,7 @@ ${controls(report)}
 <div id="matrix" tabindex="0"><table>
 <thead><tr><th scope="col">Workload</th>${each(pools, heading)}</tr></thead>
 <tbody>
-${each(rows, ([workload, cells], index) => row(workload, cells, index))}</tbody>
+${each(workloads, (workload, index) => row(workload, verdicts[rowOf[index] ?? 0] ?? '', index))}</tbody>
 </table><button id="more" hidden>Show more</button></div>
 <ol id="notes">${each(notes, (note) => `<li>${text(note)}</li>`)}</ol>
 <details${findings.length <= OPEN_FINDINGS ? ' open' : ''}><summary>${count(findings.length, 'finding')}</summary>

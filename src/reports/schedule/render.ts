@@ -10,18 +10,23 @@ const MOST_NODES = 3;
 const cellText = ({ answer, notes }: MatrixCell): string =>
   notes.length > 0 ? `${answer} (${notes.join(',')})` : answer;
 
-function matrixTable(report: ScheduleReport): { table: Table; notes: string[] } {
-  const { rows, notes } = footnoted(report, (cells) => cells.map(cellText));
-  const hasComponents = report.workloads.some(({ component }) => component !== null);
-  const table = {
-    columns: [...(hasComponents ? ['Component'] : []), 'Workload', ...report.pools.map(({ name }) => name)],
-    rows: rows.map(([workload, cells]) => [
-      ...(hasComponents ? [componentCell(workload)] : []),
-      workloadCell(workload),
-      ...cells,
-    ]),
+/** `verdicts` has the columns for the pools, and a row for each way in which workloads are placed. */
+function besideNames({ workloads }: ScheduleReport, verdicts: Table, rowOf: readonly number[]): Table {
+  const first = workloads.some(({ component }) => component !== null) ? 0 : 1;
+  return {
+    columns: ['Component', 'Workload', ...verdicts.columns].slice(first),
+    rows: workloads.map((workload, index) =>
+      [componentCell(workload), workloadCell(workload), ...(verdicts.rows[rowOf[index] ?? 0] ?? [])].slice(
+        first,
+      ),
+    ),
   };
-  return { table, notes };
+}
+
+/** Many columns as one, so that a row which thousands of workloads share is aligned once. */
+function asOneColumn(table: Table): Table {
+  const [heading = '', ...lines] = textTable(table).split('\n');
+  return { columns: [heading], rows: lines.map((line) => [line]) };
 }
 
 const poolTable = (report: ScheduleReport): Table => ({
@@ -34,17 +39,29 @@ const poolTable = (report: ScheduleReport): Table => ({
   ]),
 });
 
-function asText(
-  report: ScheduleReport,
-  table: (table: Table) => string,
-  text: (line: string) => string,
-  bullet: string,
-): string {
-  const matrix = matrixTable(report);
+const LAYOUTS = {
+  table: {
+    table: textTable,
+    verdicts: asOneColumn,
+    note: (line: string) => withoutControls(line).replaceAll('\n', ' '),
+  },
+  markdown: {
+    table: markdownTable,
+    verdicts: (table: Table) => table,
+    note: (line: string) => `- ${markdownText(line)}`,
+  },
+};
+
+function asText(report: ScheduleReport, layout: (typeof LAYOUTS)[keyof typeof LAYOUTS]): string {
+  const { rows, rowOf, notes } = footnoted(report);
+  const verdicts = {
+    columns: report.pools.map(({ name }) => name),
+    rows: rows.map((cells) => cells.map(cellText)),
+  };
   return [
-    table(matrix.table),
-    matrix.notes.map((note, index) => `${bullet}(${index + 1}) ${text(note)}\n`).join(''),
-    table(poolTable(report)),
+    layout.table(besideNames(report, layout.verdicts(verdicts), rowOf)),
+    notes.map((note, index) => `${layout.note(`(${index + 1}) ${note}`)}\n`).join(''),
+    layout.table(poolTable(report)),
     `${summary(report)}\n${limits(report)}\n`,
   ]
     .filter((part) => part !== '')
@@ -69,7 +86,5 @@ function asCompactJson({ workloads, ...rest }: ScheduleReport): string {
 export function renderSchedule(report: ScheduleReport, format: ScheduleFormat): string {
   if (format === 'json') return asCompactJson(report);
   if (format === 'html') return schedulePage(report);
-  if (format === 'table')
-    return asText(report, textTable, (line) => withoutControls(line).replaceAll('\n', ' '), '');
-  return asText(report, markdownTable, markdownText, '- ') + markdownFindings(report.findings);
+  return asText(report, LAYOUTS[format]) + (format === 'markdown' ? markdownFindings(report.findings) : '');
 }

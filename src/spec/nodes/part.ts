@@ -7,13 +7,19 @@ import type { RawDocument } from '../../yaml/stream.js';
 import { Cursor } from '../cursor.js';
 import { readTaint } from '../tolerations.js';
 
-/** kubectl's JSON for a large cluster is read many times faster as JSON than as YAML. */
+/** The `status` of an object, or of an item of a List, as kubectl lays it out. */
+const STATUS = /^((?: {2})?)status:\r?\n\1 +\w+:.*\r?\n(?:\1 .*\r?\n)*/gm;
+
+/** Takes short cuts for what kubectl prints: JSON, and YAML that is mostly `status`, which no verdict needs. */
 function load(document: RawDocument): unknown {
+  const { text } = document;
   try {
-    return /^\s*[{[]/.test(document.text) ? JSON.parse(document.text) : loadDocument(document);
-  } catch (failure) {
-    if (failure instanceof SyntaxError) return loadDocument(document);
-    throw failure;
+    return /^\s*[{[]/.test(text)
+      ? JSON.parse(text)
+      : loadDocument({ ...document, text: text.replace(STATUS, '') });
+  } catch {
+    // It is laid out otherwise, or has an error, whose place is in the whole text.
+    return loadDocument(document);
   }
 }
 
