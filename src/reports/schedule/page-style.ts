@@ -10,10 +10,10 @@ export const STYLE = `
     --good: #6fdd8b; --good-fill: #12261c; --bad: #ff9d95; --bad-fill: #2d1719; --wary: #eac54f; --wary-fill: #2b2211;
   }
 }
-body { margin: 0; padding: 24px; background: var(--page); color: var(--text); font: 14px/1.45 system-ui, sans-serif }
-h1 { margin: 0; font-size: 20px }
+body { margin: 0; padding: 24px; background: var(--page); color: var(--text); font: 14px/20px system-ui, sans-serif }
+h1 { margin: 0 0 6px; font-size: 20px }
 p { margin: 0 }
-small { display: block; color: var(--quiet); font-size: 12px; font-weight: 400 }
+small { display: block; color: var(--quiet); font-size: 12px; line-height: 17px; font-weight: 400 }
 form:not([hidden]) { display: flex; flex-wrap: wrap; gap: 8px; align-items: center; margin-top: 16px }
 input, select, button {
   padding: 6px 10px; border: 1px solid var(--line); border-radius: 6px; background: var(--page); color: inherit; font: inherit;
@@ -27,7 +27,7 @@ th, td { padding: 7px 12px; border: solid var(--line); border-width: 0 1px 1px 0
 tr > :last-child { border-right: 0 }
 tbody tr:last-child > * { border-bottom: 0 }
 th { position: sticky; font-weight: 600 }
-thead th { top: 0; z-index: 2; background: var(--panel) }
+thead th { top: 0; z-index: 2; min-width: 70px; background: var(--panel) }
 thead th:first-child { left: 0; z-index: 3 }
 tbody th { left: 0; z-index: 1; min-width: 190px; background: var(--page); overflow-wrap: anywhere }
 td b { font-weight: 600; white-space: nowrap }
