@@ -1,1 +1,140 @@
-export {};
+import { join, resolve } from 'node:path';
+import { error, notice, startOf, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { InputError, throwOnErrors } from '../diagnostics/failure.js';
+import { listed } from '../diagnostics/format.js';
+import { printFirstSpec } from '../emit/first-spec.js';
+import { createFile, isTaken } from '../io/new-file.js';
+import { physicalPath, showPath } from '../io/paths.js';
+import { kindOf, notFound } from '../io/read.js';
+import { BUILT_IN_SETS } from '../kube/sets.js';
+import type { Toleration } from '../kube/toleration.js';
+import { discover } from '../sources/discover/index.js';
+import { REASONS, type Reason } from '../sources/discover/model.js';
+import { addTo, Repo } from '../sources/discover/repo.js';
+import { readFlags } from '../spec/flags.js';
+import { findInventories } from './init/inventories.js';
+import { Selection } from './init/selection.js';
+import { DEFAULT_SPEC } from './load-spec.js';
+
+export interface InitOptions {
+  /** The folder to scan, which also gets the spec. Default: the current one. */
+  dir?: string;
+  /** For every component, as `-t` takes them. */
+  tolerations?: readonly (string | Toleration)[];
+  /** Names of built-in sets, or of those that are lifted from the repo. */
+  use?: readonly string[];
+  /** Globs on the names and paths of components. Default: all. */
+  only?: readonly string[];
+  /** Default: true. */
+  write?: boolean;
+}
+
+export interface InitComponent {
+  name: string;
+  /** Its keys, as the spec has them. */
+  settings: Record<string, unknown>;
+  /** What must be done by hand before its tolerations reach the cluster. */
+  step?: string;
+}
+
+export interface InitResult {
+  /** The spec's path, as messages show it. */
+  file: string;
+  text: string;
+  components: InitComponent[];
+  /** Paths are relative to the scanned folder. */
+  passedOver: { path: string; reason: Reason }[];
+  findings: Diagnostic[];
+}
+
+const MOST_PATHS_NAMED = 5;
+
+const specExists = (file: string): Diagnostic =>
+  error(
+    'spec-exists',
+    'there is a spec already, and init never overwrites one',
+    'edit it, move it away, or print a new one with --stdout',
+    startOf(showPath(file)),
+  );
+
+function checkFolder(path: string): void {
+  if (kindOf(path) === undefined) throw new InputError(notFound({ path }));
+  if (kindOf(path) === 'folder') return;
+  throw new InputError(error('not-a-folder', `${showPath(path)} is a file`, 'name the folder to scan'));
+}
+
+/** One notice for each reason. */
+function noticesOf(passedOver: InitResult['passedOver'], folder: string): Diagnostic[] {
+  const byReason = new Map<Reason, string[]>();
+  for (const { path, reason } of passedOver) addTo(byReason, reason, path);
+  return [...byReason].map(([reason, paths]) => {
+    const [cause, fix] = REASONS[reason];
+    const shown = paths.map((path, index) =>
+      index < MOST_PATHS_NAMED ? showPath(join(folder, path)) : path,
+    );
+    return notice(
+      `passed-over-${reason}`,
+      `passed over, as ${cause}: ${listed(shown, MOST_PATHS_NAMED)}`,
+      fix,
+    );
+  });
+}
+
+const nothingFound = (folder: string): Diagnostic =>
+  error(
+    'nothing-found',
+    `found nothing in ${showPath(folder)} to make a component of`,
+    'name a folder with manifests, kustomizations, charts, HelmReleases, Applications or a helmfile',
+  );
+
+const noTolerations = warning(
+  'no-tolerations',
+  'no -t or --use was given, so the spec adds nothing yet',
+  'list your entries under "tolerations"',
+);
+
+/** Scans a repo and writes a first spec. It runs no other program. */
+export async function init(options: InitOptions = {}): Promise<InitResult> {
+  const { dir = '.', use = [], only = [], write = true } = options;
+  const folder = resolve(dir);
+  checkFolder(folder);
+  const file = join(folder, DEFAULT_SPEC);
+  const repo = new Repo(physicalPath(folder));
+  const { candidates, lists } = discover(repo);
+  const inventories = findInventories(repo);
+
+  const findings = write && isTaken(file) ? [specExists(file)] : [];
+  const sets = new Map([
+    ...BUILT_IN_SETS,
+    ...lists.map(({ name, tolerations }) => [name, tolerations] as const),
+  ]);
+  const flags = readFlags(
+    { tolerations: options.tolerations ?? [], use },
+    { sets, pools: new Map() },
+    findings,
+  );
+  const tolerations = flags.additions.flatMap((addition) => (addition.origin ? [] : addition.tolerations));
+  const selection = new Selection(only, repo.root);
+  const selected = selection.choose([...candidates, ...inventories.candidates], findings);
+  throwOnErrors(findings);
+
+  const components = selected.flatMap(({ candidate, ...choice }) => {
+    const description = candidate.describe(choice);
+    return description ? { name: choice.name, ...description } : [];
+  });
+  const isRelevant = (path: string): boolean => components.length === 0 || selection.hasPath(path);
+  const passedOver = [...repo.passedOver]
+    .filter(([path]) => isRelevant(path))
+    .map(([path, reason]) => ({ path, reason }))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+  findings.push(
+    ...noticesOf(passedOver, folder),
+    ...[...inventories.notices].flatMap(([path, each]) => (isRelevant(path) ? each : [])),
+  );
+  if (components.length === 0) throw new InputError([...findings, nothingFound(folder)]);
+  if (flags.additions.length === 0) findings.push(noTolerations);
+
+  const text = printFirstSpec({ sets: lists, use: [...new Set(use)], tolerations, components });
+  if (write && !createFile(file, text)) throw new InputError(specExists(file));
+  return { file: showPath(file), text, components, passedOver, findings };
+}
