@@ -16,15 +16,26 @@ describe('charts', () => {
       }),
     );
     expect(names).toEqual(['inflated', 'shop']);
-    expect(stderr.match(/(?<=passed over, as ).*/g)).toEqual(['a library chart: charts/common', 'without workloads: charts/settings']);
+    expect(stderr.match(/(?<=passed over, as ).*/g)).toEqual([
+      'a library chart: charts/common',
+      'without workloads: charts/settings',
+    ]);
   });
 });
 
 describe.skipIf(!tools.helm4)('the tolerations of a chart go', () => {
   it.each([
     ['in its values.yaml, which has the key', chart('My_Web', 'web'), 'My_Web/values.yaml'],
-    ['in the values file that is named for it', { ...chart('web', 'web'), 'values/web.yaml': 'a: b' }, 'values/web.yaml'],
-    ['in a file of their own, where values.yaml lacks the key', chart('web', 'web', { values: '' }), 'generated/web/values.yaml'],
+    [
+      'in the values file that is named for it',
+      { ...chart('web', 'web'), 'values/web.yaml': 'a: b' },
+      'values/web.yaml',
+    ],
+    [
+      'in a file of their own, where values.yaml lacks the key',
+      chart('web', 'web', { values: '' }),
+      'generated/web/values.yaml',
+    ],
     [
       'in a file of their own, where another would hide them',
       { ...chart('web', 'web'), 'web/values-prod.yaml': 'tolerations: []' },

@@ -13,16 +13,36 @@ describe('init', () => {
   it('writes a short spec that generates and verifies as it stands', () => {
     const repo = project(web);
     expect(adopt(repo).status).toBe(0);
-    expect(repo.read('tolerate.yaml')).toMatchInlineSnapshot();
+    expect(repo.read('tolerate.yaml')).toMatchInlineSnapshot(`
+      "# Where each component may run. "tolerate generate" applies it, and "tolerate verify" proves it.
+      apiVersion: tolerate/v1
+
+      # Added to every pod of every component. What a pod has already is kept.
+      tolerations: ["dedicated=infra:NoSchedule"]
+
+      # Delete those that should stay as they are.
+      # "in-place" edits your own files, and marks each entry that it adds.
+      components:
+        web:
+          manifests: [web/deployment.yaml]
+          emit: in-place
+      "
+    `);
     expect(tolerationsOf([repo.yaml('web/deployment.yaml')])).toEqual([[INFRA]]);
   });
 
   it('puts the spec in the folder that it scans, and needs no other program', () => {
-    const repo = project({ 'infra/web/kustomization.yaml': 'resources: [a.yaml]', 'infra/web/a.yaml': deployment('a') });
+    const repo = project({
+      'infra/web/kustomization.yaml': 'resources: [a.yaml]',
+      'infra/web/a.yaml': deployment('a'),
+    });
     const { status, stderr } = repo.run(['init', 'infra', '--use', 'arm64'], { env: { PATH: '' } });
     expect(status).toBe(0);
     expect(stderr).toContain('tolerate generate infra/tolerate.yaml');
-    expect(repo.yaml('infra/tolerate.yaml')).toMatchObject({ use: ['arm64'], components: { web: { via: 'web' } } });
+    expect(repo.yaml('infra/tolerate.yaml')).toMatchObject({
+      use: ['arm64'],
+      components: { web: { via: 'web' } },
+    });
   });
 
   it('never overwrites, not even through a symlink that leads nowhere', () => {
@@ -48,7 +68,8 @@ describe('init', () => {
     const repo = project(web);
     const { status, stderr } = repo.run(['init', '-t', 'a=b', '--use', 'control-plan', '--only', 'wob']);
     expect(status).toBe(2);
-    for (const part of ['-t a=b', 'did you mean "control-plane"', 'did you mean "web"']) expect(stderr).toContain(part);
+    for (const part of ['-t a=b', 'did you mean "control-plane"', 'did you mean "web"'])
+      expect(stderr).toContain(part);
     expect(repo.exists('tolerate.yaml')).toBe(false);
   });
 
@@ -63,7 +84,15 @@ describe('init', () => {
 
   it('writes out an entry that no string can say', () => {
     const timed = { key: 'a', operator: 'Exists', effect: 'NoExecute', tolerationSeconds: 30 };
-    const { tolerations } = scan(project(web), '-t', JSON.stringify(timed), '-t', '{operator: Exists}', '-t', 'n=true:*');
+    const { tolerations } = scan(
+      project(web),
+      '-t',
+      JSON.stringify(timed),
+      '-t',
+      '{operator: Exists}',
+      '-t',
+      'n=true:*',
+    );
     expect(tolerations).toEqual([TAINT, timed, { operator: 'Exists' }, 'n=true:*']);
   });
 });
@@ -81,7 +110,10 @@ describe('--only', () => {
     [['web'], ['dev-web', 'prod-web']],
     [['prod-*'], ['prod-web']],
     [['./prod/'], ['prod-web', 'queue']],
-    [['dev/**', 'queue'], ['dev-web', 'queue']],
+    [
+      ['dev/**', 'queue'],
+      ['dev-web', 'queue'],
+    ],
   ])('%j selects %j', (globs, names) => {
     expect(scan(repo, ...globs.flatMap((glob) => ['--only', glob])).names).toEqual(names);
   });
@@ -97,13 +129,21 @@ describe('sets', () => {
   const arm = { tolerations: [{ key: 'arch', operator: 'Equal', value: 'arm64' }] };
   const invalid = { tolerations: [{ key: 'a', effect: 'Never' }] };
   const files = () =>
-    Object.fromEntries([gpu, gpu, arm, arm, invalid, invalid, {}].map((pod, n) => [`all/${n}.yaml`, deployment(`d${n}`, pod)]));
+    Object.fromEntries(
+      [gpu, gpu, arm, arm, invalid, invalid, {}].map((pod, n) => [`all/${n}.yaml`, deployment(`d${n}`, pod)]),
+    );
 
   it('lifts the valid lists that repeat, shadows no built-in set, and gives them to no one', () => {
     const repo = project(files());
     adopt(repo);
-    expect(repo.yaml('tolerate.yaml').sets).toEqual({ gpu: ['pool=gpu:NoSchedule'], 'arm64-2': ['arch=arm64:*'] });
-    expect(tolerationsOf([repo.yaml('all/0.yaml'), repo.yaml('all/6.yaml')])).toEqual([[...gpu.tolerations, INFRA], [INFRA]]);
+    expect(repo.yaml('tolerate.yaml').sets).toEqual({
+      gpu: ['pool=gpu:NoSchedule'],
+      'arm64-2': ['arch=arm64:*'],
+    });
+    expect(tolerationsOf([repo.yaml('all/0.yaml'), repo.yaml('all/6.yaml')])).toEqual([
+      [...gpu.tolerations, INFRA],
+      [INFRA],
+    ]);
   });
 
   it('lets --use name one', () => {
@@ -112,12 +152,21 @@ describe('sets', () => {
 });
 
 describe('any text', () => {
-  const text = fc.oneof(fc.string({ unit: 'binary' }), fc.string(), fc.constantFrom('no', '1e3', 'Null', 'a\nb: c'));
+  const text = fc.oneof(
+    fc.string({ unit: 'binary' }),
+    fc.string(),
+    fc.constantFrom('no', '1e3', 'Null', 'a\nb: c'),
+  );
 
   it('stays text in the spec', () => {
     const property = fc.property(text, text, (path, note) => {
       const settings = { manifests: [path], via: path };
-      const printed = printFirstSpec({ sets: [], use: [], tolerations: [], components: [{ name: '010', settings, note }] });
+      const printed = printFirstSpec({
+        sets: [],
+        use: [],
+        tolerations: [],
+        components: [{ name: '010', settings, note }],
+      });
       expect(parse(printed, { version: '1.1' }).components).toEqual({ '010': settings });
     });
     fc.assert(property, { seed: 1, numRuns: 300 });

@@ -10,7 +10,19 @@ const head = 'apiVersion: apps/v1\nkind: Deployment\n';
 
 describe('the files that init reads', () => {
   it('are those that git does not ignore', () => {
-    const names = ['a', 'tmp/a', 'x/a', 'x/b', 'x/keep', 'x/tmp/a', 'x/y/a', 'x/y/keep', 'x/y/B', 'z/own', '[z'];
+    const names = [
+      'a',
+      'tmp/a',
+      'x/a',
+      'x/b',
+      'x/keep',
+      'x/tmp/a',
+      'x/y/a',
+      'x/y/keep',
+      'x/y/B',
+      'z/own',
+      '[z',
+    ];
     const repo = project({
       ...Object.fromEntries(names.map((name) => [`${name}.yaml`, ''])),
       '.gitignore': '\uFEFFtmp/\r\n/a.yaml\r\nkeep.yaml\r\n[z-a]\r\nb.yaml\r\n',
@@ -40,11 +52,27 @@ describe('the files that init reads', () => {
     ['binary', (file) => writeFileSync(file, Buffer.from([0xff, 0xfe, 0, 1])), 'not readable'],
     ['huge', (file) => truncateSync(file, 2 ** 30), 'not readable'],
     ['broken', (file) => writeFileSync(file, `${head}spec: [`), 'not valid'],
-    ['deep', (file) => writeFileSync(file, `${head}spec: ${'['.repeat(9999)}${']'.repeat(9999)}`), 'not valid'],
+    [
+      'deep',
+      (file) => writeFileSync(file, `${head}spec: ${'['.repeat(9999)}${']'.repeat(9999)}`),
+      'not valid',
+    ],
     ['templated', (file) => writeFileSync(file, `${head}metadata:\n  name: {{ name }}\n`), 'not valid'],
-    ['half an object', (file) => writeFileSync(file, `${stringify(deployment('a'))}---\nb: c\n`), 'not valid'],
-    ['malformed', (file) => writeFileSync(file, stringify(deployment('a', { tolerations: '$LIST' }))), 'not valid'],
-    ['encrypted', (file) => writeFileSync(file, stringify({ ...deployment('a'), sops: { mac: 'ENC[x]' } })), 'encrypted'],
+    [
+      'half an object',
+      (file) => writeFileSync(file, `${stringify(deployment('a'))}---\nb: c\n`),
+      'not valid',
+    ],
+    [
+      'malformed',
+      (file) => writeFileSync(file, stringify(deployment('a', { tolerations: '$LIST' }))),
+      'not valid',
+    ],
+    [
+      'encrypted',
+      (file) => writeFileSync(file, stringify({ ...deployment('a'), sops: { mac: 'ENC[x]' } })),
+      'encrypted',
+    ],
   ])('may include one that is %s', (_, spoil, cause) => {
     const repo = project({ ...web, 'web/odd.yaml': '' });
     spoil(repo.path('web/odd.yaml'));
@@ -74,7 +102,8 @@ describe('the files that init reads', () => {
   });
 
   it('are named by their folder only where it holds nothing else that generate would read', () => {
-    const many = (folder) => Object.fromEntries([1, 2, 3, 4].map((n) => [`${folder}/${n}.yaml`, deployment(`d${n}`)]));
+    const many = (folder) =>
+      Object.fromEntries([1, 2, 3, 4].map((n) => [`${folder}/${n}.yaml`, deployment(`d${n}`)]));
     const repo = project({
       ...many('clean'),
       ...many('mixed'),
@@ -99,7 +128,9 @@ describe('a kubespray inventory', () => {
   const vars = 'inventory/prod/group_vars/k8s_cluster/main.yml';
 
   it('gives cilium a component that keeps its list', () => {
-    const repo = project({ [vars]: 'kube_network_plugin: cilium\ncilium_operator_tolerations: [{key: a, operator: Exists}]' });
+    const repo = project({
+      [vars]: 'kube_network_plugin: cilium\ncilium_operator_tolerations: [{key: a, operator: Exists}]',
+    });
     expect(adopt(repo).status).toBe(0);
     const { tolerations } = repo.yaml('generated/cilium/values.yaml').operator;
     expect(tolerations.map(({ key }) => key)).toEqual(['dedicated', 'a']);

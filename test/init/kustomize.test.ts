@@ -1,8 +1,21 @@
 import { describe, expect, it } from 'vitest';
 import { project, tools } from '../support/project.js';
-import { adopt, application, configMap, deployment, fluxKustomization, INFRA, scan, succeed, tolerationsOf } from './support.js';
+import {
+  adopt,
+  application,
+  configMap,
+  deployment,
+  fluxKustomization,
+  INFRA,
+  scan,
+  succeed,
+  tolerationsOf,
+} from './support.js';
 
-const base = { 'web/base/kustomization.yaml': { resources: ['web.yaml'] }, 'web/base/web.yaml': deployment('web') };
+const base = {
+  'web/base/kustomization.yaml': { resources: ['web.yaml'] },
+  'web/base/web.yaml': deployment('web'),
+};
 const overlays = (settings = {}) => ({
   ...base,
   'web/dev/kustomization.yaml': { resources: ['../base'], ...settings },
@@ -46,7 +59,11 @@ describe('which kustomizations are components', () => {
     ['Flux, in an artifact', fluxKustomization('./base', 'ExternalArtifact')],
     ['Argo CD', application('web', { path: 'web/base/' })],
   ])('a base too, when it is named by %s', (_, object) => {
-    expect(scan(project({ ...overlays(), 'cluster/web.yaml': object })).names).toEqual(['dev', 'prod', 'web']);
+    expect(scan(project({ ...overlays(), 'cluster/web.yaml': object })).names).toEqual([
+      'dev',
+      'prod',
+      'web',
+    ]);
   });
 
   it('none that jsonnet or a plugin renders', () => {
@@ -65,7 +82,10 @@ describe('which kustomizations are components', () => {
 
 describe.skipIf(!tools.kustomize)('the way to the cluster', () => {
   it('is an edit, where the files are its own', () => {
-    const repo = project({ ...base, 'web/kustomization.yaml': { resources: ['base'], namespace: 'a', namePrefix: 'b-' } });
+    const repo = project({
+      ...base,
+      'web/kustomization.yaml': { resources: ['base'], namespace: 'a', namePrefix: 'b-' },
+    });
     expect(adopt(repo).status).toBe(0);
     expect(tolerationsOf(repo.build('web'))).toEqual([[INFRA]]);
   });
@@ -79,9 +99,14 @@ describe.skipIf(!tools.kustomize)('the way to the cluster', () => {
   ])('is a Component that verify asks for, where %s', (_, files) => {
     const repo = project(files);
     expect(adopt(repo, '--only', 'prod').status).toBe(1);
-    expect(repo.read('tolerate.yaml')).toContain('add "tolerations" to the components of web/prod/kustomization.yaml');
+    expect(repo.read('tolerate.yaml')).toContain(
+      'add "tolerations" to the components of web/prod/kustomization.yaml',
+    );
     wire(repo, 'web/prod');
-    expect(tolerationsOf([...repo.build('web/prod'), ...repo.build('web/dev')])).toEqual([[INFRA], [undefined]]);
+    expect(tolerationsOf([...repo.build('web/prod'), ...repo.build('web/dev')])).toEqual([
+      [INFRA],
+      undefined,
+    ]);
   });
 
   it('is an overlay, where a patch would undo anything below it', () => {
