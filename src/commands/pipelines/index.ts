@@ -6,5 +6,6 @@ export const PIPELINES: Partial<Record<Source['type'], () => Promise<{ pipeline:
   manifests: () => import('./manifests.js'),
   kustomize: () => import('./kustomize.js'),
   helm: () => import('./helm.js'),
+  flux: () => import('./flux.js'),
   kubespray: () => import('./kubespray.js'),
 };

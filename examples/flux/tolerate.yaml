@@ -1,0 +1,6 @@
+tolerations: [dedicated=infra:NoSchedule]
+
+components:
+  shop:
+    flux: apps/shop
+    via: clusters/prod

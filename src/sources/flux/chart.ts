@@ -1,0 +1,139 @@
+import { join, posix } from 'node:path';
+import { error } from '../../diagnostics/diagnostic.js';
+import { collecting, InputError } from '../../diagnostics/failure.js';
+import { formatPosition, listed } from '../../diagnostics/format.js';
+import { chooseFrom } from '../../diagnostics/suggest.js';
+import { kindOf } from '../../io/read.js';
+import { getAt, isData, type Data } from '../../kube/path.js';
+import { describe } from '../../kube/workload.js';
+import { fullName } from '../gitops/choice.js';
+import { dataAt, listAt, textAt, type Found } from '../gitops/objects.js';
+import type { Placeholders } from '../gitops/placeholders.js';
+import { fileOfChart, type Surroundings } from '../gitops/reading.js';
+import type { ChartReference } from '../helm/release.js';
+import { loadValues, type ValuesLayer } from '../helm/values.js';
+import { lookUp } from './references.js';
+import { VARIABLE } from './substitution.js';
+
+const OVERRIDE = 'set helm.chart to a local copy of the chart';
+
+const addressOf = ({ object }: Found): string =>
+  JSON.stringify(['url', 'ref', 'chart', 'version'].map((key) => getAt(object, ['spec', key])));
+
+/** Follows a HelmRelease's `chart` or `chartRef`. Each step throws an InputError where it cannot be taken. */
+export class FluxChart {
+  constructor(
+    private readonly release: Found,
+    private readonly surroundings: Surroundings,
+    private readonly placeholders: Placeholders,
+  ) {}
+
+  private fail(message: string, fix: string): InputError {
+    const { release } = this;
+    return new InputError(error('unresolved-reference', `${describe(release)} ${message}`, fix, release.at));
+  }
+
+  private text(value: unknown, ...path: string[]): string | undefined {
+    const typed = textAt(value, ...path);
+    const text = typed && this.placeholders.fill(typed);
+    if (!text?.match(VARIABLE)) return text;
+    throw this.fail(`finds its chart by ${text}`, `give the variable under "vars", or ${OVERRIDE}`);
+  }
+
+  private follow(reference: unknown, from: Found): Found {
+    const [kind = '', name = ''] = ['kind', 'name'].map((key) => this.text(reference, key));
+    const namespace = this.text(reference, 'namespace') ?? from.namespace;
+    const wanted = `${kind} ${fullName({ namespace, name })}`;
+    const found = lookUp({ kind, name, namespace }, this.surroundings);
+    if (found[0] && new Set(found.map(addressOf)).size === 1) return found[0];
+    if (found.length > 0) {
+      const where = listed(found.flatMap(({ at }) => (at ? formatPosition(at) : [])));
+      const fix = `point "flux" at the kustomization that deploys both, or ${OVERRIDE}`;
+      throw this.fail(`refers to ${wanted}, which is defined in several ways: ${where}`, fix);
+    }
+    const { catalog, repository } = this.surroundings;
+    const names = [...catalog.objects, ...repository.objects()]
+      .filter((each) => each.kind === kind)
+      .map(fullName);
+    const fix = names.length > 0 ? `${chooseFrom(name, [...new Set(names)])}. Or` : 'add it, or';
+    throw this.fail(`refers to ${wanted}, which is not in this repository`, `${fix} ${OVERRIDE}`);
+  }
+
+  /** The spec of the HelmChart, be it a template in the release or an object, and what holds it. */
+  private helmChart(): { spec: Data; owner: Found } | undefined {
+    const { release } = this;
+    const reference = getAt(release.object, ['spec', 'chartRef']);
+    if (!isData(reference)) return { spec: dataAt(release.object, 'spec', 'chart', 'spec'), owner: release };
+    if (reference.kind !== 'HelmChart') return undefined;
+    const owner = this.follow(reference, release);
+    return { spec: dataAt(owner.object, 'spec'), owner };
+  }
+
+  private artifact(): ChartReference {
+    const reference = dataAt(this.release.object, 'spec', 'chartRef');
+    if (reference.kind !== 'OCIRepository')
+      throw this.fail(`takes its chart from a ${reference.kind}, which only the cluster can read`, OVERRIDE);
+    const { object, at } = this.follow(reference, this.release);
+    const [digest, range, tag] = ['digest', 'semver', 'tag'].map((key) =>
+      this.text(object, 'spec', 'ref', key),
+    );
+    const url = this.text(object, 'spec', 'url') ?? '';
+    if (digest) return { name: `${url}@${digest}`, at };
+    // A tag cannot hold the `+` of a version.
+    return { name: url, version: range ?? (tag === 'latest' ? undefined : tag?.replace('_', '+')), at };
+  }
+
+  resolve(): ChartReference {
+    const helmChart = this.helmChart();
+    if (!helmChart) return this.artifact();
+    const { spec, owner } = helmChart;
+    const name = this.text(spec, 'chart');
+    if (!name) throw this.fail('has neither spec.chart nor spec.chartRef', `add one, or ${OVERRIDE}`);
+    if (textAt(spec, 'sourceRef', 'kind') === 'HelmRepository') {
+      const repo = this.text(this.follow(spec.sourceRef, owner).object, 'spec', 'url');
+      return { name, repo, version: this.text(spec, 'version'), at: owner.at };
+    }
+    const root = this.surroundings.repository.rootFor(
+      name.endsWith('.tgz') ? name : join(name, 'Chart.yaml'),
+    );
+    if (root) return { path: join(root, name), at: owner.at };
+    throw this.fail(`takes its chart from the path ${name}, which is not in this repository`, OVERRIDE);
+  }
+
+  /** `valuesFiles` take the place of the chart's values.yaml, so what they lack is taken out with nulls. */
+  async valuesFiles(chart: ChartReference): Promise<ValuesLayer[]> {
+    // A HelmChart that cannot be found is no obstacle once the spec names the chart.
+    const { spec = {} } = collecting([], () => this.helmChart()) ?? {};
+    const { context, repository } = this.surroundings;
+    const names = [textAt(spec, 'valuesFile') ?? [], listAt(spec, 'valuesFiles')].flat().map(String);
+    const inSource = textAt(spec, 'sourceRef', 'kind') !== 'HelmRepository';
+    const layers: ValuesLayer[] = [];
+    for (const name of names.map((each) => this.placeholders.fill(each))) {
+      const path = join(repository.rootFor(name) ?? repository.root, name);
+      const inChart = inSource ? posix.relative(textAt(spec, 'chart') ?? '', name) : name;
+      const text =
+        inSource && kindOf(path) ? context.inputs.read({ path }) : await fileOfChart(chart, inChart, context);
+      if (text !== undefined) layers.push({ name, text });
+      else if (spec.ignoreMissingValuesFiles !== true)
+        throw this.fail(
+          `lists ${name} in valuesFiles, and there is no such file`,
+          'check the path and the chart',
+        );
+    }
+    if (layers.length === 0) return [];
+    const text = (await fileOfChart(chart, 'values.yaml', context)) ?? '';
+    const nulls = nullsFor(
+      loadValues([{ name: 'values.yaml', text }], { lastKeyWins: true }),
+      loadValues(layers),
+    );
+    return [{ name: 'valuesFiles', text: JSON.stringify(nulls) }, ...layers];
+  }
+}
+
+const nullsFor = (defaults: Data, kept: Data): Data =>
+  Object.fromEntries(
+    Object.entries(defaults).flatMap(([key, value]): [string, unknown][] => {
+      if (!Object.hasOwn(kept, key)) return [[key, null]];
+      return isData(value) && isData(kept[key]) ? [[key, nullsFor(value, kept[key])]] : [];
+    }),
+  );

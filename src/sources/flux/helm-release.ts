@@ -1,0 +1,90 @@
+import { createHash } from 'node:crypto';
+import { error, notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { collecting, InputError } from '../../diagnostics/failure.js';
+import { listed } from '../../diagnostics/format.js';
+import { isData, type Data } from '../../kube/path.js';
+import { describe } from '../../kube/workload.js';
+import { dataAt, textAt, type Found } from '../gitops/objects.js';
+import { Placeholders } from '../gitops/placeholders.js';
+import type { Reading, Surroundings } from '../gitops/reading.js';
+import { FluxChart } from './chart.js';
+import { patchesOf } from './post-renderers.js';
+import { agreed, deployersOf } from './references.js';
+import { fillObject, substitute, VARIABLE } from './substitution.js';
+import { readValuesFrom } from './values-from.js';
+
+export const isHelmRelease = ({ group, kind }: Found): boolean =>
+  group === 'helm.toolkit.fluxcd.io' && kind === 'HelmRelease';
+
+/** Helm takes 53 characters, and helm-controller shortens a longer name like this. */
+const shortened = (name: string): string =>
+  name.length <= 53
+    ? name
+    : `${name.slice(0, 40)}-${createHash('sha256').update(name).digest('hex').slice(0, 12)}`;
+
+function releaseName(found: Found, placeholders: Placeholders, { helm }: Surroundings): string {
+  const [given, target] = ['releaseName', 'targetNamespace'].map((key) => textAt(found.object, 'spec', key));
+  const name = placeholders.fillName(given ?? `${target ? `${target}-` : ''}${found.name}`);
+  if (helm.release !== undefined || !name.match(VARIABLE)) return shortened(name);
+  const fix = 'give the variable under "vars", or set helm.release';
+  throw new InputError(error('unknown-variable', `the release is named ${name}`, fix, found.at));
+}
+
+export function readHelmRelease(written: Found, surroundings: Surroundings): Reading {
+  const { object, at } = written;
+  const spec = dataAt(object, 'spec');
+  if (!isData(spec.values ?? {})) {
+    const message = `spec.values of ${describe(written)} is not a mapping`;
+    throw new InputError(error('bad-values', message, 'write "key: value" lines below it', at));
+  }
+  // Finding them takes a look through the whole repository, which most releases can do without.
+  let known: Found[] | undefined;
+  const deployers = (): Found[] => (known ??= deployersOf(written, surroundings));
+  const variables = new Map(Object.entries(surroundings.vars));
+  const valueOf = (name: string): string | undefined =>
+    variables.get(name) ?? agreed(deployers(), 'spec', 'postBuild', 'substitute', name);
+  const isDisabled = ['labels', 'annotations'].some(
+    (key) => textAt(object, 'metadata', key, 'kustomize.toolkit.fluxcd.io/substitute') === 'disabled',
+  );
+  const unknown = new Set<string>();
+  const placeholders = new Placeholders(VARIABLE, (each) =>
+    isDisabled ? each : substitute(each, valueOf, unknown),
+  );
+
+  const namespace = written.namespace ?? agreed(deployers(), 'spec', 'targetNamespace');
+  const found = { ...written, namespace: namespace === undefined ? null : placeholders.fill(namespace) };
+  const target = textAt(spec, 'targetNamespace');
+  const fluxChart = new FluxChart(found, surroundings, placeholders);
+  const [findings, chartProblems]: [Diagnostic[], Diagnostic[]] = [[], []];
+  const chart = collecting(chartProblems, () => fluxChart.resolve());
+  const { layers, flags } = readValuesFrom(found, surroundings, placeholders, findings);
+  const skipsSchema = dataAt(spec, 'install').disableSchemaValidation === true;
+
+  return {
+    described: {
+      chart,
+      name: releaseName(found, placeholders, surroundings),
+      namespace: (target ? placeholders.fill(target) : found.namespace) ?? undefined,
+      flags: [...flags, ...(skipsSchema ? ['--skip-schema-validation'] : [])],
+    },
+    noChart: chartProblems[0],
+    async values(used) {
+      const referenced = [
+        ...(used ? await fluxChart.valuesFiles(used) : []),
+        ...layers.map((layer) => placeholders.fillLayer(layer)),
+      ];
+      const values = fillObject(dataAt(spec, 'values'), placeholders) as Data;
+      placeholders.noteValues(dataAt(spec, 'values'), values);
+      if (unknown.size > 0) {
+        const message = `rendered with placeholders left as they are: ${listed([...unknown].map((name) => `\${${name}}`))}`;
+        findings.push(
+          notice('unknown-variable', message, 'if they bear on the pods, give them under "vars"', at),
+        );
+      }
+      return { referenced, inline: [{ name: 'spec.values', text: JSON.stringify(values) }] };
+    },
+    patches: patchesOf(fillObject({ postRenderers: spec.postRenderers }, placeholders) as Data),
+    placeholders,
+    findings,
+  };
+}

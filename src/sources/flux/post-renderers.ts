@@ -1,0 +1,40 @@
+import { collecting } from '../../diagnostics/failure.js';
+import { isData, type Data } from '../../kube/path.js';
+import { identityOf, isTestHook, type Workload } from '../../kube/workload.js';
+import { loadStream } from '../../yaml/load.js';
+import { dataAt, listAt, textAt } from '../gitops/objects.js';
+
+/** A merge patch with no target names its own. With one, it may be applied to the workloads alone. */
+function targeted(patch: Data): Data[] {
+  const documents = collecting([], () => loadStream(String(patch.patch), 'postRenderers'));
+  if (patch.target || !documents?.every(isData)) return [patch];
+  return documents.map((document) => {
+    const { kind, name } = identityOf(document);
+    return { target: { kind, name }, patch: JSON.stringify(document) };
+  });
+}
+
+/** The patches of a HelmRelease's `postRenderers`, in order, those of the beta APIs included. */
+export const patchesOf = (spec: Data): Data[] =>
+  listAt(spec, 'postRenderers')
+    .flatMap((renderer) => [
+      ...listAt(renderer, 'kustomize', 'patches').filter(isData),
+      ...listAt(renderer, 'kustomize', 'patchesStrategicMerge').map((each) => ({
+        patch: JSON.stringify(each),
+      })),
+      ...listAt(renderer, 'kustomize', 'patchesJson6902').map((each) => ({
+        target: dataAt(each, 'target'),
+        patch: JSON.stringify(listAt(each, 'patch')),
+      })),
+    ])
+    .flatMap(targeted);
+
+export const neverRuns = (workload: Workload, spec: Data): boolean =>
+  isTestHook(workload) && dataAt(spec, 'test').enable !== true;
+
+/** Without a `postRenderStrategy` it depends on the controller's version, which only the user knows. */
+export function isPostRendered(workload: Workload, spec: Data, userSaysSo: boolean): boolean {
+  if (workload.hooks.length === 0) return true;
+  const strategy = textAt(spec, 'postRenderStrategy');
+  return !neverRuns(workload, spec) && (strategy === undefined ? userSaysSo : strategy !== 'nohooks');
+}

@@ -1,0 +1,61 @@
+import picomatch from 'picomatch';
+import { collecting } from '../../diagnostics/failure.js';
+import { loadDocument } from '../../yaml/load.js';
+import { printYaml } from '../../yaml/print.js';
+import { mapStrings, type Placeholders } from '../gitops/placeholders.js';
+
+/** `${VAR}` with one of bash's operators, which may hold another; and `$${`, which is an escape. */
+export const VARIABLE = /\$\$(?=\{)|\$\{#?[A-Za-z_]\w*(?:[-:=^,#%/](?:[^{}]|\{[^{}]*\})*)?\}/g;
+
+function trim(value: string, operator: string, glob: string): string {
+  const isMatch = picomatch(glob || '\0', { bash: true, dot: true });
+  const lengths = [...Array(value.length + 1).keys()];
+  if (operator.length === 2) lengths.reverse();
+  const fromStart = operator.startsWith('#');
+  const cut =
+    lengths.find((n) => isMatch(fromStart ? value.slice(0, n) : value.slice(value.length - n))) ?? 0;
+  return fromStart ? value.slice(cut) : value.slice(0, value.length - cut);
+}
+
+function operate(value: string, operator: string, argument: string): string {
+  const [from = '', to = ''] = argument.split(operator === ':' ? ':' : /(?<!\\)\//);
+  const old = from.replaceAll('\\/', '/');
+  const operations: Record<string, () => string> = {
+    '^^': () => value.toUpperCase(),
+    ',,': () => value.toLowerCase(),
+    '^': () => value.charAt(0).toUpperCase() + value.slice(1),
+    ',': () => value.charAt(0).toLowerCase() + value.slice(1),
+    ':': () => value.slice(Number(from)).slice(0, to === '' ? undefined : Number(to)),
+    '/': () => value.replace(old, () => to),
+    '//': () => value.replaceAll(old, () => to),
+    '/#': () => (value.startsWith(old) ? to + value.slice(old.length) : value),
+    '/%': () => (value.endsWith(old) ? value.slice(0, value.length - old.length) + to : value),
+  };
+  return /^[#%]/.test(operator) ? trim(value, operator, argument) : (operations[operator]?.() ?? value);
+}
+
+/** What Flux puts in place of a placeholder. One whose variable is not known stays as it is. */
+export function substitute(
+  placeholder: string,
+  valueOf: (name: string) => string | undefined,
+  unknown: Set<string>,
+): string {
+  if (placeholder === '$$') return '$';
+  const [, length, name = '', operator = '', argument = ''] =
+    /^\$\{(#?)(\w+)(:?[-=]|\^\^?|,,?|##?|%%?|\/[/#%]?|:)?(.*)\}$/s.exec(placeholder) ?? [];
+  const value = valueOf(name);
+  if (/[-=]$/.test(operator))
+    return value || argument.replace(VARIABLE, (inner) => substitute(inner, valueOf, unknown));
+  if (value !== undefined) return length ? String(value.length) : operate(value, operator, argument);
+  unknown.add(name);
+  return placeholder;
+}
+
+/** Flux substitutes in an object's YAML text, so `${REPLICAS}` becomes a number. */
+export const fillObject = (value: unknown, placeholders: Placeholders): unknown =>
+  mapStrings(value, (typed) => {
+    const text = placeholders.fill(typed);
+    if (text === typed || printYaml(typed) !== `${typed}\n`) return text;
+    const read = collecting([], () => loadDocument({ text, file: '', line: 1 }, { dialect: 'helm' }));
+    return read === undefined ? text : read;
+  });
