@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync } from 'node:fs';
+import { readdirSync, realpathSync, type Dirent } from 'node:fs';
 import { join } from 'node:path';
 import { error } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
@@ -14,12 +14,22 @@ export interface Tree {
 
 export const isHidden = (relative: string): boolean => /(?:^|\/)(?:\.|node_modules$)/.test(relative);
 
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (failure) {
+    // Another run has just removed it.
+    if ((failure as NodeJS.ErrnoException).code === 'ENOENT') return [];
+    throw failure;
+  }
+}
+
 /** Lists a folder's files, through symlinks, without the files and folders that `skip` names. */
 export function walk(root: string, skip: (relative: string) => boolean = isHidden): Tree {
   const tree: Tree = { files: [], folders: [] };
   const visit = (folder: string, prefix: string, linked: readonly string[]): void => {
     tree.folders.push(folder);
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    for (const entry of entriesOf(folder)) {
       const [path, relative] = [join(folder, entry.name), prefix + entry.name];
       if (skip(relative)) continue;
       if (entry.isDirectory()) visit(path, `${relative}/`, linked);

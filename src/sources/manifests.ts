@@ -2,6 +2,7 @@ import { error, notice, startOf, type Diagnostic } from '../diagnostics/diagnost
 import { collecting, throwOnErrors } from '../diagnostics/failure.js';
 import { findManifests } from '../io/find-files.js';
 import { physicalPath, showPath } from '../io/paths.js';
+import { kindOf } from '../io/read.js';
 import { groupOf, objectsIn, type Workload } from '../kube/workload.js';
 import type { FileReference } from '../spec/model.js';
 import { loadDocument } from '../yaml/load.js';
@@ -95,7 +96,9 @@ export function loadManifests(
     (collecting(findings, () => findManifests(pattern, context.inputs)) ?? []).flatMap((path) => {
       const physical = physicalPath(path);
       const isNamed = path === pattern.path;
-      if (seen.has(physical) || (!isNamed && isGenerated(physical, context))) return [];
+      // Another run may just have removed a generated file, and then the ledger that listed it.
+      const isOurs = !isNamed && (isGenerated(physical, context) || kindOf(path) === undefined);
+      if (seen.has(physical) || isOurs) return [];
       seen.add(physical);
       return collecting(findings, () => readFile(path, isNamed, context, findings, revise)) ?? [];
     }),

@@ -76,6 +76,19 @@ describe('declared values paths', () => {
     });
   });
 
+  it("take an environment's values after the component's", () => {
+    const p = project({
+      'all.yaml': { a: [exists('all')], b: [exists('all')] },
+      'prod.yaml': { b: [exists('prod')] },
+      'tolerate.yaml': {
+        components: { app: { helm: { paths: ['a', 'b'], values: ['all.yaml'] }, tolerations: [] } },
+        environments: { prod: { components: { app: { helm: { values: ['prod.yaml'] } } } } },
+      },
+    });
+    p.run(['generate'], noTools);
+    expect(p.yaml('generated/prod/app/values.yaml')).toEqual({ a: [exists('all')], b: [exists('prod')] });
+  });
+
   it('quote what Go would read as something else', () => {
     const values = ['true', 'yes', 'n', '010', '1e3', 'null'];
     const tolerations = values.map((value) => equal('a', value));

@@ -21,7 +21,7 @@ async function halfway() {
     'generated/app/notes.md': 'mine',
   });
   await generate();
-  const components = { app: { manifests: 'web.yaml', emit: 'component' }, added: values };
+  const components = { app: { manifests: '.', emit: 'component' }, added: values };
   return p.write({ 'tolerate.yaml': { use: ['nvidia-gpu'], components } });
 }
 

@@ -101,6 +101,28 @@ describe.skipIf(!tools.kustomize)('an overlay', () => {
     expect((await generate()).upToDate).toBe(true);
   });
 
+  it('targets names that are also regexes, templates or options', async () => {
+    const names = ['-web', '${NAME}', '{{name}}', 'a|b', '"a"', '.*'];
+    const p = enter({
+      'a.yaml': stream(...[...names, 'a'].map((name) => deployment(name))),
+      ...spec({ manifests: ['a.yaml'], workloads: [{ match: { name: 'a' }, skip: true }] }),
+    });
+    await generate();
+    expect(byName(p.build('generated/app'))).toEqual(Object.fromEntries(names.map((name) => [name, [ours]])));
+  });
+
+  it.each(SOURCES)('of %j removes one entry from among oddly written ones', async (source) => {
+    const odd = '[{key: a, value: yes}, {key: b, value: }, {key: c, value: "1e3"}, {key: old}]';
+    const p = enter({
+      ...kustomization('base', []),
+      'base/objects.yaml': `{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {tolerations: ${odd}}}`,
+      ...spec({ ...source, remove: ['old'] }),
+    });
+    await generate();
+    const { web } = byName(p.build('base'));
+    expect(byName(p.build('generated/app'))).toEqual({ web: [...web.slice(0, -1), ours] });
+  });
+
   it('builds when the source is empty', async () => {
     const p = enter({ 'a.yaml': '# Nothing yet\n', ...spec({ manifests: ['a.yaml'] }) });
     expect(codesOf(await generate())).toEqual(['no-workloads']);
