@@ -112,7 +112,7 @@ describe.skipIf(!tools.kustomize)('an overlay', () => {
   });
 
   it.each(SOURCES)('of %j removes one entry from among oddly written ones', async (source) => {
-    const odd = '[{key: a, value: yes}, {key: b, value: }, {key: c, value: "1e3"}, {key: old}]';
+    const odd = '[{key: a, value: yes}, {key: b, value: null}, {key: c, value: "1e3"}, {key: old}]';
     const p = enter({
       ...kustomization('base', []),
       'base/objects.yaml': `{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {tolerations: ${odd}}}`,
