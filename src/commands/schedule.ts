@@ -1,4 +1,5 @@
-import { error, isError } from '../diagnostics/diagnostic.js';
+import { resolve } from 'node:path';
+import { error, isError, notice } from '../diagnostics/diagnostic.js';
 import { allOrFail, InputError } from '../diagnostics/failure.js';
 import { kindOf } from '../io/read.js';
 import { requirementsOf } from '../kube/fit.js';
@@ -89,7 +90,7 @@ function report(workloads: Subjects, cluster: Cluster, spec: Spec, newTaints: Ne
     const outcome = judge(pods, columns);
     for (const subject of subjects) outcomes.set(subject, outcome);
   }
-  const findings = [...scheduleFindings(outcomes, groups), ...workloads.findings];
+  const findings = [...scheduleFindings(outcomes, groups), ...cluster.findings, ...workloads.findings];
   return {
     ok: !findings.some(isError),
     pools: columns.map(poolRow),
@@ -100,6 +101,17 @@ function report(workloads: Subjects, cluster: Cluster, spec: Spec, newTaints: Ne
     findings,
     notModelled: [...NOT_MODELLED],
   };
+}
+
+/** A shell turns `--manifests *.yaml` into one manifest and then a "spec", whose errors alone would mislead. */
+function withGlobHint(failure: unknown, spec: string | undefined): unknown {
+  if (!(failure instanceof InputError) || spec === undefined) return failure;
+  if (!failure.diagnostics.some(({ at }) => at && resolve(at.file) === resolve(spec))) return failure;
+  const fix = 'if it holds manifests, repeat --manifests for each file, or quote the glob';
+  return new InputError([
+    ...failure.diagnostics,
+    notice('read-as-spec', `${spec} was read as the spec`, fix),
+  ]);
 }
 
 /** Which workload can run on which pool, and why not. */
@@ -119,5 +131,7 @@ export async function schedule(options: ScheduleOptions = {}): Promise<ScheduleR
     const workloads = manifests.length > 0 ? manifestSubjects(manifests, run) : plannedSubjects(run);
     await allOrFail<unknown>([newTaints, cluster, workloads]);
     return report(await workloads, await cluster, run.spec, await newTaints);
+  }).catch((failure: unknown) => {
+    throw manifests.length > 0 ? withGlobHint(failure, options.spec) : failure;
   });
 }

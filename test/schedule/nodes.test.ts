@@ -158,6 +158,9 @@ describe('described pools', () => {
       'early',
     ]);
     expect(report.messages('unused-toleration')).toEqual([]);
+    expect(report.messages('not-a-node')).toEqual([
+      expect.stringContaining('EC2NodeClass.karpenter.k8s.aws'),
+    ]);
   });
 
   it('of eksctl take each of its spellings of a taint', () => {
@@ -229,6 +232,24 @@ describe('bad input', () => {
     ['an empty List', { 'nodes.yaml': list([]) }, both, NO_NODES],
     ["kubectl's table", { 'nodes.yaml': 'NAME   STATUS\na      Ready\n' }, both, NO_NODES],
     ['other objects', { 'nodes.yaml': pod('web') }, both, `${NO_NODES}, only: Pod`],
+    [
+      'a slip in the kind of one node',
+      { 'nodes.yaml': list([node('a'), { ...node('b'), kind: 'node' }]) },
+      both,
+      '"node" is not a kind of node',
+    ],
+    [
+      'one node without a kind',
+      { 'nodes.yaml': list([node('a'), { metadata: { name: 'b' } }]) },
+      both,
+      'this object has no kind',
+    ],
+    [
+      'a glob that the shell expanded',
+      { 'db.yaml': pod('db') },
+      [...both, 'db.yaml'],
+      'db.yaml was read as the spec',
+    ],
     ['a nameless node', { 'nodes.yaml': 'kind: Node\n' }, both, 'this node has no name'],
     [
       'two nodes of one name',
@@ -258,6 +279,15 @@ describe('bad input', () => {
     ['no pools', {}, ['--manifests', 'apps.yaml'], 'there are no pools'],
     ['two pipes', {}, ['--nodes', '-', '--manifests', '-'], 'standard input can be read only once'],
   ])('%s', (_, files, args, words) => expect(errors(files, args)).toContain(words));
+
+  it('a pipe that holds no manifests', () => {
+    const args = ['schedule', '--nodes', 'nodes.yaml', '--manifests', '-'];
+    const { status, stderr } = project(good).run(args, { input: 'Error: no such chart\n' });
+    expect([status, stderr]).toEqual([
+      2,
+      expect.stringContaining('<stdin>:1:1: error: this document is not'),
+    ]);
+  });
 
   it('a matrix too large to print', () => {
     const names = Array.from({ length: 1500 }, (_, index) => `n${index}`);

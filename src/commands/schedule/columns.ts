@@ -45,7 +45,7 @@ async function readNodesFile(name: string): Promise<{ file: string; text: string
 /** What `--nodes` names, or without that the spec's pools. */
 export async function loadCluster(names: readonly string[], spec: Spec): Promise<Cluster> {
   if (names.length > 0) return readCluster(await allOrFail([...new Set(names)].map(readNodesFile)));
-  if (spec.pools.length > 0) return { nodes: [], described: groupsOfSpec(spec.pools) };
+  if (spec.pools.length > 0) return { nodes: [], described: groupsOfSpec(spec.pools), findings: [] };
   const fix =
     'add "pools" to the spec, or give nodes: kubectl get nodes -o yaml | tolerate schedule --nodes -';
   throw new InputError(error('no-pools', 'there are no pools to try the workloads on', fix));

@@ -3,7 +3,7 @@ import { error, warning, type Diagnostic, type Position } from '../../diagnostic
 import { allOrFail, throwOnErrors } from '../../diagnostics/failure.js';
 import { readStdin, STDIN } from '../../io/read.js';
 import { placementOf, type Placement } from '../../kube/fit.js';
-import { formatPath } from '../../kube/path.js';
+import { formatPath, getAt } from '../../kube/path.js';
 import { describe, type Slot, type Workload } from '../../kube/workload.js';
 import { tolerationsOf } from '../../plan/merge.js';
 import type { Pod, Subject } from '../../plan/schedule/matrix.js';
@@ -64,9 +64,21 @@ export async function plannedSubjects(run: Run): Promise<Subjects> {
 
 async function pipedManifests({ kinds }: Run): Promise<Omit<Manifests, 'files'>> {
   const findings: Diagnostic[] = [];
-  const workloads = [...splitStream(await readStdin(), STDIN)]
+  const documents = [...splitStream(await readStdin(), STDIN)]
     .filter((document) => mayMakePods(document, kinds))
-    .flatMap((document) => workloadsOf(loadDocument(document), kinds, findings, startOfContent(document)));
+    .map((document) => ({ value: loadDocument(document), at: startOfContent(document) }));
+  const workloads = documents.flatMap(({ value, at }) => workloadsOf(value, kinds, findings, at));
+  const stray = documents.find(
+    ({ value }) => value !== null && !Array.isArray(value) && !getAt(value, ['kind']),
+  );
+  if (stray) {
+    // Beside real objects it is most likely chatter, such as helm's "Pulled:" lines.
+    const report = workloads.length > 0 ? warning : error;
+    findings.push(
+      report('not-an-object', 'this document is not a Kubernetes object', 'pipe in manifests only', stray.at),
+    );
+  }
+  throwOnErrors(findings);
   return { workloads, findings };
 }
 

@@ -1,6 +1,7 @@
-import { error, startOf, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { error, notice, startOf, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting, throwOnErrors } from '../../diagnostics/failure.js';
 import { formatPosition, listed } from '../../diagnostics/format.js';
+import { closest } from '../../diagnostics/suggest.js';
 import type { ClusterNode, NodeGroup } from '../../kube/pool.js';
 import { groupOf, isListKind } from '../../kube/workload.js';
 import { splitStream } from '../../yaml/stream.js';
@@ -18,6 +19,7 @@ const DESCRIPTIONS = [
 export interface Cluster {
   nodes: ClusterNode[];
   described: NodeGroup[];
+  findings: Diagnostic[];
 }
 
 interface Found {
@@ -44,14 +46,38 @@ const readNode = (node: Part): ClusterNode => ({
   cordoned: /^(?:true|yes|on|y)$/i.test(node.in('spec', 'unschedulable').text() ?? ''),
 });
 
-function noNodes(file: string, objects: readonly Found[]): Diagnostic {
-  const kinds = [...new Set(objects.map(({ kind }) => kind).filter((kind) => kind !== ''))];
+const isNode = ({ group, kind }: Found): boolean => group === '' && kind === 'Node';
+
+const descriptionOf = ({ group, kind }: Found): (typeof DESCRIPTIONS)[number] | undefined =>
+  DESCRIPTIONS.find((row) => row.kind === kind && (row.group === group || group === ''));
+
+const kindsOf = (objects: readonly Found[]): string =>
+  listed([...new Set(objects.flatMap(({ group, kind }) => (group ? `${kind}.${group}` : kind || [])))], 5);
+
+function noNodes(file: string, others: readonly Found[]): Diagnostic {
+  const kinds = kindsOf(others);
   return error(
     'no-nodes',
-    `there are no nodes or node pools here${kinds.length > 0 ? `, only: ${listed(kinds, 5)}` : ''}`,
+    `there are no nodes or node pools here${kinds && `, only: ${kinds}`}`,
     'give the output of "kubectl get nodes -o yaml", Karpenter NodePools, or an eksctl ClusterConfig with node groups',
     startOf(file),
   );
+}
+
+/** A node that was dropped for a slip in its kind would change verdicts without a word. */
+function passedOver(file: string, others: readonly Found[]): Diagnostic[] {
+  const kinds = ['Node', ...DESCRIPTIONS.map(({ kind }) => kind)];
+  const slips = others
+    .filter(({ kind }) => kind === '' || (!kinds.includes(kind) && closest(kind, kinds)))
+    .map(({ kind, part }) => {
+      const message = kind === '' ? 'this object has no kind' : `"${kind}" is not a kind of node or pool`;
+      return error('unknown-kind', message, `use one of ${kinds.join(', ')}`, part.in('kind').cursor.at);
+    });
+  if (slips.length > 0 || others.length === 0) return slips;
+  const message = `passed over what is neither a node nor a pool: ${kindsOf(others)}`;
+  return [
+    notice('not-a-node', message, 'if one is meant to be, check its apiVersion and kind', startOf(file)),
+  ];
 }
 
 /** Reads what `--nodes` names. Other objects, such as an EC2NodeClass, are passed over. */
@@ -74,17 +100,15 @@ export function readCluster(files: readonly { file: string; text: string }[]): C
     const objects = [...splitStream(text, file)].flatMap((document) =>
       objectsOf(Part.of(document, problems)),
     );
-    const real = objects.filter(({ group, kind }) => group === '' && kind === 'Node');
-    const pools = objects.flatMap(
-      ({ group, kind, part }) =>
-        DESCRIPTIONS.find((row) => row.kind === kind && row.group === group)?.read(part) ?? [],
-    );
+    const real = objects.filter(isNode);
+    const pools = objects.flatMap((object) => descriptionOf(object)?.read(object.part) ?? []);
+    const others = objects.filter((object) => !isNode(object) && !descriptionOf(object));
     for (const { part } of real) addNode(part);
     described.push(...pools);
-    if (real.length + pools.length === 0) problems.push(noNodes(file, objects));
+    problems.push(...(real.length + pools.length > 0 ? passedOver(file, others) : [noNodes(file, others)]));
   }
 
   for (const { file, text } of files) collecting(problems, () => readFile(file, text));
   throwOnErrors(problems);
-  return { nodes: [...nodes.values()].map(({ node }) => node), described };
+  return { nodes: [...nodes.values()].map(({ node }) => node), described, findings: problems };
 }
