@@ -13,8 +13,11 @@ export const MARKER = 'tolerate.probe/m';
 /** A values path that may feed a placement field. */
 export interface Candidate {
   path: Path;
-  /** `named` in values, a template or the schema; or `guessed` from where pods seem to be described. */
-  evidence: 'declared' | 'named' | 'guessed';
+  /**
+   * `named` in values, a template or the schema. Or a guess: `likely` where the values seem to describe a
+   * pod, `possible` in any other map that the templates enter.
+   */
+  evidence: 'declared' | 'named' | 'likely' | 'possible';
   /** The spelling to try first. For a nodeSelector, `list` means a plain map. */
   spelling: Spelling;
   /** The spelling to try if it turns out to want a string. */
@@ -24,6 +27,8 @@ export interface Candidate {
   /** For a guess: the templates whose pods it could reach start with this. */
   templates?: string;
 }
+
+export const isGuess = ({ evidence }: Candidate): boolean => evidence === 'likely' || evidence === 'possible';
 
 export interface RenderedWorkload extends Workload {
   /** As helm names it after `# Source:`. */
@@ -44,8 +49,8 @@ export interface SideEffect {
   kind: 'echo' | 'checksum' | 'broken' | 'other';
   /** The numbers of the markers that show up there. */
   markers: number[];
-  /** It is Go's print of a list, so the chart wanted a string. */
-  garbled?: true;
+  /** Those of them that Go printed as `map[...]`: the chart wanted a string. */
+  garbled: number[];
 }
 
 /** The outcome of one render with some values set. */

@@ -1,4 +1,3 @@
-import { labelOf } from '../kube/node-selection.js';
 import { formatPath } from '../kube/path.js';
 import { formatToleration, identityKey, type Toleration } from '../kube/toleration.js';
 import { effectiveTolerations, type Slot, type Workload } from '../kube/workload.js';
@@ -53,7 +52,7 @@ function compareSelector({ slot, addedSelector }: SlotPlan, actual: Slot): Diffe
   const wanted = { ...slot.nodeSelector?.value, ...addedSelector };
   const labels = actual.nodeSelector?.value ?? {};
   const absent = Object.entries(wanted)
-    .filter(([key, value]) => labelOf(labels, key) !== value)
+    .filter(([key, value]) => !Object.hasOwn(labels, key) || (labels[key] ?? '') !== (value ?? ''))
     .map(([key, value]): Difference => {
       const label = `the nodeSelector ${key}=${value}`;
       return key in addedSelector

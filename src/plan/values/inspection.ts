@@ -1,4 +1,4 @@
-import type { Candidate, ChartProbe } from '../../kube/chart-probe.js';
+import type { ChartProbe } from '../../kube/chart-probe.js';
 import { formatPath } from '../../kube/path.js';
 import { TOLERATIONS } from './fields.js';
 import { ReachFinder, type Reach } from './reach.js';
@@ -28,12 +28,24 @@ export async function inspectChart(probe: ChartProbe): Promise<Inspection> {
   const named = candidates.filter(({ evidence }) => evidence === 'named');
   const first = await finder.find(named);
 
-  // Guesses are for the pods that have no path to themselves.
-  const found = pathsOf(first);
-  const isOwn = (path: string): boolean => found.filter((paths) => paths.includes(path)).length === 1;
-  const lacking = [...found.keys()].filter((index) => !found[index]?.some(isOwn));
-  let pool: Candidate[] = [...named, ...(await guessesFor(probe, 'tolerations', candidates, lacking))];
-  const paths = pathsOf(await finder.find(pool));
+  let pool = named;
+  let paths = pathsOf(first);
+  for (const evidence of ['likely', 'possible'] as const) {
+    // A pod that shares its path may have one of its own. Remote guesses are only for pods that have none.
+    const isEnough = (path: string): boolean =>
+      evidence === 'possible' || paths.filter((own) => own.includes(path)).length === 1;
+    const lacking = [...paths.keys()].filter((index) => !paths[index]?.some(isEnough));
+    pool = [
+      ...pool,
+      ...(await guessesFor(
+        probe,
+        'tolerations',
+        candidates.filter((each) => each.evidence === evidence),
+        lacking,
+      )),
+    ];
+    paths = pathsOf(await finder.find(pool));
+  }
 
   const fallbacks = paths.map((): string[] => []);
   for (let [depth, winners] = [0, paths.flat()]; depth < MAX_FALLBACK_DEPTH && winners.length > 0; depth++) {

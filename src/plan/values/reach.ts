@@ -1,10 +1,4 @@
-import {
-  MARKER,
-  type Candidate,
-  type ChartProbe,
-  type SideEffect,
-  type Trial,
-} from '../../kube/chart-probe.js';
+import { MARKER, type Candidate, type ChartProbe, isGuess, type Trial } from '../../kube/chart-probe.js';
 import { formatPath, startsWith } from '../../kube/path.js';
 import type { Assignment } from '../../kube/values.js';
 import type { Slot } from '../../kube/workload.js';
@@ -22,10 +16,8 @@ export interface SlotReach {
 export interface Reach {
   slots: Map<Slot, SlotReach>;
   /** Candidates whose markers show up outside any pod spec. */
-  echoes: Map<Candidate, SideEffect[]>;
+  echoes: Map<Candidate, { place: string; isGarbled: boolean }>;
 }
-
-type Success = Extract<Trial, { ok: true }>;
 
 const markerIn = ({ key }: Item): number =>
   String(key).startsWith(MARKER) ? Number(key?.slice(MARKER.length)) : -1;
@@ -93,7 +85,7 @@ export class ReachFinder {
     const mayWantOther = (each: Candidate): boolean =>
       each.spelling !== 'list' ||
       (!trial.ok && trial.wantsString) ||
-      (each.evidence !== 'guessed' && (trial.ok || trial.refused.length === 0));
+      (!isGuess(each) && (trial.ok || trial.refused.length === 0));
     const isCertain = batch.length === 1 || (!trial.ok && trial.refused.length > 0 && faults.length > 0);
     if (isCertain) {
       const guilty = batch.length === 1 ? batch : faults;
@@ -122,9 +114,7 @@ export class ReachFinder {
       .map((each) => this.respelled.get(formatPath(each.path)) ?? each);
     const candidates = await this.admit([], usable);
     const trial = await this.mark(candidates);
-    const { workloads, sideEffects } = trial.ok
-      ? trial
-      : ({ workloads: [], sideEffects: [] } as Omit<Success, 'ok'>);
+    const { workloads, sideEffects } = trial.ok ? trial : { workloads: [], sideEffects: [] };
 
     const reach: Reach = { slots: new Map(), echoes: new Map() };
     for (const [index, { slots }] of this.probe.workloads.entries()) {
@@ -135,8 +125,9 @@ export class ReachFinder {
       }
     }
     for (const [index, candidate] of candidates.entries()) {
-      const effects = sideEffects.filter(({ markers }) => markers.includes(index));
-      if (effects.length > 0) reach.echoes.set(candidate, effects);
+      const effect = sideEffects.find(({ markers }) => markers.includes(index));
+      if (effect)
+        reach.echoes.set(candidate, { place: effect.place, isGarbled: effect.garbled.includes(index) });
     }
     return reach;
   }

@@ -60,10 +60,8 @@ export async function guessesFor(
     const template = probe.workloads[index]?.template ?? '';
     if (await probe.mayRender(template, field)) templates.push(template);
   }
-  return candidates.filter(
-    (each) =>
-      each.evidence === 'guessed' &&
-      templates.some((template) => template.startsWith(`${each.templates}templates/`)),
+  return candidates.filter((each) =>
+    templates.some((template) => template.startsWith(`${each.templates}templates/`)),
   );
 }
 
@@ -86,21 +84,19 @@ export async function search(
   };
 
   let best = await consider(pool);
-  for (const widen of [
-    async () => withEvidence('named'),
-    () =>
-      guessesFor(
-        context.probe,
-        context.field.name,
-        candidates,
-        best.short.map(({ index }) => index),
-      ),
-  ]) {
-    const more = best.short.length > 0 ? await widen() : [];
-    if (more.length === 0) continue;
+  for (const evidence of ['named', 'likely', 'possible'] as const) {
+    const short = best.short.map(({ index }) => index);
+    const { probe, field } = context;
+    const more =
+      evidence === 'named'
+        ? withEvidence(evidence)
+        : await guessesFor(probe, field.name, withEvidence(evidence), short);
+    // With nothing declared, the named paths are probed in any case: some may be run-time settings.
+    const isWanted = short.length > 0 || (evidence === 'named' && pool.length === 0);
+    if (!isWanted || more.length === 0) continue;
     pool = [...pool, ...more];
-    // On a tie, the wider named draft is kept: it knows which paths the short pods share.
-    best = await consider(pool, more[0]?.evidence === 'named' ? undefined : best);
+    // The named draft is kept even on a tie: it knows which paths the short pods share.
+    best = await consider(pool, evidence === 'named' ? undefined : best);
   }
 
   const tried = new Set<string>();

@@ -1,4 +1,10 @@
-import type { Candidate, ChartProbe, RenderedWorkload, SideEffect } from '../../kube/chart-probe.js';
+import {
+  isGuess,
+  type Candidate,
+  type ChartProbe,
+  type RenderedWorkload,
+  type SideEffect,
+} from '../../kube/chart-probe.js';
 import { formatPath, type Path } from '../../kube/path.js';
 import type { Assignment, Spelling } from '../../kube/values.js';
 import type { Slot } from '../../kube/workload.js';
@@ -39,17 +45,16 @@ export const isInList = (path: Path): boolean => path.some((step) => typeof step
 
 export function settingsIn({ slots, echoes }: Reach): Setting[] {
   const reaching = new Set([...slots.values()].flatMap(({ paths }) => paths));
-  return [...echoes]
-    .filter(
-      ([candidate, effects]) =>
-        candidate.evidence !== 'guessed' &&
-        !reaching.has(candidate) &&
-        effects.some(({ kind }) => kind !== 'broken'),
-    )
-    .map(([{ path, spelling, stringSpelling }, [effect]]) => ({
+  const found = [...echoes].filter(([candidate]) => !isGuess(candidate) && !reaching.has(candidate));
+  // Beside a `tolerations` list, a `toleration` is one field of one entry.
+  const hasPlural = (path: Path): boolean =>
+    found.some(([other]) => formatPath(other.path) === `${formatPath(path)}s`);
+  return found
+    .filter(([{ path }]) => !hasPlural(path))
+    .map(([{ path, spelling, stringSpelling }, { place, isGarbled }]) => ({
       path,
-      as: effect?.garbled ? stringSpelling : spelling,
-      place: effect?.place ?? '',
+      as: isGarbled ? stringSpelling : spelling,
+      place,
     }));
 }
 

@@ -20,7 +20,8 @@ export interface Survey {
   openTemplates: string[];
 }
 
-const NAMES = { tolerations: /toleration(?!_?seconds)/i, nodeSelector: /node_?selector(?!terms)/i };
+const GUESSES = ['likely', 'possible'] as const;
+const NAMES = { tolerations: /tolerations|toleration\b/i, nodeSelector: /node_?selector(?!terms)/i };
 
 const isTolerationShaped = (value: unknown): value is Toleration[] =>
   isTolerationList(value) &&
@@ -99,7 +100,7 @@ export function survey(parts: readonly ChartPart[], values: Data, field: Placeme
   };
 
   const named: Path[] = [];
-  const guessed: [Path, string][] = [];
+  const guessed = { likely: [] as [Path, string][], possible: [] as [Path, string][] };
   for (const part of parts) {
     const prefix = part.isLibrary ? part.prefix.slice(0, -1) : part.prefix;
     const templates = parts.find((each) => formatPath(each.prefix) === formatPath(prefix))?.source ?? '';
@@ -114,7 +115,7 @@ export function survey(parts: readonly ChartPart[], values: Data, field: Placeme
       const whole = atTop(prefix, path);
       if (wantsString) strings.add(formatPath(whole));
       if (depthPresent(values, whole) >= whole.length - 1) named.push(whole);
-      else guessed.push([whole, templates]);
+      else guessed.likely.push([whole, templates]);
     }
     const ownValues = getAt(values, prefix);
     const subcharts = parts.filter(
@@ -127,7 +128,10 @@ export function survey(parts: readonly ChartPart[], values: Data, field: Placeme
       isName,
       subcharts.map((each) => each.prefix.at(-1)),
     );
-    for (const path of guesses) guessed.push([atTop(prefix, path), templates]);
+    for (const evidence of GUESSES)
+      guessed[evidence].push(
+        ...guesses[evidence].map((path): [Path, string] => [atTop(prefix, path), templates]),
+      );
   }
   const isShadow = (path: Path): boolean =>
     parts.some(
@@ -136,7 +140,8 @@ export function survey(parts: readonly ChartPart[], values: Data, field: Placeme
     );
   for (const path of [...pathsInValues(values, [], field, false).filter((each) => !isShadow(each)), ...named])
     add(path, 'named');
-  for (const [path, templates] of guessed) add(path, 'guessed', templates);
+  for (const evidence of GUESSES)
+    for (const [path, templates] of guessed[evidence]) add(path, evidence, templates);
 
   const allTemplates = new Map(parts.flatMap(({ templates }) => [...templates]));
   const openTemplates = templatesReaching(

@@ -49,7 +49,7 @@ export function guessPaths(
   field: PlacementField,
   isName: (key: unknown) => boolean,
   subcharts: readonly unknown[],
-): Path[] {
+): Record<'likely' | 'possible', Path[]> {
   const relative = relativePaths(text);
   const isHolder = (key: unknown): boolean => POD_PASSTHROUGH.test(`.${key}`);
   const tails = relative
@@ -72,20 +72,24 @@ export function guessPaths(
   ]
     .filter((path) => !/annotations|labels|env$|volume|ports$/i.test(String(path.at(-1))))
     .flatMap((path) => childrenOf(getAt(values, path), path));
-  const scopes = unique([
-    ...items,
-    ...podLikeMaps(values, [], subcharts),
-    ...entered.filter((path) => !isName(path.at(-1)) && !isOpaque(path) && isData(getAt(values, path))),
-    [],
-  ]).filter((path) => !collections.has(formatPath(path)));
-
-  return unique([
+  const isOwn = (path: Path): boolean => !subcharts.includes(path[0]) && !collections.has(formatPath(path));
+  const below = (scopes: Path[]): Path[] =>
+    suffixes.flatMap((suffix) =>
+      unique(scopes)
+        .filter(isOwn)
+        .map((scope) => [...scope, ...suffix]),
+    );
+  const likely = [
     ...pathsNear(text, field).filter(
       (path) => Array.isArray(getAt(values, path) ?? []) || field === 'nodeSelector',
     ),
     ...valuesPaths(text)
       .filter((path) => isHolder(path.at(-1)))
       .map((path) => [...path, field]),
-    ...suffixes.flatMap((suffix) => scopes.map((scope) => [...scope, ...suffix])),
-  ]).slice(0, MAX_GUESSES);
+    ...below([...items, ...podLikeMaps(values, [], subcharts), []]),
+  ];
+  const possible = below(
+    entered.filter((path) => !isName(path.at(-1)) && !isOpaque(path) && isData(getAt(values, path) ?? {})),
+  );
+  return { likely: unique(likely).slice(0, MAX_GUESSES), possible: unique(possible).slice(0, MAX_GUESSES) };
 }

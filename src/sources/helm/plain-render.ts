@@ -1,11 +1,11 @@
-import { error, notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { ToolError } from '../../diagnostics/failure.js';
 import { messageOf } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
 import type { RenderedWorkload } from '../../kube/chart-probe.js';
 import type { KindTable } from '../../kube/kinds.js';
 import { formatPath } from '../../kube/path.js';
-import { identityText } from '../../kube/workload.js';
+
 import { diffRenders, type Change, type RenderDiff } from './render-diff.js';
 import { readRender, type Render } from './render.js';
 
@@ -74,38 +74,4 @@ function stablePart(...names: string[]): string {
   const [first = [], ...others] = names.map((name) => name.split('-'));
   const differs = first.findIndex((word, index) => others.some((other) => other[index] !== word));
   return [...first.slice(0, differs), '*'].join('-');
-}
-
-/** What is kept of the plain renders. */
-export interface Baseline {
-  workloads: RenderedWorkload[];
-  /** Which workloads of the upgrade render are the upgrade-only ones at the end of `workloads`. */
-  upgradeOnly: number[];
-  findings: Diagnostic[];
-  chartName: string;
-}
-
-export async function baselineOf(
-  plain: (upgrade: boolean) => Promise<PlainRender>,
-  asksForUpgrade: boolean,
-  chartName: string,
-): Promise<Baseline> {
-  const { workloads, findings } = await plain(false);
-  const baseline = { workloads, upgradeOnly: [], findings, chartName };
-  if (!asksForUpgrade) return baseline;
-  try {
-    const installed = new Set(workloads.map(identityText));
-    const later = [...(await plain(true)).workloads.entries()].filter(
-      ([, each]) => !installed.has(identityText(each)),
-    );
-    const added = later.map(([, each]): RenderedWorkload => ({ ...each, upgradeOnly: true }));
-    return { ...baseline, workloads: [...workloads, ...added], upgradeOnly: later.map(([index]) => index) };
-  } catch (failure) {
-    if (!(failure instanceof ToolError) || failure.diagnostics[0]?.code !== 'helm-failed') throw failure;
-    const message =
-      'not checked: pods that only an upgrade renders, since "helm template --is-upgrade" fails';
-    const fix =
-      'the chart probably wants a secret that it would look up in the cluster: give it in helm.stubs';
-    return { ...baseline, findings: [...findings, notice('upgrade-not-checked', message, fix)] };
-  }
 }

@@ -14,17 +14,16 @@ import type { KindTable } from '../../kube/kinds.js';
 import type { Data } from '../../kube/path.js';
 import { valuesOf, withWholeLists, type Assignment } from '../../kube/values.js';
 import type { SourceContext } from '../context.js';
+import { baselineOf, type Baseline, type Mode } from './baseline.js';
 import { blame } from './blame.js';
 import { survey, type Survey } from './candidates.js';
 import { effectiveValues } from './chart-tree.js';
 import { helmOf, openChart, type Chart } from './chart.js';
-import { baselineOf, PlainRender, type Baseline } from './plain-render.js';
+import { PlainRender } from './plain-render.js';
 import type { Release } from './release.js';
 import { renderRelease } from './renderer.js';
 import { classify } from './side-effects.js';
 import { loadValues, type ValuesLayer } from './values.js';
-
-const ASKS_FOR_UPGRADE = /\bIs(?:Upgrade|Install)\b/;
 
 /** A trial, with what helm printed. */
 export interface FreshTrial {
@@ -75,9 +74,9 @@ export class ReleaseProbe implements ChartProbe {
     return this.once(question, () => cached([this.key, question], work));
   }
 
-  private plain(upgrade: boolean): Promise<PlainRender> {
-    const render = (): Promise<Finished> => renderRelease(this.helm, this.chart, this.release, [], upgrade);
-    return this.once(['plain', upgrade], () => PlainRender.of(render, this.kinds));
+  private plain(mode: Mode): Promise<PlainRender> {
+    const render = (): Promise<Finished> => renderRelease(this.helm, this.chart, this.release, [], mode);
+    return this.once(['plain', mode], () => PlainRender.of(render, this.kinds));
   }
 
   private survey(field: PlacementField): Promise<Survey> {
@@ -90,11 +89,7 @@ export class ReleaseProbe implements ChartProbe {
     this.baseline = await this.remembered(['baseline'], async () => {
       // A mistake in the user's values is bad input with a line of its own, not a failure of helm's.
       loadValues([...this.release.values, ...this.release.overrides]);
-      const parts = await this.chart.parts();
-      const asks = parts.some(({ templates }) =>
-        [...templates.values()].some((text) => ASKS_FOR_UPGRADE.test(text)),
-      );
-      return baselineOf((upgrade) => this.plain(upgrade), asks, parts[0]?.source.slice(0, -1) ?? '');
+      return baselineOf((mode) => this.plain(mode), await this.chart.parts());
     });
     return this;
   }
@@ -153,12 +148,10 @@ export class ReleaseProbe implements ChartProbe {
     { ours = [], ...changed }: Partial<Release> & { ours?: ValuesLayer[] },
     exact: boolean,
   ): Promise<FreshTrial> {
-    const { upgradeOnly } = this.baseline;
-    const modes = upgradeOnly.length > 0 ? [false, true] : [false];
+    const { upgrade: later } = this.baseline;
+    const modes: Mode[] = later ? ['install', later.mode] : ['install'];
     const results = await Promise.all(
-      modes.map((upgrade) =>
-        renderRelease(this.helm, this.chart, { ...this.release, ...changed }, ours, upgrade),
-      ),
+      modes.map((mode) => renderRelease(this.helm, this.chart, { ...this.release, ...changed }, ours, mode)),
     );
     const failed = (message: string): FreshTrial => ({ trial: blame('', [], ''), texts: [], message });
     const failure = results.find(({ ok }) => !ok);
@@ -166,11 +159,11 @@ export class ReleaseProbe implements ChartProbe {
     const texts = results.map(({ stdout }) => stdout);
     try {
       const [install, upgrade] = await Promise.all(
-        texts.map(async (text, index) => (await this.plain(index > 0)).compare(text, exact)),
+        modes.map(async (mode, index) => (await this.plain(mode)).compare(texts[index] ?? '', exact)),
       );
       const workloads = [
         ...(install?.workloads ?? []),
-        ...upgradeOnly.map((index) => upgrade?.workloads[index] ?? null),
+        ...(later?.indexes ?? []).map((index) => upgrade?.workloads[index] ?? null),
       ];
       const effects = [...(install?.changes ?? []), ...(upgrade?.changes ?? [])].map(classify);
       const sideEffects = [...new Map(effects.map((effect) => [effect.place, effect])).values()];

@@ -1,6 +1,7 @@
 import { templateArguments, type Helm } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
 import { withScratch } from '../../io/scratch.js';
+import type { Mode } from './baseline.js';
 import type { Chart } from './chart.js';
 import type { Release } from './release.js';
 import type { ValuesLayer } from './values.js';
@@ -11,9 +12,14 @@ export function renderRelease(
   chart: Chart,
   release: Release,
   ours: readonly ValuesLayer[],
-  upgrade: boolean,
+  mode: Mode,
 ): Promise<Finished> {
-  const { name, namespace, kubeVersion, apiVersions, flags, values, stubs, overrides } = release;
+  const { name, namespace, kubeVersion, apiVersions, values, stubs, overrides } = release;
+  const upgrade = mode !== 'install';
+  const flags = [
+    ...release.flags,
+    ...(upgrade ? mode.standIns : []).map((path) => `--set-string=${path}=stand-in`),
+  ];
   const layers = [...values, ...(stubs ? [stubs] : []), ...ours, ...overrides];
   return withScratch(async (scratch) => {
     const valuesFiles = layers.map(({ text }, index) => scratch.write(`${index}.yaml`, text));

@@ -6,6 +6,10 @@ const MARKERS = new RegExp(`${MARKER.replaceAll('.', '\\.')}(\\d+)`, 'g');
 const PLACEMENT_WORDS = /tolerat|node.?selector|\b(?:No|PreferNo)(?:Schedule|Execute)\b/i;
 const HASH = /[0-9a-f]{5,}/g;
 
+const markersIn = (text: string): number[] => [
+  ...new Set([...text.matchAll(MARKERS)].map(([, number]) => Number(number))),
+];
+
 function textOf(value: unknown, { object }: Change): string {
   if (typeof value !== 'string') return JSON.stringify(value) ?? '';
   return object.startsWith('Secret ') ? `${value} ${Buffer.from(value, 'base64')}` : value;
@@ -18,11 +22,9 @@ function kindOf(change: Change, before: string, after: string): SideEffect['kind
   // A whole object that comes or goes is never just an echo.
   if (change.path.length === 0 || !PLACEMENT_WORDS.test(`${formatPath(change.path)} ${before} ${after}`))
     return 'other';
-  // In a built-in workload, data under such a key is a list at the wrong depth; text may be an argument.
+  // A built-in workload has these keys in one place only. A custom resource may have more pods than we know.
   const isMisplaced =
-    change.inWorkload &&
-    typeof change.after === 'object' &&
-    /(?:^|\.)(?:tolerations|nodeSelector)$/.test(formatPath(change.path));
+    change.inWorkload && /(?:^|\.)(?:tolerations|nodeSelector)$/.test(formatPath(change.path));
   return isMisplaced && /^(?:Pod|\w*Set|Deployment|(?:Cron)?Job) /.test(change.object) ? 'broken' : 'echo';
 }
 
@@ -32,7 +34,7 @@ export function classify(change: Change): SideEffect {
   return {
     place: `${change.object} ${change.duplicate ?? formatPath(change.path)}`.trim(),
     kind: kindOf(change, before, after),
-    markers: [...new Set([...after.matchAll(MARKERS)].map(([, number]) => Number(number)))],
-    ...(after.includes('map[') && !before.includes('map[') && { garbled: true }),
+    markers: markersIn(after),
+    garbled: (after.match(/map\[[^\]]*/g) ?? []).flatMap(markersIn),
   };
 }

@@ -1,0 +1,72 @@
+import { chmodSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { chart, configMap, exists, from, helmProject, INFRA, pod } from '../support/charts.js';
+import { tools } from '../support/project.js';
+
+/** A project whose helm is the real one, behind a script that counts its renders. */
+function counted() {
+  const repo = helmProject({
+    ...chart('chart', {
+      values: { tolerations: [], workers: [] },
+      templates: {
+        a: pod('a', `${from('.Values.tolerations')}\nhostname: {{ .Values.password }}`),
+        config: configMap('config', '{{ toJson .Values.workers | quote }}'),
+      },
+    }),
+    'mine.yaml': { password: 'hunter2', workers: [{ token: 'hunter3', tolerations: [] }] },
+    'bin/helm': `#!/bin/sh\n[ "$1" = template ] && echo >> "$(dirname "$0")/log"\nexec "${tools.helm4}" "$@"\n`,
+  });
+  chmodSync(repo.path('bin/helm'), 0o755);
+  const rendersOf = (...args) => {
+    repo.write({ 'bin/log': '' });
+    expect(repo.run(args, { env: { TOLERATE_HELM: repo.path('bin/helm') } })).toMatchObject({ status: 0 });
+    return repo.read('bin/log').length;
+  };
+  return { ...repo, rendersOf };
+}
+
+describe.skipIf(!tools.helm4)('the cache', () => {
+  it('makes a second run render nothing, and holds no value of the user', () => {
+    const repo = counted();
+    expect(repo.rendersOf('generate')).toBe(3);
+    expect(repo.rendersOf('generate', '--check')).toBe(0);
+    repo.rendersOf('inspect', 'chart', '-f', 'mine.yaml');
+    const entries = Object.values(repo.snapshot('.cache/tolerate')).join();
+    expect(entries).toContain('"Deployment"');
+    expect(entries).not.toContain('hunter');
+  });
+
+  it('never stands in for verify', () => {
+    const repo = counted();
+    repo.rendersOf('generate');
+    expect(repo.rendersOf('verify')).toBe(2);
+  });
+
+  it.each([
+    ['the chart', { 'chart/values.yaml': { tolerations: [exists('new')] } }],
+    ['the values', { 'mine.yaml': { tolerations: [exists('new')] } }],
+  ])('follows a change to %s', (_, change) => {
+    const repo = counted();
+    repo.rendersOf('generate');
+    repo.write(change);
+    repo.rendersOf('generate');
+    expect(repo.values()).toEqual({ tolerations: [exists('new'), INFRA] });
+  });
+
+  it.each([
+    ['cut short', (text) => text.slice(0, 40)],
+    ['altered but still JSON', (text) => text.replaceAll('"tolerations"', '"tolerationz"')],
+  ])('is only slower when %s', (_, damage) => {
+    const repo = counted();
+    repo.rendersOf('generate');
+    for (const [name, text] of Object.entries(repo.snapshot('.cache')))
+      repo.write({ [`.cache/${name}`]: damage(text) });
+    expect(repo.rendersOf('generate', '--check')).toBeGreaterThan(0);
+  });
+
+  it('is done without where it cannot be written', () => {
+    const repo = counted();
+    expect(repo.run(['generate'], { env: { XDG_CACHE_HOME: repo.path('mine.yaml') } }).status).toBe(0);
+    expect(repo.values()).toEqual({ tolerations: [INFRA] });
+  });
+});
