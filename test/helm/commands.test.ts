@@ -43,7 +43,6 @@ describe.skipIf(!tools.helm4)('inspect', () => {
         DaemonSet agent          agent.tolerations
                                    else global.tolerations
         Deployment web           web.tolerations              own:NoSchedule
-                                   else global.tolerations
         Pod test                 (none)
           hook: test
         (pods made at run time)  runner.tolerations, as list
@@ -137,7 +136,7 @@ describe.each(helms)('post-rendering with helm $major', ({ major, helm }) => {
       const links = project();
       symlinkSync(bin, links.path('tolerate'));
       const PATH = [links.dir, dirname(helm), process.env.PATH].join(delimiter);
-      const env = { ...process.env, PATH, HELM_PLUGINS: links.path('plugins') };
+      const env = { ...process.env, PATH, HELM_DATA_HOME: links.path('helm') };
       const outputs = commands.map((line) =>
         repo.exec('sh', ['-c', line.replace('upgrade --install', 'template')], { env }),
       );

@@ -10,7 +10,7 @@ export interface Remainder {
   plan: WorkloadPlan;
 }
 
-function remainingIn(plan: SlotPlan, rendered: RenderedWorkload): SlotPlan {
+export function remainingIn(plan: SlotPlan, rendered: RenderedWorkload): SlotPlan {
   const slot = sameSlot(rendered, plan.slot) ?? plan.slot;
   const labels = slot.nodeSelector?.value ?? {};
   const changed =

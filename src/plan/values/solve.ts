@@ -12,7 +12,8 @@ import type { WorkloadPlan } from '../model.js';
 import { NODE_SELECTOR, TOLERATIONS, type FieldAccess } from './fields.js';
 import { prove } from './proof.js';
 import { ReachFinder, type Reach } from './reach.js';
-import { search } from './search.js';
+import { remainingIn } from './remainder.js';
+import { search, type PlannedDemand } from './search.js';
 
 /** A toleration setting that reaches no pod, but changes the render. */
 export interface Setting {
@@ -89,7 +90,11 @@ async function solveField(
     }
 
     const { draft, assignments, trial } = outcome;
-    for (const { plan, paths } of draft.demands.filter(({ need }) => need === 'change')) {
+    const isShort = ({ plan, index }: PlannedDemand): boolean => {
+      const workload = trial.workloads[index];
+      return Boolean(workload && field.changes(remainingIn(plan, workload)));
+    };
+    for (const { plan, paths } of draft.demands.filter(isShort)) {
       for (const path of paths) {
         const isShared = draft.demands.some((other) => other.plan !== plan && other.paths.includes(path));
         const why = isShared
