@@ -1,13 +1,25 @@
 import { join } from 'node:path';
+import { buildSync } from 'esbuild';
 import { dump } from 'js-yaml';
 import { root } from '../../test/support/tools.js';
 import { run, sideBySide, tolerate, write } from '../measure.js';
 
 const [WORKLOADS, NODES, POOLS] = [10_000, 5_000, 20];
 
-const READ = `const { readFileSync } = require('node:fs');
-const { loadAll, CORE_SCHEMA } = require('js-yaml');
-for (const file of process.argv.slice(1)) loadAll(readFileSync(file, 'utf8'), null, { schema: CORE_SCHEMA });`;
+/** Programs that parse each file they are given. tolerate's reader uses js-yaml only for what is not plain. */
+const READERS = {
+  'the same parser': `import { loadStream as parse } from './src/yaml/load.ts';`,
+  'js-yaml': `import { loadAll, CORE_SCHEMA } from 'js-yaml';
+    const parse = (text) => loadAll(text, null, { schema: CORE_SCHEMA });`,
+};
+
+function buildReader(header, outfile) {
+  const contents = `import { readFileSync } from 'node:fs';
+    ${header}
+    for (const file of process.argv.slice(2)) parse(readFileSync(file, 'utf8'), file);`;
+  buildSync({ stdin: { contents, resolveDir: root }, bundle: true, platform: 'node', outfile });
+  return outfile;
+}
 
 const times = (amount, make) => Array.from({ length: amount }, (_, index) => make(index));
 const poolName = (index) => `pool-${index % POOLS}`;
@@ -72,23 +84,26 @@ function workload(index) {
 }
 
 export default function measure({ scratch }) {
-  const print = (object) => dump(object, { noRefs: true });
+  // As kubectl lays YAML out: no anchors, no folding, and lists level with their key.
+  const print = (object) => dump(object, { noRefs: true, lineWidth: -1, noArrayIndent: true });
   const manifests = write(
     join(scratch, 'workloads.yaml'),
     times(WORKLOADS, workload).map(print).join('---\n'),
   );
   const bare = times(NODES, node);
   const lists = { 'as kubectl prints them': bare.map(withStatus), 'without status': bare };
-  return Object.entries(lists).map(([form, items]) => {
+  return Object.entries(lists).flatMap(([form, items]) => {
     const nodes = write(join(scratch, 'nodes.yaml'), print({ apiVersion: 'v1', kind: 'List', items }));
     const command = tolerate('schedule', '--nodes', nodes, '--manifests', manifests);
     const schedule = () => run(command, { cwd: scratch, stdout: join(scratch, 'report') }).seconds;
-    const read = () => run([process.execPath, '-e', READ, nodes, manifests], { cwd: root }).seconds;
-    return {
-      work: `\`schedule\`, 10,000 workloads by 5,000 nodes (${form}) in 20 pools`,
-      peerName: 'Node reading and parsing those files with the same parser (js-yaml)',
-      ...sideBySide(schedule, read),
-      target: 1.5,
-    };
+    return Object.entries(READERS).map(([parser, header]) => {
+      const reader = buildReader(header, join(scratch, 'reader.cjs'));
+      return {
+        work: `\`schedule\`, 10,000 workloads by 5,000 nodes (${form}) in 20 pools`,
+        peerName: `Node reading and parsing those files with ${parser}`,
+        ...sideBySide(schedule, () => run([process.execPath, reader, nodes, manifests]).seconds),
+        target: 1.5,
+      };
+    });
   });
 }

@@ -45,11 +45,11 @@ function toInteger(text: string | undefined): bigint | undefined {
   return BigInt.asIntN(64, BigInt(text)) === BigInt(text) ? BigInt(text) : undefined;
 }
 
-/** Whether a node with this value for the key, or without the key, meets a requirement. */
-export function holds({ key, operator, values, field }: Requirement, actual: string | undefined): boolean {
-  // The scheduler takes a requirement that it cannot parse to match no node.
-  if (!field && !(isLabelKey(key) && values.every(isLabelValue))) return false;
-  if (values.length > 0 === (operator === 'Exists' || operator === 'DoesNotExist')) return false;
+const isWellFormed = ({ key, operator, values, field }: Requirement): boolean =>
+  (field ?? (isLabelKey(key) && values.every(isLabelValue))) &&
+  values.length > 0 !== (operator === 'Exists' || operator === 'DoesNotExist');
+
+function compares({ operator, values }: Requirement, actual: string | undefined): boolean {
   if (operator === 'Exists') return actual !== undefined;
   if (operator === 'DoesNotExist') return actual === undefined;
   if (operator === 'In') return actual !== undefined && values.includes(actual);
@@ -58,6 +58,13 @@ export function holds({ key, operator, values, field }: Requirement, actual: str
   if (has === undefined || bound === undefined || values.length !== 1) return false;
   return operator === 'Gt' ? has > bound : operator === 'Lt' && has < bound;
 }
+
+/**
+ * Whether a node with this value for the key, or without the key, meets a requirement. To the scheduler, one
+ * that is malformed matches no node.
+ */
+export const holds = (requirement: Requirement, actual: string | undefined): boolean =>
+  compares(requirement, actual) && isWellFormed(requirement);
 
 export const labelOf = (labels: Labels, key: string): string | undefined =>
   Object.hasOwn(labels, key) ? labels[key] : undefined;

@@ -73,24 +73,23 @@ function judgePod(pod: Pod, columns: readonly Column[]): JudgedPod {
   const fitOn = fitter(pod.placement);
   const cells = columns.map(({ group, before }): PodCell => {
     const fit = fitOn(group);
-    return { pool: group, change: before && changeBetween(fitOn(before), fit), ...fit };
+    return Object.assign(fit, { pool: group, change: before && changeBetween(fitOn(before), fit) });
   });
   return { ...pod, cells };
 }
 
+const joined = (known: string[] | undefined, more: string[]): string[] => [
+  ...new Set([...(known ?? []), ...more]),
+];
+
 function verdictOf(pods: readonly JudgedPod[], column: number): Verdict {
-  const cells = pods.map((pod) => pod.cells[column] as PodCell);
-  const reasons = pods.flatMap(({ path }, index) =>
-    (cells[index] as PodCell).obstacles.map(({ reason }) => (path ? `${path}: ${reason}` : reason)),
-  );
-  const verdict: Verdict = { fits: reasons.length === 0, reasons };
-  if (verdict.fits) {
-    const assumptions = cells.flatMap((cell) => cell.assumptions);
-    const avoids = cells.flatMap((cell) => cell.avoided.map(formatTaint));
-    if (assumptions.length > 0) verdict.assumptions = [...new Set(assumptions)];
-    if (avoids.length > 0) verdict.avoids = [...new Set(avoids)];
-  }
-  for (const { eviction, change } of cells) {
+  const verdict: Verdict = { fits: pods.every(({ cells }) => fits(cells[column] as PodCell)), reasons: [] };
+  for (const { path, cells } of pods) {
+    const { obstacles, assumptions, avoided, eviction, change } = cells[column] as PodCell;
+    for (const { reason } of obstacles) verdict.reasons.push(path ? `${path}: ${reason}` : reason);
+    if (verdict.fits && assumptions.length > 0)
+      verdict.assumptions = joined(verdict.assumptions, assumptions);
+    if (verdict.fits && avoided.length > 0) verdict.avoids = joined(verdict.avoids, avoided.map(formatTaint));
     if (eviction && (verdict.fits || change === 'evicted'))
       verdict.evictedAfter = Math.min(eviction.seconds, verdict.evictedAfter ?? Infinity);
     if (change && verdict.change !== 'evicted') verdict.change = change;
