@@ -1,5 +1,4 @@
-import { constants } from 'node:os';
-import yargs from 'yargs';
+import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
 import { error } from '../diagnostics/diagnostic.js';
 import { InputError, TolerateError } from '../diagnostics/failure.js';
@@ -18,6 +17,12 @@ const COMMANDS = [addGenerate, addVerify, addExplain, addInspect, addInject, add
 const EXIT_CODES = `Exit codes: 0 fine, 1 a check found something, 2 bad input or usage,
 3 helm or kustomize is missing or failed, 4 a bug in tolerate.`;
 
+/** yargs lays out the help of every command that it runs, in case that fails. It takes longer than our work. */
+function skipEagerHelp(cli: Argv): void {
+  const internals = cli as unknown as { getInternalMethods(): { getUsageInstance(): object } };
+  Object.assign(internals.getInternalMethods().getUsageInstance(), { cacheHelpMessage: () => undefined });
+}
+
 function parse(args: string[]): Promise<unknown> {
   const cli = yargs(args)
     .scriptName('tolerate')
@@ -25,6 +30,7 @@ function parse(args: string[]): Promise<unknown> {
     .parserConfiguration({ 'greedy-arrays': false, 'dot-notation': false, 'parse-positional-numbers': false })
     .locale('en');
   for (const add of COMMANDS) add(cli);
+  skipEagerHelp(cli);
   return cli
     .completion('completion', 'Print a completion script for bash or zsh')
     .example('$0 init -t dedicated=infra:NoSchedule', 'Write a first spec for this repo')
@@ -44,10 +50,6 @@ function parse(args: string[]): Promise<unknown> {
 }
 
 export async function main(args: string[]): Promise<void> {
-  // Exiting, unlike dying, ends child processes and removes temporary files.
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.once(signal, () => process.exit(128 + constants.signals[signal]));
-  }
   try {
     await parse((await isBareKrmCall(args)) ? ['inject'] : args);
     clearProgress();

@@ -12,6 +12,7 @@ import {
 import { dirname, join } from 'node:path';
 import { error } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
+import { atExit } from './at-exit.js';
 import { isWithin, physicalPath, showPath } from './paths.js';
 
 export interface FileChange {
@@ -61,6 +62,8 @@ export function applyChanges(changes: readonly FileChange[]): void {
   );
   const staged = new Map<FileChange, string>();
   const made: [deepest: string, first: string][] = [];
+  // While this is pending, Ctrl-C waits for the write to end.
+  const dropStaged = atExit(() => staged.forEach((temporary) => rmSync(temporary, { force: true })));
   let current = '';
   try {
     for (const folder of new Set(all.map(({ file }) => dirname(file)))) sweep((current = folder));
@@ -84,7 +87,7 @@ export function applyChanges(changes: readonly FileChange[]): void {
       else rmSync(change.file, { force: true });
     }
   } catch (failure) {
-    for (const temporary of staged.values()) rmSync(temporary, { force: true });
+    dropStaged();
     for (const [deepest, first] of made.reverse())
       removeEmptyFolders(deepest, (folder) => isWithin(folder, first));
     const message = `cannot write ${showPath(current)}: ${(failure as Error).message}`;
@@ -92,6 +95,8 @@ export function applyChanges(changes: readonly FileChange[]): void {
       error('unwritable', message, 'free some space, or check the permissions; then run it again'),
     );
   }
+  staged.clear();
+  dropStaged();
   for (const { file, after, root } of all) {
     if (root && after === null) removeEmptyFolders(dirname(file), (folder) => !isWithin(root, folder));
   }

@@ -85,7 +85,9 @@ export function loadDocument(document: RawDocument, options: LoadOptions = {}): 
   };
   try {
     const plain = shortcut ? loadPlain(text, valueReaders[dialect]) : undefined;
-    const value = plain ?? loadAll(text, null, settings)[0] ?? null;
+    const [value = null, ...more] = plain ? [plain] : loadAll(text, null, settings);
+    if (more.some((each) => each !== null))
+      throw explain('its lines end in CR alone; save it with LF or CRLF', 0, document);
     if (text.includes('&') && text.includes('*')) {
       checkExpansion(value, text.length, () => startOfContent(document));
     }

@@ -81,7 +81,12 @@ export function planUnseen(job: Job, values: Data, knowsChart: boolean): Declare
   if (!knowsChart) {
     const message = `not checked: without a chart no pod can be seen, and ${names} replaces the chart's own list`;
     findings.push(
-      notice('not-checked', message, 'add "chart" to keep its defaults and prove the result', target.at),
+      notice(
+        'not-checked',
+        message,
+        'to keep its defaults and prove the result, name it as helm.chart in a tolerate.yaml',
+        target.at,
+      ),
     );
   }
   return { blind, assignments: [...assignments, ...selectorsBeside(job, paths, values)] };
