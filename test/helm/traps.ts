@@ -332,6 +332,15 @@ export const traps = {
     pods: { a: [INFRA] },
     says: 'a hash of the values changes with them, in Deployment a metadata.annotations.sum',
   },
+  'documents and arguments in a random order': {
+    files: chart('chart', {
+      values: { tolerations: [] },
+      templates: {
+        all: `{{- range splitList "" (shuffle "abcd") }}\n---\n${pod('{{ . }}', `${from('$.Values.tolerations')}\nreadinessGates: {{ splitList "" (shuffle "ab") | toJson }}`)}{{- end }}`,
+      },
+    }),
+    pods: { a: [INFRA], b: [INFRA], c: [INFRA], d: [INFRA] },
+  },
   'a path inside a list': {
     files: chart('chart', {
       values: { workers: [{ name: 'a', token: 'hunter2' }] },

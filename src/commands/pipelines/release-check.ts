@@ -4,7 +4,7 @@ import type { RenderedWorkload } from '../../kube/chart-probe.js';
 import { identityText, isTestHook, type Workload } from '../../kube/workload.js';
 import { compare, type Comparison } from '../../plan/compare.js';
 import { workloadsOfBuild } from '../../sources/documents.js';
-import type { ReleaseProbe } from '../../sources/helm/probe.js';
+import type { Rewritten } from '../../sources/helm/probe.js';
 import { readRender } from '../../sources/helm/render.js';
 import { printYaml } from '../../yaml/print.js';
 import { buildWithComponent, didBuild } from './built.js';
@@ -12,7 +12,7 @@ import type { Job } from './pipeline.js';
 import type { PlannedRelease } from './release.js';
 
 /** A release as its written files have it. */
-export type Written = Parameters<ReleaseProbe['render']>[0] & {
+export type Written = Rewritten & {
   /** The Kustomize Component that runs after helm: its text, or its folder. */
   postRender?: string | { folder: string };
 };

@@ -15,7 +15,7 @@ const placeOf = ({ index, path }: Change): string => `${index} ${formatPath(path
 export class PlainRender {
   readonly findings: Diagnostic[] = [];
   readonly documents: Render;
-  private again?: Promise<RenderDiff>;
+  private readonly samples: Promise<RenderDiff>[] = [];
 
   private constructor(
     text: string,
@@ -39,7 +39,14 @@ export class PlainRender {
     return this.documents.flatMap(({ workloads }) => workloads);
   }
 
-  /** With `exact`, or where a name differs, what also differs between two plain renders is left out. */
+  /** Renders it once more, to see more of what is random in it. */
+  sampleAgain(): void {
+    this.samples.push(
+      this.render().then(({ stdout }) => diffRenders(this.documents, readRender(stdout, this.kinds))),
+    );
+  }
+
+  /** With `exact`, or where a name differs, what also differs between plain renders is left out. */
   async compare(text: string, exact: boolean): Promise<RenderDiff> {
     const diff = diffRenders(this.documents, readRender(text, this.kinds));
     const before = this.workloads;
@@ -47,30 +54,24 @@ export class PlainRender {
       Boolean(workload) && workload?.name !== before[index]?.name;
     if (!(exact && diff.changes.length > 0) && !diff.workloads.some(isRenamed)) return diff;
 
-    this.again ??= this.render().then(({ stdout }) =>
-      diffRenders(this.documents, readRender(stdout, this.kinds)),
-    );
-    const again = await this.again;
-    const random = new Set(again.changes.map(placeOf));
-    const workloads = diff.workloads.map((workload, index): RenderedWorkload | null =>
-      workload && isRenamed(again.workloads[index], index)
-        ? {
-            ...workload,
-            name: stablePart(
-              workload.name ?? '',
-              again.workloads[index]?.name ?? '',
-              before[index]?.name ?? '',
-            ),
-            unstableName: true,
-          }
-        : workload,
-    );
+    if (this.samples.length === 0) this.sampleAgain();
+    const samples = await Promise.all(this.samples);
+    const random = new Set(samples.flatMap(({ changes }) => changes.map(placeOf)));
+    const workloads = diff.workloads.map((workload, index): RenderedWorkload | null => {
+      const twins = samples.map((sample) => sample.workloads[index]);
+      if (!workload || !twins.some((twin) => isRenamed(twin, index))) return workload;
+      return {
+        ...workload,
+        name: stablePart([workload, before[index], ...twins].map((each) => each?.name ?? '')),
+        unstableName: true,
+      };
+    });
     return { workloads, changes: diff.changes.filter((change) => !random.has(placeOf(change))) };
   }
 }
 
 /** The words that some names start with, and a `*`. */
-function stablePart(...names: string[]): string {
+function stablePart(names: string[]): string {
   const [first = [], ...others] = names.map((name) => name.split('-'));
   const differs = first.findIndex((word, index) => others.some((other) => other[index] !== word));
   return [...first.slice(0, differs), '*'].join('-');

@@ -25,6 +25,11 @@ import { renderRelease } from './renderer.js';
 import { classify } from './side-effects.js';
 import { loadValues, type ValuesLayer } from './values.js';
 
+const SECOND_OPINIONS = 2;
+
+/** A release with our values, or with other changes. */
+export type Rewritten = Partial<Release> & { ours?: ValuesLayer[] };
+
 /** A trial, with what helm printed. */
 export interface FreshTrial {
   trial: Trial;
@@ -143,17 +148,18 @@ export class ReleaseProbe implements ChartProbe {
     });
   }
 
-  /** Renders afresh, with our values or the user's as they stand, and compares that with the plain render. */
-  async render(
-    { ours = [], ...changed }: Partial<Release> & { ours?: ValuesLayer[] },
-    exact: boolean,
-  ): Promise<FreshTrial> {
+  private async renderOnce({ ours = [], ...changed }: Rewritten, exact: boolean): Promise<FreshTrial> {
     const { upgrade: later } = this.baseline;
     const modes: Mode[] = later ? ['install', later.mode] : ['install'];
+    const release = { ...this.release, ...changed };
     const results = await Promise.all(
-      modes.map((mode) => renderRelease(this.helm, this.chart, { ...this.release, ...changed }, ours, mode)),
+      modes.map((mode) => renderRelease(this.helm, this.chart, release, ours, mode)),
     );
-    const failed = (message: string): FreshTrial => ({ trial: blame('', [], ''), texts: [], message });
+    const failed = (message: string): FreshTrial => ({
+      trial: { ok: false, refused: [], suspects: [], wantsString: false },
+      texts: [],
+      message,
+    });
     const failure = results.find(({ ok }) => !ok);
     if (failure) return failed(messageOf(failure));
     const texts = results.map(({ stdout }) => stdout);
@@ -172,6 +178,18 @@ export class ReleaseProbe implements ChartProbe {
       if (problem instanceof InputError) return failed(problem.message);
       throw problem;
     }
+  }
+
+  /** Renders afresh, with our values or the user's as they stand, and compares that with the plain render. */
+  async render(rewritten: Rewritten, exact: boolean): Promise<FreshTrial> {
+    let result = await this.renderOnce(rewritten, exact);
+    // A random field with few values, such as a minute of the hour, can hold still for two renders.
+    for (let tries = 0; exact && tries < SECOND_OPINIONS; tries++) {
+      if (!result.trial.ok || !result.trial.sideEffects.some(({ kind }) => kind === 'other')) break;
+      (await this.plain('install')).sampleAgain();
+      result = await this.renderOnce(rewritten, exact);
+    }
+    return result;
   }
 }
 

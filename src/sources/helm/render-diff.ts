@@ -51,10 +51,24 @@ function pairDocuments(
 const isEmpty = (value: unknown): boolean =>
   value === undefined || value === null || (typeof value === 'object' && Object.keys(value).length === 0);
 
+/** A chart that ranges over `keys` prints the same items in another order each time. */
+function isReordered(before: unknown, after: unknown): boolean {
+  const sorted = (value: unknown): string | undefined => {
+    const items = typeof value === 'string' ? value.split(/[\n,]/) : value;
+    return Array.isArray(items)
+      ? items
+          .map((item) => JSON.stringify(item))
+          .sort()
+          .join()
+      : undefined;
+  };
+  return sorted(before) !== undefined && sorted(before) === sorted(after);
+}
+
 function differingPaths(before: unknown, after: unknown, path: Path, slots: readonly Path[]): Path[] {
   if (before === after || slots.some((slot) => slot.length === path.length && startsWith(path, slot)))
     return [];
-  if (isEmpty(before) && isEmpty(after)) return [];
+  if ((isEmpty(before) && isEmpty(after)) || isReordered(before, after)) return [];
   const leadsToSlot = slots.some((slot) => startsWith(slot, path));
   let keys: (string | number)[];
   if (Array.isArray(before) && Array.isArray(after) && before.length === after.length)

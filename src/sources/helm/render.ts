@@ -5,21 +5,20 @@ import type { KindTable } from '../../kube/kinds.js';
 import { formatPath } from '../../kube/path.js';
 import { loadDocument } from '../../yaml/load.js';
 import { parseLocated } from '../../yaml/located.js';
-import { splitStream, type RawDocument } from '../../yaml/stream.js';
+import { contentStart, splitStream, type RawDocument } from '../../yaml/stream.js';
 import { mayMakePods, workloadsOf } from '../documents.js';
 
 /** One document of what `helm template` printed. It is parsed only when asked for. */
 export class RenderedDocument {
-  readonly template: string;
   readonly workloads: RenderedWorkload[] = [];
   private loaded?: { value: unknown; hasDuplicates: boolean };
 
   constructor(
     readonly raw: RawDocument,
+    readonly template: string,
     kinds: KindTable,
     findings: Diagnostic[],
   ) {
-    this.template = /^# Source: (.*)/m.exec(raw.text)?.[1] ?? '';
     if (!mayMakePods(raw, kinds)) return;
     this.workloads = workloadsOf(this.value, kinds, findings).map((workload) => ({
       ...workload,
@@ -50,5 +49,11 @@ export class RenderedDocument {
 
 export type Render = RenderedDocument[];
 
-export const readRender = (text: string, kinds: KindTable, findings: Diagnostic[] = []): Render =>
-  [...splitStream(text, 'helm template')].map((raw) => new RenderedDocument(raw, kinds, findings));
+export function readRender(text: string, kinds: KindTable, findings: Diagnostic[] = []): Render {
+  let template = '';
+  return [...splitStream(text, 'helm template')].flatMap((raw) => {
+    // Where a template starts with `---`, helm's `# Source:` line is a document of its own.
+    template = /^# Source: (.*)/m.exec(raw.text)?.[1] ?? template;
+    return contentStart(raw) < raw.text.length ? new RenderedDocument(raw, template, kinds, findings) : [];
+  });
+}
