@@ -61,7 +61,6 @@ async function runJob<T>(
     const findings: Diagnostic[] = [];
     const job = { run, target: withFromFiles(target, run, findings), folder: run.folderOf(target), findings };
     const load = PIPELINES[target.source.type];
-    if (!load) throw new Error(`no pipeline for ${target.source.type}`);
     const planned = await (await run.once(['pipeline', target.source.type], load)).pipeline(job);
     return { job, planned, result: await step(planned, job) };
   } catch (failure) {

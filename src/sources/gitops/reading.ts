@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
 import { warning, type Diagnostic, type Position } from '../../diagnostics/diagnostic.js';
+import { digest } from '../../io/cache.js';
+import type { Located } from '../../io/read.js';
 import type { Data } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import type { HelmSettings } from '../../spec/model.js';
@@ -63,3 +65,9 @@ export async function fileOfChart(
   const bytes = files.get(posix.normalize(name));
   return bytes && Buffer.from(bytes).toString();
 }
+
+/** `--set-file`. Renders are cached by their flags, so a hash of the content goes first, and is outranked. */
+export const setFileFlags = (name: string, file: Located, { inputs }: SourceContext): string[] => [
+  `--set-string=${name}=sha${digest([inputs.read(file)])}`,
+  `--set-file=${name}=${file.path.replace(/[\\,]/g, '\\$&')}`,
+];

@@ -1,0 +1,6 @@
+tolerations: [dedicated=infra:NoSchedule]
+
+components:
+  shop:
+    argocd: apps/shop.yaml
+    emit: in-place

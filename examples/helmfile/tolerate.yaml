@@ -1,0 +1,5 @@
+tolerations: [dedicated=infra:NoSchedule]
+
+components:
+  shop:
+    helmfile: {path: helmfile.yaml, environment: prod}

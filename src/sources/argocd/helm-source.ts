@@ -1,0 +1,119 @@
+import { basename, join } from 'node:path';
+import { error } from '../../diagnostics/diagnostic.js';
+import { InputError } from '../../diagnostics/failure.js';
+import { listed } from '../../diagnostics/format.js';
+import { kindOf } from '../../io/read.js';
+import { getAt, isData, type Data, type Path } from '../../kube/path.js';
+import { describe } from '../../kube/workload.js';
+import { narrowed } from '../gitops/choice.js';
+import { dataAt, listAt, textAt, type Found } from '../gitops/objects.js';
+import type { Surroundings } from '../gitops/reading.js';
+import type { ChartReference } from '../helm/release.js';
+import { Template } from './template.js';
+
+/** One source of an Application, and its place in the object. */
+export interface AppSource {
+  source: Data;
+  path: Path;
+}
+
+export const isApplication = ({ group, kind }: Found): boolean =>
+  group === 'argoproj.io' && (kind === 'Application' || kind === 'ApplicationSet');
+
+/** Where the Application stands in the object. */
+export const applicationPath = ({ kind }: Found): Path =>
+  kind === 'ApplicationSet' ? ['spec', 'template'] : [];
+
+/** `sources`, where there are any, discard `source`. */
+export function sourcesOf(found: Found): AppSource[] {
+  const spec = [...applicationPath(found), 'spec'];
+  const several = listAt(found.object, ...spec, 'sources').map((_, index) => [...spec, 'sources', index]);
+  return (several.length > 0 ? several : [[...spec, 'source']]).map((path) => ({
+    source: dataAt(found.object, ...path),
+    path,
+  }));
+}
+
+function isHelm({ source }: AppSource, template: Template, { repository, helm }: Surroundings): boolean {
+  if (source.chart || isData(source.helm)) return true;
+  const path = textAt(source, 'path');
+  if (path === undefined || source.kustomize || source.directory || source.plugin) return false;
+  const { text, isKnown } = template.resolve(path);
+  if (textAt(source, 'repoURL')?.startsWith('oci://')) return true;
+  const root = isKnown ? repository.rootFor(text) : undefined;
+  // What a folder of another repository holds cannot be told, but the spec may say.
+  if (!root) return Boolean(helm.chart ?? helm.paths);
+  return kindOf(join(root, text, 'Chart.yaml')) !== undefined;
+}
+
+/** The source with the chart. Among several, helm.release or the name of helm.chart chooses. */
+export function helmSourceOf(found: Found, surroundings: Surroundings): AppSource {
+  const { helm, vars } = surroundings;
+  const template = new Template(found, vars);
+  const charts = sourcesOf(found).filter((each) => isHelm(each, template, surroundings));
+  if (charts.length === 0) {
+    const fix =
+      'for a kustomization or plain files, use a "kustomize" or "manifests" source; for jsonnet or a plugin, pipe its output through "tolerate inject". If it is a chart in another repository, set helm.chart to a copy';
+    throw new InputError(
+      error('not-helm', `${describe(found)} has no Helm chart as its source`, fix, found.at),
+    );
+  }
+  const textOf = ({ source }: AppSource, ...path: string[]): string =>
+    template.resolve(textAt(source, ...path) ?? '').text;
+  const chartName = (each: AppSource): string => basename(textOf(each, 'chart') || textOf(each, 'path'));
+  const [chosen, second] = narrowed(
+    charts,
+    (each) => textOf(each, 'helm', 'releaseName') === helm.release,
+    (each) => chartName(each) === basename(helm.chart?.name ?? '').replace(/(?:-v?\d+\.\d+.*)?\.tgz$/, ''),
+    () => true,
+  );
+  if (chosen && !second) return chosen;
+  const message = `${describe(found)} has several charts: ${listed(charts.map(chartName))}`;
+  const fix = 'choose one: set helm.release to its releaseName, or helm.chart to a chart of its name';
+  throw new InputError(error('many-releases', message, fix, found.at));
+}
+
+/** Throws an InputError where the chart cannot be told or is in another repository. */
+export function chartOf(
+  found: Found,
+  source: Data,
+  template: Template,
+  { repository }: Surroundings,
+): ChartReference {
+  const { at } = found;
+  const fail = (problem: string, fix = ''): InputError =>
+    new InputError(
+      error(
+        'unresolved-reference',
+        `${describe(found)} ${problem}`,
+        `${fix}set helm.chart to a local copy of the chart`,
+        at,
+      ),
+    );
+  const field = (key: string): string | undefined => {
+    const typed = textAt(source, key) ?? '';
+    const { text, isKnown } = template.resolve(typed);
+    if (!isKnown) throw fail(`finds its chart by ${typed}`, 'give the parameter under "vars", or ');
+    return text || undefined;
+  };
+  const name = field('chart');
+  if (name) {
+    const url = field('repoURL') ?? '';
+    return { name, repo: url.includes('://') ? url : `oci://${url}`, version: field('targetRevision'), at };
+  }
+  if (textAt(source, 'repoURL')?.startsWith('oci://'))
+    return { name: field('repoURL') ?? '', version: field('targetRevision'), at };
+  const path = field('path') ?? '.';
+  const root = repository.rootFor(join(path, 'Chart.yaml'));
+  if (root) return { path: join(root, path), at };
+  throw fail(`takes its chart from the path ${path}, which is not in this repository`);
+}
+
+/** `valuesObject` discards `values`, so only the one in use is ever read or edited. */
+export function inlineOf({
+  source,
+}: AppSource): { key: 'values'; text: string } | { key: 'valuesObject'; value: unknown } {
+  const [object, text] = [getAt(source, ['helm', 'valuesObject']), getAt(source, ['helm', 'values'])];
+  if ((object ?? null) === null && typeof text === 'string') return { key: 'values', text };
+  return { key: 'valuesObject', value: object ?? {} };
+}

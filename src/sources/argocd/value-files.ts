@@ -1,0 +1,133 @@
+import { join } from 'node:path';
+import picomatch from 'picomatch';
+import { error, notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { collecting, InputError } from '../../diagnostics/failure.js';
+import { chooseFrom } from '../../diagnostics/suggest.js';
+import { findManifests } from '../../io/find-files.js';
+import { physicalPath, showPath } from '../../io/paths.js';
+import { kindOf, notFound } from '../../io/read.js';
+import type { Data } from '../../kube/path.js';
+import { dataAt, isOurValuesFile, listAt, textAt, type Found } from '../gitops/objects.js';
+import { fileOfChart, unreadValues, type ReferencedValues, type Surroundings } from '../gitops/reading.js';
+import type { ChartReference } from '../helm/release.js';
+import { sourcesOf } from './helm-source.js';
+import type { Template } from './template.js';
+
+const REFERENCE = /^\$([^/]+)\/(.*)$/s;
+const isGlob = (path: string): boolean => /[*?[]/.test(path);
+
+/** The `valueFiles` and `fileParameters` of one source. */
+export class ValueFiles {
+  readonly findings: Diagnostic[] = [];
+  /** The top of the repository. */
+  readonly root: string;
+  /** The source's folder, if it is in this repository. */
+  readonly folder?: string;
+  private readonly entries: string[];
+
+  constructor(
+    private readonly found: Found,
+    private readonly source: Data,
+    private readonly template: Template,
+    private readonly surroundings: Surroundings,
+  ) {
+    const { repository } = surroundings;
+    this.entries = listAt(source, 'helm', 'valueFiles').map(String);
+    const { text: path, isKnown } = template.resolve(textAt(source, 'path') ?? '');
+    const own = path && isKnown && !source.chart ? repository.rootFor(join(path, 'Chart.yaml')) : undefined;
+    const others = this.entries.flatMap((entry) => REFERENCE.exec(template.resolve(entry).text)?.[2] ?? []);
+    this.root = own ?? others.map((each) => repository.rootFor(each)).find(Boolean) ?? repository.root;
+    this.folder = own && join(own, path);
+  }
+
+  /** The names by which `$name/...` refers to other sources. */
+  get references(): string[] {
+    return sourcesOf(this.found).flatMap(({ source }) => textAt(source, 'ref') ?? []);
+  }
+
+  /** Undefined for a file that lies inside a chart from elsewhere. */
+  locate(entry: string): string | undefined {
+    const [, reference, rest = ''] = REFERENCE.exec(entry) ?? [];
+    if (reference === undefined)
+      return this.folder && join(entry.startsWith('/') ? this.root : this.folder, entry);
+    if (this.references.includes(reference)) return join(this.root, rest);
+    const fix =
+      this.references.length > 0
+        ? chooseFrom(reference, this.references)
+        : `add a source with "ref: ${reference}"`;
+    throw new InputError(
+      error('unresolved-reference', `no source has the ref of ${entry}`, fix, this.found.at),
+    );
+  }
+
+  /** Ours count as there, so that the first run sees what the second will. */
+  private matches(pattern: string): string[] {
+    const { context } = this.surroundings;
+    const isMatch = picomatch(physicalPath(pattern));
+    const ours = [...context.outputFolders()].map((folder) => join(folder, 'values.yaml'));
+    const present = collecting([], () => findManifests({ path: pattern }, context.inputs)) ?? [];
+    return [...new Set([...present.map(physicalPath), ...ours.filter((file) => isMatch(file))])].sort();
+  }
+
+  private readFile(path: string): ReferencedValues[] {
+    const { context } = this.surroundings;
+    const file = physicalPath(path);
+    if (kindOf(file) === 'file')
+      return [{ name: showPath(file), text: context.inputs.read({ path: file }), file }];
+    return isOurValuesFile(file, context) ? [{ name: showPath(file), text: '', file }] : [];
+  }
+
+  private async readEntry(
+    typed: string,
+    named: string[],
+    chart?: ChartReference,
+  ): Promise<ReferencedValues[]> {
+    const { at } = this.found;
+    const unread = (why: string, make = warning): ReferencedValues[] => {
+      this.findings.push(unreadValues(`the value file ${typed} ${why}`, at, make));
+      return [];
+    };
+    // A parameter that is not known may well be an empty prefix.
+    const { text: entry, isKnown } = this.template.resolve(typed);
+    if (/^[a-z][\w+-]*:\/\//.test(entry) || /\$\{?ARGOCD_/.test(entry))
+      return unread('is read only by Argo CD');
+    const path = this.locate(entry);
+    if (path !== undefined) {
+      const files = isGlob(entry) ? this.matches(path).filter((file) => !named.includes(file)) : [path];
+      const layers = files.flatMap((file) => this.readFile(file));
+      if (layers.length > 0) return layers;
+    } else if (chart && isKnown) {
+      const text = await fileOfChart(chart, entry.replace(/^\//, ''), this.surroundings.context);
+      if (text !== undefined) return [{ name: entry, text }];
+    }
+    if (!isKnown) return unread('has a parameter in its name that is not under "vars"');
+    const mayBeMissing = dataAt(this.source, 'helm').ignoreMissingValueFiles === true;
+    if (path === undefined || REFERENCE.test(entry)) {
+      const isElsewhere = path === undefined ? !chart || !this.source.chart : this.isOtherRepository(entry);
+      if (isElsewhere || !mayBeMissing)
+        return unread('is not in this repository', mayBeMissing ? notice : warning);
+    } else if (!mayBeMissing) {
+      throw new InputError(notFound({ path, at }, "check valueFiles: its paths start at the chart's folder"));
+    }
+    return [];
+  }
+
+  /** Only a difference from the chart's own repository can tell. */
+  private isOtherRepository(entry: string): boolean {
+    const referred = sourcesOf(this.found).find(({ source }) => source.ref === REFERENCE.exec(entry)?.[1]);
+    return this.folder !== undefined && referred?.source.repoURL !== this.source.repoURL;
+  }
+
+  /** Argo CD reads a file once, and one that is named keeps its place though a glob matches it. */
+  async read(chart?: ChartReference): Promise<ReferencedValues[]> {
+    const named = this.entries
+      .map((entry) => this.template.resolve(entry).text)
+      .flatMap((entry) => collecting([], () => this.locate(entry)) ?? [])
+      .map(physicalPath);
+    const layers: ReferencedValues[] = [];
+    for (const entry of this.entries) layers.push(...(await this.readEntry(entry, named, chart)));
+    return layers.filter(
+      ({ file }, index) => !file || layers.findIndex((each) => each.file === file) === index,
+    );
+  }
+}

@@ -1,0 +1,90 @@
+import { dirname, resolve } from 'node:path';
+import { kindOf } from '../../io/read.js';
+import { getAt, type Data } from '../../kube/path.js';
+import type { DescribedRelease } from '../../spec/model.js';
+import type { SourceContext } from '../context.js';
+import { chooseRelease, fullName } from '../gitops/choice.js';
+import { listAt, textAt } from '../gitops/objects.js';
+import { setFileFlags } from '../gitops/reading.js';
+import type { ChartReference, Described } from '../helm/release.js';
+import { buildState, type StateRelease } from './state.js';
+
+export interface HelmfileRelease {
+  chosen: StateRelease;
+  all: StateRelease[];
+  /** Without its values files. */
+  described: Described & { name: string };
+}
+
+function isInstalled({ release, state }: StateRelease): boolean {
+  const condition = textAt(release, 'condition')?.split('.');
+  return release.installed !== false && (!condition || getAt(state.renderedvalues, condition) === true);
+}
+
+/** Undefined for one that only helmfile can fetch, such as `git::...`. */
+function chartOf(
+  chosen: StateRelease,
+  all: StateRelease[],
+  { file: { at } }: DescribedRelease,
+): ChartReference | undefined {
+  const name = textAt(chosen.release, 'chart') ?? '';
+  const version = textAt(chosen.release, 'version');
+  const path = resolve(dirname(chosen.file), name);
+  if (name === '' || name.includes('::')) return undefined;
+  if (/^[./]/.test(name) || kindOf(path)) return { path, at };
+  const [alias, ...rest] = name.split('/');
+  const repository = [chosen, ...all]
+    .flatMap(({ state }) => listAt(state, 'repositories'))
+    .find((each) => textAt(each, 'name') === alias);
+  const url = textAt(repository, 'url');
+  if (!url) return { name, version, at };
+  const repo = textAt(repository, 'oci') === 'true' ? url.replace(/^(?:oci:\/\/)?/, 'oci://') : url;
+  return { name: rest.join('/'), repo, version, at };
+}
+
+const escaped = (text: unknown): string => String(text ?? '').replace(/[{},]/g, '\\$&');
+
+/** As helmfile hands `set` and `setString` to helm. */
+function setFlags({ release, file }: StateRelease, context: SourceContext): string[] {
+  const flagsOf = (entry: Data, flag: string): string[] => {
+    const [name, items] = [escaped(entry.name), listAt(entry, 'values')];
+    if (textAt(entry, 'value')) return [`${flag}=${name}=${escaped(entry.value)}`];
+    if (entry.file) return setFileFlags(name, { path: resolve(dirname(file), String(entry.file)) }, context);
+    return items.length > 0 ? [`${flag}=${name}={${items.map(escaped).join(',')}}`] : [];
+  };
+  return [
+    ...listAt(release, 'set').flatMap((entry) => flagsOf(entry as Data, '--set')),
+    ...listAt(release, 'setString').flatMap((entry) => flagsOf(entry as Data, '--set-string')),
+  ];
+}
+
+export async function readHelmfile(
+  source: DescribedRelease,
+  context: SourceContext,
+): Promise<HelmfileRelease> {
+  const all = await context.once(['helmfile', source.file.path, source.environment], () =>
+    buildState(source),
+  );
+  for (const { file } of all) context.inputs.add(file);
+  // One that is switched off counts only when it is named, and has no twin that is on.
+  const installed = all.filter(isInstalled);
+  const isNamed = (each: StateRelease): boolean =>
+    [undefined, each.name, fullName(each)].includes(source.name);
+  const chosen = chooseRelease(installed.some(isNamed) ? installed : all, source, 'release');
+  const { release, state } = chosen;
+  return {
+    chosen,
+    all,
+    described: {
+      chart: chartOf(chosen, all, source),
+      name: chosen.name ?? '',
+      namespace: chosen.namespace ?? undefined,
+      kubeVersion: textAt(release, 'kubeVersion') ?? textAt(state, 'kubeVersion'),
+      apiVersions: listAt(release.apiVersions ? release : state, 'apiVersions').map(String),
+      flags: [
+        ...setFlags(chosen, context),
+        ...(release.skipSchemaValidation ? ['--skip-schema-validation'] : []),
+      ],
+    },
+  };
+}

@@ -1,0 +1,100 @@
+import { dirname, resolve } from 'node:path';
+import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { collecting, InputError } from '../../diagnostics/failure.js';
+import { findManifests } from '../../io/find-files.js';
+import { physicalPath, showPath } from '../../io/paths.js';
+import { kindOf, notFound } from '../../io/read.js';
+import type { DescribedRelease } from '../../spec/model.js';
+import type { SourceContext } from '../context.js';
+import { fullName } from '../gitops/choice.js';
+import { isOurValuesFile, listAt, textAt } from '../gitops/objects.js';
+import { unreadValues, type ReferencedValues } from '../gitops/reading.js';
+import type { HelmfileRelease } from './release.js';
+import { buildState, type StateRelease } from './state.js';
+
+const isRemote = (entry: string): boolean => /::|:\/\//.test(entry);
+const isGlob = (path: string): boolean => /[*?[]/.test(path) && !kindOf(path);
+
+const pathOf = ({ release, file }: StateRelease, entry: string): string =>
+  physicalPath(resolve(dirname(file), (textAt(release, 'valuesPathPrefix') ?? '') + entry));
+
+/** The local files that a release lists. */
+export const filesOf = (owner: StateRelease, key: 'values' | 'secrets'): string[] =>
+  listAt(owner.release, key).flatMap((entry) =>
+    typeof entry === 'string' && !isRemote(entry) ? pathOf(owner, entry) : [],
+  );
+
+/** Has helmfile render each entry of `values`. Files that are absent are empty, so that each keeps its place. */
+async function embedded(source: DescribedRelease, { chosen, all }: HelmfileRelease): Promise<unknown[]> {
+  const absent = all
+    .flatMap((each) => [...filesOf(each, 'values'), ...filesOf(each, 'secrets')])
+    .filter((path) => !kindOf(path));
+  const releases = await buildState(source, {
+    flags: ['--embed-values', `--selector=name=${chosen.name}`],
+    standIns: new Map(absent.map((path) => [path, '{}\n'])),
+    through: all.map(({ file }) => dirname(file)),
+  });
+  const same = releases.find((each) => each.file === chosen.file && fullName(each) === fullName(chosen));
+  return listAt(same?.release, 'values');
+}
+
+export interface HelmfileValues {
+  /** A plain file, which can be edited, has `file`. */
+  values: ReferencedValues[];
+  /** They outrank all of `values`. */
+  secrets: ReferencedValues[];
+  findings: Diagnostic[];
+}
+
+export async function readHelmfileValues(
+  source: DescribedRelease,
+  helmfile: HelmfileRelease,
+  hasStubs: boolean,
+  context: SourceContext,
+): Promise<HelmfileValues> {
+  const { chosen } = helmfile;
+  const { at } = source.file;
+  const findings: Diagnostic[] = [];
+  const unread = (cause: string): ReferencedValues[] => {
+    findings.push(unreadValues(cause, at, hasStubs ? notice : warning));
+    return [];
+  };
+  const plain = (file: string): ReferencedValues => ({
+    name: showPath(file),
+    text: context.inputs.read({ path: file }),
+    file,
+  });
+  const entries = listAt(chosen.release, 'values');
+  const needsHelmfile = (entry: unknown): boolean =>
+    typeof entry === 'string' && (entry.endsWith('.gotmpl') || isRemote(entry));
+  const rendered = entries.some(needsHelmfile) ? await embedded(source, helmfile) : [];
+  const mayBeMissing = (textAt(chosen.release, 'missingFileHandler') ?? 'Error') !== 'Error';
+
+  const values = entries.flatMap((entry, index): ReferencedValues[] => {
+    if (typeof entry !== 'string') return [{ name: 'the inline values', text: JSON.stringify(entry ?? {}) }];
+    const path = pathOf(chosen, entry);
+    const templated = [{ name: entry, text: JSON.stringify(rendered[index] ?? {}) }];
+    if (isRemote(entry)) return templated;
+    if (isGlob(path)) {
+      const matches = collecting([], () => findManifests({ path }, context.inputs)) ?? [];
+      return needsHelmfile(entry) ? templated : matches.map(physicalPath).map(plain);
+    }
+    if (kindOf(path)) context.inputs.add(path);
+    if (kindOf(path)) return needsHelmfile(entry) ? templated : [plain(path)];
+    if (isOurValuesFile(path, context)) return [{ name: showPath(path), text: '', file: path }];
+    if (mayBeMissing) return [];
+    if (hasStubs) return unread(`the values file ${showPath(path)} is absent`);
+    throw new InputError(
+      notFound({ path, at }, "check the release's values. If it is a secret, give helm.stubs in its place"),
+    );
+  });
+
+  const secrets = filesOf(chosen, 'secrets').flatMap((path) => {
+    if (kindOf(path) !== 'file') return unread(`the secrets file ${showPath(path)} is absent`);
+    const layer = plain(path);
+    return /\bENC\[|ref\+\w+:/.test(layer.text)
+      ? unread(`the secrets file ${layer.name} is encrypted`)
+      : [layer];
+  });
+  return { values, secrets, findings };
+}
