@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import manifest from '../../package.json' with { type: 'json' };
@@ -15,8 +15,8 @@ const HOOK = workload('migrate', '', 'Job').replace(
 );
 const BY_SPEC = ['inject', '--spec=tolerate.yaml', '--component=app'];
 
-/** A chart, and a helm that can find tolerate. Its stderr is a pipe, as in a shell or in CI. */
-function setUp({ helm, major }, pluginFolder = helmPluginFolder) {
+/** A chart that has no values, and a helm that can find tolerate. */
+function chartFor(helm) {
   const folder = project({
     'chart/Chart.yaml': { apiVersion: 'v2', name: 'app', version: '1.0.0' },
     'chart/templates/web.yaml': workload('web', OWN),
@@ -25,8 +25,14 @@ function setUp({ helm, major }, pluginFolder = helmPluginFolder) {
   });
   mkdirSync(folder.path('bin'));
   symlinkSync(bin, folder.path('bin/tolerate'));
-  const PATH = folder.path('bin') + delimiter + process.env.PATH;
-  const env = { ...process.env, PATH, HELM_DATA_HOME: folder.path('helm data') };
+  const PATH = [folder.path('bin'), dirname(helm), process.env.PATH].join(delimiter);
+  const env = { ...process.env, PATH, TOLERATE_HELM: helm, HELM_DATA_HOME: folder.path('helm data') };
+  return { folder, env };
+}
+
+/** Renders the chart through tolerate. The stderr of helm is a pipe, as in CI. */
+function setUp({ helm, major }, pluginFolder = helmPluginFolder) {
+  const { folder, env } = chartFor(helm);
   if (major === 4) folder.exec(helm, ['plugin', 'install', pluginFolder(folder)], { env });
   const throughPipe = ['-c', 'set -o pipefail; { "$@" 2>&1 >&3 | cat >&2; } 3>&1', 'bash'];
   return (...args) => {
@@ -82,6 +88,20 @@ describe.each(helms)('an error under Helm $major', (each) => {
     const { status, stdout, stderr } = setUp(each)('inject', flag);
     expect([status, stdout]).toEqual([1, '']);
     expect(stderr.split(message)).toHaveLength(2);
+  });
+});
+
+describe.each(helms)('the commands that generate prints for Helm $major', ({ helm, major }) => {
+  it.skipIf(!helm)('cover the pods that no value reaches', () => {
+    const { folder, env } = chartFor(helm);
+    const printed = new Set(folder.run(['generate'], { env }).stderr.match(/(?<=^ +)helm .*/gm));
+    const outputs = [...printed].map((line) =>
+      folder.exec('bash', ['-c', line.replace('upgrade --install', 'template')], { env }),
+    );
+    // Helm 3 needs a pipe for the hook, and Helm 4 its plugin first.
+    const whole =
+      major === 3 ? outputs[[...printed].findIndex((line) => line.includes('|'))] : outputs.at(-1);
+    expect(keysIn(whole)).toEqual({ web: ['own', 'dedicated'], migrate: ['dedicated'] });
   });
 });
 
