@@ -1,4 +1,5 @@
-import { existsSync, readdirSync, type Dirent } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import { closeSync, existsSync, openSync, readdirSync, readSync, type Dirent } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { collecting } from '../diagnostics/failure.js';
@@ -99,4 +100,28 @@ export function listRepo(root: string, isWanted: (name: string) => boolean): Rep
   }
   repo.files.sort();
   return repo;
+}
+
+/**
+ * Makes a reader of many files, which gives undefined for one that is unreadable, over the limit or not UTF-8.
+ * They share one buffer: asking each for its size would double the time of a scan.
+ */
+export function bulkReader(limit: number): (file: string) => string | undefined {
+  const buffer = Buffer.allocUnsafe(limit + 1);
+  return (file) => {
+    let descriptor: number | undefined;
+    try {
+      descriptor = openSync(file, 'r');
+      let size = 0;
+      for (let more = 1; more > 0 && size <= limit; size += more)
+        more = readSync(descriptor, buffer, size, buffer.length - size, size);
+      if (size > limit) return undefined;
+      const text = buffer.toString('utf8', 0, size);
+      return text.includes('\uFFFD') && !isUtf8(buffer.subarray(0, size)) ? undefined : text;
+    } catch {
+      return undefined;
+    } finally {
+      if (descriptor !== undefined) closeSync(descriptor);
+    }
+  };
 }

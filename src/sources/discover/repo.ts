@@ -2,8 +2,8 @@ import { join, posix } from 'node:path';
 import { collecting } from '../../diagnostics/failure.js';
 import { LEDGER, readLedger } from '../../io/ledger.js';
 import { isWithin, physicalPath, posixRelative } from '../../io/paths.js';
-import { kindOf, readText } from '../../io/read.js';
-import { listRepo, workTreeOf } from '../../io/repo-files.js';
+import { kindOf } from '../../io/read.js';
+import { bulkReader, listRepo, workTreeOf } from '../../io/repo-files.js';
 import type { Reason } from './model.js';
 
 const MAX_BYTES = 32 * 2 ** 20;
@@ -12,7 +12,7 @@ const WANTED = /\.(?:ya?ml|json|jsonnet|gotmpl|tgz)$|^Kustomization$|^\.tolerate
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/'))) || '.';
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const below = (folder: string, path: string): string =>
-  posix.join(folder, path).replace(/(?<=.)\/$/, '');
+  folder !== '.' && /^\w[^/]*$/.test(path) ? `${folder}/${path}` : posix.join(folder, path).replace(/(?<=.)\/$/, '');
 export const isBelow = (path: string, folder: string): boolean =>
   folder === '.' ? !path.startsWith('../') : path.startsWith(`${folder}/`);
 
@@ -38,13 +38,15 @@ export class Repo {
   readonly leftOut: string[];
   readonly passedOver = new Map<string, Reason>();
   private readonly texts = new Map<string, string | undefined>();
+  private readonly readText = bulkReader(MAX_BYTES);
   /** The way from the top of the work tree, from which Flux and Argo CD count paths. */
   private readonly prefix: string;
 
   /** `root` is a physical path. */
   constructor(readonly root: string) {
     const { files, leftOut, links, unreadable } = listRepo(root, (name) => WANTED.test(name));
-    this.files = new Set(files);
+    const own = new Set(files);
+    this.files = own;
     this.leftOut = [...leftOut, ...links, ...unreadable];
     this.prefix = posixRelative(workTreeOf(root) ?? root, root);
     for (const folder of unreadable) this.passOver(folder, 'unreadable');
@@ -56,7 +58,7 @@ export class Repo {
       this.generated.add(folder);
       this.passOver(folder, 'generated');
       for (const file of collecting([], () => readLedger(join(root, folder)))?.files ?? [])
-        (this.files as Set<string>).delete(below(folder, file));
+        own.delete(below(folder, file));
     }
   }
 
@@ -67,7 +69,7 @@ export class Repo {
 
   read(file: string): string | undefined {
     if (!this.texts.has(file)) {
-      const text = collecting([], () => readText({ path: `${this.root}/${file}` }, MAX_BYTES));
+      const text = this.readText(`${this.root}/${file}`);
       this.texts.set(file, text ?? this.passOver(file, 'unreadable'));
     }
     return this.texts.get(file);
