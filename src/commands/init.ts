@@ -115,11 +115,12 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   );
   const tolerations = flags.additions.flatMap((addition) => (addition.origin ? [] : addition.tolerations));
   const selection = new Selection(only, repo.root);
-  const selected = selection.choose([...candidates, ...inventories.candidates], findings);
+  const chosen = selection.choose([...candidates, ...inventories.candidates], findings);
   throwOnErrors(findings);
 
-  const components = selected.flatMap(({ candidate, ...choice }) => {
-    const description = candidate.describe(choice);
+  const selected = new Set(chosen.map(({ candidate }) => candidate));
+  const components = chosen.flatMap(({ candidate, ...choice }) => {
+    const description = candidate.describe({ ...choice, selected });
     return description ? { name: choice.name, ...description } : [];
   });
   const isRelevant = (path: string): boolean => components.length === 0 || selection.hasPath(path);

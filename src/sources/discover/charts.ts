@@ -1,7 +1,8 @@
 import satisfies from 'semver/functions/satisfies.js';
 import { getAt, type Data } from '../../kube/path.js';
 import type { Candidate, Description } from './model.js';
-import { KINDS, listAt, readMap, textAt } from './objects.js';
+import { listAt, textAt } from '../gitops/objects.js';
+import { KINDS, readMap } from './objects.js';
 import { addTo, below, folderOf, foldersAbove, nameOf, type Repo } from './repo.js';
 
 interface Chart {
@@ -67,8 +68,10 @@ export class Charts {
     return this.byPath.has(path);
   }
 
-  claim(path: string): void {
+  /** Returns whether there is a chart at the path. */
+  claim(path: string): boolean {
     this.claimed.add(path);
+    return this.has(path);
   }
 
   claimAllIn(folder: string): void {

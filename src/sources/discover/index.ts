@@ -1,3 +1,6 @@
+import { argoCandidates } from './argocd.js';
+import { fluxCandidates } from './flux.js';
+import { helmfileCandidates } from './helmfile.js';
 import { kustomizeCandidates } from './kustomize.js';
 import { manifestCandidates } from './manifests.js';
 import type { Candidate } from './model.js';
@@ -7,6 +10,9 @@ import { Survey } from './survey.js';
 
 /** Charts come last: only those that no release deploys are left. */
 const FINDERS: ((survey: Survey) => Candidate[])[] = [
+  fluxCandidates,
+  argoCandidates,
+  helmfileCandidates,
   kustomizeCandidates,
   manifestCandidates,
   ({ charts }) => charts.candidates(),

@@ -1,6 +1,7 @@
 import { isData, type Data } from '../../kube/path.js';
 import { KUSTOMIZATION_NAMES } from '../kustomization-graph.js';
-import { listAt, readMap, textAt } from './objects.js';
+import { listAt, textAt } from '../gitops/objects.js';
+import { readMap } from './objects.js';
 import { below, folderOf, nameOf, type Repo } from './repo.js';
 
 /** One kustomization file, with its paths resolved. */
@@ -18,8 +19,8 @@ export interface Kustomization {
   patches: string[];
   /** Where `helmCharts` looks for charts. */
   chartHome?: string;
-  /** It changes the names or namespaces of what it lists. */
-  renames: boolean;
+  /** What it does to the identity of what it lists. */
+  renaming: { prefix: string; suffix: string; namespace?: string };
   /** It takes objects that a scan cannot see: remote, ignored, or made by a chart or plugin. */
   isOpaque: boolean;
   isBroken: boolean;
@@ -73,7 +74,7 @@ function readKustomization(file: string, repo: Repo, folders: ReadonlyMap<string
     auxiliaries: [],
     patches: [],
     ...(usesHelm && { chartHome: below(folder, textAt(data, 'helmGlobals', 'chartHome') ?? 'charts') }),
-    renames: Boolean(data?.namespace ?? data?.namePrefix ?? data?.nameSuffix),
+    renaming: { prefix: textAt(data, 'namePrefix') ?? '', suffix: textAt(data, 'nameSuffix') ?? '', namespace: textAt(data, 'namespace') },
     isOpaque: usesHelm,
     isBroken: !data,
   };
@@ -101,4 +102,14 @@ export function layersOf(top: Kustomization, all: ReadonlyMap<string, Kustomizat
   for (const { children } of layers)
     for (const child of children) layers.add(all.get(child) as Kustomization);
   return [...layers];
+}
+
+/** The kustomizations through which the first of some layers takes a file, innermost first. */
+export function wayTo(file: string, layers: readonly Kustomization[]): Kustomization[] {
+  const way = layers.filter(({ resources }) => resources.includes(file)).slice(0, 1);
+  for (const { folder } of way) {
+    const parent = layers.find((layer) => layer.children.includes(folder) && !way.includes(layer));
+    if (parent) way.push(parent);
+  }
+  return way;
 }

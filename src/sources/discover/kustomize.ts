@@ -5,9 +5,9 @@ import { below, isBelow, type Repo } from './repo.js';
 import type { Root, Survey } from './survey.js';
 
 /** A name in a folder that nothing of the user's has. */
-export function freeFolder(repo: Repo, parent: string, name: string): string {
+function freeFolder(repo: Repo, parent: string, name: string): string {
   const folder = below(parent, name);
-  const isTaken = repo.kindOf(folder) !== undefined && !repo.generated.has(folder);
+  const isTaken = repo.kindOf(folder) !== undefined && ![...repo.generated].some((each) => each === folder || isBelow(each, folder));
   return isTaken ? freeFolder(repo, parent, `${name}-generated`) : folder;
 }
 
@@ -16,9 +16,9 @@ export function asComponent(
   repo: Repo,
   { top }: Root,
   source: Description['settings'],
-  name: string,
+  part = '.',
 ): Description {
-  const output = freeFolder(repo, top.folder, name);
+  const output = below(freeFolder(repo, top.folder, 'tolerations'), part);
   const entry = top.folder === '.' ? output : output.slice(top.folder.length + 1);
   return {
     settings: { ...source, emit: 'component', output, via: top.folder },
@@ -42,6 +42,9 @@ function describeRoot(
   const isPlain = !isOpaque && files.every((file) => repo.passedOver.get(file) !== 'sops');
   if (isPlain && editable.length === 0) return repo.passOver(top.folder, 'no-pods');
 
+  // Anything put inside it would show in the kustomizations that list it.
+  if (root.isBase) return asOverlay(repo, root, name);
+
   // The build then has the lists of the files, and every workload of theirs.
   const followsFiles = isPlain && !layers.some(({ patches }) => /tolerations|\$patch/.test(patches.join()));
   const isOwn = (file: string): boolean =>
@@ -50,18 +53,20 @@ function describeRoot(
     return { settings: { manifests: list(editable), emit: 'in-place', via: top.folder } };
 
   // A Component runs before the renaming and the patches of the kustomization that lists it.
-  if (!top.renames && !top.patches.join().includes('tolerations'))
-    return asComponent(repo, root, { kustomize: top.folder }, 'tolerations');
-  if (followsFiles && isNamed) return asComponent(repo, root, { manifests: list(editable) }, 'tolerations');
+  if (!Object.values(top.renaming).some(Boolean) && !top.patches.join().includes('tolerations'))
+    return asComponent(repo, root, { kustomize: top.folder });
+  if (followsFiles && isNamed) return asComponent(repo, root, { manifests: list(editable) });
   return asOverlay(repo, root, name);
 }
+
+/** Where a kustomization above a deployed one can stand, and be shipped with it. */
+export const folderBeside = (repo: Repo, folder: string): string =>
+  freeFolder(repo, below(folder, '..'), `${repo.titleOf(folder)}-tolerations`);
 
 function asOverlay(repo: Repo, { top, layers, isNamed }: Root, name: string): Description {
   const generated = `generated/${name}`;
   const isInsideBase = layers.some(({ folder }) => isBelow(generated, folder));
-  const beside = (): string =>
-    freeFolder(repo, below(top.folder, '..'), `${repo.titleOf(top.folder)}-tolerations`);
-  const output = isNamed || isInsideBase ? beside() : undefined;
+  const output = isNamed || isInsideBase ? folderBeside(repo, top.folder) : undefined;
   return {
     settings: { kustomize: top.folder, ...(output && { output }) },
     step: `deploy the overlay ${output ?? generated} in place of ${top.folder}`,

@@ -34,12 +34,12 @@ export function manifestLister(survey: Survey): (files: readonly string[]) => st
 
 /** A component for each folder with workloads that no kustomization takes. */
 export function manifestCandidates(survey: Survey): Candidate[] {
-  const { repo, kustomizations, takers } = survey;
+  const { repo, takers } = survey;
   const list = manifestLister(survey);
   const byFolder = new Map<string, string[]>();
   for (const file of survey.contents.keys()) {
     if (!survey.hasWorkloads(file) || takers.get(file)?.length || survey.isProgramInput(file)) continue;
-    if (takers.has(file) || kustomizations.has(folderOf(file))) repo.passOver(file, 'unlisted');
+    if (survey.isUnlisted(file)) repo.passOver(file, 'unlisted');
     else addTo(byFolder, folderOf(file), file);
   }
   return [...byFolder].map(([folder, all]) => ({

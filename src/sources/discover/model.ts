@@ -19,9 +19,18 @@ export interface Candidate {
   /** Files and folders by which it can be selected. */
   paths: string[];
   /** Asked for only once it is selected, since it may parse files. Undefined if it turns out to be unusable. */
-  describe(selection: { name: string; files?: string[] }): Description | undefined;
+  describe(choice: Choice): Description | undefined;
   /** Files of which a selection may take only some. */
   files?: string[];
+}
+
+export interface Choice {
+  /** The name of its component. */
+  name: string;
+  /** Where only some of its files are selected. */
+  files?: string[];
+  /** Every candidate that is selected. */
+  selected: ReadonlySet<Candidate>;
 }
 
 export interface Description {
@@ -58,6 +67,8 @@ export const REASONS = {
   library: ['a library chart', 'none is needed: it is reached through the charts that use it'],
   elsewhere: ['deployed from a path that is not in this folder', 'run "tolerate init" where that path is'],
   templated: ['a release whose name or chart is a template', 'add it by hand, with "helm.chart"'],
+  'no-chart': ['a release whose chart this repo does not lead to', 'add it by hand, with a local copy as "helm.chart"'],
+  'many-charts': ['an Application with several charts', 'add each by hand, chosen by "helm.release"'],
   bootstrap: [
     'a first install of releases that Flux takes over',
     'none is needed: their HelmReleases are read',

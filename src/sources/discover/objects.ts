@@ -1,6 +1,6 @@
 import { collecting } from '../../diagnostics/failure.js';
 import { kindTable } from '../../kube/kinds.js';
-import { getAt, isData, type Data, type Path } from '../../kube/path.js';
+import { isData, type Data } from '../../kube/path.js';
 import { groupOf, identityOf, isListKind, objectsIn, workloadsIn } from '../../kube/workload.js';
 import { loadDocument, loadStream } from '../../yaml/load.js';
 import { contentStart, peek, splitStream, type RawDocument } from '../../yaml/stream.js';
@@ -11,7 +11,7 @@ import type { Repo } from './repo.js';
 export const KINDS = kindTable();
 
 /** A Kubernetes object. Most are never parsed: their kind is all that matters. */
-export interface Found {
+export interface Sighted {
   file: string;
   group: string;
   kind: string;
@@ -20,24 +20,14 @@ export interface Found {
 }
 
 export interface Contents {
-  objects: Found[];
+  objects: Sighted[];
   /** It has a document that is no Kubernetes object, or that does not parse. */
   hasStrays: boolean;
   isEncrypted: boolean;
 }
 
-export const textAt = (value: unknown, ...path: Path): string | undefined => {
-  const found = getAt(value, path);
-  return typeof found === 'string' || typeof found === 'number' ? String(found) || undefined : undefined;
-};
-
-export const listAt = (value: unknown, ...path: Path): unknown[] => {
-  const found = getAt(value, path);
-  return Array.isArray(found) ? found : [];
-};
-
-export const isWorkload = ({ kind, group }: Found): boolean => KINDS.get(kind)?.has(group) ?? false;
-export const isRelease = ({ kind, group }: Found): boolean => RELEASE_KINDS.get(kind)?.group === group;
+export const isWorkload = ({ kind, group }: Sighted): boolean => KINDS.get(kind)?.has(group) ?? false;
+export const isRelease = ({ kind, group }: Sighted): boolean => RELEASE_KINDS.get(kind)?.group === group;
 
 /** The first document of a file that is meant to be a map. */
 export function readMap(repo: Repo, file: string): Data | undefined {

@@ -1,7 +1,8 @@
 import { getAt, isData, type Data } from '../../kube/path.js';
+import { listAt, textAt } from '../gitops/objects.js';
 import { Charts } from './charts.js';
 import { layersOf, readKustomizations, type Kustomization } from './kustomizations.js';
-import { isRelease, isWorkload, listAt, readContents, textAt, type Contents, type Found } from './objects.js';
+import { isRelease, isWorkload, readContents, type Contents, type Sighted } from './objects.js';
 import { addTo, below, folderOf, foldersAbove, type Repo } from './repo.js';
 
 /** A kustomization that is deployed. */
@@ -12,13 +13,15 @@ export interface Root {
   files: string[];
   /** A Flux Kustomization or an Argo CD Application names it. */
   isNamed: boolean;
+  /** Another kustomization lists it. */
+  isBase: boolean;
   builds: boolean;
 }
 
 const isInventory = (file: string): boolean => /(?:^|\/)(?:group|host)_vars\//.test(file);
 
 /** The sources of an Application, or of an ApplicationSet's template. */
-export function argoSources(object: Found): Data[] {
+export function argoSources(object: Sighted): Data[] {
   const spec = object.kind === 'Application' ? ['spec'] : ['spec', 'template', 'spec'];
   const several = listAt(object.data(), ...spec, 'sources');
   return (several.length > 0 ? several : [getAt(object.data(), [...spec, 'source'])]).filter(isData);
@@ -31,7 +34,7 @@ export class Survey {
   /** Of each file that may hold objects in their own right: not a patch, nor part of a chart. */
   readonly contents = new Map<string, Contents>();
   /** By kind, for the kinds of Flux and Argo CD. */
-  private readonly objects = new Map<string, Found[]>();
+  private readonly objects = new Map<string, Sighted[]>();
   readonly roots: Root[] = [];
   /** The roots that take a file. Empty for one that only unused kustomizations list. */
   readonly takers = new Map<string, Root[]>();
@@ -60,12 +63,18 @@ export class Survey {
     }
   }
 
-  ofKind(...kinds: string[]): Found[] {
+  ofKind(...kinds: string[]): Sighted[] {
     return kinds.flatMap((kind) => this.objects.get(kind) ?? []);
   }
 
   hasWorkloads(file: string): boolean {
     return this.contents.get(file)?.objects.some(isWorkload) ?? false;
+  }
+
+  /** Whether only unused kustomizations list a file, or it lies beside one that leaves it out. */
+  isUnlisted(file: string): boolean {
+    const takers = this.takers.get(file);
+    return takers ? takers.length === 0 : this.kustomizations.has(folderOf(file));
   }
 
   isProgramInput(path: string): boolean {
@@ -109,7 +118,7 @@ export class Survey {
       const files = [...new Set(layers.flatMap(({ resources }) => resources))];
       const isCircular = layers.some(({ children }) => children.includes(folder));
       const builds = !isCircular && !layers.some((layer) => layer.isBroken);
-      const root = { top, layers, files, isNamed: named.has(folder), builds };
+      const root = { top, layers, files, isNamed: named.has(folder), isBase: listed.has(folder), builds };
       this.roots.push(root);
       for (const file of files) addTo(this.takers, file, root);
     }

@@ -1,0 +1,120 @@
+import { identityOf } from '../../kube/workload.js';
+import { fullName } from '../gitops/choice.js';
+import { listAt } from '../gitops/objects.js';
+import { wayTo } from './kustomizations.js';
+import { asComponent, folderBeside } from './kustomize.js';
+import type { Candidate, Description } from './model.js';
+import { isRelease, type Sighted } from './objects.js';
+import { below, isBelow } from './repo.js';
+import type { Root, Survey } from './survey.js';
+
+/** A HelmRelease or an Application that has a chart. */
+export interface Release {
+  type: 'flux' | 'argocd';
+  object: Sighted;
+  /** The local copy of its chart, if there is one. */
+  copy: Description;
+  /** Its own values cannot be edited. */
+  needsValuesFile?: boolean;
+}
+
+/** A patch with one of these may undo an edit of the file, or turn on a pod that the file does not show. */
+const UNDOES_EDIT = /olerations|postRenderers|(?:values|valuesObject|helm|sources?)(?:\\n|["']|\s*$)|values: *\|/m;
+const BEARS_ON_PODS = /enabled|valuesFrom|valueFiles|parameters/;
+
+type Named = { name: string; namespace: string | null };
+
+function identityIn({ file, data }: Sighted, root?: Root): Named {
+  let { name, namespace } = identityOf(data() ?? {});
+  for (const { renaming } of root ? wayTo(file, root.layers) : []) {
+    name = renaming.prefix + name + renaming.suffix;
+    namespace = renaming.namespace ?? namespace;
+  }
+  return { name: name ?? '', namespace };
+}
+
+/** The patches of a root that may be meant for a release: those that name it, or select by its kind alone. */
+function patchesOn({ object }: Release, layers: Root['layers']): string {
+  const { name } = identityIn(object);
+  const isMeant = (patch: string): boolean =>
+    patch.includes(object.kind) && (patch.includes(name) || !/"target":\{[^}]*"name":"[\w-]+"|^\{"path":"[^"]*"\}/.test(patch));
+  return layers.flatMap(({ patches }) => patches.filter(isMeant)).join('\n');
+}
+
+/** The source key, for the release's file or for a kustomization that builds it. */
+function sourceOf({ contents }: Survey, { type, object, copy }: Release, root?: Root): Description['settings'] {
+  const path = root?.top.folder ?? object.file;
+  const others = (root?.files ?? [object.file])
+    .flatMap((file) => contents.get(file)?.objects ?? [])
+    .filter((other) => other !== object && isRelease(other) && other.group === object.group);
+  const own = identityIn(object, root);
+  const hasNamesake = others.some((other) => identityIn(other, root).name === own.name);
+  const source = others.length > 0 ? { path, name: hasNamesake ? fullName(own) : own.name } : path;
+  return { [type]: source, ...copy.settings };
+}
+
+/** A Component, in the root if it holds there, and otherwise in a kustomization above it. */
+function patched(survey: Survey, release: Release, root: Root, component: string): Description {
+  const { top } = root;
+  const source = sourceOf(survey, release, root);
+  const holdsInside = !top.renaming.prefix && !top.renaming.suffix && !UNDOES_EDIT.test(patchesOn(release, [top]));
+  if (holdsInside) return asComponent(survey.repo, root, source, component);
+  const via = folderBeside(survey.repo, top.folder);
+  return {
+    settings: { ...source, emit: 'component', output: below(via, component), via },
+    step: `write a kustomization in ${via} that lists ${top.folder} under resources and "${component}" under components, and deploy that; "tolerate verify" fails until you do`,
+  };
+}
+
+function describeIn(survey: Survey, release: Release, root: Root, roots: readonly Root[], component: string, mayEdit: boolean): Description {
+  const patches = roots.map(({ layers }) => patchesOn(release, layers)).join('\n');
+  const dependsOnRoot = BEARS_ON_PODS.test(patches) || listAt(release.object.data(), 'spec', 'valuesFrom').length > 0;
+  const isShared = roots.length > 1;
+  if (!mayEdit || UNDOES_EDIT.test(patches) || (isShared && BEARS_ON_PODS.test(patches)))
+    return patched(survey, release, root, component);
+  // A build that fetches or inflates something is not worth making for the sake of one file.
+  const isCheap = !root.layers.some(({ isOpaque }) => isOpaque);
+  const isSource = !isShared && (patches !== '' || (dependsOnRoot && isCheap));
+  const source = sourceOf(survey, release, isSource ? root : undefined);
+  return {
+    settings: { ...source, emit: 'in-place', ...(!isSource && isCheap && { via: root.top.folder }) },
+    ...(isShared && { note: `${roots.length} kustomizations share this file, and all get the same edit.` }),
+  };
+}
+
+/** One candidate for each deployed kustomization that takes a release, or one for its file. */
+export function releaseCandidates(survey: Survey, release: Release): Candidate[] {
+  const { repo, takers, contents } = survey;
+  const { file } = release.object;
+  const { name } = identityIn(release.object);
+  if (name === '' || name.includes('{{')) return repo.passOver(file, 'templated') ?? [];
+  if (contents.get(file)?.isEncrypted) return repo.passOver(file, 'sops') ?? [];
+  if (repo.passedOver.get(file) === 'broken' || survey.isProgramInput(file)) return [];
+  if (survey.isUnlisted(file)) return repo.passOver(file, 'unlisted') ?? [];
+
+  const withCopy = (description: Description): Description => {
+    const note = [description.note, release.copy.note].filter(Boolean).join(' ');
+    return { ...description, ...(note && { note }) };
+  };
+  if (release.needsValuesFile) {
+    const step = 'add the values file to valueFiles, as it prints; "tolerate verify" fails until you do';
+    const settings = { ...sourceOf(survey, release), emit: 'values', via: file } as const;
+    return [{ name, home: file, paths: [file], describe: () => withCopy({ settings, step }) }];
+  }
+  const roots = (takers.get(file) ?? []).filter(({ builds }) => builds);
+  if (roots.length === 0) {
+    const describe = (): Description => withCopy({ settings: { ...sourceOf(survey, release), emit: 'in-place' } });
+    return [{ name, home: file, paths: [file], describe }];
+  }
+  const candidates: Candidate[] = roots.map((root) => ({
+    name,
+    home: roots.length === 1 && isBelow(file, root.top.folder) ? file : root.top.folder,
+    paths: [file, root.top.folder],
+    describe({ name: component, selected }) {
+      // An edit of the file reaches every kustomization that takes it.
+      const mayEdit = candidates.every((each) => selected.has(each));
+      return withCopy(describeIn(survey, release, root, roots, component, mayEdit));
+    },
+  }));
+  return candidates;
+}
