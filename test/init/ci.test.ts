@@ -32,7 +32,11 @@ describe('the example workflow', () => {
       npm_config_offline: 'true',
     };
     for (const { run } of steps.filter(({ run, id }) => run && id !== 'install')) {
-      const { status, stderr } = spawnSync('bash', ['-e', '-c', run], { cwd: repo.dir, env, encoding: 'utf8' });
+      const { status, stderr } = spawnSync('bash', ['-e', '-c', run], {
+        cwd: repo.dir,
+        env,
+        encoding: 'utf8',
+      });
       if (status !== 0) return { runner, failure: stderr };
     }
     return { runner };

@@ -41,7 +41,9 @@ describe('a HelmRelease', () => {
       ['packed', 'packed-1.2.3.tgz'],
       ['web', 'vendor/web'],
     ]);
-    expect(text.match(/local copy.*/g)).toEqual(['local copy of the chart is version 0.1.0, and the release asks for 1.x.']);
+    expect(text.match(/local copy.*/g)).toEqual([
+      'local copy of the chart is version 0.1.0, and the release asks for 1.x.',
+    ]);
   });
 
   it('is passed over if nothing leads to its chart', () => {
@@ -73,7 +75,9 @@ describe.skipIf(!tools.helm4 || !tools.kustomize)('a HelmRelease that is patched
     const own = { key: 'own', operator: 'Exists' };
     const repo = project(environments({ tolerations: [own] }, { namePrefix: 'a-' }));
     expect(adopt(repo, '--only', 'prod').status).toBe(1);
-    repo.write({ 'prod-tolerations/kustomization.yaml': { resources: ['../prod'], components: ['prod-web'] } });
+    repo.write({
+      'prod-tolerations/kustomization.yaml': { resources: ['../prod'], components: ['prod-web'] },
+    });
     succeed(repo, 'verify');
     expect(valuesIn(repo, 'prod-tolerations').tolerations).toEqual([own, INFRA]);
   });
@@ -117,7 +121,9 @@ describe.skipIf(!tools.helm4 || !tools.helmfile)('a helmfile', () => {
     const release = (name, ...values) => ({ name, chart: '../vendor/web', values });
     const repo = project({
       ...copy,
-      'clusters/east.yaml': { releases: [release('a', '../common.yaml', 'a.yaml', 'absent.yaml'), release('b', '../common.yaml')] },
+      'clusters/east.yaml': {
+        releases: [release('a', '../common.yaml', 'a.yaml', 'absent.yaml'), release('b', '../common.yaml')],
+      },
       'clusters/a.yaml': 'replicas: 1\n',
       'common.yaml': 'replicas: 2\n',
     });
@@ -145,6 +151,9 @@ describe.skipIf(!tools.helm4 || !tools.helmfile)('a helmfile', () => {
       'prod.yaml': 'replicas: 2\n',
     });
     expect(adopt(repo, '--only', 'prod-web').status).toBe(0);
-    expect([repo.yaml('dev.yaml').tolerations, repo.yaml('prod.yaml').tolerations]).toEqual([undefined, [INFRA]]);
+    expect([repo.yaml('dev.yaml').tolerations, repo.yaml('prod.yaml').tolerations]).toEqual([
+      undefined,
+      [INFRA],
+    ]);
   });
 });

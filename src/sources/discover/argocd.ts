@@ -8,8 +8,14 @@ import { releaseCandidates } from './releases.js';
 import { argoSources, type Survey } from './survey.js';
 
 /** What to say of a source's chart, or why that cannot be had. Undefined for a source that is no chart. */
-function chartOf({ repo, charts }: Survey, source: Data, template: Template): Description | Reason | undefined {
-  const [chart, path, url = '', version] = ['chart', 'path', 'repoURL', 'targetRevision'].map((key) => textAt(source, key));
+function chartOf(
+  { repo, charts }: Survey,
+  source: Data,
+  template: Template,
+): Description | Reason | undefined {
+  const [chart, path, url = '', version] = ['chart', 'path', 'repoURL', 'targetRevision'].map((key) =>
+    textAt(source, key),
+  );
   const typed = chart ?? (url.startsWith('oci://') ? url : path);
   if (typed === undefined || 'plugin' in source) return undefined;
   const { text, isKnown } = template.resolve(typed);
@@ -22,7 +28,9 @@ function chartOf({ repo, charts }: Survey, source: Data, template: Template): De
     return copy?.settings.helm ? copy : 'elsewhere';
   }
   const copy = charts.copyOf(text, template.resolve(version ?? '').text);
-  return copy.settings.helm || [url, version ?? ''].every((each) => template.resolve(each).isKnown) ? copy : 'templated';
+  return copy.settings.helm || [url, version ?? ''].every((each) => template.resolve(each).isKnown)
+    ? copy
+    : 'templated';
 }
 
 export function argoCandidates(survey: Survey): Candidate[] {

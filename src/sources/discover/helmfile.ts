@@ -59,16 +59,32 @@ function readReleases(repo: Repo, file: string): Release[] {
       typed,
       isOneOfMany,
       ...(environment !== 'default' && { environment }),
-      values: paths.map((path) => below(folderOf(file), path.replace(ENVIRONMENT_NAME, () => environment))),
+      values: paths.map((path) =>
+        below(
+          folderOf(file),
+          path.replace(ENVIRONMENT_NAME, () => environment),
+        ),
+      ),
     }));
   });
 }
 
-function describe(repo: Repo, release: Release, siblings: Release[], readers: Map<string, Release[]>, copy: Description, component: string): Description {
+function describe(
+  repo: Repo,
+  release: Release,
+  siblings: Release[],
+  readers: Map<string, Release[]>,
+  copy: Description,
+  component: string,
+): Description {
   const { file, name, typed, environment, values } = release;
   const namespace = textAt(typed, 'namespace');
   const hasNamesake = siblings.some((other) => other.name === name && other.typed !== typed);
-  const helmfile = { path: file, name: hasNamesake && namespace ? `${namespace}/${name}` : name, ...(environment && { environment }) };
+  const helmfile = {
+    path: file,
+    name: hasNamesake && namespace ? `${namespace}/${name}` : name,
+    ...(environment && { environment }),
+  };
   const isAbsent = (path: string): boolean => !/\{\{|[*?[]|:/.test(path) && !repo.kindOf(path);
   const helm = { ...dataAt(copy.settings, 'helm'), ...(values.some(isAbsent) && { stubs: {} }) };
   const source = { helmfile, ...(Object.keys(helm).length > 0 && { helm }) };
@@ -85,7 +101,9 @@ function describe(repo: Repo, release: Release, siblings: Release[], readers: Ma
 export function helmfileCandidates(survey: Survey): Candidate[] {
   const { repo, charts, contents } = survey;
   const isHelmfile = (file: string): boolean =>
-    /\.(?:ya?ml|gotmpl)$/.test(file) && !contents.get(file)?.objects.length && /^\uFEFF?releases:/m.test(repo.read(file) ?? '');
+    /\.(?:ya?ml|gotmpl)$/.test(file) &&
+    !contents.get(file)?.objects.length &&
+    /^\uFEFF?releases:/m.test(repo.read(file) ?? '');
   const helmfiles = charts.otherFiles.filter(isHelmfile).map((file) => readReleases(repo, file));
   const readers = new Map<string, Release[]>();
   for (const release of helmfiles.flat()) for (const path of release.values) addTo(readers, path, release);
@@ -99,7 +117,14 @@ export function helmfileCandidates(survey: Survey): Candidate[] {
       const isLocal = chart !== '' && charts.claim(below(folderOf(file), chart));
       const copy = isLocal ? { settings: {} } : charts.copyOf(chart, textAt(typed, 'version'));
       const home = isOneOfMany ? below(file, environment) : file;
-      return [{ name, home, paths: [file], describe: (choice) => describe(repo, release, siblings, readers, copy, choice.name) }];
+      return [
+        {
+          name,
+          home,
+          paths: [file],
+          describe: (choice) => describe(repo, release, siblings, readers, copy, choice.name),
+        },
+      ];
     }),
   );
 }

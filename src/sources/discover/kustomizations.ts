@@ -74,7 +74,11 @@ function readKustomization(file: string, repo: Repo, folders: ReadonlyMap<string
     auxiliaries: [],
     patches: [],
     ...(usesHelm && { chartHome: below(folder, textAt(data, 'helmGlobals', 'chartHome') ?? 'charts') }),
-    renaming: { prefix: textAt(data, 'namePrefix') ?? '', suffix: textAt(data, 'nameSuffix') ?? '', namespace: textAt(data, 'namespace') },
+    renaming: {
+      prefix: textAt(data, 'namePrefix') ?? '',
+      suffix: textAt(data, 'nameSuffix') ?? '',
+      namespace: textAt(data, 'namespace'),
+    },
     isOpaque: usesHelm,
     isBroken: !data,
   };

@@ -7,7 +7,9 @@ import type { Root, Survey } from './survey.js';
 /** A name in a folder that nothing of the user's has. */
 function freeFolder(repo: Repo, parent: string, name: string): string {
   const folder = below(parent, name);
-  const isTaken = repo.kindOf(folder) !== undefined && ![...repo.generated].some((each) => each === folder || isBelow(each, folder));
+  const isTaken =
+    repo.kindOf(folder) !== undefined &&
+    ![...repo.generated].some((each) => each === folder || isBelow(each, folder));
   return isTaken ? freeFolder(repo, parent, `${name}-generated`) : folder;
 }
 

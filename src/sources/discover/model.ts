@@ -67,7 +67,10 @@ export const REASONS = {
   library: ['a library chart', 'none is needed: it is reached through the charts that use it'],
   elsewhere: ['deployed from a path that is not in this folder', 'run "tolerate init" where that path is'],
   templated: ['a release whose name or chart is a template', 'add it by hand, with "helm.chart"'],
-  'no-chart': ['a release whose chart this repo does not lead to', 'add it by hand, with a local copy as "helm.chart"'],
+  'no-chart': [
+    'a release whose chart this repo does not lead to',
+    'add it by hand, with a local copy as "helm.chart"',
+  ],
   'many-charts': ['an Application with several charts', 'add each by hand, chosen by "helm.release"'],
   bootstrap: [
     'a first install of releases that Flux takes over',

@@ -19,7 +19,8 @@ export interface Release {
 }
 
 /** A patch with one of these may undo an edit of the file, or turn on a pod that the file does not show. */
-const UNDOES_EDIT = /olerations|postRenderers|(?:values|valuesObject|helm|sources?)(?:\\n|["']|\s*$)|values: *\|/m;
+const UNDOES_EDIT =
+  /olerations|postRenderers|(?:values|valuesObject|helm|sources?)(?:\\n|["']|\s*$)|values: *\|/m;
 const BEARS_ON_PODS = /enabled|valuesFrom|valueFiles|parameters/;
 
 type Named = { name: string; namespace: string | null };
@@ -37,12 +38,17 @@ function identityIn({ file, data }: Sighted, root?: Root): Named {
 function patchesOn({ object }: Release, layers: Root['layers']): string {
   const { name } = identityIn(object);
   const isMeant = (patch: string): boolean =>
-    patch.includes(object.kind) && (patch.includes(name) || !/"target":\{[^}]*"name":"[\w-]+"|^\{"path":"[^"]*"\}/.test(patch));
+    patch.includes(object.kind) &&
+    (patch.includes(name) || !/"target":\{[^}]*"name":"[\w-]+"|^\{"path":"[^"]*"\}/.test(patch));
   return layers.flatMap(({ patches }) => patches.filter(isMeant)).join('\n');
 }
 
 /** The source key, for the release's file or for a kustomization that builds it. */
-function sourceOf({ contents }: Survey, { type, object, copy }: Release, root?: Root): Description['settings'] {
+function sourceOf(
+  { contents }: Survey,
+  { type, object, copy }: Release,
+  root?: Root,
+): Description['settings'] {
   const path = root?.top.folder ?? object.file;
   const others = (root?.files ?? [object.file])
     .flatMap((file) => contents.get(file)?.objects ?? [])
@@ -55,10 +61,14 @@ function sourceOf({ contents }: Survey, { type, object, copy }: Release, root?: 
 
 /** A Component, in the root if it holds there, and otherwise in a kustomization above it. */
 function patched(survey: Survey, release: Release, root: Root, component: string): Description {
-  const { top } = root;
+  const { top, layers } = root;
   const source = sourceOf(survey, release, root);
-  const holdsInside = !top.renaming.prefix && !top.renaming.suffix && !UNDOES_EDIT.test(patchesOn(release, [top]));
-  if (holdsInside) return asComponent(survey.repo, root, source, component);
+  const [last, earlier] = [patchesOn(release, [top]), patchesOn(release, layers.slice(1))];
+  // Inside, it runs before the root's renaming and patches, and so meets the release as its file has it.
+  if (!last && !top.renaming.prefix && !top.renaming.suffix)
+    return asComponent(survey.repo, root, source, component);
+  if (!earlier && !UNDOES_EDIT.test(last) && !BEARS_ON_PODS.test(last))
+    return asComponent(survey.repo, root, sourceOf(survey, release), component);
   const via = folderBeside(survey.repo, top.folder);
   return {
     settings: { ...source, emit: 'component', output: below(via, component), via },
@@ -66,9 +76,17 @@ function patched(survey: Survey, release: Release, root: Root, component: string
   };
 }
 
-function describeIn(survey: Survey, release: Release, root: Root, roots: readonly Root[], component: string, mayEdit: boolean): Description {
+function describeIn(
+  survey: Survey,
+  release: Release,
+  root: Root,
+  roots: readonly Root[],
+  component: string,
+  mayEdit: boolean,
+): Description {
   const patches = roots.map(({ layers }) => patchesOn(release, layers)).join('\n');
-  const dependsOnRoot = BEARS_ON_PODS.test(patches) || listAt(release.object.data(), 'spec', 'valuesFrom').length > 0;
+  const dependsOnRoot =
+    BEARS_ON_PODS.test(patches) || listAt(release.object.data(), 'spec', 'valuesFrom').length > 0;
   const isShared = roots.length > 1;
   if (!mayEdit || UNDOES_EDIT.test(patches) || (isShared && BEARS_ON_PODS.test(patches)))
     return patched(survey, release, root, component);
@@ -103,7 +121,8 @@ export function releaseCandidates(survey: Survey, release: Release): Candidate[]
   }
   const roots = (takers.get(file) ?? []).filter(({ builds }) => builds);
   if (roots.length === 0) {
-    const describe = (): Description => withCopy({ settings: { ...sourceOf(survey, release), emit: 'in-place' } });
+    const describe = (): Description =>
+      withCopy({ settings: { ...sourceOf(survey, release), emit: 'in-place' } });
     return [{ name, home: file, paths: [file], describe }];
   }
   const candidates: Candidate[] = roots.map((root) => ({

@@ -12,7 +12,9 @@ const WANTED = /\.(?:ya?ml|json|jsonnet|gotmpl|tgz)$|^Kustomization$|^\.tolerate
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/'))) || '.';
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 export const below = (folder: string, path: string): string =>
-  folder !== '.' && /^\w[^/]*$/.test(path) ? `${folder}/${path}` : posix.join(folder, path).replace(/(?<=.)\/$/, '');
+  folder !== '.' && /^\w[^/]*$/.test(path)
+    ? `${folder}/${path}`
+    : posix.join(folder, path).replace(/(?<=.)\/$/, '');
 export const isBelow = (path: string, folder: string): boolean =>
   folder === '.' ? !path.startsWith('../') : path.startsWith(`${folder}/`);
 
