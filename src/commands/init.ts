@@ -133,6 +133,10 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     ...[...inventories.notices].flatMap(([path, each]) => (isRelevant(path) ? each : [])),
   );
   if (components.length === 0) throw new InputError([...findings, nothingFound(folder)]);
+  for (const { name, doubt } of components) {
+    if (doubt)
+      findings.push({ ...warning('guess', doubt, 'check its "helm" key in the spec'), component: name });
+  }
   if (flags.additions.length === 0) findings.push(noTolerations);
 
   const text = printFirstSpec({ sets: lists, use: [...new Set(use)], tolerations, components });

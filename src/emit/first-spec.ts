@@ -11,6 +11,7 @@ export interface FirstComponent {
   /** Tolerations of its own. */
   tolerations?: readonly Toleration[];
   note?: string;
+  doubt?: string;
   step?: string;
 }
 
@@ -53,11 +54,12 @@ function spelled(toleration: Toleration): string | Toleration {
   return isSame ? text : toleration;
 }
 
-function componentLines({ name, settings, tolerations, note, step }: FirstComponent): string[] {
+function componentLines({ name, settings, tolerations, note, doubt, step }: FirstComponent): string[] {
   const keys = { ...settings, ...(tolerations && { tolerations: tolerations.map(spelled) }) };
   return [
     `  ${flow(name)}:`,
     ...(note ? [comment(note, '    ')] : []),
+    ...(doubt ? [comment(`Check: ${doubt}.`, '    ')] : []),
     ...(step ? [comment(`By hand, after "tolerate generate": ${step}.`, '    ')] : []),
     ...Object.entries(keys).flatMap(([key, value]) => pair(key, value, '    ')),
   ];

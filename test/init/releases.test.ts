@@ -28,7 +28,7 @@ function environments(values, settings = {}) {
 
 describe('a HelmRelease', () => {
   it('takes the local copy of its chart, which is then no component', () => {
-    const { components, text } = scan(
+    const { components, stderr } = scan(
       project({
         ...copy,
         ...chart('vendor/old', 'old', { version: '0.1.0' }),
@@ -41,8 +41,8 @@ describe('a HelmRelease', () => {
       ['packed', 'packed-1.2.3.tgz'],
       ['web', 'vendor/web'],
     ]);
-    expect(text.match(/local copy.*/g)).toEqual([
-      'local copy of the chart is version 0.1.0, and the release asks for 1.x.',
+    expect(stderr.match(/warning.*/g)).toEqual([
+      'warning: old: the local copy of the chart is version 0.1.0, and the release asks for 1.x',
     ]);
   });
 

@@ -90,8 +90,8 @@ export class Charts {
     const fitting = copies.find((chart) => !version || !chart.version || satisfies(chart.version, version));
     const copy = fitting ?? copies[0];
     if (!copy) return { settings: {} };
-    const note = `The local copy of the chart is version ${copy.version}, and the release asks for ${version}.`;
-    return { settings: { helm: { chart: copy.path } }, ...(!fitting && { note }) };
+    const doubt = `the local copy of the chart is version ${copy.version}, and the release asks for ${version}`;
+    return { settings: { helm: { chart: copy.path } }, ...(!fitting && { doubt }) };
   }
 
   /** Ask last, once the releases have claimed theirs. */
@@ -153,8 +153,8 @@ function describeChart(
   const others = [...named, ...(valuesFiles.get(chart.path) ?? [])];
   const [only] = named;
   if (only && others.length === 1 && readMap(repo, only)?.sops === undefined && !repo.passedOver.has(only)) {
-    const note = `Assumes that the chart is installed with ${only}.`;
-    return { settings: { helm: { ...helm, values: [only] }, emit: 'in-place' }, note };
+    const doubt = `the chart is taken to be installed with ${only}, which is named for it`;
+    return { settings: { helm: { ...helm, values: [only] }, emit: 'in-place' }, doubt };
   }
   if (!others.some((file) => repo.read(file)?.includes('olerations')) && holdsItsTolerations(repo, chart)) {
     const values = [below(chart.path, 'values.yaml')];

@@ -39,6 +39,8 @@ export interface Description {
   tolerations?: Toleration[];
   /** What a reader of the spec should know. */
   note?: string;
+  /** A guess that the proof rests on, of which the user is warned. */
+  doubt?: string;
   /** What the user must do before the tolerations reach the cluster. */
   step?: string;
 }

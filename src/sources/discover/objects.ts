@@ -1,5 +1,5 @@
 import { collecting } from '../../diagnostics/failure.js';
-import { kindTable } from '../../kube/kinds.js';
+import { isBuiltInGroup, kindTable } from '../../kube/kinds.js';
 import { isData, type Data } from '../../kube/path.js';
 import { groupOf, identityOf, isListKind, objectsIn, workloadsIn } from '../../kube/workload.js';
 import { loadDocument, loadStream } from '../../yaml/load.js';
@@ -71,7 +71,9 @@ export function readContents(repo: Repo, file: string): Contents {
 /** Whether a `manifests` source can read a file, and finds a pod to edit in it. */
 export function canEdit(repo: Repo, file: string, { objects, hasStrays, isEncrypted }: Contents): boolean {
   if (isEncrypted || hasStrays) return repo.passOver(file, isEncrypted ? 'sops' : 'broken') ?? false;
-  const read = objects.filter((each) => isWorkload(each) || isRelease(each)).map((each) => each.data());
+  const read = objects
+    .filter((each) => isWorkload(each) || !isBuiltInGroup(each.group))
+    .map((each) => each.data());
   if (read.includes(undefined)) return false;
   const slots = workloadsIn(read, KINDS).flatMap((workload) => workload.slots);
   if (slots.some(({ tolerations }) => tolerations.malformed)) repo.passOver(file, 'broken');

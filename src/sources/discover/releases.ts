@@ -110,10 +110,7 @@ export function releaseCandidates(survey: Survey, release: Release): Candidate[]
   if (repo.passedOver.get(file) === 'broken' || survey.isProgramInput(file)) return [];
   if (survey.isUnlisted(file)) return repo.passOver(file, 'unlisted') ?? [];
 
-  const withCopy = (description: Description): Description => {
-    const note = [description.note, release.copy.note].filter(Boolean).join(' ');
-    return { ...description, ...(note && { note }) };
-  };
+  const withCopy = (description: Description): Description => ({ ...release.copy, ...description });
   if (release.needsValuesFile) {
     const step = 'add the values file to valueFiles, as it prints; "tolerate verify" fails until you do';
     const settings = { ...sourceOf(survey, release), emit: 'values', via: file } as const;
