@@ -33,7 +33,8 @@ function deployment(name) {
 function appFiles(index) {
   const name = `app-${index}`;
   const data = Object.fromEntries(Array.from({ length: 20 }, (_, key) => [`key-${key}`, `value of ${key}`]));
-  const release = { spec: { chart: { spec: { chart: name, version: '1.0.0' } }, values: data } };
+  const sourceRef = { kind: 'HelmRepository', name: 'charts' };
+  const release = { spec: { chart: { spec: { chart: name, version: '1.0.0', sourceRef } }, values: data } };
   const files = {
     'main.yaml':
       index % 3 === 2 ? object('helm.toolkit.fluxcd.io/v2', 'HelmRelease', name, release) : deployment(name),
@@ -50,6 +51,11 @@ function appFiles(index) {
 function writeRepo(folder, apps) {
   mkdirSync(join(folder, '.git'), { recursive: true });
   write(join(folder, '.gitignore'), '*.tgz\n*.local.yaml\nbin/\n');
+  const spec = { url: 'https://charts.example.com' };
+  write(
+    join(folder, 'charts.yaml'),
+    object('source.toolkit.fluxcd.io/v1', 'HelmRepository', 'charts', { spec }),
+  );
   for (let index = 0; index < apps; index++) {
     for (const [name, text] of Object.entries(appFiles(index)))
       write(join(folder, `apps/team-${index % 20}/app-${index}`, name), text);
