@@ -21,6 +21,8 @@ export interface RepoFiles {
 /** The rules of one .gitignore, and the way from its folder to a path. */
 interface Scope {
   rules: Ignore;
+  /** The last part of each rule. Few names match one, and only their paths need testing. */
+  names: Ignore;
   wayTo(path: string): string;
 }
 
@@ -34,17 +36,26 @@ function readScope(file: string, wayTo: Scope['wayTo']): Scope[] {
   const text = existsSync(file) && collecting([], () => readBytes({ path: file }, MAX_SPEC_BYTES).toString());
   if (!text) return [];
   const rules = ignore({ ignorecase: false, allowRelativePaths: true });
+  const names = ignore({ ignorecase: false, allowRelativePaths: true });
   for (const line of text.split(/\r?\n/)) {
     try {
       // Rules are compiled on first use. To git, one that is malformed matches nothing.
       const rule = ignore({ ignorecase: false }).add(line);
       rule.test('a');
       rules.add(rule);
+      if (/^[^#]/.test(line))
+        names.add(
+          `/${line
+            .replace(/^\uFEFF?!?/, '')
+            .replace(/\/\s*$/, '')
+            .split('/')
+            .at(-1)}`,
+        );
     } catch {
       continue;
     }
   }
-  return [{ rules, wayTo }];
+  return [{ rules, names, wayTo }];
 }
 
 /** The rules that reach a folder from above it, nearest first. */
@@ -62,8 +73,9 @@ function outerScopes(root: string): Scope[] {
   return [...scopes, ...from(top, '.git/info/exclude')];
 }
 
-function isIgnored(path: string, scopes: readonly Scope[]): boolean {
-  for (const { rules, wayTo } of scopes) {
+function isIgnored(path: string, name: string, scopes: readonly Scope[]): boolean {
+  for (const { rules, names, wayTo } of scopes) {
+    if (!names.ignores(name)) continue;
     const { ignored, unignored } = rules.test(wayTo(path));
     if (ignored || unignored) return ignored;
   }
@@ -89,7 +101,8 @@ export function listRepo(root: string, isWanted: (name: string) => boolean): Rep
       const path = prefix + entry.name;
       if (entry.isFile() && !isWanted(entry.name)) continue;
       const isFolder = entry.isDirectory();
-      if (isHidden(entry.name) || isIgnored(isFolder ? `${path}/` : path, scopes)) repo.leftOut.push(path);
+      if (isHidden(entry.name) || isIgnored(isFolder ? `${path}/` : path, entry.name, scopes))
+        repo.leftOut.push(path);
       else if (isFolder) {
         // Where a nearer file takes a folder back in, the one that ignores it would ignore all its content.
         const inner = scopes.filter(({ rules, wayTo }, index) => !index || !rules.ignores(wayTo(`${path}/`)));
@@ -112,9 +125,7 @@ export function bulkReader(limit: number): (file: string) => string | undefined 
     let descriptor: number | undefined;
     try {
       descriptor = openSync(file, 'r');
-      let size = 0;
-      for (let more = 1; more > 0 && size <= limit; size += more)
-        more = readSync(descriptor, buffer, size, buffer.length - size, size);
+      const size = readSync(descriptor, buffer, 0, buffer.length, 0);
       if (size > limit) return undefined;
       const text = buffer.toString('utf8', 0, size);
       return text.includes('\uFFFD') && !isUtf8(buffer.subarray(0, size)) ? undefined : text;

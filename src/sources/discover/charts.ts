@@ -35,6 +35,12 @@ function readChart(repo: Repo, path: string): Chart {
   };
 }
 
+/** The outermost chart of which a file is a part. */
+const ownerOf = (file: string, charts: ReadonlySet<string>): string | undefined =>
+  foldersAbove(file).findLast(
+    (folder) => charts.has(folder) && OWN_FILE.test(folder === '.' ? file : file.slice(folder.length + 1)),
+  );
+
 /** The charts of a repo. One that a release deploys is claimed by it, and is no component of its own. */
 export class Charts {
   /** The files that are no part of a chart. */
@@ -44,16 +50,17 @@ export class Charts {
   private readonly dependedOn = new Set<string>();
 
   constructor(private readonly repo: Repo) {
-    const folders = new Set([...repo.files].filter((file) => nameOf(file) === 'Chart.yaml').map(folderOf));
+    const folders = new Set(
+      [...repo.files].filter((file) => /(?:^|\/)Chart\.yaml$/.test(file)).map(folderOf),
+    );
     for (const file of repo.files) {
-      const holds = (folder: string): boolean =>
-        folders.has(folder) && OWN_FILE.test(folder === '.' ? file : file.slice(folder.length + 1));
-      const owner = folders.size > 0 ? foldersAbove(file).findLast(holds) : undefined;
-      const [, name, version] = ARCHIVE.exec(nameOf(file)) ?? [];
+      const owner = folders.size > 0 ? ownerOf(file, folders) : undefined;
+      const archive = file.endsWith('.tgz') ? ARCHIVE.exec(nameOf(file)) : null;
       if (owner) {
         if (!this.byPath.has(owner)) this.byPath.set(owner, readChart(repo, owner));
         this.byPath.get(owner)?.files.push(file);
-      } else if (name) {
+      } else if (archive) {
+        const [, name = '', version] = archive;
         this.byPath.set(file, { path: file, name, version, isLibrary: false, dependencies: [], files: [] });
         this.claim(file);
       } else this.otherFiles.push(file);

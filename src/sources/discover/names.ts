@@ -8,13 +8,15 @@ const MAX_LENGTH = 60;
 
 /** As much of a text as a component or a set may be called. */
 export const validName = (text: string): string =>
-  text
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .replace(/[^\w.]+/g, '-')
-    .replace(/^[-._]+/, '')
-    .slice(0, MAX_LENGTH)
-    .replace(/[-.]+$/, '');
+  /^[a-z\d][\w-]{0,50}[a-z\d]$/.test(text)
+    ? text
+    : text
+        .normalize('NFKD')
+        .replace(/\p{M}/gu, '')
+        .replace(/[^\w.]+/g, '-')
+        .replace(/^[-._]+/, '')
+        .slice(0, MAX_LENGTH)
+        .replace(/[-.]+$/, '');
 
 /** The name, or the first of `name-2`, `name-3`, ... that is free. Folders may not differ by case alone. */
 export function claimName(name: string, taken: Set<string>): string {
@@ -46,6 +48,11 @@ export function nameAll(candidates: readonly Candidate[]): Map<Candidate, string
   const taken = new Set<string>();
   // Those with no namesake choose first, so that they keep their own.
   for (const group of [...groups.values()].sort((a, b) => a.length - b.length)) {
+    const [only] = group;
+    if (only && group.length === 1) {
+      names.set(only, claimName(shortName(only), taken));
+      continue;
+    }
     const sharers = new Map<string, number>();
     for (const part of group.flatMap((each) => [...new Set(partsOf(each))]))
       sharers.set(part, (sharers.get(part) ?? 0) + 1);

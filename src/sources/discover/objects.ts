@@ -64,7 +64,10 @@ export function readContents(repo: Repo, file: string): Contents {
   const text = repo.read(file);
   const isEncrypted = text !== undefined && text.includes('ENC[') && /^\s*"?sops"?:/m.test(text);
   const contents: Contents = { objects: [], hasStrays: text === undefined, isEncrypted };
-  for (const document of splitStream(text ?? '', file)) readDocument(document, repo, contents);
+  // Most files are one document, and looking for cuts takes longer than reading them.
+  const isOne = text !== undefined && !/^\uFEFF?\.\.\.|\n\uFEFF?(?:---|\.\.\.)/.test(text);
+  for (const document of isOne ? [{ text, file, line: 1 }] : splitStream(text ?? '', file))
+    readDocument(document, repo, contents);
   return contents;
 }
 

@@ -48,10 +48,12 @@ export class Survey {
     const all = [...this.kustomizations.values()];
     for (const { resources } of all) for (const file of resources) this.takers.set(file, []);
     const notObjects = new Set(all.flatMap(({ file, auxiliaries }) => [file, ...auxiliaries]));
-    for (const file of new Set([...files, ...this.takers.keys()])) {
+    for (const file of files) {
       if (file.endsWith('.jsonnet')) repo.passOver(folderOf(file), 'program');
       else if (this.takers.has(file) || !(notObjects.has(file) || file.endsWith('.gotmpl'))) this.add(file);
     }
+    // A kustomization may list a file that lies in a chart.
+    for (const file of this.takers.keys()) if (!this.contents.has(file)) this.add(file);
     this.findRoots(all, this.namedFolders());
   }
 
