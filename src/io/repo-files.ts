@@ -1,10 +1,9 @@
-import { isUtf8 } from 'node:buffer';
 import { closeSync, existsSync, openSync, readdirSync, readSync, type Dirent } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { collecting } from '../diagnostics/failure.js';
 import { posixRelative } from './paths.js';
-import { MAX_SPEC_BYTES, readBytes } from './read.js';
+import { MAX_SPEC_BYTES, readBytes, readText } from './read.js';
 import { isHidden } from './walk.js';
 
 /** Paths are below the folder that was listed, with `/` between the parts. That folder is `.`. */
@@ -115,24 +114,25 @@ export function listRepo(root: string, isWanted: (name: string) => boolean): Rep
   return repo;
 }
 
-/**
- * Makes a reader of many files, which gives undefined for one that is unreadable, over the limit or not UTF-8.
- * They share one buffer: asking each for its size would double the time of a scan.
- */
-export function bulkReader(limit: number): (file: string) => string | undefined {
-  const buffer = Buffer.allocUnsafe(limit + 1);
-  return (file) => {
-    let descriptor: number | undefined;
-    try {
-      descriptor = openSync(file, 'r');
-      const size = readSync(descriptor, buffer, 0, buffer.length, 0);
-      if (size > limit) return undefined;
-      const text = buffer.toString('utf8', 0, size);
-      return text.includes('\uFFFD') && !isUtf8(buffer.subarray(0, size)) ? undefined : text;
-    } catch {
-      return undefined;
-    } finally {
-      if (descriptor !== undefined) closeSync(descriptor);
-    }
-  };
+const smallFile = Buffer.allocUnsafe(2 ** 16);
+
+/** The text of a small file, without first asking for its size, which would double the time of a scan. */
+function readIfSmall(path: string): string | undefined {
+  const descriptor = openSync(path, 'r');
+  try {
+    const size = readSync(descriptor, smallFile, 0, smallFile.length, 0);
+    return size < smallFile.length ? smallFile.toString('utf8', 0, size) : undefined;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Undefined for a file that is unreadable, over the limit or not UTF-8. */
+export function tryReadText(path: string, limit: number): string | undefined {
+  try {
+    const text = readIfSmall(path);
+    return text === undefined || text.includes('\uFFFD') ? readText({ path }, limit) : text;
+  } catch {
+    return undefined;
+  }
 }

@@ -101,6 +101,7 @@ function describe(
 export function helmfileCandidates(survey: Survey): Candidate[] {
   const { repo, charts, contents } = survey;
   const isHelmfile = (file: string): boolean =>
+    !survey.inert.has(file) &&
     /\.(?:ya?ml|gotmpl)$/.test(file) &&
     !contents.get(file)?.objects.length &&
     /^\uFEFF?releases:/m.test(repo.read(file) ?? '');

@@ -23,7 +23,7 @@ export function discover(repo: Repo): { candidates: Candidate[]; lists: Repeated
   const survey = new Survey(repo);
   const candidates = FINDERS.flatMap((find) => find(survey));
   const ownFiles = survey.charts.otherFiles.filter(
-    (file) => /\.(?:ya?ml|gotmpl)$/.test(file) && nameOf(file) !== 'tolerate.yaml',
+    (file) => !survey.inert.has(file) && /\.(?:ya?ml|gotmpl)$/.test(file) && nameOf(file) !== 'tolerate.yaml',
   );
   return { candidates, lists: repeatedLists(repo, ownFiles) };
 }

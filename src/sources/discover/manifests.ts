@@ -1,5 +1,5 @@
 import type { Candidate } from './model.js';
-import { canEdit, type Contents } from './objects.js';
+import { canEdit, readContents, type Contents } from './objects.js';
 import { addTo, folderOf, foldersAbove, nameOf } from './repo.js';
 import type { Survey } from './survey.js';
 
@@ -19,7 +19,8 @@ export function manifestLister(survey: Survey): (files: readonly string[]) => st
     for (const file of repo.files) {
       const [own = '.', ...above] = foldersAbove(file);
       for (const folder of above) folders.add(folder);
-      if (contents.get(file)?.hasStrays ?? true) folders.add(own);
+      const read = survey.inert.has(file) ? readContents(repo, file) : contents.get(file);
+      if (read?.hasStrays ?? true) folders.add(own);
       if (survey.hasWorkloads(file)) addTo(workloadFiles, own, file);
     }
     return folders;

@@ -29,6 +29,14 @@ export interface Contents {
 export const isWorkload = ({ kind, group }: Sighted): boolean => KINDS.get(kind)?.has(group) ?? false;
 export const isRelease = ({ kind, group }: Sighted): boolean => RELEASE_KINDS.get(kind)?.group === group;
 
+const FLUX_KINDS = ['Kustomization', 'OCIRepository', 'HelmChart', 'HelmRepository'];
+const WORDS = [...KINDS.keys(), ...RELEASE_KINDS.keys(), ...FLUX_KINDS, '\\w*List', 'ENC'].join('|');
+const TELLING_KIND = new RegExp(`kind["']?\\s*:(?:(?! +[A-Z])| +(?:${WORDS})\\b)`);
+
+/** Whether a text plainly holds only objects that neither make, place nor deploy pods. Most files do. */
+export const isInert = (text: string): boolean =>
+  text.includes('\nkind:') && !text.includes('tolerations:') && !TELLING_KIND.test(text);
+
 /** The first document of a file that is meant to be a map. */
 export function readMap(repo: Repo, file: string): Data | undefined {
   const text = repo.read(file);
@@ -64,10 +72,7 @@ export function readContents(repo: Repo, file: string): Contents {
   const text = repo.read(file);
   const isEncrypted = text !== undefined && text.includes('ENC[') && /^\s*"?sops"?:/m.test(text);
   const contents: Contents = { objects: [], hasStrays: text === undefined, isEncrypted };
-  // Most files are one document, and looking for cuts takes longer than reading them.
-  const isOne = text !== undefined && !/^\uFEFF?\.\.\.|\n\uFEFF?(?:---|\.\.\.)/.test(text);
-  for (const document of isOne ? [{ text, file, line: 1 }] : splitStream(text ?? '', file))
-    readDocument(document, repo, contents);
+  for (const document of splitStream(text ?? '', file)) readDocument(document, repo, contents);
   return contents;
 }
 

@@ -3,7 +3,7 @@ import { collecting } from '../../diagnostics/failure.js';
 import { LEDGER, readLedger } from '../../io/ledger.js';
 import { isWithin, physicalPath, posixRelative } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
-import { bulkReader, listRepo, workTreeOf } from '../../io/repo-files.js';
+import { listRepo, tryReadText, workTreeOf } from '../../io/repo-files.js';
 import type { Reason } from './model.js';
 
 const MAX_BYTES = 32 * 2 ** 20;
@@ -40,7 +40,6 @@ export class Repo {
   readonly leftOut: string[];
   readonly passedOver = new Map<string, Reason>();
   private readonly texts = new Map<string, string | undefined>();
-  private readonly readText = bulkReader(MAX_BYTES);
   /** The way from the top of the work tree, from which Flux and Argo CD count paths. */
   private readonly prefix: string;
 
@@ -71,10 +70,15 @@ export class Repo {
 
   read(file: string): string | undefined {
     if (!this.texts.has(file)) {
-      const text = this.readText(`${this.root}/${file}`);
+      const text = tryReadText(`${this.root}/${file}`, MAX_BYTES);
       this.texts.set(file, text ?? this.passOver(file, 'unreadable'));
     }
     return this.texts.get(file);
+  }
+
+  /** Frees a text that is not likely to be read again. */
+  forget(file: string): void {
+    this.texts.delete(file);
   }
 
   kindOf(path: string): 'file' | 'folder' | undefined {

@@ -2,7 +2,7 @@ import { getAt, isData, type Data } from '../../kube/path.js';
 import { listAt, textAt } from '../gitops/objects.js';
 import { Charts } from './charts.js';
 import { layersOf, readKustomizations, type Kustomization } from './kustomizations.js';
-import { isRelease, isWorkload, readContents, type Contents, type Sighted } from './objects.js';
+import { isInert, isRelease, isWorkload, readContents, type Contents, type Sighted } from './objects.js';
 import { addTo, below, folderOf, foldersAbove, type Repo } from './repo.js';
 
 /** A kustomization that is deployed. */
@@ -33,6 +33,8 @@ export class Survey {
   readonly kustomizations: Map<string, Kustomization>;
   /** Of each file that may hold objects in their own right: not a patch, nor part of a chart. */
   readonly contents = new Map<string, Contents>();
+  /** Such files that have nothing of interest, and so no `contents`. */
+  readonly inert = new Set<string>();
   /** By kind, for the kinds of Flux and Argo CD. */
   private readonly objects = new Map<string, Sighted[]>();
   readonly roots: Root[] = [];
@@ -53,11 +55,16 @@ export class Survey {
       else if (this.takers.has(file) || !(notObjects.has(file) || file.endsWith('.gotmpl'))) this.add(file);
     }
     // A kustomization may list a file that lies in a chart.
-    for (const file of this.takers.keys()) if (!this.contents.has(file)) this.add(file);
+    for (const file of this.takers.keys())
+      if (!this.contents.has(file) && !this.inert.has(file)) this.add(file);
     this.findRoots(all, this.namedFolders());
   }
 
   private add(file: string): void {
+    if (isInert(this.repo.read(file) ?? '')) {
+      this.inert.add(file);
+      return this.repo.forget(file);
+    }
     const contents = readContents(this.repo, file);
     this.contents.set(file, contents);
     for (const object of contents.objects) {
