@@ -15,8 +15,7 @@ export interface Kustomization {
   resources: string[];
   /** Files that it reads for another purpose: they look like objects, and are none. */
   auxiliaries: string[];
-  /** The text of each patch, with its target. */
-  patches: string[];
+  patches: { text: string; target?: Data }[];
   /** Where `helmCharts` looks for charts. */
   chartHome?: string;
   /** What it does to the identity of what it lists. */
@@ -52,8 +51,9 @@ function addPatches(into: Kustomization, data: Data, repo: Repo): void {
     const path = isData(patch) ? patch.path : patch;
     const file = isPath(path) ? below(into.folder, path) : undefined;
     if (file) into.auxiliaries.push(file);
-    const text = file && repo.files.has(file) ? repo.read(file) : '';
-    into.patches.push(`${JSON.stringify(patch)}\n${text}`);
+    const text = file && repo.files.has(file) ? repo.read(file) : (textAt(patch, 'patch') ?? textAt(patch));
+    const target = isData(patch) && isData(patch.target) ? patch.target : undefined;
+    into.patches.push({ text: text ?? '', target });
   }
   for (const generator of [...listAt(data, 'configMapGenerator'), ...listAt(data, 'secretGenerator')]) {
     for (const entry of listAt(generator, 'files').filter(isPath))

@@ -4,6 +4,9 @@ import { isRelease } from './objects.js';
 import { below, isBelow, type Repo } from './repo.js';
 import type { Root, Survey } from './survey.js';
 
+const patchesMatch = ({ patches }: Root['top'], pattern: RegExp): boolean =>
+  patches.some(({ text }) => pattern.test(text));
+
 /** A name in a folder that nothing of the user's has. */
 function freeFolder(repo: Repo, parent: string, name: string): string {
   const folder = below(parent, name);
@@ -48,14 +51,14 @@ function describeRoot(
   if (root.isBase) return asOverlay(repo, root, name);
 
   // The build then has the lists of the files, and every workload of theirs.
-  const followsFiles = isPlain && !layers.some(({ patches }) => /tolerations|\$patch/.test(patches.join()));
+  const followsFiles = isPlain && !layers.some((layer) => patchesMatch(layer, /tolerations|\$patch/));
   const isOwn = (file: string): boolean =>
     takers.get(file)?.length === 1 && (isNamed || isBelow(file, top.folder));
   if (followsFiles && editable.every(isOwn))
     return { settings: { manifests: list(editable), emit: 'in-place', via: top.folder } };
 
   // A Component runs before the renaming and the patches of the kustomization that lists it.
-  if (!Object.values(top.renaming).some(Boolean) && !top.patches.join().includes('tolerations'))
+  if (!Object.values(top.renaming).some(Boolean) && !patchesMatch(top, /tolerations/))
     return asComponent(repo, root, { kustomize: top.folder });
   if (followsFiles && isNamed) return asComponent(repo, root, { manifests: list(editable) });
   return asOverlay(repo, root, name);

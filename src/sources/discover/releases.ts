@@ -1,6 +1,6 @@
 import { identityOf } from '../../kube/workload.js';
 import { fullName } from '../gitops/choice.js';
-import { listAt } from '../gitops/objects.js';
+import { listAt, textAt } from '../gitops/objects.js';
 import { wayTo } from './kustomizations.js';
 import { asComponent, folderBeside } from './kustomize.js';
 import type { Candidate, Description } from './model.js';
@@ -18,9 +18,10 @@ export interface Release {
   needsValuesFile?: boolean;
 }
 
-/** A patch with one of these may undo an edit of the file, or turn on a pod that the file does not show. */
+/** A patch that sets what we set, or replaces a map, list or string that holds it. */
 const UNDOES_EDIT =
-  /olerations|postRenderers|(?:values|valuesObject|helm|sources?)(?:\\n|["']|\s*$)|values: *\|/m;
+  /olerations|postRenderers|\/(?:values|valuesObject|helm|sources?)(?![\w/])|sources:|values: *\|/;
+/** A patch that may turn on a pod that the release's file does not show. */
 const BEARS_ON_PODS = /enabled|valuesFrom|valueFiles|parameters/;
 
 type Named = { name: string; namespace: string | null };
@@ -34,13 +35,18 @@ function identityIn({ file, data }: Sighted, root?: Root): Named {
   return { name: name ?? '', namespace };
 }
 
-/** The patches of a root that may be meant for a release: those that name it, or select by its kind alone. */
+/** The text of the patches that may be meant for a release. */
 function patchesOn({ object }: Release, layers: Root['layers']): string {
   const { name } = identityIn(object);
-  const isMeant = (patch: string): boolean =>
-    patch.includes(object.kind) &&
-    (patch.includes(name) || !/"target":\{[^}]*"name":"[\w-]+"|^\{"path":"[^"]*"\}/.test(patch));
-  return layers.flatMap(({ patches }) => patches.filter(isMeant)).join('\n');
+  const meant = layers
+    .flatMap(({ patches }) => patches)
+    .filter(({ text, target }) => {
+      if (!target) return text.includes(object.kind) && text.includes(name);
+      const pattern = textAt(target, 'name') ?? '';
+      const isOtherName = /^[\w-]+$/.test(pattern) && !pattern.includes(name);
+      return (target.kind ?? object.kind) === object.kind && !isOtherName;
+    });
+  return meant.map(({ text }) => text).join('\n');
 }
 
 /** The source key, for the release's file or for a kustomization that builds it. */
@@ -84,7 +90,10 @@ function describeIn(
   component: string,
   mayEdit: boolean,
 ): Description {
-  const patches = roots.map(({ layers }) => patchesOn(release, layers)).join('\n');
+  const patches = patchesOn(
+    release,
+    roots.flatMap(({ layers }) => layers),
+  );
   const dependsOnRoot =
     BEARS_ON_PODS.test(patches) || listAt(release.object.data(), 'spec', 'valuesFrom').length > 0;
   const isShared = roots.length > 1;
