@@ -258,6 +258,17 @@ export const traps = {
     }),
     pods: { a: [INFRA] },
   },
+  'maps that are copied whole, and name no field': {
+    files: chart('chart', {
+      values: { db: { affinity: { topologyKey: 'zone' } }, more: {} },
+      templates: {
+        a: 'apiVersion: postgresql.cnpg.io/v1\nkind: Cluster\nmetadata: {name: a}\nspec:\n  {{- with .Values.db.affinity }}\n  affinity: {{ toJson . }}\n  {{- end }}\n',
+        b: pod('b', '{{- with .Values.more }}{{ toYaml . | nindent 6 }}{{ end }}'),
+      },
+    }),
+    pods: { a: [], b: [INFRA] },
+    values: { db: { affinity: { tolerations: [INFRA] } }, more: { tolerations: [INFRA] } },
+  },
   'a strict schema, a dead path and a pod that is covered already': {
     files: chart('chart', {
       values: { tolerations: [], node: { all: true, tolerations: [] } },

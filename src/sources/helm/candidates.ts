@@ -1,4 +1,4 @@
-import type { Candidate, PlacementField } from '../../kube/chart-probe.js';
+import type { Candidate, PlacementField, RenderedWorkload } from '../../kube/chart-probe.js';
 import {
   depthPresent,
   formatPath,
@@ -10,7 +10,7 @@ import {
 } from '../../kube/path.js';
 import { isTolerationList, TOLERATION_FIELDS, type Toleration } from '../../kube/toleration.js';
 import type { ChartPart } from './chart-tree.js';
-import { guessPaths, POD_PASSTHROUGH } from './guesses.js';
+import { guessPaths, pathsThroughCopies, POD_PASSTHROUGH, uniquePaths } from './guesses.js';
 import { isUsedAsString, templatesReaching, valuesPaths } from './mentions.js';
 import { schemaPaths } from './schema-paths.js';
 
@@ -74,79 +74,100 @@ function stringSpelling(
   return /json|\[\s*\{/i.test(hints) || /^\s*\[/.test(String(present)) ? 'json' : 'yaml';
 }
 
-/** Finds the values paths that may feed a field. `values` are the effective ones. */
-export function survey(parts: readonly ChartPart[], values: Data, field: PlacementField): Survey {
+/** Paths with the evidence for them, likeliest first. For a guess, `templates` is the folder of its chart. */
+type Lead = Pick<Candidate, 'path' | 'evidence' | 'templates'> & { wantsString?: boolean };
+
+/** What one chart or subchart says, as paths from the top of the values. */
+function leadsOf(part: ChartPart, parts: readonly ChartPart[], values: Data, field: PlacementField): Lead[] {
   const isName = (key: unknown): boolean => NAMES[field].test(String(key));
-  const found = new Map<string, Candidate>();
-  const strings = new Set<string>();
-  const add = (path: Path, evidence: Candidate['evidence'], templates?: string): void => {
-    if (found.has(formatPath(path)) || !hasRoom(values, path, field)) return;
+  const prefix = part.isLibrary ? part.prefix.slice(0, -1) : part.prefix;
+  const templates = parts.find((each) => formatPath(each.prefix) === formatPath(prefix))?.source;
+  const own = getAt(values, prefix);
+  const text = [...part.templates.values()].join('\n');
+  const subcharts = parts
+    .filter((each) => each.prefix.length === prefix.length + 1 && startsWith(each.prefix, prefix))
+    .map((each) => each.prefix.at(-1));
+  const guesses = guessPaths(text, isData(own) ? own : {}, field, isName, subcharts);
+  const mentioned = uniquePaths(valuesPaths(text).filter((path) => isName(path.at(-1))));
+  const leads: Lead[] = [
+    ...mentioned.map((path): Lead => ({ path, evidence: 'named', wantsString: isUsedAsString(text, path) })),
+    ...pathsInValues(part.defaults, [], field, false).map((path): Lead => ({ path, evidence: 'named' })),
+    ...schemaPaths(part.schema, own, isName).map(({ path, wantsString }): Lead => {
+      const hasParent = depthPresent(own, path) >= path.length - 1;
+      return { path, wantsString, evidence: hasParent ? 'named' : 'likely', templates };
+    }),
+    ...GUESSES.flatMap((evidence) => guesses[evidence].map((path) => ({ path, evidence, templates }))),
+  ];
+  return leads.map((lead) => ({ ...lead, path: atTop(prefix, lead.path) }));
+}
+
+/** Where a workload's template copies a map from the values whole, on the way to the field. */
+function leadsThrough(
+  { template, slots }: RenderedWorkload,
+  parts: readonly ChartPart[],
+  field: PlacementField,
+): Lead[] {
+  const part = parts.find(({ templates }) => templates.has(template));
+  if (!part) return [];
+  return slots
+    .flatMap((slot) => pathsThroughCopies(part.templates.get(template) ?? '', slot[field]?.path ?? []))
+    .map((path) => ({ path: atTop(part.prefix, path), evidence: 'likely', templates: part.source }));
+}
+
+/** Finds the values paths that may feed a field of these workloads. `values` are the effective ones. */
+export function survey(
+  parts: readonly ChartPart[],
+  values: Data,
+  workloads: readonly RenderedWorkload[],
+  field: PlacementField,
+): Survey {
+  // No template reads a library's own values, or a subchart's copy of `global`.
+  const isUnread = (path: Path): boolean =>
+    parts.some(
+      ({ prefix, isLibrary }) =>
+        prefix.length > 0 && startsWith(path, isLibrary ? prefix : [...prefix, 'global']),
+    );
+  const through = new Map(
+    workloads.map((workload) => [
+      workload.template,
+      leadsThrough(workload, parts, field).filter(({ path }) => hasRoom(values, path, field)),
+    ]),
+  );
+  const leads = [
+    ...pathsInValues(values, [], field, false)
+      .filter((path) => !isUnread(path))
+      .map((path): Lead => ({ path, evidence: 'named' })),
+    ...[...through.values()].flat(),
+    ...parts.flatMap((part) => leadsOf(part, parts, values, field)),
+  ];
+  const strings = new Set(leads.filter(({ wantsString }) => wantsString).map(({ path }) => formatPath(path)));
+
+  const candidates = new Map<string, Candidate>();
+  for (const { path, evidence, templates } of ['named', ...GUESSES].flatMap((level) =>
+    leads.filter((lead) => lead.evidence === level),
+  )) {
+    const key = formatPath(path);
+    if (candidates.has(key) || !hasRoom(values, path, field)) continue;
     const present = getAt(values, path);
     const owner = parts.findLast(({ prefix }) => startsWith(path, prefix));
     const asString = field === 'tolerations' ? stringSpelling(path, present, owner) : 'yaml';
     const wantsString =
-      typeof present === 'string' ||
-      strings.has(formatPath(path)) ||
-      (!present && /taint/i.test(String(path.at(-1))));
+      typeof present === 'string' || strings.has(key) || (!present && /taint/i.test(String(path.at(-1))));
     const current = isTolerationShaped(present) ? present : [];
-    found.set(formatPath(path), {
+    candidates.set(key, {
       path,
       evidence,
       spelling: wantsString ? asString : 'list',
       stringSpelling: asString,
       current,
-      ...(templates && { templates }),
+      templates,
     });
-  };
-
-  const named: Path[] = [];
-  const guessed = { likely: [] as [Path, string][], possible: [] as [Path, string][] };
-  for (const part of parts) {
-    const prefix = part.isLibrary ? part.prefix.slice(0, -1) : part.prefix;
-    const templates = parts.find((each) => formatPath(each.prefix) === formatPath(prefix))?.source ?? '';
-    const text = [...part.templates.values()].join('\n');
-    const mentioned = valuesPaths(text).filter((path) => isName(path.at(-1)) || isName(path.at(-2)));
-    for (const path of new Map(mentioned.map((each) => [formatPath(each), each])).values()) {
-      if (isUsedAsString(text, path)) strings.add(formatPath(atTop(prefix, path)));
-      if (isName(path.at(-1))) named.push(atTop(prefix, path));
-    }
-    named.push(...pathsInValues(part.defaults, [], field, false).map((path) => atTop(prefix, path)));
-    for (const { path, wantsString } of schemaPaths(part.schema, getAt(values, prefix), isName)) {
-      const whole = atTop(prefix, path);
-      if (wantsString) strings.add(formatPath(whole));
-      if (depthPresent(values, whole) >= whole.length - 1) named.push(whole);
-      else guessed.likely.push([whole, templates]);
-    }
-    const ownValues = getAt(values, prefix);
-    const subcharts = parts.filter(
-      (each) => each.prefix.length === prefix.length + 1 && startsWith(each.prefix, prefix),
-    );
-    const guesses = guessPaths(
-      text,
-      isData(ownValues) ? ownValues : {},
-      field,
-      isName,
-      subcharts.map((each) => each.prefix.at(-1)),
-    );
-    for (const evidence of GUESSES)
-      guessed[evidence].push(
-        ...guesses[evidence].map((path): [Path, string] => [atTop(prefix, path), templates]),
-      );
   }
-  const isShadow = (path: Path): boolean =>
-    parts.some(
-      ({ prefix, isLibrary }) =>
-        prefix.length > 0 && startsWith(path, isLibrary ? prefix : [...prefix, 'global']),
-    );
-  for (const path of [...pathsInValues(values, [], field, false).filter((each) => !isShadow(each)), ...named])
-    add(path, 'named');
-  for (const evidence of GUESSES)
-    for (const [path, templates] of guessed[evidence]) add(path, evidence, templates);
 
   const allTemplates = new Map(parts.flatMap(({ templates }) => [...templates]));
-  const openTemplates = templatesReaching(
-    allTemplates,
-    new RegExp(`${NAMES[field].source}|${POD_PASSTHROUGH.source}`, 'i'),
-  );
-  return { candidates: [...found.values()], openTemplates };
+  const openTemplates = [
+    ...templatesReaching(allTemplates, new RegExp(`${NAMES[field].source}|${POD_PASSTHROUGH.source}`, 'i')),
+    ...[...through].filter(([, own]) => own.length > 0).map(([template]) => template),
+  ];
+  return { candidates: [...candidates.values()], openTemplates };
 }

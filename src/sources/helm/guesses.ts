@@ -1,6 +1,6 @@
 import type { PlacementField } from '../../kube/chart-probe.js';
 import { formatPath, getAt, isData, type Data, type Path } from '../../kube/path.js';
-import { pathsNear, relativePaths, scopesOf, valuesPaths } from './mentions.js';
+import { copiedPaths, pathsNear, relativePaths, scopesOf, valuesPaths } from './mentions.js';
 
 /** Keys under which a chart takes a piece of a pod spec whole, so that no template names its fields. */
 export const POD_PASSTHROUGH =
@@ -35,7 +35,7 @@ function podLikeMaps(values: Data, path: Path, skip: readonly unknown[]): Path[]
   return [...(isPodLike ? [path] : []), ...open.flatMap((child) => podLikeMaps(values, child, skip))];
 }
 
-const unique = (paths: readonly Path[]): Path[] => [
+export const uniquePaths = (paths: readonly Path[]): Path[] => [
   ...new Map(paths.map((path) => [formatPath(path), path])).values(),
 ];
 
@@ -58,7 +58,7 @@ export function guessPaths(
   const holders = relative
     .filter((chain) => isHolder(chain.at(-1)))
     .map((chain) => [...chain.slice(-1), field]);
-  const suffixes = unique([[field], ...tails, ...holders]);
+  const suffixes = uniquePaths([[field], ...tails, ...holders]);
 
   const { entered, ranged } = scopesOf(text);
   const collections = new Set(ranged.map(formatPath));
@@ -75,7 +75,7 @@ export function guessPaths(
   const isOwn = (path: Path): boolean => !subcharts.includes(path[0]) && !collections.has(formatPath(path));
   const below = (scopes: Path[]): Path[] =>
     suffixes.flatMap((suffix) =>
-      unique(scopes)
+      uniquePaths(scopes)
         .filter(isOwn)
         .map((scope) => [...scope, ...suffix]),
     );
@@ -91,5 +91,25 @@ export function guessPaths(
   const possible = below(
     entered.filter((path) => !isName(path.at(-1)) && !isOpaque(path) && isData(getAt(values, path) ?? {})),
   );
-  return { likely: unique(likely).slice(0, MAX_GUESSES), possible: unique(possible).slice(0, MAX_GUESSES) };
+  return {
+    likely: uniquePaths(likely).slice(0, MAX_GUESSES),
+    possible: uniquePaths(possible).slice(0, MAX_GUESSES),
+  };
+}
+
+/**
+ * For a field at `spec.affinity.tolerations`, and a template that copies `.Values.db.placement` under
+ * `affinity:`, this is `db.placement.tolerations`. A map that is copied elsewhere may be part of a pod spec.
+ */
+export function pathsThroughCopies(template: string, field: Path): Path[] {
+  const copied = copiedPaths(template);
+  const keys = new Set(copied.map(formatPath));
+  const underParents = field.slice(0, -1).flatMap((key, depth) =>
+    pathsNear(template, String(key))
+      .filter((path) => keys.has(formatPath(path)) && (!isOpaque(path) || path.at(-1) === key))
+      .map((path) => [...path, ...field.slice(depth + 1)]),
+  );
+  const elsewhere =
+    field.length > 0 ? copied.filter((path) => !isOpaque(path) && !POD_KEY.test(String(path.at(-1)))) : [];
+  return uniquePaths([...underParents, ...elsewhere.map((path) => [...path, ...field.slice(-1)])]);
 }

@@ -48,10 +48,19 @@ export function scopesOf(text: string): Scopes {
 /** The values paths used around each line that renders a key, whatever they are called. */
 export function pathsNear(text: string, key: string): Path[] {
   const lines = text.split('\n');
-  const isKey = new RegExp(`(?:^|\\s|\\}\\})${key}:`);
+  const isKey = new RegExp(`(?:^|\\s|\\}\\})${key.replace(/\W/g, '.')}:`);
   return lines.flatMap((line, index) =>
     isKey.test(line) ? valuesPaths(lines.slice(Math.max(0, index - 1), index + 4).join('\n')) : [],
   );
+}
+
+/** The values paths that are printed whole, directly or as the dot of a `with`. */
+export function copiedPaths(text: string): Path[] {
+  const actions: string[] = text.match(ACTION) ?? [];
+  const prints = (action = ''): boolean => /\bto(?:Yaml|Json)\b/.test(action);
+  return actions
+    .filter((action, index) => prints(action) || (/\bwith\b/.test(action) && prints(actions[index + 1])))
+    .flatMap(valuesPaths);
 }
 
 /** Whether the templates treat a path as a string: by `tpl`, or by printing it with no `toYaml`. */

@@ -86,7 +86,7 @@ export class ReleaseProbe implements ChartProbe {
 
   private survey(field: PlacementField): Promise<Survey> {
     return this.remembered(['survey', field], async () =>
-      survey(await this.chart.parts(), await this.values(), field),
+      survey(await this.chart.parts(), await this.values(), this.workloads, field),
     );
   }
 
