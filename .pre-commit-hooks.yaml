@@ -1,10 +1,9 @@
 # Any file may be an input of the spec, a deleted one too, so the hooks always run and take no file names.
-# They run the tolerate on PATH, like the helm and kustomize that it needs.
 - id: tolerate-generate
   name: tolerate generate
   description: Write the tolerations of tolerate.yaml. The commit stops if a tracked file changes.
   entry: tolerate generate
-  language: system
+  language: node
   pass_filenames: false
   always_run: true
 
@@ -12,7 +11,7 @@
   name: tolerate generate --check
   description: Fail if a generated file or an in-place edit is stale or missing.
   entry: tolerate generate --check
-  language: system
+  language: node
   pass_filenames: false
   always_run: true
 
@@ -20,6 +19,6 @@
   name: tolerate verify
   description: Render with helm and kustomize, and fail if a pod differs from the plan.
   entry: tolerate verify
-  language: system
+  language: node
   pass_filenames: false
   always_run: true

@@ -209,6 +209,14 @@ describe.skipIf(!tools.helm4)('emit: in-place', () => {
     expect(repo.read('mine.yaml')).toBe(mine);
   });
 
+  it("edits a chart's own values.yaml once", () => {
+    const repo = helmProject(twoPods, { component, settings: { values: ['chart/values.yaml'] } });
+    expect(['generate', 'generate', 'verify'].map((command) => repo.run([command]).status)).toEqual([
+      0, 0, 0,
+    ]);
+    expect(placements(repo.template())).toEqual({ web: [OWN, INFRA], agent: [INFRA] });
+  });
+
   it('edits inside a list where it stands', () => {
     const templates = {
       all: `{{- range .Values.workers }}\n---\n${pod('{{ .name }}', from('.tolerations'))}{{- end }}`,

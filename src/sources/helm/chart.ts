@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import exactVersion from 'semver/functions/valid.js';
 import { error, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { InputError } from '../../diagnostics/failure.js';
@@ -11,7 +11,7 @@ import type { SourceContext } from '../context.js';
 import { readStoredChart, unpack } from './chart-files.js';
 import { partsOf, type ChartFiles, type ChartPart } from './chart-tree.js';
 import { buildInCopy, missingDependencies, pullChart } from './download.js';
-import type { ChartReference } from './release.js';
+import type { ChartReference, Release } from './release.js';
 
 /** A chart that helm can render without the network. */
 export interface Chart {
@@ -49,14 +49,17 @@ function chartAt(path: string, contentDigest: string): Chart {
   return { path, digest: contentDigest, parts: () => (parts ??= readParts(path)) };
 }
 
-async function openLocal(path: string, context: SourceContext): Promise<Chart> {
+async function openLocal(path: string, defaults: string | undefined, context: SourceContext): Promise<Chart> {
   const { files, paths } = readStoredChart(path, (folder) => context.outputFolders().has(folder));
   for (const each of paths) context.inputs.add(each);
   const chart = chartAt(path, digestOf(files));
   const isComplete = async (): Promise<boolean> =>
     missingDependencies(await unpack(files, path)).length === 0;
-  if (files.has('') || (await cached(['complete', chart.digest], isComplete))) return chart;
-  const copy = await buildInCopy(path, await helmOf(context), newScratch(context), context.inputs);
+  const isRevised = defaults !== undefined && defaults !== files.get('values.yaml')?.toString();
+  if (files.has('') || (!isRevised && (await cached(['complete', chart.digest], isComplete)))) return chart;
+  const scratch = newScratch(context);
+  const copy = await buildInCopy(path, await helmOf(context), scratch, context.inputs);
+  if (isRevised) scratch.write(relative(scratch.folder, join(copy, 'values.yaml')), defaults);
   // helm stamps the time on what it packs and locks.
   const built = [...(await unpack(readStoredChart(copy).files, copy))].filter(
     ([name]) => !name.endsWith('.lock'),
@@ -86,10 +89,14 @@ export function versionWarnings(chart: ChartReference): Diagnostic[] {
 }
 
 /** A remote chart is pulled in every run: results are cached by content, and a version can be published twice. */
-export function openChart(chart: ChartReference, context: SourceContext): Promise<Chart> {
+export function openChart({ chart, values }: Release, context: SourceContext): Promise<Chart> {
   if ('path' in chart) {
     checkLocalChart(chart);
-    return context.once(['chart', chart.path], () => openLocal(physicalPath(chart.path), context));
+    // Where the file that is edited in place is the chart's own, its defaults too are read without our entries.
+    const defaults = values.find(({ name }) => name === showPath(join(chart.path, 'values.yaml')))?.text;
+    return context.once(['chart', chart.path, defaults], () =>
+      openLocal(physicalPath(chart.path), defaults, context),
+    );
   }
   return context.once(['chart', chart.name, chart.repo, chart.version], async () => {
     const archive = await pullChart(chart, await helmOf(context), newScratch(context));
