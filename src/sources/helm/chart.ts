@@ -11,7 +11,8 @@ import type { SourceContext } from '../context.js';
 import { readStoredChart, unpack } from './chart-files.js';
 import { partsOf, type ChartFiles, type ChartPart } from './chart-tree.js';
 import { buildInCopy, missingDependencies, pullChart } from './download.js';
-import type { ChartReference, Release } from './release.js';
+import type { ChartReference } from './release.js';
+import type { ValuesLayer } from './values.js';
 
 /** A chart that helm can render without the network. */
 export interface Chart {
@@ -89,7 +90,11 @@ export function versionWarnings(chart: ChartReference): Diagnostic[] {
 }
 
 /** A remote chart is pulled in every run: results are cached by content, and a version can be published twice. */
-export function openChart({ chart, values }: Release, context: SourceContext): Promise<Chart> {
+export function openChart(
+  chart: ChartReference,
+  context: SourceContext,
+  values: readonly ValuesLayer[] = [],
+): Promise<Chart> {
   if ('path' in chart) {
     checkLocalChart(chart);
     // Where the file that is edited in place is the chart's own, its defaults too are read without our entries.

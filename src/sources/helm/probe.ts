@@ -195,7 +195,7 @@ export class ReleaseProbe implements ChartProbe {
 
 /** One probe serves every component and environment that has the same release. */
 export async function openProbe(release: Release, context: SourceContext): Promise<ReleaseProbe> {
-  const chart = await openChart(release, context);
+  const chart = await openChart(release.chart, context, release.values);
   const helm = await helmOf(context);
   const kindsDigest = context.once(['kinds digest'], () =>
     digest([JSON.stringify([...context.kinds.values()].map((groups) => [...groups.values()]))]),
