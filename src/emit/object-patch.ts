@@ -27,6 +27,12 @@ function operationsOfEdit(object: Data, edit: Edit): Operation[] {
   ];
 }
 
+/** Kustomize trims a patch, which would take the last line break from a block scalar at its end. */
+const trimProof = ({ op, path, value }: Operation): Operation =>
+  /\\n"[\]}]*$/.test(JSON.stringify(value)) ? { op, value, path } : { op, path, value };
+
 /** Edits as a JSON patch. It appends where it can, and otherwise first tests what it overwrites. */
 export const operationsOfEdits = (object: Data, edits: readonly Edit[]): Operation[] =>
-  edits.flatMap((edit, index) => operationsOfEdit(withEdits(object, edits.slice(0, index)), edit));
+  edits
+    .flatMap((edit, index) => operationsOfEdit(withEdits(object, edits.slice(0, index)), edit))
+    .map(trimProof);

@@ -45,8 +45,10 @@ export const pipeline: Pipeline = (job) => {
     choose: ({ objects }) =>
       chooseRelease(objects.filter(isHelmRelease), job.target.source as DescribedRelease, 'HelmRelease'),
     read: readHelmRelease,
-    inlineValues,
-    valuesEdits: (found, assignments) => valuesEdits(assignments, inlineValues(found), ['spec', 'values']),
+    valuesOf: (found) => ({
+      present: () => inlineValues(found),
+      edits: (assignments) => valuesEdits(assignments, inlineValues(found), ['spec', 'values']),
+    }),
     patchEdits(found, patches) {
       if (patches.length === 0) return [];
       const kept = listAt(specOf(found), 'postRenderers').map((_, keep) => ({ keep }));

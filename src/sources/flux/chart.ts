@@ -130,10 +130,11 @@ export class FluxChart {
   }
 }
 
+/** Leaf by leaf, since a null in place of a map gives way to any later value inside that map. */
 const nullsFor = (defaults: Data, kept: Data): Data =>
   Object.fromEntries(
     Object.entries(defaults).flatMap(([key, value]): [string, unknown][] => {
-      if (!Object.hasOwn(kept, key)) return [[key, null]];
-      return isData(value) && isData(kept[key]) ? [[key, nullsFor(value, kept[key])]] : [];
+      if (isData(value)) return [[key, nullsFor(value, dataAt(kept, key))]];
+      return Object.hasOwn(kept, key) ? [] : [[key, null]];
     }),
   );

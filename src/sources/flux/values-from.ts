@@ -46,13 +46,16 @@ function contentOf({ object, kind, origin }: Found, key: string, { context }: Su
   return encoded === undefined ? undefined : { text: Buffer.from(String(encoded), 'base64').toString() };
 }
 
+/** Kustomize renames a generated object in `valuesFrom` only if it is told of that field. */
+const missesHash = (reference: Reference, { catalog: { objects } }: Surroundings): boolean =>
+  meantBy(reference, objects).length === 0 &&
+  objects.some(
+    ({ kind, name }) => kind === reference.kind && name?.replace(/-[2-9b-t]{10}$/, '') === reference.name,
+  );
+
 /** The content of one key, or why it cannot be read. */
 function read(reference: Reference, key: string, surroundings: Surroundings): NonNullable<Content> | string {
-  const { catalog, repository, isDeployed } = surroundings;
-  const isHashed = ({ kind, name }: Found): boolean =>
-    kind === reference.kind && name?.replace(/-[2-9b-t]{10}$/, '') === reference.name;
-  if (isDeployed && meantBy(reference, catalog.objects).length === 0 && catalog.objects.some(isHashed))
-    return 'is deployed with a hash after its name, which valuesFrom lacks';
+  const { repository } = surroundings;
   const found = lookUp(reference, surroundings, () =>
     repository.objects().flatMap((each) => [each, ...generatorsIn(each)]),
   );
@@ -86,7 +89,15 @@ export function readValuesFrom(
     const [kind = '', name = '', key = 'values.yaml', path] = ['kind', 'name', 'valuesKey', 'targetPath']
       .map((field) => textAt(entry, field))
       .map((text) => text && placeholders.fill(text));
-    const content = read({ kind, name, namespace: release.namespace }, key, surroundings);
+    const reference = { kind, name, namespace: release.namespace };
+    if (missesHash(reference, surroundings)) {
+      const message = `${kind} ${name} is built with a hash after its name, which valuesFrom lacks`;
+      const fix =
+        'give its generator "options: {disableNameSuffixHash: true}", or add a nameReference for spec/valuesFrom/name';
+      findings.push(warning('hashed-name', message, fix, release.at));
+      if (surroundings.isDeployed) continue;
+    }
+    const content = read(reference, key, surroundings);
     if (typeof content === 'string') {
       const make = entry.optional === true && content.includes('not in') ? notice : warning;
       findings.push(unreadValues(`${kind} ${name} of valuesFrom ${content}`, release.at, make));

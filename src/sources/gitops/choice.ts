@@ -7,7 +7,7 @@ import { kindOf } from '../../io/read.js';
 import type { Identity } from '../../kube/workload.js';
 import type { DescribedRelease } from '../../spec/model.js';
 import type { SourceContext } from '../context.js';
-import { objectsOfFile, type Catalog, type Found } from './objects.js';
+import { objectsOfFile, type Catalog, type Found, type Written } from './objects.js';
 
 type Named = Pick<Identity, 'name' | 'namespace'>;
 
@@ -60,13 +60,13 @@ export function counterpart(found: Found, objects: readonly Found[]): Found | un
 }
 
 /** An object as it is written, in the file that a kustomization lists under `resources`. */
-export function asWritten(found: Found, { graphs }: Catalog, context: SourceContext): Found | undefined {
-  if (found.origin) return found;
+export function asWritten(found: Found, { graphs }: Catalog, context: SourceContext): Written | undefined {
+  if (found.origin) return found as Written;
   const files = new Set(graphs.flatMap(({ resources }) => [...resources]));
   const objects = [...files]
     .filter((path) => kindOf(path) === 'file')
     .flatMap((path) =>
       context.once(['objects', path], () => objectsOfFile(path, context.inputs.read({ path }))),
     );
-  return counterpart(found, objects);
+  return counterpart(found, objects) as Written | undefined;
 }

@@ -21,6 +21,8 @@ export interface Found extends Identity {
   origin?: { path: string; index: number; document: RawDocument; within: Path };
 }
 
+export type Written = Required<Found>;
+
 /** What a file, a kustomization or a folder deploys. */
 export interface Catalog {
   objects: Found[];

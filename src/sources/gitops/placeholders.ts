@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { collecting } from '../../diagnostics/failure.js';
+import { digest } from '../../io/cache.js';
 import { getAt, isData, type Data, type Path } from '../../kube/path.js';
 import { identityKey, TOLERATION_FIELDS, type Toleration } from '../../kube/toleration.js';
 import type { Assignment } from '../../kube/values.js';
@@ -16,12 +17,17 @@ export function mapStrings(value: unknown, change: (text: string) => unknown): u
 
 /** Makes text with placeholders readable as YAML: each becomes a word, or a comment where it fills a line. */
 export function masked(text: string, pattern: RegExp): { text: string; unmask(text: string): string } {
-  const hidden: string[] = [];
-  const words = text.replace(pattern, (placeholder) => `tolerateMask${hidden.push(placeholder) - 1}x`);
+  // A word depends on nothing but its placeholder, since our marks hold sums of the masked text.
+  const hidden = new Map<string, string>();
+  const words = text.replace(pattern, (placeholder) => {
+    const word = `tolerateMask${digest([placeholder]).slice(0, 12)}x`;
+    hidden.set(word, placeholder);
+    return word;
+  });
   return {
-    text: words.replace(/^([ \t]*)((?:tolerateMask\d+x[ \t]*)+)$/gm, '$1#tolerateLine$2'),
+    text: words.replace(/^([ \t]*)((?:tolerateMask\w{12}x[ \t]*)+)$/gm, '$1#tolerateLine$2'),
     unmask: (edited) =>
-      edited.replace(/(?:#tolerateLine)?tolerateMask(\d+)x/g, (word, index) => hidden[Number(index)] ?? word),
+      edited.replace(/(?:#tolerateLine)?(tolerateMask\w{12}x)/g, (all, word) => hidden.get(word) ?? all),
   };
 }
 

@@ -58,6 +58,20 @@ function setFlags({ release, file }: StateRelease, context: SourceContext): stri
   ];
 }
 
+/** A helmfile, and the files that it is rendered from. */
+function stateFilesOf(
+  { file, state }: StateRelease,
+  { environment = 'default' }: DescribedRelease,
+): string[] {
+  const named = [
+    ...listAt(state, 'bases'),
+    ...listAt(state, 'values'),
+    ...listAt(state, 'environments', environment, 'values'),
+  ];
+  const paths = named.flatMap((entry) => (typeof entry === 'string' ? resolve(dirname(file), entry) : []));
+  return [file, ...paths.filter((path) => kindOf(path) === 'file')];
+}
+
 export async function readHelmfile(
   source: DescribedRelease,
   context: SourceContext,
@@ -65,7 +79,7 @@ export async function readHelmfile(
   const all = await context.once(['helmfile', source.file.path, source.environment], () =>
     buildState(source),
   );
-  for (const { file } of all) context.inputs.add(file);
+  for (const path of all.flatMap((each) => stateFilesOf(each, source))) context.inputs.add(path);
   // One that is switched off counts only when it is named, and has no twin that is on.
   const installed = all.filter(isInstalled);
   const isNamed = (each: StateRelease): boolean =>

@@ -1,10 +1,11 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { error } from '../../diagnostics/diagnostic.js';
-import { InputError, ToolError } from '../../diagnostics/failure.js';
+import { collecting, InputError, ToolError } from '../../diagnostics/failure.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { findTool, missingTool, runProgram } from '../../io/process.js';
 import { kindOf, notFound } from '../../io/read.js';
 import { withShadow } from '../../io/shadow.js';
+import { walk } from '../../io/walk.js';
 import { isData, type Data } from '../../kube/path.js';
 import type { DescribedRelease } from '../../spec/model.js';
 import { loadDocument } from '../../yaml/load.js';
@@ -30,6 +31,11 @@ export interface BuildOptions {
 }
 
 const DEFAULT_NAMES = ['helmfile.yaml', 'helmfile.yaml.gotmpl', 'helmfile.d'];
+/** helmfile cannot rework a chart that renders nothing, as it does for `forceNamespace`. */
+const STUB_CHART = {
+  'Chart.yaml': 'apiVersion: v2\nname: stub\nversion: 0.0.0\n',
+  'templates/stub.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: stub}\n',
+};
 const ENVIRONMENT = { HELMFILE_UPGRADE_NOTICE_DISABLED: 'true', HELMFILE_DISABLE_HOOKS: 'true' };
 
 function releasesIn(text: string, realPath: (path: string) => string): StateRelease[] {
@@ -37,6 +43,9 @@ function releasesIn(text: string, realPath: (path: string) => string): StateRele
     const source = /^# +Source: (.*)/m.exec(document.text)?.[1];
     const state = source && loadDocument(document);
     if (!isData(state)) return [];
+    // For a file of helmfile.d, "Source" has the current folder in front of an absolute path.
+    const named = textAt(state, 'filepath') ?? '';
+    const file = realPath(isAbsolute(named) ? named : (source as string));
     return listAt(state, 'releases')
       .filter(isData)
       .map((release) => ({
@@ -44,14 +53,14 @@ function releasesIn(text: string, realPath: (path: string) => string): StateRele
         namespace: textAt(state, 'namespace') ?? textAt(release, 'namespace') ?? null,
         release,
         state,
-        file: realPath(source as string),
+        file,
       }));
   });
 }
 
 /**
- * Runs `helmfile build`, which fetches no chart and decrypts no release's secrets. It runs in a shadow of the
- * helmfile's folder, since older versions run top-level hooks even so.
+ * Runs `helmfile build`, which decrypts no release's secrets. It would pull each OCI chart, so it is given a
+ * stub for all. Older versions run `prepare` hooks even so, and what those create goes to a shadow.
  */
 export function buildState(
   { file, environment }: DescribedRelease,
@@ -65,35 +74,39 @@ export function buildState(
   const path =
     kindOf(named) === 'folder' ? physicalPath(named) : join(physicalPath(dirname(named)), basename(named));
 
-  return withShadow(
-    standIns,
-    [kindOf(path) === 'folder' ? path : dirname(path), ...through],
-    async (shadowOf) => {
-      const own = [
-        `--file=${shadowOf(path)}`,
-        `--helm-binary=${helm}`,
-        `--environment=${environment ?? 'default'}`,
-      ];
-      const result = await runProgram(helmfile, ['build', ...own, '--no-color', ...flags], {
-        cwd: shadowOf(dirname(path)),
-        env: ENVIRONMENT,
-      });
-      const real = (text: string): string => text.replaceAll(shadowOf('/'), '');
-      if (result.ok) return releasesIn(result.stdout, real);
-      if (/no releases found/.test(result.stderr)) {
-        const message = `${showPath(file.path)} has no release in the environment "${environment ?? 'default'}"`;
-        const fix = 'name one of its environments, as in helmfile: {path: ..., environment: prod}';
-        throw new InputError(error('no-release', message, fix, file.at));
-      }
-      const fix = `make "helmfile --file ${showPath(file.path)} build" work, with the variables that it needs exported`;
-      throw new ToolError(
-        error(
-          'helmfile-failed',
-          `helmfile cannot read ${showPath(file.path)}:\n${real(result.stderr)}`,
-          fix,
-          file.at,
-        ),
-      );
-    },
-  );
+  const folder = dirname(path);
+  const chart = join(folder, '.tolerate-chart');
+  const files = new Map(standIns);
+  for (const [name, text] of Object.entries(STUB_CHART)) files.set(join(chart, name), text);
+  const folders = collecting([], () => walk(folder).folders) ?? [];
+
+  return withShadow(files, [...folders, ...through], async (shadowOf) => {
+    const own = [
+      `--file=${shadowOf(path)}`,
+      `--environment=${environment ?? 'default'}`,
+      `--helm-binary=${helm}`,
+      `--chart=${shadowOf(chart)}`,
+      '--no-color',
+    ];
+    const result = await runProgram(helmfile, ['build', ...own, ...flags], {
+      cwd: shadowOf(folder),
+      env: ENVIRONMENT,
+    });
+    const real = (text: string): string => text.replaceAll(shadowOf('/'), '');
+    if (result.ok) return releasesIn(result.stdout, real).sort((a, b) => a.file.localeCompare(b.file));
+    if (/no releases found/.test(result.stderr)) {
+      const message = `${showPath(file.path)} has no release in the environment "${environment ?? 'default'}"`;
+      const fix = 'name one of its environments, as in helmfile: {path: ..., environment: prod}';
+      throw new InputError(error('no-release', message, fix, file.at));
+    }
+    const fix = `make "helmfile --file ${showPath(file.path)} build" work, with the variables that it needs exported`;
+    throw new ToolError(
+      error(
+        'helmfile-failed',
+        `helmfile cannot read ${showPath(file.path)}:\n${real(result.stderr)}`,
+        fix,
+        file.at,
+      ),
+    );
+  });
 }

@@ -28,11 +28,11 @@ export const filesOf = (owner: StateRelease, key: 'values' | 'secrets'): string[
 async function embedded(source: DescribedRelease, { chosen, all }: HelmfileRelease): Promise<unknown[]> {
   const absent = all
     .flatMap((each) => [...filesOf(each, 'values'), ...filesOf(each, 'secrets')])
-    .filter((path) => !kindOf(path));
+    .filter((path) => !kindOf(path) && !isGlob(path));
   const releases = await buildState(source, {
     flags: ['--embed-values', `--selector=name=${chosen.name}`],
     standIns: new Map(absent.map((path) => [path, '{}\n'])),
-    through: all.map(({ file }) => dirname(file)),
+    through: all.map(({ file }) => physicalPath(dirname(file))),
   });
   const same = releases.find((each) => each.file === chosen.file && fullName(each) === fullName(chosen));
   return listAt(same?.release, 'values');

@@ -1,88 +1,38 @@
-import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { error, notice, warning, type Diagnostic } from '../../../diagnostics/diagnostic.js';
-import { ToolError } from '../../../diagnostics/failure.js';
 import { showPath } from '../../../io/paths.js';
-import { kindOf } from '../../../io/read.js';
 import type { RenderedWorkload } from '../../../kube/chart-probe.js';
+import { formatPath, getAt, isData } from '../../../kube/path.js';
+import type { Assignment } from '../../../kube/values.js';
 import { describe } from '../../../kube/workload.js';
 import { compare, type Comparison } from '../../../plan/compare.js';
-import { counterpart } from '../../../sources/gitops/choice.js';
-import {
-  listsComponent,
-  loadCatalog,
-  objectsOfBuild,
-  type Catalog,
-  type Found,
-} from '../../../sources/gitops/objects.js';
-import type { Surroundings } from '../../../sources/gitops/reading.js';
+import { listsComponent } from '../../../sources/gitops/objects.js';
 import { readValuesFile, releaseOf, type Release } from '../../../sources/helm/release.js';
+import { loadValues } from '../../../sources/helm/values.js';
 import type { FileReference } from '../../../spec/model.js';
-import { printYaml } from '../../../yaml/print.js';
-import { buildWithComponent, checkVia, didBuild } from '../built.js';
+import { checkVia } from '../built.js';
 import type { Job } from '../pipeline.js';
 import { checkRelease, type Written } from '../release-check.js';
 import type { PlannedRelease } from '../release.js';
 import { componentOf, seenBy } from './post-rendering.js';
+import { deployedState, writtenState, type State } from './states.js';
 import { layersOf, valuesFileOf, type Subject } from './subject.js';
 
-interface State {
-  found: Found;
-  surroundings: Surroundings;
-}
-
-/** What is on disk. A failed build is a finding, since our patches test the base. */
-async function catalogOf(job: Job, source: FileReference): Promise<Catalog | undefined> {
-  try {
-    return await loadCatalog(source, job.run);
-  } catch (failure) {
-    const [first] = failure instanceof ToolError ? failure.diagnostics : [];
-    if (first?.code !== 'kustomize-failed') throw failure;
-    const fix = 'if the source has changed, run "tolerate generate"';
-    job.findings.push(error('build-failed', first.message, fix, job.target.at));
-    return undefined;
-  }
-}
-
-/** The object as it is written, under our Component even if that is not listed yet. */
-async function writtenState(
-  job: Job,
-  { dialect, source, surroundings }: Subject,
-): Promise<State | undefined> {
-  const { emit, helm, via } = job.target;
-  const catalog = await catalogOf(job, source);
-  if (!catalog) return undefined;
-  const state = { found: dialect.choose(catalog), surroundings: { ...surroundings, catalog } };
-  const folder = emit === 'component' ? job.folder : join(job.folder, 'post-render');
-  const applies = emit === 'component' || (emit === 'values' && (helm.postRender || via) && kindOf(folder));
-  if (!applies || listsComponent(catalog, folder)) return state;
-  const result = await buildWithComponent(printYaml(state.found.object), { folder });
-  const [patched] = didBuild(job, result, folder) ? objectsOfBuild(result.stdout) : [];
-  return patched && { ...state, found: { ...state.found, object: patched.object } };
-}
-
-export async function deployedState(
-  job: Job,
-  subject: Subject,
-  via: FileReference,
-): Promise<State | undefined> {
-  const catalog = await catalogOf(job, via);
-  const found = catalog && counterpart(subject.found, catalog.objects);
-  if (found) return { found, surroundings: { ...subject.surroundings, catalog, isDeployed: true } };
-  const message = `${describe(subject.found)} is not in ${showPath(via.path)}`;
-  if (catalog)
-    job.findings.push(error('not-deployed', message, 'name the kustomization that deploys it', via.at));
-  return undefined;
+function warnUnwired(job: Job, { dialect, found, surroundings }: Subject): void {
+  const file = valuesFileOf(job);
+  const message = `not checked: that ${showPath(file)} is deployed. ${describe(found)} does not refer to it`;
+  const fix = dialect.valuesWiring(found, file, surroundings);
+  if (!job.target.via) job.findings.push(warning('wiring-not-checked', message, fix, job.target.at));
 }
 
 async function releaseIn(
   job: Job,
-  { dialect }: Subject,
+  subject: Subject,
   { found, surroundings }: State,
   { chart }: Release,
 ): Promise<Written> {
   const { target, run, findings } = job;
-  const reading = dialect.read(found, surroundings);
+  const reading = subject.dialect.read(found, surroundings);
   const { ours, ...layers } = await layersOf(job, reading, chart);
   const { name, namespace, flags } = releaseOf(
     target.helm,
@@ -96,12 +46,8 @@ async function releaseIn(
     findings.push(...reading.findings);
     return written;
   }
+  warnUnwired(job, subject);
   const file = valuesFileOf(job);
-  const message = `not checked: that ${showPath(file)} is deployed. ${describe(found)} does not refer to it`;
-  if (!target.via)
-    findings.push(
-      warning('wiring-not-checked', message, dialect.valuesWiring(found, file, surroundings), target.at),
-    );
   return { ...written, ours: [reading.placeholders.fillLayer(readValuesFile({ path: file }, run.inputs))] };
 }
 
@@ -153,4 +99,29 @@ export async function checkWritten(
   const deployed = await releaseIn(job, subject, final, release);
   if (isDeepStrictEqual(deployed, written)) return direct;
   return withDeployed(job, seenBy({ ...subject, found: final.found }, planned), direct, deployed, via);
+}
+
+/** With no pod to be seen, what can be checked is that the deployed object has our values. */
+export async function checkUnseen(
+  job: Job,
+  subject: Subject,
+  assignments: readonly Assignment[],
+  isWired: boolean,
+): Promise<void> {
+  const { via, emit } = job.target;
+  if (emit === 'values' && !isWired) warnUnwired(job, subject);
+  const state = via && (await deployedState(job, subject, via));
+  if (!state) return;
+  const { values, ours, overrides } = await layersOf(
+    job,
+    subject.dialect.read(state.found, state.surroundings),
+  );
+  const deployed = loadValues([...values, ...(ours ? [ours] : []), ...overrides]);
+  for (const { path, value } of assignments) {
+    const there = getAt(deployed, path);
+    if (isDeepStrictEqual(there, isData(value) && isData(there) ? { ...there, ...value } : value)) continue;
+    const message = `${describe(subject.found)} in ${showPath(via.path)} does not have our value of ${formatPath(path)}`;
+    const fix = 'run "tolerate generate", and check that its output is wired in and nothing overrides it';
+    job.findings.push(error('missing', message, fix, via.at));
+  }
 }

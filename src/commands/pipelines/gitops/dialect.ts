@@ -2,19 +2,27 @@ import type { Patch } from '../../../emit/patches.js';
 import type { RenderedWorkload } from '../../../kube/chart-probe.js';
 import type { Data } from '../../../kube/path.js';
 import type { Assignment } from '../../../kube/values.js';
-import type { Catalog, Found } from '../../../sources/gitops/objects.js';
+import type { Catalog, Found, Written } from '../../../sources/gitops/objects.js';
 import type { Reading, Surroundings } from '../../../sources/gitops/reading.js';
 import type { Edit } from '../../../yaml/edit/index.js';
+
+/** The values in the object itself. */
+export interface InlineValues {
+  /** As typed. */
+  present(): Data;
+  /** The edits of the object that set values. */
+  edits(assignments: readonly Assignment[]): Edit[];
+  /** For values in a string, which has room for marks of its own: the new text of the document. */
+  markedInside?(origin: Written['origin'], assignments: readonly Assignment[]): string | undefined;
+  withdrawnInside?(origin: Written['origin']): string;
+}
 
 /** All in which Flux and Argo CD differ. */
 export interface Dialect {
   /** The object that the source names. */
   choose(catalog: Catalog): Found;
   read(found: Found, surroundings: Surroundings): Reading;
-  /** The values in the object itself, as typed. */
-  inlineValues(found: Found, surroundings: Surroundings): Data;
-  /** The edits that set values in the object. */
-  valuesEdits(found: Found, assignments: readonly Assignment[], surroundings: Surroundings): Edit[];
+  valuesOf(found: Found, surroundings: Surroundings): InlineValues;
   /** The edits that have these patches applied after helm. Absent where there is no post-renderer. */
   patchEdits?(found: Found, patches: readonly Patch[]): Edit[];
   isPostRendered(found: Found, workload: RenderedWorkload): boolean;

@@ -9,10 +9,10 @@ import { operationsOfEdits, withEdits } from '../../../emit/object-patch.js';
 import { patchFor, type Patch } from '../../../emit/patches.js';
 import { emitValues } from '../../../emit/values.js';
 import { physicalPath, showPath, wayFrom } from '../../../io/paths.js';
-import { getAt, type Data } from '../../../kube/path.js';
+import { getAt, type Data, type Path } from '../../../kube/path.js';
 import { withWholeLists, type Assignment } from '../../../kube/values.js';
 import { describe } from '../../../kube/workload.js';
-import { listsComponent, loadCatalog, type Found } from '../../../sources/gitops/objects.js';
+import { listsComponent, loadCatalog, type Found, type Written } from '../../../sources/gitops/objects.js';
 import type { Placeholders } from '../../../sources/gitops/placeholders.js';
 import type { Edit } from '../../../yaml/edit/index.js';
 import type { Emitted, Job } from '../pipeline.js';
@@ -46,11 +46,17 @@ function writable({ assignments, allValues, placeholders }: Outcome, present: Da
 }
 
 function editsFor({ dialect, surroundings }: Subject, found: Found, outcome: Outcome): Edit[] {
-  const assignments = writable(outcome, dialect.inlineValues(found, surroundings));
+  const inline = dialect.valuesOf(found, surroundings);
   return [
-    ...dialect.valuesEdits(found, assignments, surroundings),
+    ...inline.edits(writable(outcome, inline.present())),
     ...(dialect.patchEdits?.(found, outcome.patches) ?? []),
   ];
+}
+
+/** Comments inside a string of values, such as our marks, are no part of its content. */
+function contentAt(object: Data, path: Path): unknown {
+  const value = getAt(object, path);
+  return typeof value === 'string' ? value.replace(/[ \t]+#.*/g, '') : value;
 }
 
 /** Builds the source with files that are not written yet. Returns what is wrong, if the edits do not arrive. */
@@ -63,7 +69,9 @@ async function obstacleTo(
   try {
     const { object } = dialect.choose(await loadCatalog(source, run, { withoutOurs: true, replacing }));
     const wanted = withEdits(found.object, edits);
-    const lost = edits.find(({ path }) => !isDeepStrictEqual(getAt(object, path), getAt(wanted, path)));
+    const lost = edits.find(
+      ({ path }) => !isDeepStrictEqual(contentAt(object, path), contentAt(wanted, path)),
+    );
     return lost && `${lost.path.join('.')} of ${describe(found)} does not come out as planned`;
   } catch (failure) {
     if (!(failure instanceof ToolError)) throw failure;
@@ -72,14 +80,17 @@ async function obstacleTo(
 }
 
 async function inPlace(job: Job, subject: Subject, outcome: Outcome): Promise<Emitted> {
-  const { found, source } = subject;
-  const written = subject.written as Required<Found>;
+  const { dialect, found, source, surroundings } = subject;
+  const written = subject.written as Written;
   const { path, index, document, within } = written.origin;
   const edits = editsFor(subject, written, outcome).map((edit) => ({
     ...edit,
     path: [...within, ...edit.path],
   }));
-  const text = editInPlace(document, edits, job.findings);
+  const inline = dialect.valuesOf(written, surroundings);
+  const text =
+    inline.markedInside?.(written.origin, writable(outcome, inline.present())) ??
+    editInPlace(document, edits, job.findings);
   const obstacle =
     !found.origin &&
     (await obstacleTo(

@@ -16,7 +16,7 @@ import { planUnseen } from '../declared.js';
 import { outrankingWarnings } from '../outranking.js';
 import type { Job, Planned } from '../pipeline.js';
 import { planRelease, type PostRendering } from '../release.js';
-import { checkWritten, deployedState } from './check.js';
+import { checkUnseen, checkWritten } from './check.js';
 import type { Dialect } from './dialect.js';
 import { emitOutcome } from './output.js';
 import { afterOwnPatches, postRenderPatches } from './post-rendering.js';
@@ -72,7 +72,7 @@ function unrendered(job: Job, subject: Subject, { placeholders }: Reading, layer
     blind,
     emit: (layout) => emitOutcome(job, subject, outcome, layout),
     async verify() {
-      if (job.target.via) await deployedState(job, subject, job.target.via);
+      await checkUnseen(job, subject, assignments, outcome.isWired);
       return undefined;
     },
   };
@@ -106,7 +106,7 @@ async function rendered(
     postRendering: () => postRenderingOf(job, subject),
     editsList: (list) =>
       job.target.emit === 'in-place' &&
-      Array.isArray(getAt(dialect.inlineValues(written, surroundings), list)),
+      Array.isArray(getAt(dialect.valuesOf(written, surroundings).present(), list)),
   });
   const planned = await afterOwnPatches(job, subject, fromHelm, reading.patches);
   let solved: ReturnType<typeof planned.output> | undefined;

@@ -1,17 +1,26 @@
 import { join } from 'node:path';
-import { error } from '../../../diagnostics/diagnostic.js';
+import { error, warning } from '../../../diagnostics/diagnostic.js';
 import { InputError } from '../../../diagnostics/failure.js';
-import { physicalPath, showPath } from '../../../io/paths.js';
-import { readTextIfPresent } from '../../../io/read.js';
+import { refuseSops } from '../../../emit/in-place.js';
+import { isWithin, physicalPath, showPath } from '../../../io/paths.js';
+import { kindOf, readTextIfPresent } from '../../../io/read.js';
 import { valuesOf } from '../../../kube/values.js';
 import { describe } from '../../../kube/workload.js';
 import { asWritten } from '../../../sources/gitops/choice.js';
-import { loadCatalog, standInFor, type Found } from '../../../sources/gitops/objects.js';
+import {
+  dataAt,
+  loadCatalog,
+  standInFor,
+  type Found,
+  type Written,
+} from '../../../sources/gitops/objects.js';
 import type { Reading, ReferencedValues, Surroundings } from '../../../sources/gitops/reading.js';
 import { Repository } from '../../../sources/gitops/repository.js';
 import { readValuesFile, type ChartReference, type Release } from '../../../sources/helm/release.js';
+import { kustomizationIn } from '../../../sources/kustomization-graph.js';
 import type { DescribedRelease, FileReference } from '../../../spec/model.js';
 import { withdraw } from '../../../yaml/edit/index.js';
+import { loadDocument } from '../../../yaml/load.js';
 import { splitStream } from '../../../yaml/stream.js';
 import type { Job } from '../pipeline.js';
 import type { Dialect } from './dialect.js';
@@ -24,7 +33,7 @@ export interface Subject {
   /** As the source builds it. */
   found: Found;
   /** As it stands in its file, if that could be told. */
-  written?: Found;
+  written?: Written;
 }
 
 export const valuesFileOf = ({ folder }: Job): string => physicalPath(join(folder, 'values.yaml'));
@@ -32,39 +41,66 @@ export const valuesFileOf = ({ folder }: Job): string => physicalPath(join(folde
 /** A file, by its physical path, with another text for one document. */
 export function withDocument(
   { run }: Job,
-  { path, index }: NonNullable<Found['origin']>,
+  { path, index }: Written['origin'],
   text: string,
 ): Map<string, string> {
   const texts = [...splitStream(run.inputs.read({ path }), path)].map((each) => each.text);
   return new Map([[physicalPath(path), texts.with(index, text).join('')]]);
 }
 
+/** An object and its document, without what earlier runs added. */
+function withdrawn(written: Written, { dialect, surroundings }: Subject): Written {
+  const revised = ({ origin }: Written, text: string): Written => {
+    const document = { ...origin.document, text };
+    return {
+      ...written,
+      object: dataAt(loadDocument(document), ...origin.within),
+      origin: { ...origin, document },
+    };
+  };
+  refuseSops(written.origin.document, written.object);
+  const outside = revised(written, withdraw(written.origin.document));
+  const text = dialect.valuesOf(outside, surroundings).withdrawnInside?.(outside.origin);
+  return text === undefined ? outside : revised(outside, text);
+}
+
+/** Flux deploys every file and kustomization in a folder that has no kustomization of its own. */
+function checkOutputPlace({ target, folder, findings }: Job, { path, at }: FileReference): void {
+  const isImplicit = kindOf(path) === 'folder' && !kustomizationIn(path);
+  if (target.emit === 'in-place' || !isImplicit || !isWithin(folder, path)) return;
+  const message = `${showPath(folder)} is inside ${showPath(path)}, which has no kustomization, so it would be deployed as if it held manifests`;
+  findings.push(
+    warning(
+      'arrangement',
+      message,
+      'add a kustomization.yaml there, or set "output" to a folder outside it',
+      at,
+    ),
+  );
+}
+
 export async function loadSubject(job: Job, dialect: Dialect): Promise<Subject> {
   const { run, target } = job;
   const { file: source } = target.source as DescribedRelease;
-  let catalog = await loadCatalog(source, run, { withoutOurs: true });
-  let found = dialect.choose(catalog);
-  let written = asWritten(found, catalog, run);
-  if (target.emit === 'in-place') {
-    if (!written?.origin) {
-      const message = `cannot tell which file ${describe(found)} of ${showPath(source.path)} is written in`;
-      throw new InputError(
-        error('no-origin', message, 'name that file, or use "emit: component"', source.at),
-      );
-    }
-    const own = withdraw(written.origin.document);
-    if (own !== written.origin.document.text) {
-      const replacing = withDocument(job, written.origin, own);
-      catalog = await loadCatalog(source, run, { withoutOurs: true, replacing });
-      found = dialect.choose(catalog);
-      const { objects } = await loadCatalog({ path: written.origin.path }, run, { replacing });
-      const place = ({ origin }: Found): string => JSON.stringify([origin?.index, origin?.within]);
-      written = objects.find((each) => place(each) === place(written as Found));
-    }
-  }
   const repository = new Repository(source.path, run.spec.folder, run);
-  const surroundings = { context: run, catalog, repository, helm: target.helm, vars: run.spec.vars };
-  return { dialect, source, surroundings, found: { ...found, at: written?.at ?? found.at }, written };
+  const load = async (replacing?: Map<string, string>): Promise<Subject> => {
+    const catalog = await loadCatalog(source, run, { withoutOurs: true, replacing });
+    const found = dialect.choose(catalog);
+    const written = asWritten(found, catalog, run);
+    const surroundings = { context: run, catalog, repository, helm: target.helm, vars: run.spec.vars };
+    return { dialect, source, surroundings, found: { ...found, at: written?.at ?? found.at }, written };
+  };
+  checkOutputPlace(job, source);
+  const subject = await load();
+  if (target.emit !== 'in-place') return subject;
+  if (!subject.written) {
+    const message = `cannot tell which file ${describe(subject.found)} of ${showPath(source.path)} is written in`;
+    throw new InputError(error('no-origin', message, 'name that file, or use "emit: component"', source.at));
+  }
+  const written = withdrawn(subject.written, subject);
+  const { text } = written.origin.document;
+  if (text === subject.written.origin.document.text) return subject;
+  return { ...(await load(withDocument(job, written.origin, text))), written };
 }
 
 /** The user's values below and above the place where ours go. */
