@@ -1,4 +1,5 @@
 // Manifests for the benchmarks. The same arguments give the same bytes.
+import { load } from 'js-yaml';
 
 const deployment = (name, index) => `apiVersion: apps/v1
 kind: Deployment
@@ -88,3 +89,27 @@ export const applications = (count) =>
 /** What an operator's chart renders: CRDs of half a megabyte each, and a few workloads. */
 export const operatorRender = (definitions) =>
   [...times(definitions, definition), applications(8)].join('---\n');
+
+/** A Deployment as a cluster returns it. */
+function liveDeployment(index) {
+  const object = load(deployment(`app-${index}`, index));
+  object.metadata.annotations = {
+    'deployment.kubernetes.io/revision': '1',
+    'kubectl.kubernetes.io/last-applied-configuration': `${JSON.stringify(object)}\n`,
+  };
+  const condition = {
+    lastUpdateTime: '2025-01-01T00:00:00Z',
+    message: `ReplicaSet "app-${index}-5d4f8c7b9" has successfully progressed.`,
+    status: 'True',
+    type: 'Progressing',
+  };
+  return { ...object, status: { conditions: [condition], replicas: object.spec.replicas } };
+}
+
+/** The data of `kubectl get deployments -A`. */
+export const deploymentList = (count) => ({
+  apiVersion: 'v1',
+  items: times(count, liveDeployment),
+  kind: 'List',
+  metadata: { resourceVersion: '' },
+});

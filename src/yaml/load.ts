@@ -1,5 +1,6 @@
 import { CORE_SCHEMA, load, loadAll, Type, YAMLException, type Schema } from 'js-yaml';
 import { InputError } from '../diagnostics/failure.js';
+import { loadJson } from './json.js';
 import { checkExpansion, MAX_DEPTH, MAX_EXPANSION, tooDeep, tooManyAliases } from './limits.js';
 import { loadPlain, type ReadValue } from './plain.js';
 import { positionIn, splitStream, startOfContent, type RawDocument } from './stream.js';
@@ -52,7 +53,7 @@ export interface LoadOptions {
   dialect?: keyof typeof schemas;
   /** Let the last of two equal keys win, as helm does. Default: that is an error. */
   lastKeyWins?: boolean;
-  /** False to use the full parser even on plain YAML. The result is the same. Default: true. */
+  /** False to use the full parser even on JSON and plain YAML. The result is the same. Default: true. */
   shortcut?: boolean;
 }
 
@@ -84,7 +85,7 @@ export function loadDocument(document: RawDocument, options: LoadOptions = {}): 
     maxTotalMergeKeys: MAX_EXPANSION,
   };
   try {
-    const plain = shortcut ? loadPlain(text, valueReaders[dialect]) : undefined;
+    const plain = shortcut ? (loadJson(text) ?? loadPlain(text, valueReaders[dialect])) : undefined;
     const [value = null, ...more] = plain ? [plain] : loadAll(text, null, settings);
     if (more.some((each) => each !== null))
       throw explain('its lines end in CR alone; save it with LF or CRLF', 0, document);

@@ -6,7 +6,7 @@ import { applyEdits, fastRoute, generalRoute } from '../../src/yaml/edit/editor.
 import { editDocument, withdraw } from '../../src/yaml/edit/index.js';
 import { loadDocument } from '../../src/yaml/load.js';
 import { applied, choices, Dice, randomDocument, randomEdits } from './documents.js';
-import { asDocument, runs } from './support.js';
+import { add, asDocument, runs } from './support.js';
 
 const EVERY_STYLE = { flow: true, anchors: true };
 const ANY_EDIT = { removes: true, replaces: true };
@@ -93,6 +93,13 @@ test('the fast route gives the bytes of the general one', () => {
     applyEdits(asDocument(text), edits, mark, load(text), both);
   });
   expect(compared).toBeGreaterThan(50);
+});
+
+test('the keys of managedFields stay on the fast route', () => {
+  const document = asDocument('fields:\n  f:spec:\n    .: {}\n    k:{"name":"app"}: {}\nspec:\n  a: 1\n');
+  const by = (route) =>
+    applyEdits(document, [add('spec.b'), add('fields.f:spec.b')], false, load(document.text), route);
+  expect(by(fastRoute)).toBe(by(generalRoute));
 });
 
 test('damaged text gets a diagnostic or a right answer', () => {

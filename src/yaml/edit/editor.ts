@@ -14,6 +14,7 @@ import {
   type Edit,
 } from './change.js';
 import type { EditDraft } from './draft.js';
+import { scanJson } from './json-scanner.js';
 import { isJson, jsonLayout } from './layout.js';
 import { eolOf, frame, spliced, startsLine } from './lines.js';
 import { endsInBlockScalar, entryAt, hasEntries, type Node } from './outline.js';
@@ -64,6 +65,15 @@ export const fastRoute: Route = (document, change, mark) => {
   return restore(written({ text, root, mark, lacksFinalEol, literals: true }, change));
 };
 
+/** JSON has no aliases and no block scalars, so here too the result is not loaded again. */
+export const jsonRoute: Route = (document, change) => {
+  if (!isJson(document)) return undefined;
+  const { text, lacksFinalEol, restore } = frame(document.text);
+  const root = scanJson(text, change);
+  const json = jsonLayout(text, root);
+  return restore(written({ text, root, mark: false, lacksFinalEol, literals: true, json }, change));
+};
+
 function parsedEdit(
   document: RawDocument,
   change: Change,
@@ -104,8 +114,10 @@ export const generalRoute: Route = (document, change, mark) => {
   return undefined;
 };
 
-export const eitherRoute: Route = (document, change, mark) =>
-  fastRoute(document, change, mark) ?? generalRoute(document, change, mark);
+export const anyRoute: Route = (document, change, mark) =>
+  jsonRoute(document, change, mark) ??
+  fastRoute(document, change, mark) ??
+  generalRoute(document, change, mark);
 
 /** Applies edits in order. `value` is the document's data. */
 export function applyEdits(

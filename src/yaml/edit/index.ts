@@ -1,13 +1,14 @@
 // Changes values in a YAML or JSON document and leaves every other byte as it was.
 //
-// Edits become a tree (change). The text becomes an outline, by the scanner if it is plain block YAML and by
-// the parser otherwise. Aliases that would spread the change are written out (sharing), and the change becomes
-// splices of the text (block, flow). Comments say what was ours (marks), so that it can go again (withdrawal).
+// Edits become a tree (change). The text becomes an outline, by a scanner if it is plain block YAML or JSON and
+// by the parser otherwise. Aliases that would spread the change are written out (sharing), and the change
+// becomes splices of the text (block, flow). Comments say what was ours (marks), so that it can go again
+// (withdrawal).
 
 import { loadDocument } from '../load.js';
 import type { RawDocument } from '../stream.js';
 import { isRecord, type Edit } from './change.js';
-import { applyEdits, eitherRoute } from './editor.js';
+import { applyEdits, anyRoute } from './editor.js';
 import { isJson } from './layout.js';
 import { withdrawMarks } from './withdrawal.js';
 
@@ -30,7 +31,7 @@ export function editDocument(
 ): string {
   if (edits.length === 0) return document.text;
   const data = value === undefined ? loadDocument(document) : value;
-  return applyEdits(document, edits, options.mark ?? false, data, eitherRoute);
+  return applyEdits(document, edits, options.mark ?? false, data, anyRoute);
 }
 
 /** The document without anything that a marked edit added. */

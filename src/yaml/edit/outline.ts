@@ -8,7 +8,7 @@ export interface Node {
   start: number;
   /** After the last character of the value, before any comment. */
   end: number;
-  entries: Entry[];
+  entries: readonly Entry[];
   /** A flow collection whose entries the scanner passed over. */
   unread?: boolean;
   /** What an alias refers to. */
@@ -32,12 +32,14 @@ export interface Entry {
 
 export const MERGE_KEY = '<<';
 
+const NO_ENTRIES: readonly Entry[] = [];
+
 export const leaf = (kind: Node['kind'], style: Node['style'], start: number, end: number): Node => ({
   kind,
   style,
   start,
   end,
-  entries: [],
+  entries: NO_ENTRIES,
 });
 
 export const isBlockCollection = (node: Node): boolean => node.style === 'block' && node.kind !== 'scalar';

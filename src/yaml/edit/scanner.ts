@@ -2,7 +2,8 @@ import { contentStart } from '../stream.js';
 import { columnOf, lineEnd, matchEnd, nextLine, skipSpaces, startsLine } from './lines.js';
 import { blockScalar, emptyRoot, leaf, type Entry, type Node } from './outline.js';
 
-const KEY = /(?:[\w$/][^\s:#]*|"[^"\\\n]*"|'[^'\n]*'):(?=[ \r\n])/y;
+/** Kubectl's `managedFields` have keys such as `.` and `f:spec`. */
+const KEY = /(?:[\w$/.](?:[^\s:#]|:(?=\S))*|"[^"\\\n]*"|'[^'\n]*'):(?=[ \r\n])/y;
 /** Up to a comment, the line's end, or a colon that would make it a key. */
 const PLAIN_LINE = /(?:[^ \t\r\n:]+|:(?![ \t\r\n])|[ \t]+(?=[^ \t\r\n#]))+/y;
 const QUOTED = /"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*(?:''[^']*)*'/y;
@@ -89,7 +90,8 @@ class Scanner {
       end = value.end;
     }
     if (this.column > column) return undefined;
-    return { kind: isList ? 'list' : 'map', style: 'block', start, end, entries };
+    // The copy has no spare room, which in a large List would take as much memory as the entries.
+    return { kind: isList ? 'list' : 'map', style: 'block', start, end, entries: entries.slice() };
   }
 
   private value(head: number, column: number, inList: boolean): Node | undefined {
