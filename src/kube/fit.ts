@@ -1,5 +1,6 @@
 import { admittedTolerations, CORDON, firstEviction, type Eviction } from './admission.js';
 import { matchLabels } from './label-match.js';
+import { remembered } from './memo.js';
 import {
   affinityTerms,
   formatRequirement,
@@ -86,32 +87,63 @@ function selectionJudge(
   };
 }
 
+type Selection = Pick<Fit, 'obstacles' | 'assumptions'>;
+
+// Pods that differ in their tolerations mostly select alike, and all meet the same few taints.
+const selections = new WeakMap<NodeGroup, Map<string, Selection>>();
+const taintObstacles = new WeakMap<Taint, Obstacle>();
+
+function selector(placement: Placement): (group: NodeGroup) => Selection {
+  const judge = selectionJudge(placement);
+  const key = JSON.stringify([
+    placement.requiredAffinity !== undefined && affinityTerms(placement.requiredAffinity),
+    placement.nodeName,
+    selectorRequirements(placement.nodeSelector),
+  ]);
+  return (group) =>
+    remembered(
+      remembered(selections, group, () => new Map<string, Selection>()),
+      key,
+      () => {
+        const { reasons, assumed } = judge(group);
+        return {
+          obstacles: reasons.map((reason): Obstacle => ({ cause: 'selection', reason })),
+          assumptions: assumed.map(formatRequirement),
+        };
+      },
+    );
+}
+
+const obstacleOf = (taint: Taint): Obstacle =>
+  remembered(taintObstacles, taint, (): Obstacle => ({
+    cause: 'taint',
+    reason: `untolerated taint ${formatTaint(taint)}`,
+    taint,
+  }));
+
 /** Returns a function that judges this pod against a group of nodes, as the scheduler's filters do. */
 export function fitter(placement: Placement): (group: NodeGroup) => Fit {
   const tolerations = admittedTolerations(placement.tolerations, placement);
   const isTolerated = (taint: Taint): boolean => tolerations.some((each) => tolerates(each, taint));
-  const judgeSelection = selectionJudge(placement);
+  const selectionOn = selector(placement);
   // A pod that names its node skips the scheduler, and the kubelet minds only NoExecute. A DaemonSet's
   // controller minds the rest itself.
   const isScheduled = placement.nodeName === undefined || placement.daemon === true;
 
   return (group) => {
-    const untolerated = group.taints.filter(
-      (taint) => (isScheduled || taint.effect === 'NoExecute') && !isTolerated(taint),
-    );
     const isShut = isScheduled && group.cordoned && !isTolerated(CORDON);
-    const { reasons, assumed } = judgeSelection(group);
     const obstacles: Obstacle[] = isShut ? [{ cause: 'cordon', reason: 'cordoned (unschedulable)' }] : [];
-    for (const taint of untolerated) {
-      const text = formatTaint(taint);
-      if (taint.effect === 'PreferNoSchedule' || (isShut && text === formatTaint(CORDON))) continue;
-      obstacles.push({ cause: 'taint', reason: `untolerated taint ${text}`, taint });
+    const avoided: Taint[] = [];
+    for (const taint of group.taints) {
+      if ((!isScheduled && taint.effect !== 'NoExecute') || isTolerated(taint)) continue;
+      if (taint.effect === 'PreferNoSchedule') avoided.push(taint);
+      else if (!isShut || formatTaint(taint) !== formatTaint(CORDON)) obstacles.push(obstacleOf(taint));
     }
-    for (const reason of reasons) obstacles.push({ cause: 'selection', reason });
+    const selection = selectionOn(group);
     return {
-      obstacles,
-      assumptions: assumed.map(formatRequirement),
-      avoided: untolerated.filter(({ effect }) => effect === 'PreferNoSchedule'),
+      obstacles: obstacles.concat(selection.obstacles),
+      assumptions: selection.assumptions,
+      avoided,
       eviction: firstEviction(tolerations, group.taints),
     };
   };

@@ -40,7 +40,12 @@ function child(value: unknown, step: string | number): unknown {
   return isData(value) && Object.hasOwn(value, step) ? value[step] : undefined;
 }
 
-export const getAt = (value: unknown, path: Path): unknown => path.reduce(child, value);
+/** The value at a path, or at its first `depth` steps. */
+export function getAt(value: unknown, path: Path, depth = path.length): unknown {
+  for (let index = 0; index < depth && value !== undefined; index++)
+    value = child(value, path[index] as Path[number]);
+  return value;
+}
 
 /** How many steps of a path lead to something that is there and not null. */
 export function depthPresent(value: unknown, path: Path): number {

@@ -79,7 +79,7 @@ export const effectiveTolerations = ({ tolerations, defaults }: Slot): Toleratio
 
 function readField<T>(object: Data, path: Path, isRightType: (value: unknown) => value is T): Field<T> {
   const depth = depthPresent(object, path);
-  const found = getAt(object, path.slice(0, depth));
+  const found = getAt(object, path, depth);
   if (depth < path.length && isData(found)) return { path, depth, value: null };
   return depth === path.length && isRightType(found)
     ? { path, depth, value: found }

@@ -9,22 +9,31 @@ export interface Table {
   rows: readonly (readonly Cell[])[];
 }
 
-const linesOf = (cell: Cell): string[] =>
-  [cell].flat().map((line) => withoutControls(line).replace(/[\n\t]/g, ' '));
+const oneLine = (text: string): string =>
+  /\p{Cc}/u.test(text) ? withoutControls(text).replace(/[\n\t]/g, ' ') : text;
 
-export function textTable({ columns, rows }: Table): string {
-  const lines = [columns.map((title) => title.toUpperCase()), ...rows].flatMap((row) => {
-    const cells = row.map(linesOf);
-    const height = Math.max(1, ...cells.map((cell) => cell.length));
-    return Array.from({ length: height }, (_, index) => cells.map((cell) => cell[index] ?? ''));
-  });
-  const widths = columns.map((_, column) =>
+const linesOf = (cell: Cell): string[] => (typeof cell === 'string' ? [oneLine(cell)] : cell.map(oneLine));
+
+/** One line for each row, with every cell padded to the width of its column. */
+export function aligned(rows: readonly (readonly string[])[]): string[] {
+  const lines = rows.map((row) => row.map(oneLine));
+  const widths = (lines[0] ?? []).map((_, column) =>
     lines.reduce((most, line) => Math.max(most, line[column]?.length ?? 0), 0),
   );
-  const padded = (line: string[]): string =>
-    line.map((text, column) => text.padEnd(widths[column] ?? 0)).join('  ');
-  return lines.map((line) => `${padded(line).trimEnd()}\n`).join('');
+  return lines.map((line) => line.map((text, column) => text.padEnd(widths[column] ?? 0)).join('  '));
 }
+
+/** A row with cells of several lines, as several rows. */
+function unfolded(row: readonly Cell[]): string[][] {
+  const cells = row.map(linesOf);
+  const height = Math.max(1, ...cells.map((cell) => cell.length));
+  return Array.from({ length: height }, (_, index) => cells.map((cell) => cell[index] ?? ''));
+}
+
+export const textTable = ({ columns, rows }: Table): string =>
+  aligned([columns.map((title) => title.toUpperCase()), ...rows.flatMap(unfolded)])
+    .map((line) => `${line.trimEnd()}\n`)
+    .join('');
 
 /** Users' text as Markdown text: no markup, links, mentions or emoji. */
 export const markdownText = (text: string): string =>

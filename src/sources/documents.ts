@@ -43,12 +43,14 @@ export function workloadsOf(
       'the kind of this object is encrypted with SOPS, so any pods that it makes are not reached';
     findings.push(warning('sops', message, 'if it is a workload, decrypt it first', at));
   }
-  return objectsIn(value).flatMap(({ object, within }) => {
+  const workloads: Workload[] = [];
+  for (const { object, within } of objectsIn(value)) {
     const workload = readWorkload(object, within, kinds);
-    if (!workload) findings.push(...noteUnreached(object, kinds, at));
-    else if (at) workload.at = at;
-    return workload ?? [];
-  });
+    if (workload && at) workload.at = at;
+    if (workload) workloads.push(workload);
+    else findings.push(...noteUnreached(object, kinds, at));
+  }
+  return workloads;
 }
 
 /** The workloads of what kustomize printed. */

@@ -27,7 +27,7 @@ describe('text reports', () => {
     expect(status).toBe(1);
     expect(stdout).toContain(
       dedent(`
-        COMPONENT  WORKLOAD                     GENERAL  INFRA     GPU
+        COMPONENT  WORKLOAD                     general  infra     gpu
         ingress    Deployment ingress/gateway   no (1)   yes       no (2,1)
         logs       DaemonSet logs/collector     yes      yes       no (2)
         shop       Deployment shop/web          yes      no (3)    no (2)

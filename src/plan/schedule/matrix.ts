@@ -73,7 +73,9 @@ function judgePod(pod: Pod, columns: readonly Column[]): JudgedPod {
   const fitOn = fitter(pod.placement);
   const cells = columns.map(({ group, before }): PodCell => {
     const fit = fitOn(group);
-    return Object.assign(fit, { pool: group, change: before && changeBetween(fitOn(before), fit) });
+    const { obstacles, assumptions, avoided, eviction } = fit;
+    const change = before && changeBetween(fitOn(before), fit);
+    return { obstacles, assumptions, avoided, eviction, pool: group, change };
   });
   return { ...pod, cells };
 }

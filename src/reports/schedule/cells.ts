@@ -1,4 +1,5 @@
 import { count } from '../../diagnostics/format.js';
+import { remembered } from '../../kube/memo.js';
 import { formatTaint } from '../../kube/toleration.js';
 import type { Verdict } from '../../plan/schedule/matrix.js';
 import type { ScheduledPool, ScheduledWorkload, ScheduleReport } from './model.js';
@@ -10,6 +11,7 @@ export interface MatrixCell {
 }
 
 function notesOf({ reasons, assumptions = [], avoids = [], evictedAfter, change }: Verdict): string[] {
+  if (evictedAfter === undefined && !change && assumptions.length + avoids.length === 0) return reasons;
   const when = evictedAfter === 0 ? 'at once' : `after ${evictedAfter}s`;
   return [
     ...reasons,
@@ -31,10 +33,7 @@ export interface Matrix {
 /** The matrix with its reasons as footnotes, since a few of them account for most cells. */
 export function footnoted({ workloads, pools }: ScheduleReport): Matrix {
   const numbers = new Map<string, number>();
-  const numberOf = (note: string): number => {
-    if (!numbers.has(note)) numbers.set(note, numbers.size + 1);
-    return numbers.get(note) as number;
-  };
+  const numberOf = (note: string): number => remembered(numbers, note, () => numbers.size + 1);
   const cellOf = (verdict: Verdict): MatrixCell => ({
     answer: verdict.change ?? (verdict.fits ? 'yes' : 'no'),
     notes: notesOf(verdict).map(numberOf),
@@ -44,9 +43,7 @@ export function footnoted({ workloads, pools }: ScheduleReport): Matrix {
   const rowOf = workloads.map(({ status, pools: verdicts }) => {
     const cellFor = ({ name }: ScheduledPool): MatrixCell =>
       status === 'not checked' ? { answer: status, notes: [] } : cellOf(verdicts[name] as Verdict);
-    const index = indexes.get(verdicts) ?? rows.push(pools.map(cellFor)) - 1;
-    indexes.set(verdicts, index);
-    return index;
+    return remembered(indexes, verdicts, () => rows.push(pools.map(cellFor)) - 1);
   });
   return { rows, rowOf, notes: [...numbers.keys()] };
 }

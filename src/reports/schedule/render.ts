@@ -1,6 +1,15 @@
 import { listed, withoutControls } from '../../diagnostics/format.js';
+import { remembered } from '../../kube/memo.js';
 import { asJson, markdownFindings } from '../render.js';
-import { componentCell, markdownTable, markdownText, textTable, workloadCell, type Table } from '../table.js';
+import {
+  aligned,
+  componentCell,
+  markdownTable,
+  markdownText,
+  textTable,
+  workloadCell,
+  type Table,
+} from '../table.js';
 import { footnoted, limits, poolSize, poolTaints, summary, type MatrixCell } from './cells.js';
 import type { ScheduledWorkload, ScheduleFormat, ScheduleReport } from './model.js';
 import { schedulePage } from './page.js';
@@ -10,23 +19,26 @@ const MOST_NODES = 3;
 const cellText = ({ answer, notes }: MatrixCell): string =>
   notes.length > 0 ? `${answer} (${notes.join(',')})` : answer;
 
-/** `verdicts` has the columns for the pools, and a row for each way in which workloads are placed. */
-function besideNames({ workloads }: ScheduleReport, verdicts: Table, rowOf: readonly number[]): Table {
-  const first = workloads.some(({ component }) => component !== null) ? 0 : 1;
-  return {
-    columns: ['Component', 'Workload', ...verdicts.columns].slice(first),
-    rows: workloads.map((workload, index) =>
-      [componentCell(workload), workloadCell(workload), ...(verdicts.rows[rowOf[index] ?? 0] ?? [])].slice(
-        first,
-      ),
-    ),
-  };
+/** Rows of text, of which the first is the heading. */
+type Rows = string[][];
+
+function nameRows({ workloads }: ScheduleReport): Rows {
+  return workloads.some(({ component }) => component !== null)
+    ? [['Component', 'Workload'], ...workloads.map((each) => [componentCell(each), workloadCell(each)])]
+    : [['Workload'], ...workloads.map((each) => [workloadCell(each)])];
 }
 
-/** Many columns as one, so that a row which thousands of workloads share is aligned once. */
-function asOneColumn(table: Table): Table {
-  const [heading = '', ...lines] = textTable(table).split('\n');
-  return { columns: [heading], rows: lines.map((line) => [line]) };
+/** The two halves are aligned apart, so that a row which thousands of workloads share is aligned once. */
+function textMatrix([titles = [], ...names]: Rows, verdicts: Rows, rowOf: readonly number[]): string {
+  const [heading, ...left] = aligned([titles.map((title) => title.toUpperCase()), ...names]);
+  const [pools, ...right] = aligned(verdicts).map((line) => `  ${line.trimEnd()}\n`);
+  return `${heading}${pools}${left.map((line, index) => line + right[rowOf[index] ?? 0]).join('')}`;
+}
+
+function markdownMatrix([titles = [], ...names]: Rows, verdicts: Rows, rowOf: readonly number[]): string {
+  const [pools = [], ...right] = verdicts;
+  const rows = names.map((name, index) => [...name, ...(right[rowOf[index] ?? 0] ?? [])]);
+  return markdownTable({ columns: [...titles, ...pools], rows });
 }
 
 const poolTable = (report: ScheduleReport): Table => ({
@@ -42,24 +54,21 @@ const poolTable = (report: ScheduleReport): Table => ({
 const LAYOUTS = {
   table: {
     table: textTable,
-    verdicts: asOneColumn,
+    matrix: textMatrix,
     note: (line: string) => withoutControls(line).replaceAll('\n', ' '),
   },
   markdown: {
     table: markdownTable,
-    verdicts: (table: Table) => table,
+    matrix: markdownMatrix,
     note: (line: string) => `- ${markdownText(line)}`,
   },
 };
 
 function asText(report: ScheduleReport, layout: (typeof LAYOUTS)[keyof typeof LAYOUTS]): string {
   const { rows, rowOf, notes } = footnoted(report);
-  const verdicts = {
-    columns: report.pools.map(({ name }) => name),
-    rows: rows.map((cells) => cells.map(cellText)),
-  };
+  const verdicts = [report.pools.map(({ name }) => name), ...rows.map((cells) => cells.map(cellText))];
   return [
-    layout.table(besideNames(report, layout.verdicts(verdicts), rowOf)),
+    layout.matrix(nameRows(report), verdicts, rowOf),
     notes.map((note, index) => `${layout.note(`(${index + 1}) ${note}`)}\n`).join(''),
     layout.table(poolTable(report)),
     `${summary(report)}\n${limits(report)}\n`,
@@ -76,8 +85,7 @@ function asCompactJson({ workloads, ...rest }: ScheduleReport): string {
       .map(([name, verdict]) => `\n      ${JSON.stringify(name)}: ${JSON.stringify(verdict)}`)
       .join(',');
   const rows = workloads.map(({ pools, ...workload }) => {
-    const verdicts = written.get(pools) ?? write(pools);
-    written.set(pools, verdicts);
+    const verdicts = remembered(written, pools, () => write(pools));
     return `\n    ${JSON.stringify(workload).slice(0, -1)},"pools":{${verdicts}\n    }}`;
   });
   return `{\n  "workloads": [${rows.join(',')}\n  ],${asJson(rest).slice(1)}`;

@@ -23,12 +23,21 @@ function load(document: RawDocument): unknown {
   }
 }
 
+/** What the parts of one document share. */
+interface Source {
+  top: Cursor;
+  located(): LocatedYaml;
+  /** Thousands of nodes have the same few taints, and each is validated once. */
+  validTaints: Map<string, Taint>;
+}
+
 /** A part of a document. Node lists are large, so positions are worked out only when one is asked for. */
 export class Part {
   private constructor(
     readonly value: unknown,
-    readonly cursor: Cursor,
-    private readonly located: () => LocatedYaml,
+    private readonly source: Source,
+    private readonly parent?: Part,
+    private readonly steps: Path = [],
   ) {}
 
   static of(document: RawDocument, diagnostics: Diagnostic[]): Part {
@@ -36,11 +45,19 @@ export class Part {
     const located = (): LocatedYaml =>
       (yaml ??= parseLocated(document.text, document.file, () => false, document.line));
     const places = { at: (path: Path) => located().at(path), keyAt: (path: Path) => located().keyAt(path) };
-    return new Part(load(document), new Cursor(places, diagnostics, ''), located);
+    return new Part(load(document), {
+      top: new Cursor(places, diagnostics, ''),
+      located,
+      validTaints: new Map(),
+    });
+  }
+
+  get cursor(): Cursor {
+    return this.parent?.cursor.in(...this.steps) ?? this.source.top;
   }
 
   in(...steps: Path): Part {
-    return new Part(getAt(this.value, steps) ?? undefined, this.cursor.in(...steps), this.located);
+    return new Part(getAt(this.value, steps) ?? undefined, this.source, this, steps);
   }
 
   private wrongType(wanted: string): undefined {
@@ -53,7 +70,7 @@ export class Part {
     const { value } = this;
     if (value === undefined || typeof value === 'string') return value;
     if (typeof value === 'object') return this.wrongType('one value');
-    return String(typeof value === 'number' ? getAt(this.located().value, this.cursor.path) : value);
+    return String(typeof value === 'number' ? getAt(this.source.located().value, this.cursor.path) : value);
   }
 
   items(): Part[] {
@@ -73,13 +90,21 @@ export class Part {
     return Object.fromEntries(Object.keys(value).map((key) => [key, this.in(key).text() ?? '']));
   }
 
+  private taint(): Taint | undefined {
+    if (typeof this.value === 'string') return readTaint(this.value, this.cursor);
+    if (!isData(this.value)) return this.wrongType('a mapping with key, value and effect');
+    const [key, value, effect] = ['key', 'value', 'effect'].map((field) => this.in(field).text());
+    const { validTaints } = this.source;
+    const identity = JSON.stringify([key, value, effect]);
+    const taint = validTaints.get(identity) ?? readTaint({ key, value, effect }, this.cursor);
+    if (taint) validTaints.set(identity, taint);
+    return taint;
+  }
+
   taints(): Taint[] {
-    return this.items().flatMap((item) => {
-      if (typeof item.value === 'string') return readTaint(item.value, item.cursor) ?? [];
-      if (!isData(item.value)) return item.wrongType('a mapping with key, value and effect') ?? [];
-      const [key, value, effect] = ['key', 'value', 'effect'].map((field) => item.in(field).text());
-      return readTaint({ key, value, effect }, item.cursor) ?? [];
-    });
+    return this.items()
+      .map((item) => item.taint())
+      .filter((taint) => taint !== undefined);
   }
 
   /** The name of a node or pool, which it must have. */

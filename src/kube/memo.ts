@@ -1,0 +1,11 @@
+interface Memo<Key, Value> {
+  get(key: Key): Value | undefined;
+  set(key: Key, value: Value): unknown;
+}
+
+/** The value that a Map or WeakMap holds for a key, which is made when it is first asked for. */
+export function remembered<Key, Value>(memo: Memo<Key, Value>, key: Key, make: () => Value): Value {
+  let value = memo.get(key);
+  if (value === undefined) memo.set(key, (value = make()));
+  return value;
+}
