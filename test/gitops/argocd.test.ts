@@ -12,6 +12,7 @@ import {
   listOf,
   OWN,
   repository,
+  serve,
   settle,
   SETTLED,
   shop,
@@ -107,8 +108,9 @@ describe.skipIf(lacksTools)('an Application', () => {
   );
 
   it('reads $ref files, and gives the same values file once that is listed', async () => {
+    const repoURL = `http://${await serve()}`;
     const remote = (...valueFiles) => ({
-      repoURL: 'http://127.0.0.1:1',
+      repoURL,
       chart: 'shop',
       helm: { valueFiles },
     });

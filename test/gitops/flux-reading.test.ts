@@ -1,6 +1,5 @@
-import { createServer } from 'node:http';
 import { readFileSync } from 'node:fs';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { explain, generate } from '../../src/index.js';
 import { substitute } from '../../src/sources/flux/substitution.js';
 import { INFRA, pod } from '../support/charts.js';
@@ -15,6 +14,7 @@ import {
   listOf,
   OWN,
   repository,
+  serve,
   settle,
   SETTLED,
   shop,
@@ -111,11 +111,9 @@ describe.skipIf(lacksTools)('valuesFrom', () => {
 
 describe.skipIf(lacksTools)('the chart', () => {
   it.each(['sourceRef', 'chartRef'])('is pulled from the HelmRepository behind a %s', async (way) => {
-    const server = createServer(({ url }, response) => response.end(readFileSync(p.path(`.served${url}`))));
-    await new Promise((done) => server.listen(0, '127.0.0.1', done));
-    onTestFinished(() => void server.close());
+    const host = await serve(({ url }, response) => response.end(readFileSync(p.path(`.served${url}`))));
     const spec = { chart: 'shop', version: '1.0.0', sourceRef: { kind: 'HelmRepository', name: 'charts' } };
-    const url = `http://127.0.0.1:${server.address().port}`;
+    const url = `http://${host}`;
     const p = inPlace(
       helmRelease(
         way === 'chartRef' ? { chartRef: { kind: 'HelmChart', name: 'charts' } } : { chart: { spec } },
@@ -130,9 +128,19 @@ describe.skipIf(lacksTools)('the chart', () => {
     expect(valuesIn(p)).toEqual(listOf(DEFAULT, INFRA));
   });
 
+  it('that cannot be pulled is an error, unless helm.paths do without it', async () => {
+    const spec = { chart: 'shop', sourceRef: { kind: 'HelmRepository', name: 'charts' } };
+    const files = { 'sources.yaml': fluxSource('HelmRepository', { url: `http://${await serve()}` }) };
+    inPlace(helmRelease({ chart: { spec } }), files);
+    expect(codesOf(await failureOf(generate()))).toEqual(['chart-unavailable']);
+    const p = inPlace(helmRelease({ chart: { spec } }), files, {}, { helm: { paths: ['web.tolerations'] } });
+    expect(codesOf(await generate())).toEqual(['chart-unavailable', 'not-checked']);
+    expect(valuesIn(p)).toEqual(listOf(INFRA));
+  });
+
   it('lists the candidates for a source that is not there, and does without it given helm.chart', async () => {
     const release = helmRelease({ chartRef: { kind: 'OCIRepository', name: 'chart' } });
-    const files = { 'sources.yaml': fluxSource('OCIRepository', { url: 'oci://127.0.0.1:1/shop' }) };
+    const files = { 'sources.yaml': fluxSource('OCIRepository', { url: `oci://${await serve()}/shop` }) };
     inPlace(release, files);
     expect((await failureOf(generate())).message).toMatch(
       /apps\/release.yaml:1:1[^]*Choose from: shop\/charts/,
@@ -170,6 +178,11 @@ describe.skipIf(lacksTools)('the release', () => {
   ])('is named as Flux names it: %j', async (spec, metadata, name) => {
     inPlace(helmRelease(spec, metadata), { ...named, 'clusters/apps.yaml': deployer });
     expect((await explain()).workloads[0].name).toEqual(name);
+  });
+
+  it('must have a name', async () => {
+    inPlace(helmRelease({}, { name: null }));
+    expect(codesOf(await failureOf(generate()))).toEqual(['nameless-release']);
   });
 
   it('is found in a folder that has no kustomization, and must be named among several', async () => {

@@ -4,7 +4,7 @@ import { from, INFRA, pod } from '../support/charts.js';
 import { codesOf, failureOf } from '../support/library.js';
 import { exists } from '../support/objects.js';
 import { tools } from '../support/project.js';
-import { DEFAULT, lacksTools, listOf, OWN, repository, settle, SETTLED, shop } from './support.js';
+import { DEFAULT, lacksTools, listOf, OWN, repository, serve, settle, SETTLED, shop } from './support.js';
 
 const release = (fields) => ({ name: 'shop', chart: '../charts/shop', ...fields });
 const helmfile = (fields, files, app, state) =>
@@ -76,7 +76,7 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
 
   it('is read without fetching its chart, and hooks write nothing beside the helmfile', async () => {
     const hooks = [{ events: ['prepare'], command: 'touch', args: ['hooked', 'below/hooked'] }];
-    const state = { hooks, repositories: [{ name: 'far', url: '127.0.0.1:1', oci: true }] };
+    const state = { hooks, repositories: [{ name: 'far', url: await serve(), oci: true }] };
     const p = helmfile(
       { chart: 'far/shop', hooks, forceNamespace: 'shop' },
       { 'env/below/kept': '' },

@@ -1,3 +1,5 @@
+import { createServer } from 'node:http';
+import { onTestFinished } from 'vitest';
 import { generate, verify } from '../../src/index.js';
 import { chart, from, INFRA, placements, pod } from '../support/charts.js';
 import { enter } from '../support/library.js';
@@ -73,3 +75,11 @@ export const deploy = (source, fields = {}) => ({
 
 export const built = (p, folder, kind = 'HelmRelease') =>
   p.build(folder, '--load-restrictor', 'LoadRestrictionsNone').find((object) => object.kind === kind);
+
+/** A server for one test, which by default has nothing. */
+export async function serve(answer = (_, response) => response.writeHead(404).end()) {
+  const server = createServer(answer);
+  await new Promise((done) => server.listen(0, '127.0.0.1', done));
+  onTestFinished(() => void server.close());
+  return `127.0.0.1:${server.address().port}`;
+}

@@ -21,9 +21,12 @@ export function chooseRelease<T extends Named>(
   noun: string,
 ): T {
   const chosen = releases.filter((each) => name === undefined || [each.name, fullName(each)].includes(name));
-  if (chosen[0] && chosen.length === 1) return chosen[0];
+
   const fail = (code: string, problem: string, fix: string): InputError =>
     new InputError(error(code, `${showPath(file.path)} has ${problem}`, fix, file.at));
+  const [only, second] = chosen;
+  if (only?.name === null && !second) throw fail('nameless-release', `a nameless ${noun}`, 'give it a name');
+  if (only && !second) return only;
   if (releases.length === 0) throw fail('no-release', `no ${noun}`, `point "${type}" at what holds one`);
   if (chosen.length === 0)
     throw fail(
