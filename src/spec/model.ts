@@ -112,6 +112,8 @@ export interface Spec {
   output: string;
   templates?: FileReference;
   kinds: KindRow[];
+  /** Its own and the built-in ones. */
+  sets: ReadonlyMap<string, readonly Toleration[]>;
   pools: Pool[];
   vars: Labels;
   environments: string[];

@@ -123,6 +123,7 @@ export function readSpec(yaml: LocatedYaml, file: string, folder: string): Spec 
     output: resolve(folder, typed.output ?? 'generated'),
     ...(typed.templates && { templates: cursor.in('templates').file(typed.templates) }),
     kinds: cursor.in('kinds').items(typed.kinds, readKind),
+    sets: definitions.sets,
     pools: [...definitions.pools.values()],
     vars: labelsOf(typed.vars),
     environments: environmentNames,

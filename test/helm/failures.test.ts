@@ -45,6 +45,16 @@ describe('without helm', () => {
     expect(repo.run(['generate'], NO_HELM).status).toBe(3);
   });
 
+  it("an empty list is written only by replace, since it wipes the chart's own", () => {
+    const valuesWith = (layer) => {
+      const repo = helmProject({}, { settings: { chart: undefined, paths: 'tolerations' }, spec: layer });
+      repo.run(['generate'], NO_HELM);
+      return repo.values();
+    };
+    expect(valuesWith({ tolerations: [] })).toEqual({});
+    expect(valuesWith({ tolerations: [], mode: 'replace' })).toEqual({ tolerations: [] });
+  });
+
   it('a chart that is not there is bad input', () => {
     expectFailure(
       helmProject(simple, { settings: { chart: 'chrt' } }),

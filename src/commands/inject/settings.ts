@@ -3,20 +3,18 @@ import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { InputError, throwOnErrors } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { showPath } from '../../io/paths.js';
-import { Inputs, kindOf, MAX_SPEC_BYTES, readStdin, STDIN } from '../../io/read.js';
+import { Inputs, MAX_SPEC_BYTES, readStdin, STDIN } from '../../io/read.js';
 import { kindTable, type KindTable } from '../../kube/kinds.js';
+import type { Data } from '../../kube/path.js';
 import type { Pool } from '../../kube/pool.js';
 import { BUILT_IN_SETS } from '../../kube/sets.js';
 import type { Intent } from '../../plan/plan.js';
-import { Cursor } from '../../spec/cursor.js';
-import { readDefinitions, type Definitions } from '../../spec/definitions.js';
 import { readFlags, type Flags } from '../../spec/flags.js';
 import { DEFAULT_LAYER } from '../../spec/layer.js';
 import type { Spec, Target } from '../../spec/model.js';
-import { isTypedInSpec, looksLikeSpec, readSpec } from '../../spec/spec.js';
+import { isTypedInSpec, readSpec } from '../../spec/spec.js';
 import { specOfFunctionConfig, withoutStreamComponent, withStreamComponent } from '../../spec/stream-spec.js';
-import type { TypedSpec } from '../../spec/typed.js';
-import { parseLocated, type LocatedYaml } from '../../yaml/located.js';
+import { parseLocated } from '../../yaml/located.js';
 import type { RawDocument } from '../../yaml/stream.js';
 import { withFromFiles } from '../intent.js';
 import { DEFAULT_SPEC, loadSpec } from '../load-spec.js';
@@ -35,34 +33,27 @@ export interface Selection {
   env?: string;
 }
 
-interface ReadSpec {
-  spec: Spec;
-  /** Absent for kubespray's group_vars. */
-  yaml?: LocatedYaml;
-}
-
-const BUILT_IN: Definitions = { sets: BUILT_IN_SETS, pools: new Map() };
-
-async function fromFile(source: string, inputs: Inputs): Promise<ReadSpec> {
+async function fromFile(source: string, inputs: Inputs): Promise<Spec> {
   const piped = source === '-' ? await readStdin(MAX_SPEC_BYTES) : undefined;
   const spec = await loadSpec(source, piped, inputs);
+  if (spec.targets.length > 0) return spec;
+  // A spec without components says what the stream is to get.
   const { file, folder } = spec;
-  if (spec.targets.some(({ source }) => source.type === 'kubespray') || kindOf(file) === 'folder')
-    return { spec };
-  const text = piped ?? inputs.read({ path: file });
-  const yaml = parseLocated(text, file === STDIN ? file : showPath(file), isTypedInSpec);
-  if (!looksLikeSpec(yaml.value)) return { spec };
-  if (spec.targets.length > 0) return { spec, yaml };
-  return { spec: readSpec({ ...yaml, value: withStreamComponent(yaml.value) }, file, folder), yaml };
+  const yaml = parseLocated(
+    piped ?? inputs.read({ path: file }),
+    file === STDIN ? file : showPath(file),
+    isTypedInSpec,
+  );
+  return readSpec({ ...yaml, value: withStreamComponent(yaml.value as Data) }, file, folder);
 }
 
-function fromFunctionConfig(resourceList: RawDocument): ReadSpec | undefined {
+function fromFunctionConfig(resourceList: RawDocument): Spec | undefined {
   const problems: Diagnostic[] = [];
   const yaml = specOfFunctionConfig(resourceList, problems);
   // Kustomize runs a function in the folder of its kustomization.
   const spec = yaml && readSpec(yaml, resourceList.file, resolve());
   throwOnErrors([...problems, ...(spec?.diagnostics ?? []).map(withoutStreamComponent)]);
-  return spec && { spec, yaml };
+  return spec;
 }
 
 function onlyTarget({ targets }: Run): Target {
@@ -94,14 +85,12 @@ export async function loadSettings(
     const message = 'both the functionConfig and a spec say what to tolerate';
     throw new InputError(error('usage', message, 'keep the settings in one of them'));
   }
-  const read = usesSpec ? await fromFile(source ?? DEFAULT_SPEC, inputs) : config;
-  const definitions =
-    read?.yaml && readDefinitions(read.yaml.value as TypedSpec, new Cursor(read.yaml, [], read.spec.folder));
-  const last = flags && readFlags(flags, definitions ?? BUILT_IN, findings);
-  if (!read) return { intent: { layers: [last ?? DEFAULT_LAYER], rules: [] }, kinds: kindTable(), pools: [] };
+  const spec = usesSpec ? await fromFile(source ?? DEFAULT_SPEC, inputs) : config;
+  const last = flags && readFlags(flags, { sets: spec?.sets ?? BUILT_IN_SETS, pools: new Map() }, findings);
+  if (!spec) return { intent: { layers: [last ?? DEFAULT_LAYER], rules: [] }, kinds: kindTable(), pools: [] };
 
-  findings.push(...read.spec.diagnostics);
-  const run = new Run(read.spec, inputs, { component, env });
+  findings.push(...spec.diagnostics);
+  const run = new Run(spec, inputs, { component, env });
   const { layers, rules, at } = withFromFiles(onlyTarget(run), run, findings);
   // The flags come after the rules, and so are a rule for every workload.
   const intent = last
@@ -111,5 +100,5 @@ export async function loadSettings(
         at,
       }
     : { layers, rules, at };
-  return { intent, kinds: run.kinds, pools: read.spec.pools };
+  return { intent, kinds: run.kinds, pools: spec.pools };
 }

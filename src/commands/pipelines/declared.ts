@@ -39,9 +39,13 @@ export function planDeclared({ target }: Job, paths: readonly DeclaredPath[], va
       ),
     );
   });
+  // An empty list would wipe the chart's own, so it is written only where the spec takes entries out.
+  const takesOut = target.layers.some(({ replace, remove }) => replace || remove?.length);
   return {
     blind: planned.map(({ path, list }) => ({ path, list })),
-    assignments: planned.map(({ path, value }) => ({ path, value })),
+    assignments: planned
+      .filter(({ list }) => takesOut || list.entries.length > 0)
+      .map(({ path, value }) => ({ path, value })),
   };
 }
 

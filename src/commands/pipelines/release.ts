@@ -148,7 +148,7 @@ async function withSettings(
       ),
     );
   }
-  for (const [index, setting] of settings.entries()) {
+  for (const setting of settings) {
     const alone = await probe.attempt([setting], true);
     const isIdle =
       alone.ok && alone.sideEffects.length === 0 && !solution.reaching.has(formatPath(setting.path));
@@ -161,7 +161,7 @@ async function withSettings(
           'value-goes-nowhere',
           message,
           'see "tolerate inspect" for the paths that do',
-          unseen[index]?.at,
+          unseen.find(({ path }) => path === setting.path)?.at,
         ),
       );
   }

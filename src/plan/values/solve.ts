@@ -94,9 +94,11 @@ async function solveField(
       const workload = trial.workloads[index];
       return Boolean(workload && field.changes(remainingIn(plan, workload)));
     };
-    for (const { plan, paths } of draft.demands.filter(isShort)) {
+    for (const { plan, paths, wanted } of draft.demands.filter(isShort)) {
       for (const path of paths) {
-        const isShared = draft.demands.some((other) => other.plan !== plan && other.paths.includes(path));
+        const isShared = draft.demands.some(
+          (other) => other.paths.includes(path) && JSON.stringify(other.wanted) !== JSON.stringify(wanted),
+        );
         const why = isShared
           ? 'also feeds pods that want something else'
           : 'cannot undo what the template fixes or falls back on';

@@ -10,6 +10,7 @@ import {
 import { closest } from '../../diagnostics/suggest.js';
 import { kindTable, patternOf } from '../../kube/kinds.js';
 import { getAt, startsWith, type Path } from '../../kube/path.js';
+import { BUILT_IN_SETS } from '../../kube/sets.js';
 import { workloadsIn, type Workload } from '../../kube/workload.js';
 import { Cursor } from '../cursor.js';
 import { DEFAULT_LAYER } from '../layer.js';
@@ -151,6 +152,7 @@ export function readGroupVars(source: string, files: VarsFile[], folder: string)
     folder,
     output,
     kinds: [],
+    sets: BUILT_IN_SETS,
     pools: [],
     vars: {},
     environments: [],
