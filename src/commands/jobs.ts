@@ -64,7 +64,8 @@ async function runJob<T>(
     const planned = await (await run.once(['pipeline', target.source.type], load)).pipeline(job);
     return { job, planned, result: await step(planned, job) };
   } catch (failure) {
-    if (!(failure instanceof TolerateError)) throw failure;
+    // A missing tool is one mistake, however many components need it.
+    if (!(failure instanceof TolerateError) || failure.diagnostics[0]?.code === 'tool-missing') throw failure;
     const placed = failure.diagnostics.map((diagnostic) => ({ at: target.at, ...diagnostic }));
     throw new (failure instanceof InputError ? InputError : ToolError)(about(target, placed));
   }

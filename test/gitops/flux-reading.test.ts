@@ -138,6 +138,17 @@ describe.skipIf(lacksTools)('the chart', () => {
     expect(valuesIn(p)).toEqual(listOf(INFRA));
   });
 
+  it('that can no longer be pulled leaves what probing wrote in place', async () => {
+    const spec = { chart: 'shop', sourceRef: { kind: 'HelmRepository', name: 'charts' } };
+    const files = { 'sources.yaml': fluxSource('HelmRepository', { url: `http://${await serve()}` }) };
+    const p = inPlace(helmRelease({ chart: { spec } }), files, {}, { helm: { chart: 'charts/shop' } });
+    await generate();
+    const { app } = p.yaml('tolerate.yaml').components;
+    p.respec({ components: { app: { ...app, helm: { paths: ['other.tolerations'] } } } });
+    expect(codesOf(await failureOf(generate()))).toEqual(['chart-unavailable']);
+    expect(valuesIn(p)).toEqual(listOf(DEFAULT, INFRA));
+  });
+
   it('lists the candidates for a source that is not there, and does without it given helm.chart', async () => {
     const release = helmRelease({ chartRef: { kind: 'OCIRepository', name: 'chart' } });
     const files = { 'sources.yaml': fluxSource('OCIRepository', { url: `oci://${await serve()}/shop` }) };

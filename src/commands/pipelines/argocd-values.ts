@@ -56,11 +56,17 @@ export class ApplicationValues {
    * The document with our entries marked inside the string, where they can be withdrawn whatever else the user
    * changes in it. Undefined unless that gives back the very same bytes, as with a `|` block.
    */
-  markedInside({ document, within }: Written['origin'], assignments: readonly Assignment[]): string | undefined {
+  markedInside(
+    { document, within }: Written['origin'],
+    assignments: readonly Assignment[],
+  ): string | undefined {
     const { inline } = this;
     if (inline.key !== 'values' || !canMark(asDocument(inline.text))) return undefined;
     const path = [...within, ...this.path];
-    const text = editDocument(document, this.edits(assignments, true).map((edit) => ({ ...edit, path })));
+    const text = editDocument(
+      document,
+      this.edits(assignments, true).map((edit) => ({ ...edit, path })),
+    );
     const back = editDocument({ ...document, text }, [{ path, value: inline.text }]);
     return back === document.text ? text : undefined;
   }

@@ -8,11 +8,12 @@ import { fullName } from '../../sources/gitops/choice.js';
 import { isOurValuesFile, listAt } from '../../sources/gitops/objects.js';
 import type { ReferencedValues } from '../../sources/gitops/reading.js';
 import { readValuesFile, releaseOf } from '../../sources/helm/release.js';
+import { loadValues } from '../../sources/helm/values.js';
 import { readHelmfile, type HelmfileRelease } from '../../sources/helmfile/release.js';
 import { filesOf, readHelmfileValues, type HelmfileValues } from '../../sources/helmfile/values.js';
 import type { DescribedRelease } from '../../spec/model.js';
 import { printFlow } from '../../yaml/print.js';
-import { needsNoChart } from './gitops/pipeline.js';
+import { needsNoChart, type EditedValues } from './chartless.js';
 import { valuesFileOf } from './gitops/subject.js';
 import { probed } from './helm-chart.js';
 import { injectWords } from './helm-commands.js';
@@ -78,6 +79,11 @@ function postRendering(job: Job, major: number): PostRendering {
   };
 }
 
+const editedValues = ({ layers, written }: ValuesHome): EditedValues => [
+  loadValues(written().values ?? []),
+  loadValues(layers.values),
+];
+
 export const pipeline: Pipeline = async (job) => {
   const { run, target, findings } = job;
   const source = target.source as DescribedRelease;
@@ -98,7 +104,11 @@ export const pipeline: Pipeline = async (job) => {
   }
 
   const release = releaseOf(target.helm, { ...described, ...home.layers }, run.spec.folder);
-  const isBlind = await needsNoChart(job, release);
+  const isBlind = await needsNoChart(
+    job,
+    release,
+    target.emit === 'in-place' ? editedValues(home) : undefined,
+  );
   if (!release && !isBlind) {
     const message = `only helmfile can fetch the chart of the release ${fullName(chosen)}`;
     throw new InputError(

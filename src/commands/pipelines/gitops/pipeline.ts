@@ -1,17 +1,15 @@
 import { join } from 'node:path';
-import { warning } from '../../../diagnostics/diagnostic.js';
-import { InputError, ToolError } from '../../../diagnostics/failure.js';
-import { readLedger } from '../../../io/ledger.js';
+import { InputError } from '../../../diagnostics/failure.js';
 import { showPath } from '../../../io/paths.js';
 import { getAt } from '../../../kube/path.js';
 import { isInList } from '../../../plan/values/solve.js';
 import { listsComponent } from '../../../sources/gitops/objects.js';
 import type { Placeholders } from '../../../sources/gitops/placeholders.js';
 import type { Reading } from '../../../sources/gitops/reading.js';
-import { helmOf, openChart } from '../../../sources/helm/chart.js';
 import { releaseOf, type Release } from '../../../sources/helm/release.js';
 import { loadValues } from '../../../sources/helm/values.js';
 import type { Layer } from '../../../spec/model.js';
+import { needsNoChart } from '../chartless.js';
 import { planUnseen } from '../declared.js';
 import { outrankingWarnings } from '../outranking.js';
 import type { Job, Planned } from '../pipeline.js';
@@ -42,25 +40,6 @@ function withFilled(job: Job, placeholders: Placeholders): Job {
     rules: rules.map((rule) => ({ ...rule, layer: fill(rule.layer) })),
   };
   return { ...job, target: { ...job.target, ...filled } };
-}
-
-/** Declared paths do without a chart that cannot be had, unless that would replace what probing found. */
-export async function needsNoChart(
-  { run, target, folder, findings }: Job,
-  release?: Release,
-): Promise<boolean> {
-  const { helm, rules, at } = target;
-  if (helm.chart || !helm.paths?.some(({ as }) => !as) || rules.length > 0) return false;
-  if (!release) return true;
-  if (readLedger(folder)?.probed) return false;
-  try {
-    await Promise.all([helmOf(run), openChart(release.chart, run)]);
-    return false;
-  } catch (failure) {
-    if (!(failure instanceof ToolError)) throw failure;
-    findings.push(...failure.diagnostics.map(({ code, message, fix }) => warning(code, message, fix, at)));
-    return true;
-  }
 }
 
 function unrendered(job: Job, subject: Subject, { placeholders }: Reading, layers: Layers): Planned {
@@ -132,7 +111,7 @@ export async function planDescribed(typed: Job, dialect: Dialect): Promise<Plann
   const reading = dialect.read(subject.found, subject.surroundings);
   const job = withFilled(typed, reading.placeholders);
   const bare = releaseOf(job.target.helm, reading.described, job.run.spec.folder);
-  const isBlind = await needsNoChart(job, bare);
+  const isBlind = await needsNoChart(job, bare, subject.edited);
   if (!bare && !isBlind) throw new InputError(reading.noChart ?? []);
   const release = isBlind ? undefined : bare;
 

@@ -4,6 +4,7 @@ import { InputError } from '../../../diagnostics/failure.js';
 import { refuseSops } from '../../../emit/in-place.js';
 import { isWithin, physicalPath, showPath } from '../../../io/paths.js';
 import { kindOf, readTextIfPresent } from '../../../io/read.js';
+import type { Data } from '../../../kube/path.js';
 import { valuesOf } from '../../../kube/values.js';
 import { describe } from '../../../kube/workload.js';
 import { asWritten } from '../../../sources/gitops/choice.js';
@@ -22,6 +23,7 @@ import type { DescribedRelease, FileReference } from '../../../spec/model.js';
 import { withdraw } from '../../../yaml/edit/index.js';
 import { loadDocument } from '../../../yaml/load.js';
 import { splitStream } from '../../../yaml/stream.js';
+import type { EditedValues } from '../chartless.js';
 import type { Job } from '../pipeline.js';
 import type { Dialect } from './dialect.js';
 
@@ -34,6 +36,8 @@ export interface Subject {
   found: Found;
   /** As it stands in its file, if that could be told. */
   written?: Written;
+  /** Set where an earlier run has edited it in place. */
+  edited?: EditedValues;
 }
 
 export const valuesFileOf = ({ folder }: Job): string => physicalPath(join(folder, 'values.yaml'));
@@ -100,7 +104,9 @@ export async function loadSubject(job: Job, dialect: Dialect): Promise<Subject> 
   const written = withdrawn(subject.written, subject);
   const { text } = written.origin.document;
   if (text === subject.written.origin.document.text) return subject;
-  return { ...(await load(withDocument(job, written.origin, text))), written };
+  const valuesIn = (each: Written): Data => dialect.valuesOf(each, subject.surroundings).present();
+  const edited = [valuesIn(subject.written), valuesIn(written)] as const;
+  return { ...(await load(withDocument(job, written.origin, text))), written, edited };
 }
 
 /** The user's values below and above the place where ours go. */
