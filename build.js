@@ -1,4 +1,5 @@
 // Builds dist/: the library, and the command as one bundle with all that can be compiled ahead of time.
+import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -57,6 +58,12 @@ const lazyHelpLayout = {
   },
 };
 
+/** Large, and needed only for packed charts and overridden templates. Each byte of the bundle is read on each start. */
+const seldomNeeded = {
+  name: 'seldom-needed',
+  setup: (builder) => builder.onResolve({ filter: /^(?:tar|handlebars)$/ }, () => ({ external: true })),
+};
+
 function writeLicenses({ inputs }) {
   const folders = Object.keys(inputs).flatMap(
     (file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],
@@ -76,6 +83,7 @@ function writeCodeCache() {
     const { main, script } = require('./dist/tolerate.cjs');
     for (const spec of ['examples/kubespray/group_vars', 'examples/hosted-csi'])
       await main(['generate', spec, '-o', process.argv[1]]);
+    await main(['inject', '--use', 'control-plane', 'examples/pools/shop.yaml', 'examples/hosted-csi/controller.yaml']);
     require('node:fs').writeFileSync('dist/cli.cache', script.createCachedData());
   })()`;
   try {
@@ -114,8 +122,10 @@ const { metafile } = await build({
       const module = {}, bundleUrl = require('node:url').pathToFileURL(file).href;`,
   },
   footer: { js: 'return module.exports; })' },
-  plugins: [precompiled, lazyHelpLayout],
+  plugins: [precompiled, lazyHelpLayout, seldomNeeded],
 });
+if (!isAscii(readFileSync('dist/cli.cjs')))
+  throw new Error('The launcher reads the bundle as ASCII: escape it.');
 writeLicenses(metafile);
 cpSync('src/cli/launcher.cjs', 'dist/tolerate.cjs');
 chmodSync('dist/tolerate.cjs', 0o755);

@@ -6,7 +6,7 @@ const { Script } = require('node:vm');
 
 const filename = `${__dirname}/cli.cjs`;
 const cache = `${__dirname}/cli.cache`;
-const script = new Script(readFileSync(filename, 'utf8'), {
+const script = new Script(readFileSync(filename, 'latin1'), {
   filename,
   cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
 });
