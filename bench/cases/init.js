@@ -76,7 +76,7 @@ export default function measure({ scratch }) {
     {
       work: `\`init\` on ${APPS * 10} files, start-up aside`,
       peerName: 'Node: `readdirSync` and `readFileSync` of each, start-up aside',
-      ...sideBySide(net(init), net(readAll), 9),
+      ...sideBySide(net(init), net(readAll), 21),
       target: 3,
     },
   ];

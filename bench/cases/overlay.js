@@ -11,7 +11,7 @@ export default function measure({ kustomize, scratch }) {
   write(join(scratch, 'tolerate.yaml'), 'components: {apps: {kustomize: base, use: control-plane}}\n');
   run(tolerate('generate'), { cwd: scratch, env: { TOLERATE_KUSTOMIZE: kustomize } });
   const build = (folder) => () => run([kustomize, 'build', join(scratch, folder)]).seconds;
-  const times = sideBySide(build('generated/apps'), build('empty'));
+  const times = sideBySide(build('generated/apps'), build('empty'), 15);
   return [
     {
       work: '`kustomize build` of our overlay, 500 workloads in 50 namespaces',

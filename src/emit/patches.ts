@@ -16,6 +16,8 @@ export interface PatchOptions {
   among: readonly Identity[];
   /** Guard against targets that match a workload by the name that it had before a prefix or namespace. */
   shield?: boolean;
+  /** Nothing but `among` can meet the patches, as in an overlay, so that one may span namespaces. */
+  isClosed?: boolean;
 }
 
 const STAMPS = { name: 'tolerate.local/name', namespace: 'tolerate.local/namespace' };
@@ -29,7 +31,7 @@ function anyOf(texts: readonly (string | null)[]): string {
   return choices.length > 1 ? `(${choices.join('|')})` : (choices[0] ?? '');
 }
 
-/** One patch for workloads of one kind and namespace. */
+/** One patch for workloads of one kind, of which all or none have a namespace. */
 export function patchFor(members: readonly Identity[], operations: readonly Operation[]): Patch {
   const { group, kind, namespace } = members[0] as Identity;
   return {
@@ -37,7 +39,7 @@ export function patchFor(members: readonly Identity[], operations: readonly Oper
       ...(group && { group }),
       kind,
       name: anyOf(members.map(({ name }) => name)),
-      ...(namespace !== null && { namespace: literal(namespace) }),
+      ...(namespace !== null && { namespace: anyOf(members.map((member) => member.namespace)) }),
     },
     patch: printYaml(operations),
   };
@@ -53,6 +55,8 @@ function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
   }
   return [...groups].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group);
 }
+
+const nameKey = ({ group, kind, name }: Identity): string => `${group}/${kind}/${name}`;
 
 interface Group {
   members: Identity[];
@@ -100,9 +104,26 @@ function shielded(groups: readonly Group[], among: readonly Identity[]): Patch[]
   ];
 }
 
+/** Joins groups that differ only in namespace, unless the joint target would match another workload too. */
+function acrossNamespaces(groups: readonly Group[], among: readonly Identity[]): Group[] {
+  const keyOf = ({ members: [first], operations }: Group): string =>
+    JSON.stringify([first?.kind, first?.group, first?.namespace === null, operations]);
+  const namesakes = new Map(groupBy(among, nameKey).map((same) => [nameKey(same[0] as Identity), same]));
+  return groupBy(groups, keyOf).flatMap((alike) => {
+    const members = alike.flatMap((each) => each.members);
+    const namespaces = new Set(members.map(({ namespace }) => namespace));
+    const matched = [...new Set(members.map(nameKey))]
+      .flatMap((key) => namesakes.get(key) ?? [])
+      .filter(({ namespace }) => namespaces.has(namespace));
+    return matched.length === members.length ? { members, operations: alike[0]?.operations ?? [] } : alike;
+  });
+}
+
 /** One patch for each set of workloads that need the same change: Kustomize takes its time by the patch. */
-export function patchesFor(changes: readonly WorkloadChange[], { among, shield }: PatchOptions): Patch[] {
-  const nameKey = ({ group, kind, name }: Identity): string => `${group}/${kind}/${name}`;
+export function patchesFor(
+  changes: readonly WorkloadChange[],
+  { among, shield, isClosed }: PatchOptions,
+): Patch[] {
   const namespaced = new Set(among.filter(({ namespace }) => namespace !== null).map(nameKey));
   // A target without a namespace matches every one. To Kustomize, an object without one is in "default".
   const pinned = ({ group, kind, name, namespace }: Identity): Identity => {
@@ -122,5 +143,6 @@ export function patchesFor(changes: readonly WorkloadChange[], { among, shield }
     operations: group[0]?.operations ?? [],
   }));
   if (shield && groups.length > 0) return shielded(groups, among);
-  return groups.map(({ members, operations }) => patchFor(members, operations));
+  const joined = isClosed ? acrossNamespaces(groups, among.map(pinned)) : groups;
+  return joined.map(({ members, operations }) => patchFor(members, operations));
 }

@@ -61,6 +61,20 @@ describe.skipIf(!tools.kustomize)('an overlay', () => {
     await fc.assert(property, { seed: 2, numRuns: 8, endOnFailure: true });
   });
 
+  it.each([
+    [[], 1],
+    [[deployment('one/b', { tolerations: [ours] })], 2],
+  ])(
+    'joins the patches of several namespaces, unless that would hit another (%#)',
+    async (others, patches) => {
+      const all = [deployment('one/a'), deployment('two/b'), ...others];
+      const p = enter({ ...kustomization('base', all), ...spec({ manifests: ['base/objects.yaml'] }) });
+      await generate();
+      expect(p.yaml('generated/app/kustomization.yaml').patches).toHaveLength(patches);
+      expect(Object.values(byName(p.build('generated/app')))).toEqual(all.map(() => [ours]));
+    },
+  );
+
   it('keeps what its base has gained, where it appends', async () => {
     const base = (...tolerations) => kustomization('base', [deployment('web', { tolerations })]);
     const p = enter({ ...base(exists('own')), ...spec({ kustomize: 'base' }) });

@@ -89,7 +89,7 @@ async function emitProved(
   let cause = '';
   // Shields cost patches, so they are used only where plain targets turn out to match too much.
   for (const shield of [false, true]) {
-    const patches = patchesFor(changes, { among, shield });
+    const patches = patchesFor(changes, { among, shield, isClosed: job.target.emit === 'overlay' });
     const files =
       job.target.emit === 'overlay'
         ? emitOverlay(layout, wayFrom(job.folder, source.path), patches)

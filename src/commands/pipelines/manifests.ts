@@ -58,7 +58,7 @@ function patched(job: Job, patterns: FileReference[]): Planned {
   return {
     plans,
     async emit(layout) {
-      const patches = patchesFor(changesOf(plans), { among: workloads });
+      const patches = patchesFor(changesOf(plans), { among: workloads, isClosed: isOverlay });
       if (!isOverlay) return { files: emitComponent(layout, patches), wiring: componentWiring(job) };
       return { files: emitOverlayOfCopies(layout, files, patches), wiring: overlayWiring(job) };
     },
