@@ -3,7 +3,7 @@ import { formatToleration, identityKey, type Toleration } from '../kube/tolerati
 import { effectiveTolerations, type Slot, type Workload } from '../kube/workload.js';
 import { evictsAlike, tolerationsOf } from './merge.js';
 import type { SlotPlan, WorkloadPlan } from './model.js';
-import { subtract } from './multiset.js';
+import { without } from './multiset.js';
 import { pairUp } from './pairing.js';
 
 /** One way in which a rendered pod is not what the plan wants. */
@@ -32,13 +32,13 @@ const among = (list: readonly Toleration[]): ((entry: Toleration) => boolean) =>
 function compareTolerations(plan: SlotPlan, actual: readonly Toleration[]): Difference[] {
   const wanted = tolerationsOf(plan);
   const [wasThere, isWanted] = [among(effectiveTolerations(plan.slot)), among(wanted)];
-  const absent = subtract(wanted, actual, identityKey).map((entry): Difference => {
+  const absent = without(wanted, actual).map((entry): Difference => {
     const shown = formatToleration(entry);
     return wasThere(entry)
       ? { code: 'lost', text: `lost ${shown}` }
       : { code: 'missing', text: `lacks ${shown}` };
   });
-  const surplus = subtract(actual, [...wanted, ...plan.covered], identityKey).map((entry): Difference => {
+  const surplus = without(actual, [...wanted, ...plan.covered]).map((entry): Difference => {
     const shown = formatToleration(entry);
     if (isWanted(entry)) return { code: 'doubled', text: `has ${shown} twice` };
     if (wasThere(entry)) return { code: 'not-removed', text: `kept ${shown}, which should be gone` };

@@ -1,7 +1,7 @@
 import { covers, identityKey, isTimed, matchesAllOf, matchKey, type Toleration } from '../kube/toleration.js';
 import type { Layer } from '../spec/model.js';
 import type { Entry, MergedList } from './model.js';
-import { subtract } from './multiset.js';
+import { without } from './multiset.js';
 
 export const tolerationsOf = ({ entries }: MergedList): Toleration[] =>
   entries.map(({ toleration }) => toleration);
@@ -83,7 +83,7 @@ export function mergeList(
     }
   }
   const wanted = entries.map(({ toleration }) => toleration);
-  const removed = subtract(had, wanted, identityKey);
+  const removed = without(had, wanted);
   const changed = removed.length > 0 || wanted.length !== had.length || !evictsAlike(wanted, had);
   return { entries, removed, covered, changed };
 }

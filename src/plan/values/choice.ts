@@ -1,6 +1,6 @@
 import type { Candidate } from '../../kube/chart-probe.js';
 import { identityKey } from '../../kube/toleration.js';
-import { subtract } from '../multiset.js';
+import { common, without } from '../multiset.js';
 import type { Item } from './fields.js';
 import type { SlotReach } from './reach.js';
 
@@ -20,8 +20,6 @@ export interface Choice {
   short: Demand[];
 }
 
-const without = (from: readonly Item[], taken: readonly Item[]): Item[] => subtract(from, taken, identityKey);
-const common = (one: readonly Item[], other: readonly Item[]): Item[] => without(one, without(one, other));
 const sameList = (one: readonly Item[], other: readonly Item[]): boolean =>
   one.map(identityKey).join() === other.map(identityKey).join();
 

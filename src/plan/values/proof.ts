@@ -1,8 +1,7 @@
 import type { Candidate, Trial } from '../../kube/chart-probe.js';
-import { identityKey } from '../../kube/toleration.js';
 import type { Assignment } from '../../kube/values.js';
 import { sameSlot } from '../compare.js';
-import { subtract } from '../multiset.js';
+import { common, without } from '../multiset.js';
 import type { Item } from './fields.js';
 import { chooseFor, type Draft, type PlannedDemand, type Search } from './search.js';
 
@@ -25,7 +24,6 @@ interface Damage {
 }
 
 const MAX_REPAIRS = 3;
-const without = (from: readonly Item[], taken: readonly Item[]): Item[] => subtract(from, taken, identityKey);
 
 /** Falling short is no damage, since a patch can make it up. Losing, or gaining what was not asked for, is. */
 function damageIn(trial: Trial, { field }: Search, { demands }: Draft): Damage[] {
@@ -61,7 +59,7 @@ function repaired(draft: Draft, damages: readonly Damage[]): Draft {
     if (!damage) return demand;
     if (!demand.paths.some((path) => draft.values.has(path)))
       return demand.need === 'none' ? { ...demand, need: 'shield' } : demand;
-    const doubled = without(damage.surplus, without(damage.surplus, demand.wanted));
+    const doubled = common(damage.surplus, demand.wanted);
     return { ...demand, fixed: [...demand.fixed, ...doubled] };
   });
   return chooseFor(demands, draft.reach);
