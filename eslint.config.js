@@ -10,11 +10,9 @@ const layers = {
   yaml: { uses: ['diagnostics'], pure: true },
   io: { uses: shared },
   spec: { uses: [...shared, 'kube'], pure: true },
-  sources: { uses: [...shared, 'kube', 'io'], types: ['spec'] },
   plan: { uses: [...shared, 'kube'], types: ['spec'], pure: true },
-  emit: { uses: [...shared, 'kube'], types: ['plan'], pure: true },
+  forms: { uses: [...shared, 'kube'], types: ['plan'], pure: true },
   reports: { uses: [...shared, 'kube'], types: ['plan'], pure: true },
-  commands: { uses: [...shared, 'kube', 'io', 'spec', 'sources', 'plan', 'emit', 'reports'] },
   cli: { uses: [...shared, 'commands', 'reports'] },
 };
 

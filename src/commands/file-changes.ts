@@ -9,7 +9,7 @@ import type { FileChange } from '../io/writer.js';
 import type { Target } from '../spec/model.js';
 import { splitStream } from '../yaml/stream.js';
 import type { Finished } from './jobs.js';
-import type { Emitted } from './pipelines/pipeline.js';
+import type { Emitted } from '../repo/job.js';
 import type { Run } from './run.js';
 
 const nameOf = ({ component, environment }: Target): string =>

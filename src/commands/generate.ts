@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
-import { emitDepfile } from '../emit/depfile.js';
+import { emitDepfile } from './depfile.js';
 import { LEDGER } from '../io/ledger.js';
 import { isWithin, showPath } from '../io/paths.js';
 import { MAX_SPEC_BYTES, readStdin } from '../io/read.js';

@@ -1,7 +1,7 @@
 import { distinct, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { InputError, throwOnErrors } from '../diagnostics/failure.js';
 import type { Toleration } from '../kube/toleration.js';
-import { resourceListIn } from '../sources/documents.js';
+import { resourceListIn } from '../repo/documents.js';
 import { Injector } from './inject/injector.js';
 import { loadSettings } from './inject/settings.js';
 import { joinStreams, readStreams } from './inject/streams.js';

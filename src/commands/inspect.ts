@@ -4,13 +4,13 @@ import { listed } from '../diagnostics/format.js';
 import { kindTable } from '../kube/kinds.js';
 import { formatPath } from '../kube/path.js';
 import { describe, effectiveTolerations } from '../kube/workload.js';
-import { inspectChart } from '../plan/values/inspection.js';
+import { inspectChart } from '../charts/solve/inspection.js';
 import type { InspectReport } from '../reports/model.js';
-import { Workspace } from '../sources/context.js';
-import { versionWarnings } from '../sources/helm/chart.js';
-import { openProbe } from '../sources/helm/probe.js';
-import { readValuesFile, releaseOf, type Release } from '../sources/helm/release.js';
-import { settingNotice } from './pipelines/release.js';
+import { Workspace } from '../repo/workspace.js';
+import { versionWarnings } from '../charts/fetch/chart.js';
+import { openProbe } from '../charts/probe/probe.js';
+import { readValuesFile, releaseOf, type Release } from '../charts/release.js';
+import { settingNotice } from '../charts/planning.js';
 import { reported } from './reported.js';
 
 export interface InspectOptions {

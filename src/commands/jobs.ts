@@ -7,8 +7,8 @@ import { matches } from '../plan/match.js';
 import type { Rule, Target } from '../spec/model.js';
 import { printFlow } from '../yaml/print.js';
 import { withFromFiles } from './intent.js';
-import { PIPELINES } from './pipelines/index.js';
-import type { Job, Planned } from './pipelines/pipeline.js';
+import { PIPELINES } from '../sources/index.js';
+import type { Job, Planned } from '../repo/job.js';
 import type { Run } from './run.js';
 
 /** Enough to keep every processor's helm busy, without holding every render in memory. */

@@ -1,7 +1,7 @@
 import { error, startOf } from '../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
-import { Layout, type Template } from '../emit/layout.js';
+import { Layout, type Template } from '../forms/layout.js';
 import { builtInTemplates } from '../io/built-in-templates.js';
 import type { Target } from '../spec/model.js';
 import type { Run } from './run.js';

@@ -4,8 +4,8 @@ import { collecting, InputError, throwOnErrors } from '../diagnostics/failure.js
 import { showPath } from '../io/paths.js';
 import { kindOf, MAX_SPEC_BYTES, notFound, readStdin, STDIN, type Inputs } from '../io/read.js';
 import { walk, isHidden } from '../io/walk.js';
-import { readGroupVars } from '../spec/kubespray/group-vars.js';
-import { isVarsFile } from '../spec/kubespray/inventory.js';
+import { readGroupVars } from '../sources/kubespray/group-vars.js';
+import { isVarsFile } from '../sources/kubespray/inventory.js';
 import type { Spec } from '../spec/model.js';
 import { isTypedInSpec, looksLikeSpec, readSpec } from '../spec/spec.js';
 import { parseLocated } from '../yaml/located.js';

@@ -5,7 +5,7 @@ import { chooseFrom } from '../diagnostics/suggest.js';
 import { physicalPath } from '../io/paths.js';
 import { Inputs } from '../io/read.js';
 import { kindTable } from '../kube/kinds.js';
-import { Workspace } from '../sources/context.js';
+import { Workspace } from '../repo/workspace.js';
 import type { Spec, Target } from '../spec/model.js';
 import { DEFAULT_SPEC, loadSpec } from './load-spec.js';
 

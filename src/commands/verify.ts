@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import { error, isError, warning } from '../diagnostics/diagnostic.js';
-import type { Layout } from '../emit/layout.js';
+import type { Layout } from '../forms/layout.js';
 import { showPath } from '../io/paths.js';
 import { kindOf, readTextIfPresent } from '../io/read.js';
 import { formatPath } from '../kube/path.js';
 import { describe } from '../kube/workload.js';
-import type { Comparison } from '../plan/compare.js';
+import type { Comparison } from '../prove/compare.js';
 import type { VerifiedWorkload, VerifyReport } from '../reports/model.js';
 import { splitStream } from '../yaml/stream.js';
 import { runJobs } from './jobs.js';
 import { loadLayouts } from './layouts.js';
-import type { Job, Planned } from './pipelines/pipeline.js';
+import type { Job, Planned } from '../repo/job.js';
 import { reported } from './reported.js';
 import { withRun, type SpecOptions } from './run.js';
 

@@ -3,9 +3,9 @@ import picomatch from 'picomatch';
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { physicalPath, posixRelative } from '../../io/paths.js';
-import type { Candidate } from '../../sources/discover/model.js';
-import { nameAll, shortName } from '../../sources/discover/names.js';
-import { foldersAbove } from '../../sources/discover/repo.js';
+import type { Candidate } from '../../repo/scan/candidate.js';
+import { nameAll, shortName } from './names.js';
+import { foldersAbove } from '../../repo/repo.js';
 
 export interface Selected {
   candidate: Candidate;

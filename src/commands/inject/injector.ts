@@ -1,15 +1,15 @@
 import { isError, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
-import { editsOf, refuseSops } from '../../emit/in-place.js';
+import { editsOf, refuseSops } from '../../forms/in-place.js';
 import { describe, type Workload } from '../../kube/workload.js';
 import { cautions } from '../../plan/cautions.js';
 import { changesOf } from '../../plan/changes.js';
 import { matches } from '../../plan/match.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import { planner } from '../../plan/plan.js';
-import { hidesKind, mayMakePods, workloadsOf } from '../../sources/documents.js';
-import { judgeDuplicates, loadDespiteDuplicates } from '../../sources/duplicate-keys.js';
+import { hidesKind, mayMakePods, workloadsOf } from '../../repo/documents.js';
+import { judgeDuplicates, loadDespiteDuplicates } from './duplicate-keys.js';
 import { editDocument } from '../../yaml/edit/index.js';
 import { printFlow } from '../../yaml/print.js';
 import { splitStream, startOfContent, type RawDocument } from '../../yaml/stream.js';

@@ -3,10 +3,15 @@ import { collecting, InputError } from '../../diagnostics/failure.js';
 import { kindOf } from '../../io/read.js';
 import { isData, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
-import { dataAt, listAt, textAt, type Found } from '../gitops/objects.js';
-import { mapStrings } from '../gitops/placeholders.js';
-import { setFileFlags, unreadValues, type Reading, type Surroundings } from '../gitops/reading.js';
-import { loadValues, type ValuesLayer } from '../helm/values.js';
+import { dataAt, listAt, textAt, type Found } from '../../repo/objects.js';
+import { mapStrings } from '../../charts/placeholders.js';
+import {
+  setFileFlags,
+  unreadValues,
+  type Reading,
+  type Surroundings,
+} from '../../charts/resource/reading.js';
+import { loadValues, type ValuesLayer } from '../../charts/values.js';
 import { applicationPath, chartOf, helmSourceOf, inlineOf, type AppSource } from './helm-source.js';
 import { Template } from './template.js';
 import { ValueFiles } from './value-files.js';

@@ -5,10 +5,10 @@ import { listed } from '../../diagnostics/format.js';
 import { kindOf } from '../../io/read.js';
 import { getAt, isData, type Data, type Path } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
-import { narrowed } from '../gitops/choice.js';
-import { dataAt, listAt, textAt, type Found } from '../gitops/objects.js';
-import type { Surroundings } from '../gitops/reading.js';
-import type { ChartReference } from '../helm/release.js';
+import { narrowed } from '../../charts/resource/choice.js';
+import { dataAt, listAt, textAt, type Found } from '../../repo/objects.js';
+import type { Surroundings } from '../../charts/resource/reading.js';
+import type { ChartReference } from '../../charts/release.js';
 import { Template } from './template.js';
 
 /** One source of an Application, and its place in the object. */

@@ -7,9 +7,14 @@ import { findManifests } from '../../io/find-files.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { kindOf, notFound } from '../../io/read.js';
 import type { Data } from '../../kube/path.js';
-import { dataAt, isOurValuesFile, listAt, textAt, type Found } from '../gitops/objects.js';
-import { fileOfChart, unreadValues, type ReferencedValues, type Surroundings } from '../gitops/reading.js';
-import type { ChartReference } from '../helm/release.js';
+import { dataAt, isOurValuesFile, listAt, textAt, type Found } from '../../repo/objects.js';
+import {
+  fileOfChart,
+  unreadValues,
+  type ReferencedValues,
+  type Surroundings,
+} from '../../charts/resource/reading.js';
+import type { ChartReference } from '../../charts/release.js';
 import { sourcesOf } from './helm-source.js';
 import type { Template } from './template.js';
 

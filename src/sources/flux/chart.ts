@@ -6,12 +6,12 @@ import { chooseFrom } from '../../diagnostics/suggest.js';
 import { kindOf } from '../../io/read.js';
 import { getAt, isData, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
-import { fullName } from '../gitops/choice.js';
-import { dataAt, listAt, textAt, type Found } from '../gitops/objects.js';
-import type { Placeholders } from '../gitops/placeholders.js';
-import { fileOfChart, type Surroundings } from '../gitops/reading.js';
-import type { ChartReference } from '../helm/release.js';
-import { loadValues, type ValuesLayer } from '../helm/values.js';
+import { fullName } from '../../charts/resource/choice.js';
+import { dataAt, listAt, textAt, type Found } from '../../repo/objects.js';
+import type { Placeholders } from '../../charts/placeholders.js';
+import { fileOfChart, type Surroundings } from '../../charts/resource/reading.js';
+import type { ChartReference } from '../../charts/release.js';
+import { loadValues, type ValuesLayer } from '../../charts/values.js';
 import { lookUp } from './references.js';
 import { VARIABLE } from './substitution.js';
 

@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
 import { isWithin } from '../../io/paths.js';
-import { narrowed } from '../gitops/choice.js';
-import { textAt, type Found } from '../gitops/objects.js';
-import type { Surroundings } from '../gitops/reading.js';
+import { narrowed } from '../../charts/resource/choice.js';
+import { textAt, type Found } from '../../repo/objects.js';
+import type { Surroundings } from '../../charts/resource/reading.js';
 
 export interface Reference {
   kind: string;

@@ -2,7 +2,7 @@ import picomatch from 'picomatch';
 import { collecting } from '../../diagnostics/failure.js';
 import { loadDocument } from '../../yaml/load.js';
 import { printYaml } from '../../yaml/print.js';
-import { mapStrings, type Placeholders } from '../gitops/placeholders.js';
+import { mapStrings, type Placeholders } from '../../charts/placeholders.js';
 
 /** `${VAR}` with one of bash's operators, which may hold another; and `$${`, which is an escape. */
 export const VARIABLE = /\$\$(?=\{)|\$\{#?[A-Za-z_]\w*(?:[-:=^,#%/](?:[^{}]|\{[^{}]*\})*)?\}/g;

@@ -4,10 +4,10 @@ import { physicalPath } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
 import { getAt, isData, type Data } from '../../kube/path.js';
 import { isSops } from '../../yaml/edit/index.js';
-import { dataAt, generatorFiles, isOurValuesFile, listAt, textAt, type Found } from '../gitops/objects.js';
-import type { Placeholders } from '../gitops/placeholders.js';
-import { unreadValues, type ReferencedValues, type Surroundings } from '../gitops/reading.js';
-import { kustomizationIn } from '../kustomization-graph.js';
+import { dataAt, generatorFiles, isOurValuesFile, listAt, textAt, type Found } from '../../repo/objects.js';
+import type { Placeholders } from '../../charts/placeholders.js';
+import { unreadValues, type ReferencedValues, type Surroundings } from '../../charts/resource/reading.js';
+import { kustomizationIn } from '../../repo/kustomization.js';
 import { lookUp, meantBy, type Reference } from './references.js';
 
 const GENERATORS = { ConfigMap: 'configMapGenerator', Secret: 'secretGenerator' };

@@ -2,11 +2,11 @@ import { dirname, resolve } from 'node:path';
 import { kindOf } from '../../io/read.js';
 import { getAt, type Data } from '../../kube/path.js';
 import type { DescribedRelease } from '../../spec/model.js';
-import type { SourceContext } from '../context.js';
-import { chooseRelease, fullName } from '../gitops/choice.js';
-import { listAt, textAt } from '../gitops/objects.js';
-import { setFileFlags } from '../gitops/reading.js';
-import type { ChartReference, Described } from '../helm/release.js';
+import type { SourceContext } from '../../repo/workspace.js';
+import { chooseRelease, fullName } from '../../charts/resource/choice.js';
+import { listAt, textAt } from '../../repo/objects.js';
+import { setFileFlags } from '../../charts/resource/reading.js';
+import type { ChartReference, Described } from '../../charts/release.js';
 import { buildState, type StateRelease } from './state.js';
 
 export interface HelmfileRelease {

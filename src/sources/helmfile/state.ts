@@ -10,7 +10,7 @@ import { isData, type Data } from '../../kube/path.js';
 import type { DescribedRelease } from '../../spec/model.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream } from '../../yaml/stream.js';
-import { listAt, textAt } from '../gitops/objects.js';
+import { listAt, textAt } from '../../repo/objects.js';
 
 /** One release of what `helmfile build` prints: templates, bases and inheritance are resolved. */
 export interface StateRelease {

@@ -5,10 +5,10 @@ import { findManifests } from '../../io/find-files.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { kindOf, notFound } from '../../io/read.js';
 import type { DescribedRelease } from '../../spec/model.js';
-import type { SourceContext } from '../context.js';
-import { fullName } from '../gitops/choice.js';
-import { isOurValuesFile, listAt, textAt } from '../gitops/objects.js';
-import { unreadValues, type ReferencedValues } from '../gitops/reading.js';
+import type { SourceContext } from '../../repo/workspace.js';
+import { fullName } from '../../charts/resource/choice.js';
+import { isOurValuesFile, listAt, textAt } from '../../repo/objects.js';
+import { unreadValues, type ReferencedValues } from '../../charts/resource/reading.js';
 import type { HelmfileRelease } from './release.js';
 import { buildState, type StateRelease } from './state.js';
 

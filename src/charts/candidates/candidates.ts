@@ -1,0 +1,173 @@
+import type { Candidate, PlacementField, RenderedWorkload } from '../probe/questions.js';
+import {
+  depthPresent,
+  formatPath,
+  getAt,
+  isData,
+  startsWith,
+  type Data,
+  type Path,
+} from '../../kube/path.js';
+import { isTolerationList, TOLERATION_FIELDS, type Toleration } from '../../kube/toleration.js';
+import type { ChartPart } from '../fetch/chart-tree.js';
+import { guessPaths, pathsThroughCopies, POD_PASSTHROUGH, uniquePaths } from './guesses.js';
+import { isUsedAsString, templatesReaching, valuesPaths } from './mentions.js';
+import { schemaPaths } from './schema-paths.js';
+
+export interface Survey {
+  candidates: Candidate[];
+  /** The templates that could render the field in some way. */
+  openTemplates: string[];
+}
+
+const GUESSES = ['likely', 'possible'] as const;
+const NAMES = { tolerations: /tolerations|toleration\b/i, nodeSelector: /node_?selector(?!terms)/i };
+
+const isTolerationShaped = (value: unknown): value is Toleration[] =>
+  isTolerationList(value) &&
+  value.every((entry) =>
+    Object.keys(entry).every((key) => (TOLERATION_FIELDS as readonly string[]).includes(key)),
+  );
+
+/** Whether the field could be put at a path without overwriting something of another kind. */
+function hasRoom(values: Data, path: Path, field: PlacementField): boolean {
+  const depth = depthPresent(values, path);
+  const found = getAt(values, path.slice(0, depth));
+  if (depth < path.length)
+    return isData(found) && path.slice(depth).every((step) => typeof step === 'string');
+  if (typeof found === 'string' || JSON.stringify(found) === '{}') return true;
+  return field === 'tolerations'
+    ? Array.isArray(found)
+    : JSON.stringify(found) === '[]' || (isData(found) && !Object.values(found).some(isData));
+}
+
+function pathsInValues(value: unknown, path: Path, field: PlacementField, isUnderName: boolean): Path[] {
+  const isNamed = isUnderName || NAMES[field].test(String(path.at(-1) ?? ''));
+  const isFull = isData(value) && Object.keys(value).length > 0;
+  if (isNamed && !(isFull && field === 'tolerations'))
+    return isUnderName && !Array.isArray(value) ? [] : [path];
+  if (field === 'tolerations' && isTolerationShaped(value) && value.some(({ effect }) => effect))
+    return [path];
+  if (typeof value !== 'object' || value === null) return [];
+  const children = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+  return children.flatMap(([key, child]) => pathsInValues(child, [...path, key], field, isNamed));
+}
+
+/** A subchart's `global` is its parent's. */
+function atTop(prefix: Path, path: Path): Path {
+  return path[0] === 'global' ? path : [...prefix, ...path];
+}
+
+/** How a setting that is a string is spelled, going by its name and by the chart's comments on it. */
+function stringSpelling(
+  path: Path,
+  present: unknown,
+  part: ChartPart | undefined,
+): Candidate['stringSpelling'] {
+  const key = String(path.at(-1));
+  const lines = part?.defaultsText.split('\n') ?? [];
+  const line = lines.findIndex((each) => each.trimStart().startsWith(`${key}:`));
+  const start = lines.slice(0, Math.max(line, 0)).findLastIndex((each) => !each.trimStart().startsWith('#'));
+  const hints = `${key} ${present} ${line === -1 ? '' : lines.slice(start + 1, line + 1).join(' ')}`;
+  if (/^\s*-\s/.test(String(present))) return 'yaml';
+  if (/taint/i.test(key) || /[\w.-]:(?:No|PreferNo)(?:Schedule|Execute)/.test(hints)) return 'taints';
+  return /json|\[\s*\{/i.test(hints) || /^\s*\[/.test(String(present)) ? 'json' : 'yaml';
+}
+
+/** Paths with the evidence for them, likeliest first. For a guess, `templates` is the folder of its chart. */
+type Lead = Pick<Candidate, 'path' | 'evidence' | 'templates'> & { wantsString?: boolean };
+
+/** What one chart or subchart says, as paths from the top of the values. */
+function leadsOf(part: ChartPart, parts: readonly ChartPart[], values: Data, field: PlacementField): Lead[] {
+  const isName = (key: unknown): boolean => NAMES[field].test(String(key));
+  const prefix = part.isLibrary ? part.prefix.slice(0, -1) : part.prefix;
+  const templates = parts.find((each) => formatPath(each.prefix) === formatPath(prefix))?.source;
+  const own = getAt(values, prefix);
+  const text = [...part.templates.values()].join('\n');
+  const subcharts = parts
+    .filter((each) => each.prefix.length === prefix.length + 1 && startsWith(each.prefix, prefix))
+    .map((each) => each.prefix.at(-1));
+  const guesses = guessPaths(text, isData(own) ? own : {}, field, isName, subcharts);
+  const mentioned = uniquePaths(valuesPaths(text).filter((path) => isName(path.at(-1))));
+  const leads: Lead[] = [
+    ...mentioned.map((path): Lead => ({ path, evidence: 'named', wantsString: isUsedAsString(text, path) })),
+    ...pathsInValues(part.defaults, [], field, false).map((path): Lead => ({ path, evidence: 'named' })),
+    ...schemaPaths(part.schema, own, isName).map(({ path, wantsString }): Lead => {
+      const hasParent = depthPresent(own, path) >= path.length - 1;
+      return { path, wantsString, evidence: hasParent ? 'named' : 'likely', templates };
+    }),
+    ...GUESSES.flatMap((evidence) => guesses[evidence].map((path) => ({ path, evidence, templates }))),
+  ];
+  return leads.map((lead) => ({ ...lead, path: atTop(prefix, lead.path) }));
+}
+
+/** Where a workload's template copies a map from the values whole, on the way to the field. */
+function leadsThrough(
+  { template, slots }: RenderedWorkload,
+  parts: readonly ChartPart[],
+  field: PlacementField,
+): Lead[] {
+  const part = parts.find(({ templates }) => templates.has(template));
+  if (!part) return [];
+  return slots
+    .flatMap((slot) => pathsThroughCopies(part.templates.get(template) ?? '', slot[field]?.path ?? []))
+    .map((path) => ({ path: atTop(part.prefix, path), evidence: 'likely', templates: part.source }));
+}
+
+/** Finds the values paths that may feed a field of these workloads. `values` are the effective ones. */
+export function survey(
+  parts: readonly ChartPart[],
+  values: Data,
+  workloads: readonly RenderedWorkload[],
+  field: PlacementField,
+): Survey {
+  // No template reads a library's own values, or a subchart's copy of `global`.
+  const isUnread = (path: Path): boolean =>
+    parts.some(
+      ({ prefix, isLibrary }) =>
+        prefix.length > 0 && startsWith(path, isLibrary ? prefix : [...prefix, 'global']),
+    );
+  const through = new Map(
+    workloads.map((workload) => [
+      workload.template,
+      leadsThrough(workload, parts, field).filter(({ path }) => hasRoom(values, path, field)),
+    ]),
+  );
+  const leads = [
+    ...pathsInValues(values, [], field, false)
+      .filter((path) => !isUnread(path))
+      .map((path): Lead => ({ path, evidence: 'named' })),
+    ...[...through.values()].flat(),
+    ...parts.flatMap((part) => leadsOf(part, parts, values, field)),
+  ];
+  const strings = new Set(leads.filter(({ wantsString }) => wantsString).map(({ path }) => formatPath(path)));
+
+  const candidates = new Map<string, Candidate>();
+  for (const { path, evidence, templates } of ['named', ...GUESSES].flatMap((level) =>
+    leads.filter((lead) => lead.evidence === level),
+  )) {
+    const key = formatPath(path);
+    if (candidates.has(key) || !hasRoom(values, path, field)) continue;
+    const present = getAt(values, path);
+    const owner = parts.findLast(({ prefix }) => startsWith(path, prefix));
+    const asString = field === 'tolerations' ? stringSpelling(path, present, owner) : 'yaml';
+    const wantsString =
+      typeof present === 'string' || strings.has(key) || (!present && /taint/i.test(String(path.at(-1))));
+    const current = isTolerationShaped(present) ? present : [];
+    candidates.set(key, {
+      path,
+      evidence,
+      spelling: wantsString ? asString : 'list',
+      stringSpelling: asString,
+      current,
+      templates,
+    });
+  }
+
+  const allTemplates = new Map(parts.flatMap(({ templates }) => [...templates]));
+  const openTemplates = [
+    ...templatesReaching(allTemplates, new RegExp(`${NAMES[field].source}|${POD_PASSTHROUGH.source}`, 'i')),
+    ...[...through].filter(([, own]) => own.length > 0).map(([template]) => template),
+  ];
+  return { candidates: [...candidates.values()], openTemplates };
+}

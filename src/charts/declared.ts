@@ -1,0 +1,97 @@
+import { error, notice, warning } from '../diagnostics/diagnostic.js';
+import { InputError } from '../diagnostics/failure.js';
+import { formatPath, getAt, type Data, type Path } from '../kube/path.js';
+import type { Assignment } from '../kube/values.js';
+import { defaultWarning } from '../plan/cautions.js';
+import { mergeList, tolerationsOf } from '../plan/merge.js';
+import { isSkipped } from '../plan/plan.js';
+import { spell, unspell } from '../plan/spelling.js';
+import type { DeclaredPath } from '../spec/model.js';
+import type { BlindPlan, Job } from '../repo/job.js';
+
+export interface Declared {
+  blind: BlindPlan[];
+  assignments: Assignment[];
+}
+
+/** Plans values paths whose pods cannot be seen, starting from the lists that `values` holds there. */
+export function planDeclared({ target }: Job, paths: readonly DeclaredPath[], values: Data): Declared {
+  if (isSkipped(target.layers)) return { blind: [], assignments: [] };
+  const planned = paths.map(({ path, as, at = target.at }) => {
+    const inList = path.slice(0, path.findLastIndex((step) => typeof step === 'number') + 1);
+    const present = getAt(values, path);
+    const spelling = as ?? (typeof present === 'string' ? 'yaml' : 'list');
+    const had = getAt(values, inList) === undefined ? undefined : unspell(present, spelling);
+    if (had) {
+      const list = mergeList(had, target.layers, 'the values');
+      return { path, list, value: spell(tolerationsOf(list), spelling, at) };
+    }
+    const message =
+      present === undefined
+        ? `the values have no ${formatPath(inList)}, and setting part of a list means repeating all of it`
+        : `the values hold something other than tolerations at ${formatPath(path)}, which would be lost`;
+    throw new InputError(
+      error(
+        'bad-values-path',
+        message,
+        'check the path and its "as", and list your values files under "values"',
+        at,
+      ),
+    );
+  });
+  // An empty list would wipe the chart's own, so it is written only where the spec takes entries out.
+  const takesOut = target.layers.some(({ replace, remove }) => replace || remove?.length);
+  return {
+    blind: planned.map(({ path, list }) => ({ path, list })),
+    assignments: planned
+      .filter(({ list }) => takesOut || list.entries.length > 0)
+      .map(({ path, value }) => ({ path, value })),
+  };
+}
+
+/** `runOn` without a chart: charts keep a nodeSelector beside their tolerations. */
+function selectorsBeside(
+  { target, findings }: Job,
+  paths: readonly DeclaredPath[],
+  values: Data,
+): Assignment[] {
+  const runOn = target.layers.findLast((layer) => layer.runOn)?.runOn;
+  if (!runOn || isSkipped(target.layers)) return [];
+  const { pool, at } = runOn;
+  const places = paths
+    .filter(({ path, as }) => as === undefined && path.at(-1) === 'tolerations')
+    .map(({ path }): Path => [...path.slice(0, -1), 'nodeSelector']);
+  const message = `without a chart, runOn can only set ${places.map(formatPath).join(', ') || 'nothing'}, unchecked, and would pin a DaemonSet too`;
+  findings.push(warning('selector-not-checked', message, 'add "chart", or use allowOn', at));
+  return places.map((path) => {
+    for (const [key, value] of Object.entries(pool.labels)) {
+      const own = getAt(values, [...path, key]) ?? value;
+      const clash = `the values select ${key}=${own} at ${formatPath(path)}, and pool "${pool.name}" has ${key}=${value}`;
+      if (own !== value)
+        throw new InputError(error('pool-clash', clash, 'change the values, or use allowOn', at));
+    }
+    return { path, value: pool.labels };
+  });
+}
+
+/** Plans a release of which nothing is known but its `paths` and values. */
+export function planUnseen(job: Job, values: Data, knowsChart: boolean): Declared {
+  const { target, findings } = job;
+  const paths = target.helm.paths ?? [];
+  const { blind, assignments } = planDeclared(job, paths, values);
+  const names = paths.map(({ path }) => formatPath(path)).join(', ');
+  if (target.layers.some(({ isDefault }) => isDefault))
+    findings.push(defaultWarning(`the pods behind ${names}`, target.at));
+  if (!knowsChart) {
+    const message = `not checked: without a chart no pod can be seen, and ${names} replaces the chart's own list`;
+    findings.push(
+      notice(
+        'not-checked',
+        message,
+        'to keep its defaults and prove the result, name it as helm.chart in a tolerate.yaml',
+        target.at,
+      ),
+    );
+  }
+  return { blind, assignments: [...assignments, ...selectorsBeside(job, paths, values)] };
+}

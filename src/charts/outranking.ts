@@ -1,0 +1,39 @@
+import { warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { listed } from '../diagnostics/format.js';
+import { formatPath, isData, type Path } from '../kube/path.js';
+import type { Release } from './release.js';
+import { loadValues } from './values.js';
+
+const TOLERATIONS = /tolerations/i;
+
+function listsIn(value: unknown, path: Path): string[] {
+  if (!isData(value))
+    return TOLERATIONS.test(String(path.at(-1))) && typeof value !== 'boolean' ? [formatPath(path)] : [];
+  return Object.entries(value).flatMap(([key, each]) => listsIn(each, [...path, key]));
+}
+
+/** Warns of each toleration list that is set with a higher precedence than our values have. */
+export function outrankingWarnings(
+  { overrides, flags }: Pick<Release, 'overrides' | 'flags'>,
+  fixes: { values: string; flags: string },
+  at?: Position,
+): Diagnostic[] {
+  const set = flags.map((flag) => flag.split('=')[1] ?? '').filter((path) => TOLERATIONS.test(path));
+  return [
+    ...overrides.map((layer) => ({
+      name: layer.name,
+      paths: listsIn(loadValues([layer]), []),
+      fix: fixes.values,
+    })),
+    { name: 'a single setting', paths: set, fix: fixes.flags },
+  ]
+    .filter(({ paths }) => paths.length > 0)
+    .map(({ name, paths, fix }) =>
+      warning(
+        'list-hidden',
+        `${name} sets ${listed(paths)} with a higher precedence, and would hide our list there`,
+        fix,
+        at,
+      ),
+    );
+}

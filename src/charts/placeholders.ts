@@ -1,0 +1,134 @@
+import { isDeepStrictEqual } from 'node:util';
+import { collecting } from '../diagnostics/failure.js';
+import { digest } from '../io/cache.js';
+import { getAt, isData, type Data, type Path } from '../kube/path.js';
+import { identityKey, TOLERATION_FIELDS, type Toleration } from '../kube/toleration.js';
+import type { Assignment } from '../kube/values.js';
+import { loadValues, mergeValues, type ValuesLayer } from './values.js';
+
+export function mapStrings(value: unknown, change: (text: string) => unknown): unknown {
+  if (typeof value === 'string') return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
+  if (!isData(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [String(change(key)), mapStrings(each, change)]),
+  );
+}
+
+/** Makes text with placeholders readable as YAML: each becomes a word, or a comment where it fills a line. */
+export function masked(text: string, pattern: RegExp): { text: string; unmask(text: string): string } {
+  // A word depends on nothing but its placeholder, since our marks hold sums of the masked text.
+  const hidden = new Map<string, string>();
+  const words = text.replace(pattern, (placeholder) => {
+    const word = `tolerateMask${digest([placeholder]).slice(0, 12)}x`;
+    hidden.set(word, placeholder);
+    return word;
+  });
+  return {
+    text: words.replace(/^([ \t]*)((?:tolerateMask\w{12}x[ \t]*)+)$/gm, '$1#tolerateLine$2'),
+    unmask: (edited) =>
+      edited.replace(/(?:#tolerateLine)?(tolerateMask\w{12}x)/g, (all, word) => hidden.get(word) ?? all),
+  };
+}
+
+const isToleration = (value: unknown): value is Toleration =>
+  isData(value) && Object.keys(value).every((key) => (TOLERATION_FIELDS as readonly string[]).includes(key));
+
+const escapeRegExp = (text: string): string => text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
+
+/** The `${VAR}` or `{{name}}` of one release. They are filled to render it, and put back in what is written. */
+export class Placeholders {
+  private typedValues: Data = {};
+  private filledValues: Data = {};
+  private readonly entries = new Map<string, unknown>();
+  private readonly names: string[] = [];
+  /** Lists and maps that are one placeholder. Nothing can be added to them. */
+  readonly wholes: Assignment[] = [];
+
+  constructor(
+    /** With the `g` flag. */
+    readonly pattern: RegExp,
+    private readonly valueOf: (placeholder: string) => string,
+  ) {}
+
+  fill(text: string): string {
+    return text.replace(this.pattern, (placeholder) => this.valueOf(placeholder));
+  }
+
+  fillToleration(typed: Toleration): Toleration {
+    const filled = mapStrings(typed, (text) => this.fill(text)) as Toleration;
+    this.learn(typed, filled, []);
+    return filled;
+  }
+
+  /** Fills a name that the names of workloads may be made of. */
+  fillName(typed: string): string {
+    this.names.push(typed);
+    return this.fill(typed);
+  }
+
+  /** Takes note of one layer of values, in the order in which Helm merges them. */
+  noteValues(typed: Data, filled: Data): void {
+    this.typedValues = mergeValues(this.typedValues, typed);
+    this.filledValues = mergeValues(this.filledValues, filled);
+    this.learn(typed, filled, []);
+  }
+
+  /** Values as they are typed in a text that has placeholders. */
+  read({ name, text }: ValuesLayer): Data {
+    const mask = masked(text, this.pattern);
+    return mapStrings(loadValues([{ name, text: mask.text }]), mask.unmask) as Data;
+  }
+
+  fillLayer<T extends ValuesLayer>(layer: T, text = this.fill(layer.text)): T {
+    const filled = loadValues([{ ...layer, text }]);
+    this.noteValues((text !== layer.text && collecting([], () => this.read(layer))) || filled, filled);
+    return { ...layer, text };
+  }
+
+  /** A value as it must be written. `path` is its place in the values, if it has one. */
+  restore(value: unknown, path?: Path): unknown {
+    const [typed, filled] = [this.typedValues, this.filledValues].map((all) => path && getAt(all, path));
+    if (typed !== undefined && isDeepStrictEqual(value, filled)) return typed;
+    if (typeof value === 'string') return typeof typed === 'string' ? this.putBack(value, [typed]) : value;
+    if (Array.isArray(value)) {
+      return value.map((item, index) =>
+        this.restore(item, path && !isToleration(item) ? [...path, index] : undefined),
+      );
+    }
+    if (!isData(value)) return value;
+    if (!path && isToleration(value)) return this.entries.get(identityKey(value)) ?? value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, each]) => [key, this.restore(each, path && [...path, key])]),
+    );
+  }
+
+  restoreName(name: string): string {
+    return this.putBack(name, this.names);
+  }
+
+  private putBack(text: string, typed: readonly string[]): string {
+    const placeholders = typed.flatMap((each) => each.match(this.pattern) ?? []);
+    const byValue = new Map(placeholders.map((each) => [this.valueOf(each), each]));
+    byValue.delete('');
+    if (byValue.size === 0) return text;
+    const words = [...byValue.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp);
+    return text.replace(
+      new RegExp(`(?<!\\w)(?:${words.join('|')})(?!\\w)`, 'g'),
+      (word) => byValue.get(word) ?? word,
+    );
+  }
+
+  private learn(typed: unknown, filled: unknown, path: Path): void {
+    if (isDeepStrictEqual(typed, filled)) return;
+    if (typeof typed === 'string') {
+      if (typeof filled === 'object' && filled !== null) this.wholes.push({ path, value: filled });
+      else if (/nameOverride$/i.test(String(path.at(-1)))) this.names.push(typed);
+    } else if (Array.isArray(typed)) {
+      typed.forEach((item, index) => this.learn(item, getAt(filled, [index]), [...path, index]));
+    } else if (isData(typed)) {
+      if (isToleration(filled)) this.entries.set(identityKey(filled), typed);
+      for (const [key, each] of Object.entries(typed)) this.learn(each, getAt(filled, [key]), [...path, key]);
+    }
+  }
+}

@@ -1,0 +1,78 @@
+import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { ToolError } from '../../diagnostics/failure.js';
+import { messageOf } from '../../io/helm.js';
+import type { Finished } from '../../io/process.js';
+import type { RenderedWorkload } from './questions.js';
+import type { KindTable } from '../../kube/kinds.js';
+import { formatPath } from '../../kube/path.js';
+
+import { diffRenders, type Change, type RenderDiff } from './render-diff.js';
+import { readRender, type Render } from './render.js';
+
+const placeOf = ({ index, path }: Change): string => `${index} ${formatPath(path)}`;
+
+/** A release as the user has it, on install or on upgrade, and the yardstick for other renders of it. */
+export class PlainRender {
+  readonly findings: Diagnostic[] = [];
+  readonly documents: Render;
+  private readonly samples: Promise<RenderDiff>[] = [];
+
+  private constructor(
+    text: string,
+    private readonly kinds: KindTable,
+    private readonly render: () => Promise<Finished>,
+  ) {
+    this.documents = readRender(text, kinds, this.findings);
+  }
+
+  static async of(render: () => Promise<Finished>, kinds: KindTable): Promise<PlainRender> {
+    const result = await render();
+    if (result.ok) return new PlainRender(result.stdout, kinds, render);
+    const fix =
+      'make "helm template" work with the same values. helm.stubs stands in for secrets; helm.kubeVersion, apiVersions and release set what the chart sees';
+    throw new ToolError(
+      error('helm-failed', `the chart does not render as given:\n${messageOf(result)}`, fix),
+    );
+  }
+
+  get workloads(): RenderedWorkload[] {
+    return this.documents.flatMap(({ workloads }) => workloads);
+  }
+
+  /** Renders it once more, to see more of what is random in it. */
+  sampleAgain(): void {
+    this.samples.push(
+      this.render().then(({ stdout }) => diffRenders(this.documents, readRender(stdout, this.kinds))),
+    );
+  }
+
+  /** With `exact`, or where a name differs, what also differs between plain renders is left out. */
+  async compare(text: string, exact: boolean): Promise<RenderDiff> {
+    const diff = diffRenders(this.documents, readRender(text, this.kinds));
+    const before = this.workloads;
+    const isRenamed = (workload: RenderedWorkload | null | undefined, index: number): boolean =>
+      Boolean(workload) && workload?.name !== before[index]?.name;
+    if (!(exact && diff.changes.length > 0) && !diff.workloads.some(isRenamed)) return diff;
+
+    if (this.samples.length === 0) this.sampleAgain();
+    const samples = await Promise.all(this.samples);
+    const random = new Set(samples.flatMap(({ changes }) => changes.map(placeOf)));
+    const workloads = diff.workloads.map((workload, index): RenderedWorkload | null => {
+      const twins = samples.map((sample) => sample.workloads[index]);
+      if (!workload || !twins.some((twin) => isRenamed(twin, index))) return workload;
+      return {
+        ...workload,
+        name: stablePart([workload, before[index], ...twins].map((each) => each?.name ?? '')),
+        unstableName: true,
+      };
+    });
+    return { workloads, changes: diff.changes.filter((change) => !random.has(placeOf(change))) };
+  }
+}
+
+/** The words that some names start with, and a `*`. */
+function stablePart(names: string[]): string {
+  const [first = [], ...others] = names.map((name) => name.split('-'));
+  const differs = first.findIndex((word, index) => others.some((other) => other[index] !== word));
+  return [...first.slice(0, differs), '*'].join('-');
+}

@@ -1,0 +1,200 @@
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { InputError } from '../../diagnostics/failure.js';
+import { cached, digest } from '../../io/cache.js';
+import { messageOf, type Helm } from '../../io/helm.js';
+import type { Finished } from '../../io/process.js';
+import type { Candidate, ChartProbe, PlacementField, RenderedWorkload, Trial } from './questions.js';
+import type { KindTable } from '../../kube/kinds.js';
+import type { Data } from '../../kube/path.js';
+import { valuesOf, withWholeLists, type Assignment } from '../../kube/values.js';
+import type { SourceContext } from '../../repo/workspace.js';
+import { baselineOf, type Baseline, type Mode } from './baseline.js';
+import { blame } from './blame.js';
+import { survey, type Survey } from '../candidates/candidates.js';
+import { effectiveValues } from '../fetch/chart-tree.js';
+import { helmOf, openChart, type Chart } from '../fetch/chart.js';
+import { PlainRender } from './plain-render.js';
+import type { Release } from '../release.js';
+import { renderRelease } from './renderer.js';
+import { classify } from './side-effects.js';
+import { loadValues, type ValuesLayer } from '../values.js';
+
+const SECOND_OPINIONS = 2;
+
+/** A release with our values, or with other changes. */
+export type Rewritten = Partial<Release> & { ours?: ValuesLayer[] };
+
+/** A trial, with what helm printed. */
+export interface FreshTrial {
+  trial: Trial;
+  /** The render on install, and on upgrade if that has pods of its own. */
+  texts: string[];
+  /** helm's message, where it failed. */
+  message?: string;
+}
+
+/** Asks a release's chart by running helm. Every answer is cached under a hash of all that went into it. */
+export class ReleaseProbe implements ChartProbe {
+  private readonly answers = new Map<string, Promise<unknown>>();
+  private readonly key: string;
+  private baseline!: Baseline;
+
+  constructor(
+    readonly helm: Helm,
+    private readonly chart: Chart,
+    private readonly release: Release,
+    private readonly kinds: KindTable,
+    kindsDigest: string,
+  ) {
+    const { name, namespace, kubeVersion, apiVersions, flags, values, stubs, overrides } = release;
+    const texts = [values, stubs ? [stubs] : [], overrides].map((layers) => layers.map(({ text }) => text));
+    this.key = digest([
+      JSON.stringify([
+        helm.version,
+        chart.digest,
+        kindsDigest,
+        name,
+        namespace,
+        kubeVersion,
+        apiVersions,
+        flags,
+        texts,
+      ]),
+    ]);
+  }
+
+  private once<T>(question: unknown[], work: () => Promise<T>): Promise<T> {
+    const text = JSON.stringify(question);
+    if (!this.answers.has(text)) this.answers.set(text, work());
+    return this.answers.get(text) as Promise<T>;
+  }
+
+  private remembered<T>(question: unknown[], work: () => Promise<T>): Promise<T> {
+    return this.once(question, () => cached([this.key, question], work));
+  }
+
+  private plain(mode: Mode): Promise<PlainRender> {
+    const render = (): Promise<Finished> => renderRelease(this.helm, this.chart, this.release, [], mode);
+    return this.once(['plain', mode], () => PlainRender.of(render, this.kinds));
+  }
+
+  private survey(field: PlacementField): Promise<Survey> {
+    return this.remembered(['survey', field], async () =>
+      survey(await this.chart.parts(), await this.values(), this.workloads, field),
+    );
+  }
+
+  async open(): Promise<this> {
+    this.baseline = await this.remembered(['baseline'], async () => {
+      // A mistake in the user's values is bad input with a line of its own, not a failure of helm's.
+      loadValues([...this.release.values, ...this.release.overrides]);
+      return baselineOf((mode) => this.plain(mode), await this.chart.parts());
+    });
+    return this;
+  }
+
+  get workloads(): RenderedWorkload[] {
+    return this.baseline.workloads;
+  }
+
+  get findings(): Diagnostic[] {
+    return this.baseline.findings;
+  }
+
+  /** The chart's defaults and the user's values, merged, without stubs. */
+  values(): Promise<Data> {
+    return this.once(['values'], async () =>
+      effectiveValues(await this.chart.parts(), loadValues(this.release.values)),
+    );
+  }
+
+  async candidates(field: PlacementField): Promise<Candidate[]> {
+    return (await this.survey(field)).candidates;
+  }
+
+  async mayRender(template: string, field: PlacementField): Promise<boolean> {
+    return (await this.survey(field)).openTemplates.includes(template);
+  }
+
+  /** Assignments as a values file must hold them: one inside a list becomes the whole list. */
+  async wholeLists(assignments: readonly Assignment[]): Promise<Assignment[]> {
+    const values = assignments.some(({ path }) => path.some((step) => typeof step === 'number'))
+      ? await this.values()
+      : {};
+    return withWholeLists(assignments, () => values);
+  }
+
+  async attempt(assignments: readonly Assignment[], exact: boolean): Promise<Trial> {
+    if (assignments.length === 0) return { ok: true, workloads: this.workloads, sideEffects: [] };
+    return this.remembered(['attempt', assignments, exact], async () => {
+      const ours = {
+        name: 'the generated values',
+        text: JSON.stringify(valuesOf(await this.wholeLists(assignments))),
+      };
+      const { trial, message = '' } = await this.render({ ours: [ours] }, exact);
+      return trial.ok
+        ? trial
+        : blame(
+            message,
+            assignments.map(({ path }) => path),
+            this.baseline.chartName,
+          );
+    });
+  }
+
+  private async renderOnce({ ours = [], ...changed }: Rewritten, exact: boolean): Promise<FreshTrial> {
+    const { upgrade: later } = this.baseline;
+    const modes: Mode[] = later ? ['install', later.mode] : ['install'];
+    const release = { ...this.release, ...changed };
+    const results = await Promise.all(
+      modes.map((mode) => renderRelease(this.helm, this.chart, release, ours, mode)),
+    );
+    const failed = (message: string): FreshTrial => ({
+      trial: { ok: false, refused: [], suspects: [], wantsString: false },
+      texts: [],
+      message,
+    });
+    const failure = results.find(({ ok }) => !ok);
+    if (failure) return failed(messageOf(failure));
+    const texts = results.map(({ stdout }) => stdout);
+    try {
+      const [install, upgrade] = await Promise.all(
+        modes.map(async (mode, index) => (await this.plain(mode)).compare(texts[index] ?? '', exact)),
+      );
+      const workloads = [
+        ...(install?.workloads ?? []),
+        ...(later?.indexes ?? []).map((index) => upgrade?.workloads[index] ?? null),
+      ];
+      const effects = [...(install?.changes ?? []), ...(upgrade?.changes ?? [])].map(classify);
+      const sideEffects = [...new Map(effects.map((effect) => [effect.place, effect])).values()];
+      return { trial: { ok: true, workloads, sideEffects }, texts };
+    } catch (problem) {
+      if (problem instanceof InputError) return failed(problem.message);
+      throw problem;
+    }
+  }
+
+  /** Renders afresh, with our values or the user's as they stand, and compares that with the plain render. */
+  async render(rewritten: Rewritten, exact: boolean): Promise<FreshTrial> {
+    let result = await this.renderOnce(rewritten, exact);
+    // A random field with few values, such as a minute of the hour, can hold still for two renders.
+    for (let tries = 0; exact && tries < SECOND_OPINIONS; tries++) {
+      if (!result.trial.ok || !result.trial.sideEffects.some(({ kind }) => kind === 'other')) break;
+      (await this.plain('install')).sampleAgain();
+      result = await this.renderOnce(rewritten, exact);
+    }
+    return result;
+  }
+}
+
+/** One probe serves every component and environment that has the same release. */
+export async function openProbe(release: Release, context: SourceContext): Promise<ReleaseProbe> {
+  const chart = await openChart(release.chart, context, release.values);
+  const helm = await helmOf(context);
+  const kindsDigest = context.once(['kinds digest'], () =>
+    digest([JSON.stringify([...context.kinds.values()].map((groups) => [...groups.values()]))]),
+  );
+  return context.once(['probe', chart.digest, { ...release, chart: null }], () =>
+    new ReleaseProbe(helm, chart, release, context.kinds, kindsDigest).open(),
+  );
+}

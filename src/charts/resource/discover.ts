@@ -1,0 +1,145 @@
+import { identityOf } from '../../kube/workload.js';
+import { fullName } from './choice.js';
+import { listAt, textAt } from '../../repo/objects.js';
+import { wayTo } from '../../repo/scan/kustomizations.js';
+import { asComponent, folderBeside } from '../../sources/kustomize/discover.js';
+import type { Candidate, Description } from '../../repo/scan/candidate.js';
+import { isRelease, type Sighted } from '../../repo/scan/objects.js';
+import { below, isBelow } from '../../repo/repo.js';
+import type { Root, Survey } from '../../repo/scan/survey.js';
+
+/** A HelmRelease or an Application that has a chart. */
+export interface Release {
+  type: 'flux' | 'argocd';
+  object: Sighted;
+  /** The local copy of its chart, if there is one. */
+  copy: Description;
+  /** Its own values cannot be edited. */
+  needsValuesFile?: boolean;
+}
+
+/** A patch that sets what we set, or replaces a map, list or string that holds it. */
+const UNDOES_EDIT =
+  /olerations|postRenderers|\/(?:values|valuesObject|helm|sources?)(?![\w/])|sources:|values: *\|/;
+/** A patch that may turn on a pod that the release's file does not show. */
+const BEARS_ON_PODS = /enabled|valuesFrom|valueFiles|parameters/;
+
+type Named = { name: string; namespace: string | null };
+
+function identityIn({ file, data }: Sighted, root?: Root): Named {
+  let { name, namespace } = identityOf(data() ?? {});
+  for (const { renaming } of root ? wayTo(file, root.layers) : []) {
+    name = renaming.prefix + name + renaming.suffix;
+    namespace = renaming.namespace ?? namespace;
+  }
+  return { name: name ?? '', namespace };
+}
+
+/** The text of the patches that may be meant for a release. */
+function patchesOn({ object }: Release, layers: Root['layers']): string {
+  const { name } = identityIn(object);
+  const meant = layers
+    .flatMap(({ patches }) => patches)
+    .filter(({ text, target }) => {
+      if (!target) return text.includes(object.kind) && text.includes(name);
+      const pattern = textAt(target, 'name') ?? '';
+      const isOtherName = /^[\w-]+$/.test(pattern) && !pattern.includes(name);
+      return (target.kind ?? object.kind) === object.kind && !isOtherName;
+    });
+  return meant.map(({ text }) => text).join('\n');
+}
+
+/** The source key, for the release's file or for a kustomization that builds it. */
+function sourceOf(
+  { contents }: Survey,
+  { type, object, copy }: Release,
+  root?: Root,
+): Description['settings'] {
+  const path = root?.top.folder ?? object.file;
+  const others = (root?.files ?? [object.file])
+    .flatMap((file) => contents.get(file)?.objects ?? [])
+    .filter((other) => other !== object && isRelease(other) && other.group === object.group);
+  const own = identityIn(object, root);
+  const hasNamesake = others.some((other) => identityIn(other, root).name === own.name);
+  const source = others.length > 0 ? { path, name: hasNamesake ? fullName(own) : own.name } : path;
+  return { [type]: source, ...copy.settings };
+}
+
+/** A Component, in the root if it holds there, and otherwise in a kustomization above it. */
+function patched(survey: Survey, release: Release, root: Root, component: string): Description {
+  const { top, layers } = root;
+  const source = sourceOf(survey, release, root);
+  const [last, earlier] = [patchesOn(release, [top]), patchesOn(release, layers.slice(1))];
+  // Inside, it runs before the root's renaming and patches, and so meets the release as its file has it.
+  if (!last && !top.renaming.prefix && !top.renaming.suffix)
+    return asComponent(survey.repo, root, source, component);
+  if (!earlier && !UNDOES_EDIT.test(last) && !BEARS_ON_PODS.test(last))
+    return asComponent(survey.repo, root, sourceOf(survey, release), component);
+  const via = folderBeside(survey.repo, top.folder);
+  return {
+    settings: { ...source, emit: 'component', output: below(via, component), via },
+    step: `write a kustomization in ${via} that lists ${top.folder} under resources and "${component}" under components, and deploy that; "tolerate verify" fails until you do`,
+  };
+}
+
+function describeIn(
+  survey: Survey,
+  release: Release,
+  root: Root,
+  roots: readonly Root[],
+  component: string,
+  mayEdit: boolean,
+): Description {
+  const patches = patchesOn(
+    release,
+    roots.flatMap(({ layers }) => layers),
+  );
+  const dependsOnRoot =
+    BEARS_ON_PODS.test(patches) || listAt(release.object.data(), 'spec', 'valuesFrom').length > 0;
+  const isShared = roots.length > 1;
+  if (!mayEdit || UNDOES_EDIT.test(patches) || (isShared && BEARS_ON_PODS.test(patches)))
+    return patched(survey, release, root, component);
+  // A build that fetches or inflates something is not worth making for the sake of one file.
+  const isCheap = !root.layers.some(({ isOpaque }) => isOpaque);
+  const isSource = !isShared && (patches !== '' || (dependsOnRoot && isCheap));
+  const source = sourceOf(survey, release, isSource ? root : undefined);
+  return {
+    settings: { ...source, emit: 'in-place', ...(!isSource && isCheap && { via: root.top.folder }) },
+    ...(isShared && { note: `${roots.length} kustomizations share this file, and all get the same edit.` }),
+  };
+}
+
+/** One candidate for each deployed kustomization that takes a release, or one for its file. */
+export function releaseCandidates(survey: Survey, release: Release): Candidate[] {
+  const { repo, takers, contents } = survey;
+  const { file } = release.object;
+  const { name } = identityIn(release.object);
+  if (name === '' || name.includes('{{')) return repo.passOver(file, 'templated') ?? [];
+  if (contents.get(file)?.isEncrypted) return repo.passOver(file, 'sops') ?? [];
+  if (repo.passedOver.get(file) === 'broken' || survey.isProgramInput(file)) return [];
+  if (survey.isUnlisted(file)) return repo.passOver(file, 'unlisted') ?? [];
+
+  const withCopy = (description: Description): Description => ({ ...release.copy, ...description });
+  if (release.needsValuesFile) {
+    const step = 'add the values file to valueFiles, as it prints; "tolerate verify" fails until you do';
+    const settings = { ...sourceOf(survey, release), emit: 'values', via: file } as const;
+    return [{ name, home: file, paths: [file], describe: () => withCopy({ settings, step }) }];
+  }
+  const roots = (takers.get(file) ?? []).filter(({ builds }) => builds);
+  if (roots.length === 0) {
+    const describe = (): Description =>
+      withCopy({ settings: { ...sourceOf(survey, release), emit: 'in-place' } });
+    return [{ name, home: file, paths: [file], describe }];
+  }
+  const candidates: Candidate[] = roots.map((root) => ({
+    name,
+    home: roots.length === 1 && isBelow(file, root.top.folder) ? file : root.top.folder,
+    paths: [file, root.top.folder],
+    describe({ name: component, selected }) {
+      // An edit of the file reaches every kustomization that takes it.
+      const mayEdit = candidates.every((each) => selected.has(each));
+      return withCopy(describeIn(survey, release, root, roots, component, mayEdit));
+    },
+  }));
+  return candidates;
+}

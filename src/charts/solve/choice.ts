@@ -1,0 +1,87 @@
+import type { Candidate } from '../probe/questions.js';
+import { identityKey } from '../../kube/toleration.js';
+import { common, without } from '../../plan/multiset.js';
+import type { Item } from './fields.js';
+import type { SlotReach } from './reach.js';
+
+/** What one slot has and wants, and the paths that feed it. */
+export interface Demand extends SlotReach {
+  had: Item[];
+  wanted: Item[];
+  optional: Item[];
+  /** It must change; or it must not, and its own path has to be set to keep another's value out. */
+  need: 'change' | 'shield' | 'none';
+}
+
+export interface Choice {
+  /** Widest first. */
+  values: Map<Candidate, Item[]>;
+  /** The demands that these values will not meet. */
+  short: Demand[];
+}
+
+const sameList = (one: readonly Item[], other: readonly Item[]): boolean =>
+  one.map(identityKey).join() === other.map(identityKey).join();
+
+/**
+ * Chooses a value for as few paths as will do. A path that feeds several pods gets what they all asked for
+ * or had: no pod gains more than it asked for, and none loses what it should keep.
+ */
+export function choose(demands: readonly Demand[], hasEcho: (path: Candidate) => boolean): Choice {
+  const fed = new Map<Candidate, Demand[]>();
+  for (const demand of demands)
+    for (const path of demand.paths) fed.set(path, [...(fed.get(path) ?? []), demand]);
+  const width = (path: Candidate): number => fed.get(path)?.length ?? 0;
+  const byPreference = (a: Candidate, b: Candidate): number =>
+    Number(b.evidence === 'declared') - Number(a.evidence === 'declared') ||
+    Number(hasEcho(a)) - Number(hasEcho(b)) ||
+    width(a) - width(b) ||
+    // An empty path, such as `extraTolerations`, adds without freezing the chart's defaults.
+    a.current.length - b.current.length;
+
+  const picked = new Set<Candidate>();
+  for (const { paths, wanted, need } of demands.filter((demand) => demand.need !== 'none')) {
+    const [best, ...others] = paths.toSorted(byPreference);
+    const holdsUnwanted = (path: Candidate): boolean =>
+      need === 'change' && without(path.current, wanted).length > 0;
+    for (const path of best ? [best, ...others.filter(holdsUnwanted)] : []) picked.add(path);
+  }
+
+  const values = new Map<Candidate, Item[]>();
+  const fromElsewhere = ({ fixed, paths }: Demand, except?: Candidate): Item[] => [
+    ...fixed,
+    ...paths.filter((path) => path !== except).flatMap((path) => values.get(path) ?? path.current),
+  ];
+  const order = [...picked].sort((a, b) => width(b) - width(a));
+  for (const [position, path] of order.entries()) {
+    const shares = (fed.get(path) ?? []).map((demand) => {
+      const elsewhere = fromElsewhere(demand, path);
+      const hasLaterPath = demand.paths.some((other) => order.indexOf(other) > position);
+      return {
+        demand,
+        hasLaterPath,
+        needs: without(demand.wanted, elsewhere),
+        has: without(demand.had, elsewhere),
+      };
+    });
+    const asked = shares.reduce((all: Item[], { needs }) => [...all, ...without(needs, all)], []);
+    const value = shares.reduce(
+      (list, { needs, has, demand }) => common(list, [...needs, ...without(has, needs), ...demand.optional]),
+      asked,
+    );
+    const losesSomething = shares.some(
+      ({ needs, has, hasLaterPath }) => !hasLaterPath && without(common(has, needs), value).length > 0,
+    );
+    const matters = shares.some(({ has, demand }) => demand.need === 'shield' || !sameList(has, value));
+    if (matters && !losesSomething) values.set(path, value);
+  }
+
+  const isShort = (demand: Demand): boolean => {
+    const result = demand.paths.some((path) => values.has(path)) ? fromElsewhere(demand) : demand.had;
+    return (
+      without(demand.wanted, result).length > 0 ||
+      without(result, [...demand.wanted, ...demand.optional]).length > 0
+    );
+  };
+  return { values, short: demands.filter((demand) => demand.need === 'change' && isShort(demand)) };
+}

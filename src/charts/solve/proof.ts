@@ -1,0 +1,107 @@
+import type { Candidate, Trial } from '../probe/questions.js';
+import type { Assignment } from '../../kube/values.js';
+import { sameSlot } from '../../prove/compare.js';
+import { common, without } from '../../plan/multiset.js';
+import type { Item } from './fields.js';
+import { chooseFor, type Draft, type PlannedDemand, type Search } from './search.js';
+
+export interface Proved {
+  draft: Draft;
+  assignments: Assignment[];
+  trial: Extract<Trial, { ok: true }>;
+}
+
+export interface Culprit {
+  culprit: Candidate;
+  /** Reads on from the path. */
+  reason: string;
+}
+
+interface Damage {
+  demand: PlannedDemand;
+  lost: Item[];
+  surplus: Item[];
+}
+
+const MAX_REPAIRS = 3;
+
+/** Falling short is no damage, since a patch can make it up. Losing, or gaining what was not asked for, is. */
+function damageIn(trial: Trial, { field }: Search, { demands }: Draft): Damage[] {
+  if (!trial.ok) return [];
+  return demands.flatMap((demand) => {
+    const { had, wanted, optional, plan, index } = demand;
+    const slot = sameSlot(trial.workloads[index] ?? undefined, plan.slot);
+    const now = slot ? field.read(slot) : [];
+    const unwanted = without(had, wanted);
+    const lost = without(without(had, unwanted), now);
+    const surplus = without(now, [...wanted, ...optional, ...unwanted]);
+    const isBroken = !slot || (slot[field.name]?.malformed && !plan.slot[field.name]?.malformed);
+    return isBroken || lost.length + surplus.length > 0 ? [{ demand, lost, surplus }] : [];
+  });
+}
+
+/** Why a trial cannot be used, if it cannot. */
+function objection(trial: Trial, search: Search, draft: Draft): string | undefined {
+  if (!trial.ok) return 'fails the render with these values';
+  const effect = trial.sideEffects.find(({ kind }) => kind === 'other' || kind === 'broken');
+  if (effect) return `also changes ${effect.place}`;
+  const [damage] = damageIn(trial, search, draft);
+  if (!damage) return undefined;
+  return damage.surplus.length > 0
+    ? 'gives a pod something that it did not ask for, or in a changed form'
+    : 'takes something from a pod';
+}
+
+/** What markers could not show: a pod that falls back on another's path, and entries that come in by another way. */
+function repaired(draft: Draft, damages: readonly Damage[]): Draft {
+  const demands = draft.demands.map((demand): PlannedDemand => {
+    const damage = damages.find((each) => each.demand === demand);
+    if (!damage) return demand;
+    if (!demand.paths.some((path) => draft.values.has(path)))
+      return demand.need === 'none' ? { ...demand, need: 'shield' } : demand;
+    const doubled = common(damage.surplus, demand.wanted);
+    return { ...demand, fixed: [...demand.fixed, ...doubled] };
+  });
+  return chooseFor(demands, draft.reach);
+}
+
+/** Renders a draft. Where it does harm that cannot be repaired, finds the one path that is to blame. */
+export async function prove(
+  search: Search,
+  first: Draft,
+  base: readonly Assignment[],
+): Promise<Proved | Culprit> {
+  const assignmentsOf = (values: [Candidate, Item[]][]): Assignment[] => [
+    ...base,
+    ...values.map(([{ path, spelling }, items]) => ({ path, value: search.field.spell(items, spelling) })),
+  ];
+  let draft = first;
+  for (let repairs = 0; ; repairs++) {
+    const assignments = assignmentsOf([...draft.values]);
+    const trial = await search.probe.attempt(assignments, true);
+    if (trial.ok && !objection(trial, search, draft)) return { draft, assignments, trial };
+    const next = repaired(draft, damageIn(trial, search, draft));
+    if (
+      repairs === MAX_REPAIRS ||
+      JSON.stringify(assignmentsOf([...next.values])) === JSON.stringify(assignments)
+    )
+      break;
+    draft = next;
+  }
+
+  // Shields first, so that a path is not blamed for a leak that they stop.
+  const isShield = (path: Candidate): boolean =>
+    draft.demands.some(({ need, paths }) => need === 'shield' && paths.includes(path));
+  const values = [...draft.values].reverse().sort(([a], [b]) => Number(isShield(b)) - Number(isShield(a)));
+  const objectionTo = async (length: number): Promise<string | undefined> =>
+    objection(await search.probe.attempt(assignmentsOf(values.slice(0, length)), true), search, draft);
+  let [sound, harmful] = [0, values.length];
+  while (harmful - sound > 1) {
+    const middle = (sound + harmful) >> 1;
+    if (await objectionTo(middle)) harmful = middle;
+    else sound = middle;
+  }
+  const [culprit] = values[harmful - 1] ?? [];
+  if (!culprit) throw new Error('a render with no new values was found harmful');
+  return { culprit, reason: (await objectionTo(harmful)) ?? 'does not render the same way twice' };
+}

@@ -1,0 +1,115 @@
+import type { Candidate, ChartProbe, PlacementField } from '../probe/questions.js';
+import { formatPath } from '../../kube/path.js';
+import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
+import { choose, type Choice, type Demand } from './choice.js';
+import type { FieldAccess } from './fields.js';
+import type { Reach, ReachFinder } from './reach.js';
+
+export interface PlannedDemand extends Demand {
+  plan: SlotPlan;
+  /** The index of its workload. */
+  index: number;
+}
+
+/** A choice of values that has not been rendered yet. */
+export interface Draft extends Choice {
+  reach: Reach;
+  demands: PlannedDemand[];
+  short: PlannedDemand[];
+}
+
+export interface Search {
+  probe: ChartProbe;
+  finder: ReachFinder;
+  field: FieldAccess;
+  plans: readonly WorkloadPlan[];
+}
+
+const MAX_PEELS = 6;
+
+export const chooseFor = (demands: PlannedDemand[], reach: Reach): Draft => {
+  const { values, short } = choose(demands, (path) => reach.echoes.has(path));
+  return { reach, demands, values, short: short as PlannedDemand[] };
+};
+
+async function draftFor({ finder, field, plans }: Search, pool: readonly Candidate[]): Promise<Draft> {
+  const reach = await finder.find(pool);
+  const demands = plans.flatMap(({ slots }, index) =>
+    slots.map((plan): PlannedDemand => ({
+      ...(reach.slots.get(plan.slot) ?? { paths: [], fixed: [] }),
+      had: field.read(plan.slot),
+      wanted: field.wanted(plan),
+      optional: field.optional(plan),
+      need: field.changes(plan) ? 'change' : 'none',
+      plan,
+      index,
+    })),
+  );
+  return chooseFor(demands, reach);
+}
+
+/** The guesses that could reach the workloads with these indexes. */
+export async function guessesFor(
+  probe: ChartProbe,
+  field: PlacementField,
+  candidates: readonly Candidate[],
+  indexes: readonly number[],
+): Promise<Candidate[]> {
+  const templates: string[] = [];
+  for (const index of indexes) {
+    const template = probe.workloads[index]?.template ?? '';
+    if (await probe.mayRender(template, field)) templates.push(template);
+  }
+  return candidates.filter((each) =>
+    templates.some((template) => template.startsWith(`${each.templates}templates/`)),
+  );
+}
+
+/**
+ * The draft that leaves the fewest pods short. It starts with the likeliest paths, and takes more renders only
+ * while a pod is short: first with more candidates, then without each path that might hide a better one.
+ */
+export async function search(
+  context: Search,
+  candidates: readonly Candidate[],
+): Promise<{ best: Draft; drafts: Draft[] }> {
+  const drafts: Draft[] = [];
+  const withEvidence = (evidence: Candidate['evidence']): Candidate[] =>
+    candidates.filter((each) => each.evidence === evidence);
+  let pool = withEvidence('declared');
+  const consider = async (other: Candidate[], best?: Draft): Promise<Draft> => {
+    const draft = await draftFor(context, other);
+    drafts.push(draft);
+    return best && best.short.length <= draft.short.length ? best : draft;
+  };
+
+  let best = await consider(pool);
+  for (const evidence of ['named', 'likely', 'possible'] as const) {
+    const short = best.short.map(({ index }) => index);
+    const { probe, field } = context;
+    const more =
+      evidence === 'named'
+        ? withEvidence(evidence)
+        : await guessesFor(probe, field.name, withEvidence(evidence), short);
+    // With nothing declared, the named paths are probed in any case: some may be run-time settings.
+    const isWanted = short.length > 0 || (evidence === 'named' && pool.length === 0);
+    if (!isWanted || more.length === 0) continue;
+    pool = [...pool, ...more];
+    // The named draft is kept even on a tie: it knows which paths the short pods share.
+    best = await consider(pool, evidence === 'named' ? undefined : best);
+  }
+
+  const tried = new Set<string>();
+  while (tried.size < MAX_PEELS) {
+    const shared = best.short.flatMap(({ paths }) =>
+      paths.filter((path) => best.demands.filter((each) => each.paths.includes(path)).length > 1),
+    );
+    const blocker = shared.map(({ path }) => formatPath(path)).find((path) => !tried.has(path));
+    if (blocker === undefined) break;
+    tried.add(blocker);
+    const peeled = pool.filter(({ path }) => formatPath(path) !== blocker);
+    const better = await consider(peeled, best);
+    if (better !== best) [best, pool] = [better, peeled];
+  }
+  return { best, drafts };
+}

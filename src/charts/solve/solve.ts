@@ -1,0 +1,154 @@
+import {
+  isGuess,
+  type Candidate,
+  type ChartProbe,
+  type RenderedWorkload,
+  type SideEffect,
+} from '../probe/questions.js';
+import { formatPath, type Path } from '../../kube/path.js';
+import type { Assignment, Spelling } from '../../kube/values.js';
+import type { Slot } from '../../kube/workload.js';
+import type { WorkloadPlan } from '../../plan/model.js';
+import { NODE_SELECTOR, TOLERATIONS, type FieldAccess } from './fields.js';
+import { prove } from './proof.js';
+import { ReachFinder, type Reach } from './reach.js';
+import { remainingIn } from './remainder.js';
+import { search, type PlannedDemand } from './search.js';
+
+/** A toleration setting that reaches no pod, but changes the render. */
+export interface Setting {
+  path: Path;
+  as: Spelling;
+  place: string;
+}
+
+export interface Solution {
+  assignments: Assignment[];
+  /** What each workload renders to with them. */
+  rendered: (RenderedWorkload | null)[];
+  /** Echoes and checksums: nothing worse is accepted. */
+  sideEffects: SideEffect[];
+  settings: Setting[];
+  /** For a slot that the values leave short, what stood in the way. Empty where no path was found. */
+  obstacles: Map<Slot, string[]>;
+  /** Every path that was seen to reach a pod. */
+  reaching: Set<string>;
+}
+
+export interface SolveOptions {
+  /** The spec's `paths`, which are tried first. */
+  declared: readonly Candidate[];
+  /** Whether a path inside a list may be set. */
+  mayEnterList(path: Path): boolean;
+}
+
+export const isInList = (path: Path): boolean => path.some((step) => typeof step === 'number');
+
+export function settingsIn({ slots, echoes }: Reach): Setting[] {
+  const reaching = new Set([...slots.values()].flatMap(({ paths }) => paths));
+  const found = [...echoes].filter(([candidate]) => !isGuess(candidate) && !reaching.has(candidate));
+  // Beside a `tolerations` list, a `toleration` is one field of one entry.
+  const hasPlural = (path: Path): boolean =>
+    found.some(([other]) => formatPath(other.path) === `${formatPath(path)}s`);
+  return found
+    .filter(([{ path }]) => !hasPlural(path))
+    .map(([{ path, spelling, stringSpelling }, { place, isGarbled }]) => ({
+      path,
+      as: isGarbled ? stringSpelling : spelling,
+      place,
+    }));
+}
+
+async function solveField(
+  probe: ChartProbe,
+  plans: readonly WorkloadPlan[],
+  field: FieldAccess,
+  options: SolveOptions,
+  before: Solution,
+): Promise<Solution> {
+  const declared = field === TOLERATIONS ? options.declared : [];
+  const taken = new Set(declared.map(({ path }) => formatPath(path)));
+  const found = (await probe.candidates(field.name)).filter(({ path }) => !taken.has(formatPath(path)));
+  const isUsable = ({ path }: Candidate): boolean => !isInList(path) || options.mayEnterList(path);
+  const finder = new ReachFinder(probe, field, before.assignments);
+  const context = { probe, finder, field, plans };
+  const obstacles = new Map(before.obstacles);
+  const note = (slot: Slot, text: string): unknown =>
+    obstacles.set(slot, [...new Set([...(obstacles.get(slot) ?? []), text])]);
+  const reaches: Reach[] = [];
+
+  for (let candidates = [...declared, ...found.filter(isUsable)]; ;) {
+    const { best, drafts } = await search(context, candidates);
+    reaches.push(...drafts.map(({ reach }) => reach));
+    const outcome = await prove(context, best, before.assignments);
+    if ('culprit' in outcome) {
+      const name = formatPath(outcome.culprit.path);
+      for (const { plan, paths } of best.demands)
+        if (paths.includes(outcome.culprit)) note(plan.slot, `${name} ${outcome.reason}`);
+      candidates = candidates.filter(({ path }) => formatPath(path) !== name);
+      continue;
+    }
+
+    const { draft, assignments, trial } = outcome;
+    const isShort = ({ plan, index }: PlannedDemand): boolean => {
+      const workload = trial.workloads[index];
+      return Boolean(workload && field.changes(remainingIn(plan, workload)));
+    };
+    for (const { plan, paths, wanted } of draft.demands.filter(isShort)) {
+      for (const path of paths) {
+        const isShared = draft.demands.some(
+          (other) => other.paths.includes(path) && JSON.stringify(other.wanted) !== JSON.stringify(wanted),
+        );
+        const why = isShared
+          ? 'also feeds pods that want something else'
+          : 'cannot undo what the template fixes or falls back on';
+        note(plan.slot, `${formatPath(path.path)} ${why}`);
+      }
+    }
+    const unusable = found.filter((each) => !isUsable(each));
+    if (draft.short.length > 0 && unusable.length > 0) {
+      for (const [slot, { paths }] of (await finder.find(unusable)).slots) {
+        for (const { path } of paths)
+          note(
+            slot,
+            `${formatPath(path)} is inside a list, which would have to be repeated whole: to accept that, name it in helm.paths`,
+          );
+      }
+    }
+    const reaching = reaches.flatMap(({ slots }) =>
+      [...slots.values()].flatMap(({ paths }) => paths.map(({ path }) => formatPath(path))),
+    );
+    const settings = new Map(
+      reaches.flatMap(settingsIn).map((setting) => [formatPath(setting.path), setting]),
+    );
+    return {
+      assignments,
+      rendered: trial.workloads,
+      sideEffects: trial.sideEffects,
+      settings: field === TOLERATIONS ? [...settings.values()] : before.settings,
+      obstacles,
+      reaching: new Set([...before.reaching, ...reaching]),
+    };
+  }
+}
+
+/** Finds the values that bring a chart's pods as near to the plan as values can, and proves them by a render. */
+export async function solve(
+  probe: ChartProbe,
+  plans: readonly WorkloadPlan[],
+  options: SolveOptions,
+): Promise<Solution> {
+  let solution: Solution = {
+    assignments: [],
+    rendered: probe.workloads,
+    sideEffects: [],
+    settings: [],
+    obstacles: new Map(),
+    reaching: new Set(),
+  };
+  for (const field of [TOLERATIONS, NODE_SELECTOR]) {
+    const isNeeded = field === TOLERATIONS || plans.some(({ slots }) => slots.some(field.changes));
+    if (isNeeded) solution = await solveField(probe, plans, field, options, solution);
+  }
+  return solution;
+}

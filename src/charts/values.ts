@@ -1,0 +1,34 @@
+import { error, startOf } from '../diagnostics/diagnostic.js';
+import { InputError } from '../diagnostics/failure.js';
+import { isData, type Data } from '../kube/path.js';
+import { loadStream, type LoadOptions } from '../yaml/load.js';
+
+/** One values file, as helm is to get it. */
+export interface ValuesLayer {
+  /** For messages. */
+  name: string;
+  text: string;
+}
+
+/** As Helm merges values: maps key by key, and anything else, lists included, replaced. */
+export function mergeValues(under: Data, over: Data): Data {
+  const merged = new Map(Object.entries(under));
+  for (const [key, value] of Object.entries(over)) {
+    const old = merged.get(key);
+    merged.set(key, isData(old) && isData(value) ? mergeValues(old, value) : value);
+  }
+  return Object.fromEntries(merged);
+}
+
+export function loadValues(layers: readonly ValuesLayer[], options?: LoadOptions): Data {
+  return layers
+    .flatMap(({ name, text }) =>
+      loadStream(text, name, { dialect: 'helm', ...options }).map((document) => {
+        if (isData(document)) return document;
+        throw new InputError(
+          error('bad-values', 'a values file must hold a mapping', 'write "key: value" lines', startOf(name)),
+        );
+      }),
+    )
+    .reduce(mergeValues, {});
+}

@@ -1,0 +1,115 @@
+import { withoutControls } from '../../diagnostics/format.js';
+import { isData, type Data } from '../../kube/path.js';
+import { shorthandToleration, splitTaint } from '../../kube/shorthand.js';
+import { formatToleration, identityKey, type Toleration } from '../../kube/toleration.js';
+import { escapeUnprintable, printFlow } from '../../yaml/print.js';
+
+export interface FirstComponent {
+  name: string;
+  /** Its keys, as the spec has them. */
+  settings: Data;
+  /** Tolerations of its own. */
+  tolerations?: readonly Toleration[];
+  note?: string;
+  doubt?: string;
+  step?: string;
+}
+
+export interface FirstSpec {
+  sets: readonly { name: string; tolerations: readonly Toleration[]; times: number }[];
+  use: readonly string[];
+  tolerations: readonly Toleration[];
+  components: readonly FirstComponent[];
+}
+
+const WIDTH = 110;
+
+/** Text that every reader takes for a string, in any place. Printing the rest properly takes far longer. */
+const PLAIN = /^(?!(?:y|n|yes|no|on|off|true|false|null|e[-+]?\d+)$)[a-z][\w./-]*$/i;
+
+function flow(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(flow).join(', ')}]`;
+  if (!isData(value)) return typeof value === 'string' && PLAIN.test(value) ? value : printFlow(value);
+  const pairs = Object.entries(value).map(([key, child]) => `${flow(key)}: ${flow(child)}`);
+  return `{${pairs.join(', ')}}`;
+}
+
+/** On one line where that fits. */
+function pair(key: string, value: unknown, indent = ''): string[] {
+  const head = `${indent}${flow(key)}:`;
+  const line = `${head} ${flow(value)}`;
+  if (line.length <= WIDTH || typeof value !== 'object' || value === null) return [line];
+  if (Array.isArray(value)) return [head, ...value.map((item) => `${indent}  - ${flow(item)}`)];
+  return [head, ...Object.entries(value).flatMap(([name, child]) => pair(name, child, `${indent}  `))];
+}
+
+/** A file's name may hold anything, and must not end the comment. */
+const comment = (text: string, indent = ''): string =>
+  `${indent}# ${escapeUnprintable(withoutControls(text)).replaceAll('\n', '\\n')}`;
+
+/** As a string, where that says the same. */
+function spelled(toleration: Toleration): string | Toleration {
+  const text = formatToleration(toleration);
+  const isSame = identityKey(shorthandToleration(splitTaint(text))) === identityKey(toleration);
+  return isSame ? text : toleration;
+}
+
+function componentLines({ name, settings, tolerations, note, doubt, step }: FirstComponent): string[] {
+  const keys = { ...settings, ...(tolerations && { tolerations: tolerations.map(spelled) }) };
+  return [
+    `  ${flow(name)}:`,
+    ...(note ? [comment(note, '    ')] : []),
+    ...(doubt ? [comment(`Check: ${doubt}.`, '    ')] : []),
+    ...(step ? [comment(`By hand, after "tolerate generate": ${step}.`, '    ')] : []),
+    ...Object.entries(keys).flatMap(([key, value]) => pair(key, value, '    ')),
+  ];
+}
+
+function setLines({ sets }: FirstSpec): string[] {
+  if (sets.length === 0) return [];
+  return [
+    comment('Lists that this repo repeats. A set changes nothing until "use" names it.'),
+    'sets:',
+    ...sets.flatMap(({ name, tolerations, times }) => {
+      const [first, ...rest] = pair(name, tolerations.map(spelled), '  ');
+      return [`${first} # ${times} times`, ...rest];
+    }),
+  ];
+}
+
+function layerLines({ use, tolerations }: FirstSpec): string[] {
+  const isEmpty = use.length + tolerations.length === 0;
+  return [
+    comment('Added to every pod of every component. What a pod has already is kept.'),
+    ...(isEmpty ? [comment('Nothing yet: list entries such as dedicated=infra:NoSchedule.')] : []),
+    ...(use.length > 0 ? pair('use', use) : []),
+    ...(isEmpty || tolerations.length > 0 ? pair('tolerations', tolerations.map(spelled)) : []),
+  ];
+}
+
+/** The text of the spec that `init` writes. */
+export function printFirstSpec(spec: FirstSpec): string {
+  const editsInPlace = spec.components.some(({ settings }) => settings.emit === 'in-place');
+  const sections = [
+    [
+      comment(
+        'Where each component may run. "tolerate generate" applies it, and "tolerate verify" proves it.',
+      ),
+      'apiVersion: tolerate/v1',
+    ],
+    setLines(spec),
+    layerLines(spec),
+    [
+      comment('Delete those that should stay as they are.'),
+      ...(editsInPlace
+        ? [comment('"in-place" edits your own files, and marks each entry that it adds.')]
+        : []),
+      'components:',
+      ...spec.components.flatMap(componentLines),
+    ],
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => `${lines.join('\n')}\n`)
+    .join('\n');
+}

@@ -1,0 +1,71 @@
+import type { Candidate } from '../../repo/scan/candidate.js';
+import { addTo } from '../../repo/repo.js';
+
+/** Folder names that say nothing of what is in them. */
+const GENERIC =
+  /^(?:apps?|bases?|overlays?|deploy(?:ments?)?|manifests?|resources|config|default|k8s|kubernetes|kustomize|charts?|helm|yamls?)$/;
+const MAX_LENGTH = 60;
+
+/** As much of a text as a component or a set may be called. */
+export const validName = (text: string): string =>
+  /^[a-z\d][\w-]{0,50}[a-z\d]$/.test(text)
+    ? text
+    : text
+        .normalize('NFKD')
+        .replace(/\p{M}/gu, '')
+        .replace(/[^\w.]+/g, '-')
+        .replace(/^[-._]+/, '')
+        .slice(0, MAX_LENGTH)
+        .replace(/[-.]+$/, '');
+
+/** The name, or the first of `name-2`, `name-3`, ... that is free. Folders may not differ by case alone. */
+export function claimName(name: string, taken: Set<string>): string {
+  let free = name;
+  for (let number = 2; taken.has(free.toLowerCase()); number++) free = `${name}-${number}`;
+  taken.add(free.toLowerCase());
+  return free;
+}
+
+const partsOf = ({ home }: Candidate): string[] =>
+  home
+    .replace(/(?:\.(?:ya?ml|json|gotmpl))+$/, '')
+    .split('/')
+    .map(validName)
+    .filter(Boolean);
+
+/** What a candidate is called where it has no namesake. */
+export function shortName(candidate: Candidate): string {
+  const name = validName(candidate.name);
+  if (name !== '' && !GENERIC.test(name)) return name;
+  return partsOf(candidate).findLast((part) => !GENERIC.test(part)) ?? (name || 'app');
+}
+
+/** Unique names, in which namesakes are told apart by the nearest part of their paths that differs. */
+export function nameAll(candidates: readonly Candidate[]): Map<Candidate, string> {
+  const groups = new Map<string, Candidate[]>();
+  for (const candidate of candidates) addTo(groups, shortName(candidate).toLowerCase(), candidate);
+  const names = new Map<Candidate, string>();
+  const taken = new Set<string>();
+  // Those with no namesake choose first, so that they keep their own.
+  for (const group of [...groups.values()].sort((a, b) => a.length - b.length)) {
+    const [only] = group;
+    if (only && group.length === 1) {
+      names.set(only, claimName(shortName(only), taken));
+      continue;
+    }
+    const sharers = new Map<string, number>();
+    for (const part of group.flatMap((each) => [...new Set(partsOf(each))]))
+      sharers.set(part, (sharers.get(part) ?? 0) + 1);
+    for (const candidate of group) {
+      const name = shortName(candidate);
+      const telling = partsOf(candidate).filter(
+        (part) => part !== name && sharers.get(part) !== group.length,
+      );
+      const specific = telling.filter((part) => !GENERIC.test(part));
+      const unique = specific.findLast((part) => sharers.get(part) === 1);
+      const qualifiers = unique ? [unique] : (specific.length > 0 ? specific : telling).slice(-2);
+      names.set(candidate, claimName([...qualifiers, name].join('-'), taken));
+    }
+  }
+  return names;
+}

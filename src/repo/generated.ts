@@ -1,0 +1,15 @@
+import { dirname, join } from 'node:path';
+import { readLedger } from '../io/ledger.js';
+import type { SourceContext } from './workspace.js';
+
+/** Whether a file, given by its physical path, is one that tolerate wrote. */
+export function isGenerated(file: string, context: SourceContext): boolean {
+  for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) {
+    const listed = context.once(
+      ['ledger', folder],
+      () => new Set(readLedger(folder)?.files.map((name) => join(folder, name))),
+    );
+    if (listed.has(file)) return true;
+  }
+  return false;
+}

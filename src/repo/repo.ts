@@ -1,0 +1,104 @@
+import { join, posix } from 'node:path';
+import { collecting } from '../diagnostics/failure.js';
+import { LEDGER, readLedger } from '../io/ledger.js';
+import { isWithin, physicalPath, posixRelative } from '../io/paths.js';
+import { kindOf } from '../io/read.js';
+import { listRepo, tryReadText, workTreeOf } from '../io/repo-files.js';
+import type { Reason } from './scan/candidate.js';
+
+const MAX_BYTES = 32 * 2 ** 20;
+const WANTED = /\.(?:ya?ml|json|jsonnet|gotmpl|tgz)$|^Kustomization$|^\.tolerate\.json$/i;
+
+export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/'))) || '.';
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+export const below = (folder: string, path: string): string =>
+  folder !== '.' && /^\w[^/]*$/.test(path)
+    ? `${folder}/${path}`
+    : posix.join(folder, path).replace(/(?<=.)\/$/, '');
+export const isBelow = (path: string, folder: string): boolean =>
+  folder === '.' ? !path.startsWith('../') : path.startsWith(`${folder}/`);
+
+/** The folders that hold a path, nearest first. */
+export function foldersAbove(path: string): string[] {
+  const folders: string[] = [];
+  for (let folder = path; folder !== '.';) folders.push((folder = folderOf(folder)));
+  return folders;
+}
+
+export function addTo<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
+  const group = groups.get(key);
+  if (group) group.push(value);
+  else groups.set(key, [value]);
+}
+
+/** The files of a folder that may describe workloads, and the record of what was passed over. */
+export class Repo {
+  /** Without those that tolerate wrote. */
+  readonly files: ReadonlySet<string>;
+  readonly generated = new Set<string>();
+  /** What is there, but not among `files`. */
+  readonly leftOut: string[];
+  readonly passedOver = new Map<string, Reason>();
+  private readonly texts = new Map<string, string | undefined>();
+  /** The way from the top of the work tree, from which Flux and Argo CD count paths. */
+  private readonly prefix: string;
+
+  /** `root` is a physical path. */
+  constructor(readonly root: string) {
+    const { files, leftOut, links, unreadable } = listRepo(root, (name) => WANTED.test(name));
+    const own = new Set(files);
+    this.files = own;
+    this.leftOut = [...leftOut, ...links, ...unreadable];
+    this.prefix = posixRelative(workTreeOf(root) ?? root, root);
+    for (const folder of unreadable) this.passOver(folder, 'unreadable');
+    for (const link of links) {
+      const mayHoldObjects = WANTED.test(link) || kindOf(join(root, link)) === 'folder';
+      if (mayHoldObjects && !isWithin(physicalPath(join(root, link)), root)) this.passOver(link, 'link');
+    }
+    for (const folder of leftOut.filter((path) => nameOf(path) === LEDGER).map(folderOf)) {
+      this.generated.add(folder);
+      this.passOver(folder, 'generated');
+      for (const file of collecting([], () => readLedger(join(root, folder)))?.files ?? [])
+        own.delete(below(folder, file));
+    }
+  }
+
+  /** The first reason given for a path stands. */
+  passOver(path: string, reason: Reason): undefined {
+    if (!this.passedOver.has(path)) this.passedOver.set(path, reason);
+  }
+
+  read(file: string): string | undefined {
+    if (!this.texts.has(file)) {
+      const text = tryReadText(`${this.root}/${file}`, MAX_BYTES);
+      this.texts.set(file, text ?? this.passOver(file, 'unreadable'));
+    }
+    return this.texts.get(file);
+  }
+
+  /** Frees a text that is not likely to be read again. */
+  forget(file: string): void {
+    this.texts.delete(file);
+  }
+
+  kindOf(path: string): 'file' | 'folder' | undefined {
+    return this.files.has(path) ? 'file' : kindOf(join(this.root, path));
+  }
+
+  /** Where a path leads once its symlinks are followed. */
+  physical(path: string): string {
+    return posixRelative(this.root, physicalPath(join(this.root, path)));
+  }
+
+  /** A path that counts from the top of the repository. */
+  fromTop(path: string): string {
+    const plain = below('.', path.replace(/^\/+/, ''));
+    if (plain === this.prefix) return '.';
+    return this.prefix !== '.' && isBelow(plain, this.prefix) ? plain.slice(this.prefix.length + 1) : plain;
+  }
+
+  /** What a folder is called, the scanned one included. */
+  titleOf(folder: string): string {
+    return nameOf(folder === '.' ? this.root : folder);
+  }
+}

@@ -1,0 +1,131 @@
+import { posix } from 'node:path';
+import { collecting } from '../../diagnostics/failure.js';
+import { isData, type Data } from '../../kube/path.js';
+import { loadStream } from '../../yaml/load.js';
+import { TEMPLATE_ACTION } from '../argocd/generators.js';
+import { dataAt, listAt, textAt } from '../../repo/objects.js';
+import { mapStrings, masked } from '../../charts/placeholders.js';
+import type { Candidate, Description } from '../../repo/scan/candidate.js';
+import { readMap } from '../../repo/scan/objects.js';
+import { addTo, below, folderOf, type Repo } from '../../repo/repo.js';
+import type { Survey } from '../../repo/scan/survey.js';
+
+/** A release as it is typed. Only helmfile can evaluate its templates. */
+interface Release {
+  file: string;
+  name: string;
+  typed: Data;
+  environment?: string;
+  /** It is typed once and differs between environments. */
+  isOneOfMany: boolean;
+  /** The entries of `values` that are paths, resolved. */
+  values: string[];
+}
+
+const ENVIRONMENT_NAME = /\{\{(?:`\{\{)?-?\s*\.Environment\.Name\s*-?(?:\}\}`)?\}\}/g;
+const isTemplated = (text: string): boolean => text.includes('{{');
+
+function readDocuments(repo: Repo, file: string): unknown[] {
+  const mask = masked(repo.read(file) ?? '', TEMPLATE_ACTION);
+  // Both branches of an `if` are read, and may set the same key.
+  const documents = collecting([], () => loadStream(mask.text, file, { lastKeyWins: true }));
+  return documents?.map((each) => mapStrings(each, mask.unmask)) ?? repo.passOver(file, 'broken') ?? [];
+}
+
+function environmentsOf(repo: Repo, file: string, documents: readonly unknown[]): string[] {
+  const bases = documents
+    .flatMap((document) => listAt(document, 'bases'))
+    .map((base) => below(folderOf(file), String(base)))
+    .flatMap((base) => (repo.files.has(base) ? readDocuments(repo, base) : []));
+  const names = [...bases, ...documents].flatMap((document) => Object.keys(dataAt(document, 'environments')));
+  return [...new Set(names)].filter((name) => !isTemplated(name));
+}
+
+function readReleases(repo: Repo, file: string): Release[] {
+  const documents = readDocuments(repo, file);
+  const environments = environmentsOf(repo, file, documents);
+  const all = documents.flatMap((document) => listAt(document, 'releases')).filter(isData);
+  const inherits = documents.some((document) => textAt(document, 'defaultInherit'));
+  return all.flatMap((typed) => {
+    const name = textAt(typed, 'name');
+    if (!name || !(typed.chart ?? typed.inherit ?? inherits) || typed.installed === false) return [];
+    if (isTemplated(name)) return repo.passOver(file, 'templated') ?? [];
+    const paths = listAt(typed, 'values').filter((entry) => typeof entry === 'string');
+    const isOneOfMany = environments.length > 1 && paths.some((path) => path.search(ENVIRONMENT_NAME) !== -1);
+    const one = environments.includes('default') ? 'default' : (environments[0] ?? 'default');
+    return (isOneOfMany ? environments : [one]).map((environment) => ({
+      file,
+      name,
+      typed,
+      isOneOfMany,
+      ...(environment !== 'default' && { environment }),
+      values: paths.map((path) =>
+        below(
+          folderOf(file),
+          path.replace(ENVIRONMENT_NAME, () => environment),
+        ),
+      ),
+    }));
+  });
+}
+
+function describe(
+  repo: Repo,
+  release: Release,
+  siblings: Release[],
+  readers: Map<string, Release[]>,
+  copy: Description,
+  component: string,
+): Description {
+  const { file, name, typed, environment, values } = release;
+  const namespace = textAt(typed, 'namespace');
+  const hasNamesake = siblings.some((other) => other.name === name && other.typed !== typed);
+  const helmfile = {
+    path: file,
+    name: hasNamesake && namespace ? `${namespace}/${name}` : name,
+    ...(environment && { environment }),
+  };
+  const isAbsent = (path: string): boolean => !/\{\{|[*?[]|:/.test(path) && !repo.kindOf(path);
+  const helm = { ...dataAt(copy.settings, 'helm'), ...(values.some(isAbsent) && { stubs: {} }) };
+  const source = { helmfile, ...(Object.keys(helm).length > 0 && { helm }) };
+
+  const last = values.findLast((path) => !path.endsWith('.gotmpl') && !isAbsent(path));
+  const isOwn = last !== undefined && repo.files.has(last) && readers.get(last)?.length === 1;
+  const own = isOwn ? readMap(repo, last) : undefined;
+  if (own && !own.sops) return { ...copy, settings: { ...source, emit: 'in-place' } };
+  const entry = posix.relative(`/${folderOf(file)}`, `/generated/${component}/values.yaml`);
+  return { ...copy, settings: source, step: `add ${entry} last to the values of ${name} in ${file}` };
+}
+
+/** A helmfile may have any name, so it is told by its list of releases. */
+export function helmfileCandidates(survey: Survey): Candidate[] {
+  const { repo, charts, contents } = survey;
+  const isHelmfile = (file: string): boolean =>
+    !survey.inert.has(file) &&
+    /\.(?:ya?ml|gotmpl)$/.test(file) &&
+    !contents.get(file)?.objects.length &&
+    /^\uFEFF?releases:/m.test(repo.read(file) ?? '');
+  const helmfiles = charts.otherFiles.filter(isHelmfile).map((file) => readReleases(repo, file));
+  const readers = new Map<string, Release[]>();
+  for (const release of helmfiles.flat()) for (const path of release.values) addTo(readers, path, release);
+  const ofFlux = new Set(survey.ofKind('HelmRelease').map(({ data }) => textAt(data(), 'metadata', 'name')));
+
+  return helmfiles.flatMap((siblings) =>
+    siblings.flatMap((release): Candidate[] => {
+      const { file, name, typed, environment = 'default', isOneOfMany } = release;
+      if (ofFlux.has(name) && release.values.length === 0) return repo.passOver(file, 'bootstrap') ?? [];
+      const chart = textAt(typed, 'chart') ?? '';
+      const isLocal = chart !== '' && charts.claim(below(folderOf(file), chart));
+      const copy = isLocal ? { settings: {} } : charts.copyOf(chart, textAt(typed, 'version'));
+      const home = isOneOfMany ? below(file, environment) : file;
+      return [
+        {
+          name,
+          home,
+          paths: [file],
+          describe: (choice) => describe(repo, release, siblings, readers, copy, choice.name),
+        },
+      ];
+    }),
+  );
+}

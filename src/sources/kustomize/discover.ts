@@ -1,0 +1,100 @@
+import { editableFiles, manifestLister } from '../manifests/discover.js';
+import type { Candidate, Description } from '../../repo/scan/candidate.js';
+import { isRelease } from '../../repo/scan/objects.js';
+import { below, isBelow, type Repo } from '../../repo/repo.js';
+import type { Root, Survey } from '../../repo/scan/survey.js';
+
+const patchesMatch = ({ patches }: Root['top'], pattern: RegExp): boolean =>
+  patches.some(({ text }) => pattern.test(text));
+
+/** A name in a folder that nothing of the user's has. */
+function freeFolder(repo: Repo, parent: string, name: string): string {
+  const folder = below(parent, name);
+  const isTaken =
+    repo.kindOf(folder) !== undefined &&
+    ![...repo.generated].some((each) => each === folder || isBelow(each, folder));
+  return isTaken ? freeFolder(repo, parent, `${name}-generated`) : folder;
+}
+
+/** A Component inside the deployed folder, since a repo may ship no other. `verify` fails until it is listed. */
+export function asComponent(
+  repo: Repo,
+  { top }: Root,
+  source: Description['settings'],
+  part = '.',
+): Description {
+  const output = below(freeFolder(repo, top.folder, 'tolerations'), part);
+  const entry = top.folder === '.' ? output : output.slice(top.folder.length + 1);
+  return {
+    settings: { ...source, emit: 'component', output, via: top.folder },
+    step: `add "${entry}" to the components of ${top.file}; "tolerate verify" fails until you do`,
+  };
+}
+
+function describeRoot(
+  survey: Survey,
+  root: Root,
+  name: string,
+  list: (files: string[]) => string[],
+): Description | undefined {
+  const { repo, takers, contents } = survey;
+  const { top, layers, isNamed } = root;
+  const files = root.files.filter((file) => survey.hasWorkloads(file));
+  const isOpaque = layers.some((layer) => layer.isOpaque);
+  const editable = editableFiles(survey, files);
+  if (root.files.some((file) => repo.passedOver.get(file) === 'broken' || contents.get(file)?.hasStrays))
+    return repo.passOver(top.folder, 'unbuildable');
+  const isPlain = !isOpaque && files.every((file) => repo.passedOver.get(file) !== 'sops');
+  if (isPlain && editable.length === 0) return repo.passOver(top.folder, 'no-pods');
+
+  // Anything put inside it would show in the kustomizations that list it.
+  if (root.isBase) return asOverlay(repo, root, name);
+
+  // The build then has the lists of the files, and every workload of theirs.
+  const followsFiles = isPlain && !layers.some((layer) => patchesMatch(layer, /tolerations|\$patch/));
+  const isOwn = (file: string): boolean =>
+    takers.get(file)?.length === 1 && (isNamed || isBelow(file, top.folder));
+  if (followsFiles && editable.every(isOwn))
+    return { settings: { manifests: list(editable), emit: 'in-place', via: top.folder } };
+
+  // A Component runs before the renaming and the patches of the kustomization that lists it.
+  if (!Object.values(top.renaming).some(Boolean) && !patchesMatch(top, /tolerations/))
+    return asComponent(repo, root, { kustomize: top.folder });
+  if (followsFiles && isNamed) return asComponent(repo, root, { manifests: list(editable) });
+  return asOverlay(repo, root, name);
+}
+
+/** Where a kustomization above a deployed one can stand, and be shipped with it. */
+export const folderBeside = (repo: Repo, folder: string): string =>
+  freeFolder(repo, below(folder, '..'), `${repo.titleOf(folder)}-tolerations`);
+
+function asOverlay(repo: Repo, { top, layers, isNamed }: Root, name: string): Description {
+  const generated = `generated/${name}`;
+  const isInsideBase = layers.some(({ folder }) => isBelow(generated, folder));
+  const output = isNamed || isInsideBase ? folderBeside(repo, top.folder) : undefined;
+  return {
+    settings: { kustomize: top.folder, ...(output && { output }) },
+    step: `deploy the overlay ${output ?? generated} in place of ${top.folder}`,
+  };
+}
+
+/** A component for each deployed kustomization that has workloads. */
+export function kustomizeCandidates(survey: Survey): Candidate[] {
+  const { repo, roots, contents } = survey;
+  const list = manifestLister(survey);
+  const tops = new Set(roots.map(({ top }) => top));
+  return roots.flatMap((root): Candidate[] => {
+    const { top, layers, files } = root;
+    if (!root.builds) return repo.passOver(top.folder, 'unbuildable') ?? [];
+    if (!layers.some(({ isOpaque }) => isOpaque) && !files.some((file) => survey.hasWorkloads(file))) {
+      const deploysOthers = files.some((file) =>
+        contents.get(file)?.objects.some((object) => isRelease(object) || object.kind === 'Kustomization'),
+      );
+      return deploysOthers ? [] : (repo.passOver(top.folder, 'no-pods') ?? []);
+    }
+    for (const layer of layers) if (!tops.has(layer)) repo.passOver(layer.folder, 'base');
+    const describe = ({ name }: { name: string }): Description | undefined =>
+      describeRoot(survey, root, name, list);
+    return [{ name: repo.titleOf(top.folder), home: top.folder, paths: [top.folder], describe }];
+  });
+}

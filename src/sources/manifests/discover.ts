@@ -1,0 +1,57 @@
+import type { Candidate } from '../../repo/scan/candidate.js';
+import { canEdit, readContents, type Contents } from '../../repo/scan/objects.js';
+import { addTo, folderOf, foldersAbove, nameOf } from '../../repo/repo.js';
+import type { Survey } from '../../repo/scan/survey.js';
+
+const MOST_FILES_LISTED = 3;
+
+/** Those of some files that can be edited in place. The others are passed over. */
+export const editableFiles = ({ repo, contents }: Survey, files: readonly string[]): string[] =>
+  files.filter((file) => canEdit(repo, file, contents.get(file) as Contents));
+
+/** Writes the value of a `manifests` key: a folder in place of its files, where that means the same. */
+export function manifestLister(survey: Survey): (files: readonly string[]) => string[] {
+  const { repo, contents } = survey;
+  let mixed: Set<string> | undefined;
+  const workloadFiles = new Map<string, string[]>();
+  const findMixed = (): Set<string> => {
+    const folders = new Set(['.', ...repo.leftOut.map(folderOf)]);
+    for (const file of repo.files) {
+      const [own = '.', ...above] = foldersAbove(file);
+      for (const folder of above) folders.add(folder);
+      const read = survey.inert.has(file) ? readContents(repo, file) : contents.get(file);
+      if (read?.hasStrays ?? true) folders.add(own);
+      if (survey.hasWorkloads(file)) addTo(workloadFiles, own, file);
+    }
+    return folders;
+  };
+  return (files) => {
+    const folder = folderOf(files[0] ?? '.');
+    if (files.length <= MOST_FILES_LISTED || (mixed ??= findMixed()).has(folder)) return [...files];
+    const isWhole = files.toSorted().join('\0') === workloadFiles.get(folder)?.join('\0');
+    return isWhole ? [folder] : [...files];
+  };
+}
+
+/** A component for each folder with workloads that no kustomization takes. */
+export function manifestCandidates(survey: Survey): Candidate[] {
+  const { repo, takers } = survey;
+  const list = manifestLister(survey);
+  const byFolder = new Map<string, string[]>();
+  for (const file of survey.contents.keys()) {
+    if (!survey.hasWorkloads(file) || takers.get(file)?.length || survey.isProgramInput(file)) continue;
+    if (survey.isUnlisted(file)) repo.passOver(file, 'unlisted');
+    else addTo(byFolder, folderOf(file), file);
+  }
+  return [...byFolder].map(([folder, all]) => ({
+    name:
+      folder === '.' && all.length === 1 ? nameOf(all[0] ?? '').replace(/\.\w+$/, '') : repo.titleOf(folder),
+    home: folder,
+    paths: [folder],
+    files: all,
+    describe({ files = all }) {
+      const editable = editableFiles(survey, files);
+      return editable.length > 0 ? { settings: { manifests: list(editable), emit: 'in-place' } } : undefined;
+    },
+  }));
+}

@@ -1,0 +1,123 @@
+import { describe, expect, it } from 'vitest';
+import { project, tools } from '../../support/project.js';
+import {
+  adopt,
+  application,
+  configMap,
+  deployment,
+  fluxKustomization,
+  INFRA,
+  scan,
+  succeed,
+  tolerationsOf,
+} from './support.js';
+
+const base = {
+  'web/base/kustomization.yaml': { resources: ['web.yaml'] },
+  'web/base/web.yaml': deployment('web'),
+};
+const overlays = (settings = {}) => ({
+  ...base,
+  'web/dev/kustomization.yaml': { resources: ['../base'], ...settings },
+  'web/prod/kustomization.yaml': { resources: ['../base'], ...settings },
+});
+
+/** Does what the comment in the spec says. */
+function wire(repo, folder) {
+  const file = `${folder}/kustomization.yaml`;
+  repo.write({ [file]: { ...repo.yaml(file), components: ['tolerations'] } });
+  succeed(repo, 'generate', '--check');
+  succeed(repo, 'verify');
+}
+
+describe('which kustomizations are components', () => {
+  it('the deployed ones: no base, Component, patch or one without workloads', () => {
+    const { names, stderr } = scan(
+      project({
+        ...overlays({ patches: [{ path: '../patches/replicas.yaml' }] }),
+        'web/patches/replicas.yaml': deployment('web'),
+        'web/base/unused.yaml': deployment('unused'),
+        'extra/kustomization.yaml': { kind: 'Component', resources: ['extra.yaml'] },
+        'extra/extra.yaml': deployment('extra'),
+        'settings/kustomization.yaml': { resources: ['a.yaml'] },
+        'settings/a.yaml': configMap('a'),
+        'stale/kustomization.yaml': { resources: ['gone.yaml'] },
+        'loop/kustomization.yaml': { resources: ['.'] },
+      }),
+    );
+    expect(names).toEqual(['dev', 'prod']);
+    expect(stderr.match(/(?<=passed over, as ).*/g)).toEqual([
+      'in no deployed kustomization: extra/extra.yaml, web/base/unused.yaml',
+      'without workloads: settings',
+      'a kustomization with a missing or broken file: stale',
+      'a base or a Component: web/base',
+    ]);
+  });
+
+  it.each([
+    ['Flux', fluxKustomization('./web/base')],
+    ['Flux, in an artifact', fluxKustomization('./base', 'ExternalArtifact')],
+    ['Argo CD', application('web', { path: 'web/base/' })],
+  ])('a base too, when it is named by %s', (_, object) => {
+    expect(scan(project({ ...overlays(), 'cluster/web.yaml': object })).names).toEqual([
+      'dev',
+      'prod',
+      'web',
+    ]);
+  });
+
+  it('none that jsonnet or a plugin renders', () => {
+    const { names, stderr } = scan(
+      project({
+        ...base,
+        'a/main.jsonnet': '{}',
+        'b/input.yaml': deployment('b'),
+        'apps.yaml': application('b', { path: 'b', plugin: {} }),
+      }),
+    );
+    expect(names).toEqual(['web']);
+    expect(stderr).toMatch(/jsonnet or a plugin: a, b\n.*tolerate inject/);
+  });
+});
+
+describe.skipIf(!tools.kustomize)('the way to the cluster', () => {
+  it('is an edit, where the files are its own', () => {
+    const repo = project({
+      ...base,
+      'web/kustomization.yaml': { resources: ['base'], namespace: 'a', namePrefix: 'b-' },
+    });
+    expect(adopt(repo).status).toBe(0);
+    expect(tolerationsOf(repo.build('web'))).toEqual([[INFRA]]);
+  });
+
+  it.each([
+    ['a base is shared', overlays()],
+    [
+      'it renames a shared base',
+      { ...overlays({ namespace: 'a', namePrefix: 'b-' }), 'cluster.yaml': fluxKustomization('web/prod') },
+    ],
+  ])('is a Component that verify asks for, where %s', (_, files) => {
+    const repo = project(files);
+    expect(adopt(repo, '--only', 'prod').status).toBe(1);
+    expect(repo.read('tolerate.yaml')).toContain(
+      'add "tolerations" to the components of web/prod/kustomization.yaml',
+    );
+    wire(repo, 'web/prod');
+    expect(tolerationsOf([...repo.build('web/prod'), ...repo.build('web/dev')])).toEqual([
+      [INFRA],
+      undefined,
+    ]);
+  });
+
+  it('is an overlay, where a patch would undo anything below it', () => {
+    const own = { key: 'own', operator: 'Exists' };
+    const repo = project({
+      ...base,
+      'web/kustomization.yaml': { resources: ['base'], patches: [{ path: 'patch.yaml' }] },
+      'web/patch.yaml': deployment('web', { tolerations: [own] }),
+    });
+    expect(adopt(repo).status).toBe(0);
+    expect(repo.read('tolerate.yaml')).toContain('deploy the overlay generated/web in place of web');
+    expect(tolerationsOf(repo.build('generated/web'))).toEqual([[own, INFRA]]);
+  });
+});

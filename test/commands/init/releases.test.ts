@@ -1,0 +1,159 @@
+import { describe, expect, it } from 'vitest';
+import { project, tools } from '../../support/project.js';
+import { adopt, application, chart, INFRA, scan, succeed } from './support.js';
+
+const helmRelease = (name, spec = {}, chart = { chart: name, version: '1.x' }) => ({
+  apiVersion: 'helm.toolkit.fluxcd.io/v2',
+  kind: 'HelmRelease',
+  metadata: { name },
+  spec: { chart: { spec: { sourceRef: { kind: 'HelmRepository', name: 'charts' }, ...chart } }, ...spec },
+});
+
+const stream = (...objects) => objects.map((object) => `---\n${JSON.stringify(object)}\n`).join('');
+const valuesIn = (repo, folder) => repo.build(folder).find(({ kind }) => kind === 'HelmRelease').spec.values;
+const copy = chart('vendor/web', 'web');
+
+function environments(values, settings = {}) {
+  const { apiVersion, kind, metadata } = helmRelease('web');
+  const overlay = { resources: ['../base'], patches: [{ path: 'patch.yaml' }], ...settings };
+  return {
+    ...copy,
+    'base/kustomization.yaml': { resources: ['web.yaml'] },
+    'base/web.yaml': helmRelease('web'),
+    'dev/kustomization.yaml': { resources: ['../base'] },
+    'prod/kustomization.yaml': overlay,
+    'prod/patch.yaml': { apiVersion, kind, metadata, spec: { values } },
+  };
+}
+
+describe('a HelmRelease', () => {
+  it('takes the local copy of its chart, which is then no component', () => {
+    const { components, stderr } = scan(
+      project({
+        ...copy,
+        ...chart('vendor/old', 'old', { version: '0.1.0' }),
+        'packed-1.2.3.tgz': '',
+        'all.yaml': stream(...['web', 'old', 'packed'].map((name) => helmRelease(name))),
+      }),
+    );
+    expect(Object.values(components).map(({ flux, helm }) => [flux.name, helm.chart])).toEqual([
+      ['old', 'vendor/old'],
+      ['packed', 'packed-1.2.3.tgz'],
+      ['web', 'vendor/web'],
+    ]);
+    expect(stderr.match(/warning.*/g)).toEqual([
+      'warning: old: the local copy of the chart is version 0.1.0, and the release asks for 1.x',
+    ]);
+  });
+
+  it('is passed over if nothing leads to its chart', () => {
+    const { names, stderr } = scan(project({ ...copy, 'lost.yaml': helmRelease('lost') }));
+    expect(names).toEqual(['web']);
+    expect(stderr).toContain('does not lead to: lost.yaml');
+  });
+});
+
+describe.skipIf(!tools.helm4 || !tools.kustomize)('a HelmRelease that is patched in one environment', () => {
+  it('is edited where it is written, if all environments are selected', () => {
+    const repo = project(environments({ host: 'prod' }));
+    expect(adopt(repo).status).toBe(0);
+    expect(Object.keys(repo.yaml('tolerate.yaml').components)).toEqual(['dev-web', 'prod-web']);
+    expect(valuesIn(repo, 'prod')).toEqual({ host: 'prod', tolerations: [INFRA] });
+  });
+
+  it('gets a Component, if only one is', () => {
+    const repo = project(environments({ host: 'prod' }, { namespace: 'prod' }));
+    expect(adopt(repo, '--only', 'prod').status).toBe(1);
+    const file = 'prod/kustomization.yaml';
+    repo.write({ [file]: { ...repo.yaml(file), components: ['tolerations/prod-web'] } });
+    succeed(repo, 'generate', '--check');
+    succeed(repo, 'verify');
+    expect([valuesIn(repo, 'prod').tolerations, valuesIn(repo, 'dev')]).toEqual([[INFRA], undefined]);
+  });
+
+  it('gets a Component above the patch, if that sets tolerations', () => {
+    const own = { key: 'own', operator: 'Exists' };
+    const repo = project(environments({ tolerations: [own] }, { namePrefix: 'a-' }));
+    expect(adopt(repo, '--only', 'prod').status).toBe(1);
+    repo.write({
+      'prod-tolerations/kustomization.yaml': { resources: ['../prod'], components: ['prod-web'] },
+    });
+    succeed(repo, 'verify');
+    expect(valuesIn(repo, 'prod-tolerations').tolerations).toEqual([own, INFRA]);
+  });
+});
+
+describe('Argo CD', () => {
+  const applicationSet = (name, elements, source) => ({
+    ...application(name, {}),
+    kind: 'ApplicationSet',
+    spec: { goTemplate: true, generators: [{ list: { elements } }], template: application(name, source) },
+  });
+
+  it('gives a component for each chart that can be told, and says why not for the rest', () => {
+    const { components, stderr } = scan(
+      project({
+        ...copy,
+        'a.yaml': applicationSet('a', [{ chart: 'web' }], { chart: '{{ .chart }}' }),
+        'b.yaml': applicationSet('b', [{ chart: 'x' }, { chart: 'y' }], { chart: '{{ .chart }}' }),
+        'c.yaml': applicationSet('c', [{}], { chart: 'x', helm: { values: '{{ if .a }}\na: b\n{{ end }}' } }),
+        'd.yaml': application('d', { path: 'not/here' }),
+        'e.yaml': { ...application('e', {}), spec: { sources: [{ chart: 'x' }, { chart: 'y' }] } },
+      }),
+    );
+    expect(components).toEqual({
+      a: { argocd: 'a.yaml', helm: { chart: 'vendor/web' }, emit: 'in-place' },
+      c: { argocd: 'c.yaml', emit: 'values', via: 'c.yaml' },
+    });
+    expect(stderr.match(/\w+: \w\.yaml/g)).toEqual(['template: b.yaml', 'folder: d.yaml', 'charts: e.yaml']);
+  });
+
+  it.skipIf(!tools.helm4)('has the Application edited, and not the chart that it deploys', () => {
+    const repo = project({ ...copy, 'apps/shop.yaml': application('shop', { path: 'vendor/web' }) });
+    expect(adopt(repo).status).toBe(0);
+    expect(repo.yaml('apps/shop.yaml').spec.source.helm.valuesObject.tolerations).toEqual([INFRA]);
+    expect(repo.read('vendor/web/values.yaml')).toBe(copy['vendor/web/values.yaml']);
+  });
+});
+
+describe.skipIf(!tools.helm4 || !tools.helmfile)('a helmfile', () => {
+  it('has the values of a release edited, unless another reads them too', () => {
+    const release = (name, ...values) => ({ name, chart: '../vendor/web', values });
+    const repo = project({
+      ...copy,
+      'clusters/east.yaml': {
+        releases: [release('a', '../common.yaml', 'a.yaml', 'absent.yaml'), release('b', '../common.yaml')],
+      },
+      'clusters/a.yaml': 'replicas: 1\n',
+      'common.yaml': 'replicas: 2\n',
+    });
+    expect(adopt(repo).status).toBe(0);
+    expect(repo.yaml('clusters/a.yaml').tolerations).toEqual([INFRA]);
+    expect(repo.read('common.yaml')).toBe('replicas: 2\n');
+    expect(repo.read('tolerate.yaml')).toContain('add ../generated/b/values.yaml last to the values of b');
+  });
+
+  it('gives a component for each environment that has values of its own', () => {
+    const repo = project({
+      ...copy,
+      'helmfile.yaml.gotmpl': `
+        environments: {dev: {}, prod: {}}
+        ---
+        releases:
+          {{- if true }}
+          - name: web
+            chart: ./vendor/web
+            values:
+              - {{ .Environment.Name }}.yaml
+          {{- end }}
+      `,
+      'dev.yaml': 'replicas: 1\n',
+      'prod.yaml': 'replicas: 2\n',
+    });
+    expect(adopt(repo, '--only', 'prod-web').status).toBe(0);
+    expect([repo.yaml('dev.yaml').tolerations, repo.yaml('prod.yaml').tolerations]).toEqual([
+      undefined,
+      [INFRA],
+    ]);
+  });
+});

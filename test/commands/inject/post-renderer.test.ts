@@ -1,0 +1,110 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import manifest from '../../package.json' with { type: 'json' };
+import { helmPluginFolder } from '../../../src/io/helm-plugin.js';
+import { bin, helms, project } from '../../support/project.js';
+import { root } from '../../support/tools.js';
+import { ADD_INFRA, keysIn, OWN, workload } from './support.js';
+
+const HOOK = workload('migrate', '', 'Job').replace(
+  'spec:',
+  '  annotations: {helm.sh/hook: pre-install}\nspec:',
+);
+const BY_SPEC = ['inject', '--spec=tolerate.yaml', '--component=app'];
+
+/** A chart that has no values, and a helm that can find tolerate. */
+function chartFor(helm) {
+  const folder = project({
+    'chart/Chart.yaml': { apiVersion: 'v2', name: 'app', version: '1.0.0' },
+    'chart/templates/web.yaml': workload('web', OWN),
+    'chart/templates/migrate.yaml': HOOK,
+    'tolerate.yaml': { components: { app: { helm: 'chart', tolerations: ['dedicated=infra:NoSchedule'] } } },
+  });
+  mkdirSync(folder.path('bin'));
+  symlinkSync(bin, folder.path('bin/tolerate'));
+  const PATH = [folder.path('bin'), dirname(helm), process.env.PATH].join(delimiter);
+  const env = { ...process.env, PATH, TOLERATE_HELM: helm, HELM_DATA_HOME: folder.path('helm data') };
+  return { folder, env };
+}
+
+/** Renders the chart through tolerate. The stderr of helm is a pipe, as in CI. */
+function setUp({ helm, major }, pluginFolder = helmPluginFolder) {
+  const { folder, env } = chartFor(helm);
+  if (major === 4) folder.exec(helm, ['plugin', 'install', pluginFolder(folder)], { env });
+  const throughPipe = ['-c', 'set -o pipefail; { "$@" 2>&1 >&3 | cat >&2; } 3>&1', 'bash'];
+  return (...args) => {
+    const flags = ['--post-renderer', 'tolerate', ...args.flatMap((each) => ['--post-renderer-args', each])];
+    const command = [...throughPipe, helm, 'template', 'app', 'chart', ...flags];
+    return spawnSync('bash', command, { cwd: folder.dir, env, encoding: 'utf8' });
+  };
+}
+
+const [helm3, helm4] = helms;
+const isLinux = process.platform === 'linux';
+
+describe.skipIf(!helm3.helm)('under Helm 3', () => {
+  it('reaches all but hooks', () => {
+    expect(keysIn(setUp(helm3)(...BY_SPEC).stdout)).toEqual({ web: ['own', 'dedicated'], migrate: [] });
+  });
+
+  it.skipIf(!isLinux)('says so, though helm discards its stderr', () => {
+    expect(setUp(helm3)(...BY_SPEC).stderr).toMatch(/^warning: Helm 3 hides hooks.*\n.*\n$/);
+  });
+
+  it('does not say so in a pipe after helm, where it gets the hooks', () => {
+    const input = `---\n# Source: app/templates/web.yaml\n${workload('web')}`;
+    expect(project().run(['inject', ...ADD_INFRA], { input }).stderr).toBe('');
+  });
+});
+
+describe.skipIf(!helm4.helm)('under Helm 4', () => {
+  it('reaches hooks too, and keeps the annotation by which helm knows each file', () => {
+    const { stdout, stderr } = setUp(helm4)(...BY_SPEC);
+    expect(keysIn(stdout)).toEqual({ web: ['own', 'dedicated'], migrate: ['dedicated'] });
+    expect(stdout).toContain('# Source: app/templates/web.yaml');
+    expect(stderr).toBe('');
+  });
+
+  it('runs from an installed package, and without the word "inject"', () => {
+    const installed = (folder) => {
+      const home = folder.path('node_modules/tolerate');
+      for (const part of ['dist', 'helm-plugin'])
+        cpSync(join(root, part), join(home, part), { recursive: true });
+      return join(home, 'helm-plugin');
+    };
+    expect(keysIn(setUp(helm4, installed)(...ADD_INFRA).stdout).web).toEqual(['own', 'dedicated']);
+  });
+});
+
+describe.each(helms)('an error under Helm $major', (each) => {
+  it.skipIf(!each.helm || !isLinux).each([
+    ['--component=ap', 'there is no component named "ap"'],
+    ['--chek', 'Unknown argument: chek'],
+    ['--spec', 'Not enough arguments following: spec'],
+  ])('is shown once for %s', (flag, message) => {
+    const { status, stdout, stderr } = setUp(each)('inject', flag);
+    expect([status, stdout]).toEqual([1, '']);
+    expect(stderr.split(message)).toHaveLength(2);
+  });
+});
+
+describe.each(helms)('the commands that generate prints for Helm $major', ({ helm, major }) => {
+  it.skipIf(!helm)('cover the pods that no value reaches', () => {
+    const { folder, env } = chartFor(helm);
+    const printed = new Set(folder.run(['generate'], { env }).stderr.match(/(?<=^ +)helm .*/gm));
+    const outputs = [...printed].map((line) =>
+      folder.exec('bash', ['-c', line.replace('upgrade --install', 'template')], { env }),
+    );
+    // Helm 3 needs a pipe for the hook, and Helm 4 its plugin first.
+    const whole =
+      major === 3 ? outputs[[...printed].findIndex((line) => line.includes('|'))] : outputs.at(-1);
+    expect(keysIn(whole)).toEqual({ web: ['own', 'dedicated'], migrate: ['dedicated'] });
+  });
+});
+
+it('the plugin has the version of the package', () => {
+  expect(parse(readFileSync(join(helmPluginFolder(), 'plugin.yaml'), 'utf8')).version).toBe(manifest.version);
+});

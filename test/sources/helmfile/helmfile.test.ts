@@ -1,0 +1,122 @@
+import { describe, expect, it } from 'vitest';
+import { explain, generate } from '../../../src/index.js';
+import { from, INFRA, pod } from '../../support/charts.js';
+import { codesOf, failureOf } from '../../support/library.js';
+import { exists } from '../../support/objects.js';
+import { tools } from '../../support/project.js';
+import { DEFAULT, lacksTools, listOf, OWN, repository, serve, settle, SETTLED, shop } from '../support.js';
+
+const release = (fields) => ({ name: 'shop', chart: '../charts/shop', ...fields });
+const helmfile = (fields, files, app, state) =>
+  repository(
+    { helmfile: 'env/helmfile.yaml', ...app },
+    { 'env/helmfile.yaml': { releases: [release(fields)], ...state }, ...files },
+  );
+const OURS = '../generated/app/values.yaml';
+
+describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
+  it('gets the same values file before and after it lists it', async () => {
+    const p = helmfile({ values: [listOf(OWN)] });
+    const { wiring, report } = await settle();
+    expect([wiring[0].line, codesOf(report)]).toEqual([
+      expect.stringContaining(OURS),
+      ['wiring-not-checked'],
+    ]);
+    p.write({ 'env/helmfile.yaml': { releases: [release({ values: [listOf(OWN), OURS] })] } });
+    expect(await settle()).toMatchObject({ upToDate: true, outcome: SETTLED, report: { findings: [] } });
+    expect(p.yaml('generated/app/values.yaml')).toEqual(listOf(OWN, INFRA));
+  });
+
+  it('has its .gotmpl values rendered for the environment, with stubs for absent secrets', async () => {
+    const fields = { values: ['own.yaml.gotmpl', OURS], secrets: ['../secrets/shop.yaml'] };
+    const p = repository(
+      { helmfile: { path: 'env', environment: 'prod' }, helm: { stubs: { password: 'hunter2' } } },
+      {
+        'env/helmfile.yaml.gotmpl': `environments: {prod: {values: [key: prod]}}\n---\nreleases: [${JSON.stringify(release(fields))}]`,
+        'env/own.yaml.gotmpl':
+          'web: {tolerations: [{key: {{ .Values.key }}, operator: Exists, effect: NoSchedule}]}',
+        ...shop({ secret: '# {{ required "a password" .Values.password }}' }),
+      },
+    );
+    const result = await settle();
+    expect([codesOf(result), result.outcome]).toEqual([['values-not-read'], SETTLED]);
+    expect(p.yaml('generated/app/values.yaml')).toEqual(listOf(exists('prod'), INFRA));
+  });
+
+  it('is edited in its last plain values file, and can withdraw', async () => {
+    const files = { 'env/a.yaml': listOf(OWN), 'env/b.yaml': 'b: 1 # mine\n', 'env/c.yaml.gotmpl': 'c: 1' };
+    const p = helmfile({ values: ['a.yaml', 'b.yaml', 'c.yaml.gotmpl'] }, files, { emit: 'in-place' });
+    const before = p.snapshot('env');
+    expect((await settle()).outcome).toEqual(SETTLED);
+    expect(p.yaml('env/b.yaml')).toEqual({ b: 1, ...listOf(OWN, INFRA) });
+    p.respec({ tolerations: [] });
+    await generate();
+    expect(p.snapshot('env')).toEqual(before);
+  });
+
+  it('is rendered with "set"', async () => {
+    const set = [
+      { name: 'a', value: 'x,y' },
+      { name: 'b', values: [1, 2] },
+    ];
+    helmfile(
+      { set },
+      shop({
+        web: pod('{{ .Values.a | replace "," "." }}-{{ len .Values.b }}', from('.Values.web.tolerations')),
+      }),
+    );
+    expect((await explain()).workloads[0].name).toBe('x.y-2');
+  });
+
+  it('fails verify when later values hide ours', async () => {
+    helmfile({ values: [OURS, listOf(OWN)] });
+    const result = await settle();
+    expect([codesOf(result), result.report.ok]).toEqual([['list-hidden', 'unreached'], false]);
+  });
+
+  it('is read without fetching its chart, and hooks write nothing beside the helmfile', async () => {
+    const hooks = [{ events: ['prepare'], command: 'touch', args: ['hooked', 'below/hooked'] }];
+    const state = { hooks, repositories: [{ name: 'far', url: await serve(), oci: true }] };
+    const p = helmfile(
+      { chart: 'far/shop', hooks, forceNamespace: 'shop' },
+      { 'env/below/kept': '' },
+      { helm: { chart: 'charts/shop' } },
+      state,
+    );
+    await generate();
+    expect(Object.keys(p.snapshot('env'))).toEqual(['below/kept', 'helmfile.yaml']);
+    expect(p.yaml('generated/app/values.yaml')).toEqual(listOf(DEFAULT, INFRA));
+  });
+
+  it('is chosen by name in helmfile.d, with paths from its own file', async () => {
+    const files = {
+      'helmfile.d/a.yaml': { releases: [release({ name: 'till', values: ['../gone.yaml'] })] },
+      'helmfile.d/b.yaml': {
+        releases: [release({ namespace: 'shop', values: ['../own.yaml.gotmpl', OURS] })],
+      },
+      'own.yaml.gotmpl': listOf(OWN),
+    };
+    repository({ helmfile: '.' }, files);
+    expect((await failureOf(generate())).message).toMatch(/more than one release: .*shop\/shop/);
+    const p = repository({ helmfile: { path: 'helmfile.d', name: 'shop/shop' } }, files);
+    await generate();
+    expect(p.yaml('generated/app/values.yaml')).toEqual(listOf(OWN, INFRA));
+  });
+
+  it.each([
+    ['not-found', { values: ['gone.yaml'] }, {}],
+    ['no-values-file', {}, { emit: 'in-place' }],
+    ['no-release', {}, { helmfile: { path: 'env', environment: 'nowhere' } }],
+    ['helmfile-failed', { valuez: [] }, {}],
+  ])('gets the error %s', async (code, fields, app) => {
+    helmfile(fields, {}, app);
+    expect(codesOf(await failureOf(generate()))).toEqual([code]);
+  });
+
+  it('needs helmfile', () => {
+    const { status, stderr } = helmfile().run(['generate'], {
+      env: { TOLERATE_HELMFILE: '/nowhere/helmfile' },
+    });
+    expect([status, stderr]).toEqual([3, expect.stringContaining('TOLERATE_HELMFILE')]);
+  });
+});
