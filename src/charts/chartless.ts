@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { warning } from '../diagnostics/diagnostic.js';
 import { ToolError } from '../diagnostics/failure.js';
+import { FIELDS } from '../fields/index.js';
 import { readLedger } from '../io/ledger.js';
 import { withAt, type Data } from '../kube/path.js';
+import type { Job } from '../repo/job.js';
 import { helmOf, openChart } from './fetch/chart.js';
 import type { Release } from './release.js';
-import type { Job } from '../repo/job.js';
 
 /** Values that are edited in place: as they stand, and without what earlier runs added. */
 export type EditedValues = readonly [written: Data, own: Data];
@@ -14,7 +15,7 @@ function wasProbed({ target, folder }: Job, edited: EditedValues | undefined): b
   if (!edited) return readLedger(folder)?.probed === true;
   const declared = (target.helm.paths ?? []).flatMap(({ path }) => [
     path,
-    [...path.slice(0, -1), 'nodeSelector'],
+    ...FIELDS.map(({ name }) => [...path.slice(0, -1), name]),
   ]);
   const [written, own] = edited.map((values) =>
     declared.reduce((rest: unknown, path) => withAt(rest, path, null), values),

@@ -1,13 +1,14 @@
-import { error, notice, warning } from '../diagnostics/diagnostic.js';
+import { error, notice } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
-import { formatPath, getAt, type Data, type Path } from '../kube/path.js';
+import { FIELDS } from '../fields/index.js';
+import { mergeList, tolerationsOf } from '../fields/tolerations/merge.js';
+import { spell, unspell } from '../fields/tolerations/spelling.js';
+import { formatPath, getAt, type Data } from '../kube/path.js';
 import type { Assignment } from '../kube/values.js';
 import { defaultWarning } from '../plan/cautions.js';
-import { mergeList, tolerationsOf } from '../plan/merge.js';
 import { isSkipped } from '../plan/plan.js';
-import { spell, unspell } from '../plan/spelling.js';
-import type { DeclaredPath } from '../spec/model.js';
 import type { BlindPlan, Job } from '../repo/job.js';
+import type { DeclaredPath } from '../spec/model.js';
 
 export interface Declared {
   blind: BlindPlan[];
@@ -49,28 +50,16 @@ export function planDeclared({ target }: Job, paths: readonly DeclaredPath[], va
   };
 }
 
-/** `runOn` without a chart: charts keep a nodeSelector beside their tolerations. */
-function selectorsBeside(
-  { target, findings }: Job,
-  paths: readonly DeclaredPath[],
-  values: Data,
-): Assignment[] {
-  const runOn = target.layers.findLast((layer) => layer.runOn)?.runOn;
-  if (!runOn || isSkipped(target.layers)) return [];
-  const { pool, at } = runOn;
-  const places = paths
-    .filter(({ path, as }) => as === undefined && path.at(-1) === 'tolerations')
-    .map(({ path }): Path => [...path.slice(0, -1), 'nodeSelector']);
-  const message = `without a chart, runOn can only set ${places.map(formatPath).join(', ') || 'nothing'}, unchecked, and would pin a DaemonSet too`;
-  findings.push(warning('selector-not-checked', message, 'add "chart", or use allowOn', at));
-  return places.map((path) => {
-    for (const [key, value] of Object.entries(pool.labels)) {
-      const own = getAt(values, [...path, key]) ?? value;
-      const clash = `the values select ${key}=${own} at ${formatPath(path)}, and pool "${pool.name}" has ${key}=${value}`;
-      if (own !== value)
-        throw new InputError(error('pool-clash', clash, 'change the values, or use allowOn', at));
-    }
-    return { path, value: pool.labels };
+/** Charts keep the other fields beside their tolerations. */
+function fieldsBeside({ target, findings }: Job, paths: readonly DeclaredPath[], values: Data): Assignment[] {
+  if (isSkipped(target.layers)) return [];
+  const lists = paths.filter(({ path, as }) => as === undefined && path.at(-1) === 'tolerations');
+  return FIELDS.flatMap((field) => {
+    const places = lists
+      .map(({ path }) => [...path.slice(0, -1), field.name])
+      .map((path) => ({ path, value: getAt(values, path) }));
+    const value = field.planUnseen?.(target.layers, places, findings);
+    return value === undefined ? [] : places.map(({ path }) => ({ path, value }));
   });
 }
 
@@ -93,5 +82,5 @@ export function planUnseen(job: Job, values: Data, knowsChart: boolean): Declare
       ),
     );
   }
-  return { blind, assignments: [...assignments, ...selectorsBeside(job, paths, values)] };
+  return { blind, assignments: [...assignments, ...fieldsBeside(job, paths, values)] };
 }

@@ -5,16 +5,16 @@ import { readLedger } from '../io/ledger.js';
 import { findTool } from '../io/process.js';
 import { kindOf } from '../io/read.js';
 import type { Data } from '../kube/path.js';
-import { isInList } from './solve/solve.js';
+import { isInList } from '../kube/values.js';
+import { checkVia } from '../prove/built.js';
+import type { Job, Planned } from '../repo/job.js';
+import { helmPostRendering, installCommand } from '../sources/helm/commands.js';
 import { effectiveValues } from './fetch/chart-tree.js';
 import { readParts } from './fetch/chart.js';
-import type { Release } from './release.js';
-import { checkVia } from '../prove/built.js';
-import { helmPostRendering, installCommand } from '../sources/helm/commands.js';
 import type { ValuesHome } from './helm-values.js';
-import type { Job, Planned } from '../repo/job.js';
-import { checkRelease } from './release-check.js';
 import { planRelease, type PostRendering } from './planning.js';
+import { checkRelease } from './release-check.js';
+import type { Release } from './release.js';
 
 /**
  * Declared paths need no helm, and a local chart still has defaults to keep. Output that was found by

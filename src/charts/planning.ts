@@ -8,7 +8,7 @@ import { valuesOf, type Assignment } from '../kube/values.js';
 import { describe } from '../kube/workload.js';
 import { changesOf } from '../plan/changes.js';
 import type { WorkloadPlan } from '../plan/model.js';
-import { unspell } from '../plan/spelling.js';
+import { unspell } from '../fields/tolerations/spelling.js';
 import { remaindersOf, type Remainder } from './solve/remainder.js';
 import { solve, type Setting, type Solution } from './solve/solve.js';
 import { versionWarnings } from './fetch/chart.js';

@@ -23,7 +23,7 @@ export function mergeValues(under: Data, over: Data): Data {
 export function loadValues(layers: readonly ValuesLayer[], options?: LoadOptions): Data {
   return layers
     .flatMap(({ name, text }) =>
-      loadStream(text, name, { dialect: 'helm', ...options }).map((document) => {
+      loadStream(text, name, { readAs: 'helm', ...options }).map((document) => {
         if (isData(document)) return document;
         throw new InputError(
           error('bad-values', 'a values file must hold a mapping', 'write "key: value" lines', startOf(name)),

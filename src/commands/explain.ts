@@ -1,17 +1,22 @@
-import { formatPosition } from '../diagnostics/format.js';
+import type { FieldPlan } from '../fields/field.js';
+import { FIELDS } from '../fields/index.js';
+import { planOfList } from '../fields/tolerations/index.js';
 import { formatPath } from '../kube/path.js';
-import { tolerationsOf } from '../plan/merge.js';
-import type { MergedList } from '../plan/model.js';
-import type { ExplainedWorkload, ExplainReport } from '../reports/model.js';
+import type { ExplainedWorkload, ExplainReport, ReportedWorkload } from '../reports/model.js';
 import { runJobs, type Finished } from './jobs.js';
 import { reported } from './reported.js';
 import { withRun, type SpecOptions } from './run.js';
 
-const explainList = (list: MergedList): Pick<ExplainedWorkload, 'tolerations' | 'origins' | 'removed'> => ({
-  tolerations: tolerationsOf(list),
-  origins: list.entries.map(({ origin, at }) => (at ? `${origin} (${formatPosition(at)})` : origin)),
-  removed: list.removed,
-});
+/** What each field says of itself. One that has no plan is empty. */
+const explainFields = (
+  plans: Record<string, FieldPlan>,
+): Omit<ExplainedWorkload, keyof ReportedWorkload | 'path' | 'checked' | 'skipped'> =>
+  Object.assign(
+    {},
+    ...FIELDS.map((field) =>
+      field.explain(plans[field.name] ?? { wanted: field.valueOf(null), changed: false }),
+    ),
+  );
 
 function explainJob({ job: { target }, planned }: Finished<unknown>): ExplainedWorkload[] {
   const seen = planned.plans.flatMap(({ workload, skipped, slots }) =>
@@ -20,9 +25,7 @@ function explainJob({ job: { target }, planned }: Finished<unknown>): ExplainedW
       path: formatPath(plan.slot.tolerations.path),
       checked: !planned.assumed,
       skipped,
-      ...explainList(plan),
-      nodeSelector: { ...plan.slot.nodeSelector?.value, ...plan.addedSelector },
-      pool: plan.pool ?? null,
+      ...explainFields(plan.fields),
     })),
   );
   const unseen = (planned.blind ?? []).map(({ path, list }) => ({
@@ -30,9 +33,7 @@ function explainJob({ job: { target }, planned }: Finished<unknown>): ExplainedW
     path: formatPath(path),
     checked: false,
     skipped: false,
-    ...explainList(list),
-    nodeSelector: {},
-    pool: null,
+    ...explainFields({ tolerations: planOfList(list) }),
   }));
   return [...seen, ...unseen];
 }

@@ -1,16 +1,18 @@
 import { resolve } from 'node:path';
-import { notice, warning } from '../diagnostics/diagnostic.js';
-import { listed } from '../diagnostics/format.js';
-import { kindTable } from '../kube/kinds.js';
-import { formatPath } from '../kube/path.js';
-import { describe, effectiveTolerations } from '../kube/workload.js';
-import { inspectChart } from '../charts/solve/inspection.js';
-import type { InspectReport } from '../reports/model.js';
-import { Workspace } from '../repo/workspace.js';
 import { versionWarnings } from '../charts/fetch/chart.js';
+import { settingNotice } from '../charts/planning.js';
 import { openProbe } from '../charts/probe/probe.js';
 import { readValuesFile, releaseOf, type Release } from '../charts/release.js';
-import { settingNotice } from '../charts/planning.js';
+import { inspectChart } from '../charts/solve/inspection.js';
+import { notice, warning } from '../diagnostics/diagnostic.js';
+import { listed } from '../diagnostics/format.js';
+import { valueIn } from '../fields/field.js';
+import { TOLERATIONS } from '../fields/tolerations/index.js';
+import { kindTable } from '../kube/kinds.js';
+import { formatPath } from '../kube/path.js';
+import { describe } from '../kube/workload.js';
+import { Workspace } from '../repo/workspace.js';
+import type { InspectReport } from '../reports/model.js';
 import { reported } from './reported.js';
 
 export interface InspectOptions {
@@ -41,7 +43,7 @@ export async function inspect({ chart, values = [], ...settings }: InspectOption
     const workloads = probe.workloads.map((workload, index) => ({
       ...reported({ component: null, environment: null }, workload),
       hooks: workload.hooks,
-      tolerations: workload.slots.flatMap(effectiveTolerations),
+      tolerations: workload.slots.flatMap((slot) => valueIn(slot, TOLERATIONS)),
       paths: reach[index]?.paths ?? [],
       fallbacks: reach[index]?.fallbacks ?? [],
     }));

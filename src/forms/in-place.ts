@@ -1,15 +1,16 @@
 import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
-import type { Path } from '../kube/path.js';
+import { isData, type Data, type Path } from '../kube/path.js';
 import type { FieldChange, WorkloadChange } from '../plan/model.js';
 import { canMark, editDocument, isSops, type Edit } from '../yaml/edit/index.js';
 import { loadDocument } from '../yaml/load.js';
 import { startOfContent, type RawDocument } from '../yaml/stream.js';
+import { valuesEdits } from './values-edits.js';
 
-function editsOfField(field: FieldChange, within: Path): Edit[] {
-  const path = [...within, ...field.path];
-  if ('items' in field) return [{ path, items: field.items }];
-  return Object.entries(field.labels).map(([key, value]) => ({ path: [...path, key], value }));
+/** A map is set key by key, so that a key which the user adds to it later is not withdrawn with ours. */
+function editsOfField({ path, value, wanted }: FieldChange, within: Path): Edit[] {
+  const present = value ?? (isData(wanted) ? {} : undefined);
+  return valuesEdits([{ path: [], value: wanted }], present as Data, [...within, ...path]);
 }
 
 /** The edits that make these changes in the document that holds their workloads. */

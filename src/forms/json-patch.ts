@@ -1,5 +1,7 @@
-import { toPointer, withAt, type Path } from '../kube/path.js';
+import { depthPresent, getAt, toPointer, withAt, type Data } from '../kube/path.js';
 import type { FieldChange } from '../plan/model.js';
+import type { Edit } from '../yaml/edit/index.js';
+import { valuesEdits } from './values-edits.js';
 
 export interface Operation {
   op: 'test' | 'add' | 'replace' | 'remove';
@@ -7,40 +9,53 @@ export interface Operation {
   value?: unknown;
 }
 
-/** Creates a field and its missing parents. A test for null holds where the field is absent or null. */
-export function createOperations(path: Path, depth: number, value: unknown): Operation[] {
-  const pointer = toPointer(path.slice(0, depth + 1));
+function valueAfter(edit: Edit, before: unknown): unknown {
+  if ('value' in edit) return edit.value;
+  return edit.items.map((item) => ('add' in item ? item.add : getAt(before, [item.keep])));
+}
+
+export const withEdits = (object: Data, edits: readonly Edit[]): Data =>
+  edits.reduce(
+    (draft, edit) => withAt(draft, edit.path, valueAfter(edit, getAt(draft, edit.path))) as Data,
+    object,
+  );
+
+function operationsOfEdit(object: Data, edit: Edit): Operation[] {
+  const before = getAt(object, edit.path);
+  const after = valueAfter(edit, before);
+  const depth = depthPresent(object, edit.path);
+  const path = toPointer(edit.path.slice(0, depth + 1));
+  if (depth < edit.path.length) {
+    // A test for null holds where the field is absent or null.
+    return [
+      { op: 'test', path, value: null },
+      { op: 'add', path, value: withAt(undefined, edit.path.slice(depth + 1), after) },
+    ];
+  }
+  if (Array.isArray(before) && Array.isArray(after) && before.every((item, index) => item === after[index]))
+    return after.slice(before.length).map((value) => ({ op: 'add', path: `${path}/-`, value }));
   return [
-    { op: 'test', path: pointer, value: null },
-    { op: 'add', path: pointer, value: withAt(undefined, path.slice(depth + 1), value) },
+    { op: 'test', path, value: before },
+    { op: 'replace', path, value: after },
   ];
 }
 
-/** The JSON patch for one object. It appends where it can, and otherwise first tests what it overwrites. */
+/** Kustomize trims a patch, which would take the last line break from a block scalar at its end. */
+const trimProof = ({ op, path, value }: Operation): Operation =>
+  /\\n"[\]}]*$/.test(JSON.stringify(value)) ? { op, value, path } : { op, path, value };
+
+/** Edits as a JSON patch. It appends where it can, and otherwise first tests what it overwrites. */
+export const operationsOfEdits = (object: Data, edits: readonly Edit[]): Operation[] =>
+  edits
+    .flatMap((edit, index) => operationsOfEdit(withEdits(object, edits.slice(0, index)), edit))
+    .map(trimProof);
+
+/** The JSON patch for one workload, of which only the fields that change need to be known. */
 export function operationsFor(fields: readonly FieldChange[]): Operation[] {
-  const made = new Set<string>();
-  const create = (path: Path, present: number, value: unknown): Operation[] => {
-    let depth = present;
-    while (made.has(toPointer(path.slice(0, depth + 1))) && depth < path.length - 1) depth++;
-    for (let length = depth + 1; length <= path.length; length++) made.add(toPointer(path.slice(0, length)));
-    return createOperations(path, depth, value);
-  };
-  return fields.flatMap((field): Operation[] => {
-    const { path, depth } = field;
-    if ('labels' in field) {
-      if (depth < path.length) return create(path, depth, field.labels);
-      return Object.entries(field.labels).flatMap(([key, value]) => create([...path, key], depth, value));
-    }
-    const { before, items } = field;
-    const after = items.map((item) => ('add' in item ? item.add : before?.[item.keep]));
-    if (before === null) return create(path, depth, after);
-    const pointer = toPointer(path);
-    if (before.every((entry, index) => entry === after[index])) {
-      return after.slice(before.length).map((value) => ({ op: 'add', path: `${pointer}/-`, value }));
-    }
-    return [
-      { op: 'test', path: pointer, value: before },
-      { op: 'replace', path: pointer, value: after },
-    ];
-  });
+  const known = fields.reduce((object: Data, { path, depth, value }) => {
+    const present = path.slice(0, depth);
+    return withAt(object, present, value ?? getAt(object, present) ?? {}) as Data;
+  }, {});
+  const assignments = fields.map(({ path, wanted }) => ({ path, value: wanted }));
+  return operationsOfEdits(known, valuesEdits(assignments, known));
 }

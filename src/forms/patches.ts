@@ -15,7 +15,7 @@ export interface PatchOptions {
   /** Every workload that the patches will meet, changed or not. */
   among: readonly Identity[];
   /** Guard against targets that match a workload by the name that it had before a prefix or namespace. */
-  shield?: boolean;
+  byAnnotation?: boolean;
   /** Nothing but `among` can meet the patches, as in an overlay, so that one may span namespaces. */
   isClosed?: boolean;
 }
@@ -67,7 +67,7 @@ interface Group {
  * A target also matches the name and namespace that an object first had. So the present ones are copied into
  * annotations, the patches select by those, and the annotations are removed again.
  */
-function shielded(groups: readonly Group[], among: readonly Identity[]): Patch[] {
+function selectingByAnnotation(groups: readonly Group[], among: readonly Identity[]): Patch[] {
   const all = groups.flatMap(({ members }) => members);
   const target = { kind: anyOf(all.map(({ kind }) => kind)), name: anyOf(all.map(({ name }) => name)) };
   // In "default", an object may have no namespace to copy.
@@ -122,7 +122,7 @@ function acrossNamespaces(groups: readonly Group[], among: readonly Identity[]):
 /** One patch for each set of workloads that need the same change: Kustomize takes its time by the patch. */
 export function patchesFor(
   changes: readonly WorkloadChange[],
-  { among, shield, isClosed }: PatchOptions,
+  { among, byAnnotation, isClosed }: PatchOptions,
 ): Patch[] {
   const namespaced = new Set(among.filter(({ namespace }) => namespace !== null).map(nameKey));
   // A target without a namespace matches every one. To Kustomize, an object without one is in "default".
@@ -142,7 +142,7 @@ export function patchesFor(
     members: group.map(({ identity }) => identity),
     operations: group[0]?.operations ?? [],
   }));
-  if (shield && groups.length > 0) return shielded(groups, among);
+  if (byAnnotation && groups.length > 0) return selectingByAnnotation(groups, among);
   const joined = isClosed ? acrossNamespaces(groups, among.map(pinned)) : groups;
   return joined.map(({ members, operations }) => patchFor(members, operations));
 }

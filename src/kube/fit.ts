@@ -7,9 +7,10 @@ import {
   selectorRequirements,
   type Requirement,
 } from './node-selection.js';
+import type { Data } from './path.js';
 import type { NodeGroup } from './pool.js';
 import { formatTaint, tolerates, type Labels, type Taint, type Toleration } from './toleration.js';
-import { effectiveTolerations, type Slot } from './workload.js';
+import type { Slot } from './workload.js';
 
 /** All that decides where one pod may run. */
 export interface Placement extends Pick<Slot, 'requiredAffinity' | 'nodeName' | 'hostNetwork' | 'daemon'> {
@@ -34,13 +35,10 @@ export interface Fit {
   eviction: Eviction | undefined;
 }
 
-export const placementOf = (
-  slot: Slot,
-  tolerations: readonly Toleration[] = effectiveTolerations(slot),
-  addedSelector?: Labels,
-): Placement => ({
-  tolerations,
-  nodeSelector: { ...slot.nodeSelector?.value, ...addedSelector },
+/** `values` has the pod's fields by name. */
+export const placementOf = (slot: Slot, values: Data): Placement => ({
+  tolerations: values.tolerations as Toleration[],
+  nodeSelector: values.nodeSelector as Labels,
   requiredAffinity: slot.requiredAffinity,
   nodeName: slot.nodeName,
   hostNetwork: slot.hostNetwork,

@@ -2,7 +2,7 @@ import customKinds from './custom-kinds.json' with { type: 'json' };
 import { parsePattern, type Pattern } from './path.js';
 import type { Toleration } from './toleration.js';
 
-/** Where an object describes one of its pods. Each field but `daemon` and `defaults` is a path. */
+/** Where an object describes one of its pods. Each string is a path. */
 export interface PodRow {
   tolerations: string;
   /** Only where it is a plain map of labels. */
@@ -10,6 +10,8 @@ export interface PodRow {
   affinity?: string;
   nodeName?: string;
   hostNetwork?: string;
+  /** It is a whole pod spec, so that every field lies beside the tolerations. */
+  isPodSpec?: true;
   /** The pod exists only where this is present; making it would switch a component on. */
   when?: string;
   /** One pod on each node, as of a DaemonSet. */
@@ -33,6 +35,7 @@ const podSpec = (at: string, more?: Partial<PodRow>): PodRow[] => [
     affinity: `${at}.affinity`,
     nodeName: `${at}.nodeName`,
     hostNetwork: `${at}.hostNetwork`,
+    isPodSpec: true,
     ...more,
   },
 ];

@@ -1,4 +1,4 @@
-import { getAt, isData } from './path.js';
+import { isData, listAt } from './path.js';
 import type { Labels } from './toleration.js';
 import { isLabelKey, isLabelValue } from './validation.js';
 
@@ -9,11 +9,6 @@ export interface Requirement {
   values: string[];
   field?: true;
 }
-
-const listAt = (value: unknown, key: string): unknown[] => {
-  const found = getAt(value, [key]);
-  return Array.isArray(found) ? found : [];
-};
 
 const readRequirements = (term: unknown, key: string): Requirement[] =>
   listAt(term, key)

@@ -88,3 +88,18 @@ export const startsWith = (path: Path, prefix: Path): boolean =>
 /** RFC 6901, as JSON patches spell a path. */
 export const toPointer = (path: Path): string =>
   path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+
+export const textAt = (value: unknown, ...path: Path): string | undefined => {
+  const found = getAt(value, path) ?? '';
+  return found === '' || typeof found === 'object' ? undefined : String(found);
+};
+
+export const listAt = (value: unknown, ...path: Path): unknown[] => {
+  const found = getAt(value, path);
+  return Array.isArray(found) ? found : [];
+};
+
+export const dataAt = (value: unknown, ...path: Path): Data => {
+  const found = getAt(value, path);
+  return isData(found) ? found : {};
+};

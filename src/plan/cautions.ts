@@ -2,8 +2,9 @@ import { warning, type Diagnostic, type Position } from '../diagnostics/diagnost
 import { listed } from '../diagnostics/format.js';
 import { formatToleration, isTimed, matchesAllOf } from '../kube/toleration.js';
 import { describe } from '../kube/workload.js';
+import { changesSlot } from './changes.js';
 import type { SlotPlan, WorkloadPlan } from './model.js';
-import { changesSlot, type Intent } from './plan.js';
+import type { Intent } from './plan.js';
 
 export const defaultWarning = (who: string, at?: Position): Diagnostic =>
   warning(
@@ -14,7 +15,8 @@ export const defaultWarning = (who: string, at?: Position): Diagnostic =>
   );
 
 /** An entry of ours without a time limit, behind one that has a limit and so decides eviction. */
-function outranked({ entries, changed }: SlotPlan): string | undefined {
+function outranked({ fields }: SlotPlan): string | undefined {
+  const { entries, changed } = fields.tolerations;
   if (!changed || !entries.some(({ toleration }) => isTimed(toleration))) return undefined;
   for (const { toleration, ours } of entries) {
     const first = entries.find((each) => matchesAllOf(each.toleration, toleration));

@@ -1,19 +1,16 @@
-import { listItems } from '../kube/list-items.js';
-import { tolerationsOf } from './merge.js';
+import type { Field, FieldPlan } from '../fields/field.js';
+import type { Held } from '../kube/workload.js';
 import type { FieldChange, SlotPlan, WorkloadChange, WorkloadPlan } from './model.js';
 
-function fieldChanges(plan: SlotPlan): FieldChange[] {
-  const { tolerations, nodeSelector } = plan.slot;
-  const changes: FieldChange[] = [];
-  if (plan.changed) {
-    const { path, depth, value } = tolerations;
-    changes.push({ path, depth, before: value, items: listItems(value ?? [], tolerationsOf(plan)) });
-  }
-  if (nodeSelector && Object.keys(plan.addedSelector).length > 0) {
-    changes.push({ path: nodeSelector.path, depth: nodeSelector.depth, labels: plan.addedSelector });
-  }
-  return changes;
-}
+export const planOf = ({ fields }: SlotPlan, { name }: Field): FieldPlan => fields[name] as FieldPlan;
+
+export const changesSlot = ({ fields }: SlotPlan): boolean =>
+  Object.values(fields).some(({ changed }) => changed);
+
+const fieldChanges = ({ slot, fields }: SlotPlan): FieldChange[] =>
+  Object.entries(fields).flatMap(([name, { changed, wanted }]) =>
+    changed ? { ...(slot.fields[name] as Held), wanted } : [],
+  );
 
 /** What must change in each workload; those that are right already are left out. */
 export const changesOf = (plans: readonly WorkloadPlan[]): WorkloadChange[] =>

@@ -1,36 +1,12 @@
-import type { Position } from '../diagnostics/diagnostic.js';
-import type { ListItem } from '../kube/list-items.js';
-import type { Labels, Toleration } from '../kube/toleration.js';
-import type { Slot, Workload } from '../kube/workload.js';
-
-export interface Entry {
-  toleration: Toleration;
-  /** Such as "the workload" or "set infra in environment prod". */
-  origin: string;
-  /** A layer added it. */
-  ours: boolean;
-  /** The least that a workload must have for this entry to be left out. Default: the entry itself. */
-  needed?: Toleration;
-  at?: Position;
-}
-
-/** What the layers make of one list. */
-export interface MergedList {
-  entries: Entry[];
-  /** Entries of the workload that `mode: replace`, `remove` or a timed twin took out. */
-  removed: Toleration[];
-  /** Entries of ours that were left out because the workload has a wider one. A pod may have them. */
-  covered: Toleration[];
-  changed: boolean;
-}
+import type { FieldPlan } from '../fields/field.js';
+import type { TolerationsPlan } from '../fields/tolerations/index.js';
+import type { Held, Slot, Workload } from '../kube/workload.js';
 
 /** The wanted placement of one pod spec. */
-export interface SlotPlan extends MergedList {
+export interface SlotPlan {
   slot: Slot;
-  /** Labels to add to its nodeSelector. */
-  addedSelector: Labels;
-  /** The pool that `runOn` pins it to. */
-  pool?: string;
+  /** By the name of each field. */
+  fields: Record<string, FieldPlan> & { tolerations: TolerationsPlan };
 }
 
 export interface WorkloadPlan {
@@ -39,10 +15,8 @@ export interface WorkloadPlan {
   slots: SlotPlan[];
 }
 
-/** One change to an object, with what stood there before. */
-export type FieldChange = { path: readonly (string | number)[]; depth: number } & (
-  { before: Toleration[] | null; items: ListItem[] } | { labels: Labels }
-);
+/** One field that must change, with what stands there now. */
+export type FieldChange = Held & { wanted: unknown };
 
 export interface WorkloadChange {
   workload: Workload;

@@ -1,8 +1,9 @@
 import { warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
 import { collecting } from '../diagnostics/failure.js';
+import { readWorkload } from '../fields/workloads.js';
 import { isBuiltInGroup, type KindTable } from '../kube/kinds.js';
 import { getAt } from '../kube/path.js';
-import { groupOf, isListKind, objectsIn, readWorkload, type Workload } from '../kube/workload.js';
+import { groupOf, isListKind, objectsIn, type Workload } from '../kube/workload.js';
 import { loadDocument } from '../yaml/load.js';
 import { contentStart, peek, splitStream, type RawDocument } from '../yaml/stream.js';
 import { noteUnreached, RELEASE_KINDS } from './unreached.js';

@@ -1,14 +1,15 @@
+import type { Run } from '../commands/run.js';
 import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../diagnostics/failure.js';
+import type { MergedList } from '../fields/tolerations/merge.js';
 import type { Files, Layout } from '../forms/layout.js';
 import type { Path } from '../kube/path.js';
 import type { Workload } from '../kube/workload.js';
 import { cautions } from '../plan/cautions.js';
-import type { Comparison } from '../prove/compare.js';
-import type { MergedList, WorkloadPlan } from '../plan/model.js';
+import type { WorkloadPlan } from '../plan/model.js';
 import { planner } from '../plan/plan.js';
+import type { Comparison } from '../prove/compare.js';
 import type { Target } from '../spec/model.js';
-import type { Run } from '../commands/run.js';
 
 /** The work on one target. */
 export interface Job {

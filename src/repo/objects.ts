@@ -4,14 +4,14 @@ import { ToolError } from '../diagnostics/failure.js';
 import { physicalPath, showPath } from '../io/paths.js';
 import { kindOf } from '../io/read.js';
 import { isHidden, walk } from '../io/walk.js';
-import { getAt, isData, type Data, type Path } from '../kube/path.js';
+import { listAt, type Data, type Path } from '../kube/path.js';
 import { identityOf, isListKind, objectsIn, type Identity } from '../kube/workload.js';
 import type { FileReference } from '../spec/model.js';
 import { loadDocument, loadStream } from '../yaml/load.js';
 import { peek, splitStream, startOfContent, type RawDocument } from '../yaml/stream.js';
-import type { SourceContext } from './workspace.js';
-import { kustomizationIn, readGraph, type Graph } from './kustomization.js';
 import { build, buildFailure, EMPTY_COMPONENT } from './build.js';
+import { kustomizationIn, readGraph, type Graph } from './kustomization.js';
+import type { SourceContext } from './workspace.js';
 
 /** An object that describes a release, or that such an object refers to. */
 export interface Found extends Identity {
@@ -39,21 +39,6 @@ export interface CatalogOptions {
 
 export const RELEVANT_KIND =
   /\b(?:Helm(?:Release|Repository|Chart)|(?:Git|OCI)Repository|Bucket|Kustomization|Application(?:Set)?|ConfigMap|Secret)\b/;
-
-export const textAt = (value: unknown, ...path: Path): string | undefined => {
-  const found = getAt(value, path) ?? '';
-  return found === '' || typeof found === 'object' ? undefined : String(found);
-};
-
-export const listAt = (value: unknown, ...path: Path): unknown[] => {
-  const found = getAt(value, path);
-  return Array.isArray(found) ? found : [];
-};
-
-export const dataAt = (value: unknown, ...path: Path): Data => {
-  const found = getAt(value, path);
-  return isData(found) ? found : {};
-};
 
 export function objectsOfFile(path: string, text: string): Found[] {
   return [...splitStream(text, showPath(path))].flatMap((document, index) => {

@@ -1,4 +1,5 @@
 import { chooseFrom } from '../diagnostics/suggest.js';
+import { FIELDS } from '../fields/index.js';
 import type { Pool } from '../kube/pool.js';
 import { BUILT_IN_SETS } from '../kube/sets.js';
 import { TOLERATE_EVERYTHING, tolerationFor } from '../kube/toleration.js';
@@ -8,16 +9,7 @@ import type { Addition, Layer, Rule } from './model.js';
 import { readToleration } from './tolerations.js';
 import type { TypedLayer, TypedRule } from './typed.js';
 
-export const LAYER_KEYS = [
-  'mode',
-  'remove',
-  'use',
-  'from',
-  'allowOn',
-  'runOn',
-  'tolerations',
-  'skip',
-] as const;
+export const LAYER_KEYS = [...new Set(FIELDS.flatMap(({ keys }) => keys)), 'skip'];
 
 export const DEFAULT_LAYER: Layer = {
   name: 'the default',
@@ -38,12 +30,8 @@ export function lookUp<T>(
   return cursor.fail(`unknown-${noun}`, `there is no ${noun} named "${name}"`, fix);
 }
 
-export function readLayer(
-  name: string,
-  typed: TypedLayer,
-  cursor: Cursor,
-  { sets, pools }: Definitions,
-): Layer {
+export function readLayer(name: string, typed: TypedLayer, cursor: Cursor, definitions: Definitions): Layer {
+  const { sets, pools } = definitions;
   const poolAddition = (pool: Pool | undefined, { at }: Cursor): Addition | undefined =>
     pool && {
       origin: `pool ${pool.name}`,
@@ -53,10 +41,7 @@ export function readLayer(
     };
   const runOn = cursor.in('runOn');
   const pool = typed.runOn === undefined ? undefined : lookUp('pool', pools, typed.runOn, runOn);
-  if (pool && Object.keys(pool.labels).length === 0) {
-    const fix = 'give the pool the labels of its nodes, or use allowOn';
-    runOn.fail('pool-without-labels', `pool "${pool.name}" has no labels to select its nodes by`, fix);
-  }
+
   const additions: (Addition | undefined)[] = [
     ...cursor.in('use').items(typed.use, (set, item) => {
       const tolerations = lookUp('set', sets, set, item);
@@ -84,7 +69,9 @@ export function readLayer(
     replace: typed.mode === 'replace',
     remove: cursor.items(typed.remove, (key) => key),
     additions: additions.filter((addition) => addition !== undefined),
-    ...(pool && { runOn: { pool, at: runOn.at } }),
+    settings: Object.fromEntries(
+      FIELDS.map((field) => [field.name, field.read?.({ ...typed }, cursor, definitions)]),
+    ),
     ...(typed.skip !== undefined && { skip: typed.skip }),
   };
 }

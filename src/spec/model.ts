@@ -30,7 +30,8 @@ export interface Layer {
   replace?: boolean;
   remove?: readonly string[];
   additions: readonly Addition[];
-  runOn?: { pool: Pool; at?: Position };
+  /** What it says of each other field, by the name of the field. */
+  settings?: Data;
   skip?: boolean;
   /** It stands for the `operator: Exists` default. */
   isDefault?: true;

@@ -1,8 +1,8 @@
-import { CORE_SCHEMA, load, loadAll, Type, YAMLException, type Schema } from 'js-yaml';
+import { CORE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
 import { InputError } from '../diagnostics/failure.js';
 import { loadJson } from './json.js';
 import { checkExpansion, MAX_DEPTH, MAX_EXPANSION, tooDeep, tooManyAliases } from './limits.js';
-import { loadPlain, type ReadValue } from './plain.js';
+
 import { positionIn, splitStream, startOfContent, type RawDocument } from './stream.js';
 import { duplicateKey, syntaxError } from './syntax-error.js';
 
@@ -26,34 +26,12 @@ const wordBoolean = new Type('!word-boolean', {
 const kustomizeSchema = CORE_SCHEMA.extend({ implicit: [merge], explicit: anyTag });
 const schemas = { kustomize: kustomizeSchema, helm: kustomizeSchema.extend({ implicit: [wordBoolean] }) };
 
-const MEMO_SIZE = 1000;
-
-/** Short scalars such as `name` and `100m` recur in every document, so each is read once. */
-function valueReader(schema: Schema): ReadValue {
-  const scalars = new Map<string, unknown>();
-  const settings = { schema, maxDepth: MAX_DEPTH / 4 };
-  return (text) => {
-    const known = scalars.get(text);
-    if (known !== undefined) return known;
-    try {
-      const { key: value } = load(`key: ${text}`, settings) as { key: unknown };
-      if (scalars.size === MEMO_SIZE) scalars.clear();
-      if (typeof value !== 'object') scalars.set(text, value);
-      return value;
-    } catch {
-      return undefined;
-    }
-  };
-}
-
-const valueReaders = { kustomize: valueReader(schemas.kustomize), helm: valueReader(schemas.helm) };
-
 export interface LoadOptions {
   /** Whose reading to follow: to helm a bare `yes` or `on` is a boolean. Default: kustomize. */
-  dialect?: keyof typeof schemas;
+  readAs?: keyof typeof schemas;
   /** Let the last of two equal keys win, as helm does. Default: that is an error. */
   lastKeyWins?: boolean;
-  /** False to use the full parser even on JSON and plain YAML. The result is the same. Default: true. */
+  /** False to use the full parser even on JSON. The result is the same. Default: true. */
   shortcut?: boolean;
 }
 
@@ -76,17 +54,17 @@ function rejectTemplate(value: unknown, document: RawDocument): void {
 
 /** The data of one document; null when it is empty. Throws an InputError with its place in the stream. */
 export function loadDocument(document: RawDocument, options: LoadOptions = {}): unknown {
-  const { dialect = 'kustomize', lastKeyWins = false, shortcut = true } = options;
+  const { readAs = 'kustomize', lastKeyWins = false, shortcut = true } = options;
   const { text } = document;
   const settings = {
-    schema: schemas[dialect],
+    schema: schemas[readAs],
     json: lastKeyWins,
     maxDepth: MAX_DEPTH,
     maxTotalMergeKeys: MAX_EXPANSION,
   };
   try {
-    const plain = shortcut ? (loadJson(text) ?? loadPlain(text, valueReaders[dialect])) : undefined;
-    const [value = null, ...more] = plain ? [plain] : loadAll(text, null, settings);
+    const json = shortcut ? loadJson(text) : undefined;
+    const [value = null, ...more] = json ? [json] : loadAll(text, null, settings);
     if (more.some((each) => each !== null))
       throw explain('its lines end in CR alone; save it with LF or CRLF', 0, document);
     if (text.includes('&') && text.includes('*')) {

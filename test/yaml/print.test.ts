@@ -42,7 +42,7 @@ test('any string reads back, and flow style stays on one line', () => {
   const property = fc.property(fc.string({ unit }), (value) => {
     for (const text of [printYaml({ value }), printFlow({ value })]) {
       expect(parse(text, { version: '1.1' })).toEqual({ value });
-      expect(loadDocument(asDocument(text), { dialect: 'helm' })).toEqual({ value });
+      expect(loadDocument(asDocument(text), { readAs: 'helm' })).toEqual({ value });
     }
     expect(printFlow({ value })).not.toMatch(/\n/);
   });

@@ -1,4 +1,5 @@
-import type { Candidate, PlacementField, RenderedWorkload } from '../probe/questions.js';
+import type { Field } from '../../fields/field.js';
+import { isTolerationShaped, TOLERATIONS } from '../../fields/tolerations/index.js';
 import {
   depthPresent,
   formatPath,
@@ -8,8 +9,8 @@ import {
   type Data,
   type Path,
 } from '../../kube/path.js';
-import { isTolerationList, TOLERATION_FIELDS, type Toleration } from '../../kube/toleration.js';
 import type { ChartPart } from '../fetch/chart-tree.js';
+import type { Candidate, RenderedWorkload } from '../probe/questions.js';
 import { guessPaths, pathsThroughCopies, POD_PASSTHROUGH, uniquePaths } from './guesses.js';
 import { isUsedAsString, templatesReaching, valuesPaths } from './mentions.js';
 import { schemaPaths } from './schema-paths.js';
@@ -21,33 +22,23 @@ export interface Survey {
 }
 
 const GUESSES = ['likely', 'possible'] as const;
-const NAMES = { tolerations: /tolerations|toleration\b/i, nodeSelector: /node_?selector(?!terms)/i };
-
-const isTolerationShaped = (value: unknown): value is Toleration[] =>
-  isTolerationList(value) &&
-  value.every((entry) =>
-    Object.keys(entry).every((key) => (TOLERATION_FIELDS as readonly string[]).includes(key)),
-  );
 
 /** Whether the field could be put at a path without overwriting something of another kind. */
-function hasRoom(values: Data, path: Path, field: PlacementField): boolean {
+function hasRoom(values: Data, path: Path, field: Field): boolean {
   const depth = depthPresent(values, path);
   const found = getAt(values, path.slice(0, depth));
   if (depth < path.length)
     return isData(found) && path.slice(depth).every((step) => typeof step === 'string');
   if (typeof found === 'string' || JSON.stringify(found) === '{}') return true;
-  return field === 'tolerations'
-    ? Array.isArray(found)
-    : JSON.stringify(found) === '[]' || (isData(found) && !Object.values(found).some(isData));
+  return field.probing.mayReplace(found);
 }
 
-function pathsInValues(value: unknown, path: Path, field: PlacementField, isUnderName: boolean): Path[] {
-  const isNamed = isUnderName || NAMES[field].test(String(path.at(-1) ?? ''));
+function pathsInValues(value: unknown, path: Path, field: Field, isUnderName: boolean): Path[] {
+  const isNamed = isUnderName || field.probing.names.test(String(path.at(-1) ?? ''));
   const isFull = isData(value) && Object.keys(value).length > 0;
-  if (isNamed && !(isFull && field === 'tolerations'))
+  if (isNamed && !(isFull && !field.probing.mayReplace({})))
     return isUnderName && !Array.isArray(value) ? [] : [path];
-  if (field === 'tolerations' && isTolerationShaped(value) && value.some(({ effect }) => effect))
-    return [path];
+  if (field === TOLERATIONS && isTolerationShaped(value) && value.some(({ effect }) => effect)) return [path];
   if (typeof value !== 'object' || value === null) return [];
   const children = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
   return children.flatMap(([key, child]) => pathsInValues(child, [...path, key], field, isNamed));
@@ -78,8 +69,8 @@ function stringSpelling(
 type Lead = Pick<Candidate, 'path' | 'evidence' | 'templates'> & { wantsString?: boolean };
 
 /** What one chart or subchart says, as paths from the top of the values. */
-function leadsOf(part: ChartPart, parts: readonly ChartPart[], values: Data, field: PlacementField): Lead[] {
-  const isName = (key: unknown): boolean => NAMES[field].test(String(key));
+function leadsOf(part: ChartPart, parts: readonly ChartPart[], values: Data, field: Field): Lead[] {
+  const isName = (key: unknown): boolean => field.probing.names.test(String(key));
   const prefix = part.isLibrary ? part.prefix.slice(0, -1) : part.prefix;
   const templates = parts.find((each) => formatPath(each.prefix) === formatPath(prefix))?.source;
   const own = getAt(values, prefix);
@@ -105,12 +96,14 @@ function leadsOf(part: ChartPart, parts: readonly ChartPart[], values: Data, fie
 function leadsThrough(
   { template, slots }: RenderedWorkload,
   parts: readonly ChartPart[],
-  field: PlacementField,
+  field: Field,
 ): Lead[] {
   const part = parts.find(({ templates }) => templates.has(template));
   if (!part) return [];
   return slots
-    .flatMap((slot) => pathsThroughCopies(part.templates.get(template) ?? '', slot[field]?.path ?? []))
+    .flatMap((slot) =>
+      pathsThroughCopies(part.templates.get(template) ?? '', slot.fields[field.name]?.path ?? []),
+    )
     .map((path) => ({ path: atTop(part.prefix, path), evidence: 'likely', templates: part.source }));
 }
 
@@ -119,7 +112,7 @@ export function survey(
   parts: readonly ChartPart[],
   values: Data,
   workloads: readonly RenderedWorkload[],
-  field: PlacementField,
+  field: Field,
 ): Survey {
   // No template reads a library's own values, or a subchart's copy of `global`.
   const isUnread = (path: Path): boolean =>
@@ -150,10 +143,10 @@ export function survey(
     if (candidates.has(key) || !hasRoom(values, path, field)) continue;
     const present = getAt(values, path);
     const owner = parts.findLast(({ prefix }) => startsWith(path, prefix));
-    const asString = field === 'tolerations' ? stringSpelling(path, present, owner) : 'yaml';
+    const asString = field === TOLERATIONS ? stringSpelling(path, present, owner) : 'yaml';
     const wantsString =
       typeof present === 'string' || strings.has(key) || (!present && /taint/i.test(String(path.at(-1))));
-    const current = isTolerationShaped(present) ? present : [];
+    const current = field.probing.replaced(present);
     candidates.set(key, {
       path,
       evidence,
@@ -166,7 +159,10 @@ export function survey(
 
   const allTemplates = new Map(parts.flatMap(({ templates }) => [...templates]));
   const openTemplates = [
-    ...templatesReaching(allTemplates, new RegExp(`${NAMES[field].source}|${POD_PASSTHROUGH.source}`, 'i')),
+    ...templatesReaching(
+      allTemplates,
+      new RegExp(`${field.probing.names.source}|${POD_PASSTHROUGH.source}`, 'i'),
+    ),
     ...[...through].filter(([, own]) => own.length > 0).map(([template]) => template),
   ];
   return { candidates: [...candidates.values()], openTemplates };

@@ -1,4 +1,5 @@
-import type { PlacementField } from '../probe/questions.js';
+import type { Field } from '../../fields/field.js';
+import { TOLERATIONS } from '../../fields/tolerations/index.js';
 import { formatPath, getAt, isData, type Data, type Path } from '../../kube/path.js';
 import { copiedPaths, pathsNear, relativePaths, scopesOf, valuesPaths } from './mentions.js';
 
@@ -46,7 +47,7 @@ export const uniquePaths = (paths: readonly Path[]): Path[] => [
 export function guessPaths(
   text: string,
   values: Data,
-  field: PlacementField,
+  field: Field,
   isName: (key: unknown) => boolean,
   subcharts: readonly unknown[],
 ): Record<'likely' | 'possible', Path[]> {
@@ -57,8 +58,8 @@ export function guessPaths(
     .flatMap((chain) => [chain.slice(-1), chain.slice(-2), chain]);
   const holders = relative
     .filter((chain) => isHolder(chain.at(-1)))
-    .map((chain) => [...chain.slice(-1), field]);
-  const suffixes = uniquePaths([[field], ...tails, ...holders]);
+    .map((chain) => [...chain.slice(-1), field.name]);
+  const suffixes = uniquePaths([[field.name], ...tails, ...holders]);
 
   const { entered, ranged } = scopesOf(text);
   const collections = new Set(ranged.map(formatPath));
@@ -80,12 +81,12 @@ export function guessPaths(
         .map((scope) => [...scope, ...suffix]),
     );
   const likely = [
-    ...pathsNear(text, field).filter(
-      (path) => Array.isArray(getAt(values, path) ?? []) || field === 'nodeSelector',
+    ...pathsNear(text, field.name).filter(
+      (path) => field !== TOLERATIONS || Array.isArray(getAt(values, path) ?? []),
     ),
     ...valuesPaths(text)
       .filter((path) => isHolder(path.at(-1)))
-      .map((path) => [...path, field]),
+      .map((path) => [...path, field.name]),
     ...below([...items, ...podLikeMaps(values, [], subcharts), []]),
   ];
   const possible = below(

@@ -30,7 +30,7 @@ const textOf = (files: ChartFiles, name: string): string => files.get(name)?.toS
 /** A chart's own mistakes are for helm to report. */
 function dataOf(text: string): Data {
   try {
-    return loadStream(text, 'chart', { dialect: 'helm', lastKeyWins: true })
+    return loadStream(text, 'chart', { readAs: 'helm', lastKeyWins: true })
       .filter(isData)
       .reduce(mergeValues, {});
   } catch {

@@ -1,23 +1,24 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { InputError } from '../../diagnostics/failure.js';
+import type { Field } from '../../fields/field.js';
 import { cached, digest } from '../../io/cache.js';
 import { messageOf, type Helm } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
-import type { Candidate, ChartProbe, PlacementField, RenderedWorkload, Trial } from './questions.js';
 import type { KindTable } from '../../kube/kinds.js';
 import type { Data } from '../../kube/path.js';
-import { valuesOf, withWholeLists, type Assignment } from '../../kube/values.js';
+import { isInList, valuesOf, withWholeLists, type Assignment } from '../../kube/values.js';
 import type { SourceContext } from '../../repo/workspace.js';
-import { baselineOf, type Baseline, type Mode } from './baseline.js';
-import { blame } from './blame.js';
 import { survey, type Survey } from '../candidates/candidates.js';
 import { effectiveValues } from '../fetch/chart-tree.js';
 import { helmOf, openChart, type Chart } from '../fetch/chart.js';
-import { PlainRender } from './plain-render.js';
 import type { Release } from '../release.js';
+import { loadValues, type ValuesLayer } from '../values.js';
+import { baselineOf, type Baseline, type Mode } from './baseline.js';
+import { blame } from './blame.js';
+import { PlainRender } from './plain-render.js';
+import type { Candidate, ChartProbe, RenderedWorkload, Trial } from './questions.js';
 import { renderRelease } from './renderer.js';
 import { classify } from './side-effects.js';
-import { loadValues, type ValuesLayer } from '../values.js';
 
 const SECOND_OPINIONS = 2;
 
@@ -78,8 +79,8 @@ export class ReleaseProbe implements ChartProbe {
     return this.once(['plain', mode], () => PlainRender.of(render, this.kinds));
   }
 
-  private survey(field: PlacementField): Promise<Survey> {
-    return this.remembered(['survey', field], async () =>
+  private survey(field: Field): Promise<Survey> {
+    return this.remembered(['survey', field.name], async () =>
       survey(await this.chart.parts(), await this.values(), this.workloads, field),
     );
   }
@@ -108,19 +109,17 @@ export class ReleaseProbe implements ChartProbe {
     );
   }
 
-  async candidates(field: PlacementField): Promise<Candidate[]> {
+  async candidates(field: Field): Promise<Candidate[]> {
     return (await this.survey(field)).candidates;
   }
 
-  async mayRender(template: string, field: PlacementField): Promise<boolean> {
+  async mayRender(template: string, field: Field): Promise<boolean> {
     return (await this.survey(field)).openTemplates.includes(template);
   }
 
   /** Assignments as a values file must hold them: one inside a list becomes the whole list. */
   async wholeLists(assignments: readonly Assignment[]): Promise<Assignment[]> {
-    const values = assignments.some(({ path }) => path.some((step) => typeof step === 'number'))
-      ? await this.values()
-      : {};
+    const values = assignments.some(({ path }) => isInList(path)) ? await this.values() : {};
     return withWholeLists(assignments, () => values);
   }
 

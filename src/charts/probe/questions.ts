@@ -1,11 +1,9 @@
+import type { Field, Item } from '../../fields/field.js';
 import type { Path } from '../../kube/path.js';
-import type { Toleration } from '../../kube/toleration.js';
 import type { Assignment, Spelling } from '../../kube/values.js';
 import type { Workload } from '../../kube/workload.js';
 
-// What can be asked of a chart. sources/ answers by running helm, and plan/ decides what to ask.
-
-export type PlacementField = 'tolerations' | 'nodeSelector';
+// What can be asked of a chart. probe/ answers by running helm, and solve/ decides what to ask.
 
 /** The start of every marker's key. The rest is a number. */
 export const MARKER = 'tolerate.probe/m';
@@ -18,12 +16,12 @@ export interface Candidate {
    * pod, `possible` in any other map that the templates enter.
    */
   evidence: 'declared' | 'named' | 'likely' | 'possible';
-  /** The spelling to try first. For a nodeSelector, `list` means a plain map. */
+  /** The spelling to try first. `list` means plain data, whatever the field. */
   spelling: Spelling;
   /** The spelling to try if it turns out to want a string. */
   stringSpelling: Exclude<Spelling, 'list'>;
-  /** The tolerations that the values hold there now. */
-  current: Toleration[];
+  /** What a new value there would push out. */
+  current: Item[];
   /** For a guess: the templates whose pods it could reach start with this. */
   templates?: string;
 }
@@ -37,7 +35,7 @@ export interface RenderedWorkload extends Workload {
   upgradeOnly?: true;
 }
 
-/** A difference from the plain render, other than in a pod's tolerations or nodeSelector. */
+/** A difference from the plain render, other than in a pod's placement. */
 export interface SideEffect {
   /** The object and field. */
   place: string;
@@ -73,9 +71,9 @@ export type Trial =
 export interface ChartProbe {
   /** Of the plain render. */
   workloads: RenderedWorkload[];
-  candidates(field: PlacementField): Promise<Candidate[]>;
+  candidates(field: Field): Promise<Candidate[]>;
   /** Whether a template has any way to render the field that a guess could find. */
-  mayRender(template: string, field: PlacementField): Promise<boolean>;
+  mayRender(template: string, field: Field): Promise<boolean>;
   /** With `exact`, fields that differ in each render are told from side effects, which can take one more. */
   attempt(assignments: readonly Assignment[], exact: boolean): Promise<Trial>;
 }

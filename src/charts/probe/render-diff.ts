@@ -84,9 +84,7 @@ function differingPaths(before: unknown, after: unknown, path: Path, slots: read
 function changesIn(before: RenderedDocument, after: RenderedDocument | undefined, index: number): Change[] {
   if (before.raw.text.trimEnd() === after?.raw.text.trimEnd()) return [];
   const slots = before.workloads.flatMap(({ within, slots: own }) =>
-    own.flatMap(({ tolerations, nodeSelector }) =>
-      [tolerations, nodeSelector].flatMap((field) => (field ? [[...within, ...field.path]] : [])),
-    ),
+    own.flatMap(({ fields }) => Object.values(fields).map((held) => [...within, ...(held?.path ?? [])])),
   );
   const about = { index, object: describe(identityIn(before)), inWorkload: slots.length > 0 };
   const known = before.duplicates();

@@ -28,11 +28,11 @@ export class RenderedDocument {
 
   private load(): { value: unknown; hasDuplicates: boolean } {
     try {
-      return { value: loadDocument(this.raw, { dialect: 'helm' }), hasDuplicates: false };
+      return { value: loadDocument(this.raw, { readAs: 'helm' }), hasDuplicates: false };
     } catch (failure) {
       if (!(failure instanceof InputError) || failure.diagnostics[0]?.code !== 'yaml-duplicate-key')
         throw failure;
-      return { value: loadDocument(this.raw, { dialect: 'helm', lastKeyWins: true }), hasDuplicates: true };
+      return { value: loadDocument(this.raw, { readAs: 'helm', lastKeyWins: true }), hasDuplicates: true };
     }
   }
 

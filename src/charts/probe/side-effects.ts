@@ -1,9 +1,15 @@
-import { MARKER, type SideEffect } from './questions.js';
+import { FIELDS } from '../../fields/index.js';
 import { formatPath } from '../../kube/path.js';
+import { MARKER, type SideEffect } from './questions.js';
 import type { Change } from './render-diff.js';
 
 const MARKERS = new RegExp(`${MARKER.replaceAll('.', '\\.')}(\\d+)`, 'g');
-const PLACEMENT_WORDS = /tolerat|node.?selector|\b(?:No|PreferNo)(?:Schedule|Execute)\b/i;
+const PLACEMENT_WORDS = new RegExp(
+  [/tolerat|\b(?:No|PreferNo)(?:Schedule|Execute)\b/, ...FIELDS.map(({ probing }) => probing.names)]
+    .map(({ source }) => source)
+    .join('|'),
+  'i',
+);
 const HASH = /[0-9a-f]{5,}/g;
 
 const markersIn = (text: string): number[] => [
@@ -23,8 +29,7 @@ function kindOf(change: Change, before: string, after: string): SideEffect['kind
   if (change.path.length === 0 || !PLACEMENT_WORDS.test(`${formatPath(change.path)} ${before} ${after}`))
     return 'other';
   // A built-in workload has these keys in one place only. A custom resource may have more pods than we know.
-  const isMisplaced =
-    change.inWorkload && /(?:^|\.)(?:tolerations|nodeSelector)$/.test(formatPath(change.path));
+  const isMisplaced = change.inWorkload && FIELDS.some(({ name }) => name === change.path.at(-1));
   return isMisplaced && /^(?:Pod|\w*Set|Deployment|(?:Cron)?Job) /.test(change.object) ? 'broken' : 'echo';
 }
 

@@ -1,12 +1,12 @@
+import { listAt, textAt } from '../../kube/path.js';
 import { identityOf } from '../../kube/workload.js';
-import { fullName } from './choice.js';
-import { listAt, textAt } from '../../repo/objects.js';
-import { wayTo } from '../../repo/scan/kustomizations.js';
-import { asComponent, folderBeside } from '../../sources/kustomize/discover.js';
-import type { Candidate, Description } from '../../repo/scan/candidate.js';
-import { isRelease, type Sighted } from '../../repo/scan/objects.js';
 import { below, isBelow } from '../../repo/repo.js';
+import type { Candidate, Description } from '../../repo/scan/candidate.js';
+import { wayTo } from '../../repo/scan/kustomizations.js';
+import { isRelease, type Sighted } from '../../repo/scan/objects.js';
 import type { Root, Survey } from '../../repo/scan/survey.js';
+import { asComponent, folderBeside } from '../../sources/kustomize/discover.js';
+import { fullName } from './choice.js';
 
 /** A HelmRelease or an Application that has a chart. */
 export interface Release {

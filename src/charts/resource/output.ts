@@ -4,19 +4,19 @@ import { error } from '../../diagnostics/diagnostic.js';
 import { InputError, ToolError } from '../../diagnostics/failure.js';
 import { emitComponent } from '../../forms/component.js';
 import { editInPlace } from '../../forms/in-place.js';
+import { operationsOfEdits, withEdits } from '../../forms/json-patch.js';
 import type { Files, Layout } from '../../forms/layout.js';
-import { operationsOfEdits, withEdits } from '../../forms/object-patch.js';
 import { patchFor, type Patch } from '../../forms/patches.js';
 import { emitValues } from '../../forms/values.js';
 import { physicalPath, showPath, wayFrom } from '../../io/paths.js';
 import { getAt, type Data, type Path } from '../../kube/path.js';
 import { withWholeLists, type Assignment } from '../../kube/values.js';
 import { describe } from '../../kube/workload.js';
-import { listsComponent, loadCatalog, type Found, type Written } from '../../repo/objects.js';
-import type { Placeholders } from '../placeholders.js';
-import type { Edit } from '../../yaml/edit/index.js';
 import type { Emitted, Job } from '../../repo/job.js';
+import { listsComponent, loadCatalog, type Found, type Written } from '../../repo/objects.js';
 import { componentWiring } from '../../repo/wiring.js';
+import type { Edit } from '../../yaml/edit/index.js';
+import type { Placeholders } from '../placeholders.js';
 import { valuesFileOf, withDocument, type Subject } from './subject.js';
 
 /** What is to be written, whatever the form. */

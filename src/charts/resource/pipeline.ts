@@ -2,22 +2,22 @@ import { join } from 'node:path';
 import { InputError } from '../../diagnostics/failure.js';
 import { showPath } from '../../io/paths.js';
 import { getAt } from '../../kube/path.js';
-import { isInList } from '../solve/solve.js';
+import { isInList } from '../../kube/values.js';
+import type { Job, Planned } from '../../repo/job.js';
 import { listsComponent } from '../../repo/objects.js';
-import type { Placeholders } from '../placeholders.js';
-import type { Reading } from './reading.js';
-import { releaseOf, type Release } from '../release.js';
-import { loadValues } from '../values.js';
 import type { Layer } from '../../spec/model.js';
 import { needsNoChart } from '../chartless.js';
 import { planUnseen } from '../declared.js';
 import { outrankingWarnings } from '../outranking.js';
-import type { Job, Planned } from '../../repo/job.js';
+import type { Placeholders } from '../placeholders.js';
 import { planRelease, type PostRendering } from '../planning.js';
+import { releaseOf, type Release } from '../release.js';
+import { loadValues } from '../values.js';
 import { checkUnseen, checkWritten } from './check.js';
 import type { Dialect } from './dialect.js';
 import { emitOutcome } from './output.js';
 import { afterOwnPatches, postRenderPatches } from './post-rendering.js';
+import type { Reading } from './reading.js';
 import { layersOf, loadSubject, type Layers, type Subject } from './subject.js';
 
 const FIXES = {

@@ -1,22 +1,25 @@
 import { error, isError, notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { ToolError } from '../../diagnostics/failure.js';
+import { FIELDS } from '../../fields/index.js';
 import { patchesFor, type Patch } from '../../forms/patches.js';
-import type { RenderedWorkload } from '../probe/questions.js';
 import type { Data } from '../../kube/path.js';
 import { valuesOf } from '../../kube/values.js';
 import { describe } from '../../kube/workload.js';
 import { changesOf } from '../../plan/changes.js';
-import { remaindersOf, type Remainder } from '../solve/remainder.js';
-import type { Placeholders } from '../placeholders.js';
-import type { ValuesLayer } from '../values.js';
+import { planWorkloads, type Job } from '../../repo/job.js';
 import { loadStream } from '../../yaml/load.js';
 import { printYaml } from '../../yaml/print.js';
-import { planWorkloads, type Job } from '../../repo/job.js';
-import { checkRelease } from '../release-check.js';
+import type { Placeholders } from '../placeholders.js';
 import type { PlannedRelease, ReleaseOutput } from '../planning.js';
+import type { RenderedWorkload } from '../probe/questions.js';
+import { checkRelease } from '../release-check.js';
+import { remaindersOf, type Remainder } from '../solve/remainder.js';
+import type { ValuesLayer } from '../values.js';
 import type { Subject } from './subject.js';
 
-const MAY_PLACE_PODS = /tolerations|nodeSelector|\$patch|\/(?:spec|template)\\?["\s]/;
+const MAY_PLACE_PODS = new RegExp(
+  [...FIELDS.map(({ name }) => name), /\$patch|\/(?:spec|template)\\?["\s]/.source].join('|'),
+);
 
 export const componentOf = (patches: readonly Data[]): string | undefined =>
   patches.length > 0

@@ -4,22 +4,22 @@ import { InputError } from '../../diagnostics/failure.js';
 import { refuseSops } from '../../forms/in-place.js';
 import { isWithin, physicalPath, showPath } from '../../io/paths.js';
 import { kindOf, readTextIfPresent } from '../../io/read.js';
-import type { Data } from '../../kube/path.js';
+import { dataAt, type Data } from '../../kube/path.js';
 import { valuesOf } from '../../kube/values.js';
 import { describe } from '../../kube/workload.js';
-import { asWritten } from './choice.js';
-import { dataAt, loadCatalog, standInFor, type Found, type Written } from '../../repo/objects.js';
-import type { Reading, ReferencedValues, Surroundings } from './reading.js';
-import { Repository } from '../../repo/repository.js';
-import { readValuesFile, type ChartReference, type Release } from '../release.js';
+import type { Job } from '../../repo/job.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
+import { loadCatalog, standInFor, type Found, type Written } from '../../repo/objects.js';
+import { Repository } from '../../repo/repository.js';
 import type { DescribedRelease, FileReference } from '../../spec/model.js';
 import { withdraw } from '../../yaml/edit/index.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream } from '../../yaml/stream.js';
 import type { EditedValues } from '../chartless.js';
-import type { Job } from '../../repo/job.js';
+import { readValuesFile, type ChartReference, type Release } from '../release.js';
+import { asWritten } from './choice.js';
 import type { Dialect } from './dialect.js';
+import type { Reading, ReferencedValues, Surroundings } from './reading.js';
 
 /** The HelmRelease or Application of a job, without anything that earlier runs added. */
 export interface Subject {

@@ -1,7 +1,7 @@
-import type { Candidate } from '../probe/questions.js';
+import type { Item } from '../../fields/field.js';
+import { common, without } from '../../fields/multiset.js';
 import { identityKey } from '../../kube/toleration.js';
-import { common, without } from '../../plan/multiset.js';
-import type { Item } from './fields.js';
+import type { Candidate } from '../probe/questions.js';
 import type { SlotReach } from './reach.js';
 
 /** What one slot has and wants, and the paths that feed it. */

@@ -1,6 +1,6 @@
-import type { ChartProbe } from '../probe/questions.js';
+import { TOLERATIONS } from '../../fields/tolerations/index.js';
 import { formatPath } from '../../kube/path.js';
-import { TOLERATIONS } from './fields.js';
+import type { ChartProbe } from '../probe/questions.js';
 import { ReachFinder, type Reach } from './reach.js';
 import { guessesFor } from './search.js';
 import { settingsIn, type Setting } from './solve.js';
@@ -24,7 +24,7 @@ export async function inspectChart(probe: ChartProbe): Promise<Inspection> {
         slots.flatMap((slot) => reach.slots.get(slot)?.paths.map(({ path }) => formatPath(path)) ?? []),
       ),
     ]);
-  const candidates = await probe.candidates('tolerations');
+  const candidates = await probe.candidates(TOLERATIONS);
   const named = candidates.filter(({ evidence }) => evidence === 'named');
   const first = await finder.find(named);
 
@@ -39,7 +39,7 @@ export async function inspectChart(probe: ChartProbe): Promise<Inspection> {
       ...pool,
       ...(await guessesFor(
         probe,
-        'tolerations',
+        TOLERATIONS,
         candidates.filter((each) => each.evidence === evidence),
         lacking,
       )),

@@ -1,8 +1,11 @@
-import type { Candidate, Trial } from '../probe/questions.js';
+import { isDeepStrictEqual } from 'node:util';
+import { valueIn, type Field, type Item } from '../../fields/field.js';
+import { FIELDS } from '../../fields/index.js';
+import { common, without } from '../../fields/multiset.js';
 import type { Assignment } from '../../kube/values.js';
-import { sameSlot } from '../../prove/compare.js';
-import { common, without } from '../../plan/multiset.js';
-import type { Item } from './fields.js';
+import { compareField, sameSlot } from '../../prove/compare.js';
+import type { Candidate, RenderedWorkload, Trial } from '../probe/questions.js';
+import { itemsIn } from './reach.js';
 import { chooseFor, type Draft, type PlannedDemand, type Search } from './search.js';
 
 export interface Proved {
@@ -31,20 +34,38 @@ function damageIn(trial: Trial, { field }: Search, { demands }: Draft): Damage[]
   return demands.flatMap((demand) => {
     const { had, wanted, optional, plan, index } = demand;
     const slot = sameSlot(trial.workloads[index] ?? undefined, plan.slot);
-    const now = slot ? field.read(slot) : [];
+    const now = slot ? itemsIn(slot, field) : [];
     const unwanted = without(had, wanted);
     const lost = without(without(had, unwanted), now);
     const surplus = without(now, [...wanted, ...optional, ...unwanted]);
-    const isBroken = !slot || (slot[field.name]?.malformed && !plan.slot[field.name]?.malformed);
+    const isBroken =
+      !slot || (slot.fields[field.name]?.malformed && !plan.slot.fields[field.name]?.malformed);
     return isBroken || lost.length + surplus.length > 0 ? [{ demand, lost, surplus }] : [];
   });
 }
+
+/** A field that is not being set, and is neither as it was nor as it is wanted. */
+const otherFieldHarmed = (
+  workloads: readonly (RenderedWorkload | null)[],
+  { field, plans, earlier }: Search,
+): Field | undefined =>
+  FIELDS.filter((other) => other !== field).find((other) =>
+    plans.some(({ slots }, index) =>
+      slots.some((plan) => {
+        const [before, now] = [earlier, workloads].map((all) => sameSlot(all[index] ?? undefined, plan.slot));
+        if (!before || !now || isDeepStrictEqual(valueIn(before, other), valueIn(now, other))) return false;
+        return compareField(plan, other, now).length > 0;
+      }),
+    ),
+  );
 
 /** Why a trial cannot be used, if it cannot. */
 function objection(trial: Trial, search: Search, draft: Draft): string | undefined {
   if (!trial.ok) return 'fails the render with these values';
   const effect = trial.sideEffects.find(({ kind }) => kind === 'other' || kind === 'broken');
   if (effect) return `also changes ${effect.place}`;
+  const other = otherFieldHarmed(trial.workloads, search);
+  if (other) return `also changes the ${other.name} of a pod`;
   const [damage] = damageIn(trial, search, draft);
   if (!damage) return undefined;
   return damage.surplus.length > 0
@@ -73,7 +94,10 @@ export async function prove(
 ): Promise<Proved | Culprit> {
   const assignmentsOf = (values: [Candidate, Item[]][]): Assignment[] => [
     ...base,
-    ...values.map(([{ path, spelling }, items]) => ({ path, value: search.field.spell(items, spelling) })),
+    ...values.map(([{ path, spelling }, items]) => ({
+      path,
+      value: search.field.probing.spell(items, spelling),
+    })),
   ];
   let draft = first;
   for (let repairs = 0; ; repairs++) {

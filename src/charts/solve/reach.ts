@@ -1,9 +1,9 @@
-import { MARKER, type Candidate, type ChartProbe, isGuess, type Trial } from '../probe/questions.js';
+import { valueIn, type Field, type Item } from '../../fields/field.js';
 import { formatPath, startsWith } from '../../kube/path.js';
 import type { Assignment } from '../../kube/values.js';
 import type { Slot } from '../../kube/workload.js';
 import { sameSlot } from '../../prove/compare.js';
-import type { FieldAccess, Item } from './fields.js';
+import { isGuess, MARKER, type Candidate, type ChartProbe, type Trial } from '../probe/questions.js';
 
 /** What one slot shows while every candidate holds a marker. */
 export interface SlotReach {
@@ -30,7 +30,7 @@ export class ReachFinder {
 
   constructor(
     private readonly probe: ChartProbe,
-    private readonly field: FieldAccess,
+    private readonly field: Field,
     /** Set in every render. */
     private readonly base: readonly Assignment[],
   ) {}
@@ -38,7 +38,7 @@ export class ReachFinder {
   private mark(candidates: readonly Candidate[]): Promise<Trial> {
     const markers = candidates.map(({ path, spelling }, index) => ({
       path,
-      value: this.field.spell([this.field.marker(MARKER + index)], spelling),
+      value: this.field.probing.spell([this.field.probing.marker(MARKER + index)], spelling),
     }));
     return this.probe.attempt([...markers, ...this.base], false);
   }
@@ -51,10 +51,11 @@ export class ReachFinder {
     const isDamaged = this.probe.workloads.some(({ slots }, index) =>
       slots.some((slot) => {
         const now = sameSlot(trial.workloads[index] ?? undefined, slot);
-        if (!now || (now[this.field.name]?.malformed && !slot[this.field.name]?.malformed)) return true;
-        return this.field
-          .read(now)
-          .some((item) => markerIn(item) === -1 && JSON.stringify(item).includes(MARKER));
+        if (!now || (now.fields[this.field.name]?.malformed && !slot.fields[this.field.name]?.malformed))
+          return true;
+        return itemsIn(now, this.field).some(
+          (item) => markerIn(item) === -1 && JSON.stringify(item).includes(MARKER),
+        );
       }),
     );
     return wrong.length > 0 || isDamaged ? at(wrong.flatMap(({ markers }) => markers)) : undefined;
@@ -119,7 +120,7 @@ export class ReachFinder {
     const reach: Reach = { slots: new Map(), echoes: new Map() };
     for (const [index, { slots }] of this.probe.workloads.entries()) {
       for (const slot of slots) {
-        const items = this.field.read(sameSlot(workloads[index] ?? undefined, slot) ?? slot);
+        const items = itemsIn(sameSlot(workloads[index] ?? undefined, slot) ?? slot, this.field);
         const paths = [...new Set(items.flatMap((item) => candidates[markerIn(item)] ?? []))];
         reach.slots.set(slot, { paths, fixed: items.filter((item) => markerIn(item) === -1) });
       }
@@ -132,3 +133,5 @@ export class ReachFinder {
     return reach;
   }
 }
+
+export const itemsIn = (slot: Slot, field: Field): Item[] => field.probing.items(valueIn(slot, field));

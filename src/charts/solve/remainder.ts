@@ -1,7 +1,8 @@
-import type { RenderedWorkload } from '../probe/questions.js';
-import { compareSlot, sameSlot } from '../../prove/compare.js';
+import { FIELDS } from '../../fields/index.js';
+import { changesSlot, planOf } from '../../plan/changes.js';
 import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
-import { changesSlot } from '../../plan/plan.js';
+import { compareField, sameSlot } from '../../prove/compare.js';
+import type { RenderedWorkload } from '../probe/questions.js';
 
 /** A workload that the values leave short. */
 export interface Remainder {
@@ -12,13 +13,11 @@ export interface Remainder {
 
 export function remainingIn(plan: SlotPlan, rendered: RenderedWorkload): SlotPlan {
   const slot = sameSlot(rendered, plan.slot) ?? plan.slot;
-  const labels = slot.nodeSelector?.value ?? {};
-  const changed =
-    compareSlot({ ...plan, addedSelector: {} }, { ...slot, nodeSelector: plan.slot.nodeSelector }).length > 0;
-  const addedSelector = Object.fromEntries(
-    Object.entries(plan.addedSelector).filter(([key]) => !Object.hasOwn(labels, key)),
-  );
-  return { ...plan, slot, changed, addedSelector };
+  const fields = FIELDS.map((field) => {
+    const changed = Boolean(slot.fields[field.name]) && compareField(plan, field, slot).length > 0;
+    return [field.name, { ...planOf(plan, field), changed }];
+  });
+  return { slot, fields: Object.fromEntries(fields) };
 }
 
 /** `rendered` has what each planned workload became, in the same order. */

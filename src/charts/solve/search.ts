@@ -1,9 +1,10 @@
-import type { Candidate, ChartProbe, PlacementField } from '../probe/questions.js';
+import type { Field } from '../../fields/field.js';
 import { formatPath } from '../../kube/path.js';
+import { planOf } from '../../plan/changes.js';
 import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
+import type { Candidate, ChartProbe, RenderedWorkload } from '../probe/questions.js';
 import { choose, type Choice, type Demand } from './choice.js';
-import type { FieldAccess } from './fields.js';
-import type { Reach, ReachFinder } from './reach.js';
+import { itemsIn, type Reach, type ReachFinder } from './reach.js';
 
 export interface PlannedDemand extends Demand {
   plan: SlotPlan;
@@ -21,8 +22,10 @@ export interface Draft extends Choice {
 export interface Search {
   probe: ChartProbe;
   finder: ReachFinder;
-  field: FieldAccess;
+  field: Field;
   plans: readonly WorkloadPlan[];
+  /** The workloads as the values of the earlier fields render them. */
+  earlier: readonly (RenderedWorkload | null)[];
 }
 
 const MAX_PEELS = 6;
@@ -37,10 +40,10 @@ async function draftFor({ finder, field, plans }: Search, pool: readonly Candida
   const demands = plans.flatMap(({ slots }, index) =>
     slots.map((plan): PlannedDemand => ({
       ...(reach.slots.get(plan.slot) ?? { paths: [], fixed: [] }),
-      had: field.read(plan.slot),
-      wanted: field.wanted(plan),
-      optional: field.optional(plan),
-      need: field.changes(plan) ? 'change' : 'none',
+      had: itemsIn(plan.slot, field),
+      wanted: field.probing.items(planOf(plan, field).wanted),
+      optional: field.probing.optional?.(planOf(plan, field)) ?? [],
+      need: planOf(plan, field).changed ? 'change' : 'none',
       plan,
       index,
     })),
@@ -51,7 +54,7 @@ async function draftFor({ finder, field, plans }: Search, pool: readonly Candida
 /** The guesses that could reach the workloads with these indexes. */
 export async function guessesFor(
   probe: ChartProbe,
-  field: PlacementField,
+  field: Field,
   candidates: readonly Candidate[],
   indexes: readonly number[],
 ): Promise<Candidate[]> {
@@ -90,7 +93,7 @@ export async function search(
     const more =
       evidence === 'named'
         ? withEvidence(evidence)
-        : await guessesFor(probe, field.name, withEvidence(evidence), short);
+        : await guessesFor(probe, field, withEvidence(evidence), short);
     // With nothing declared, the named paths are probed in any case: some may be run-time settings.
     const isWanted = short.length > 0 || (evidence === 'named' && pool.length === 0);
     if (!isWanted || more.length === 0) continue;

@@ -1,3 +1,11 @@
+import type { Field } from '../../fields/field.js';
+import { FIELDS } from '../../fields/index.js';
+import { TOLERATIONS } from '../../fields/tolerations/index.js';
+import { formatPath, type Path } from '../../kube/path.js';
+import { isInList, type Assignment, type Spelling } from '../../kube/values.js';
+import type { Slot } from '../../kube/workload.js';
+import { planOf } from '../../plan/changes.js';
+import type { WorkloadPlan } from '../../plan/model.js';
 import {
   isGuess,
   type Candidate,
@@ -5,11 +13,6 @@ import {
   type RenderedWorkload,
   type SideEffect,
 } from '../probe/questions.js';
-import { formatPath, type Path } from '../../kube/path.js';
-import type { Assignment, Spelling } from '../../kube/values.js';
-import type { Slot } from '../../kube/workload.js';
-import type { WorkloadPlan } from '../../plan/model.js';
-import { NODE_SELECTOR, TOLERATIONS, type FieldAccess } from './fields.js';
 import { prove } from './proof.js';
 import { ReachFinder, type Reach } from './reach.js';
 import { remainingIn } from './remainder.js';
@@ -42,8 +45,6 @@ export interface SolveOptions {
   mayEnterList(path: Path): boolean;
 }
 
-export const isInList = (path: Path): boolean => path.some((step) => typeof step === 'number');
-
 export function settingsIn({ slots, echoes }: Reach): Setting[] {
   const reaching = new Set([...slots.values()].flatMap(({ paths }) => paths));
   const found = [...echoes].filter(([candidate]) => !isGuess(candidate) && !reaching.has(candidate));
@@ -62,16 +63,16 @@ export function settingsIn({ slots, echoes }: Reach): Setting[] {
 async function solveField(
   probe: ChartProbe,
   plans: readonly WorkloadPlan[],
-  field: FieldAccess,
+  field: Field,
   options: SolveOptions,
   before: Solution,
 ): Promise<Solution> {
   const declared = field === TOLERATIONS ? options.declared : [];
   const taken = new Set(declared.map(({ path }) => formatPath(path)));
-  const found = (await probe.candidates(field.name)).filter(({ path }) => !taken.has(formatPath(path)));
+  const found = (await probe.candidates(field)).filter(({ path }) => !taken.has(formatPath(path)));
   const isUsable = ({ path }: Candidate): boolean => !isInList(path) || options.mayEnterList(path);
   const finder = new ReachFinder(probe, field, before.assignments);
-  const context = { probe, finder, field, plans };
+  const context = { probe, finder, field, plans, earlier: before.rendered };
   const obstacles = new Map(before.obstacles);
   const note = (slot: Slot, text: string): unknown =>
     obstacles.set(slot, [...new Set([...(obstacles.get(slot) ?? []), text])]);
@@ -92,7 +93,7 @@ async function solveField(
     const { draft, assignments, trial } = outcome;
     const isShort = ({ plan, index }: PlannedDemand): boolean => {
       const workload = trial.workloads[index];
-      return Boolean(workload && field.changes(remainingIn(plan, workload)));
+      return Boolean(workload && planOf(remainingIn(plan, workload), field).changed);
     };
     for (const { plan, paths, wanted } of draft.demands.filter(isShort)) {
       for (const path of paths) {
@@ -146,8 +147,9 @@ export async function solve(
     obstacles: new Map(),
     reaching: new Set(),
   };
-  for (const field of [TOLERATIONS, NODE_SELECTOR]) {
-    const isNeeded = field === TOLERATIONS || plans.some(({ slots }) => slots.some(field.changes));
+  for (const field of FIELDS) {
+    const isNeeded =
+      field === TOLERATIONS || plans.some(({ slots }) => slots.some((plan) => planOf(plan, field).changed));
     if (isNeeded) solution = await solveField(probe, plans, field, options, solution);
   }
   return solution;

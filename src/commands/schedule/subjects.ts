@@ -1,11 +1,14 @@
 import { resolve } from 'node:path';
 import { error, warning, type Diagnostic, type Position } from '../../diagnostics/diagnostic.js';
 import { allOrFail, throwOnErrors } from '../../diagnostics/failure.js';
+import { valueIn, type Field } from '../../fields/field.js';
+import { FIELDS } from '../../fields/index.js';
 import { readStdin, STDIN } from '../../io/read.js';
-import { placementOf, type Placement } from '../../kube/fit.js';
+import { placementOf } from '../../kube/fit.js';
 import { formatPath, getAt } from '../../kube/path.js';
-import { describe, type Slot, type Workload } from '../../kube/workload.js';
-import { tolerationsOf } from '../../plan/merge.js';
+import type { Slot, Workload } from '../../kube/workload.js';
+import { planOf } from '../../plan/changes.js';
+import { malformedWorkload } from '../../plan/plan.js';
 import type { Pod, Subject } from '../../plan/schedule/matrix.js';
 import { mayMakePods, workloadsOf } from '../../repo/documents.js';
 import { loadManifests, type Manifests } from '../../repo/manifests.js';
@@ -19,19 +22,23 @@ export interface Subjects {
   findings: Diagnostic[];
 }
 
-const podOf = ({ slots }: Workload, { tolerations: { path } }: Slot, placement: Placement): Pod =>
-  slots.length === 1 ? { placement } : { path: formatPath(path), placement };
+function podOf({ slots }: Workload, slot: Slot, valueOf: (field: Field) => unknown): Pod {
+  const placement = placementOf(
+    slot,
+    Object.fromEntries(FIELDS.map((field) => [field.name, valueOf(field)])),
+  );
+  return slots.length === 1 ? { placement } : { path: formatPath(slot.tolerations.path), placement };
+}
 
 /** A verdict that passed over a list or selector of the wrong type would be a guess. */
 function rejectMalformed(workloads: readonly Workload[], otherwiseAt?: Position): void {
   const problems: Diagnostic[] = [];
   for (const workload of workloads) {
-    for (const { tolerations, nodeSelector } of workload.slots) {
-      const field = tolerations.malformed ? tolerations : nodeSelector;
-      if (!field?.malformed) continue;
-      const message = `${describe(workload)}: ${formatPath(field.path)} or a parent of it has the wrong type`;
-      const fix = 'make tolerations a list of mappings, and nodeSelector a mapping';
-      problems.push(error('malformed-workload', message, fix, workload.at ?? otherwiseAt));
+    for (const { fields } of workload.slots) {
+      for (const field of FIELDS) {
+        const held = fields[field.name];
+        if (held?.malformed) problems.push(malformedWorkload(workload, held, field, otherwiseAt));
+      }
     }
   }
   throwOnErrors(problems);
@@ -45,7 +52,7 @@ function subjectsOfJob({ job: { target }, planned }: Finished<unknown>): Subject
     workload,
     at: workload.at ?? target.at,
     pods: (planned.assumed ? [] : slots).map((plan) =>
-      podOf(workload, plan.slot, placementOf(plan.slot, tolerationsOf(plan), plan.addedSelector)),
+      podOf(workload, plan.slot, (field) => planOf(plan, field).wanted),
     ),
   }));
   return planned.blind?.length ? [...seen, { component, environment, pods: [] }] : seen;
@@ -96,7 +103,7 @@ export async function manifestSubjects(patterns: readonly string[], run: Run): P
       environment: null,
       workload,
       at: workload.at,
-      pods: workload.slots.map((slot) => podOf(workload, slot, placementOf(slot))),
+      pods: workload.slots.map((slot) => podOf(workload, slot, (field) => valueIn(slot, field))),
     })),
     findings: [...read.flatMap((each) => each.findings), ...(workloads.length === 0 ? [none] : [])],
   };

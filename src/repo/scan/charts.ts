@@ -1,9 +1,8 @@
 import satisfies from 'semver/functions/satisfies.js';
-import { getAt, type Data } from '../../kube/path.js';
-import type { Candidate, Description } from './candidate.js';
-import { listAt, textAt } from '../objects.js';
-import { KINDS, readMap } from './objects.js';
+import { getAt, listAt, textAt, type Data } from '../../kube/path.js';
 import { addTo, below, folderOf, foldersAbove, nameOf, type Repo } from '../repo.js';
+import type { Candidate, Description } from './candidate.js';
+import { KINDS, readMap } from './objects.js';
 
 interface Chart {
   /** Its folder, or its archive. */

@@ -1,8 +1,7 @@
-import { isData, type Data } from '../../kube/path.js';
+import { isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { KUSTOMIZATION_NAMES } from '../kustomization.js';
-import { listAt, textAt } from '../objects.js';
-import { readMap } from './objects.js';
 import { below, folderOf, nameOf, type Repo } from '../repo.js';
+import { readMap } from './objects.js';
 
 /** One kustomization file, with its paths resolved. */
 export interface Kustomization {

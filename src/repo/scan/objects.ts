@@ -1,12 +1,13 @@
 import { collecting } from '../../diagnostics/failure.js';
+import { workloadsIn } from '../../fields/workloads.js';
 import { isBuiltInGroup, kindTable } from '../../kube/kinds.js';
 import { isData, type Data } from '../../kube/path.js';
-import { groupOf, identityOf, isListKind, objectsIn, workloadsIn } from '../../kube/workload.js';
+import { groupOf, identityOf, isListKind, objectsIn } from '../../kube/workload.js';
 import { loadDocument, loadStream } from '../../yaml/load.js';
 import { contentStart, peek, splitStream, type RawDocument } from '../../yaml/stream.js';
 import { hidesKind } from '../documents.js';
-import { RELEASE_KINDS } from '../unreached.js';
 import type { Repo } from '../repo.js';
+import { RELEASE_KINDS } from '../unreached.js';
 
 export const KINDS = kindTable();
 

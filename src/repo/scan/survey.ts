@@ -1,9 +1,8 @@
-import { getAt, isData, type Data } from '../../kube/path.js';
-import { listAt, textAt } from '../objects.js';
+import { getAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { addTo, below, folderOf, foldersAbove, type Repo } from '../repo.js';
 import { Charts } from './charts.js';
 import { layersOf, readKustomizations, type Kustomization } from './kustomizations.js';
 import { isInert, isRelease, isWorkload, readContents, type Contents, type Sighted } from './objects.js';
-import { addTo, below, folderOf, foldersAbove, type Repo } from '../repo.js';
 
 /** A kustomization that is deployed. */
 export interface Root {

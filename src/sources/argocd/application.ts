@@ -1,9 +1,3 @@
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { collecting, InputError } from '../../diagnostics/failure.js';
-import { kindOf } from '../../io/read.js';
-import { isData, type Data } from '../../kube/path.js';
-import { describe } from '../../kube/workload.js';
-import { dataAt, listAt, textAt, type Found } from '../../repo/objects.js';
 import { mapStrings } from '../../charts/placeholders.js';
 import {
   setFileFlags,
@@ -12,6 +6,12 @@ import {
   type Surroundings,
 } from '../../charts/resource/reading.js';
 import { loadValues, type ValuesLayer } from '../../charts/values.js';
+import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { collecting, InputError } from '../../diagnostics/failure.js';
+import { kindOf } from '../../io/read.js';
+import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { describe } from '../../kube/workload.js';
+import type { Found } from '../../repo/objects.js';
 import { applicationPath, chartOf, helmSourceOf, inlineOf, type AppSource } from './helm-source.js';
 import { Template } from './template.js';
 import { ValueFiles } from './value-files.js';

@@ -1,11 +1,10 @@
-import type { Data } from '../../kube/path.js';
+import { releaseCandidates } from '../../charts/resource/discover.js';
+import { textAt, type Data } from '../../kube/path.js';
 import { identityOf } from '../../kube/workload.js';
-import { Template } from './template.js';
-import { textAt } from '../../repo/objects.js';
 import type { Candidate, Description, Reason } from '../../repo/scan/candidate.js';
 import { isRelease } from '../../repo/scan/objects.js';
-import { releaseCandidates } from '../../charts/resource/discover.js';
 import { argoSources, type Survey } from '../../repo/scan/survey.js';
+import { Template } from './template.js';
 
 /** What to say of a source's chart, or why that cannot be had. Undefined for a source that is no chart. */
 function chartOf(

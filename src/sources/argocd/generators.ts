@@ -1,5 +1,4 @@
-import { isData, type Data } from '../../kube/path.js';
-import { dataAt, listAt } from '../../repo/objects.js';
+import { dataAt, isData, listAt, type Data } from '../../kube/path.js';
 
 /** The parameters of one Application of an ApplicationSet, by names such as `values.chart`. */
 export type Parameters = Map<string, string>;

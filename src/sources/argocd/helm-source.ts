@@ -1,14 +1,14 @@
 import { basename, join } from 'node:path';
+import type { ChartReference } from '../../charts/release.js';
+import { narrowed } from '../../charts/resource/choice.js';
+import type { Surroundings } from '../../charts/resource/reading.js';
 import { error } from '../../diagnostics/diagnostic.js';
 import { InputError } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { kindOf } from '../../io/read.js';
-import { getAt, isData, type Data, type Path } from '../../kube/path.js';
+import { dataAt, getAt, isData, listAt, textAt, type Data, type Path } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
-import { narrowed } from '../../charts/resource/choice.js';
-import { dataAt, listAt, textAt, type Found } from '../../repo/objects.js';
-import type { Surroundings } from '../../charts/resource/reading.js';
-import type { ChartReference } from '../../charts/release.js';
+import type { Found } from '../../repo/objects.js';
 import { Template } from './template.js';
 
 /** One source of an Application, and its place in the object. */

@@ -1,17 +1,17 @@
+import { masked } from '../../charts/placeholders.js';
+import type { Surroundings } from '../../charts/resource/reading.js';
 import { error } from '../../diagnostics/diagnostic.js';
 import { InputError } from '../../diagnostics/failure.js';
 import { valuesEdits } from '../../forms/values-edits.js';
-import type { Data, Path } from '../../kube/path.js';
+import { dataAt, type Data, type Path } from '../../kube/path.js';
 import type { Assignment } from '../../kube/values.js';
 import { describe } from '../../kube/workload.js';
+import type { Found, Written } from '../../repo/objects.js';
+import { canMark, editDocument, withdraw, type Edit } from '../../yaml/edit/index.js';
+import type { RawDocument } from '../../yaml/stream.js';
 import { inValuesString } from './application.js';
 import { helmSourceOf, inlineOf } from './helm-source.js';
 import { Template } from './template.js';
-import { dataAt, type Found, type Written } from '../../repo/objects.js';
-import { masked } from '../../charts/placeholders.js';
-import type { Surroundings } from '../../charts/resource/reading.js';
-import { canMark, editDocument, withdraw, type Edit } from '../../yaml/edit/index.js';
-import type { RawDocument } from '../../yaml/stream.js';
 
 const asDocument = (text: string): RawDocument => ({ text, file: 'helm.values', line: 1 });
 

@@ -1,8 +1,9 @@
+import { Placeholders } from '../../charts/placeholders.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/format.js';
+import { listAt, textAt } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
-import { listAt, textAt, type Found } from '../../repo/objects.js';
-import { Placeholders } from '../../charts/placeholders.js';
+import type { Found } from '../../repo/objects.js';
 import { evaluate, parameterIn, parameterSets, TEMPLATE_ACTION, type Parameters } from './generators.js';
 
 const NOTHING = /(?!)/g;

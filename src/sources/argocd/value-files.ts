@@ -1,20 +1,20 @@
 import { join } from 'node:path';
 import picomatch from 'picomatch';
-import { error, notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { collecting, InputError } from '../../diagnostics/failure.js';
-import { chooseFrom } from '../../diagnostics/suggest.js';
-import { findManifests } from '../../io/find-files.js';
-import { physicalPath, showPath } from '../../io/paths.js';
-import { kindOf, notFound } from '../../io/read.js';
-import type { Data } from '../../kube/path.js';
-import { dataAt, isOurValuesFile, listAt, textAt, type Found } from '../../repo/objects.js';
+import type { ChartReference } from '../../charts/release.js';
 import {
   fileOfChart,
   unreadValues,
   type ReferencedValues,
   type Surroundings,
 } from '../../charts/resource/reading.js';
-import type { ChartReference } from '../../charts/release.js';
+import { error, notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { collecting, InputError } from '../../diagnostics/failure.js';
+import { chooseFrom } from '../../diagnostics/suggest.js';
+import { findManifests } from '../../io/find-files.js';
+import { physicalPath, showPath } from '../../io/paths.js';
+import { kindOf, notFound } from '../../io/read.js';
+import { dataAt, listAt, textAt, type Data } from '../../kube/path.js';
+import { isOurValuesFile, type Found } from '../../repo/objects.js';
 import { sourcesOf } from './helm-source.js';
 import type { Template } from './template.js';
 

@@ -1,17 +1,17 @@
 import { join, posix } from 'node:path';
+import type { Placeholders } from '../../charts/placeholders.js';
+import type { ChartReference } from '../../charts/release.js';
+import { fullName } from '../../charts/resource/choice.js';
+import { fileOfChart, type Surroundings } from '../../charts/resource/reading.js';
+import { loadValues, type ValuesLayer } from '../../charts/values.js';
 import { error } from '../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../diagnostics/failure.js';
 import { formatPosition, listed } from '../../diagnostics/format.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { kindOf } from '../../io/read.js';
-import { getAt, isData, type Data } from '../../kube/path.js';
+import { dataAt, getAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
-import { fullName } from '../../charts/resource/choice.js';
-import { dataAt, listAt, textAt, type Found } from '../../repo/objects.js';
-import type { Placeholders } from '../../charts/placeholders.js';
-import { fileOfChart, type Surroundings } from '../../charts/resource/reading.js';
-import type { ChartReference } from '../../charts/release.js';
-import { loadValues, type ValuesLayer } from '../../charts/values.js';
+import type { Found } from '../../repo/objects.js';
 import { lookUp } from './references.js';
 import { VARIABLE } from './substitution.js';
 

@@ -1,9 +1,8 @@
-import { getAt } from '../../kube/path.js';
-import { textAt } from '../../repo/objects.js';
+import { releaseCandidates } from '../../charts/resource/discover.js';
+import { getAt, textAt } from '../../kube/path.js';
+import { addTo, folderOf } from '../../repo/repo.js';
 import type { Candidate, Description } from '../../repo/scan/candidate.js';
 import { isRelease, type Sighted } from '../../repo/scan/objects.js';
-import { releaseCandidates } from '../../charts/resource/discover.js';
-import { addTo, folderOf } from '../../repo/repo.js';
 import type { Survey } from '../../repo/scan/survey.js';
 
 /** The sources that a `chartRef` or `sourceRef` can name, by kind and name. */

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
+import { Placeholders } from '../../charts/placeholders.js';
+import type { Reading, Surroundings } from '../../charts/resource/reading.js';
 import { error, notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
-import { isData, type Data } from '../../kube/path.js';
+import { dataAt, isData, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
-import { dataAt, textAt, type Found } from '../../repo/objects.js';
-import { Placeholders } from '../../charts/placeholders.js';
-import type { Reading, Surroundings } from '../../charts/resource/reading.js';
+import type { Found } from '../../repo/objects.js';
 import { FluxChart } from './chart.js';
 import { patchesOf } from './post-renderers.js';
 import { agreed, deployersOf } from './references.js';

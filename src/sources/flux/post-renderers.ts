@@ -1,8 +1,7 @@
 import { collecting } from '../../diagnostics/failure.js';
-import { isData, type Data } from '../../kube/path.js';
+import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { identityOf, isTestHook, type Workload } from '../../kube/workload.js';
 import { loadStream } from '../../yaml/load.js';
-import { dataAt, listAt, textAt } from '../../repo/objects.js';
 
 /** A merge patch with no target names its own. With one, it may be applied to the workloads alone. */
 function targeted(patch: Data): Data[] {

@@ -1,18 +1,18 @@
 import { dirname, join } from 'node:path';
+import type { RenderedWorkload } from '../../charts/probe/questions.js';
+import { chooseRelease } from '../../charts/resource/choice.js';
+import { planDescribed } from '../../charts/resource/pipeline.js';
+import type { Surroundings } from '../../charts/resource/reading.js';
 import { valuesEdits } from '../../forms/values-edits.js';
 import { showPath, wayFrom } from '../../io/paths.js';
-import type { RenderedWorkload } from '../../charts/probe/questions.js';
-import type { Data } from '../../kube/path.js';
-import { isHelmRelease, readHelmRelease } from './helm-release.js';
-import { isPostRendered, neverRuns } from './post-renderers.js';
-import { chooseRelease } from '../../charts/resource/choice.js';
-import { dataAt, listAt, type Found } from '../../repo/objects.js';
-import type { Surroundings } from '../../charts/resource/reading.js';
+import { dataAt, listAt, type Data } from '../../kube/path.js';
+import type { Job, Pipeline } from '../../repo/job.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
+import type { Found } from '../../repo/objects.js';
 import type { DescribedRelease } from '../../spec/model.js';
 import { printFlow } from '../../yaml/print.js';
-import { planDescribed } from '../../charts/resource/pipeline.js';
-import type { Job, Pipeline } from '../../repo/job.js';
+import { isHelmRelease, readHelmRelease } from './helm-release.js';
+import { isPostRendered, neverRuns } from './post-renderers.js';
 
 const specOf = ({ object }: Found): Data => dataAt(object, 'spec');
 const inlineValues = (found: Found): Data => dataAt(specOf(found), 'values');

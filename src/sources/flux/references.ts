@@ -1,8 +1,9 @@
 import { dirname, join } from 'node:path';
-import { isWithin } from '../../io/paths.js';
 import { narrowed } from '../../charts/resource/choice.js';
-import { textAt, type Found } from '../../repo/objects.js';
 import type { Surroundings } from '../../charts/resource/reading.js';
+import { isWithin } from '../../io/paths.js';
+import { textAt } from '../../kube/path.js';
+import type { Found } from '../../repo/objects.js';
 
 export interface Reference {
   kind: string;

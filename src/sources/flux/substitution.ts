@@ -56,6 +56,6 @@ export const fillObject = (value: unknown, placeholders: Placeholders): unknown 
   mapStrings(value, (typed) => {
     const text = placeholders.fill(typed);
     if (text === typed || printYaml(typed) !== `${typed}\n`) return text;
-    const read = collecting([], () => loadDocument({ text, file: '', line: 1 }, { dialect: 'helm' }));
+    const read = collecting([], () => loadDocument({ text, file: '', line: 1 }, { readAs: 'helm' }));
     return read === undefined ? text : read;
   });

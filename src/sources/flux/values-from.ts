@@ -1,13 +1,13 @@
 import { dirname } from 'node:path';
+import type { Placeholders } from '../../charts/placeholders.js';
+import { unreadValues, type ReferencedValues, type Surroundings } from '../../charts/resource/reading.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { physicalPath } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
-import { getAt, isData, type Data } from '../../kube/path.js';
-import { isSops } from '../../yaml/edit/index.js';
-import { dataAt, generatorFiles, isOurValuesFile, listAt, textAt, type Found } from '../../repo/objects.js';
-import type { Placeholders } from '../../charts/placeholders.js';
-import { unreadValues, type ReferencedValues, type Surroundings } from '../../charts/resource/reading.js';
+import { dataAt, getAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
+import { generatorFiles, isOurValuesFile, type Found } from '../../repo/objects.js';
+import { isSops } from '../../yaml/edit/index.js';
 import { lookUp, meantBy, type Reference } from './references.js';
 
 const GENERATORS = { ConfigMap: 'configMapGenerator', Secret: 'secretGenerator' };

@@ -1,14 +1,13 @@
 import { posix } from 'node:path';
-import { collecting } from '../../diagnostics/failure.js';
-import { isData, type Data } from '../../kube/path.js';
-import { loadStream } from '../../yaml/load.js';
-import { TEMPLATE_ACTION } from '../argocd/generators.js';
-import { dataAt, listAt, textAt } from '../../repo/objects.js';
 import { mapStrings, masked } from '../../charts/placeholders.js';
+import { collecting } from '../../diagnostics/failure.js';
+import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { addTo, below, folderOf, type Repo } from '../../repo/repo.js';
 import type { Candidate, Description } from '../../repo/scan/candidate.js';
 import { readMap } from '../../repo/scan/objects.js';
-import { addTo, below, folderOf, type Repo } from '../../repo/repo.js';
 import type { Survey } from '../../repo/scan/survey.js';
+import { loadStream } from '../../yaml/load.js';
+import { TEMPLATE_ACTION } from '../argocd/generators.js';
 
 /** A release as it is typed. Only helmfile can evaluate its templates. */
 interface Release {

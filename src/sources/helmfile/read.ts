@@ -1,27 +1,28 @@
 import { dirname, join } from 'node:path';
+import { needsNoChart, type EditedValues } from '../../charts/chartless.js';
+import { probed } from '../../charts/helm-chart.js';
+import { valuesHome, type ValuesHome } from '../../charts/helm-values.js';
+import { outrankingWarnings } from '../../charts/outranking.js';
+import type { PostRendering } from '../../charts/planning.js';
+import { readValuesFile, releaseOf } from '../../charts/release.js';
+import { fullName } from '../../charts/resource/choice.js';
+import type { ReferencedValues } from '../../charts/resource/reading.js';
+import { valuesFileOf } from '../../charts/resource/subject.js';
+import { loadValues } from '../../charts/values.js';
 import { error, warning } from '../../diagnostics/diagnostic.js';
 import { InputError } from '../../diagnostics/failure.js';
 import { listed, shellLine } from '../../diagnostics/format.js';
 import { helmPluginFolder } from '../../io/helm-plugin.js';
 import { showPath, wayFrom } from '../../io/paths.js';
-import { fullName } from '../../charts/resource/choice.js';
-import { isOurValuesFile, listAt } from '../../repo/objects.js';
-import type { ReferencedValues } from '../../charts/resource/reading.js';
-import { readValuesFile, releaseOf } from '../../charts/release.js';
-import { loadValues } from '../../charts/values.js';
-import { readHelmfile, type HelmfileRelease } from './release.js';
-import { filesOf, readHelmfileValues, type HelmfileValues } from './values.js';
+import { listAt } from '../../kube/path.js';
+import type { Job, Pipeline } from '../../repo/job.js';
+import { isOurValuesFile } from '../../repo/objects.js';
 import type { DescribedRelease } from '../../spec/model.js';
 import { printFlow } from '../../yaml/print.js';
-import { needsNoChart, type EditedValues } from '../../charts/chartless.js';
-import { valuesFileOf } from '../../charts/resource/subject.js';
-import { probed } from '../../charts/helm-chart.js';
 import { injectWords } from '../helm/commands.js';
-import { valuesHome, type ValuesHome } from '../../charts/helm-values.js';
 import { unrendered } from '../helm/read.js';
-import { outrankingWarnings } from '../../charts/outranking.js';
-import type { Job, Pipeline } from '../../repo/job.js';
-import type { PostRendering } from '../../charts/planning.js';
+import { readHelmfile, type HelmfileRelease } from './release.js';
+import { filesOf, readHelmfileValues, type HelmfileValues } from './values.js';
 
 const FIXES = {
   values: 'move the list to an earlier values file, or use "emit: values" and list our file last',

@@ -1,12 +1,11 @@
 import { dirname, resolve } from 'node:path';
-import { kindOf } from '../../io/read.js';
-import { getAt, type Data } from '../../kube/path.js';
-import type { DescribedRelease } from '../../spec/model.js';
-import type { SourceContext } from '../../repo/workspace.js';
-import { chooseRelease, fullName } from '../../charts/resource/choice.js';
-import { listAt, textAt } from '../../repo/objects.js';
-import { setFileFlags } from '../../charts/resource/reading.js';
 import type { ChartReference, Described } from '../../charts/release.js';
+import { chooseRelease, fullName } from '../../charts/resource/choice.js';
+import { setFileFlags } from '../../charts/resource/reading.js';
+import { kindOf } from '../../io/read.js';
+import { getAt, listAt, textAt, type Data } from '../../kube/path.js';
+import type { SourceContext } from '../../repo/workspace.js';
+import type { DescribedRelease } from '../../spec/model.js';
 import { buildState, type StateRelease } from './state.js';
 
 export interface HelmfileRelease {

@@ -6,11 +6,10 @@ import { findTool, missingTool, runProgram } from '../../io/process.js';
 import { kindOf, notFound } from '../../io/read.js';
 import { withShadow } from '../../io/shadow.js';
 import { walk } from '../../io/walk.js';
-import { isData, type Data } from '../../kube/path.js';
+import { isData, listAt, textAt, type Data } from '../../kube/path.js';
 import type { DescribedRelease } from '../../spec/model.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream } from '../../yaml/stream.js';
-import { listAt, textAt } from '../../repo/objects.js';
 
 /** One release of what `helmfile build` prints: templates, bases and inheritance are resolved. */
 export interface StateRelease {

@@ -1,14 +1,15 @@
 import { dirname, resolve } from 'node:path';
+import { fullName } from '../../charts/resource/choice.js';
+import { unreadValues, type ReferencedValues } from '../../charts/resource/reading.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../diagnostics/failure.js';
 import { findManifests } from '../../io/find-files.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { kindOf, notFound } from '../../io/read.js';
-import type { DescribedRelease } from '../../spec/model.js';
+import { listAt, textAt } from '../../kube/path.js';
+import { isOurValuesFile } from '../../repo/objects.js';
 import type { SourceContext } from '../../repo/workspace.js';
-import { fullName } from '../../charts/resource/choice.js';
-import { isOurValuesFile, listAt, textAt } from '../../repo/objects.js';
-import { unreadValues, type ReferencedValues } from '../../charts/resource/reading.js';
+import type { DescribedRelease } from '../../spec/model.js';
 import type { HelmfileRelease } from './release.js';
 import { buildState, type StateRelease } from './state.js';
 

@@ -8,10 +8,11 @@ import {
   type Position,
 } from '../../diagnostics/diagnostic.js';
 import { closest } from '../../diagnostics/suggest.js';
+import { workloadsIn } from '../../fields/workloads.js';
 import { kindTable, patternOf } from '../../kube/kinds.js';
 import { getAt, startsWith, type Path } from '../../kube/path.js';
 import { BUILT_IN_SETS } from '../../kube/sets.js';
-import { workloadsIn, type Workload } from '../../kube/workload.js';
+import type { Workload } from '../../kube/workload.js';
 import { Cursor } from '../../spec/cursor.js';
 import { DEFAULT_LAYER } from '../../spec/layer.js';
 import type { Layer, Spec, Target } from '../../spec/model.js';

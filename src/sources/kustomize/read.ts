@@ -87,9 +87,9 @@ async function emitProved(
   const changes = changesOf(plans);
   const among = plans.map(({ workload }) => workload);
   let cause = '';
-  // Shields cost patches, so they are used only where plain targets turn out to match too much.
-  for (const shield of [false, true]) {
-    const patches = patchesFor(changes, { among, shield, isClosed: job.target.emit === 'overlay' });
+  // Annotations cost patches, so they are used only where plain targets turn out to match too much.
+  for (const byAnnotation of [false, true]) {
+    const patches = patchesFor(changes, { among, byAnnotation, isClosed: job.target.emit === 'overlay' });
     const files =
       job.target.emit === 'overlay'
         ? emitOverlay(layout, wayFrom(job.folder, source.path), patches)

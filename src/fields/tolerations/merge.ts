@@ -1,7 +1,35 @@
-import { covers, identityKey, isTimed, matchesAllOf, matchKey, type Toleration } from '../kube/toleration.js';
-import type { Layer } from '../spec/model.js';
-import type { Entry, MergedList } from './model.js';
-import { without } from './multiset.js';
+import type { Position } from '../../diagnostics/diagnostic.js';
+import {
+  covers,
+  identityKey,
+  isTimed,
+  matchesAllOf,
+  matchKey,
+  type Toleration,
+} from '../../kube/toleration.js';
+import type { Layer } from '../../spec/model.js';
+import { without } from '../multiset.js';
+
+export interface Entry {
+  toleration: Toleration;
+  /** Such as "the workload" or "set infra in environment prod". */
+  origin: string;
+  /** A layer added it. */
+  ours: boolean;
+  /** The least that a workload must have for this entry to be left out. Default: the entry itself. */
+  needed?: Toleration;
+  at?: Position;
+}
+
+/** What the layers make of one list. */
+export interface MergedList {
+  entries: Entry[];
+  /** Entries of the workload that `mode: replace`, `remove` or a timed twin took out. */
+  removed: Toleration[];
+  /** Entries of ours that were left out because the workload has a wider one. A pod may have them. */
+  covered: Toleration[];
+  changed: boolean;
+}
 
 export const tolerationsOf = ({ entries }: MergedList): Toleration[] =>
   entries.map(({ toleration }) => toleration);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { covers, identityKey, isTimed, matchesAllOf, matchKey } from '../../src/kube/toleration.js';
-import { mergeList, tolerationsOf } from '../../src/plan/merge.js';
+import { mergeList, tolerationsOf } from '../../src/fields/tolerations/merge.js';
 import { equal, exists, timed } from '../support/objects.js';
 
 const adding = (tolerations, more = {}) => ({ name: 'a layer', additions: [{ tolerations }], ...more });

@@ -1,4 +1,4 @@
-import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { error, warning } from '../../diagnostics/diagnostic.js';
 import {
   affinityTerms,
   formatRequirement,
@@ -7,19 +7,12 @@ import {
   labelOf,
   selectorRequirements,
   type Requirement,
-} from '../kube/node-selection.js';
-import type { Pool } from '../kube/pool.js';
-import { formatTaint, tolerates, type Labels, type Toleration } from '../kube/toleration.js';
-import { describe, type Slot, type Workload } from '../kube/workload.js';
-import type { Layer } from '../spec/model.js';
-
-interface Pinning {
-  workload: Workload;
-  slot: Slot;
-  tolerations: readonly Toleration[];
-  runOn: NonNullable<Layer['runOn']>;
-  pools: readonly Pool[];
-}
+} from '../../kube/node-selection.js';
+import type { Pool } from '../../kube/pool.js';
+import { formatTaint, tolerates, type Labels, type Toleration } from '../../kube/toleration.js';
+import { describe, type Slot } from '../../kube/workload.js';
+import type { Request } from '../field.js';
+import type { RunOn } from './index.js';
 
 /** A pool's labels are seldom all that its nodes have. One that sets another pool apart is taken to be absent. */
 function isKnown({ key, field }: Requirement, pool: Pool, pools: readonly Pool[]): boolean {
@@ -29,21 +22,30 @@ function isKnown({ key, field }: Requirement, pool: Pool, pools: readonly Pool[]
 }
 
 /** What of the pod's own selector or affinity fails, when `counts` says which requirements to judge. */
-function obstacle(slot: Slot, pool: Pool, counts: (requirement: Requirement) => boolean): string | undefined {
+function obstacle(
+  slot: Slot,
+  own: Labels,
+  pool: Pool,
+  counts: (requirement: Requirement) => boolean,
+): string | undefined {
   const failing = (term: Requirement[]): Requirement | undefined =>
     term.find((each) => counts(each) && !holds(each, labelOf(pool.labels, each.key)));
-  const selector = failing(selectorRequirements(slot.nodeSelector?.value));
+  const selector = failing(selectorRequirements(own));
   if (selector) return `nodeSelector (${formatRequirement(selector)})`;
   const terms = affinityTerms(slot.requiredAffinity).map(failing);
   if (terms.length === 0 || !terms.every((term) => term !== undefined)) return undefined;
   return `required node affinity (${terms.map(formatRequirement).join(', or ')})`;
 }
 
-/** The labels that `runOn` adds to a pod's nodeSelector. */
-export function pin({ workload, slot, tolerations, runOn, pools }: Pinning, findings: Diagnostic[]): Labels {
-  const { pool, at } = runOn;
+/** Whether a pod has a selector that `runOn` can set. What stands in the way of the pool goes to the findings. */
+export function canPin(
+  { workload, slot, earlier, pools, findings }: Request,
+  own: Labels,
+  { pool, at }: RunOn,
+): boolean {
+  const tolerations = earlier.tolerations?.wanted as Toleration[];
   const who = describe(workload);
-  if (!slot.nodeSelector) {
+  if (!slot.fields.nodeSelector) {
     const message = `${who} has no nodeSelector that tolerate knows of, so it is allowed on pool "${pool.name}" but not kept there`;
     findings.push(
       warning(
@@ -53,11 +55,11 @@ export function pin({ workload, slot, tolerations, runOn, pools }: Pinning, find
         at,
       ),
     );
-    return {};
+    return false;
   }
   const poolLabels = selectorRequirements(pool.labels).map(formatRequirement).join(', ');
-  const clash = obstacle(slot, pool, (each) => isKnown(each, pool, pools));
-  const doubt = obstacle(slot, pool, (each) => !each.field && !isAutomaticLabel(each.key));
+  const clash = obstacle(slot, own, pool, (each) => isKnown(each, pool, pools));
+  const doubt = obstacle(slot, own, pool, (each) => !each.field && !isAutomaticLabel(each.key));
   if (clash) {
     const message = `${who} cannot run on pool "${pool.name}" (${poolLabels}): its own ${clash} rules that out`;
     const fix =
@@ -78,6 +80,5 @@ export function pin({ workload, slot, tolerations, runOn, pools }: Pinning, find
       warning('pinned-without-toleration', message, `repeat "runOn: ${pool.name}" in that layer`, at),
     );
   }
-  const own = slot.nodeSelector.value ?? {};
-  return Object.fromEntries(Object.entries(pool.labels).filter(([key]) => !Object.hasOwn(own, key)));
+  return true;
 }

@@ -1,10 +1,10 @@
-import { error, type Position } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
-import { shorthandToleration, splitTaint } from '../kube/shorthand.js';
-import { formatToleration, isTimed, isTolerationList, type Toleration } from '../kube/toleration.js';
-import type { Spelling } from '../kube/values.js';
-import { loadStream } from '../yaml/load.js';
-import { printYaml } from '../yaml/print.js';
+import { error, type Position } from '../../diagnostics/diagnostic.js';
+import { InputError } from '../../diagnostics/failure.js';
+import { shorthandToleration, splitTaint } from '../../kube/shorthand.js';
+import { formatToleration, isTimed, isTolerationList, type Toleration } from '../../kube/toleration.js';
+import type { Spelling } from '../../kube/values.js';
+import { loadStream } from '../../yaml/load.js';
+import { printYaml } from '../../yaml/print.js';
 
 function asTaint(toleration: Toleration, at?: Position): string {
   const { key = '', operator, value = '', effect = '' } = toleration;
@@ -41,7 +41,7 @@ export function unspell(value: unknown, as: Spelling): Toleration[] | undefined 
       .filter(Boolean)
       .map(fromTaint);
   try {
-    const [list = []] = loadStream(value, 'a value', { dialect: 'helm' });
+    const [list = []] = loadStream(value, 'a value', { readAs: 'helm' });
     return isTolerationList(list) ? list : undefined;
   } catch {
     return undefined;

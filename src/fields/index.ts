@@ -1,0 +1,6 @@
+import type { Field } from './field.js';
+import { NODE_SELECTOR } from './node-selector/index.js';
+import { TOLERATIONS } from './tolerations/index.js';
+
+/** In the order in which they are planned and probed. */
+export const FIELDS: readonly Field[] = [TOLERATIONS, NODE_SELECTOR];

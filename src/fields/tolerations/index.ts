@@ -1,0 +1,102 @@
+import { warning } from '../../diagnostics/diagnostic.js';
+import { formatPosition } from '../../diagnostics/format.js';
+import { remembered } from '../../kube/memo.js';
+import { formatPath } from '../../kube/path.js';
+import {
+  formatToleration,
+  identityKey,
+  isTolerationList,
+  TOLERATION_FIELDS,
+  type Toleration,
+} from '../../kube/toleration.js';
+import { describe } from '../../kube/workload.js';
+import type { Layer } from '../../spec/model.js';
+import { valueIn, type Difference, type Field, type FieldPlan, type Request } from '../field.js';
+import { without } from '../multiset.js';
+import { evictsAlike, mergeList, tolerationsOf, type MergedList } from './merge.js';
+import { spell } from './spelling.js';
+
+export type TolerationsPlan = FieldPlan<Toleration[]> & MergedList;
+
+export const planOfList = (list: MergedList): TolerationsPlan => ({ ...list, wanted: tolerationsOf(list) });
+
+// Most workloads of a large source start from the same list and meet the same layers.
+const plans = new WeakMap<readonly Layer[], Map<string, TolerationsPlan>>();
+
+function plan({ workload, slot, layers, at, findings }: Request): TolerationsPlan {
+  const had = valueIn(slot, TOLERATIONS);
+  const origin = had === slot.defaults ? "the operator's default" : undefined;
+  const known = remembered(plans, layers, () => new Map<string, TolerationsPlan>());
+  const merged = remembered(known, JSON.stringify([had, origin]), () =>
+    planOfList(mergeList(had, layers, origin)),
+  );
+  if (merged.entries.length > 0 || !slot.defaults?.length) return merged;
+  const message = `${describe(workload)}: its operator reads an empty ${formatPath(slot.tolerations.path)} as its own default list`;
+  findings.push(warning('defaults-return', message, 'leave one entry in the list', workload.at ?? at));
+  return origin ? planOfList(mergeList(had, [], origin)) : merged;
+}
+
+const among = (list: readonly Toleration[]): ((entry: Toleration) => boolean) => {
+  const keys = new Set(list.map(identityKey));
+  return (entry) => keys.has(identityKey(entry));
+};
+
+function compare(
+  { wanted, covered }: TolerationsPlan,
+  had: Toleration[],
+  actual: Toleration[],
+): Difference[] {
+  const [wasThere, isWanted] = [among(had), among(wanted)];
+  const absent = without(wanted, actual).map((entry): Difference => {
+    const shown = formatToleration(entry);
+    return wasThere(entry)
+      ? { code: 'lost', text: `lost ${shown}` }
+      : { code: 'missing', text: `lacks ${shown}` };
+  });
+  const surplus = without(actual, [...wanted, ...covered]).map((entry): Difference => {
+    const shown = formatToleration(entry);
+    if (isWanted(entry)) return { code: 'doubled', text: `has ${shown} twice` };
+    if (wasThere(entry)) return { code: 'not-removed', text: `kept ${shown}, which should be gone` };
+    return { code: 'unwanted', text: `has ${shown}, which the spec does not ask for` };
+  });
+  if (absent.length + surplus.length > 0 || evictsAlike(wanted, actual)) return [...absent, ...surplus];
+  return [{ code: 'misordered', text: 'has a timed toleration behind a wider one, so the limit is ignored' }];
+}
+
+export const isTolerationShaped = (value: unknown): value is Toleration[] =>
+  isTolerationList(value) &&
+  value.every((entry) =>
+    Object.keys(entry).every((key) => (TOLERATION_FIELDS as readonly string[]).includes(key)),
+  );
+
+type Explained = { tolerations: Toleration[]; origins: string[]; removed: Toleration[] };
+
+export const TOLERATIONS: Field<Toleration[], TolerationsPlan> = {
+  name: 'tolerations',
+  needsPath: true,
+  shape: 'a list of mappings',
+  isValue: isTolerationList,
+  valueOf: (held, slot) => (held?.length ? held : (slot?.defaults ?? [])),
+  keys: ['mode', 'remove', 'use', 'from', 'allowOn', 'runOn', 'tolerations'],
+  plan,
+  compare,
+  probing: {
+    names: /tolerations|toleration\b/i,
+    mayReplace: Array.isArray,
+    items: (list) => list,
+    replaced: (present) => (isTolerationShaped(present) ? present : []),
+    optional: ({ covered }) => covered,
+    marker: (key) => ({ key, operator: 'Equal', value: 'probe', effect: 'NoSchedule' }),
+    spell,
+  },
+  explain: ({ wanted, entries, removed }): Explained => ({
+    tolerations: wanted,
+    origins: entries.map(({ origin, at }) => (at ? `${origin} (${formatPosition(at)})` : origin)),
+    removed,
+  }),
+  lines: ({ tolerations, origins, removed }: Explained) => [
+    ...tolerations.map((each, index): [string, string] => [formatToleration(each), origins[index] ?? '']),
+    ...(tolerations.length === 0 ? [['(none)', ''] as [string, string]] : []),
+    ...removed.map((each): [string, string] => [`(${formatToleration(each)})`, 'removed']),
+  ],
+};
