@@ -15,7 +15,7 @@ function listsIn(value: unknown, path: Path): string[] {
 /** Warns of each toleration list that is set with a higher precedence than our values have. */
 export function outrankingWarnings(
   { overrides, flags }: Pick<Release, 'overrides' | 'flags'>,
-  fixes: { values: string; flags: string },
+
   at?: Position,
 ): Diagnostic[] {
   const set = flags.map((flag) => flag.split('=')[1] ?? '').filter((path) => TOLERATIONS.test(path));
@@ -23,9 +23,9 @@ export function outrankingWarnings(
     ...overrides.map((layer) => ({
       name: layer.name,
       paths: listsIn(loadValues([layer]), []),
-      fix: fixes.values,
+      fix: 'move the list to values of lower precedence, or choose an "emit" whose values outrank it',
     })),
-    { name: 'a single setting', paths: set, fix: fixes.flags },
+    { name: 'a single setting', paths: set, fix: "move it from that setting into the release's values" },
   ]
     .filter(({ paths }) => paths.length > 0)
     .map(({ name, paths, fix }) =>

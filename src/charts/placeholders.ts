@@ -31,6 +31,12 @@ export function masked(text: string, pattern: RegExp): { text: string; unmask(te
   };
 }
 
+/** Values as they are typed in a text that has placeholders. */
+export function valuesAsTyped({ name, text }: ValuesLayer, pattern: RegExp): Data {
+  const mask = masked(text, pattern);
+  return mapStrings(loadValues([{ name, text: mask.text }]), mask.unmask) as Data;
+}
+
 const isToleration = (value: unknown): value is Toleration =>
   isData(value) && Object.keys(value).every((key) => (TOLERATION_FIELDS as readonly string[]).includes(key));
 
@@ -74,15 +80,12 @@ export class Placeholders {
     this.learn(typed, filled, []);
   }
 
-  /** Values as they are typed in a text that has placeholders. */
-  read({ name, text }: ValuesLayer): Data {
-    const mask = masked(text, this.pattern);
-    return mapStrings(loadValues([{ name, text: mask.text }]), mask.unmask) as Data;
-  }
-
   fillLayer<T extends ValuesLayer>(layer: T, text = this.fill(layer.text)): T {
     const filled = loadValues([{ ...layer, text }]);
-    this.noteValues((text !== layer.text && collecting([], () => this.read(layer))) || filled, filled);
+    this.noteValues(
+      (text !== layer.text && collecting([], () => valuesAsTyped(layer, this.pattern))) || filled,
+      filled,
+    );
     return { ...layer, text };
   }
 

@@ -1,38 +1,31 @@
 import { error, notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { ToolError } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
-import { patchesFor, type Patch } from '../forms/patches.js';
-import type { Candidate, RenderedWorkload, SideEffect } from './probe/questions.js';
-import { formatPath, getAt, startsWith, type Path } from '../kube/path.js';
-import { valuesOf, type Assignment } from '../kube/values.js';
-import { describe } from '../kube/workload.js';
-import { changesOf } from '../plan/changes.js';
-import type { WorkloadPlan } from '../plan/model.js';
+import { FIELDS } from '../fields/index.js';
 import { unspell } from '../fields/tolerations/spelling.js';
-import { remaindersOf, type Remainder } from './solve/remainder.js';
-import { solve, type Setting, type Solution } from './solve/solve.js';
-import { versionWarnings } from './fetch/chart.js';
-import { openProbe, type ReleaseProbe } from './probe/probe.js';
-import type { Release } from './release.js';
+import type { KindTable } from '../kube/kinds.js';
+import { formatPath, getAt, listAt, startsWith, textAt, type Path } from '../kube/path.js';
+import { listAround, type Assignment } from '../kube/values.js';
+import { describe } from '../kube/workload.js';
+import type { WorkloadPlan } from '../plan/model.js';
+import { planWorkloads, type BlindPlan, type Job } from '../repo/job.js';
 import type { DeclaredPath } from '../spec/model.js';
 import { printFlow } from '../yaml/print.js';
 import { planDeclared } from './declared.js';
-import { planWorkloads, type BlindPlan, type Job } from '../repo/job.js';
-
-/** What a deploy does after helm has rendered. It differs between helm, Flux and Argo CD. */
-export interface PostRendering {
-  /** Whether our patch of this workload will be applied. */
-  covers(workload: RenderedWorkload): boolean;
-  /** How to get the patch applied, or to do without. */
-  advice(workload: RenderedWorkload): string;
-}
+import { versionWarnings } from './fetch/chart.js';
+import { postRender } from './post-render.js';
+import { openProbe, type ReleaseProbe } from './probe/probe.js';
+import type { Candidate, RenderedWorkload, SideEffect } from './probe/questions.js';
+import type { Release } from './release.js';
+import { remaindersOf, type Remainder } from './solve/remainder.js';
+import { solve, type Setting, type Solution } from './solve/solve.js';
+import { isPatched, type Description, type PostRendering } from './source.js';
 
 export interface ReleaseOutput {
-  /** One inside a list stands alone here: `probe.wholeLists` makes them fit for a values file. */
+  /** One inside a list stands alone here: `withWholeLists` makes them fit for a values file. */
   assignments: Assignment[];
-  /** The workloads that values leave short, and the patches that make up the difference. */
+  /** The workloads that values leave short. */
   remainders: Remainder[];
-  patches: Patch[];
   /** For `generate` to show. */
   findings: Diagnostic[];
 }
@@ -45,12 +38,6 @@ export interface PlannedRelease {
   postRendering: PostRendering;
   /** Chooses the values, and proves them. */
   output(): Promise<ReleaseOutput>;
-}
-
-export interface ReleaseOptions {
-  postRendering(probe: ReleaseProbe): PostRendering;
-  /** Whether the list that a values path lies in is edited where it stands, and so need not be repeated. */
-  editsList?(list: Path): boolean;
 }
 
 export function settingNotice({ path, as, place }: Setting): Diagnostic {
@@ -101,7 +88,7 @@ function remainderFinding(
     const fix = 'pipe the render through "tolerate inject", or use that as a post-renderer';
     return warning('unreached', `${cause}. Its name is not fixed, so no patch can target it`, fix);
   }
-  if (postRendering.covers(workload))
+  if (isPatched(postRendering, workload))
     return notice('post-rendered', `${cause}. It is patched after rendering`, postRendering.advice(workload));
   return warning('unreached', `${cause}. It needs a patch after rendering`, postRendering.advice(workload));
 }
@@ -137,8 +124,7 @@ async function withSettings(
   const assignments = [...solution.assignments, ...settings];
   const trial = await probe.attempt(assignments, true);
   if (!trial.ok) {
-    const text = JSON.stringify(valuesOf(await probe.wholeLists(assignments)));
-    const { message } = await probe.render({ ours: [{ name: 'the generated values', text }] }, false);
+    const { message } = await probe.render({ ours: [await probe.layerOf(assignments)] }, false);
     throw new ToolError(
       error(
         'helm-failed',
@@ -168,35 +154,65 @@ async function withSettings(
   return { assignments, rendered: trial.workloads };
 }
 
+const MAY_PLACE_PODS = new RegExp(
+  [...FIELDS.map(({ name }) => name), /\$patch|\/(?:spec|template)\\?["\s]/.source].join('|'),
+);
+
+/** What the user's own post-renderers leave of each pod, with these values set. */
+async function afterOwnPatches(
+  probe: ReleaseProbe,
+  { postRenderers, postRendering, at }: Description,
+  assignments: readonly Assignment[],
+  kinds: KindTable,
+): Promise<RenderedWorkload[]> {
+  const { trial, texts } = await probe.render({ ours: [await probe.layerOf(assignments)] }, false);
+  const { became, failure } = await postRender(texts, postRenderers, postRendering(probe.helm.major), kinds);
+  if (failure !== undefined)
+    throw new ToolError(
+      error(
+        'kustomize-failed',
+        `the release's postRenderers fail:\n${failure}`,
+        'make them fit the chart',
+        at,
+      ),
+    );
+  return probe.workloads.map((workload, index) => {
+    const rendered = (trial.ok && trial.workloads[index]) || workload;
+    return { ...workload, slots: (became(rendered) ?? rendered).slots };
+  });
+}
+
 export async function planRelease(
   job: Job,
   release: Release,
-  options: ReleaseOptions,
+  description: Description,
 ): Promise<PlannedRelease> {
   const { run, target } = job;
   const probe = await openProbe(release, run);
   const placed = (findings: Diagnostic[]): Diagnostic[] =>
     findings.map((finding) => ({ ...finding, at: finding.at ?? target.at }));
   job.findings.push(...placed([...versionWarnings(release.chart), ...probe.findings]));
-  const plans = planWorkloads(job, probe.workloads);
+  const isRepatched = description.postRenderers.some((each) =>
+    listAt(each, 'patches').some((patch) => MAY_PLACE_PODS.test(`${textAt(patch, 'patch')}\n`)),
+  );
+  const patched = (assignments: readonly Assignment[]): Promise<RenderedWorkload[]> =>
+    afterOwnPatches(probe, description, assignments, run.kinds);
+  const fromHelm = planWorkloads(job, probe.workloads);
+  const plans = isRepatched ? planWorkloads(job, await patched([])) : fromHelm;
   const paths = target.helm.paths ?? [];
   const settings = paths.filter(({ as }) => as);
   const blind = settings.length > 0 ? planDeclared(job, settings, await probe.values()).blind : [];
-  const postRendering = options.postRendering(probe);
+  const postRendering = description.postRendering(probe.helm.major);
 
   async function output(): Promise<ReleaseOutput> {
     const declared = await declaredCandidates(
       probe,
       paths.filter(({ as }) => !as),
     );
+    // A list that is edited where it stands need not be repeated.
     const mayEnterList = (path: Path): boolean =>
-      options.editsList?.(
-        path.slice(
-          0,
-          path.findIndex((step) => typeof step === 'number'),
-        ),
-      ) ?? false;
-    const solution = await solve(probe, plans, { declared, mayEnterList });
+      target.emit === 'in-place' && Array.isArray(getAt(description.home.present(), listAround(path) ?? []));
+    const solution = await solve(probe, fromHelm, { declared, mayEnterList });
     const isDeclared = ({ path }: Setting): boolean =>
       paths.some((each) => formatPath(each.path) === formatPath(path));
     const findings = [
@@ -204,13 +220,18 @@ export async function planRelease(
       ...solution.settings.filter((each) => !isDeclared(each)).map(settingNotice),
     ];
     const { assignments, rendered } = await withSettings(job, probe, solution, findings);
-    const remainders = remaindersOf(plans, rendered);
-    findings.push(...remainders.map((remainder) => remainderFinding(remainder, solution, postRendering)));
-    const targetable = remainders
-      .map(({ plan }) => plan)
-      .filter(({ workload }) => !workload.unstableName && workload.name !== null);
-    const patches = patchesFor(changesOf(targetable), { among: rendered.filter((each) => each !== null) });
-    return { assignments, remainders, patches, findings: placed(findings) };
+    const short = remaindersOf(fromHelm, rendered);
+    findings.push(...short.map((remainder) => remainderFinding(remainder, solution, postRendering)));
+    const remainders = isRepatched ? remaindersOf(plans, await patched(assignments)) : short;
+    const known = new Set(short.map(({ plan }) => describe(plan.workload)));
+    for (const workload of remainders.map(({ plan }) => plan.workload as RenderedWorkload)) {
+      const message = `the release's own postRenderers set the placement of ${describe(workload)}, so it needs a patch after them`;
+      const make = isPatched(postRendering, workload) ? notice : warning;
+      if (!known.has(describe(workload)))
+        findings.push(make('post-rendered', message, postRendering.advice(workload), description.at));
+    }
+    return { assignments, remainders, findings: placed(findings) };
   }
-  return { probe, plans, blind, postRendering, output };
+  let chosen: Promise<ReleaseOutput> | undefined;
+  return { probe, plans, blind, postRendering, output: () => (chosen ??= output()) };
 }

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import type { Position } from '../diagnostics/diagnostic.js';
 import type { RemoteChart } from '../io/helm.js';
-import { showPath } from '../io/paths.js';
-import type { Inputs } from '../io/read.js';
+import { physicalPath, showPath } from '../io/paths.js';
+import type { Tree } from '../repo/tree.js';
 import type { FileReference, HelmSettings } from '../spec/model.js';
 import type { ValuesLayer } from './values.js';
 
@@ -28,13 +28,10 @@ export interface Release {
   flags: string[];
 }
 
-/** What a source knows of a release, before the spec's `helm` key has its say. */
-export type Described = Partial<Omit<Release, 'stubs'>>;
-
-export const readValuesFile = (file: FileReference, inputs: Inputs): ValuesLayer => ({
-  name: showPath(file.path),
-  text: inputs.read(file),
-});
+export const readValuesFile = ({ path, at }: FileReference, tree: Tree): ValuesLayer => {
+  const file = physicalPath(path);
+  return { name: showPath(path), text: tree.read({ path: tree.differsAt(file) ? file : path, at }), file };
+};
 
 function chartOf(
   { chart, repo, version }: HelmSettings,
@@ -57,7 +54,7 @@ function chartOf(
  */
 export function releaseOf(
   helm: HelmSettings,
-  described: Described & { name: string },
+  described: Partial<Release> & { name: string },
   folder: string,
 ): Release | undefined {
   const chart = chartOf(helm, described.chart, folder);

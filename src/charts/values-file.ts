@@ -1,78 +1,89 @@
-import { error, startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { join } from 'node:path';
+import { error, startOf } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
+import { POST_RENDER, type DocumentEdit } from '../forms/form.js';
 import { editInPlace, refuseSops } from '../forms/in-place.js';
+import { patchesFor } from '../forms/patches.js';
 import { valuesEdits } from '../forms/values-edits.js';
-import { showPath } from '../io/paths.js';
-import type { Inputs } from '../io/read.js';
-import { getAt, type Data, type Path } from '../kube/path.js';
-import { withWholeLists, type Assignment } from '../kube/values.js';
-import { loadValues, type ValuesLayer } from './values.js';
+import { physicalPath } from '../io/paths.js';
+import { kindOf } from '../io/read.js';
+import type { Workload } from '../kube/workload.js';
+import { changesOf } from '../plan/changes.js';
+import type { Job } from '../repo/job.js';
+import { withDocument } from '../repo/objects.js';
+import { treeOf, type Tree } from '../repo/tree.js';
 import type { FileReference } from '../spec/model.js';
 import { withdraw } from '../yaml/edit/index.js';
 import { loadDocument } from '../yaml/load.js';
 import { splitStream, type RawDocument } from '../yaml/stream.js';
-import type { DocumentEdit } from '../repo/job.js';
+import { readValuesFile } from './release.js';
+import type { Home, Outcome, PostRendering } from './source.js';
+import { loadValues } from './values.js';
 
-/** A values file of the user's that is edited in place. */
-export class EditedValuesFile {
-  /** As it is on disk. */
-  readonly written: ValuesLayer;
-  /** Without what earlier runs added. */
-  readonly own: ValuesLayer;
-  private readonly values: Data;
-  private readonly document: RawDocument;
-  private readonly index: number;
-
-  constructor(
-    private readonly file: FileReference,
-    inputs: Inputs,
-  ) {
-    const name = showPath(file.path);
-    this.written = { name, text: inputs.read(file) };
-    const documents = [...splitStream(this.written.text, name)];
-    const filled = documents.filter((each) => loadDocument(each) !== null);
-    if (filled.length > 1) {
-      throw new InputError(
-        error(
-          'many-documents',
-          'a values file to be edited in place must be one document',
-          'merge them, or use "emit: values"',
-          startOf(name),
-        ),
-      );
-    }
-    const last = filled[0] ?? documents.at(-1) ?? { text: '', file: name, line: 1 };
-    refuseSops(last, loadDocument(last));
-    this.index = Math.max(documents.indexOf(last), 0);
-    this.document = { ...last, text: withdraw(last) };
-    this.own = { name, text: documents.map((each) => (each === last ? this.document : each).text).join('') };
-    this.values = loadValues([this.own]);
+/** The one document of a values file, without what earlier runs added. */
+function ownDocument(text: string, name: string): { document: RawDocument; index: number } {
+  const documents = [...splitStream(text, name)];
+  const filled = documents.filter((each) => loadDocument(each) !== null);
+  if (filled.length > 1) {
+    const message = 'a values file to be edited in place must be one document';
+    throw new InputError(
+      error('many-documents', message, 'merge them, or use "emit: values"', startOf(name)),
+    );
   }
-
-  hasList(list: Path): boolean {
-    return Array.isArray(getAt(this.values, list));
-  }
-
-  /** `allValues` has the lists that this file lacks, should a path lie in one. */
-  edit(assignments: readonly Assignment[], allValues: Data, findings: Diagnostic[]): DocumentEdit {
-    const isHere = ({ path }: Assignment): boolean =>
-      this.hasList(
-        path.slice(
-          0,
-          path.findIndex((step) => typeof step === 'number'),
-        ),
-      );
-    const settable = [
-      ...assignments.filter(isHere),
-      ...withWholeLists(
-        assignments.filter((each) => !isHere(each)),
-        () => allValues,
-      ),
-    ];
-    return {
-      path: this.file.path,
-      index: this.index,
-      text: editInPlace(this.document, valuesEdits(settable, this.values), findings),
-    };
-  }
+  const last = filled[0] ?? documents.at(-1) ?? { text: '', file: name, line: 1 };
+  refuseSops(last, loadDocument(last));
+  return { document: { ...last, text: withdraw(last) }, index: Math.max(documents.indexOf(last), 0) };
 }
+
+/**
+ * The home of a release whose values are all in files: a file of ours, or with `edited` one of the user's. Its
+ * patches go to a Component of their own. `tree` has the repository without what earlier runs wrote.
+ */
+export function fileHome({ run, findings }: Job, edited?: FileReference): { home: Home; tree: Tree } {
+  const tree = treeOf(run, 'output');
+  const home: Home = {
+    present: () => ({}),
+    stored: () => ({}),
+    patchesFor: (short, all) => patchesFor(changesOf(short), { among: all }),
+    changes: ({ assignments, patches }) => ({
+      values: () => [...assignments],
+      postRender: patches.length > 0 ? patches : undefined,
+    }),
+  };
+  if (!edited) return { home, tree };
+
+  const stored = readValuesFile(edited, tree);
+  const { document, index } = ownDocument(stored.text, stored.name);
+  const text = stored.text === '' ? '' : withDocument(stored.text, index, document.text);
+  const present = loadValues([{ ...stored, text }]);
+  const file = physicalPath(edited.path);
+  const editsOf = ({ assignments }: Outcome): DocumentEdit[] => [
+    { path: edited.path, index, text: editInPlace(document, valuesEdits(assignments, present), findings) },
+  ];
+  return {
+    home: {
+      ...home,
+      file,
+      present: () => present,
+      stored: () => loadValues([stored]),
+      changes: (outcome) => ({ ...home.changes(outcome), edits: () => editsOf(outcome) }),
+    },
+    tree: tree.with([[file, text]]),
+  };
+}
+
+/** Our patches, where the spec says that a post-renderer applies them. */
+export function ownPostRenderer({ folder, target }: Job): string[] {
+  const component = join(folder, POST_RENDER);
+  return target.helm.postRender && kindOf(component) ? [component] : [];
+}
+
+/** Post-rendering by helm itself. Helm 3 hides hooks from it. */
+export const byHelm = (
+  { target }: Job,
+  major: number,
+  advice: (isHidden: boolean) => string,
+): PostRendering => {
+  const sees = ({ hooks }: Workload): boolean => major >= 4 || hooks.length === 0;
+  return { isOn: target.helm.postRender === true, sees, advice: (workload) => advice(!sees(workload)) };
+};

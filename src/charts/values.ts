@@ -8,6 +8,10 @@ export interface ValuesLayer {
   /** For messages. */
   name: string;
   text: string;
+  /** The physical path of the file that holds it. */
+  file?: string;
+  /** The text before its placeholders were filled. */
+  typed?: string;
 }
 
 /** As Helm merges values: maps key by key, and anything else, lists included, replaced. */

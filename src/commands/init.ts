@@ -100,7 +100,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   checkFolder(folder);
   const file = join(folder, DEFAULT_SPEC);
   const repo = new Repo(physicalPath(folder));
-  const { candidates, lists } = discover(repo);
+  const { candidates, lists } = await discover(repo);
   const inventories = findInventories(repo);
 
   const findings = write && isTaken(file) ? [specExists(file)] : [];

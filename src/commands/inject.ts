@@ -2,9 +2,10 @@ import { distinct, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { InputError, throwOnErrors } from '../diagnostics/failure.js';
 import type { Toleration } from '../kube/toleration.js';
 import { resourceListIn } from '../repo/documents.js';
+import { joinStreams } from '../yaml/join.js';
 import { Injector } from './inject/injector.js';
 import { loadSettings } from './inject/settings.js';
-import { joinStreams, readStreams } from './inject/streams.js';
+import { readStreams } from './inject/streams.js';
 
 /** Paths are relative to the current folder. With no tolerations, sets or spec, `operator: Exists` is added. */
 export interface InjectOptions {

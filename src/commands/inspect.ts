@@ -8,11 +8,12 @@ import { notice, warning } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
 import { valueIn } from '../fields/field.js';
 import { TOLERATIONS } from '../fields/tolerations/index.js';
-import { kindTable } from '../kube/kinds.js';
 import { formatPath } from '../kube/path.js';
 import { describe } from '../kube/workload.js';
+import { treeOf } from '../repo/tree.js';
 import { Workspace } from '../repo/workspace.js';
 import type { InspectReport } from '../reports/model.js';
+import { knownKinds } from '../sources/index.js';
 import { reported } from './reported.js';
 
 export interface InspectOptions {
@@ -33,9 +34,11 @@ export interface InspectOptions {
 
 /** Which values path reaches which pod of a chart. */
 export async function inspect({ chart, values = [], ...settings }: InspectOptions): Promise<InspectReport> {
-  const workspace = new Workspace(kindTable());
+  const workspace = new Workspace(knownKinds());
   try {
-    const layers = values.map((file) => readValuesFile({ path: resolve(file) }, workspace.inputs));
+    const layers = values.map((file) =>
+      readValuesFile({ path: resolve(file) }, treeOf(workspace, 'nothing')),
+    );
     const helm = { ...settings, chart: { name: chart }, values: [] };
     const release = releaseOf(helm, { name: 'release-name', values: layers }, process.cwd()) as Release;
     const probe = await openProbe(release, workspace);

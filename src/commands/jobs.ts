@@ -4,11 +4,11 @@ import { allOrFail, InputError, throwOnErrors, TolerateError, ToolError } from '
 import { listed } from '../diagnostics/format.js';
 import { describe, type Workload } from '../kube/workload.js';
 import { matches } from '../plan/match.js';
+import type { Job, Planned } from '../repo/job.js';
+import { planSource } from '../sources/index.js';
 import type { Rule, Target } from '../spec/model.js';
 import { printFlow } from '../yaml/print.js';
 import { withFromFiles } from './intent.js';
-import { PIPELINES } from '../sources/index.js';
-import type { Job, Planned } from '../repo/job.js';
 import type { Run } from './run.js';
 
 /** Enough to keep every processor's helm busy, without holding every render in memory. */
@@ -60,8 +60,7 @@ async function runJob<T>(
   try {
     const findings: Diagnostic[] = [];
     const job = { run, target: withFromFiles(target, run, findings), folder: run.folderOf(target), findings };
-    const load = PIPELINES[target.source.type];
-    const planned = await (await run.once(['pipeline', target.source.type], load)).pipeline(job);
+    const planned = await planSource(job);
     return { job, planned, result: await step(planned, job) };
   } catch (failure) {
     // A missing tool is one mistake, however many components need it.

@@ -3,7 +3,8 @@ import { isError, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, InputError, throwOnErrors } from '../diagnostics/failure.js';
 import { showPath } from '../io/paths.js';
 import { kindOf, MAX_SPEC_BYTES, notFound, readStdin, STDIN, type Inputs } from '../io/read.js';
-import { walk, isHidden } from '../io/walk.js';
+import { isHidden, walk } from '../io/walk.js';
+import { SPEC_SOURCES } from '../sources/index.js';
 import { readGroupVars } from '../sources/kubespray/group-vars.js';
 import { isVarsFile } from '../sources/kubespray/inventory.js';
 import type { Spec } from '../spec/model.js';
@@ -35,7 +36,8 @@ function fromFolder(folder: string, inputs: Inputs): Spec {
 function fromText(text: string, file: string): Spec {
   const name = file === STDIN ? file : showPath(file);
   const yaml = parseLocated(text, name, isTypedInSpec);
-  if (looksLikeSpec(yaml.value)) return readSpec(yaml, file, file === STDIN ? process.cwd() : dirname(file));
+  if (looksLikeSpec(yaml.value))
+    return readSpec(yaml, file, file === STDIN ? process.cwd() : dirname(file), SPEC_SOURCES);
   return { ...readGroupVars(name, [{ file: name, relative: basename(file), text }], process.cwd()), file };
 }
 
@@ -58,9 +60,7 @@ async function read(source: string, text: string | undefined, inputs: Inputs): P
 function missingFiles({ targets }: Spec): Diagnostic[] {
   return targets
     .flatMap(({ source, helm, layers, rules }) => [
-      ...(source.type === 'manifests' ? source.patterns.filter(({ path }) => !/[*?[{]/.test(path)) : []),
-      ...(source.type === 'kustomize' ? [source.folder] : []),
-      ...('file' in source ? [source.file] : []),
+      ...source.paths.filter(({ path }) => !/[*?[{]/.test(path)),
       ...helm.values,
       ...[...layers, ...rules.map(({ layer }) => layer)].flatMap(({ additions }) =>
         additions.flatMap(({ from }) => from ?? []),

@@ -4,8 +4,8 @@ import { throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
 import { physicalPath } from '../io/paths.js';
 import { Inputs } from '../io/read.js';
-import { kindTable } from '../kube/kinds.js';
 import { Workspace } from '../repo/workspace.js';
+import { knownKinds } from '../sources/index.js';
 import type { Spec, Target } from '../spec/model.js';
 import { DEFAULT_SPEC, loadSpec } from './load-spec.js';
 
@@ -54,7 +54,7 @@ export class Run extends Workspace {
     inputs: Inputs,
     readonly options: SpecOptions,
   ) {
-    super(kindTable(spec.kinds), inputs);
+    super(knownKinds(spec.kinds), inputs);
     this.output = options.output === undefined ? spec.output : resolve(options.output);
     this.selection = { environments: namesOf(options.env), components: namesOf(options.component) };
     throwOnErrors([
@@ -76,6 +76,12 @@ export class Run extends Workspace {
 
   folderOf({ output, environment, component }: Target): string {
     return output ?? join(this.output, environment ?? '', component);
+  }
+
+  override sourceFolders(): ReadonlySet<string> {
+    const paths = (): string[] =>
+      this.spec.targets.flatMap(({ source }) => source.paths.map(({ path }) => physicalPath(path)));
+    return this.once(['source folders'], () => new Set(paths()));
   }
 
   override outputFolders(): ReadonlySet<string> {

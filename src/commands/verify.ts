@@ -1,20 +1,20 @@
 import { join } from 'node:path';
 import { error, isError, warning } from '../diagnostics/diagnostic.js';
+import { formOf } from '../forms/index.js';
 import type { Layout } from '../forms/layout.js';
 import { showPath } from '../io/paths.js';
 import { kindOf, readTextIfPresent } from '../io/read.js';
 import { formatPath } from '../kube/path.js';
 import { describe } from '../kube/workload.js';
 import type { Comparison } from '../prove/compare.js';
+import { byWorkload, REGENERATE } from '../prove/rendering.js';
+import type { Job, Planned } from '../repo/job.js';
 import type { VerifiedWorkload, VerifyReport } from '../reports/model.js';
 import { splitStream } from '../yaml/stream.js';
 import { runJobs } from './jobs.js';
 import { loadLayouts } from './layouts.js';
-import type { Job, Planned } from '../repo/job.js';
 import { reported } from './reported.js';
 import { withRun, type SpecOptions } from './run.js';
-
-const REGENERATE = 'run "tolerate generate"';
 
 function judge(
   { target, findings }: Job,
@@ -58,12 +58,15 @@ async function verifyJob(planned: Planned, job: Job, layout: Layout): Promise<Ve
   const { target, folder, findings } = job;
   const unchecked = (status: VerifiedWorkload['status'], detail: string): VerifiedWorkload[] =>
     planned.plans.map(({ workload }) => ({ ...reported(target, workload), status, details: [detail] }));
-  const mainFile = join(folder, target.emit === 'values' ? 'values.yaml' : 'kustomization.yaml');
-  if (target.emit !== 'in-place' && kindOf(mainFile) === undefined) {
-    findings.push(error('not-generated', `${showPath(mainFile)} does not exist`, REGENERATE, target.at));
+  const { mainFile } = formOf(target);
+  if (mainFile && kindOf(join(folder, mainFile)) === undefined) {
+    findings.push(
+      error('not-generated', `${showPath(join(folder, mainFile))} does not exist`, REGENERATE, target.at),
+    );
     return unchecked('failed', 'its output is missing');
   }
-  const comparisons = await planned.verify();
+  const renderings = await planned.render();
+  const comparisons = renderings && byWorkload(renderings);
   if (!comparisons) await checkUpToDate(planned, job, layout);
   const unseen = (planned.blind ?? []).map(({ path }): VerifiedWorkload => ({
     ...reported(target),

@@ -1,6 +1,13 @@
+import type { Form } from './form.js';
 import type { Files, Layout } from './layout.js';
 import type { Patch } from './patches.js';
 
-/** A Kustomize Component, in the component's folder or in one below it. */
-export const emitComponent = (layout: Layout, patches: readonly Patch[], folder = ''): Files =>
+export const componentFiles = (layout: Layout, patches: readonly Patch[], folder = ''): Files =>
   new Map([[`${folder}kustomization.yaml`, layout.render('component.yaml', { patches })]]);
+
+/** A Kustomize Component, for a kustomization above the source. */
+export const COMPONENT: Form = {
+  name: 'component',
+  mainFile: 'kustomization.yaml',
+  write: (changes, layout) => ({ files: componentFiles(layout, changes.patches()) }),
+};

@@ -1,9 +1,5 @@
-import type { Files, Layout } from './layout.js';
-import type { Patch } from './patches.js';
-
-/** An overlay of a kustomization, which `base` leads to from the overlay's folder. */
-export const emitOverlay = (layout: Layout, base: string, patches: readonly Patch[]): Files =>
-  new Map([['kustomization.yaml', layout.render('overlay.yaml', { resources: [base], patches })]]);
+import type { Form } from './form.js';
+import type { Layout } from './layout.js';
 
 /** Kustomize cuts a stream at each `---` before it parses, and so cannot read a directive. */
 export const forKustomize = (text: string): string =>
@@ -17,16 +13,12 @@ function commonFolder(paths: readonly string[][]): number {
   return Math.max(differs, 0);
 }
 
-/** An overlay of plain manifests. It holds copies, since Kustomize loads no file outside its folder. */
-export function emitOverlayOfCopies(
-  layout: Layout,
-  manifests: readonly { path: string; text: string }[],
-  patches: readonly Patch[],
-): Files {
+/** Kustomize loads no file outside its folder, so plain manifests are copied. */
+function copiesOf(layout: Layout, manifests: readonly { path: string; text: string }[]): [string, string][] {
   const parts = manifests.map(({ path }) => path.split(/[/\\]/));
   const shared = commonFolder(parts);
   const header = layout.header();
-  const copies = manifests.map(({ text }, index): [string, string] => {
+  return manifests.map(({ text }, index): [string, string] => {
     // With the header, a JSON file is YAML.
     const name = (parts[index] ?? [])
       .slice(shared)
@@ -34,6 +26,17 @@ export function emitOverlayOfCopies(
       .replace(/(?<!\.ya?ml)$/, '.yaml');
     return [`resources/${name}`, header + forKustomize(text)];
   });
-  const resources = copies.map(([name]) => name);
-  return new Map([['kustomization.yaml', layout.render('overlay.yaml', { resources, patches })], ...copies]);
 }
+
+/** A kustomization to deploy in place of the source. */
+export const OVERLAY: Form = {
+  name: 'overlay',
+  mainFile: 'kustomization.yaml',
+  write(changes, layout) {
+    const base = changes.base();
+    const copies = typeof base === 'string' ? [] : copiesOf(layout, base);
+    const resources = typeof base === 'string' ? [base] : copies.map(([name]) => name);
+    const kustomization = layout.render('overlay.yaml', { resources, patches: changes.patches() });
+    return { files: new Map([['kustomization.yaml', kustomization], ...copies]) };
+  },
+};

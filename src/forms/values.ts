@@ -1,5 +1,11 @@
-import { valuesOf, type Assignment } from '../kube/values.js';
-import type { Files, Layout } from './layout.js';
+import { valuesOf } from '../kube/values.js';
+import type { Form } from './form.js';
 
-export const emitValues = (layout: Layout, assignments: readonly Assignment[]): Files =>
-  new Map([['values.yaml', layout.render('values.yaml', { values: valuesOf(assignments) })]]);
+/** A Helm values file. */
+export const VALUES: Form = {
+  name: 'values',
+  mainFile: 'values.yaml',
+  write: (changes, layout) => ({
+    files: new Map([['values.yaml', layout.render('values.yaml', { values: valuesOf(changes.values()) })]]),
+  }),
+};

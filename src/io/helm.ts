@@ -28,7 +28,7 @@ export interface RemoteChart {
 }
 
 /** helm reads these flags as CSV, so a comma in a path would split it. */
-const csv = (text: string): string => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+export const csv = (text: string): string => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
 
 // Each value is joined to its flag, and names follow `--`, so that none can be taken for a flag.
 export const templateArguments = (request: TemplateRequest): string[] => [

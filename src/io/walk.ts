@@ -5,7 +5,7 @@ import { InputError } from '../diagnostics/failure.js';
 import { showPath } from './paths.js';
 import { kindOf } from './read.js';
 
-export interface Tree {
+export interface Listing {
   /** Below the folder that was walked, with `/` between the parts, sorted. */
   files: string[];
   /** Absolute, the walked one included. */
@@ -25,8 +25,8 @@ function entriesOf(folder: string): Dirent[] {
 }
 
 /** Lists a folder's files, through symlinks, without the files and folders that `skip` names. */
-export function walk(root: string, skip: (relative: string) => boolean = isHidden): Tree {
-  const tree: Tree = { files: [], folders: [] };
+export function walk(root: string, skip: (relative: string) => boolean = isHidden): Listing {
+  const tree: Listing = { files: [], folders: [] };
   const visit = (folder: string, prefix: string, linked: readonly string[]): void => {
     tree.folders.push(folder);
     for (const entry of entriesOf(folder)) {

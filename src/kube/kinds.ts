@@ -26,6 +26,8 @@ export interface KindRow {
   pods: PodRow[];
   /** The pod template cannot change once the object exists. */
   immutable?: boolean;
+  /** For an object that stands for a release, whose pods are in no manifest: the source that reads it. */
+  source?: string;
 }
 
 const podSpec = (at: string, more?: Partial<PodRow>): PodRow[] => [

@@ -1,10 +1,10 @@
 import { valueIn, type Difference, type Field } from '../fields/field.js';
 import { FIELDS } from '../fields/index.js';
+import { remembered } from '../kube/memo.js';
 import { formatPath } from '../kube/path.js';
-import type { Slot, Workload } from '../kube/workload.js';
+import { identityText, type Slot, type Workload } from '../kube/workload.js';
 import { planOf } from '../plan/changes.js';
 import type { SlotPlan, WorkloadPlan } from '../plan/model.js';
-import { pairUp } from './pairing.js';
 
 export interface Comparison {
   plan: WorkloadPlan;
@@ -35,23 +35,27 @@ export const sameSlot = (rendered: Workload | undefined, slot: Slot): Slot | und
     ({ tolerations }) => formatPath(tolerations.path) === formatPath(slot.tolerations.path),
   );
 
-/** Wanted against rendered. */
-export function compare(plans: readonly WorkloadPlan[], rendered: readonly Workload[]): Comparison[] {
-  const pairs = pairUp(
-    plans.map(({ workload }) => workload),
-    rendered,
-  );
-  return plans.map((plan, index) => {
-    const twin = pairs[index];
-    if (!twin)
-      return { plan, rendered: twin, differences: [{ code: 'not-rendered', text: 'is not in the render' }] };
-    const differences = plan.slots.flatMap((slotPlan) => {
-      const place = plan.slots.length > 1 ? ` at ${formatPath(slotPlan.slot.tolerations.path)}` : '';
-      return compareSlot(slotPlan, sameSlot(twin, slotPlan.slot)).map(({ code, text }) => ({
-        code,
-        text: text + place,
-      }));
-    });
-    return { plan, rendered: twin, differences };
+/** A planned workload against the one that it became. `place` is added to each difference. */
+export function compareWorkload(plan: WorkloadPlan, rendered: Workload | undefined, place = ''): Comparison {
+  if (!rendered)
+    return {
+      plan,
+      rendered,
+      differences: [{ code: 'not-rendered', text: `is not${place || ' in the render'}` }],
+    };
+  const differences = plan.slots.flatMap((slotPlan) => {
+    const at = plan.slots.length > 1 ? ` at ${formatPath(slotPlan.slot.tolerations.path)}` : '';
+    return compareSlot(slotPlan, sameSlot(rendered, slotPlan.slot)).map(({ code, text }) => ({
+      code,
+      text: text + at + place,
+    }));
   });
+  return { plan, rendered, differences };
+}
+
+/** Wanted against rendered, where nothing on the way has changed a name. */
+export function compare(plans: readonly WorkloadPlan[], rendered: readonly Workload[]): Comparison[] {
+  const byIdentity = new Map<string, Workload[]>();
+  for (const each of rendered) remembered(byIdentity, identityText(each), () => []).push(each);
+  return plans.map((plan) => compareWorkload(plan, byIdentity.get(identityText(plan.workload))?.shift()));
 }

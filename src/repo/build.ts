@@ -1,95 +1,141 @@
-import { join } from 'node:path';
-import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { InputError, ToolError } from '../diagnostics/failure.js';
-import { kustomizeBuild, type BuildFlags } from '../io/kustomize.js';
-import { physicalPath, showPath } from '../io/paths.js';
+import { dirname, join } from 'node:path';
+import { error } from '../diagnostics/diagnostic.js';
+import { allOrFail, collecting, ToolError } from '../diagnostics/failure.js';
+import { digest } from '../io/cache.js';
+import { kustomizeBuild } from '../io/kustomize.js';
+import { showPath, wayFrom } from '../io/paths.js';
 import type { Finished } from '../io/process.js';
-import { Inputs, kindOf, notFound } from '../io/read.js';
+import { withScratch } from '../io/scratch.js';
 import { withShadow } from '../io/shadow.js';
-import type { FileReference } from '../spec/model.js';
-import type { SourceContext } from './workspace.js';
-import { kustomizationIn, readGraph, type Graph } from './kustomization.js';
+import { remembered } from '../kube/memo.js';
+import { dataAt, listAt, type Data } from '../kube/path.js';
+import { joinStreams } from '../yaml/join.js';
+import { loadDocument } from '../yaml/load.js';
+import { printYaml } from '../yaml/print.js';
+import { splitStream, type RawDocument } from '../yaml/stream.js';
+import type { Bundle, Graph } from './graph.js';
+import { mayHoldKind, resourcesOfFile, type Resource } from './objects.js';
+import { Trail, withoutTrail } from './trail.js';
+import type { Tree } from './tree.js';
 
-export const EMPTY_COMPONENT = 'apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\npatches: []\n';
-
-export interface Build extends Finished {
-  /** The flags that it needed. */
-  flags: BuildFlags;
-}
-
-export interface BuildOptions {
-  /** Files to be seen in place of those on disk, by physical path. */
-  replacing?: ReadonlyMap<string, string>;
-  /** The kustomizations that lead to those files. */
-  through?: Iterable<string>;
-  flags: BuildFlags;
-}
-
-/** Builds a kustomization. A failure is in the result, since it may be the answer to a check. */
-export async function build(
-  folder: string,
-  { replacing, through = [], flags }: BuildOptions,
-): Promise<Build> {
-  if (replacing?.size) {
-    return withShadow(replacing, [...through], async (shadowOf) => {
-      // Every file of the shadow is a symlink to somewhere outside its folder.
-      const result = await kustomizeBuild(shadowOf(physicalPath(folder)), { ...flags, unrestricted: true });
-      return { ...result, stderr: result.stderr.replaceAll(shadowOf('/'), ''), flags };
-    });
-  }
-  const result = await kustomizeBuild(folder, flags);
-  const loadsOutside =
-    !result.ok && !flags.unrestricted && /security; file .* is not in or below/.test(result.stderr);
-  return loadsOutside ? build(folder, { flags: { ...flags, unrestricted: true } }) : { ...result, flags };
-}
-
-export function graphOf(folder: FileReference, inputs: Inputs): Graph {
-  if (kindOf(folder.path) === undefined) throw new InputError(notFound(folder));
-  if (kustomizationIn(folder.path)) return readGraph(folder.path, inputs);
-  const message = `${showPath(folder.path)} is not a folder with a kustomization.yaml`;
-  throw new InputError(
-    error('no-kustomization', message, 'name such a folder, or use "manifests" for plain files', folder.at),
-  );
-}
-
-/** Builds a kustomization as it stands on disk. */
-export const buildAsWritten = (
-  folder: FileReference,
-  graph = graphOf(folder, new Inputs()),
-): Promise<Build> => build(folder.path, { flags: { helm: graph.usesHelm } });
-
-export const buildFailure = ({ path, at }: FileReference, { stderr }: Finished): Diagnostic =>
-  error(
-    'kustomize-failed',
-    `kustomize cannot build ${showPath(path)}:\n${stderr}`,
-    `make "kustomize build ${showPath(path)}" work`,
-    at,
-  );
-
-export interface Base {
-  /** What it builds to without any Component that the spec generates. */
-  text: string;
+/** What a bundle gives. A failure is in it too, since that may be the answer to a check. */
+export interface Build {
+  /** What kustomize said, where it failed. */
+  failure?: string;
   graph: Graph;
-  flags: BuildFlags;
-  /** Empty stand-ins for those Components. */
-  blanks: Map<string, string>;
+  text(): string;
+  /** The objects of the documents that pass a test. No other is parsed. */
+  select(isWanted: (document: RawDocument) => boolean): Resource[];
 }
 
-export const loadGraph = (folder: FileReference, context: SourceContext): Graph =>
-  context.once(['graph', folder.path], () => graphOf(folder, context.inputs));
+const HEAD = { apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component' };
 
-/** Builds a source. Our own output may be wired into it, and is left out, so that a second run sees the same. */
-export function loadBase(folder: FileReference, context: SourceContext): Promise<Base> {
-  return context.once(['kustomize', folder.path], async () => {
-    const graph = loadGraph(folder, context);
-    const ours = [...graph.components].filter((component) => context.outputFolders().has(component));
-    const blanks = new Map(ours.map((component) => [join(component, 'kustomization.yaml'), EMPTY_COMPONENT]));
-    const result = await build(folder.path, {
-      replacing: blanks,
-      through: graph.folders,
-      flags: { helm: graph.usesHelm },
-    });
-    if (!result.ok) throw new ToolError(buildFailure(folder, result));
-    return { text: result.stdout, graph, flags: result.flags, blanks };
+export const componentText = (fields: Data): string => printYaml({ ...HEAD, ...fields });
+
+/** The files that a build is to see in place of those on disk. */
+function standInsFor(graph: Graph, tree: Tree, trail: Trail): Map<string, string> {
+  const { context } = tree;
+  const rows = [...context.kinds.values()].flatMap((groups) => [...groups.values()]);
+  const kindsOf = (areReleases: boolean): string[] => [
+    ...new Set(rows.filter(({ source }) => Boolean(source) === areReleases).map(({ kind }) => kind)),
+  ];
+  const files = new Map<string, string>();
+  for (const path of graph.others) if (tree.differsAt(path)) files.set(path, tree.read({ path }));
+  for (const path of graph.resources) {
+    if (graph.kustomizations.has(path) || !tree.has(path)) continue;
+    const text = collecting([], () => tree.readObjects(path));
+    if (text !== undefined) files.set(path, trail.markFile(path, text));
+  }
+  for (const { folder, file, data, chartHome } of graph.kustomizations.values()) {
+    // No file holds what a chart or a remote base makes, so it is followed from the folder that a spec names.
+    const isStamped = chartHome !== undefined || context.sourceFolders().has(folder);
+    const patches = isStamped
+      ? [trail.stamp(folder, kindsOf(false), ['metadata']), ...listAt(data, 'patches')]
+      : data.patches;
+    if (isStamped || folder === graph.tops[0] || tree.differsAt(file))
+      files.set(file, JSON.stringify({ ...data, patches }));
+  }
+  for (const folder of [...graph.components].filter((each) => tree.leavesOut(each))) {
+    const patches = [trail.stamp(folder, kindsOf(true), ['metadata', 'spec'])];
+    files.set(join(folder, 'kustomization.yaml'), componentText({ patches }));
+  }
+  return files;
+}
+
+function buildKustomization(folder: string, graph: Graph, tree: Tree): Promise<Omit<Build, 'graph'>> {
+  const trail = new Trail(tree.context.kinds);
+  const files = standInsFor(graph, tree, trail);
+  return tree.context.once(['build', folder, digest([...files].flat())], () =>
+    withShadow(files, [...graph.kustomizations.keys()], async (shadowOf) => {
+      // Every other file of the shadow is a symlink to somewhere outside its folder.
+      const { ok, stdout, stderr } = await kustomizeBuild(shadowOf(folder), {
+        ...graph.flags,
+        unrestricted: true,
+      });
+      const documents = ok ? [...splitStream(stdout, 'kustomize build')] : [];
+      const read = new Map<RawDocument, Resource>();
+      return {
+        ...(!ok && { failure: stderr.replaceAll(shadowOf('/'), '') }),
+        text: () => withoutTrail(stdout),
+        select: (isWanted) =>
+          documents
+            .filter(isWanted)
+            .map((each) => remembered(read, each, () => trail.read(dataAt(loadDocument(each))))),
+      };
+    }),
+  );
+}
+
+/** Plain files need no tool. */
+export async function buildBundle(bundle: Bundle, tree: Tree): Promise<Build> {
+  const graph = tree.graph(bundle);
+  const parts = await allOrFail(
+    graph.tops.map(async (path): Promise<Omit<Build, 'graph'>> => {
+      if (graph.kustomizations.has(path))
+        return buildKustomization(path, graph.tops.length > 1 ? tree.graph({ path }) : graph, tree);
+      const text = tree.readObjects(path);
+      return { text: () => text, select: (isWanted) => resourcesOfFile(path, text, isWanted) };
+    }),
+  );
+  return {
+    failure: parts.find(({ failure }) => failure !== undefined)?.failure,
+    graph,
+    text: () => joinStreams(parts.map((part) => part.text())),
+    select: (isWanted) => parts.flatMap((part) => part.select(isWanted)),
+  };
+}
+
+export const ofKind = (build: Pick<Build, 'select'>, kind: string, group?: string): Resource[] =>
+  build
+    .select((document) => mayHoldKind(document, kind))
+    .filter((each) => each.kind === kind && (group ?? each.group) === each.group);
+
+/** A build of what the spec names, which must succeed. */
+export async function buildSource(source: Bundle, tree: Tree): Promise<Build> {
+  const build = await tree.build(source);
+  if (build.failure === undefined) return build;
+  const shown = showPath(source.path);
+  const message = `kustomize cannot build ${shown}:\n${build.failure}`;
+  throw new ToolError(error('kustomize-failed', message, `make "kustomize build ${shown}" work`, source.at));
+}
+
+/** Builds Components on top of objects, as a kustomization above them would. Each is a folder, or its own fields. */
+export function buildWithComponents(
+  objects: string,
+  components: readonly (string | Data)[],
+): Promise<Finished> {
+  return withScratch((scratch) => {
+    scratch.write('objects.yaml', objects);
+    const folders = components.map((each, index) =>
+      typeof each === 'string'
+        ? each
+        : dirname(scratch.write(`${index}/kustomization.yaml`, componentText(each))),
+    );
+    const listing = {
+      resources: ['objects.yaml'],
+      components: folders.map((each) => wayFrom(scratch.folder, each)),
+    };
+    scratch.write('kustomization.yaml', printYaml(listing));
+    return kustomizeBuild(scratch.folder, {});
   });
 }

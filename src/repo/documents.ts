@@ -6,14 +6,14 @@ import { getAt } from '../kube/path.js';
 import { groupOf, isListKind, objectsIn, type Workload } from '../kube/workload.js';
 import { loadDocument } from '../yaml/load.js';
 import { contentStart, peek, splitStream, type RawDocument } from '../yaml/stream.js';
-import { noteUnreached, RELEASE_KINDS } from './unreached.js';
+import { noteUnreached } from './unreached.js';
 
 /** False only where a document can be passed over unparsed: it is no workload, and nothing to warn of. */
 export function mayMakePods(document: RawDocument, kinds: KindTable): boolean {
   const kind = peek(document, 'kind');
   if (kind === undefined || isListKind(kind)) return true;
   const groups = kinds.get(kind);
-  if (!groups && !RELEASE_KINDS.has(kind) && !document.text.includes('tolerations')) return false;
+  if (!groups && !document.text.includes('tolerations')) return false;
   const apiVersion = peek(document, 'apiVersion');
   return apiVersion === undefined || groups?.has(groupOf(apiVersion)) || !isBuiltInGroup(groupOf(apiVersion));
 }

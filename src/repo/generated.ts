@@ -1,9 +1,9 @@
 import { dirname, join } from 'node:path';
 import { readLedger } from '../io/ledger.js';
-import type { SourceContext } from './workspace.js';
+import type { Context } from './workspace.js';
 
 /** Whether a file, given by its physical path, is one that tolerate wrote. */
-export function isGenerated(file: string, context: SourceContext): boolean {
+export function isGenerated(file: string, context: Context): boolean {
   for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) {
     const listed = context.once(
       ['ledger', folder],

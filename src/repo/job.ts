@@ -1,37 +1,29 @@
-import type { Run } from '../commands/run.js';
+import { join } from 'node:path';
 import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../diagnostics/failure.js';
 import type { MergedList } from '../fields/tolerations/merge.js';
-import type { Files, Layout } from '../forms/layout.js';
+import type { Output } from '../forms/form.js';
+import type { Layout } from '../forms/layout.js';
+import { physicalPath } from '../io/paths.js';
 import type { Path } from '../kube/path.js';
 import type { Workload } from '../kube/workload.js';
 import { cautions } from '../plan/cautions.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { planner } from '../plan/plan.js';
-import type { Comparison } from '../prove/compare.js';
-import type { Target } from '../spec/model.js';
+import type { Rendering } from '../prove/rendering.js';
+import type { FileReference, Spec, Target } from '../spec/model.js';
+import type { Context } from './workspace.js';
 
 /** The work on one target. */
 export interface Job {
-  run: Run;
+  run: Context & { spec: Spec };
   target: Target;
   /** Its output folder. */
   folder: string;
   findings: Diagnostic[];
 }
 
-/** The new text of one document in a file of the user's. */
-export interface DocumentEdit {
-  path: string;
-  /** Which of the file's documents, as `splitStream` counts them. */
-  index: number;
-  text: string;
-}
-
-export interface Emitted {
-  files?: Files;
-  /** For `emit: in-place`. A document that is right already is listed too, as it stands. */
-  edits?: DocumentEdit[];
+export interface Emitted extends Output {
   /** The one line that wires the files in. */
   wiring?: string;
   /** Whether the values were found by rendering the chart. */
@@ -44,7 +36,7 @@ export interface BlindPlan {
   list: MergedList;
 }
 
-/** A source that has been read and planned. Each kind of source has a pipeline that makes one. */
+/** A source that has been read and planned.  */
 export interface Planned {
   plans: WorkloadPlan[];
   blind?: BlindPlan[];
@@ -53,14 +45,16 @@ export interface Planned {
   /** Makes the output in memory, and proves it where the source's tool is at hand. */
   emit(layout: Layout): Promise<Emitted>;
   /**
-   * Renders what is on disk with the real tools, and compares that with `plans`. Where there is nothing to
-   * render it returns undefined, and the files are only checked to be up to date. An error among the job's
-   * findings fails the check.
+   * Renders what is on disk with the real tools, once for each way in which it is deployed. Where there is nothing
+   * to render it returns undefined, and the files are only checked to be up to date.
    */
-  verify(): Promise<Comparison[] | undefined>;
+  render(): Promise<Rendering[] | undefined>;
 }
 
-export type Pipeline = (job: Job) => Promise<Planned>;
+/** The file or folder that the source key names. */
+export const sourcePathOf = ({ target }: Job): FileReference => target.source.paths[0] as FileReference;
+
+export const valuesFileOf = ({ folder }: Job): string => physicalPath(join(folder, 'values.yaml'));
 
 export function planWorkloads(
   { run, target, findings }: Job,

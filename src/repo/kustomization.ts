@@ -1,61 +1,90 @@
-import { join, resolve } from 'node:path';
-import { physicalPath, showPath } from '../io/paths.js';
-import { kindOf, type Inputs } from '../io/read.js';
-import { walk } from '../io/walk.js';
-import { getAt, isData, type Data } from '../kube/path.js';
-import { loadStream } from '../yaml/load.js';
+import { dirname, isAbsolute, join } from 'node:path';
+import { kindOf } from '../io/read.js';
+import { isData, listAt, textAt, type Data } from '../kube/path.js';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 export const kustomizationIn = (folder: string): string | undefined =>
   KUSTOMIZATION_NAMES.map((name) => join(folder, name)).find((file) => kindOf(file) === 'file');
 
-/** The local kustomizations that a build reads. Paths are physical. */
-export interface Graph {
-  /** Those that exist, the first included. */
-  folders: Set<string>;
-  /** Those listed under `components`, whether or not they exist. */
-  components: Set<string>;
-  /** Those listed under `resources`, whether or not they exist. */
-  resources: Set<string>;
-  usesHelm: boolean;
+/** An entry of configMapGenerator or secretGenerator. */
+export interface GeneratorEntry {
+  kind: 'ConfigMap' | 'Secret';
+  name: string | null;
+  namespace: string | null;
+  /** Paths, by key. */
+  files: Map<string, string>;
+  literals: Map<string, string>;
 }
 
-const strings = (value: unknown): string[] => {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(strings) : [];
-};
-
-/** Any string of a kustomization may name a file: a patch, a generator's `key=file`, a values file. */
-function recordInputs(folder: string, kustomization: Data, inputs: Inputs): void {
-  for (const text of strings(kustomization).filter((each) => !each.includes('\n'))) {
-    const path = resolve(folder, text.slice(text.indexOf('=') + 1));
-    if (kindOf(path) === 'file') inputs.add(path);
-  }
-  const chartHome = resolve(folder, String(getAt(kustomization, ['helmGlobals', 'chartHome']) ?? 'charts'));
-  for (const chart of Array.isArray(kustomization.helmCharts) ? kustomization.helmCharts : []) {
-    const local = join(chartHome, String(getAt(chart, ['name'])));
-    if (kindOf(local) === 'folder') for (const file of walk(local).files) inputs.add(join(local, file));
-  }
+/** One kustomization file. Its paths count from wherever `file` does. */
+export interface Kustomization {
+  file: string;
+  folder: string;
+  data: Data;
+  resources: string[];
+  components: string[];
+  /** Those of the two that read like an address. */
+  remotes: string[];
+  patches: { file?: string; text?: string; target?: Data }[];
+  generators: GeneratorEntry[];
+  /** Where `helmCharts` looks for charts, if there are any. */
+  chartHome?: string;
 }
 
-export function readGraph(start: string, inputs: Inputs): Graph {
-  const graph: Graph = { folders: new Set(), components: new Set(), resources: new Set(), usesHelm: false };
-  const visit = (folder: string): void => {
-    const file = kustomizationIn(folder);
-    if (!file || graph.folders.has(folder)) return;
-    graph.folders.add(folder);
-    const [kustomization] = loadStream(inputs.read({ path: file }), showPath(file));
-    if (!isData(kustomization)) return;
-    recordInputs(folder, kustomization, inputs);
-    graph.usesHelm ||= Boolean(kustomization.helmCharts ?? kustomization.helmChartInflationGenerator);
-    for (const key of ['resources', 'bases', 'components'] as const) {
-      for (const path of strings(kustomization[key]).map((entry) => physicalPath(resolve(folder, entry)))) {
-        graph[key === 'components' ? key : 'resources'].add(path);
-        visit(path);
-      }
-    }
+const REMOTE = /^(?:[a-z+]+:\/\/|git(?:@|::)|[\w-]+(?:\.[\w-]+)+[/:].+\/)/;
+const PATCH_KEYS = ['patches', 'patchesStrategicMerge', 'patchesJson6902', 'transformers'];
+const GENERATOR_KEYS = { ConfigMap: 'configMapGenerator', Secret: 'secretGenerator' } as const;
+
+const isPath = (entry: unknown): entry is string => typeof entry === 'string' && !entry.includes('\n');
+
+/** `key=value`, or a file that is its own key. */
+const pairOf = (entry: string): [string, string] => [
+  /^[^=]+(?==)|[^/]*$/.exec(entry)?.[0] ?? '',
+  entry.slice(entry.indexOf('=') + 1),
+];
+
+export function readKustomization(file: string, data: Data): Kustomization {
+  const folder = dirname(file);
+  const pathOf = (entry: string): string =>
+    (isAbsolute(entry) ? entry : join(folder, entry)).replace(/(?<=.)\/$/, '');
+  const entries = (...keys: string[]): string[] => keys.flatMap((key) => listAt(data, key)).filter(isPath);
+  const patches = PATCH_KEYS.flatMap((key) => listAt(data, key)).map((patch) => {
+    const path = isData(patch) ? patch.path : patch;
+    const target = isData(patch) && isData(patch.target) ? patch.target : undefined;
+    return isPath(path)
+      ? { file: pathOf(path), target }
+      : { text: textAt(patch, 'patch') ?? textAt(patch), target };
+  });
+  const generators = (['ConfigMap', 'Secret'] as const).flatMap((kind) =>
+    listAt(data, GENERATOR_KEYS[kind]).map((generator) => ({
+      kind,
+      name: textAt(generator, 'name') ?? null,
+      namespace: textAt(data, 'namespace') ?? textAt(generator, 'namespace') ?? null,
+      files: new Map(
+        listAt(generator, 'files')
+          .filter(isPath)
+          .map(pairOf)
+          .map(([key, path]) => [key, pathOf(path)]),
+      ),
+      literals: new Map(listAt(generator, 'literals').map(String).map(pairOf)),
+    })),
+  );
+  const usesHelm = Boolean(data.helmCharts ?? data.helmChartInflationGenerator);
+  return {
+    file,
+    folder,
+    data,
+    resources: entries('resources', 'bases').map(pathOf),
+    components: entries('components').map(pathOf),
+    remotes: entries('resources', 'bases', 'components')
+      .filter((entry) => REMOTE.test(entry))
+      .map(pathOf),
+    patches,
+    generators,
+    ...(usesHelm && { chartHome: pathOf(textAt(data, 'helmGlobals', 'chartHome') ?? 'charts') }),
   };
-  visit(physicalPath(start));
-  return graph;
 }
+
+export const generatorFiles = ({ generators }: Kustomization): string[] =>
+  generators.flatMap(({ files }) => [...files.values()]);

@@ -7,7 +7,7 @@ import { groupOf, objectsIn, type Workload } from '../kube/workload.js';
 import type { FileReference } from '../spec/model.js';
 import { loadDocument } from '../yaml/load.js';
 import { splitStream, startOfContent, type RawDocument } from '../yaml/stream.js';
-import type { SourceContext } from './workspace.js';
+import type { Context } from './workspace.js';
 import { mayMakePods, workloadsOf } from './documents.js';
 import { isGenerated } from './generated.js';
 
@@ -42,7 +42,7 @@ const holdsObjects = (value: unknown): boolean =>
 function readFile(
   path: string,
   isNamed: boolean,
-  context: SourceContext,
+  context: Context,
   findings: Diagnostic[],
   revise?: Revise,
 ): ManifestFile[] {
@@ -87,7 +87,7 @@ function readFile(
 /** Reads plain manifests. Our own output is passed over where a folder or glob takes it in. */
 export function loadManifests(
   patterns: readonly FileReference[],
-  context: SourceContext,
+  context: Context,
   revise?: Revise,
 ): Manifests {
   const findings: Diagnostic[] = [];

@@ -2,12 +2,12 @@ import { join, posix } from 'node:path';
 import { collecting } from '../diagnostics/failure.js';
 import { LEDGER, readLedger } from '../io/ledger.js';
 import { isWithin, physicalPath, posixRelative } from '../io/paths.js';
-import { kindOf } from '../io/read.js';
+import { kindOf, namesIn } from '../io/read.js';
 import { listRepo, tryReadText, workTreeOf } from '../io/repo-files.js';
 import type { Reason } from './scan/candidate.js';
 
 const MAX_BYTES = 32 * 2 ** 20;
-const WANTED = /\.(?:ya?ml|json|jsonnet|gotmpl|tgz)$|^Kustomization$|^\.tolerate\.json$/i;
+const WANTED = /^[^.].*\.(?:ya?ml|json|jsonnet|gotmpl|tgz)$|^Kustomization$/i;
 
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/'))) || '.';
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
@@ -36,8 +36,7 @@ export class Repo {
   /** Without those that tolerate wrote. */
   readonly files: ReadonlySet<string>;
   readonly generated = new Set<string>();
-  /** What is there, but not among `files`. */
-  readonly leftOut: string[];
+
   readonly passedOver = new Map<string, Reason>();
   private readonly texts = new Map<string, string | undefined>();
   /** The way from the top of the work tree, from which Flux and Argo CD count paths. */
@@ -45,17 +44,16 @@ export class Repo {
 
   /** `root` is a physical path. */
   constructor(readonly root: string) {
-    const { files, leftOut, links, unreadable } = listRepo(root, (name) => WANTED.test(name));
-    const own = new Set(files);
+    const { files, links, unreadable } = listRepo(root);
+    const own = new Set(files.filter((file) => WANTED.test(nameOf(file))));
     this.files = own;
-    this.leftOut = [...leftOut, ...links, ...unreadable];
     this.prefix = posixRelative(workTreeOf(root) ?? root, root);
     for (const folder of unreadable) this.passOver(folder, 'unreadable');
     for (const link of links) {
       const mayHoldObjects = WANTED.test(link) || kindOf(join(root, link)) === 'folder';
       if (mayHoldObjects && !isWithin(physicalPath(join(root, link)), root)) this.passOver(link, 'link');
     }
-    for (const folder of leftOut.filter((path) => nameOf(path) === LEDGER).map(folderOf)) {
+    for (const folder of files.filter((path) => nameOf(path) === LEDGER).map(folderOf)) {
       this.generated.add(folder);
       this.passOver(folder, 'generated');
       for (const file of collecting([], () => readLedger(join(root, folder)))?.files ?? [])
@@ -74,6 +72,13 @@ export class Repo {
       this.texts.set(file, text ?? this.passOver(file, 'unreadable'));
     }
     return this.texts.get(file);
+  }
+
+  /** Whether a folder has a subfolder, or a file of interest that is not among `files`. */
+  holdsMore(folder: string): boolean {
+    return namesIn(join(this.root, folder))
+      .map((name) => below(folder, name))
+      .some((path) => !this.files.has(path) && (WANTED.test(nameOf(path)) || this.kindOf(path) === 'folder'));
   }
 
   /** Frees a text that is not likely to be read again. */

@@ -1,11 +1,15 @@
 import { dirname, join } from 'node:path';
 import { collecting } from '../diagnostics/failure.js';
 import { isWithin, physicalPath } from '../io/paths.js';
-import { kindOf, readText } from '../io/read.js';
-import { walk } from '../io/walk.js';
-import type { SourceContext } from './workspace.js';
-import { kustomizationIn } from './kustomization.js';
-import { objectsOfFile, RELEVANT_KIND, type Found } from './objects.js';
+import { kindOf } from '../io/read.js';
+import { workTreeOf } from '../io/repo-files.js';
+import { ofKind, type Build } from './build.js';
+import { readKustomization, type Kustomization } from './kustomization.js';
+import { resourcesOfFile, type Resource } from './objects.js';
+import { Repo } from './repo.js';
+import { kustomizationFiles } from './scan/kustomizations.js';
+import { readMap } from './scan/objects.js';
+import type { Context } from './workspace.js';
 
 const ancestorsOf = (folder: string): string[] =>
   dirname(folder) === folder ? [folder] : [folder, ...ancestorsOf(dirname(folder))];
@@ -24,11 +28,11 @@ export class Repository {
   constructor(
     source: string,
     specFolder: string,
-    private readonly context: SourceContext,
+    private readonly context: Context,
   ) {
     this.start = physicalPath(kindOf(source) === 'folder' ? source : dirname(source));
     const above = ancestorsOf(this.start);
-    const git = above.find((folder) => kindOf(join(folder, '.git')));
+    const git = workTreeOf(this.start);
     const spec = physicalPath(specFolder);
     this.root = git ?? (isWithin(this.start, spec) ? spec : this.start);
     this.mayBeRoot = [this.root, ...above.filter((folder) => !git || isWithin(folder, git))];
@@ -39,34 +43,33 @@ export class Repository {
     return this.mayBeRoot.find((folder) => kindOf(join(folder, path)));
   }
 
-  /** Every object that is written in the repository, the nearest first. One odd file stops nothing. */
-  objects(): Found[] {
-    const all = this.context.once(['repository', this.root], () =>
-      (collecting([], () => walk(this.root).files) ?? [])
-        .filter((file) => /\.ya?ml$|(?:^|\/)Kustomization$/.test(file))
-        .map((file) => join(this.root, file))
-        .flatMap((path) => collecting([], () => this.objectsOf(path)) ?? []),
+  /** Every object of a kind that is written in the repository. One odd file stops nothing. */
+  ofKind(kind: string, group?: string): Resource[] {
+    const { repo } = this;
+    return this.context.once(['objects', this.root, kind, group], () =>
+      [...repo.files].flatMap((file) => {
+        const text = /\.ya?ml$/.test(file) ? repo.read(file) : undefined;
+        if (!text?.includes(kind)) return [];
+        const select: Build['select'] = (isWanted) => resourcesOfFile(join(this.root, file), text, isWanted);
+        return collecting([], () => ofKind({ select }, kind, group)) ?? [];
+      }),
     );
-    return this.context.once(['repository', this.root, this.start], () => {
-      const nearness = new Map(all.map((found) => [found, this.nearness(found)]));
-      return all.toSorted((a, b) => (nearness.get(b) ?? 0) - (nearness.get(a) ?? 0));
-    });
   }
 
-  nearness({ origin }: Found): number {
-    return sharedDepth(this.start, origin?.path ?? this.start);
+  /** With absolute paths. */
+  kustomizations(): Kustomization[] {
+    return this.context.once(['kustomizations', this.root], () =>
+      kustomizationFiles(this.repo, [...this.repo.files]).map((file) =>
+        readKustomization(join(this.root, file), readMap(this.repo, file) ?? {}),
+      ),
+    );
   }
 
-  /** Notes that the result depends on an object that was looked up. */
-  use<T extends Found | undefined>(found: T): T {
-    if (found?.origin) this.context.inputs.add(found.origin.path);
-    return found;
+  get repo(): Repo {
+    return this.context.once(['repo', this.root], () => new Repo(this.root));
   }
 
-  private objectsOf(path: string): Found[] {
-    const text = readText({ path });
-    return RELEVANT_KIND.test(text) || kustomizationIn(dirname(path)) === path
-      ? objectsOfFile(path, text)
-      : [];
+  nearness(path: string): number {
+    return sharedDepth(this.start, path);
   }
 }

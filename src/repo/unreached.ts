@@ -5,13 +5,6 @@ import { isTolerationList } from '../kube/toleration.js';
 import { describe, identityOf } from '../kube/workload.js';
 import { printFlow } from '../yaml/print.js';
 
-/** Objects that stand for a release, whose pods are in no manifest, and the source that reads each. */
-export const RELEASE_KINDS = new Map([
-  ['HelmRelease', { group: 'helm.toolkit.fluxcd.io', source: 'flux' }],
-  ['Application', { group: 'argoproj.io', source: 'argocd' }],
-  ['ApplicationSet', { group: 'argoproj.io', source: 'argocd' }],
-]);
-
 function tolerationPaths(value: unknown, path: Pattern): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => tolerationPaths(item, [...path, EVERY]));
   if (!isData(value)) return [];
@@ -27,12 +20,11 @@ function tolerationPaths(value: unknown, path: Pattern): string[] {
 export function noteUnreached(object: Data, kinds: KindTable, at: Position | undefined): Diagnostic[] {
   const identity = identityOf(object);
   const { group, kind } = identity;
-  const release = RELEASE_KINDS.get(kind);
-  if (release?.group === group) {
-    const message = `the pods of ${describe(identity)} are in no manifest, so this source does not reach them`;
-    return [notice('release-not-read', message, `give it a component with a "${release.source}" source`, at)];
-  }
   const row = kinds.get(kind)?.get(group);
+  if (row?.source && row.pods.length === 0) {
+    const message = `the pods of ${describe(identity)} are in no manifest, so this source does not reach them`;
+    return [notice('release-not-read', message, `give it a component with a "${row.source}" source`, at)];
+  }
   if (row) {
     const places = row.pods.map((pod) => pod.when ?? pod.tolerations).join(' or ');
     const message = `${describe(identity)} has no ${places}, so any pods that it makes are not reached`;

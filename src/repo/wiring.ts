@@ -1,9 +1,14 @@
 import { join } from 'node:path';
+import { error, notice, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { InputError } from '../diagnostics/failure.js';
 import { shellLine } from '../diagnostics/format.js';
 import { flagWords, type BuildFlags } from '../io/kustomize.js';
-import { showPath, wayFrom } from '../io/paths.js';
+import { physicalPath, showPath, wayFrom } from '../io/paths.js';
+import { kindOf, STDIN } from '../io/read.js';
 import { printFlow } from '../yaml/print.js';
-import type { Job } from './job.js';
+import { sourcePathOf, type Job } from './job.js';
+import { kustomizationIn } from './kustomization.js';
+import { treeOf } from './tree.js';
 
 export function componentWiring({ target: { via }, folder }: Job): string {
   if (!via)
@@ -20,3 +25,43 @@ export function overlayWiring({ target: { via }, folder }: Job, flags: BuildFlag
   if (words.length === 0) return shellLine(['kubectl', 'apply', '-k', showPath(folder)]);
   return `${shellLine(['kustomize', 'build', ...words, showPath(folder)])} | kubectl apply -f -`;
 }
+
+/** Whether the source's own kustomization lists a Component of ours. */
+export const isWiredIntoSource = ({ run, target, folder }: Job, component = folder): boolean =>
+  target.source.paths.some(
+    (source) =>
+      kindOf(source.path) === 'folder' &&
+      kustomizationIn(source.path) !== undefined &&
+      treeOf(run, 'output').graph(source).components.has(physicalPath(component)),
+  );
+
+export const wiringNotChecked = ({ folder, target }: Job): Diagnostic =>
+  notice(
+    'wiring-not-checked',
+    `not checked: that a kustomization lists ${showPath(folder)}`,
+    'name the deployed one under "via"',
+    target.at,
+  );
+
+/** The error for output that cannot hold where it is listed, with the arrangement in which it does. */
+export function wrongArrangement(job: Job, cause: string, folder = job.folder): InputError {
+  const source = sourcePathOf(job);
+  const fix = [
+    'keep the source free of its own patches, and deploy a kustomization above it. With "emit: component" and "via: deploy":',
+    '# deploy/kustomization.yaml',
+    `resources: [${wayFrom('deploy', source.path)}]`,
+    `components: [${wayFrom('deploy', folder)}]`,
+  ].join('\n');
+  return new InputError(error('arrangement', cause, fix, source.at ?? job.target.at));
+}
+
+export const RUNS_EARLY =
+  'a Component runs before the namePrefix, namespace and patches of the kustomization that lists it';
+
+/** The arguments with which `tolerate` does to a render what post-render/ does. */
+export const injectWords = ({ run: { spec }, target: { component, environment } }: Job): string[] => [
+  'inject',
+  `--spec=${spec.file === STDIN ? 'SPEC' : showPath(spec.file)}`,
+  `--component=${component}`,
+  ...(environment === null ? [] : [`--env=${environment}`]),
+];

@@ -2,11 +2,13 @@ import { Inputs } from '../io/read.js';
 import type { KindTable } from '../kube/kinds.js';
 
 /** What every source needs from the run that it is read in. */
-export interface SourceContext {
+export interface Context {
   kinds: KindTable;
   inputs: Inputs;
   /** The physical paths of the spec's output folders, whose content a source is read without. */
   outputFolders(): ReadonlySet<string>;
+  /** The physical paths of the folders that components name as their source. */
+  sourceFolders(): ReadonlySet<string>;
   /** Does a piece of work once in a run, however many components and environments ask for it. */
   once<T>(key: readonly unknown[], work: () => T): T;
   /** Runs when the run ends. */
@@ -14,7 +16,7 @@ export interface SourceContext {
 }
 
 /** The context of one command. Close it when the command ends. */
-export class Workspace implements SourceContext {
+export class Workspace implements Context {
   private readonly done = new Map<string, unknown>();
   private readonly cleanUps: (() => void)[] = [];
 
@@ -24,6 +26,10 @@ export class Workspace implements SourceContext {
   ) {}
 
   outputFolders(): ReadonlySet<string> {
+    return new Set();
+  }
+
+  sourceFolders(): ReadonlySet<string> {
     return new Set();
   }
 

@@ -1,17 +1,26 @@
 import type { Position } from '../diagnostics/diagnostic.js';
-import { EVERY, type Path } from '../kube/path.js';
+import type { FormName } from '../forms/form.js';
+import { EVERY, getAt, isData, type Path } from '../kube/path.js';
 import type { Cursor } from './cursor.js';
 import { readPattern, type Definitions } from './definitions.js';
 import { hasLayerKey, readLayer, readRule } from './layer.js';
-import type { DeclaredPath, FileReference, Form, HelmSettings, Layer, Rule, Source } from './model.js';
-import type { TypedComponent, TypedHelm } from './typed.js';
+import type {
+  DeclaredPath,
+  FileReference,
+  HelmSettings,
+  Layer,
+  Rule,
+  SourceKey,
+  SourceKind,
+} from './model.js';
+import type { TypedComponent, TypedHelm, TypedSource } from './typed.js';
 
 /** What one mention of a component says: at the top of the spec, or inside an environment. */
 export interface Mention {
   /** Absent for plain Helm, which is the source wherever `helm` stands alone. */
-  source?: Source;
+  source?: SourceKey;
   helm?: Partial<HelmSettings>;
-  emit?: { form: Form; at: Position };
+  emit?: { form: FormName; at: Position };
   output?: FileReference;
   via?: FileReference;
   environments?: { name: string; cursor: Cursor }[];
@@ -20,8 +29,6 @@ export interface Mention {
   hasLayerKey: boolean;
   cursor: Cursor;
 }
-
-const RELEASE_TYPES = ['flux', 'argocd', 'helmfile'] as const;
 
 function readDeclaredPaths(typed: TypedHelm['paths'], list: Cursor): DeclaredPath[] {
   return list.items(typed, (entry, cursor) => {
@@ -47,23 +54,22 @@ function readHelm(typed: string | TypedHelm, cursor: Cursor): Partial<HelmSettin
   };
 }
 
-function readSource(typed: TypedComponent, cursor: Cursor): Source | undefined {
-  const sources: Source[] = [];
-  if (typed.kustomize)
-    sources.push({ type: 'kustomize', folder: cursor.in('kustomize').file(typed.kustomize) });
-  if (typed.manifests) {
-    const patterns = cursor.in('manifests').items(typed.manifests, (file, item) => item.file(file));
-    sources.push({ type: 'manifests', patterns });
-  }
-  const names: string[] = sources.map(({ type }) => type);
-  if (names.length > 0 && typed.helm) names.unshift('helm');
-  for (const type of RELEASE_TYPES) {
-    const release = typed[type];
-    const { path, ...rest } = typeof release === 'string' ? { path: release } : (release ?? {});
-    if (path === undefined) continue;
-    sources.push({ type, file: cursor.in(type, 'path').file(path), ...rest });
-    names.push(type);
-  }
+function readSource(
+  typed: TypedComponent,
+  cursor: Cursor,
+  kinds: readonly SourceKind[],
+): SourceKey | undefined {
+  const given = kinds.filter(({ name }) => name !== 'helm' && getAt(typed, [name]));
+  const sources = given.map(({ name: type }): SourceKey => {
+    const key = getAt(typed, [type]) as TypedSource;
+    if (!isData(key)) return { type, paths: cursor.in(type).items(key, (file, item) => item.file(file)) };
+    const { path, ...rest } = key;
+    return { type, paths: path === undefined ? [] : [cursor.in(type, 'path').file(path)], ...rest };
+  });
+  const names = [
+    ...(typed.helm && given.some(({ hasChart }) => !hasChart) ? ['helm'] : []),
+    ...given.map(({ name }) => name),
+  ];
   if (names.length > 1) {
     const message = `a component has one source, and this has ${names.join(' and ')}`;
     cursor.fail('many-sources', message, 'make a component of each', cursor.keyAt);
@@ -77,7 +83,7 @@ export function readMention(
   cursor: Cursor,
   definitions: Definitions,
 ): Mention {
-  const source = readSource(typed, cursor);
+  const source = readSource(typed, cursor, definitions.sources ?? []);
   const rules = cursor.in('workloads').items(typed.workloads, (rule, item) => ({ rule, item }));
   return {
     ...(source && { source }),

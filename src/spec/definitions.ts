@@ -5,6 +5,7 @@ import { BUILT_IN_SETS } from '../kube/sets.js';
 import type { Toleration } from '../kube/toleration.js';
 import { labelProblems } from '../kube/validation.js';
 import { labelsOf, type Cursor } from './cursor.js';
+import type { SourceKind } from './model.js';
 import { readTaint, readToleration, reportProblems } from './tolerations.js';
 import type { TypedKind, TypedPool, TypedSpec } from './typed.js';
 
@@ -12,6 +13,7 @@ import type { TypedKind, TypedPool, TypedSpec } from './typed.js';
 export interface Definitions {
   sets: ReadonlyMap<string, readonly Toleration[]>;
   pools: ReadonlyMap<string, Pool>;
+  sources?: readonly SourceKind[];
 }
 
 function readPool(name: string, typed: TypedPool, cursor: Cursor): Pool {

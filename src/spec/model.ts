@@ -1,4 +1,5 @@
 import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
+import type { FormName } from '../forms/form.js';
 import type { KindRow } from '../kube/kinds.js';
 import type { Data, Path } from '../kube/path.js';
 import type { Pool } from '../kube/pool.js';
@@ -71,32 +72,36 @@ export interface HelmSettings {
   stubs?: Data;
 }
 
-/** A release that a file of Flux, Argo CD or helmfile describes. */
-export interface DescribedRelease {
-  type: 'flux' | 'argocd' | 'helmfile';
-  file: FileReference;
-  name?: string;
-  /** The helmfile environment. */
-  environment?: string;
+/** What the spec reader must know of a kind of source. */
+export interface SourceKind {
+  /** Its key in a component. */
+  name: string;
+  /** The forms that it can be written in. The first is its default. */
+  forms: readonly [FormName, ...FormName[]];
+  /** It has a chart, of which a `helm` key may say more. */
+  hasChart?: true;
 }
 
-export type Source =
-  | { type: 'manifests'; patterns: FileReference[] }
-  | { type: 'kustomize'; folder: FileReference }
-  | { type: 'helm' }
-  | DescribedRelease
-  /** Workloads as kubespray ships them, known without reading anything. */
-  | { type: 'kubespray'; workloads: Workload[] };
-
-export type Form = 'overlay' | 'component' | 'values' | 'in-place';
+/** The source key of one component. */
+export interface SourceKey {
+  type: string;
+  /** Empty for plain Helm, whose key is all `HelmSettings`. */
+  paths: FileReference[];
+  /** Which of several releases. */
+  name?: string;
+  /** The environment of the source's own tool. */
+  environment?: string;
+  /** Workloads that are known without reading anything. */
+  workloads?: Workload[];
+}
 
 /** One component in one environment. */
 export interface Target {
   component: string;
   environment: string | null;
-  source: Source;
+  source: SourceKey;
   helm: HelmSettings;
-  emit: Form;
+  emit: FormName;
   /** Its own output folder. */
   output?: string;
   via?: FileReference;

@@ -6,7 +6,7 @@ import { readMention, type Mention } from './component.js';
 import { Cursor, labelsOf } from './cursor.js';
 import { readDefinitions, readKind, type Definitions } from './definitions.js';
 import { DEFAULT_LAYER, hasLayerKey, LAYER_KEYS, lookUp, readLayer } from './layer.js';
-import type { Layer, Spec, Target } from './model.js';
+import type { Layer, SourceKind, Spec, Target } from './model.js';
 import { checkSchema } from './schema-errors.js';
 import { buildTarget } from './target.js';
 import type { Named, TypedComponent, TypedSpec } from './typed.js';
@@ -71,7 +71,12 @@ function checkLetterCase(names: Iterable<string>, cursor: Cursor): void {
   }
 }
 
-function targetsOf(component: string, base: Mention, environments: Map<string, Environment>): Target[] {
+function targetsOf(
+  component: string,
+  base: Mention,
+  environments: Map<string, Environment>,
+  sources: readonly SourceKind[],
+): Target[] {
   const all = [...environments.values()];
   const named = all[0]?.name === null ? new Map<string, Environment>() : environments;
   for (const mention of [base, ...all.map(({ changes }) => changes.get(component))]) {
@@ -86,7 +91,7 @@ function targetsOf(component: string, base: Mention, environments: Map<string, E
     present.every((each) => !each.hasLayerKey && !each.changes.get(component)?.hasLayerKey);
   return present.flatMap(({ name, layers, changes }) => {
     const outer = getsDefault ? [DEFAULT_LAYER] : layers;
-    return buildTarget({ component, environment: name }, outer, base, changes.get(component)) ?? [];
+    return buildTarget({ component, environment: name }, outer, base, changes.get(component), sources) ?? [];
   });
 }
 
@@ -95,13 +100,18 @@ const componentAt = (path: Path): unknown =>
   path[0] === 'environments' ? path[3] : path[0] === 'components' && path[1];
 
 /** Reads a parsed `tolerate.yaml`. Its problems are in the result's `diagnostics`. */
-export function readSpec(yaml: LocatedYaml, file: string, folder: string): Spec {
+export function readSpec(
+  yaml: LocatedYaml,
+  file: string,
+  folder: string,
+  sources: readonly SourceKind[],
+): Spec {
   const diagnostics: Diagnostic[] = yaml.duplicates.map(({ diagnostic }) => diagnostic);
   const cursor = new Cursor(yaml, diagnostics, folder);
   const broken = checkSchema(yaml.value as Data, cursor);
   const typed = yaml.value as TypedSpec;
 
-  const definitions = readDefinitions(typed, cursor);
+  const definitions = { ...readDefinitions(typed, cursor), sources };
   const components = readMentions(typed.components, cursor.in('components'), '', definitions);
   const environments = readEnvironments(typed, cursor, definitions);
   const environmentNames = environments.flatMap(({ name }) => name ?? []);
@@ -116,7 +126,7 @@ export function readSpec(yaml: LocatedYaml, file: string, folder: string): Spec 
   const byName = new Map(environments.map((environment) => [environment.name ?? '', environment]));
   const targets = [...components]
     .filter(([name]) => !brokenComponents.has(name))
-    .flatMap(([name, base]) => targetsOf(name, base, byName));
+    .flatMap(([name, base]) => targetsOf(name, base, byName, sources));
   return {
     file,
     folder,

@@ -1,22 +1,15 @@
 import type { Mention } from './component.js';
-import type { FileReference, Form, HelmSettings, Layer, Source, Target } from './model.js';
+import type { FileReference, HelmSettings, Layer, SourceKey, SourceKind, Target } from './model.js';
 
-/** The forms that each source can be written in. The first is its default. */
-export const FORMS: Record<Source['type'], readonly [Form, ...Form[]]> = {
-  manifests: ['overlay', 'component', 'in-place'],
-  kustomize: ['overlay', 'component'],
-  helm: ['values', 'in-place'],
-  flux: ['component', 'values', 'in-place'],
-  argocd: ['component', 'values', 'in-place'],
-  helmfile: ['values', 'in-place'],
-  kubespray: ['component'],
-};
-
-function sourceOf(base: Mention, change: Mention | undefined): Source | undefined {
+function sourceOf(
+  base: Mention,
+  change: Mention | undefined,
+  kinds: readonly SourceKind[],
+): SourceKey | undefined {
   if (change?.source) return change.source;
-  const takesHelm = base.source?.type !== 'manifests' && base.source?.type !== 'kustomize';
+  const takesHelm = kinds.find(({ name }) => name === base.source?.type)?.hasChart;
   if (base.source && (takesHelm || !change?.helm)) return base.source;
-  return (base.helm ?? change?.helm) && { type: 'helm' };
+  return (base.helm ?? change?.helm) && { type: 'helm', paths: [] };
 }
 
 function checkHelm({ helm, emit, rules, via }: Target, { cursor }: Mention): void {
@@ -50,16 +43,20 @@ export function buildTarget(
   outerLayers: Layer[],
   base: Mention,
   change: Mention | undefined,
+  kinds: readonly SourceKind[],
 ): Target | undefined {
   const { cursor } = base;
-  const source = sourceOf(base, change);
+  const source = sourceOf(base, change, kinds);
   if (!source) {
     const message = `component "${name.component}" has no source`;
-    const fix = 'add one of helm, kustomize, manifests, flux, argocd or helmfile';
+    const fix = `add one of ${kinds
+      .map((kind) => kind.name)
+      .sort()
+      .join(', ')}`;
     return cursor.fail('no-source', message, fix, cursor.keyAt);
   }
   const { emit, output, via } = { ...base, ...change };
-  const forms = FORMS[source.type];
+  const { forms } = kinds.find((kind) => kind.name === source.type) as SourceKind;
   if (emit && !forms.includes(emit.form)) {
     const message = `a ${source.type} source cannot be written as "${emit.form}"`;
     cursor.fail('invalid-emit', message, `use ${forms.join(' or ')}`, emit.at);

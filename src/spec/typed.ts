@@ -1,6 +1,6 @@
+import type { FormName } from '../forms/form.js';
 import type { Data } from '../kube/path.js';
 import type { Spelling } from '../kube/values.js';
-import type { Form } from './model.js';
 
 // The spec as typed, once the parts that break the schema have been taken out.
 
@@ -32,7 +32,7 @@ export interface TypedHelm {
   stubs?: Data | null;
 }
 
-export type TypedRelease = string | { path: string; name?: string; environment?: string };
+export type TypedSource = OneOrMany<string> | { path: string; name?: string; environment?: string };
 
 export interface TypedRule extends TypedLayer {
   match: { kind?: string; name?: string; namespace?: string; labels?: Named<string> };
@@ -40,13 +40,9 @@ export interface TypedRule extends TypedLayer {
 
 export interface TypedComponent extends TypedLayer {
   helm?: string | TypedHelm;
-  kustomize?: string;
-  manifests?: OneOrMany<string>;
-  flux?: TypedRelease;
-  argocd?: TypedRelease;
-  helmfile?: TypedRelease;
+
   output?: string;
-  emit?: Form;
+  emit?: FormName;
   via?: string;
   environments?: OneOrMany<string>;
   workloads?: OneOrMany<TypedRule>;

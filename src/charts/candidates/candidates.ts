@@ -15,7 +15,7 @@ import { guessPaths, pathsThroughCopies, POD_PASSTHROUGH, uniquePaths } from './
 import { isUsedAsString, templatesReaching, valuesPaths } from './mentions.js';
 import { schemaPaths } from './schema-paths.js';
 
-export interface Survey {
+export interface ChartSurvey {
   candidates: Candidate[];
   /** The templates that could render the field in some way. */
   openTemplates: string[];
@@ -113,7 +113,7 @@ export function survey(
   values: Data,
   workloads: readonly RenderedWorkload[],
   field: Field,
-): Survey {
+): ChartSurvey {
   // No template reads a library's own values, or a subchart's copy of `global`.
   const isUnread = (path: Path): boolean =>
     parts.some(

@@ -7,7 +7,7 @@ import { openHelm, type Helm } from '../../io/helm.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { kindOf, notFound, type Located } from '../../io/read.js';
 import { Scratch } from '../../io/scratch.js';
-import type { SourceContext } from '../../repo/workspace.js';
+import type { Context } from '../../repo/workspace.js';
 import { readStoredChart, unpack } from './chart-files.js';
 import { partsOf, type ChartFiles, type ChartPart } from './chart-tree.js';
 import { buildInCopy, missingDependencies, pullChart } from './download.js';
@@ -22,9 +22,9 @@ export interface Chart {
   parts(): Promise<ChartPart[]>;
 }
 
-export const helmOf = (context: SourceContext): Promise<Helm> => context.once(['helm'], openHelm);
+export const helmOf = (context: Context): Promise<Helm> => context.once(['helm'], openHelm);
 
-export function newScratch(context: SourceContext): Scratch {
+export function newScratch(context: Context): Scratch {
   const scratch = new Scratch();
   context.defer(scratch.remove);
   return scratch;
@@ -50,7 +50,7 @@ function chartAt(path: string, contentDigest: string): Chart {
   return { path, digest: contentDigest, parts: () => (parts ??= readParts(path)) };
 }
 
-async function openLocal(path: string, defaults: string | undefined, context: SourceContext): Promise<Chart> {
+async function openLocal(path: string, defaults: string | undefined, context: Context): Promise<Chart> {
   const { files, paths } = readStoredChart(path, (folder) => context.outputFolders().has(folder));
   for (const each of paths) context.inputs.add(each);
   const chart = chartAt(path, digestOf(files));
@@ -92,7 +92,7 @@ export function versionWarnings(chart: ChartReference): Diagnostic[] {
 /** A remote chart is pulled in every run: results are cached by content, and a version can be published twice. */
 export function openChart(
   chart: ChartReference,
-  context: SourceContext,
+  context: Context,
   values: readonly ValuesLayer[] = [],
 ): Promise<Chart> {
   if ('path' in chart) {

@@ -7,8 +7,8 @@ import type { Finished } from '../../io/process.js';
 import type { KindTable } from '../../kube/kinds.js';
 import type { Data } from '../../kube/path.js';
 import { isInList, valuesOf, withWholeLists, type Assignment } from '../../kube/values.js';
-import type { SourceContext } from '../../repo/workspace.js';
-import { survey, type Survey } from '../candidates/candidates.js';
+import type { Context } from '../../repo/workspace.js';
+import { survey, type ChartSurvey } from '../candidates/candidates.js';
 import { effectiveValues } from '../fetch/chart-tree.js';
 import { helmOf, openChart, type Chart } from '../fetch/chart.js';
 import type { Release } from '../release.js';
@@ -79,7 +79,7 @@ export class ReleaseProbe implements ChartProbe {
     return this.once(['plain', mode], () => PlainRender.of(render, this.kinds));
   }
 
-  private survey(field: Field): Promise<Survey> {
+  private survey(field: Field): Promise<ChartSurvey> {
     return this.remembered(['survey', field.name], async () =>
       survey(await this.chart.parts(), await this.values(), this.workloads, field),
     );
@@ -118,19 +118,18 @@ export class ReleaseProbe implements ChartProbe {
   }
 
   /** Assignments as a values file must hold them: one inside a list becomes the whole list. */
-  async wholeLists(assignments: readonly Assignment[]): Promise<Assignment[]> {
+  async layerOf(assignments: readonly Assignment[]): Promise<ValuesLayer> {
     const values = assignments.some(({ path }) => isInList(path)) ? await this.values() : {};
-    return withWholeLists(assignments, () => values);
+    return {
+      name: 'the generated values',
+      text: JSON.stringify(valuesOf(withWholeLists(assignments, () => values))),
+    };
   }
 
   async attempt(assignments: readonly Assignment[], exact: boolean): Promise<Trial> {
     if (assignments.length === 0) return { ok: true, workloads: this.workloads, sideEffects: [] };
     return this.remembered(['attempt', assignments, exact], async () => {
-      const ours = {
-        name: 'the generated values',
-        text: JSON.stringify(valuesOf(await this.wholeLists(assignments))),
-      };
-      const { trial, message = '' } = await this.render({ ours: [ours] }, exact);
+      const { trial, message = '' } = await this.render({ ours: [await this.layerOf(assignments)] }, exact);
       return trial.ok
         ? trial
         : blame(
@@ -187,7 +186,7 @@ export class ReleaseProbe implements ChartProbe {
 }
 
 /** One probe serves every component and environment that has the same release. */
-export async function openProbe(release: Release, context: SourceContext): Promise<ReleaseProbe> {
+export async function openProbe(release: Release, context: Context): Promise<ReleaseProbe> {
   const chart = await openChart(release.chart, context, release.values);
   const helm = await helmOf(context);
   const kindsDigest = context.once(['kinds digest'], () =>

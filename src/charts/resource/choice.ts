@@ -3,21 +3,16 @@ import { InputError } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { showPath } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
 import type { Identity } from '../../kube/workload.js';
-import type { DescribedRelease } from '../../spec/model.js';
-import type { SourceContext } from '../../repo/workspace.js';
-import { objectsOfFile, type Catalog, type Found, type Written } from '../../repo/objects.js';
+import { fullName } from '../../repo/objects.js';
+import type { FileReference, SourceKey } from '../../spec/model.js';
 
 type Named = Pick<Identity, 'name' | 'namespace'>;
-
-export const fullName = ({ namespace, name }: Named): string =>
-  `${namespace === null ? '' : `${namespace}/`}${name ?? ''}`;
 
 /** The one release that a source's `name`, NAME or NAMESPACE/NAME, stands for. */
 export function chooseRelease<T extends Named>(
   releases: readonly T[],
-  { type, file, name }: DescribedRelease,
+  { type, file, name }: SourceKey & { file: FileReference },
   noun: string,
 ): T {
   const chosen = releases.filter((each) => name === undefined || [each.name, fullName(each)].includes(name));
@@ -47,29 +42,4 @@ export function chooseRelease<T extends Named>(
 /** The first of these tests that any object passes picks the objects. */
 export function narrowed<T>(objects: readonly T[], ...tests: ((each: T) => boolean)[]): T[] {
   return tests.map((test) => objects.filter(test)).find((some) => some.length > 0) ?? [];
-}
-
-/** The same object before or after kustomize, which may give it a namespace, a prefix and a suffix. */
-export function counterpart(found: Found, objects: readonly Found[]): Found | undefined {
-  const name = found.name ?? '';
-  const alike = narrowed(
-    objects.filter(({ group, kind }) => group === found.group && kind === found.kind),
-    (each) => each.name === name && each.namespace === found.namespace,
-    (each) => each.name === name && each.namespace === null,
-    (each) => each.name === name,
-    (each) => each.name !== null && (each.name.includes(name) || name.includes(each.name)),
-  );
-  return alike.length === 1 ? alike[0] : undefined;
-}
-
-/** An object as it is written, in the file that a kustomization lists under `resources`. */
-export function asWritten(found: Found, { graphs }: Catalog, context: SourceContext): Written | undefined {
-  if (found.origin) return found as Written;
-  const files = new Set(graphs.flatMap(({ resources }) => [...resources]));
-  const objects = [...files]
-    .filter((path) => kindOf(path) === 'file')
-    .flatMap((path) =>
-      context.once(['objects', path], () => objectsOfFile(path, context.inputs.read({ path }))),
-    );
-  return counterpart(found, objects) as Written | undefined;
 }

@@ -1,19 +1,20 @@
 import { listAt, textAt } from '../../kube/path.js';
 import { identityOf } from '../../kube/workload.js';
+import { fullName } from '../../repo/objects.js';
 import { below, isBelow } from '../../repo/repo.js';
-import type { Candidate, Description } from '../../repo/scan/candidate.js';
+import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
 import { wayTo } from '../../repo/scan/kustomizations.js';
-import { isRelease, type Sighted } from '../../repo/scan/objects.js';
+import type { Sighted } from '../../repo/scan/objects.js';
 import type { Root, Survey } from '../../repo/scan/survey.js';
 import { asComponent, folderBeside } from '../../sources/kustomize/discover.js';
-import { fullName } from './choice.js';
 
-/** A HelmRelease or an Application that has a chart. */
-export interface Release {
-  type: 'flux' | 'argocd';
+/** An object that describes a release. */
+export interface SightedRelease {
+  /** The name of its source. */
+  type: string;
   object: Sighted;
   /** The local copy of its chart, if there is one. */
-  copy: Description;
+  copy: Proposal;
   /** Its own values cannot be edited. */
   needsValuesFile?: boolean;
 }
@@ -28,17 +29,17 @@ type Named = { name: string; namespace: string | null };
 
 function identityIn({ file, data }: Sighted, root?: Root): Named {
   let { name, namespace } = identityOf(data() ?? {});
-  for (const { renaming } of root ? wayTo(file, root.layers) : []) {
-    name = renaming.prefix + name + renaming.suffix;
-    namespace = renaming.namespace ?? namespace;
+  for (const { data: own } of root ? wayTo(file, root.chain) : []) {
+    name = `${textAt(own, 'namePrefix') ?? ''}${name}${textAt(own, 'nameSuffix') ?? ''}`;
+    namespace = textAt(own, 'namespace') ?? namespace;
   }
   return { name: name ?? '', namespace };
 }
 
 /** The text of the patches that may be meant for a release. */
-function patchesOn({ object }: Release, layers: Root['layers']): string {
+function patchesOn({ object }: SightedRelease, chain: Root['chain']): string {
   const { name } = identityIn(object);
-  const meant = layers
+  const meant = chain
     .flatMap(({ patches }) => patches)
     .filter(({ text, target }) => {
       if (!target) return text.includes(object.kind) && text.includes(name);
@@ -50,15 +51,11 @@ function patchesOn({ object }: Release, layers: Root['layers']): string {
 }
 
 /** The source key, for the release's file or for a kustomization that builds it. */
-function sourceOf(
-  { contents }: Survey,
-  { type, object, copy }: Release,
-  root?: Root,
-): Description['settings'] {
+function sourceOf(survey: Survey, { type, object, copy }: SightedRelease, root?: Root): Proposal['settings'] {
   const path = root?.top.folder ?? object.file;
   const others = (root?.files ?? [object.file])
-    .flatMap((file) => contents.get(file)?.objects ?? [])
-    .filter((other) => other !== object && isRelease(other) && other.group === object.group);
+    .flatMap((file) => survey.contents.get(file)?.objects ?? [])
+    .filter((other) => other !== object && survey.isRelease(other) && other.group === object.group);
   const own = identityIn(object, root);
   const hasNamesake = others.some((other) => identityIn(other, root).name === own.name);
   const source = others.length > 0 ? { path, name: hasNamesake ? fullName(own) : own.name } : path;
@@ -66,12 +63,12 @@ function sourceOf(
 }
 
 /** A Component, in the root if it holds there, and otherwise in a kustomization above it. */
-function patched(survey: Survey, release: Release, root: Root, component: string): Description {
-  const { top, layers } = root;
+function patched(survey: Survey, release: SightedRelease, root: Root, component: string): Proposal {
+  const { top, chain } = root;
   const source = sourceOf(survey, release, root);
-  const [last, earlier] = [patchesOn(release, [top]), patchesOn(release, layers.slice(1))];
+  const [last, earlier] = [patchesOn(release, [top]), patchesOn(release, chain.slice(1))];
   // Inside, it runs before the root's renaming and patches, and so meets the release as its file has it.
-  if (!last && !top.renaming.prefix && !top.renaming.suffix)
+  if (!last && !top.data.namePrefix && !top.data.nameSuffix)
     return asComponent(survey.repo, root, source, component);
   if (!earlier && !UNDOES_EDIT.test(last) && !BEARS_ON_PODS.test(last))
     return asComponent(survey.repo, root, sourceOf(survey, release), component);
@@ -84,15 +81,15 @@ function patched(survey: Survey, release: Release, root: Root, component: string
 
 function describeIn(
   survey: Survey,
-  release: Release,
+  release: SightedRelease,
   root: Root,
   roots: readonly Root[],
   component: string,
   mayEdit: boolean,
-): Description {
+): Proposal {
   const patches = patchesOn(
     release,
-    roots.flatMap(({ layers }) => layers),
+    roots.flatMap(({ chain }) => chain),
   );
   const dependsOnRoot =
     BEARS_ON_PODS.test(patches) || listAt(release.object.data(), 'spec', 'valuesFrom').length > 0;
@@ -100,7 +97,7 @@ function describeIn(
   if (!mayEdit || UNDOES_EDIT.test(patches) || (isShared && BEARS_ON_PODS.test(patches)))
     return patched(survey, release, root, component);
   // A build that fetches or inflates something is not worth making for the sake of one file.
-  const isCheap = !root.layers.some(({ isOpaque }) => isOpaque);
+  const isCheap = !root.chain.some(({ isOpaque }) => isOpaque);
   const isSource = !isShared && (patches !== '' || (dependsOnRoot && isCheap));
   const source = sourceOf(survey, release, isSource ? root : undefined);
   return {
@@ -110,7 +107,7 @@ function describeIn(
 }
 
 /** One candidate for each deployed kustomization that takes a release, or one for its file. */
-export function releaseCandidates(survey: Survey, release: Release): Candidate[] {
+export function releaseCandidates(survey: Survey, release: SightedRelease): Candidate[] {
   const { repo, takers, contents } = survey;
   const { file } = release.object;
   const { name } = identityIn(release.object);
@@ -119,7 +116,7 @@ export function releaseCandidates(survey: Survey, release: Release): Candidate[]
   if (repo.passedOver.get(file) === 'broken' || survey.isProgramInput(file)) return [];
   if (survey.isUnlisted(file)) return repo.passOver(file, 'unlisted') ?? [];
 
-  const withCopy = (description: Description): Description => ({ ...release.copy, ...description });
+  const withCopy = (description: Proposal): Proposal => ({ ...release.copy, ...description });
   if (release.needsValuesFile) {
     const step = 'add the values file to valueFiles, as it prints; "tolerate verify" fails until you do';
     const settings = { ...sourceOf(survey, release), emit: 'values', via: file } as const;
@@ -127,7 +124,7 @@ export function releaseCandidates(survey: Survey, release: Release): Candidate[]
   }
   const roots = (takers.get(file) ?? []).filter(({ builds }) => builds);
   if (roots.length === 0) {
-    const describe = (): Description =>
+    const describe = (): Proposal =>
       withCopy({ settings: { ...sourceOf(survey, release), emit: 'in-place' } });
     return [{ name, home: file, paths: [file], describe }];
   }

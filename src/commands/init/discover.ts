@@ -1,27 +1,18 @@
-import { argoCandidates } from '../../sources/argocd/discover.js';
-import { fluxCandidates } from '../../sources/flux/discover.js';
-import { helmfileCandidates } from '../../sources/helmfile/discover.js';
-import { kustomizeCandidates } from '../../sources/kustomize/discover.js';
-import { manifestCandidates } from '../../sources/manifests/discover.js';
-import type { Candidate } from '../../repo/scan/candidate.js';
-import { repeatedLists, type RepeatedList } from './repeated-lists.js';
 import { nameOf, type Repo } from '../../repo/repo.js';
+import type { Candidate } from '../../repo/scan/candidate.js';
 import { Survey } from '../../repo/scan/survey.js';
-
-/** Charts come last: only those that no release deploys are left. */
-const FINDERS: ((survey: Survey) => Candidate[])[] = [
-  fluxCandidates,
-  argoCandidates,
-  helmfileCandidates,
-  kustomizeCandidates,
-  manifestCandidates,
-  ({ charts }) => charts.candidates(),
-];
+import { knownKinds, SOURCES } from '../../sources/index.js';
+import { repeatedLists, type RepeatedList } from './repeated-lists.js';
 
 /** Finds what a repo deploys, by reading its files and running nothing. */
-export function discover(repo: Repo): { candidates: Candidate[]; lists: RepeatedList[] } {
-  const survey = new Survey(repo);
-  const candidates = FINDERS.flatMap((find) => find(survey));
+export async function discover(repo: Repo): Promise<{ candidates: Candidate[]; lists: RepeatedList[] }> {
+  const finders = await Promise.all(SOURCES.flatMap(({ finder }) => finder?.() ?? []));
+  const survey = new Survey(
+    repo,
+    knownKinds(),
+    finders.flatMap(({ deployedFolders }) => deployedFolders ?? []),
+  );
+  const candidates = finders.flatMap((finder) => finder.discover(survey));
   const ownFiles = survey.charts.otherFiles.filter(
     (file) => !survey.inert.has(file) && /\.(?:ya?ml|gotmpl)$/.test(file) && nameOf(file) !== 'tolerate.yaml',
   );

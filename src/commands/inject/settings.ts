@@ -4,11 +4,12 @@ import { InputError, throwOnErrors } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { showPath } from '../../io/paths.js';
 import { Inputs, MAX_SPEC_BYTES, readStdin, STDIN } from '../../io/read.js';
-import { kindTable, type KindTable } from '../../kube/kinds.js';
+import type { KindTable } from '../../kube/kinds.js';
 import type { Data } from '../../kube/path.js';
 import type { Pool } from '../../kube/pool.js';
 import { BUILT_IN_SETS } from '../../kube/sets.js';
 import type { Intent } from '../../plan/plan.js';
+import { knownKinds, SPEC_SOURCES } from '../../sources/index.js';
 import { readFlags, type Flags } from '../../spec/flags.js';
 import { DEFAULT_LAYER } from '../../spec/layer.js';
 import type { Spec, Target } from '../../spec/model.js';
@@ -44,14 +45,14 @@ async function fromFile(source: string, inputs: Inputs): Promise<Spec> {
     file === STDIN ? file : showPath(file),
     isTypedInSpec,
   );
-  return readSpec({ ...yaml, value: withStreamComponent(yaml.value as Data) }, file, folder);
+  return readSpec({ ...yaml, value: withStreamComponent(yaml.value as Data) }, file, folder, SPEC_SOURCES);
 }
 
 function fromFunctionConfig(resourceList: RawDocument): Spec | undefined {
   const problems: Diagnostic[] = [];
   const yaml = specOfFunctionConfig(resourceList, problems);
   // Kustomize runs a function in the folder of its kustomization.
-  const spec = yaml && readSpec(yaml, resourceList.file, resolve());
+  const spec = yaml && readSpec(yaml, resourceList.file, resolve(), SPEC_SOURCES);
   throwOnErrors([...problems, ...(spec?.diagnostics ?? []).map(withoutStreamComponent)]);
   return spec;
 }
@@ -87,7 +88,8 @@ export async function loadSettings(
   }
   const spec = usesSpec ? await fromFile(source ?? DEFAULT_SPEC, inputs) : config;
   const last = flags && readFlags(flags, { sets: spec?.sets ?? BUILT_IN_SETS, pools: new Map() }, findings);
-  if (!spec) return { intent: { layers: [last ?? DEFAULT_LAYER], rules: [] }, kinds: kindTable(), pools: [] };
+  if (!spec)
+    return { intent: { layers: [last ?? DEFAULT_LAYER], rules: [] }, kinds: knownKinds(), pools: [] };
 
   findings.push(...spec.diagnostics);
   const run = new Run(spec, inputs, { component, env });

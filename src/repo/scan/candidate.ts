@@ -1,12 +1,12 @@
+import type { FormName } from '../../forms/form.js';
 import type { Data } from '../../kube/path.js';
 import type { Toleration } from '../../kube/toleration.js';
-import type { Form } from '../../spec/model.js';
 
 // Every path of a discovery is relative to the folder that was scanned, with `/` between the parts.
 
 /** The keys of a component, as a spec has them. */
 export interface Settings extends Data {
-  emit?: Form;
+  emit?: FormName;
   via?: string;
 }
 
@@ -19,7 +19,7 @@ export interface Candidate {
   /** Files and folders by which it can be selected. */
   paths: string[];
   /** Asked for only once it is selected, since it may parse files. Undefined if it turns out to be unusable. */
-  describe(choice: Choice): Description | undefined;
+  describe(choice: Choice): Proposal | undefined;
   /** Files of which a selection may take only some. */
   files?: string[];
 }
@@ -33,7 +33,7 @@ export interface Choice {
   selected: ReadonlySet<Candidate>;
 }
 
-export interface Description {
+export interface Proposal {
   settings: Settings;
   /** Tolerations of its own. */
   tolerations?: Toleration[];

@@ -1,10 +1,10 @@
 import satisfies from 'semver/functions/satisfies.js';
-import { getAt, listAt, textAt, type Data } from '../../kube/path.js';
-import { addTo, below, folderOf, foldersAbove, nameOf, type Repo } from '../repo.js';
-import type { Candidate, Description } from './candidate.js';
-import { KINDS, readMap } from './objects.js';
+import { listAt, textAt } from '../../kube/path.js';
+import { below, folderOf, foldersAbove, nameOf, type Repo } from '../repo.js';
+import type { Proposal } from './candidate.js';
+import { readMap } from './objects.js';
 
-interface Chart {
+export interface ScannedChart {
   /** Its folder, or its archive. */
   path: string;
   name: string;
@@ -17,11 +17,8 @@ interface Chart {
 
 const ARCHIVE = /^(.+?)(?:-(v?\d+\.\d+\.\d+.*))?\.tgz$/;
 const OWN_FILE = /^(?:(?:templates|charts|crds|ci|files|tests)\/|(?:Chart|requirements|values)\.[^/]+$)/;
-const MAKES_PODS = new RegExp(
-  `tolerations|containers:|include "|kind: *["']?(?:${[...KINDS.keys()].join('|')})\\b`,
-);
 
-function readChart(repo: Repo, path: string): Chart {
+function readChart(repo: Repo, path: string): ScannedChart {
   const data = readMap(repo, below(path, 'Chart.yaml'));
   const legacy = below(path, 'requirements.yaml');
   return {
@@ -44,7 +41,7 @@ const ownerOf = (file: string, charts: ReadonlySet<string>): string | undefined 
 export class Charts {
   /** The files that are no part of a chart. */
   readonly otherFiles: string[] = [];
-  private readonly byPath = new Map<string, Chart>();
+  private readonly byPath = new Map<string, ScannedChart>();
   private readonly claimed = new Set<string>();
   private readonly dependedOn = new Set<string>();
 
@@ -85,7 +82,7 @@ export class Charts {
   }
 
   /** The `helm` key that has a remote chart read from its copy in the repo. Claims every copy. */
-  copyOf(reference: string | undefined, version: string | undefined): Description {
+  copyOf(reference: string | undefined, version: string | undefined): Proposal {
     const name = nameOf(reference ?? '');
     // A chart that depends on its namesake is a wrapper around it.
     const copies = [...this.byPath.values()].filter(
@@ -100,74 +97,10 @@ export class Charts {
     return { settings: { helm: { chart: copy.path } }, ...(!fitting && { doubt }) };
   }
 
-  /** Ask last, once the releases have claimed theirs. */
-  candidates(): Candidate[] {
-    const { repo } = this;
-    const beside = new Map<string, string[]>();
-    for (const file of this.otherFiles) if (/values/i.test(file)) addTo(beside, folderOf(file), file);
-    return [...this.byPath.values()].flatMap((chart): Candidate[] => {
-      const { path, name, dependencies, files } = chart;
-      if (this.claimed.has(path)) return [];
-      if (name === '') return repo.passOver(below(path, 'Chart.yaml'), 'broken') ?? [];
-      if (chart.isLibrary) return repo.passOver(path, 'library') ?? [];
-      const isWrapped = this.dependedOn.has(path) && foldersAbove(path).some((folder) => this.has(folder));
-      if (isWrapped) return [];
-      const makesPods = (file: string): boolean =>
-        /(?:^|\/)templates\//.test(file) ? MAKES_PODS.test(repo.read(file) ?? '') : file.endsWith('.tgz');
-      if (dependencies.length === 0 && !files.some(makesPods)) return repo.passOver(path, 'no-pods') ?? [];
-      const title = path === '.' || /^(?:helm|charts?)$/.test(nameOf(path)) ? name : nameOf(path);
-      const describe = (selection: { name: string }): Description =>
-        describeChart(repo, chart, selection.name, title, beside);
-      return [{ name: title, home: path, paths: [path], describe }];
-    });
+  /** Those that no release deploys and no other chart wraps. Ask last, once the releases have claimed theirs. */
+  unclaimed(): ScannedChart[] {
+    const isWrapped = (path: string): boolean =>
+      this.dependedOn.has(path) && foldersAbove(path).some((folder) => this.has(folder));
+    return [...this.byPath.values()].filter(({ path }) => !this.claimed.has(path) && !isWrapped(path));
   }
-}
-
-/** Whether values.yaml is the one place where the chart's tolerations are set. */
-function holdsItsTolerations(repo: Repo, { path, files, dependencies }: Chart): boolean {
-  const file = below(path, 'values.yaml');
-  const values: Data | undefined = repo.files.has(file) ? readMap(repo, file) : undefined;
-  const templates = files.filter((each) => /(?:^|\/)templates\//.test(each)).map((each) => repo.read(each));
-  const keys = [...templates.join('\n').matchAll(/\.Values\.([\w.]*[tT]olerations)\b/g)];
-  const isSet = ([, key = '']: string[]): boolean => Array.isArray(getAt(values, key.split('.')));
-  return dependencies.length === 0 && keys.length > 0 && keys.every(isSet);
-}
-
-function describeChart(
-  repo: Repo,
-  chart: Chart,
-  component: string,
-  title: string,
-  valuesFiles: ReadonlyMap<string, string[]>,
-): Description {
-  const release =
-    title
-      .toLowerCase()
-      .replace(/[^a-z0-9]+/g, '-')
-      .slice(0, 53)
-      .replace(/^-|-$/g, '') || 'release';
-  const helm = { chart: chart.path, ...(release !== component && { release }) };
-  const isNamedForIt = (file: string): boolean =>
-    [
-      `values/${title}`,
-      `${title}.values`,
-      `${title}-values`,
-      `values-${title}`,
-      `values/${title}/values`,
-    ].some((stem) => `/${file}`.replace(/\.ya?ml$/, '').endsWith(`/${stem}`));
-  const named = [...valuesFiles.values()].flat().filter(isNamedForIt);
-  const others = [...named, ...(valuesFiles.get(chart.path) ?? [])];
-  const [only] = named;
-  if (only && others.length === 1 && readMap(repo, only)?.sops === undefined && !repo.passedOver.has(only)) {
-    const doubt = `the chart is taken to be installed with ${only}, which is named for it`;
-    return { settings: { helm: { ...helm, values: [only] }, emit: 'in-place' }, doubt };
-  }
-  if (!others.some((file) => repo.read(file)?.includes('olerations')) && holdsItsTolerations(repo, chart)) {
-    const values = [below(chart.path, 'values.yaml')];
-    return { settings: { helm: { ...helm, values }, emit: 'in-place' } };
-  }
-  return {
-    settings: { helm },
-    step: `list your values files under "values", and pass generated/${component}/values.yaml to helm after them`,
-  };
 }

@@ -1,15 +1,13 @@
 import { collecting } from '../../diagnostics/failure.js';
 import { workloadsIn } from '../../fields/workloads.js';
-import { isBuiltInGroup, kindTable } from '../../kube/kinds.js';
+import { isBuiltInGroup, type KindTable } from '../../kube/kinds.js';
 import { isData, type Data } from '../../kube/path.js';
 import { groupOf, identityOf, isListKind, objectsIn } from '../../kube/workload.js';
 import { loadDocument, loadStream } from '../../yaml/load.js';
 import { contentStart, peek, splitStream, type RawDocument } from '../../yaml/stream.js';
 import { hidesKind } from '../documents.js';
 import type { Repo } from '../repo.js';
-import { RELEASE_KINDS } from '../unreached.js';
-
-export const KINDS = kindTable();
+import type { Survey } from './survey.js';
 
 /** A Kubernetes object. Most are never parsed: their kind is all that matters. */
 export interface Sighted {
@@ -27,16 +25,12 @@ export interface Contents {
   isEncrypted: boolean;
 }
 
-export const isWorkload = ({ kind, group }: Sighted): boolean => KINDS.get(kind)?.has(group) ?? false;
-export const isRelease = ({ kind, group }: Sighted): boolean => RELEASE_KINDS.get(kind)?.group === group;
-
-const FLUX_KINDS = ['Kustomization', 'OCIRepository', 'HelmChart', 'HelmRepository'];
-const WORDS = [...KINDS.keys(), ...RELEASE_KINDS.keys(), ...FLUX_KINDS, '\\w*List', 'ENC'].join('|');
-const TELLING_KIND = new RegExp(`kind["']?\\s*:(?:(?! +[A-Z])| +(?:${WORDS})\\b)`);
-
-/** Whether a text plainly holds only objects that neither make, place nor deploy pods. Most files do. */
-export const isInert = (text: string): boolean =>
-  text.includes('\nkind:') && !text.includes('tolerations:') && !TELLING_KIND.test(text);
+/** Returns the test of whether a text plainly holds only objects that neither make, place nor deploy pods. Most do. */
+export function inertTest(kinds: KindTable): (text: string) => boolean {
+  const words = [...kinds.keys(), 'Kustomization', '\\w*(?:Repository|List)', 'ENC'].join('|');
+  const tellingKind = new RegExp(`kind["']?\\s*:(?:(?! +[A-Z])| +(?:${words})\\b)`);
+  return (text) => text.includes('\nkind:') && !text.includes('tolerations:') && !tellingKind.test(text);
+}
 
 /** The first document of a file that is meant to be a map. */
 export function readMap(repo: Repo, file: string): Data | undefined {
@@ -78,13 +72,15 @@ export function readContents(repo: Repo, file: string): Contents {
 }
 
 /** Whether a `manifests` source can read a file, and finds a pod to edit in it. */
-export function canEdit(repo: Repo, file: string, { objects, hasStrays, isEncrypted }: Contents): boolean {
+export function canEdit(survey: Survey, file: string): boolean {
+  const { repo, kinds, contents } = survey;
+  const { objects, hasStrays, isEncrypted } = contents.get(file) as Contents;
   if (isEncrypted || hasStrays) return repo.passOver(file, isEncrypted ? 'sops' : 'broken') ?? false;
   const read = objects
-    .filter((each) => isWorkload(each) || !isBuiltInGroup(each.group))
+    .filter((each) => survey.isWorkload(each) || !isBuiltInGroup(each.group))
     .map((each) => each.data());
   if (read.includes(undefined)) return false;
-  const slots = workloadsIn(read, KINDS).flatMap((workload) => workload.slots);
+  const slots = workloadsIn(read, kinds).flatMap((workload) => workload.slots);
   if (slots.some(({ tolerations }) => tolerations.malformed)) repo.passOver(file, 'broken');
   else if (slots.length === 0) repo.passOver(file, 'no-pods');
   else return true;

@@ -1,17 +1,14 @@
 import { releaseCandidates } from '../../charts/resource/discover.js';
 import { textAt, type Data } from '../../kube/path.js';
-import { identityOf } from '../../kube/workload.js';
-import type { Candidate, Description, Reason } from '../../repo/scan/candidate.js';
-import { isRelease } from '../../repo/scan/objects.js';
-import { argoSources, type Survey } from '../../repo/scan/survey.js';
+import { resourceOf, type Resource } from '../../repo/objects.js';
+import type { Candidate, Proposal, Reason } from '../../repo/scan/candidate.js';
+import type { Sighted } from '../../repo/scan/objects.js';
+import type { FolderNamer, Survey } from '../../repo/scan/survey.js';
+import { sourcesOf } from './helm-source.js';
 import { Template } from './template.js';
 
 /** What to say of a source's chart, or why that cannot be had. Undefined for a source that is no chart. */
-function chartOf(
-  { repo, charts }: Survey,
-  source: Data,
-  template: Template,
-): Description | Reason | undefined {
+function chartOf({ repo, charts }: Survey, source: Data, template: Template): Proposal | Reason | undefined {
   const [chart, path, url = '', version] = ['chart', 'path', 'repoURL', 'targetRevision'].map((key) =>
     textAt(source, key),
   );
@@ -32,13 +29,17 @@ function chartOf(
     : 'templated';
 }
 
-export function argoCandidates(survey: Survey): Candidate[] {
+const applicationsOf = (survey: Survey): { object: Sighted; application: Resource }[] =>
+  survey.ofKind('Application', 'ApplicationSet').flatMap((object) => {
+    const data = survey.isRelease(object) ? object.data() : undefined;
+    return data ? { object, application: resourceOf(data) } : [];
+  });
+
+export function discover(survey: Survey): Candidate[] {
   const { repo } = survey;
-  return survey.ofKind('Application', 'ApplicationSet').flatMap((object) => {
-    const data = isRelease(object) ? object.data() : undefined;
-    if (!data) return [];
-    const template = new Template({ ...identityOf(data), object: data }, {});
-    const sources = argoSources(object).flatMap((source) => {
+  return applicationsOf(survey).flatMap(({ object, application }) => {
+    const template = new Template(application, {});
+    const sources = sourcesOf(application).flatMap(({ source }) => {
       const chart = chartOf(survey, source, template);
       if (typeof chart === 'string') return repo.passOver(object.file, chart) ?? [];
       return chart ? { source, copy: chart } : [];
@@ -50,3 +51,18 @@ export function argoCandidates(survey: Survey): Candidate[] {
     return releaseCandidates(survey, { type: 'argocd', object, copy: first.copy, needsValuesFile: !canEdit });
   });
 }
+
+/** The folders that a plugin renders are noted as such. */
+export const deployedFolders: FolderNamer = (survey) =>
+  applicationsOf(survey).flatMap(({ application }) =>
+    sourcesOf(application).flatMap(({ source }) => {
+      const { repo } = survey;
+      const written = textAt(source, 'path');
+      if (written === undefined) return [];
+      const path = repo.fromTop(written);
+      if (!('plugin' in source)) return [path];
+      if (path === '.' || !repo.kindOf(path)) return [];
+      survey.programs.add(path);
+      return repo.passOver(path, 'program') ?? [];
+    }),
+  );

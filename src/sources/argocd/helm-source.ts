@@ -1,14 +1,14 @@
 import { basename, join } from 'node:path';
 import type { ChartReference } from '../../charts/release.js';
 import { narrowed } from '../../charts/resource/choice.js';
-import type { Surroundings } from '../../charts/resource/reading.js';
+import type { Inline, Surroundings } from '../../charts/resource/controller.js';
 import { error } from '../../diagnostics/diagnostic.js';
 import { InputError } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, isData, listAt, textAt, type Data, type Path } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
-import type { Found } from '../../repo/objects.js';
+import type { Resource } from '../../repo/objects.js';
 import { Template } from './template.js';
 
 /** One source of an Application, and its place in the object. */
@@ -17,15 +17,12 @@ export interface AppSource {
   path: Path;
 }
 
-export const isApplication = ({ group, kind }: Found): boolean =>
-  group === 'argoproj.io' && (kind === 'Application' || kind === 'ApplicationSet');
-
 /** Where the Application stands in the object. */
-export const applicationPath = ({ kind }: Found): Path =>
+export const applicationPath = ({ kind }: Resource): Path =>
   kind === 'ApplicationSet' ? ['spec', 'template'] : [];
 
 /** `sources`, where there are any, discard `source`. */
-export function sourcesOf(found: Found): AppSource[] {
+export function sourcesOf(found: Resource): AppSource[] {
   const spec = [...applicationPath(found), 'spec'];
   const several = listAt(found.object, ...spec, 'sources').map((_, index) => [...spec, 'sources', index]);
   return (several.length > 0 ? several : [[...spec, 'source']]).map((path) => ({
@@ -34,7 +31,8 @@ export function sourcesOf(found: Found): AppSource[] {
   }));
 }
 
-function isHelm({ source }: AppSource, template: Template, { repository, helm }: Surroundings): boolean {
+function isHelm({ source }: AppSource, template: Template, { repository, job }: Surroundings): boolean {
+  const { helm } = job.target;
   if (source.chart || isData(source.helm)) return true;
   const path = textAt(source, 'path');
   if (path === undefined || source.kustomize || source.directory || source.plugin) return false;
@@ -47,9 +45,9 @@ function isHelm({ source }: AppSource, template: Template, { repository, helm }:
 }
 
 /** The source with the chart. Among several, helm.release or the name of helm.chart chooses. */
-export function helmSourceOf(found: Found, surroundings: Surroundings): AppSource {
-  const { helm, vars } = surroundings;
-  const template = new Template(found, vars);
+export function helmSourceOf(found: Resource, surroundings: Surroundings): AppSource {
+  const { helm } = surroundings.job.target;
+  const template = new Template(found, surroundings.job.run.spec.vars);
   const charts = sourcesOf(found).filter((each) => isHelm(each, template, surroundings));
   if (charts.length === 0) {
     const fix =
@@ -75,7 +73,7 @@ export function helmSourceOf(found: Found, surroundings: Surroundings): AppSourc
 
 /** Throws an InputError where the chart cannot be told or is in another repository. */
 export function chartOf(
-  found: Found,
+  found: Resource,
   source: Data,
   template: Template,
   { repository }: Surroundings,
@@ -110,10 +108,14 @@ export function chartOf(
 }
 
 /** `valuesObject` discards `values`, so only the one in use is ever read or edited. */
-export function inlineOf({
-  source,
-}: AppSource): { key: 'values'; text: string } | { key: 'valuesObject'; value: unknown } {
+export function inlineOf({ source, path }: AppSource, template: Template): Inline {
   const [object, text] = [getAt(source, ['helm', 'valuesObject']), getAt(source, ['helm', 'values'])];
-  if ((object ?? null) === null && typeof text === 'string') return { key: 'values', text };
-  return { key: 'valuesObject', value: object ?? {} };
+  if ((object ?? null) !== null || typeof text !== 'string')
+    return { path: [...path, 'helm', 'valuesObject'] };
+  return {
+    path: [...path, 'helm', 'values'],
+    text,
+    placeholders: template.placeholders.pattern,
+    hasLogic: template.hasLogic(text),
+  };
 }

@@ -3,7 +3,7 @@ import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.j
 import { listed } from '../../diagnostics/format.js';
 import { listAt, textAt } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
-import type { Found } from '../../repo/objects.js';
+import type { Resource } from '../../repo/objects.js';
 import { evaluate, parameterIn, parameterSets, TEMPLATE_ACTION, type Parameters } from './generators.js';
 
 const NOTHING = /(?!)/g;
@@ -29,7 +29,7 @@ export class Template {
   private readonly used = new Set<string>();
 
   constructor(
-    private readonly found: Found,
+    private readonly found: Resource,
     vars: Labels,
   ) {
     const isSet = found.kind === 'ApplicationSet';

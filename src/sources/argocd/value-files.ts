@@ -1,20 +1,17 @@
 import { join } from 'node:path';
 import picomatch from 'picomatch';
-import type { ChartReference } from '../../charts/release.js';
-import {
-  fileOfChart,
-  unreadValues,
-  type ReferencedValues,
-  type Surroundings,
-} from '../../charts/resource/reading.js';
+import { readValuesFile, type ChartReference } from '../../charts/release.js';
+import type { Surroundings } from '../../charts/resource/controller.js';
+import { fileOfChart, unreadValues } from '../../charts/unread-values.js';
+import type { ValuesLayer } from '../../charts/values.js';
 import { error, notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../diagnostics/failure.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { findManifests } from '../../io/find-files.js';
-import { physicalPath, showPath } from '../../io/paths.js';
-import { kindOf, notFound } from '../../io/read.js';
+import { physicalPath } from '../../io/paths.js';
+import { notFound } from '../../io/read.js';
 import { dataAt, listAt, textAt, type Data } from '../../kube/path.js';
-import { isOurValuesFile, type Found } from '../../repo/objects.js';
+import type { Resource } from '../../repo/objects.js';
 import { sourcesOf } from './helm-source.js';
 import type { Template } from './template.js';
 
@@ -31,7 +28,7 @@ export class ValueFiles {
   private readonly entries: string[];
 
   constructor(
-    private readonly found: Found,
+    private readonly found: Resource,
     private readonly source: Data,
     private readonly template: Template,
     private readonly surroundings: Surroundings,
@@ -67,28 +64,22 @@ export class ValueFiles {
 
   /** Ours count as there, so that the first run sees what the second will. */
   private matches(pattern: string): string[] {
-    const { context } = this.surroundings;
+    const { context } = this.surroundings.tree;
     const isMatch = picomatch(physicalPath(pattern));
     const ours = [...context.outputFolders()].map((folder) => join(folder, 'values.yaml'));
     const present = collecting([], () => findManifests({ path: pattern }, context.inputs)) ?? [];
     return [...new Set([...present.map(physicalPath), ...ours.filter((file) => isMatch(file))])].sort();
   }
 
-  private readFile(path: string): ReferencedValues[] {
-    const { context } = this.surroundings;
+  private readFile(path: string): ValuesLayer[] {
+    const { tree } = this.surroundings;
     const file = physicalPath(path);
-    if (kindOf(file) === 'file')
-      return [{ name: showPath(file), text: context.inputs.read({ path: file }), file }];
-    return isOurValuesFile(file, context) ? [{ name: showPath(file), text: '', file }] : [];
+    return tree.has(file) ? [readValuesFile({ path: file }, tree)] : [];
   }
 
-  private async readEntry(
-    typed: string,
-    named: string[],
-    chart?: ChartReference,
-  ): Promise<ReferencedValues[]> {
+  private async readEntry(typed: string, named: string[], chart?: ChartReference): Promise<ValuesLayer[]> {
     const { at } = this.found;
-    const unread = (why: string, make = warning): ReferencedValues[] => {
+    const unread = (why: string, make = warning): ValuesLayer[] => {
       this.findings.push(unreadValues(`the value file ${typed} ${why}`, at, make));
       return [];
     };
@@ -102,7 +93,7 @@ export class ValueFiles {
       const layers = files.flatMap((file) => this.readFile(file));
       if (layers.length > 0) return layers;
     } else if (chart && isKnown) {
-      const text = await fileOfChart(chart, entry.replace(/^\//, ''), this.surroundings.context);
+      const text = await fileOfChart(chart, entry.replace(/^\//, ''), this.surroundings.job.run);
       if (text !== undefined) return [{ name: entry, text }];
     }
     if (!isKnown) return unread('has a parameter in its name that is not under "vars"');
@@ -124,12 +115,12 @@ export class ValueFiles {
   }
 
   /** Argo CD reads a file once, and one that is named keeps its place though a glob matches it. */
-  async read(chart?: ChartReference): Promise<ReferencedValues[]> {
+  async read(chart?: ChartReference): Promise<ValuesLayer[]> {
     const named = this.entries
       .map((entry) => this.template.resolve(entry).text)
       .flatMap((entry) => collecting([], () => this.locate(entry)) ?? [])
       .map(physicalPath);
-    const layers: ReferencedValues[] = [];
+    const layers: ValuesLayer[] = [];
     for (const entry of this.entries) layers.push(...(await this.readEntry(entry, named, chart)));
     return layers.filter(
       ({ file }, index) => !file || layers.findIndex((each) => each.file === file) === index,

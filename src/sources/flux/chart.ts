@@ -1,8 +1,9 @@
 import { join, posix } from 'node:path';
 import type { Placeholders } from '../../charts/placeholders.js';
 import type { ChartReference } from '../../charts/release.js';
-import { fullName } from '../../charts/resource/choice.js';
-import { fileOfChart, type Surroundings } from '../../charts/resource/reading.js';
+import type { Surroundings } from '../../charts/resource/controller.js';
+import { lookUpReference } from '../../charts/resource/references.js';
+import { fileOfChart } from '../../charts/unread-values.js';
 import { loadValues, type ValuesLayer } from '../../charts/values.js';
 import { error } from '../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../diagnostics/failure.js';
@@ -11,19 +12,19 @@ import { chooseFrom } from '../../diagnostics/suggest.js';
 import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
-import type { Found } from '../../repo/objects.js';
-import { lookUp } from './references.js';
+import { ofKind } from '../../repo/build.js';
+import { fullName, type Resource } from '../../repo/objects.js';
 import { VARIABLE } from './substitution.js';
 
 const OVERRIDE = 'set helm.chart to a local copy of the chart';
 
-const addressOf = ({ object }: Found): string =>
+const addressOf = ({ object }: Resource): string =>
   JSON.stringify(['url', 'ref', 'chart', 'version'].map((key) => getAt(object, ['spec', key])));
 
 /** Follows a HelmRelease's `chart` or `chartRef`. Each step throws an InputError where it cannot be taken. */
 export class FluxChart {
   constructor(
-    private readonly release: Found,
+    private readonly release: Resource,
     private readonly surroundings: Surroundings,
     private readonly placeholders: Placeholders,
   ) {}
@@ -40,27 +41,25 @@ export class FluxChart {
     throw this.fail(`finds its chart by ${text}`, `give the variable under "vars", or ${OVERRIDE}`);
   }
 
-  private follow(reference: unknown, from: Found): Found {
+  private follow(reference: unknown, from: Resource): Resource {
     const [kind = '', name = ''] = ['kind', 'name'].map((key) => this.text(reference, key));
     const namespace = this.text(reference, 'namespace') ?? from.namespace;
     const wanted = `${kind} ${fullName({ namespace, name })}`;
-    const found = lookUp({ kind, name, namespace }, this.surroundings);
+    const found = lookUpReference({ kind, name, namespace }, this.surroundings);
     if (found[0] && new Set(found.map(addressOf)).size === 1) return found[0];
     if (found.length > 0) {
       const where = listed(found.flatMap(({ at }) => (at ? formatPosition(at) : [])));
       const fix = `point "flux" at the kustomization that deploys both, or ${OVERRIDE}`;
       throw this.fail(`refers to ${wanted}, which is defined in several ways: ${where}`, fix);
     }
-    const { catalog, repository } = this.surroundings;
-    const names = [...catalog.objects, ...repository.objects()]
-      .filter((each) => each.kind === kind)
-      .map(fullName);
+    const { build, repository } = this.surroundings;
+    const names = [...ofKind(build, kind), ...repository.ofKind(kind)].map(fullName);
     const fix = names.length > 0 ? `${chooseFrom(name, [...new Set(names)])}. Or` : 'add it, or';
     throw this.fail(`refers to ${wanted}, which is not in this repository`, `${fix} ${OVERRIDE}`);
   }
 
   /** The spec of the HelmChart, be it a template in the release or an object, and what holds it. */
-  private helmChart(): { spec: Data; owner: Found } | undefined {
+  private helmChart(): { spec: Data; owner: Resource } | undefined {
     const { release } = this;
     const reference = getAt(release.object, ['spec', 'chartRef']);
     if (!isData(reference)) return { spec: dataAt(release.object, 'spec', 'chart', 'spec'), owner: release };
@@ -104,7 +103,10 @@ export class FluxChart {
   async valuesFiles(chart: ChartReference): Promise<ValuesLayer[]> {
     // A HelmChart that cannot be found is no obstacle once the spec names the chart.
     const { spec = {} } = collecting([], () => this.helmChart()) ?? {};
-    const { context, repository } = this.surroundings;
+    const {
+      tree: { context },
+      repository,
+    } = this.surroundings;
     const names = [textAt(spec, 'valuesFile') ?? [], listAt(spec, 'valuesFiles')].flat().map(String);
     const inSource = textAt(spec, 'sourceRef', 'kind') !== 'HelmRepository';
     const layers: ValuesLayer[] = [];

@@ -1,9 +1,9 @@
 import { releaseCandidates } from '../../charts/resource/discover.js';
 import { getAt, textAt } from '../../kube/path.js';
 import { addTo, folderOf } from '../../repo/repo.js';
-import type { Candidate, Description } from '../../repo/scan/candidate.js';
-import { isRelease, type Sighted } from '../../repo/scan/objects.js';
-import type { Survey } from '../../repo/scan/survey.js';
+import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
+import type { Sighted } from '../../repo/scan/objects.js';
+import type { FolderNamer, Survey } from '../../repo/scan/survey.js';
 
 /** The sources that a `chartRef` or `sourceRef` can name, by kind and name. */
 function sourcesOf(survey: Survey): Map<string, Sighted[]> {
@@ -14,7 +14,7 @@ function sourcesOf(survey: Survey): Map<string, Sighted[]> {
 }
 
 /** The copy of a release's chart, if it needs one. Undefined where the `flux` source could not find the chart. */
-function chartOf(survey: Survey, release: Sighted, sources: Map<string, Sighted[]>): Description | undefined {
+function chartOf(survey: Survey, release: Sighted, sources: Map<string, Sighted[]>): Proposal | undefined {
   const { repo, charts } = survey;
   const follow = (reference: unknown): unknown => {
     const found = sources.get(`${textAt(reference, 'kind')}/${textAt(reference, 'name')}`) ?? [];
@@ -34,12 +34,23 @@ function chartOf(survey: Survey, release: Sighted, sources: Map<string, Sighted[
   return copy.settings.helm || isResolved ? copy : undefined;
 }
 
-export function fluxCandidates(survey: Survey): Candidate[] {
+export function discover(survey: Survey): Candidate[] {
   const sources = sourcesOf(survey);
   return survey.ofKind('HelmRelease').flatMap((object) => {
-    if (!isRelease(object) || !object.data()) return [];
+    if (!survey.isRelease(object) || !object.data()) return [];
     const copy = chartOf(survey, object, sources);
     if (!copy) return survey.repo.passOver(object.file, 'no-chart') ?? [];
     return releaseCandidates(survey, { type: 'flux', object, copy });
   });
 }
+
+export const deployedFolders: FolderNamer = (survey) =>
+  survey.ofKind('Kustomization').flatMap((object) => {
+    const path = survey.repo.fromTop(textAt(object.data(), 'spec', 'path') ?? '.');
+    // An artifact that is cut from the repo has a top of its own.
+    const isCut = textAt(object.data(), 'spec', 'sourceRef', 'kind') === 'ExternalArtifact';
+    return [
+      path,
+      ...(isCut ? [...survey.kustomizations.keys()].filter((folder) => folder.endsWith(`/${path}`)) : []),
+    ];
+  });

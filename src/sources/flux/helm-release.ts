@@ -1,20 +1,17 @@
 import { createHash } from 'node:crypto';
 import { Placeholders } from '../../charts/placeholders.js';
-import type { Reading, Surroundings } from '../../charts/resource/reading.js';
+import type { Reading, Surroundings } from '../../charts/resource/controller.js';
 import { error, notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { dataAt, isData, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
-import type { Found } from '../../repo/objects.js';
+import type { Resource } from '../../repo/objects.js';
 import { FluxChart } from './chart.js';
-import { patchesOf } from './post-renderers.js';
-import { agreed, deployersOf } from './references.js';
+import { postRenderersOf } from './post-renderers.js';
+import { agreed, kustomizationsAbove } from './references.js';
 import { fillObject, substitute, VARIABLE } from './substitution.js';
 import { readValuesFrom } from './values-from.js';
-
-export const isHelmRelease = ({ group, kind }: Found): boolean =>
-  group === 'helm.toolkit.fluxcd.io' && kind === 'HelmRelease';
 
 /** Helm takes 53 characters, and helm-controller shortens a longer name like this. */
 const shortened = (name: string): string =>
@@ -22,15 +19,15 @@ const shortened = (name: string): string =>
     ? name
     : `${name.slice(0, 40)}-${createHash('sha256').update(name).digest('hex').slice(0, 12)}`;
 
-function releaseName(found: Found, placeholders: Placeholders, { helm }: Surroundings): string {
+function releaseName(found: Resource, placeholders: Placeholders, { job }: Surroundings): string {
   const [given, target] = ['releaseName', 'targetNamespace'].map((key) => textAt(found.object, 'spec', key));
   const name = placeholders.fillName(given ?? `${target ? `${target}-` : ''}${found.name}`);
-  if (helm.release !== undefined || !name.match(VARIABLE)) return shortened(name);
+  if (job.target.helm.release !== undefined || !name.match(VARIABLE)) return shortened(name);
   const fix = 'give the variable under "vars", or set helm.release';
   throw new InputError(error('unknown-variable', `the release is named ${name}`, fix, found.at));
 }
 
-export function readHelmRelease(written: Found, surroundings: Surroundings): Reading {
+export function readHelmRelease(written: Resource, surroundings: Surroundings): Reading {
   const { object, at } = written;
   const spec = dataAt(object, 'spec');
   if (!isData(spec.values ?? {})) {
@@ -38,9 +35,9 @@ export function readHelmRelease(written: Found, surroundings: Surroundings): Rea
     throw new InputError(error('bad-values', message, 'write "key: value" lines below it', at));
   }
   // Finding them takes a look through the whole repository, which most releases can do without.
-  let known: Found[] | undefined;
-  const deployers = (): Found[] => (known ??= deployersOf(written, surroundings));
-  const variables = new Map(Object.entries(surroundings.vars));
+  let known: Resource[] | undefined;
+  const deployers = (): Resource[] => (known ??= kustomizationsAbove(written, surroundings));
+  const variables = new Map(Object.entries(surroundings.job.run.spec.vars));
   const valueOf = (name: string): string | undefined =>
     variables.get(name) ?? agreed(deployers(), 'spec', 'postBuild', 'substitute', name);
   const isDisabled = ['labels', 'annotations'].some(
@@ -61,15 +58,13 @@ export function readHelmRelease(written: Found, surroundings: Surroundings): Rea
   const skipsSchema = dataAt(spec, 'install').disableSchemaValidation === true;
 
   return {
-    described: {
-      chart,
-      name: releaseName(found, placeholders, surroundings),
-      namespace: (target ? placeholders.fill(target) : found.namespace) ?? undefined,
-      flags: [...flags, ...(skipsSchema ? ['--skip-schema-validation'] : [])],
-    },
+    chart,
+    name: releaseName(found, placeholders, surroundings),
+    namespace: (target ? placeholders.fill(target) : found.namespace) ?? undefined,
+    flags: [...flags, ...(skipsSchema ? ['--skip-schema-validation'] : [])],
     noChart: chartProblems[0],
-    async values(used) {
-      const referenced = [
+    async stack(used) {
+      const files = [
         ...(used ? await fluxChart.valuesFiles(used) : []),
         ...layers.map((layer) => placeholders.fillLayer(layer)),
       ];
@@ -81,9 +76,9 @@ export function readHelmRelease(written: Found, surroundings: Surroundings): Rea
           notice('unknown-variable', message, 'if they bear on the pods, give them under "vars"', at),
         );
       }
-      return { referenced, inline: [{ name: 'spec.values', text: JSON.stringify(values) }] };
+      return { listed: files, inline: [{ name: 'spec.values', text: JSON.stringify(values) }] };
     },
-    patches: patchesOf(fillObject({ postRenderers: spec.postRenderers }, placeholders) as Data),
+    postRenderers: postRenderersOf(fillObject({ postRenderers: spec.postRenderers }, placeholders) as Data),
     placeholders,
     findings,
   };

@@ -14,7 +14,7 @@ function targeted(patch: Data): Data[] {
 }
 
 /** The patches of a HelmRelease's `postRenderers`, in order, those of the beta APIs included. */
-export const patchesOf = (spec: Data): Data[] =>
+const patchesOf = (spec: Data): Data[] =>
   listAt(spec, 'postRenderers')
     .flatMap((renderer) => [
       ...listAt(renderer, 'kustomize', 'patches').filter(isData),
@@ -27,6 +27,9 @@ export const patchesOf = (spec: Data): Data[] =>
       })),
     ])
     .flatMap(targeted);
+
+export const postRenderersOf = (spec: Data): Data[] =>
+  [{ patches: patchesOf(spec) }].filter(({ patches }) => patches.length > 0);
 
 export const neverRuns = (workload: Workload, spec: Data): boolean =>
   isTestHook(workload) && dataAt(spec, 'test').enable !== true;

@@ -1,70 +1,20 @@
-import { dirname } from 'node:path';
 import type { Placeholders } from '../../charts/placeholders.js';
-import { unreadValues, type ReferencedValues, type Surroundings } from '../../charts/resource/reading.js';
+import type { Surroundings } from '../../charts/resource/controller.js';
+import { ABSENT, meantBy, readKey, type Reference } from '../../charts/resource/references.js';
+import { unreadValues } from '../../charts/unread-values.js';
+import type { ValuesLayer } from '../../charts/values.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { physicalPath } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
-import { dataAt, getAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
-import { kustomizationIn } from '../../repo/kustomization.js';
-import { generatorFiles, isOurValuesFile, type Found } from '../../repo/objects.js';
-import { isSops } from '../../yaml/edit/index.js';
-import { lookUp, meantBy, type Reference } from './references.js';
-
-const GENERATORS = { ConfigMap: 'configMapGenerator', Secret: 'secretGenerator' };
-const ENCRYPTED = /\bENC\[AES256_GCM,/;
-
-/** The generators of a kustomization, each as an object of the kind that it makes. */
-function generatorsIn(found: Found): Found[] {
-  const { origin, object } = found;
-  if (!origin || kustomizationIn(dirname(origin.path)) !== origin.path) return [];
-  return Object.entries(GENERATORS).flatMap(([kind, key]) =>
-    listAt(object, key).map((generator) => ({
-      ...found,
-      kind,
-      name: textAt(generator, 'name') ?? null,
-      namespace: textAt(object, 'namespace') ?? textAt(generator, 'namespace') ?? null,
-      object: { generator },
-    })),
-  );
-}
-
-type Content = Pick<ReferencedValues, 'text' | 'file'> | undefined;
-
-function contentOf({ object, kind, origin }: Found, key: string, { context }: Surroundings): Content {
-  if (origin && object.generator) {
-    const file = generatorFiles(object.generator, dirname(origin.path)).find(
-      (each) => each.key === key,
-    )?.path;
-    if (file && !kindOf(file)) return isOurValuesFile(file, context) ? { text: '', file } : undefined;
-    if (file) return { text: context.inputs.read({ path: file }), file: physicalPath(file) };
-    const literal = listAt(object.generator, 'literals').find((each) => String(each).startsWith(`${key}=`));
-    return literal === undefined ? undefined : { text: String(literal).slice(key.length + 1) };
-  }
-  const plain = getAt(object, [kind === 'Secret' ? 'stringData' : 'data', key]);
-  if (plain !== undefined) return { text: String(plain ?? '') };
-  const encoded = dataAt(object, 'data')[key];
-  return encoded === undefined ? undefined : { text: Buffer.from(String(encoded), 'base64').toString() };
-}
+import { isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { ofKind } from '../../repo/build.js';
+import type { Resource } from '../../repo/objects.js';
 
 /** Kustomize renames a generated object in `valuesFrom` only if it is told of that field. */
-const missesHash = (reference: Reference, { catalog: { objects } }: Surroundings): boolean =>
-  meantBy(reference, objects).length === 0 &&
-  objects.some(
-    ({ kind, name }) => kind === reference.kind && name?.replace(/-[2-9b-t]{10}$/, '') === reference.name,
+function missesHash(reference: Reference, { build }: Surroundings): boolean {
+  const objects = ofKind(build, reference.kind);
+  return (
+    meantBy(reference, objects).length === 0 &&
+    objects.some(({ name }) => name?.replace(/-[2-9b-t]{10}$/, '') === reference.name)
   );
-
-/** The content of one key, or why it cannot be read. */
-function read(reference: Reference, key: string, surroundings: Surroundings): NonNullable<Content> | string {
-  const { repository } = surroundings;
-  const found = lookUp(reference, surroundings, () =>
-    repository.objects().flatMap((each) => [each, ...generatorsIn(each)]),
-  );
-  if (found.length === 0) return 'is not in this repository';
-  const contents = found.map((each) => contentOf(each, key, surroundings));
-  if (found.some(({ object }) => isSops(object)) || contents.some((each) => ENCRYPTED.test(each?.text ?? '')))
-    return 'is encrypted with SOPS';
-  if (new Set(contents.map((each) => each?.text)).size > 1) return 'is defined in several ways';
-  return contents[0] ?? `has no key ${key}`;
 }
 
 /** As helm-controller sets a `targetPath`. */
@@ -76,12 +26,12 @@ function setFlag(path: string, text: string, isLiteral: boolean): string {
 
 /** Reads `valuesFrom`. A `targetPath` outranks all other values, so it becomes a flag. */
 export function readValuesFrom(
-  release: Found,
+  release: Resource,
   surroundings: Surroundings,
   placeholders: Placeholders,
   findings: Diagnostic[],
-): { layers: ReferencedValues[]; flags: string[] } {
-  const layers: ReferencedValues[] = [];
+): { layers: ValuesLayer[]; flags: string[] } {
+  const layers: ValuesLayer[] = [];
   const flags: string[] = [];
   for (const entry of listAt(release.object, 'spec', 'valuesFrom').filter((each): each is Data =>
     isData(each),
@@ -95,11 +45,11 @@ export function readValuesFrom(
       const fix =
         'give its generator "options: {disableNameSuffixHash: true}", or add a nameReference for spec/valuesFrom/name';
       findings.push(warning('hashed-name', message, fix, release.at));
-      if (surroundings.isDeployed) continue;
+      if (surroundings.deployer) continue;
     }
-    const content = read(reference, key, surroundings);
+    const content = readKey(reference, key, surroundings);
     if (typeof content === 'string') {
-      const make = entry.optional === true && content.includes('not in') ? notice : warning;
+      const make = entry.optional === true && content === ABSENT ? notice : warning;
       findings.push(unreadValues(`${kind} ${name} of valuesFrom ${content}`, release.at, make));
     } else if (path) flags.push(setFlag(path, placeholders.fill(content.text), entry.literal === true));
     else layers.push({ ...content, name: `${kind} ${name} (${key})`, typed: content.text });

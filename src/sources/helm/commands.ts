@@ -1,13 +1,21 @@
 import { join } from 'node:path';
+import { releaseOf, type Release } from '../../charts/release.js';
+import type { PostRendering } from '../../charts/source.js';
+import { byHelm } from '../../charts/values-file.js';
 import { shellLine } from '../../diagnostics/format.js';
+import { POST_RENDER } from '../../forms/form.js';
 import { helmPluginFolder } from '../../io/helm-plugin.js';
+import { csv } from '../../io/helm.js';
 import { showPath } from '../../io/paths.js';
-import { STDIN } from '../../io/read.js';
-import type { Release } from '../../charts/release.js';
 import type { Job } from '../../repo/job.js';
-import type { PostRendering } from '../../charts/planning.js';
+import { injectWords } from '../../repo/wiring.js';
 
-function releaseWords({ target, folder }: Job, { chart, name, namespace }: Release): string[] {
+function releaseWords({ run, target, folder }: Job): string[] {
+  const { chart, name, namespace } = releaseOf(
+    target.helm,
+    { name: target.component },
+    run.spec.folder,
+  ) as Release;
   const ours = join(folder, 'values.yaml');
   const files = target.helm.values.map(({ path }) => path);
   const place =
@@ -24,44 +32,31 @@ function releaseWords({ target, folder }: Job, { chart, name, namespace }: Relea
     ...(namespace === 'default' ? [] : ['--namespace', namespace]),
     ...(target.emit === 'values' && !files.includes(ours) ? [...files, ours] : files).flatMap((file) => [
       '-f',
-      showPath(file),
+      csv(showPath(file)),
     ]),
   ];
 }
 
-export const installCommand = (job: Job, release: Release): string =>
-  shellLine(['helm', 'upgrade', '--install', ...releaseWords(job, release)]);
+export const installCommand = (job: Job): string =>
+  shellLine(['helm', 'upgrade', '--install', ...releaseWords(job)]);
 
-/** The arguments with which `tolerate` does to a render what post-render/ does. */
-export const injectWords = ({ run: { spec }, target: { component, environment } }: Job): string[] => [
-  'inject',
-  `--spec=${spec.file === STDIN ? 'SPEC' : showPath(spec.file)}`,
-  `--component=${component}`,
-  ...(environment === null ? [] : [`--env=${environment}`]),
-];
-
-/** Post-rendering by the helm command itself. Helm 3 hides hooks from it, and Helm 4 takes only a plugin. */
-export function helmPostRendering(job: Job, release: Release, major: number): PostRendering {
-  const isHidden = (hooks: readonly string[]): boolean => major < 4 && hooks.length > 0;
-  const patch = showPath(join(job.folder, 'post-render'));
-  return {
-    covers: ({ hooks }) => job.target.helm.postRender === true && !isHidden(hooks),
-    advice({ hooks }) {
-      const words = releaseWords(job, release);
-      if (isHidden(hooks)) {
-        const pipe = `${shellLine(['helm', 'template', ...words])} | ${shellLine(['tolerate', ...injectWords(job)])}`;
-        return `its patch is in ${patch}, but Helm 3 hides hooks from a post-renderer. Use Helm 4, or apply the output of:\n${pipe}`;
-      }
-      const flags = [
-        '--post-renderer',
-        'tolerate',
-        ...injectWords(job).flatMap((word) => ['--post-renderer-args', word]),
-      ];
-      return [
-        `its patch is in ${patch}. To apply it, ${job.target.helm.postRender ? '' : 'set "postRender: true" and '}deploy with:`,
-        ...(major < 4 ? [] : [shellLine(['helm', 'plugin', 'install', helmPluginFolder()])]),
-        shellLine(['helm', 'upgrade', '--install', ...words, ...flags]),
-      ].join('\n');
-    },
-  };
-}
+/** Helm 4 takes only a plugin as its post-renderer. */
+export const helmPostRendering = (job: Job, major: number): PostRendering =>
+  byHelm(job, major, (isHidden) => {
+    const patch = showPath(join(job.folder, POST_RENDER));
+    const words = releaseWords(job);
+    if (isHidden) {
+      const pipe = `${shellLine(['helm', 'template', ...words])} | ${shellLine(['tolerate', ...injectWords(job)])}`;
+      return `its patch is in ${patch}, but Helm 3 hides hooks from a post-renderer. Use Helm 4, or apply the output of:\n${pipe}`;
+    }
+    const flags = [
+      '--post-renderer',
+      'tolerate',
+      ...injectWords(job).flatMap((word) => ['--post-renderer-args', word]),
+    ];
+    return [
+      `its patch is in ${patch}. To apply it, ${job.target.helm.postRender ? '' : 'set "postRender: true" and '}deploy with:`,
+      ...(major < 4 ? [] : [shellLine(['helm', 'plugin', 'install', helmPluginFolder()])]),
+      shellLine(['helm', 'upgrade', '--install', ...words, ...flags]),
+    ].join('\n');
+  });

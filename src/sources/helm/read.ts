@@ -1,32 +1,53 @@
 import { join } from 'node:path';
+import { readValuesFile } from '../../charts/release.js';
+import type { Description, ReleaseSource } from '../../charts/source.js';
+import { fileHome, ownPostRenderer } from '../../charts/values-file.js';
 import { shellLine } from '../../diagnostics/format.js';
+import { csv } from '../../io/helm.js';
 import { showPath } from '../../io/paths.js';
-import type { Data } from '../../kube/path.js';
-import { releaseOf } from '../../charts/release.js';
-import { loadValues, mergeValues } from '../../charts/values.js';
-import { planUnseen } from '../../charts/declared.js';
-import { valuesHome, type ValuesHome } from '../../charts/helm-values.js';
-import type { Job, Pipeline, Planned } from '../../repo/job.js';
+import type { Job } from '../../repo/job.js';
+import { asWritten } from '../../repo/objects.js';
+import { asStamped } from '../../repo/trail.js';
+import { treeOf, type Tree } from '../../repo/tree.js';
+import { helmPostRendering, installCommand } from './commands.js';
 
-/** Sets the declared paths without rendering. `defaults` are the chart's, where it could be read. */
-export function unrendered(job: Job, home: ValuesHome, defaults?: Data): Planned {
-  const values = mergeValues(defaults ?? {}, loadValues(home.layers.values));
-  const { blind, assignments } = planUnseen(job, values, defaults !== undefined);
-  const wiring = `pass it last: helm upgrade ... ${shellLine(['-f', showPath(join(job.folder, 'values.yaml'))])}`;
+/** A deployer that holds the pods themselves has inflated the chart, or lists a file with its render. */
+const follow: ReleaseSource['follow'] = (workloads) => (resource) => {
+  const inflated = [...(resource.stamps?.keys() ?? [])].map((folder) => asStamped(resource, folder));
+  const firsts = resource.origin ? [asWritten(resource.origin)] : inflated;
+  return workloads.find(({ kind, name, unstableName }) =>
+    firsts.some(
+      (first) =>
+        first?.kind === kind &&
+        (unstableName ? first.name?.startsWith(name?.slice(0, -1) ?? '') : first.name === name),
+    ),
+  );
+};
+
+export async function read(job: Job): Promise<ReleaseSource> {
+  const { run, target } = job;
+  const { home, tree: bare } = fileHome(
+    job,
+    target.emit === 'in-place' ? target.helm.values.at(-1) : undefined,
+  );
+  const describe = (tree: Tree, postRenderers: string[]): Description[] => [
+    {
+      name: target.component,
+      stack: async () => ({ listed: target.helm.values.map((file) => readValuesFile(file, tree)) }),
+      postRenderers,
+      postRendering: (major) => helmPostRendering(job, major),
+      home,
+      findings: [],
+    },
+  ];
   return {
-    plans: [],
-    blind,
-    emit: async (layout) => ({ ...home.emit(assignments, values, layout), wiring }),
-    verify: async () => undefined,
+    before: async () => describe(bare, []),
+    after: async () => describe(treeOf(run, 'nothing'), ownPostRenderer(job)),
+    wiring: (_, release) =>
+      release
+        ? installCommand(job)
+        : `pass it last: helm upgrade ... ${shellLine(['-f', csv(showPath(join(job.folder, 'values.yaml')))])}`,
+    isByHand: true,
+    follow,
   };
 }
-
-export const pipeline: Pipeline = async (job) => {
-  const { target, run } = job;
-  const home = await valuesHome(job, target.helm.values);
-  const release = releaseOf(target.helm, { name: target.component, ...home.layers }, run.spec.folder);
-  if (!release) return unrendered(job, home);
-  const { defaultsWithoutHelm, probed } = await import('../../charts/helm-chart.js');
-  const defaults = await defaultsWithoutHelm(job, release);
-  return defaults ? unrendered(job, home, defaults) : probed(job, release, home);
-};

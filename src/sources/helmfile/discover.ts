@@ -3,14 +3,14 @@ import { mapStrings, masked } from '../../charts/placeholders.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { addTo, below, folderOf, type Repo } from '../../repo/repo.js';
-import type { Candidate, Description } from '../../repo/scan/candidate.js';
+import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
 import { readMap } from '../../repo/scan/objects.js';
 import type { Survey } from '../../repo/scan/survey.js';
 import { loadStream } from '../../yaml/load.js';
 import { TEMPLATE_ACTION } from '../argocd/generators.js';
 
 /** A release as it is typed. Only helmfile can evaluate its templates. */
-interface Release {
+interface TypedRelease {
   file: string;
   name: string;
   typed: Data;
@@ -40,7 +40,7 @@ function environmentsOf(repo: Repo, file: string, documents: readonly unknown[])
   return [...new Set(names)].filter((name) => !isTemplated(name));
 }
 
-function readReleases(repo: Repo, file: string): Release[] {
+function readReleases(repo: Repo, file: string): TypedRelease[] {
   const documents = readDocuments(repo, file);
   const environments = environmentsOf(repo, file, documents);
   const all = documents.flatMap((document) => listAt(document, 'releases')).filter(isData);
@@ -70,12 +70,12 @@ function readReleases(repo: Repo, file: string): Release[] {
 
 function describe(
   repo: Repo,
-  release: Release,
-  siblings: Release[],
-  readers: Map<string, Release[]>,
-  copy: Description,
+  release: TypedRelease,
+  siblings: TypedRelease[],
+  readers: Map<string, TypedRelease[]>,
+  copy: Proposal,
   component: string,
-): Description {
+): Proposal {
   const { file, name, typed, environment, values } = release;
   const namespace = textAt(typed, 'namespace');
   const hasNamesake = siblings.some((other) => other.name === name && other.typed !== typed);
@@ -97,7 +97,7 @@ function describe(
 }
 
 /** A helmfile may have any name, so it is told by its list of releases. */
-export function helmfileCandidates(survey: Survey): Candidate[] {
+export function discover(survey: Survey): Candidate[] {
   const { repo, charts, contents } = survey;
   const isHelmfile = (file: string): boolean =>
     !survey.inert.has(file) &&
@@ -105,7 +105,7 @@ export function helmfileCandidates(survey: Survey): Candidate[] {
     !contents.get(file)?.objects.length &&
     /^\uFEFF?releases:/m.test(repo.read(file) ?? '');
   const helmfiles = charts.otherFiles.filter(isHelmfile).map((file) => readReleases(repo, file));
-  const readers = new Map<string, Release[]>();
+  const readers = new Map<string, TypedRelease[]>();
   for (const release of helmfiles.flat()) for (const path of release.values) addTo(readers, path, release);
   const ofFlux = new Set(survey.ofKind('HelmRelease').map(({ data }) => textAt(data(), 'metadata', 'name')));
 

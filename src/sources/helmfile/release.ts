@@ -1,18 +1,18 @@
 import { dirname, resolve } from 'node:path';
-import type { ChartReference, Described } from '../../charts/release.js';
-import { chooseRelease, fullName } from '../../charts/resource/choice.js';
-import { setFileFlags } from '../../charts/resource/reading.js';
+import type { ChartReference, Release } from '../../charts/release.js';
+import { chooseRelease } from '../../charts/resource/choice.js';
+import { setFileFlags } from '../../charts/unread-values.js';
 import { kindOf } from '../../io/read.js';
 import { getAt, listAt, textAt, type Data } from '../../kube/path.js';
-import type { SourceContext } from '../../repo/workspace.js';
-import type { DescribedRelease } from '../../spec/model.js';
-import { buildState, type StateRelease } from './state.js';
+import { fullName } from '../../repo/objects.js';
+import type { Context } from '../../repo/workspace.js';
+import { buildState, type HelmfileKey, type StateRelease } from './state.js';
 
 export interface HelmfileRelease {
   chosen: StateRelease;
   all: StateRelease[];
   /** Without its values files. */
-  described: Described & { name: string };
+  described: Partial<Release> & { name: string };
 }
 
 function isInstalled({ release, state }: StateRelease): boolean {
@@ -24,7 +24,7 @@ function isInstalled({ release, state }: StateRelease): boolean {
 function chartOf(
   chosen: StateRelease,
   all: StateRelease[],
-  { file: { at } }: DescribedRelease,
+  { file: { at } }: HelmfileKey,
 ): ChartReference | undefined {
   const name = textAt(chosen.release, 'chart') ?? '';
   const version = textAt(chosen.release, 'version');
@@ -44,7 +44,7 @@ function chartOf(
 const escaped = (text: unknown): string => String(text ?? '').replace(/[{},]/g, '\\$&');
 
 /** As helmfile hands `set` and `setString` to helm. */
-function setFlags({ release, file }: StateRelease, context: SourceContext): string[] {
+function setFlags({ release, file }: StateRelease, context: Context): string[] {
   const flagsOf = (entry: Data, flag: string): string[] => {
     const [name, items] = [escaped(entry.name), listAt(entry, 'values')];
     if (textAt(entry, 'value')) return [`${flag}=${name}=${escaped(entry.value)}`];
@@ -58,10 +58,7 @@ function setFlags({ release, file }: StateRelease, context: SourceContext): stri
 }
 
 /** A helmfile, and the files that it is rendered from. */
-function stateFilesOf(
-  { file, state }: StateRelease,
-  { environment = 'default' }: DescribedRelease,
-): string[] {
+function stateFilesOf({ file, state }: StateRelease, { environment = 'default' }: HelmfileKey): string[] {
   const named = [
     ...listAt(state, 'bases'),
     ...listAt(state, 'values'),
@@ -71,10 +68,7 @@ function stateFilesOf(
   return [file, ...paths.filter((path) => kindOf(path) === 'file')];
 }
 
-export async function readHelmfile(
-  source: DescribedRelease,
-  context: SourceContext,
-): Promise<HelmfileRelease> {
+export async function readHelmfile(source: HelmfileKey, context: Context): Promise<HelmfileRelease> {
   const all = await context.once(['helmfile', source.file.path, source.environment], () =>
     buildState(source),
   );

@@ -7,9 +7,11 @@ import { kindOf, notFound } from '../../io/read.js';
 import { withShadow } from '../../io/shadow.js';
 import { walk } from '../../io/walk.js';
 import { isData, listAt, textAt, type Data } from '../../kube/path.js';
-import type { DescribedRelease } from '../../spec/model.js';
+import type { FileReference, SourceKey } from '../../spec/model.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream } from '../../yaml/stream.js';
+
+export type HelmfileKey = SourceKey & { file: FileReference };
 
 /** One release of what `helmfile build` prints: templates, bases and inheritance are resolved. */
 export interface StateRelease {
@@ -62,7 +64,7 @@ function releasesIn(text: string, realPath: (path: string) => string): StateRele
  * stub for all. Older versions run `prepare` hooks even so, and what those create goes to a shadow.
  */
 export function buildState(
-  { file, environment }: DescribedRelease,
+  { file, environment }: HelmfileKey,
   { flags = [], standIns = new Map(), through = [] }: BuildOptions = {},
 ): Promise<StateRelease[]> {
   if (!kindOf(file.path)) throw new InputError(notFound(file));

@@ -1,17 +1,17 @@
 import { dirname, resolve } from 'node:path';
-import { fullName } from '../../charts/resource/choice.js';
-import { unreadValues, type ReferencedValues } from '../../charts/resource/reading.js';
+import { readValuesFile } from '../../charts/release.js';
+import { unreadValues } from '../../charts/unread-values.js';
+import type { ValuesLayer } from '../../charts/values.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../diagnostics/failure.js';
 import { findManifests } from '../../io/find-files.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { kindOf, notFound } from '../../io/read.js';
 import { listAt, textAt } from '../../kube/path.js';
-import { isOurValuesFile } from '../../repo/objects.js';
-import type { SourceContext } from '../../repo/workspace.js';
-import type { DescribedRelease } from '../../spec/model.js';
+import { fullName } from '../../repo/objects.js';
+import { isOurValuesFile, type Tree } from '../../repo/tree.js';
 import type { HelmfileRelease } from './release.js';
-import { buildState, type StateRelease } from './state.js';
+import { buildState, type HelmfileKey, type StateRelease } from './state.js';
 
 const isRemote = (entry: string): boolean => /::|:\/\//.test(entry);
 const isGlob = (path: string): boolean => /[*?[]/.test(path) && !kindOf(path);
@@ -26,7 +26,7 @@ export const filesOf = (owner: StateRelease, key: 'values' | 'secrets'): string[
   );
 
 /** Has helmfile render each entry of `values`. Files that are absent are empty, so that each keeps its place. */
-async function embedded(source: DescribedRelease, { chosen, all }: HelmfileRelease): Promise<unknown[]> {
+async function embedded(source: HelmfileKey, { chosen, all }: HelmfileRelease): Promise<unknown[]> {
   const absent = all
     .flatMap((each) => [...filesOf(each, 'values'), ...filesOf(each, 'secrets')])
     .filter((path) => !kindOf(path) && !isGlob(path));
@@ -41,37 +41,36 @@ async function embedded(source: DescribedRelease, { chosen, all }: HelmfileRelea
 
 export interface HelmfileValues {
   /** A plain file, which can be edited, has `file`. */
-  values: ReferencedValues[];
+  values: ValuesLayer[];
   /** They outrank all of `values`. */
-  secrets: ReferencedValues[];
+  secrets: ValuesLayer[];
   findings: Diagnostic[];
 }
 
 export async function readHelmfileValues(
-  source: DescribedRelease,
+  source: HelmfileKey,
   helmfile: HelmfileRelease,
   hasStubs: boolean,
-  context: SourceContext,
+  tree: Tree,
 ): Promise<HelmfileValues> {
+  const { context } = tree;
   const { chosen } = helmfile;
   const { at } = source.file;
   const findings: Diagnostic[] = [];
-  const unread = (cause: string): ReferencedValues[] => {
+  const unread = (cause: string): ValuesLayer[] => {
     findings.push(unreadValues(cause, at, hasStubs ? notice : warning));
     return [];
   };
-  const plain = (file: string): ReferencedValues => ({
-    name: showPath(file),
-    text: context.inputs.read({ path: file }),
-    file,
-  });
+  const plain = (path: string): ValuesLayer => readValuesFile({ path }, tree);
   const entries = listAt(chosen.release, 'values');
   const needsHelmfile = (entry: unknown): boolean =>
     typeof entry === 'string' && (entry.endsWith('.gotmpl') || isRemote(entry));
-  const rendered = entries.some(needsHelmfile) ? await embedded(source, helmfile) : [];
+  const rendered = entries.some(needsHelmfile)
+    ? await context.once(['embedded', source, chosen.file], () => embedded(source, helmfile))
+    : [];
   const mayBeMissing = (textAt(chosen.release, 'missingFileHandler') ?? 'Error') !== 'Error';
 
-  const values = entries.flatMap((entry, index): ReferencedValues[] => {
+  const values = entries.flatMap((entry, index): ValuesLayer[] => {
     if (typeof entry !== 'string') return [{ name: 'the inline values', text: JSON.stringify(entry ?? {}) }];
     const path = pathOf(chosen, entry);
     const templated = [{ name: entry, text: JSON.stringify(rendered[index] ?? {}) }];

@@ -95,9 +95,9 @@ function toTarget(addon: Addon, layers: Layer[], at: Position, inventory: Invent
   const common = { component: addon.component, environment: null, layers, rules: [], at };
   if ('valuesPath' in addon) {
     const paths = [{ path: patternOf(addon.valuesPath) as Path }];
-    return { ...common, source: { type: 'helm' }, helm: { values: [], paths }, emit: 'values' };
+    return { ...common, source: { type: 'helm', paths: [] }, helm: { values: [], paths }, emit: 'values' };
   }
-  const source = { type: 'kubespray', workloads: shippedWorkloads(addon, inventory) } as const;
+  const source = { type: 'kubespray', paths: [], workloads: shippedWorkloads(addon, inventory) };
   return { ...common, source, helm: { values: [] }, emit: 'component' };
 }
 

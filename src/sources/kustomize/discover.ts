@@ -1,8 +1,7 @@
-import { editableFiles, manifestLister } from '../manifests/discover.js';
-import type { Candidate, Description } from '../../repo/scan/candidate.js';
-import { isRelease } from '../../repo/scan/objects.js';
 import { below, isBelow, type Repo } from '../../repo/repo.js';
+import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
 import type { Root, Survey } from '../../repo/scan/survey.js';
+import { editableFiles, manifestLister } from '../manifests/discover.js';
 
 const patchesMatch = ({ patches }: Root['top'], pattern: RegExp): boolean =>
   patches.some(({ text }) => pattern.test(text));
@@ -17,12 +16,7 @@ function freeFolder(repo: Repo, parent: string, name: string): string {
 }
 
 /** A Component inside the deployed folder, since a repo may ship no other. `verify` fails until it is listed. */
-export function asComponent(
-  repo: Repo,
-  { top }: Root,
-  source: Description['settings'],
-  part = '.',
-): Description {
+export function asComponent(repo: Repo, { top }: Root, source: Proposal['settings'], part = '.'): Proposal {
   const output = below(freeFolder(repo, top.folder, 'tolerations'), part);
   const entry = top.folder === '.' ? output : output.slice(top.folder.length + 1);
   return {
@@ -36,11 +30,11 @@ function describeRoot(
   root: Root,
   name: string,
   list: (files: string[]) => string[],
-): Description | undefined {
+): Proposal | undefined {
   const { repo, takers, contents } = survey;
-  const { top, layers, isNamed } = root;
+  const { top, chain, isNamed } = root;
   const files = root.files.filter((file) => survey.hasWorkloads(file));
-  const isOpaque = layers.some((layer) => layer.isOpaque);
+  const isOpaque = chain.some((each) => each.isOpaque);
   const editable = editableFiles(survey, files);
   if (root.files.some((file) => repo.passedOver.get(file) === 'broken' || contents.get(file)?.hasStrays))
     return repo.passOver(top.folder, 'unbuildable');
@@ -51,14 +45,17 @@ function describeRoot(
   if (root.isBase) return asOverlay(repo, root, name);
 
   // The build then has the lists of the files, and every workload of theirs.
-  const followsFiles = isPlain && !layers.some((layer) => patchesMatch(layer, /tolerations|\$patch/));
+  const followsFiles = isPlain && !chain.some((each) => patchesMatch(each, /tolerations|\$patch/));
   const isOwn = (file: string): boolean =>
     takers.get(file)?.length === 1 && (isNamed || isBelow(file, top.folder));
   if (followsFiles && editable.every(isOwn))
     return { settings: { manifests: list(editable), emit: 'in-place', via: top.folder } };
 
   // A Component runs before the renaming and the patches of the kustomization that lists it.
-  if (!Object.values(top.renaming).some(Boolean) && !patchesMatch(top, /tolerations/))
+  if (
+    !['namePrefix', 'nameSuffix', 'namespace'].some((key) => top.data[key]) &&
+    !patchesMatch(top, /tolerations/)
+  )
     return asComponent(repo, root, { kustomize: top.folder });
   if (followsFiles && isNamed) return asComponent(repo, root, { manifests: list(editable) });
   return asOverlay(repo, root, name);
@@ -68,9 +65,9 @@ function describeRoot(
 export const folderBeside = (repo: Repo, folder: string): string =>
   freeFolder(repo, below(folder, '..'), `${repo.titleOf(folder)}-tolerations`);
 
-function asOverlay(repo: Repo, { top, layers, isNamed }: Root, name: string): Description {
+function asOverlay(repo: Repo, { top, chain, isNamed }: Root, name: string): Proposal {
   const generated = `generated/${name}`;
-  const isInsideBase = layers.some(({ folder }) => isBelow(generated, folder));
+  const isInsideBase = chain.some(({ folder }) => isBelow(generated, folder));
   const output = isNamed || isInsideBase ? folderBeside(repo, top.folder) : undefined;
   return {
     settings: { kustomize: top.folder, ...(output && { output }) },
@@ -79,21 +76,23 @@ function asOverlay(repo: Repo, { top, layers, isNamed }: Root, name: string): De
 }
 
 /** A component for each deployed kustomization that has workloads. */
-export function kustomizeCandidates(survey: Survey): Candidate[] {
+export function discover(survey: Survey): Candidate[] {
   const { repo, roots, contents } = survey;
   const list = manifestLister(survey);
   const tops = new Set(roots.map(({ top }) => top));
   return roots.flatMap((root): Candidate[] => {
-    const { top, layers, files } = root;
+    const { top, chain, files } = root;
     if (!root.builds) return repo.passOver(top.folder, 'unbuildable') ?? [];
-    if (!layers.some(({ isOpaque }) => isOpaque) && !files.some((file) => survey.hasWorkloads(file))) {
+    if (!chain.some(({ isOpaque }) => isOpaque) && !files.some((file) => survey.hasWorkloads(file))) {
       const deploysOthers = files.some((file) =>
-        contents.get(file)?.objects.some((object) => isRelease(object) || object.kind === 'Kustomization'),
+        contents
+          .get(file)
+          ?.objects.some((object) => survey.isRelease(object) || object.kind === 'Kustomization'),
       );
       return deploysOthers ? [] : (repo.passOver(top.folder, 'no-pods') ?? []);
     }
-    for (const layer of layers) if (!tops.has(layer)) repo.passOver(layer.folder, 'base');
-    const describe = ({ name }: { name: string }): Description | undefined =>
+    for (const each of chain) if (!tops.has(each)) repo.passOver(each.folder, 'base');
+    const describe = ({ name }: { name: string }): Proposal | undefined =>
       describeRoot(survey, root, name, list);
     return [{ name: repo.titleOf(top.folder), home: top.folder, paths: [top.folder], describe }];
   });

@@ -1,13 +1,13 @@
+import { addTo, folderOf, nameOf } from '../../repo/repo.js';
 import type { Candidate } from '../../repo/scan/candidate.js';
-import { canEdit, readContents, type Contents } from '../../repo/scan/objects.js';
-import { addTo, folderOf, foldersAbove, nameOf } from '../../repo/repo.js';
+import { canEdit, readContents } from '../../repo/scan/objects.js';
 import type { Survey } from '../../repo/scan/survey.js';
 
 const MOST_FILES_LISTED = 3;
 
 /** Those of some files that can be edited in place. The others are passed over. */
-export const editableFiles = ({ repo, contents }: Survey, files: readonly string[]): string[] =>
-  files.filter((file) => canEdit(repo, file, contents.get(file) as Contents));
+export const editableFiles = (survey: Survey, files: readonly string[]): string[] =>
+  files.filter((file) => canEdit(survey, file));
 
 /** Writes the value of a `manifests` key: a folder in place of its files, where that means the same. */
 export function manifestLister(survey: Survey): (files: readonly string[]) => string[] {
@@ -15,10 +15,9 @@ export function manifestLister(survey: Survey): (files: readonly string[]) => st
   let mixed: Set<string> | undefined;
   const workloadFiles = new Map<string, string[]>();
   const findMixed = (): Set<string> => {
-    const folders = new Set(['.', ...repo.leftOut.map(folderOf)]);
+    const folders = new Set(['.']);
     for (const file of repo.files) {
-      const [own = '.', ...above] = foldersAbove(file);
-      for (const folder of above) folders.add(folder);
+      const own = folderOf(file);
       const read = survey.inert.has(file) ? readContents(repo, file) : contents.get(file);
       if (read?.hasStrays ?? true) folders.add(own);
       if (survey.hasWorkloads(file)) addTo(workloadFiles, own, file);
@@ -27,14 +26,15 @@ export function manifestLister(survey: Survey): (files: readonly string[]) => st
   };
   return (files) => {
     const folder = folderOf(files[0] ?? '.');
-    if (files.length <= MOST_FILES_LISTED || (mixed ??= findMixed()).has(folder)) return [...files];
+    if (files.length <= MOST_FILES_LISTED || (mixed ??= findMixed()).has(folder) || repo.holdsMore(folder))
+      return [...files];
     const isWhole = files.toSorted().join('\0') === workloadFiles.get(folder)?.join('\0');
     return isWhole ? [folder] : [...files];
   };
 }
 
 /** A component for each folder with workloads that no kustomization takes. */
-export function manifestCandidates(survey: Survey): Candidate[] {
+export function discover(survey: Survey): Candidate[] {
   const { repo, takers } = survey;
   const list = manifestLister(survey);
   const byFolder = new Map<string, string[]>();

@@ -1,17 +1,22 @@
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../../diagnostics/failure.js';
 import { formatPosition } from '../../diagnostics/format.js';
-import { emitComponent } from '../../forms/component.js';
-import { emitOverlayOfCopies, forKustomize } from '../../forms/overlay.js';
-import { patchesFor } from '../../forms/patches.js';
+import { editInPlace, editsOf } from '../../forms/in-place.js';
+import { forKustomize } from '../../forms/overlay.js';
+import { kustomizeBuild } from '../../io/kustomize.js';
+import { isWithin, physicalPath, showPath } from '../../io/paths.js';
 import { describe, identityText, type Workload } from '../../kube/workload.js';
 import { changesOf } from '../../plan/changes.js';
-import { compare } from '../../prove/compare.js';
 import type { WorkloadPlan } from '../../plan/model.js';
-import { loadManifests, type Manifests, type Revise } from '../../repo/manifests.js';
-import type { FileReference } from '../../spec/model.js';
-import { planWorkloads, type DocumentEdit, type Job, type Pipeline, type Planned } from '../../repo/job.js';
+import { noteFailure } from '../../prove/rendering.js';
+import { buildWithComponents } from '../../repo/build.js';
+import { workloadsOfBuild } from '../../repo/documents.js';
+import type { Job } from '../../repo/job.js';
+import { loadManifests, type ManifestFile } from '../../repo/manifests.js';
+import { asWritten } from '../../repo/objects.js';
 import { componentWiring, overlayWiring } from '../../repo/wiring.js';
+import { withdraw } from '../../yaml/edit/index.js';
+import type { Objects } from '../objects.js';
 
 /** Kustomize needs each object to stand alone or in a List, with a name of its own. */
 function checkNames(workloads: readonly Workload[]): void {
@@ -42,66 +47,53 @@ function checkNames(workloads: readonly Workload[]): void {
   throwOnErrors(problems);
 }
 
-function read({ run, findings }: Job, patterns: FileReference[], revise?: Revise): Manifests {
-  const manifests = run.once(['manifests', patterns.map(({ path }) => path), Boolean(revise)], () =>
-    loadManifests(patterns, run, revise),
+async function withOutput(job: Job, files: readonly ManifestFile[]): Promise<Workload[]> {
+  const { run, target, folder } = job;
+  if (target.emit === 'in-place') return loadManifests(target.source.paths, run).workloads;
+  const stream = files
+    .flatMap(({ documents }) => documents.filter(({ workloads }) => workloads.length > 0))
+    .map(({ raw }) => forKustomize(raw.text))
+    .join('\n---\n');
+  const { ok, stdout, stderr } = await (target.emit === 'overlay'
+    ? kustomizeBuild(folder, {})
+    : buildWithComponents(stream, [folder]));
+  noteFailure(job, ok ? undefined : stderr, showPath(folder));
+  return workloadsOfBuild(stdout, run.kinds);
+}
+
+export async function read(job: Job): Promise<Objects> {
+  const { run, target, folder, findings } = job;
+  const { emit, source } = target;
+  const isEdited = emit === 'in-place';
+  const {
+    files,
+    workloads,
+    findings: notes,
+  } = run.once(['manifests', source.paths.map(({ path }) => path), isEdited], () =>
+    loadManifests(source.paths, run, isEdited ? withdraw : undefined),
   );
-  findings.push(...manifests.findings);
-  return manifests;
-}
-
-function patched(job: Job, patterns: FileReference[]): Planned {
-  const { files, workloads } = read(job, patterns);
-  checkNames(workloads);
-  const plans = planWorkloads(job, workloads);
-  const isOverlay = job.target.emit === 'overlay';
+  findings.push(...notes);
+  if (!isEdited) checkNames(workloads);
+  const own = (): Set<string> =>
+    run.once(['files', source.paths], () => new Set(files.map(({ path }) => physicalPath(path))));
   return {
-    plans,
-    async emit(layout) {
-      const patches = patchesFor(changesOf(plans), { among: workloads, isClosed: isOverlay });
-      if (!isOverlay) return { files: emitComponent(layout, patches), wiring: componentWiring(job) };
-      return { files: emitOverlayOfCopies(layout, files, patches), wiring: overlayWiring(job) };
-    },
-    async verify() {
-      const { buildWithComponent, checkVia, compareBuild } = await import('../../prove/built.js');
-      const { build } = await import('../../repo/build.js');
-      const objects = files.flatMap(({ documents }) => documents.filter((each) => each.workloads.length > 0));
-      const stream = objects.map(({ raw }) => forKustomize(raw.text)).join('\n---\n');
-      const result = await (isOverlay
-        ? build(job.folder, { flags: {} })
-        : buildWithComponent(stream, { folder: job.folder }));
-      return checkVia(job, compareBuild(job, plans, result));
-    },
-  };
-}
-
-async function edited(job: Job, patterns: FileReference[]): Promise<Planned> {
-  const { withdraw } = await import('../../yaml/edit/index.js');
-  const { editInPlace, editsOf } = await import('../../forms/in-place.js');
-  const { files, workloads } = read(job, patterns, withdraw);
-  const plans = planWorkloads(job, workloads);
-  const planOf = new Map(plans.map((plan) => [plan.workload, plan]));
-  return {
-    plans,
-    async emit() {
-      const edits = files.flatMap(({ path, documents }) =>
-        documents.flatMap(({ raw, workloads: own }, index): DocumentEdit[] => {
-          const ownPlans = own.map((workload) => planOf.get(workload) as WorkloadPlan);
-          if (ownPlans.length === 0) return [];
-          const text = editInPlace(raw, editsOf(changesOf(ownPlans)), job.findings);
-          return [{ path, index, text }];
+    workloads,
+    base: () => files,
+    edits(plans) {
+      const byWorkload = new Map(plans.map((plan) => [plan.workload, plan]));
+      return files.flatMap(({ path, documents }) =>
+        documents.flatMap(({ raw, workloads: here }, index) => {
+          const changes = changesOf(here.map((workload) => byWorkload.get(workload) as WorkloadPlan));
+          return here.length > 0 ? { path, index, text: editInPlace(raw, editsOf(changes), findings) } : [];
         }),
       );
-      return { edits };
     },
-    async verify() {
-      const comparisons = compare(plans, loadManifests(patterns, job.run).workloads);
-      return job.target.via ? (await import('../../prove/built.js')).checkVia(job, comparisons) : comparisons;
-    },
+    wiring: isEdited ? undefined : emit === 'overlay' ? overlayWiring(job) : componentWiring(job),
+    withOutput: () => withOutput(job, files),
+    follow: ({ origin }) =>
+      origin &&
+      (own().has(origin.path) || (emit === 'overlay' && isWithin(origin.path, physicalPath(folder))))
+        ? asWritten(origin)
+        : undefined,
   };
 }
-
-export const pipeline: Pipeline = async (job) => {
-  const { patterns } = job.target.source as { patterns: FileReference[] };
-  return job.target.emit === 'in-place' ? edited(job, patterns) : patched(job, patterns);
-};

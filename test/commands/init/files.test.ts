@@ -19,7 +19,7 @@ describe('the files that init reads', () => {
       'x/tmp/a',
       'x/y/a',
       'x/y/keep',
-      'x/y/B',
+      'x/y/c',
       'z/own',
       '[z',
     ];
@@ -29,10 +29,10 @@ describe('the files that init reads', () => {
       'x/.gitignore': '!tmp/\n!/keep.yaml\ny/a.yaml\n',
     });
     repo.exec('git', ['init', '-q']);
-    repo.write({ '.git/info/exclude': 'own.yaml\n' });
+
     for (const folder of ['.', 'x', 'x/y']) {
       const listed = repo.exec('git', ['-C', folder, 'ls-files', '-oz', '--exclude-standard', '*.yaml']);
-      const { files } = listRepo(repo.path(folder), (name) => name.endsWith('.yaml'));
+      const { files } = listRepo(repo.path(folder));
       expect(files).toEqual(listed.split('\0').filter(Boolean));
     }
   });

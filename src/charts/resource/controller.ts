@@ -1,0 +1,57 @@
+import type { Patch } from '../../forms/patches.js';
+import type { Data, Path } from '../../kube/path.js';
+import type { Build } from '../../repo/build.js';
+import type { Deployer } from '../../repo/deployers.js';
+import type { Job } from '../../repo/job.js';
+import type { Resource } from '../../repo/objects.js';
+import type { Repository } from '../../repo/repository.js';
+import type { Tree } from '../../repo/tree.js';
+import type { RenderedWorkload } from '../probe/questions.js';
+import type { Description } from '../source.js';
+
+/** What an object is read with. */
+export interface Surroundings {
+  job: Job;
+  tree: Tree;
+  /** What is built along with it. */
+  build: Build;
+  repository: Repository;
+  /** Set where the build is all that a deployer gives, so that names in it are final. */
+  deployer?: Deployer;
+}
+
+/** The place of a release's values in its object. */
+export interface Inline {
+  path: Path;
+  /** Set where they are YAML in a string. */
+  text?: string;
+  /** What is no YAML in that string, with the `g` flag. */
+  placeholders?: RegExp;
+  /** A template decides on the string's shape, so it cannot be edited. */
+  hasLogic?: boolean;
+}
+
+/** What an object says of its release. */
+export type Reading = Omit<Description, 'home' | 'postRendering' | 'at'>;
+
+/** All in which the controllers differ that install a chart from a Kubernetes object. */
+export interface Controller {
+  /** What a source must hold, for messages. */
+  noun: string;
+  /** The objects of a build that hold the values of a release. */
+  releasesIn(build: Build): Resource[];
+  read(resource: Resource, surroundings: Surroundings): Reading[];
+  inline(resource: Resource, surroundings: Surroundings): Inline;
+  /** Absent where there is no post-renderer. */
+  patching?: {
+    /** Where the object lists its post-renderers. */
+    path: Path;
+    entry(patches: readonly Patch[]): Data;
+    /** With `atBest`, whether they could be made to. */
+    sees(resource: Resource, workload: RenderedWorkload, atBest: boolean): boolean;
+  };
+  /** What to do about a workload that no value reaches. */
+  advice(resource: Resource, workload: RenderedWorkload, job: Job): string;
+  /** The line that wires our values file in. */
+  valuesWiring(resource: Resource, surroundings: Surroundings): string;
+}

@@ -1,0 +1,171 @@
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { error } from '../../diagnostics/diagnostic.js';
+import { InputError } from '../../diagnostics/failure.js';
+import { POST_RENDER, type DocumentEdit } from '../../forms/form.js';
+import { editInPlace } from '../../forms/in-place.js';
+import { operationsOfEdits } from '../../forms/json-patch.js';
+import { patchesFor, patchFor, type Patch } from '../../forms/patches.js';
+import { physicalPath, showPath } from '../../io/paths.js';
+import { formatPath, getAt, isData, listAt } from '../../kube/path.js';
+import { describe, type Workload } from '../../kube/workload.js';
+import { changesOf } from '../../plan/changes.js';
+import type { WorkloadPlan } from '../../plan/model.js';
+import { sourcePathOf, type Job } from '../../repo/job.js';
+import { asWritten, type Origin, type Resource } from '../../repo/objects.js';
+import { asStamped } from '../../repo/trail.js';
+import { RUNS_EARLY, wrongArrangement } from '../../repo/wiring.js';
+import type { Edit } from '../../yaml/edit/index.js';
+import { loadStream } from '../../yaml/load.js';
+import { printYaml } from '../../yaml/print.js';
+import { splitStream, type RawDocument } from '../../yaml/stream.js';
+import type { Placeholders } from '../placeholders.js';
+import type { RenderedWorkload } from '../probe/questions.js';
+import type { Home, Outcome } from '../source.js';
+import type { Controller, Surroundings } from './controller.js';
+import { InlineValues } from './inline.js';
+
+/** The folder of the Component that edits the object, if the job's form has one. */
+export const componentFolderOf = ({ folder, target }: Job): string =>
+  physicalPath(target.emit === 'values' ? join(folder, POST_RENDER) : folder);
+
+/** The object as our edit meets it: in its file, or where our Component is listed. */
+export function asMet(resource: Resource, job: Job): Resource | undefined {
+  if (job.target.emit === 'in-place') return resource.origin && asWritten(resource.origin);
+  return asStamped(resource, componentFolderOf(job));
+}
+
+/** Patches as they are written into a release. Its namespace may be set on the way, and a target that misses is silent. */
+function patchesInRelease(
+  short: readonly WorkloadPlan[],
+  all: readonly Workload[],
+  placeholders?: Placeholders,
+): Patch[] {
+  const namesakesOf = ({ kind, name }: Workload): Workload[] =>
+    all.filter((each) => each.kind === kind && each.name === name);
+  const isAlone = ({ workload }: WorkloadPlan): boolean => namesakesOf(workload).length === 1;
+  const plans = short.map((plan) =>
+    isAlone(plan) ? { ...plan, workload: { ...plan.workload, namespace: null } } : plan,
+  );
+  const among = plans.flatMap(({ workload }) => (workload.namespace === null ? [] : namesakesOf(workload)));
+  return patchesFor(changesOf(plans), { among }).map(({ target, patch }) => {
+    if (!placeholders) return { target, patch };
+    return {
+      target: { ...target, name: placeholders.restoreName(target.name) },
+      patch: printYaml(placeholders.restore(loadStream(patch, 'patch')[0])),
+    };
+  });
+}
+
+/** The error for an edit that a patch of the source itself would undo. */
+function undone(job: Job, what: string, { origin }: Resource): InputError {
+  const source = sourcePathOf(job);
+  const shown = showPath(source.path);
+  if (job.target.emit !== 'in-place')
+    return wrongArrangement(
+      job,
+      `listed inside ${shown}, the patch does not hold, since ${RUNS_EARLY}:\n${what} does not come out as planned`,
+      componentFolderOf(job),
+    );
+  const message = `a patch in ${shown} overrides an edit of ${showPath(origin?.path ?? '')}: ${what} does not come out as planned`;
+  return new InputError(
+    error(
+      'arrangement',
+      message,
+      `use "emit: component", and list it in a kustomization above ${shown}`,
+      source.at,
+    ),
+  );
+}
+
+/** The home of a release whose values, and patches, are written into the object that describes it. */
+export function objectHome(
+  controller: Controller,
+  resource: Resource,
+  surroundings: Surroundings,
+  placeholders?: Placeholders,
+): Home {
+  const { job, build } = surroundings;
+  const { patching } = controller;
+  const met = asMet(resource, job) ?? resource;
+  const valuesOf = (each: Resource): InlineValues =>
+    new InlineValues(each, controller.inline(each, surroundings));
+  const values = valuesOf(met);
+
+  function patchEdits(patches: readonly Patch[]): Edit[] {
+    if (!patching || patches.length === 0) return [];
+    const { path } = patching;
+    if (
+      !isDeepStrictEqual(getAt(met.object, path), getAt(resource.object, path)) &&
+      listAt(met.object, ...path).length >= listAt(resource.object, ...path).length
+    )
+      throw undone(job, `${formatPath(path)} of ${describe(resource)}`, resource);
+    return [
+      {
+        path,
+        items: [
+          ...listAt(met.object, ...path).map((_, keep) => ({ keep })),
+          { add: patching.entry(patches) },
+        ],
+      },
+    ];
+  }
+
+  function editsOf({ assignments, patches }: Outcome): Edit[] {
+    const [before, after] = [values.present(), valuesOf(resource).present()];
+    const lost = assignments.find(
+      ({ path, value }) => !isData(value) && !isDeepStrictEqual(getAt(before, path), getAt(after, path)),
+    );
+    if (lost) throw undone(job, `the value ${formatPath(lost.path)} of ${describe(resource)}`, resource);
+    return [...values.edits(assignments), ...patchEdits(patches)];
+  }
+
+  function asPatches(edits: readonly Edit[]): Patch[] {
+    // A namespace that a kustomization sets is not there yet when its own Components run.
+    const isAlone = controller.releasesIn(build).filter(({ name }) => name === resource.name).length < 2;
+    const isMoved = (resource.origin && asWritten(resource.origin).namespace) !== resource.namespace;
+    const namespace = isAlone && isMoved ? null : met.namespace;
+    return edits.length > 0 ? [patchFor([{ ...met, namespace }], operationsOfEdits(met.object, edits))] : [];
+  }
+
+  function inPlace(outcome: Outcome): DocumentEdit[] {
+    const origin = met.origin as Origin;
+    const { path, index, document, within } = origin;
+    const edits = editsOf(outcome).map((edit) => ({ ...edit, path: [...within, ...edit.path] }));
+    return [
+      {
+        path,
+        index,
+        text: values.markedInside(origin, outcome.assignments) ?? editInPlace(document, edits, job.findings),
+      },
+    ];
+  }
+
+  return {
+    present: () => (job.target.emit === 'values' ? {} : values.present()),
+    stored() {
+      const { path, index, within } = met.origin as Origin;
+      const document = [...splitStream(job.run.inputs.read({ path }), showPath(path))][index] as RawDocument;
+      return valuesOf(asWritten({ path, index, within, document })).present();
+    },
+    patchesFor: (short, all) =>
+      patchesInRelease(
+        short.filter(({ workload }) => patching?.sees(resource, workload as RenderedWorkload, true)),
+        all,
+        placeholders,
+      ),
+    changes(outcome) {
+      const own = job.target.emit === 'values' ? asPatches(patchEdits(outcome.patches)) : [];
+      // A Component that is listed must exist, even with nothing left to patch.
+      const isNeeded =
+        own.length > 0 ||
+        (job.target.emit === 'values' && build.graph.components.has(componentFolderOf(job)));
+      return {
+        values: () => [...outcome.assignments],
+        patches: () => asPatches(editsOf(outcome)),
+        edits: () => inPlace(outcome),
+        postRender: isNeeded ? own : undefined,
+      };
+    },
+  };
+}

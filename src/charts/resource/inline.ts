@@ -1,0 +1,90 @@
+import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { collecting, InputError } from '../../diagnostics/failure.js';
+import { valuesEdits } from '../../forms/values-edits.js';
+import { dataAt, type Data } from '../../kube/path.js';
+import type { Assignment } from '../../kube/values.js';
+import { describe } from '../../kube/workload.js';
+import type { Origin, Resource } from '../../repo/objects.js';
+import { canMark, editDocument, withdraw, type Edit } from '../../yaml/edit/index.js';
+import type { RawDocument } from '../../yaml/stream.js';
+import { masked, valuesAsTyped } from '../placeholders.js';
+import type { Inline } from './controller.js';
+
+const NOTHING = /(?!)/g;
+
+const asDocument = (text: string): RawDocument => ({ text, file: 'values', line: 1 });
+
+const nameOfField = (resource: Resource, { path }: Inline): string =>
+  `${path.slice(-2).join('.')} of ${describe(resource)}`;
+
+/** Mistakes in a string have no line of their own in the file. */
+export function inString<T>(resource: Resource, inline: Inline, step: () => T): T {
+  const problems: Diagnostic[] = [];
+  const result = collecting(problems, step);
+  if (problems.length === 0) return result as T;
+  const placed = (each: Diagnostic): Diagnostic => ({
+    ...each,
+    message: `in line ${each.at?.line ?? 1} of ${nameOfField(resource, inline)}: ${each.message}`,
+    at: resource.at,
+  });
+  throw new InputError(problems.map(placed));
+}
+
+/** The values inside an object, be they a mapping or a string. */
+export class InlineValues {
+  constructor(
+    private readonly resource: Resource,
+    private readonly inline: Inline,
+  ) {}
+
+  /** As typed, placeholders and all. */
+  present(): Data {
+    const { resource, inline } = this;
+    const { path, text, placeholders = NOTHING, hasLogic } = inline;
+    if (text === undefined) return dataAt(resource.object, ...path);
+    return hasLogic
+      ? {}
+      : inString(resource, inline, () => valuesAsTyped({ name: 'values', text }, placeholders));
+  }
+
+  /** In a string they change what they must, and keep the rest as typed. */
+  edits(assignments: readonly Assignment[], mark = false): Edit[] {
+    const { resource, inline } = this;
+    if (inline.text === undefined) return valuesEdits(assignments, this.present(), inline.path);
+    const edits = valuesEdits(assignments, this.present());
+    if (edits.length === 0) return [];
+    if (inline.hasLogic) {
+      const message = `${nameOfField(resource, inline)} has template logic, so it cannot be edited safely`;
+      throw new InputError(error('templated-values', message, 'use "emit: values"', resource.at));
+    }
+    return [{ path: inline.path, value: this.revised((string) => editDocument(string, edits, { mark })) }];
+  }
+
+  /**
+   * The document with our entries marked inside the string, where they can be withdrawn whatever else the user
+   * changes in it. Undefined unless that gives back the very same bytes, as with a `|` block.
+   */
+  markedInside({ document, within }: Origin, assignments: readonly Assignment[]): string | undefined {
+    const { text: typed } = this.inline;
+    if (typed === undefined || !canMark(asDocument(typed))) return undefined;
+    const path = [...within, ...this.inline.path];
+    const text = editDocument(
+      document,
+      this.edits(assignments, true).map((edit) => ({ ...edit, path })),
+    );
+    return editDocument({ ...document, text }, [{ path, value: typed }]) === document.text ? text : undefined;
+  }
+
+  /** The document without what is marked inside the string. */
+  withdrawnInside({ document, within }: Origin): string {
+    const { path, text, hasLogic } = this.inline;
+    const value = text === undefined || hasLogic ? text : this.revised(withdraw);
+    return editDocument(document, value === text ? [] : [{ path: [...within, ...path], value }]);
+  }
+
+  private revised(revise: (document: RawDocument) => string): string {
+    const { resource, inline } = this;
+    const mask = masked(inline.text ?? '', inline.placeholders ?? NOTHING);
+    return mask.unmask(inString(resource, inline, () => revise(asDocument(mask.text))));
+  }
+}

@@ -1,0 +1,34 @@
+import { posix } from 'node:path';
+import { warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { digest } from '../io/cache.js';
+import type { Located } from '../io/read.js';
+import type { Context } from '../repo/workspace.js';
+import { readStoredChart, unpack } from './fetch/chart-files.js';
+import { openChart } from './fetch/chart.js';
+import type { ChartReference } from './release.js';
+
+export const unreadValues = (cause: string, at?: Position, make = warning): Diagnostic =>
+  make(
+    'values-not-read',
+    `${cause}, so "nothing lost" is not proved: a list there would be hidden by ours, or hide it`,
+    'if it holds tolerations, or turns pods on, list a readable copy under helm.values. helm.stubs stands in for secrets',
+    at,
+  );
+
+/** The text of a file inside a chart, be that a folder, an archive or remote. */
+export async function fileOfChart(
+  chart: ChartReference,
+  name: string,
+  context: Context,
+): Promise<string | undefined> {
+  const { path } = await openChart(chart, context);
+  const files = await context.once(['chart files', path], () => unpack(readStoredChart(path).files, path));
+  const bytes = files.get(posix.normalize(name));
+  return bytes && Buffer.from(bytes).toString();
+}
+
+/** `--set-file`. Renders are cached by their flags, so a hash of the content goes first, and is outranked. */
+export const setFileFlags = (name: string, file: Located, { inputs }: Context): string[] => [
+  `--set-string=${name}=sha${digest([inputs.read(file)])}`,
+  `--set-file=${name}=${file.path.replace(/[\\,]/g, '\\$&')}`,
+];

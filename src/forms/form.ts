@@ -1,0 +1,42 @@
+import type { Assignment } from '../kube/values.js';
+import type { Files, Layout } from './layout.js';
+import type { Patch } from './patches.js';
+
+export type FormName = 'overlay' | 'component' | 'values' | 'in-place';
+
+/** The folder, inside a component's own, for the patches that follow a render. */
+export const POST_RENDER = 'post-render';
+
+/** The new text of one document in a file of the user's. */
+export interface DocumentEdit {
+  path: string;
+  /** Which of the file's documents, as `splitStream` counts them. */
+  index: number;
+  text: string;
+}
+
+export interface Output {
+  files?: Files;
+  /** A document that is right already is listed too, as it stands. */
+  edits?: DocumentEdit[];
+}
+
+/** A plan, in each of the ways in which its source can be changed. A form asks for the one that it writes. */
+export interface Changes {
+  /** Kustomize patches for the source's objects. */
+  patches(): Patch[];
+  /** What an overlay is made of: the way to a kustomization, or plain files. */
+  base(): string | readonly { path: string; text: string }[];
+  values(): Assignment[];
+  edits(): DocumentEdit[];
+  /** Patches for a Component in `POST_RENDER`, where one is needed. */
+  postRender?: Patch[];
+}
+
+/** One way to write a plan. */
+export interface Form {
+  name: FormName;
+  /** The file without which there is no output. Absent for the form that edits the user's own. */
+  mainFile?: string;
+  write(changes: Changes, layout: Layout): Output;
+}

@@ -1,0 +1,96 @@
+import { basename, dirname, join } from 'node:path';
+import { collecting } from '../diagnostics/failure.js';
+import { POST_RENDER } from '../forms/form.js';
+import { showPath } from '../io/paths.js';
+import { kindOf, readText, type Located } from '../io/read.js';
+import { remembered } from '../kube/memo.js';
+import { withdraw } from '../yaml/edit/index.js';
+import { splitStream } from '../yaml/stream.js';
+import { buildBundle, type Build } from './build.js';
+import { isGenerated } from './generated.js';
+import { readGraph, type Bundle, type Graph } from './graph.js';
+import type { Context } from './workspace.js';
+
+/** What is read in place of a values file of ours. It tells the ConfigMap that is made of it from others. */
+export const standInFor = (file: string): string => `# ${JSON.stringify(file)}\n`;
+
+/** Whether a folder, given by its physical path, is one that this spec writes a kustomization or values to. */
+export const isOurFolder = (folder: string, context: Context): boolean =>
+  context.outputFolders().has(basename(folder) === POST_RENDER ? dirname(folder) : folder);
+
+export const isOurValuesFile = (file: string, context: Context): boolean =>
+  basename(file) === 'values.yaml' && isOurFolder(dirname(file), context);
+
+/**
+ * The repository's files in one state. Our own output may be wired into a source, which is then read without
+ * it, so that a second run sees what the first did. Paths are physical.
+ */
+export class Tree {
+  private readonly graphs = new WeakMap<Bundle, Graph>();
+  private readonly builds = new WeakMap<Bundle, Promise<Build>>();
+
+  constructor(
+    readonly context: Context,
+    /** `output` is the spec's Components and values files. `edits` also leaves out what it added to objects in place. */
+    private readonly without: 'nothing' | 'output' | 'edits',
+    private readonly drafts: ReadonlyMap<string, string> = new Map(),
+  ) {}
+
+  /** The same, with some files replaced. */
+  with(drafts: Iterable<readonly [string, string]>): Tree {
+    return new Tree(this.context, this.without, new Map([...this.drafts, ...drafts]));
+  }
+
+  /** Whether a Component counts as empty. */
+  leavesOut(folder: string): boolean {
+    const isDrafted = this.drafts.has(join(folder, 'kustomization.yaml'));
+    return this.without !== 'nothing' && !isDrafted && isOurFolder(folder, this.context);
+  }
+
+  private standIn(path: string): string | undefined {
+    const isLeftOut = this.without !== 'nothing' && isOurValuesFile(path, this.context);
+    return this.drafts.get(path) ?? (isLeftOut ? standInFor(path) : undefined);
+  }
+
+  differsAt(path: string): boolean {
+    return this.standIn(path) !== undefined;
+  }
+
+  has(path: string): boolean {
+    return this.differsAt(path) || kindOf(path) === 'file';
+  }
+
+  read(file: Located): string {
+    return (
+      this.standIn(file.path) ?? (this.note(file.path) ? this.context.inputs.read(file) : readText(file))
+    );
+  }
+
+  /** Records a file as an input of the run, unless the run writes it. Returns whether it did. */
+  note(path: string): boolean {
+    const isOurs =
+      [...this.context.outputFolders()].some((folder) => path.startsWith(folder)) &&
+      isGenerated(path, this.context);
+    if (!isOurs) this.context.inputs.add(path);
+    return !isOurs;
+  }
+
+  /** A file of Kubernetes objects. */
+  readObjects(path: string): string {
+    const text = this.read({ path });
+    if (this.without !== 'edits' || !text.includes('tolerate')) return text;
+    const documents = [...splitStream(text, showPath(path))];
+    return documents.map((each) => collecting([], () => withdraw(each)) ?? each.text).join('');
+  }
+
+  graph(bundle: Bundle): Graph {
+    return remembered(this.graphs, bundle, () => readGraph(bundle, this));
+  }
+
+  build(bundle: Bundle): Promise<Build> {
+    return remembered(this.builds, bundle, () => buildBundle(bundle, this));
+  }
+}
+
+export const treeOf = (context: Context, without: Tree['without']): Tree =>
+  context.once(['tree', without], () => new Tree(context, without));

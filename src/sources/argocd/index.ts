@@ -1,0 +1,11 @@
+import type { Source } from '../source.js';
+
+/** An Argo CD Application or ApplicationSet that has a chart. */
+export const ARGOCD: Source = {
+  name: 'argocd',
+  forms: ['component', 'values', 'in-place'],
+  hasChart: true,
+  releaseKinds: { 'argoproj.io': ['Application', 'ApplicationSet'] },
+  reader: () => import('./read.js'),
+  finder: () => import('./discover.js'),
+};

@@ -1,0 +1,9 @@
+import type { Source } from '../source.js';
+
+/** A kustomization. */
+export const KUSTOMIZE: Source = {
+  name: 'kustomize',
+  forms: ['overlay', 'component'],
+  reader: () => import('./read.js'),
+  finder: () => import('./discover.js'),
+};

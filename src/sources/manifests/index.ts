@@ -1,0 +1,9 @@
+import type { Source } from '../source.js';
+
+/** Plain files of objects. */
+export const MANIFESTS: Source = {
+  name: 'manifests',
+  forms: ['overlay', 'component', 'in-place'],
+  reader: () => import('./read.js'),
+  finder: () => import('./discover.js'),
+};

@@ -1,0 +1,58 @@
+import type { InputError } from '../diagnostics/failure.js';
+import type { Changes, DocumentEdit } from '../forms/form.js';
+import { writeForm } from '../forms/index.js';
+import type { Files } from '../forms/layout.js';
+import { patchesFor, type Patch } from '../forms/patches.js';
+import type { Workload } from '../kube/workload.js';
+import { changesOf } from '../plan/changes.js';
+import type { WorkloadPlan } from '../plan/model.js';
+import { compare } from '../prove/compare.js';
+import type { Follower } from '../prove/objects.js';
+import { planWorkloads, type Job, type Planned } from '../repo/job.js';
+
+/** What a source yields whose pods are in Kubernetes objects. */
+export interface Objects {
+  workloads: Workload[];
+  /** What an overlay is made of. */
+  base?: Changes['base'];
+  /** The plans as edits of the user's own documents. */
+  edits?(plans: readonly WorkloadPlan[]): DocumentEdit[];
+  /** The line that wires the output in, unless that is done. */
+  wiring?: string;
+  /** The workloads with our output on them, as it is on disk. Absent where they were not read from anywhere. */
+  withOutput?(): Promise<Workload[]>;
+  /** Builds files before they are written, and returns the error to give if they do not come out as planned. */
+  prove?(files: Files, plans: readonly WorkloadPlan[]): Promise<InputError | undefined>;
+  follow?: Follower;
+}
+
+export function planObjects(job: Job, objects: Objects): Planned {
+  const { workloads, base, wiring, withOutput, follow = () => undefined } = objects;
+  const plans = planWorkloads(job, workloads);
+  const isClosed = job.target.emit === 'overlay';
+  return {
+    plans,
+    ...(!withOutput && { assumed: true }),
+    async emit(layout) {
+      let failure: InputError | undefined;
+      // Annotations cost patches, so they are used only where plain targets turn out to match too much.
+      for (const byAnnotation of [false, true]) {
+        const patches = (): Patch[] =>
+          patchesFor(changesOf(plans), { among: workloads, byAnnotation, isClosed });
+        const output = writeForm(
+          job.target,
+          { patches, base, edits: () => objects.edits?.(plans) ?? [] },
+          layout,
+        );
+        failure = output.files && (await objects.prove?.(output.files, plans));
+        if (!failure) return { ...output, wiring };
+      }
+      throw failure;
+    },
+    async render() {
+      if (!withOutput) return undefined;
+      const { withDeployers } = await import('../prove/objects.js');
+      return withDeployers(job, compare(plans, await withOutput()), follow);
+    },
+  };
+}

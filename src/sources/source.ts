@@ -1,0 +1,22 @@
+import type { ReleaseSource } from '../charts/source.js';
+import type { Job } from '../repo/job.js';
+import type { Candidate } from '../repo/scan/candidate.js';
+import type { FolderNamer, Survey } from '../repo/scan/survey.js';
+import type { SourceKind } from '../spec/model.js';
+import type { Objects } from './objects.js';
+
+/** How `init` finds a source in a repository. */
+export interface Finder {
+  discover(survey: Survey): Candidate[];
+  deployedFolders?: FolderNamer;
+}
+
+/** All that the rest of the program knows of a source. Its parts load on demand, to keep start-up short. */
+export interface Source extends SourceKind {
+  /** The kinds of object that stand for one of its releases, by group. */
+  releaseKinds?: Record<string, string[]>;
+  /** It has no key in a spec. */
+  isImplied?: true;
+  reader(): Promise<{ read(job: Job): Promise<Objects | ReleaseSource> }>;
+  finder?(): Promise<Finder>;
+}
