@@ -1,29 +1,50 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import tseslint from 'typescript-eslint';
 
 const shared = ['diagnostics', 'yaml'];
+const middle = [...shared, 'kube', 'io', 'fields', 'plan'];
+const sourceNames = readdirSync(new URL('src/sources', import.meta.url)).filter(
+  (name) => !name.includes('.'),
+);
 
 /** What each folder of src/ may import: `uses` freely, `types` by `import type` only. */
-const layers = {
+const folders = {
   kube: { uses: [], pure: true },
   diagnostics: { uses: [], pure: true },
   yaml: { uses: ['diagnostics'], pure: true },
   io: { uses: shared },
-  spec: { uses: [...shared, 'kube'], pure: true },
-  plan: { uses: [...shared, 'kube'], types: ['spec'], pure: true },
+  fields: { uses: [...shared, 'kube'], types: ['spec'], pure: true },
+  spec: { uses: [...shared, 'kube', 'fields'], types: ['forms'], pure: true },
+  plan: { uses: [...shared, 'kube', 'fields'], types: ['spec'], pure: true },
   forms: { uses: [...shared, 'kube'], types: ['plan'], pure: true },
-  reports: { uses: [...shared, 'kube'], types: ['plan'], pure: true },
+  reports: { uses: [...shared, 'kube', 'fields'], types: ['plan'], pure: true },
+  repo: { uses: [...middle, 'forms'], types: ['spec', 'prove'] },
+  prove: { uses: [...middle, 'repo'], types: ['spec'] },
+  charts: { uses: [...middle, 'forms', 'repo', 'prove'], types: ['spec'] },
+  sources: { uses: [...middle, 'spec', 'forms', 'repo', 'prove', 'charts'] },
+  commands: { uses: [...middle, 'spec', 'forms', 'repo', 'prove', 'charts', 'sources', 'reports'] },
   cli: { uses: [...shared, 'commands', 'reports'] },
 };
 
-function layerRules([folder, { uses, types = [], pure = false }]) {
-  const barred = Object.keys(layers).filter((other) => other !== folder && !uses.includes(other));
+/** No source knows another, and only a spec that is an inventory is read past the list of sources. */
+function sourcePatterns(folder) {
+  const message = 'Reach a source through sources/index.ts: see docs/architecture.md.';
+  const names = sourceNames.filter((name) => folder === 'sources' || name !== 'kubespray').join('|');
+  return [
+    { regex: `^(\\.\\.\\x2f)+(sources\\x2f)${folder === 'sources' ? '?' : ''}(${names})\\x2f`, message },
+  ];
+}
+
+function importRules([folder, { uses, types = [], pure = false }]) {
+  const barred = Object.keys(folders).filter((other) => other !== folder && !uses.includes(other));
   const from = (others) => `^(\\.\\.\\x2f)+(${others.join('|')})\\x2f`;
   const patterns = barred.map((other) => ({
     regex: from([other]),
     allowTypeImports: types.includes(other),
     message: `${folder}/ may not import ${other}/: see docs/architecture.md.`,
   }));
+  patterns.push(...sourcePatterns(folder));
   if (pure) patterns.push({ regex: '^node:(?!path$)', message: `${folder}/ is pure.` });
   else if (folder !== 'io')
     patterns.push({ regex: '^node:(fs|child_process)', message: 'The outside world is behind io/.' });
@@ -72,5 +93,5 @@ export default tseslint.config(
     files: ['src/cli/options.ts'],
     rules: { '@typescript-eslint/explicit-function-return-type': 'off' },
   },
-  Object.entries(layers).map(layerRules),
+  Object.entries(folders).map(importRules),
 );

@@ -34,7 +34,7 @@ async function asOnDisk(
     return [description, stacked];
   }
   const file = readValuesFile({ path: valuesFileOf(job) }, treeOf(job.run, 'nothing'));
-  return [description, { ...stacked, ours: description.placeholders?.fillLayer(file) ?? file }];
+  return [description, { ...stacked, ours: description.placeholders?.fillValues(file) ?? file }];
 }
 
 /** Renders a release afresh from what is on disk, and compares each pod with the plan. */
@@ -80,14 +80,8 @@ export async function checkRelease(
       others.map(({ place }) => place),
       5,
     );
-    findings.push(
-      error(
-        'other-change',
-        `the written values change more than placement: ${places}`,
-        REGENERATE,
-        target.at,
-      ),
-    );
+    const message = `the written values change more than placement: ${places}`;
+    findings.push(error('other-change', message, REGENERATE, target.at));
   }
 
   const { became, failure } = await postRender(

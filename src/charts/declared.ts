@@ -1,5 +1,5 @@
-import { error, notice } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { notice } from '../diagnostics/diagnostic.js';
+import { badInput } from '../diagnostics/failure.js';
 import { FIELDS } from '../fields/index.js';
 import { mergeList, tolerationsOf } from '../fields/tolerations/merge.js';
 import { spell, unspell } from '../fields/tolerations/spelling.js';
@@ -31,14 +31,8 @@ export function planDeclared({ target }: Job, paths: readonly DeclaredPath[], va
       present === undefined
         ? `the values have no ${formatPath(inList)}, and setting part of a list means repeating all of it`
         : `the values hold something other than tolerations at ${formatPath(path)}, which would be lost`;
-    throw new InputError(
-      error(
-        'bad-values-path',
-        message,
-        'check the path and its "as", and list your values files under "values"',
-        at,
-      ),
-    );
+    const fix = 'check the path and its "as", and list your values files under "values"';
+    throw badInput('bad-values-path', message, fix, at);
   });
   // An empty list would wipe the chart's own, so it is written only where the spec takes entries out.
   const takesOut = target.layers.some(({ replace, remove }) => replace || remove?.length);
@@ -73,14 +67,8 @@ export function planUnseen(job: Job, values: Data, knowsChart: boolean): Declare
     findings.push(defaultWarning(`the pods behind ${names}`, target.at));
   if (!knowsChart) {
     const message = `not checked: without a chart no pod can be seen, and ${names} replaces the chart's own list`;
-    findings.push(
-      notice(
-        'not-checked',
-        message,
-        'to keep its defaults and prove the result, name it as helm.chart in a tolerate.yaml',
-        target.at,
-      ),
-    );
+    const fix = 'to keep its defaults and prove the result, name it as helm.chart in a tolerate.yaml';
+    findings.push(notice('not-checked', message, fix, target.at));
   }
   return { blind, assignments: [...assignments, ...fieldsBeside(job, paths, values)] };
 }

@@ -20,9 +20,9 @@ export function outrankingWarnings(
 ): Diagnostic[] {
   const set = flags.map((flag) => flag.split('=')[1] ?? '').filter((path) => TOLERATIONS.test(path));
   return [
-    ...overrides.map((layer) => ({
-      name: layer.name,
-      paths: listsIn(loadValues([layer]), []),
+    ...overrides.map((given) => ({
+      name: given.name,
+      paths: listsIn(loadValues([given]), []),
       fix: 'move the list to values of lower precedence, or choose an "emit" whose values outrank it',
     })),
     { name: 'a single setting', paths: set, fix: "move it from that setting into the release's values" },

@@ -4,7 +4,7 @@ import { digest } from '../io/cache.js';
 import { getAt, isData, type Data, type Path } from '../kube/path.js';
 import { identityKey, TOLERATION_FIELDS, type Toleration } from '../kube/toleration.js';
 import type { Assignment } from '../kube/values.js';
-import { loadValues, mergeValues, type ValuesLayer } from './values.js';
+import { loadValues, mergeValues, type ValuesText } from './values.js';
 
 export function mapStrings(value: unknown, change: (text: string) => unknown): unknown {
   if (typeof value === 'string') return change(value);
@@ -32,7 +32,7 @@ export function masked(text: string, pattern: RegExp): { text: string; unmask(te
 }
 
 /** Values as they are typed in a text that has placeholders. */
-export function valuesAsTyped({ name, text }: ValuesLayer, pattern: RegExp): Data {
+export function valuesAsTyped({ name, text }: ValuesText, pattern: RegExp): Data {
   const mask = masked(text, pattern);
   return mapStrings(loadValues([{ name, text: mask.text }]), mask.unmask) as Data;
 }
@@ -73,20 +73,20 @@ export class Placeholders {
     return this.fill(typed);
   }
 
-  /** Takes note of one layer of values, in the order in which Helm merges them. */
+  /** Takes note of one text of values, in the order in which Helm merges them. */
   noteValues(typed: Data, filled: Data): void {
     this.typedValues = mergeValues(this.typedValues, typed);
     this.filledValues = mergeValues(this.filledValues, filled);
     this.learn(typed, filled, []);
   }
 
-  fillLayer<T extends ValuesLayer>(layer: T, text = this.fill(layer.text)): T {
-    const filled = loadValues([{ ...layer, text }]);
+  fillValues<T extends ValuesText>(given: T, text = this.fill(given.text)): T {
+    const filled = loadValues([{ ...given, text }]);
     this.noteValues(
-      (text !== layer.text && collecting([], () => valuesAsTyped(layer, this.pattern))) || filled,
+      (text !== given.text && collecting([], () => valuesAsTyped(given, this.pattern))) || filled,
       filled,
     );
-    return { ...layer, text };
+    return { ...given, text };
   }
 
   /** A value as it must be written. `path` is its place in the values, if it has one. */

@@ -1,5 +1,5 @@
-import { error, notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { ToolError } from '../diagnostics/failure.js';
+import { notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { toolFailure } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { FIELDS } from '../fields/index.js';
 import { unspell } from '../fields/tolerations/spelling.js';
@@ -42,11 +42,8 @@ export interface PlannedRelease {
 
 export function settingNotice({ path, as, place }: Setting): Diagnostic {
   const message = `the value ${formatPath(path)} reaches no pod but changes ${place}: pods made from that at run time are in no render, and are not reached`;
-  return notice(
-    'run-time-setting',
-    message,
-    `to set it too, add to helm.paths: ${printFlow({ path: formatPath(path), as })}`,
-  );
+  const fix = `to set it too, add to helm.paths: ${printFlow({ path: formatPath(path), as })}`;
+  return notice('run-time-setting', message, fix);
 }
 
 function sideEffectFindings(effects: readonly SideEffect[]): Diagnostic[] {
@@ -124,14 +121,13 @@ async function withSettings(
   const assignments = [...solution.assignments, ...settings];
   const trial = await probe.attempt(assignments, true);
   if (!trial.ok) {
-    const { message } = await probe.render({ ours: [await probe.layerOf(assignments)] }, false);
-    throw new ToolError(
-      error(
-        'helm-failed',
-        `the chart does not render with helm.paths set:\n${message}`,
-        'check each path and its "as" against "tolerate inspect"',
-        unseen[0]?.at,
-      ),
+    const { message } = await probe.render({ ours: [await probe.asValues(assignments)] }, false);
+    const fix = 'check each path and its "as" against "tolerate inspect"';
+    throw toolFailure(
+      'helm-failed',
+      `the chart does not render with helm.paths set:\n${message}`,
+      fix,
+      unseen[0]?.at,
     );
   }
   for (const setting of settings) {
@@ -165,16 +161,14 @@ async function afterOwnPatches(
   assignments: readonly Assignment[],
   kinds: KindTable,
 ): Promise<RenderedWorkload[]> {
-  const { trial, texts } = await probe.render({ ours: [await probe.layerOf(assignments)] }, false);
+  const { trial, texts } = await probe.render({ ours: [await probe.asValues(assignments)] }, false);
   const { became, failure } = await postRender(texts, postRenderers, postRendering(probe.helm.major), kinds);
   if (failure !== undefined)
-    throw new ToolError(
-      error(
-        'kustomize-failed',
-        `the release's postRenderers fail:\n${failure}`,
-        'make them fit the chart',
-        at,
-      ),
+    throw toolFailure(
+      'kustomize-failed',
+      `the release's postRenderers fail:\n${failure}`,
+      'make them fit the chart',
+      at,
     );
   return probe.workloads.map((workload, index) => {
     const rendered = (trial.ok && trial.workloads[index]) || workload;

@@ -4,7 +4,7 @@ import type { RemoteChart } from '../io/helm.js';
 import { physicalPath, showPath } from '../io/paths.js';
 import type { Tree } from '../repo/tree.js';
 import type { FileReference, HelmSettings } from '../spec/model.js';
-import type { ValuesLayer } from './values.js';
+import type { ValuesText } from './values.js';
 
 /** Fixed, so that a new helm does not change what a chart renders. */
 export const DEFAULT_KUBE_VERSION = '1.34.0';
@@ -19,16 +19,16 @@ export interface Release {
   kubeVersion: string;
   apiVersions: string[];
   /** The user's values, over which ours are laid. Never our own earlier output. */
-  values: ValuesLayer[];
+  values: ValuesText[];
   /** Laid over `values` only to render. */
-  stubs?: ValuesLayer;
+  stubs?: ValuesText;
   /** The user's values that outrank ours. */
-  overrides: ValuesLayer[];
+  overrides: ValuesText[];
   /** Flags such as `--set=a=b`, which outrank everything. */
   flags: string[];
 }
 
-export const readValuesFile = ({ path, at }: FileReference, tree: Tree): ValuesLayer => {
+export const readValuesFile = ({ path, at }: FileReference, tree: Tree): ValuesText => {
   const file = physicalPath(path);
   return { name: showPath(path), text: tree.read({ path: tree.differsAt(file) ? file : path, at }), file };
 };

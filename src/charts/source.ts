@@ -10,7 +10,7 @@ import type { Deployer } from '../repo/deployers.js';
 import type { Placeholders } from './placeholders.js';
 import type { RenderedWorkload } from './probe/questions.js';
 import type { ChartReference, Release } from './release.js';
-import type { ValuesLayer } from './values.js';
+import type { ValuesText } from './values.js';
 
 /** What a deploy does after helm has rendered. */
 export interface PostRendering {
@@ -47,11 +47,11 @@ export interface Home {
 /** A release's values, each list from the lowest precedence. */
 export interface Stack {
   /** A values file of ours goes after these, unless it is listed. */
-  listed: ValuesLayer[];
+  listed: ValuesText[];
   /** Those in the object that describes the release. */
-  inline?: ValuesLayer[];
+  inline?: ValuesText[];
   /** Those that outrank ours in any form. */
-  above?: ValuesLayer[];
+  above?: ValuesText[];
 }
 
 /** One release, as its source describes it. Placeholders are filled. */

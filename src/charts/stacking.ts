@@ -4,12 +4,12 @@ import { valuesFileOf, type Job } from '../repo/job.js';
 import { standInFor, treeOf } from '../repo/tree.js';
 import { readValuesFile, type ChartReference, type Release } from './release.js';
 import type { Description, ReleaseSource } from './source.js';
-import type { ValuesLayer } from './values.js';
+import type { ValuesText } from './values.js';
 
 /** The user's values below and above the place where ours go. */
 export interface Stacked extends Pick<Release, 'values' | 'overrides'> {
   /** Our values file, if the release lists it. */
-  ours?: ValuesLayer;
+  ours?: ValuesText;
 }
 
 export async function stackAround(

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { error, startOf } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { startOf } from '../diagnostics/diagnostic.js';
+import { badInput } from '../diagnostics/failure.js';
 import { POST_RENDER, type DocumentEdit } from '../forms/form.js';
 import { editInPlace, refuseSops } from '../forms/in-place.js';
 import { patchesFor } from '../forms/patches.js';
@@ -26,9 +26,7 @@ function ownDocument(text: string, name: string): { document: RawDocument; index
   const filled = documents.filter((each) => loadDocument(each) !== null);
   if (filled.length > 1) {
     const message = 'a values file to be edited in place must be one document';
-    throw new InputError(
-      error('many-documents', message, 'merge them, or use "emit: values"', startOf(name)),
-    );
+    throw badInput('many-documents', message, 'merge them, or use "emit: values"', startOf(name));
   }
   const last = filled[0] ?? documents.at(-1) ?? { text: '', file: name, line: 1 };
   refuseSops(last, loadDocument(last));

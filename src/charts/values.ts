@@ -1,10 +1,10 @@
-import { error, startOf } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { startOf } from '../diagnostics/diagnostic.js';
+import { badInput } from '../diagnostics/failure.js';
 import { isData, type Data } from '../kube/path.js';
 import { loadStream, type LoadOptions } from '../yaml/load.js';
 
 /** One values file, as helm is to get it. */
-export interface ValuesLayer {
+export interface ValuesText {
   /** For messages. */
   name: string;
   text: string;
@@ -24,14 +24,13 @@ export function mergeValues(under: Data, over: Data): Data {
   return Object.fromEntries(merged);
 }
 
-export function loadValues(layers: readonly ValuesLayer[], options?: LoadOptions): Data {
-  return layers
+export function loadValues(stack: readonly ValuesText[], options?: LoadOptions): Data {
+  return stack
     .flatMap(({ name, text }) =>
       loadStream(text, name, { readAs: 'helm', ...options }).map((document) => {
         if (isData(document)) return document;
-        throw new InputError(
-          error('bad-values', 'a values file must hold a mapping', 'write "key: value" lines', startOf(name)),
-        );
+        const message = 'a values file must hold a mapping';
+        throw badInput('bad-values', message, 'write "key: value" lines', startOf(name));
       }),
     )
     .reduce(mergeValues, {});

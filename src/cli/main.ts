@@ -1,13 +1,12 @@
 import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
-import { error } from '../diagnostics/diagnostic.js';
-import { InputError, TolerateError } from '../diagnostics/failure.js';
+import { badInput, TolerateError } from '../diagnostics/failure.js';
 import { addExplain } from './commands/explain.js';
 import { addGenerate } from './commands/generate.js';
+import { addInit } from './commands/init.js';
 import { addInject, isBareKrmCall } from './commands/inject.js';
 import { addInspect } from './commands/inspect.js';
 import { addSchedule } from './commands/schedule.js';
-import { addInit } from './commands/init.js';
 import { addSets } from './commands/sets.js';
 import { addVerify } from './commands/verify.js';
 import { clearProgress, say, sayFindings } from './terminal.js';
@@ -44,7 +43,7 @@ function parse(args: string[]): Promise<unknown> {
     .exitProcess(false)
     .fail((message, failure) => {
       if (failure && failure.name !== 'YError') throw failure;
-      throw new InputError(error('usage', message, 'see "tolerate --help", or "tolerate <command> --help"'));
+      throw badInput('usage', message, 'see "tolerate --help", or "tolerate <command> --help"');
     })
     .parseAsync();
 }

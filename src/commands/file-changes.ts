@@ -28,12 +28,8 @@ export function checkFolders(run: Run): void {
       other.component === target.component
         ? 'put {environment} in its "output"'
         : 'give each an "output" of its own';
-    return error(
-      'shared-output',
-      `${nameOf(other)} and ${nameOf(target)} would both write to ${showPath(folder)}`,
-      fix,
-      target.at,
-    );
+    const message = `${nameOf(other)} and ${nameOf(target)} would both write to ${showPath(folder)}`;
+    return error('shared-output', message, fix, target.at);
   });
   throwOnErrors(problems);
 }
@@ -82,14 +78,8 @@ function editedFiles(finished: readonly Finished<Emitted>[], problems: Diagnosti
       const other = editors.get(index);
       if (other && texts[index] !== text) {
         const message = `${nameOf(other)} and ${nameOf(job.target)} edit ${showPath(path)} in place, and want different things of it`;
-        problems.push(
-          error(
-            'conflicting-edits',
-            message,
-            'give each a file of its own, or use another "emit"',
-            job.target.at,
-          ),
-        );
+        const fix = 'give each a file of its own, or use another "emit"';
+        problems.push(error('conflicting-edits', message, fix, job.target.at));
       }
       texts[index] = text;
       editors.set(index, job.target);

@@ -1,11 +1,11 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
-import { emitDepfile } from './depfile.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { badInput } from '../diagnostics/failure.js';
 import { LEDGER } from '../io/ledger.js';
 import { isWithin, showPath } from '../io/paths.js';
 import { MAX_SPEC_BYTES, readStdin } from '../io/read.js';
 import { applyChanges, type FileChange } from '../io/writer.js';
+import { emitDepfile } from './depfile.js';
 import { checkFolders, fileChanges } from './file-changes.js';
 import { runJobs } from './jobs.js';
 import { loadLayouts } from './layouts.js';
@@ -54,7 +54,7 @@ function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]
   const file = resolve(depfile);
   if (run.inputs.paths.has(file) || changes.some((change) => change.file === file)) {
     const message = `the depfile would overwrite ${showPath(file)}, which this run reads or writes`;
-    throw new InputError(error('bad-depfile', message, 'name another file, such as tolerate.d'));
+    throw badInput('bad-depfile', message, 'name another file, such as tolerate.d');
   }
   const outputs = changes.filter(({ root, after }) => root && after !== null).map((change) => change.file);
   // What we write, and the folders that change with it, would never be up to date.
@@ -104,11 +104,7 @@ export async function generate(options: GenerateOptions = {}): Promise<GenerateR
     const result = await withRun({ ...options, text }, (run) => attempt(run, options));
     if (result) return result;
   }
-  throw new InputError(
-    error(
-      'file-keeps-changing',
-      'a file to be edited in place keeps changing',
-      'run it again once nothing else writes there',
-    ),
-  );
+  const message = 'a file to be edited in place keeps changing';
+  const fix = 'run it again once nothing else writes there';
+  throw badInput('file-keeps-changing', message, fix);
 }

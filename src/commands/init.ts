@@ -1,18 +1,18 @@
 import { join, resolve } from 'node:path';
 import { error, notice, startOf, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { InputError, throwOnErrors } from '../diagnostics/failure.js';
+import { badInput, InputError, throwOnErrors } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
-import { printFirstSpec } from './init/first-spec.js';
 import { createFile, isTaken } from '../io/new-file.js';
 import { physicalPath, showPath } from '../io/paths.js';
 import { kindOf, notFound } from '../io/read.js';
 import { BUILT_IN_SETS } from '../kube/sets.js';
 import type { Toleration } from '../kube/toleration.js';
-import { discover } from './init/discover.js';
-import { REASONS, type Reason } from '../repo/scan/candidate.js';
 import { addTo, Repo } from '../repo/repo.js';
-import { readFlags } from '../spec/flags.js';
+import { REASONS, type Reason } from '../repo/scan/candidate.js';
 import { findInventories } from '../sources/kubespray/discover.js';
+import { readFlags } from '../spec/flags.js';
+import { discover } from './init/discover.js';
+import { printFirstSpec } from './init/first-spec.js';
 import { Selection } from './init/selection.js';
 import { DEFAULT_SPEC } from './load-spec.js';
 
@@ -60,7 +60,7 @@ const specExists = (file: string): Diagnostic =>
 function checkFolder(path: string): void {
   if (kindOf(path) === undefined) throw new InputError(notFound({ path }));
   if (kindOf(path) === 'folder') return;
-  throw new InputError(error('not-a-folder', `${showPath(path)} is a file`, 'name the folder to scan'));
+  throw badInput('not-a-folder', `${showPath(path)} is a file`, 'name the folder to scan');
 }
 
 /** One notice for each reason. */
@@ -72,11 +72,8 @@ function noticesOf(passedOver: InitResult['passedOver'], folder: string): Diagno
     const shown = paths.map((path, index) =>
       index < MOST_PATHS_NAMED ? showPath(join(folder, path)) : path,
     );
-    return notice(
-      `passed-over-${reason}`,
-      `passed over, as ${cause}: ${listed(shown, MOST_PATHS_NAMED)}`,
-      fix,
-    );
+    const message = `passed over, as ${cause}: ${listed(shown, MOST_PATHS_NAMED)}`;
+    return notice(`passed-over-${reason}`, message, fix);
   });
 }
 

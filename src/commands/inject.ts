@@ -1,5 +1,5 @@
-import { distinct, error, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { InputError, throwOnErrors } from '../diagnostics/failure.js';
+import { distinct, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { badInput, throwOnErrors } from '../diagnostics/failure.js';
 import type { Toleration } from '../kube/toleration.js';
 import { resourceListIn } from '../repo/documents.js';
 import { joinStreams } from '../yaml/join.js';
@@ -50,11 +50,11 @@ function checkUsage(names: readonly string[], { text, spec, inPlace, check }: In
   if (!names.includes('-')) return;
   if (inPlace && !check) {
     const fix = 'name the files or folders to edit, or leave --in-place out';
-    throw new InputError(error('usage', 'standard input cannot be edited in place', fix));
+    throw badInput('usage', 'standard input cannot be edited in place', fix);
   }
   if (spec === '-' && text === undefined) {
     const message = 'the spec and the manifests cannot both come from standard input';
-    throw new InputError(error('usage', message, 'name a file for one of them'));
+    throw badInput('usage', message, 'name a file for one of them');
   }
 }
 
@@ -65,7 +65,7 @@ async function replaceFiles(files: readonly InjectedFile[]): Promise<void> {
   if (changes.length === 0 || (await (await import('../io/own-files.js')).applyUnlessChanged(changes)))
     return;
   const message = 'a file changed while it was being edited, so nothing was written';
-  throw new InputError(error('file-keeps-changing', message, 'run it again once nothing else writes there'));
+  throw badInput('file-keeps-changing', message, 'run it again once nothing else writes there');
 }
 
 /**

@@ -36,11 +36,9 @@ export interface InspectOptions {
 export async function inspect({ chart, values = [], ...settings }: InspectOptions): Promise<InspectReport> {
   const workspace = new Workspace(knownKinds());
   try {
-    const layers = values.map((file) =>
-      readValuesFile({ path: resolve(file) }, treeOf(workspace, 'nothing')),
-    );
+    const stack = values.map((file) => readValuesFile({ path: resolve(file) }, treeOf(workspace, 'nothing')));
     const helm = { ...settings, chart: { name: chart }, values: [] };
-    const release = releaseOf(helm, { name: 'release-name', values: layers }, process.cwd()) as Release;
+    const release = releaseOf(helm, { name: 'release-name', values: stack }, process.cwd()) as Release;
     const probe = await openProbe(release, workspace);
     const { workloads: reach, settings: found, broken } = await inspectChart(probe);
     const workloads = probe.workloads.map((workload, index) => ({
@@ -65,13 +63,9 @@ export async function inspect({ chart, values = [], ...settings }: InspectOption
       ...found.map(settingNotice),
     ];
     if (broken.length > 0) {
-      findings.push(
-        notice(
-          'broken-path',
-          `the chart fails on, or misplaces, a toleration at ${listed(broken)}`,
-          'leave these unset: generate does',
-        ),
-      );
+      const message = `the chart fails on, or misplaces, a toleration at ${listed(broken)}`;
+      const fix = 'leave these unset: generate does';
+      findings.push(notice('broken-path', message, fix));
     }
     return { workloads, settings: found.map(({ path, as }) => ({ path: formatPath(path), as })), findings };
   } finally {

@@ -98,11 +98,9 @@ export async function runJobs<T>(
   const finished = await allOrFail(run.targets.map((target) => turn(track, target)));
   const ruleFindings = checkRules(run, finished);
   throwOnErrors(ruleFindings);
-  const idle = warning(
-    'nothing-selected',
-    'there is no component to work on',
-    'add one under "components", or check --env and --component',
-  );
+  const message = 'there is no component to work on';
+  const fix = 'add one under "components", or check --env and --component';
+  const idle = warning('nothing-selected', message, fix);
   const findings = distinct([
     ...run.spec.diagnostics,
     ...(finished.length === 0 ? [idle] : []),

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { error, isError, notice } from '../diagnostics/diagnostic.js';
-import { allOrFail, InputError } from '../diagnostics/failure.js';
+import { isError, notice } from '../diagnostics/diagnostic.js';
+import { allOrFail, badInput, InputError } from '../diagnostics/failure.js';
 import { kindOf } from '../io/read.js';
 import { requirementsOf } from '../kube/fit.js';
 import { formatRequirement } from '../kube/node-selection.js';
@@ -76,7 +76,7 @@ function checkSize(workloads: number, pools: number): void {
   const message = `${workloads} workloads on ${pools} pools is more than the limit of ${MAX_CELLS} verdicts`;
   const fix =
     'check fewer at a time. Running Pods each name a node, which makes it a pool: give their controllers';
-  throw new InputError(error('too-large', message, fix));
+  throw badInput('too-large', message, fix);
 }
 
 function report(workloads: Subjects, cluster: Cluster, spec: Spec, newTaints: NewTaint[]): ScheduleReport {
@@ -119,7 +119,7 @@ export async function schedule(options: ScheduleOptions = {}): Promise<ScheduleR
   const [nodes, manifests] = [listOf(options.nodes), listOf(options.manifests)];
   const pipesSpec = options.spec === '-' && options.text === undefined;
   if ([pipesSpec, nodes.includes('-'), manifests.includes('-')].filter(Boolean).length > 1)
-    throw new InputError(error('usage', 'standard input can be read only once', 'give the others as files'));
+    throw badInput('usage', 'standard input can be read only once', 'give the others as files');
   const needsSpec =
     manifests.length === 0 ||
     (options.spec ?? options.text) !== undefined ||

@@ -1,4 +1,4 @@
-import { distinct, isError, type Diagnostic } from './diagnostic.js';
+import { distinct, error, isError, type Diagnostic } from './diagnostic.js';
 import { formatDiagnostic } from './format.js';
 
 /** A run that could not finish, with every reason found. Anything else that is thrown is a bug. */
@@ -24,6 +24,10 @@ export class ToolError extends TolerateError {
   override readonly name = 'ToolError';
   readonly exitCode = 3;
 }
+
+export const badInput = (...parts: Parameters<typeof error>): InputError => new InputError(error(...parts));
+
+export const toolFailure = (...parts: Parameters<typeof error>): ToolError => new ToolError(error(...parts));
 
 export function throwOnErrors(diagnostics: readonly Diagnostic[]): void {
   if (diagnostics.some(isError)) throw new InputError(diagnostics.filter(isError));

@@ -1,5 +1,5 @@
-import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { badInput } from '../diagnostics/failure.js';
 import { isData, type Data, type Path } from '../kube/path.js';
 import type { FieldChange, WorkloadChange } from '../plan/model.js';
 import { canMark, editDocument, isSops, type Edit } from '../yaml/edit/index.js';
@@ -22,7 +22,7 @@ export function refuseSops(document: RawDocument, value: unknown): void {
   if (!isSops(value)) return;
   const message = 'this document is encrypted with SOPS, and an edit would break its checksum';
   const fix = 'decrypt it first, or add the tolerations with a patch: an "emit" other than "in-place"';
-  throw new InputError(error('sops', message, fix, startOfContent(document)));
+  throw badInput('sops', message, fix, startOfContent(document));
 }
 
 /** Edits a document of the user's, from which our earlier entries are withdrawn, and marks the new ones. */
@@ -34,14 +34,8 @@ export function editInPlace(document: RawDocument, edits: readonly Edit[], findi
   if (!mark) {
     const message =
       'JSON has no comments, so these entries cannot be marked, and a later run will not withdraw them';
-    findings.push(
-      warning(
-        'cannot-mark',
-        message,
-        'to take one out, list its key under "remove"',
-        startOfContent(document),
-      ),
-    );
+    const fix = 'to take one out, list its key under "remove"';
+    findings.push(warning('cannot-mark', message, fix, startOfContent(document)));
   }
   return editDocument(document, edits, { mark }, value);
 }

@@ -1,5 +1,5 @@
-import { error, startOf } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { startOf } from '../diagnostics/diagnostic.js';
+import { badInput, type InputError } from '../diagnostics/failure.js';
 import { isData } from '../kube/path.js';
 import { loadStream } from '../yaml/load.js';
 import { printYaml } from '../yaml/print.js';
@@ -42,7 +42,7 @@ export class Layout {
       ? template
       : ([...this.templates.values()].find((each) => each.isOverride) ?? template);
     const fix = 'compare it with the built-in template, and write values with {{yaml value indent=N}}';
-    return new InputError(error('bad-template', `this template is broken: ${cause}`, fix, startOf(file)));
+    return badInput('bad-template', `this template is broken: ${cause}`, fix, startOf(file));
   }
 
   /** The comment at the top of each generated file. */

@@ -1,6 +1,5 @@
 import { Parser } from 'tar';
-import { error } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { badInput } from '../diagnostics/failure.js';
 import { MAX_FILE_BYTES } from './read.js';
 
 const SLICE = 1 << 16;
@@ -21,9 +20,7 @@ export function readArchive(bytes: Buffer, name: string): Map<string, Buffer> {
     parser.write(bytes.subarray(start, start + SLICE));
   }
   if (size > MAX_FILE_BYTES) {
-    throw new InputError(
-      error('too-large', `${name} unpacks to more than the limit of 256 MiB`, 'check the archive'),
-    );
+    throw badInput('too-large', `${name} unpacks to more than the limit of 256 MiB`, 'check the archive');
   }
   parser.end();
   return files;

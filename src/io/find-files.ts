@@ -1,7 +1,6 @@
 import { dirname, join, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
-import { error } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { badInput, InputError } from '../diagnostics/failure.js';
 import { showPath } from './paths.js';
 import { kindOf, notFound, type Inputs, type Located } from './read.js';
 import { isHidden, walk } from './walk.js';
@@ -24,5 +23,5 @@ export function findManifests(pattern: Located, inputs: Inputs): string[] {
   );
   if (files.length > 0) return files.map((file) => join(base, file));
   const message = `no YAML or JSON file is found at ${showPath(pattern.path)}`;
-  throw new InputError(error('no-files', message, 'check the path or glob', pattern.at));
+  throw badInput('no-files', message, 'check the path or glob', pattern.at);
 }

@@ -1,5 +1,4 @@
-import { error } from '../diagnostics/diagnostic.js';
-import { ToolError } from '../diagnostics/failure.js';
+import { toolFailure } from '../diagnostics/failure.js';
 import { findTool, missingTool, runProgram, type Finished, type RunOptions } from './process.js';
 
 export interface Helm {
@@ -73,5 +72,5 @@ export async function openHelm(): Promise<Helm> {
   const major = Number(/v(\d+)\./.exec(version)?.[1]);
   if (major >= 3) return { version, major, run };
   const message = `${program} is not helm 3 or later. Asked for its version, it said:\n${result.stderr || version}`;
-  throw new ToolError(error('tool-failed', message, 'install helm 3 or 4, or set TOLERATE_HELM to its path'));
+  throw toolFailure('tool-failed', message, 'install helm 3 or 4, or set TOLERATE_HELM to its path');
 }

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { error, startOf } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { startOf } from '../diagnostics/diagnostic.js';
+import { badInput, type InputError } from '../diagnostics/failure.js';
 import { showPath } from './paths.js';
 import { namesIn, readTextIfPresent } from './read.js';
 
@@ -34,7 +34,7 @@ export function readLedger(folder: string): Ledger | undefined {
   const refuse = (
     message: string,
     fix = 'restore it from version control, or delete it and the files that it listed',
-  ): InputError => new InputError(error('bad-ledger', message, fix, startOf(showPath(file))));
+  ): InputError => badInput('bad-ledger', message, fix, startOf(showPath(file)));
   let ledger: Ledger & { version?: unknown };
   try {
     ledger = { ...JSON.parse(text.trim()) };

@@ -1,6 +1,5 @@
 import { lstatSync, rmSync, writeFileSync } from 'node:fs';
-import { error } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { badInput } from '../diagnostics/failure.js';
 import { showPath } from './paths.js';
 
 /** True of a symlink that leads nowhere, too. */
@@ -22,6 +21,6 @@ export function createFile(path: string, text: string): boolean {
     if (code === 'EEXIST') return false;
     if (syscall !== 'open') rmSync(path, { force: true });
     const fix = 'free some space, or check the permissions; then run it again';
-    throw new InputError(error('unwritable', `cannot write ${showPath(path)}: ${message}`, fix));
+    throw badInput('unwritable', `cannot write ${showPath(path)}: ${message}`, fix);
   }
 }

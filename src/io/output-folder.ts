@@ -1,7 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
-import { error } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { badInput, type InputError } from '../diagnostics/failure.js';
 import { LEDGER, printLedger, readLedger, type Ledger } from './ledger.js';
 import { isWithin, physicalPath, showPath, wayFrom } from './paths.js';
 import { kindOf, readTextIfPresent, STDIN } from './read.js';
@@ -25,15 +24,13 @@ function refuseDetours(root: string, file: string): void {
     if (!found) return;
     if (found.isSymbolicLink()) {
       const message = `${showPath(path)} is a symlink, and writing through it could leave the output folder`;
-      throw new InputError(
-        error('symlink-in-output', message, 'remove the symlink, or choose another "output"'),
-      );
+      throw badInput('symlink-in-output', message, 'remove the symlink, or choose another "output"');
     }
   }
 }
 
 const notOurs = (message: string): InputError =>
-  new InputError(error('not-ours', message, 'move it away, or choose another "output"'));
+  badInput('not-ours', message, 'move it away, or choose another "output"');
 
 /** Whether a ledger names this spec. */
 export const isOwnedBy = (ledger: Ledger, folder: string, spec: string): boolean =>
@@ -47,9 +44,8 @@ function ownerOf(folder: string, ledger: Ledger | undefined, spec: string): stri
   if (!other || kindOf(other) === undefined || isRelated(other, physicalPath(spec)))
     return wayFrom(folder, spec);
   const message = `${showPath(folder)} was written by another spec, ${showPath(other)}`;
-  throw new InputError(
-    error('other-spec', message, 'rename the component, choose another "output", or delete that folder'),
-  );
+  const fix = 'rename the component, choose another "output", or delete that folder';
+  throw badInput('other-spec', message, fix);
 }
 
 /**

@@ -3,8 +3,7 @@ import { accessSync, constants } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename, delimiter, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
-import { error } from '../diagnostics/diagnostic.js';
-import { ToolError } from '../diagnostics/failure.js';
+import { toolFailure, type ToolError } from '../diagnostics/failure.js';
 import { atExit } from './at-exit.js';
 import { cacheFolder } from './cache-folder.js';
 import { kindOf, MAX_FILE_BYTES } from './read.js';
@@ -51,9 +50,7 @@ export function missingTool(tool: ToolName, otherwise = ''): ToolError {
   const message = named
     ? `${tool} was not found at ${named}, which ${variable} names`
     : `${tool} was not found on PATH`;
-  return new ToolError(
-    error('tool-missing', message, `install ${tool}, or set ${variable} to its path${otherwise}`),
-  );
+  return toolFailure('tool-missing', message, `install ${tool}, or set ${variable} to its path${otherwise}`);
 }
 
 function start(program: string, args: readonly string[], { cwd, env }: RunOptions): Promise<Finished> {
@@ -82,7 +79,7 @@ function start(program: string, args: readonly string[], { cwd, env }: RunOption
     const giveUp = (code: string, what: string, fix: string): void => {
       clearTimeout(timer);
       end();
-      reject(new ToolError(error(code, `${command} ${what}\n${text('stderr').slice(-4000)}`.trim(), fix)));
+      reject(toolFailure(code, `${command} ${what}\n${text('stderr').slice(-4000)}`.trim(), fix));
     };
     const timer = setTimeout(
       () => {

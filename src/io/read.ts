@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { error, startOf, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { badInput, InputError } from '../diagnostics/failure.js';
 import { closest } from '../diagnostics/suggest.js';
 import { showPath } from './paths.js';
 
@@ -25,14 +25,12 @@ function decode(bytes: Uint8Array, name: string): string {
   try {
     return utf8.decode(bytes);
   } catch {
-    throw new InputError(error('not-utf8', 'this is not UTF-8 text', 'save it as UTF-8', startOf(name)));
+    throw badInput('not-utf8', 'this is not UTF-8 text', 'save it as UTF-8', startOf(name));
   }
 }
 
 const tooLarge = (name: string, limit: number): InputError =>
-  new InputError(
-    error('too-large', `this is larger than the limit of ${limit / MIB} MiB`, 'split it', startOf(name)),
-  );
+  badInput('too-large', `this is larger than the limit of ${limit / MIB} MiB`, 'split it', startOf(name));
 
 export function kindOf(path: string): 'file' | 'folder' | undefined {
   try {
@@ -69,7 +67,7 @@ export function readBytes(file: Located, limit = MAX_FILE_BYTES): Buffer {
     const { code, message } = failure as NodeJS.ErrnoException;
     if (code === 'ENOENT') throw new InputError(notFound(file));
     const fix = 'name a file that you may read';
-    throw new InputError(error('unreadable', `cannot read ${showPath(file.path)}: ${message}`, fix, file.at));
+    throw badInput('unreadable', `cannot read ${showPath(file.path)}: ${message}`, fix, file.at);
   }
 }
 

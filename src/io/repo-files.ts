@@ -1,4 +1,4 @@
-import { accessSync, closeSync, constants, existsSync, openSync, readSync } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globbySync } from 'globby';
 import { LEDGER } from './ledger.js';
@@ -48,24 +48,10 @@ export function listRepo(root: string): RepoFiles {
   };
 }
 
-const smallFile = Buffer.allocUnsafe(2 ** 16);
-
-/** The text of a small file, without first asking for its size, which would double the time of a scan. */
-function readIfSmall(path: string): string | undefined {
-  const descriptor = openSync(path, 'r');
-  try {
-    const size = readSync(descriptor, smallFile, 0, smallFile.length, 0);
-    return size < smallFile.length ? smallFile.toString('utf8', 0, size) : undefined;
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
 /** Undefined for a file that is unreadable, over the limit or not UTF-8. */
 export function tryReadText(path: string, limit: number): string | undefined {
   try {
-    const text = readIfSmall(path);
-    return text === undefined || text.includes('\uFFFD') ? readText({ path }, limit) : text;
+    return readText({ path }, limit);
   } catch {
     return undefined;
   }

@@ -1,8 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { error } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { badInput } from '../diagnostics/failure.js';
 import { atExit } from './at-exit.js';
 
 /** Runs a step that writes to a temporary folder. */
@@ -11,7 +10,7 @@ export function writing<T>(step: () => T): T {
     return step();
   } catch (failure) {
     const message = `cannot write a temporary file: ${(failure as Error).message}`;
-    throw new InputError(error('unwritable', message, 'free some space, or point TMPDIR at another folder'));
+    throw badInput('unwritable', message, 'free some space, or point TMPDIR at another folder');
   }
 }
 

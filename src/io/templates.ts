@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import Handlebars from 'handlebars';
-import { error, startOf } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { startOf } from '../diagnostics/diagnostic.js';
+import { badInput, InputError } from '../diagnostics/failure.js';
 import { showPath } from './paths.js';
 import { kindOf, notFound, type Inputs, type Located } from './read.js';
 import { walk } from './walk.js';
@@ -37,7 +37,7 @@ export function compileTemplates(folder: Located, inputs: Inputs): Map<string, C
       } catch (failure) {
         const { message } = failure as Error;
         const at = { ...startOf(file), line: Number(/(?:line | - )(\d+)/.exec(message)?.[1] ?? 1) };
-        throw new InputError(error('bad-template', message, 'correct the Handlebars syntax', at));
+        throw badInput('bad-template', message, 'correct the Handlebars syntax', at);
       }
     }),
   );

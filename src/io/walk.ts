@@ -1,7 +1,6 @@
 import { readdirSync, realpathSync, type Dirent } from 'node:fs';
 import { join } from 'node:path';
-import { error } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { badInput } from '../diagnostics/failure.js';
 import { showPath } from './paths.js';
 import { kindOf } from './read.js';
 
@@ -44,7 +43,7 @@ export function walk(root: string, skip: (relative: string) => boolean = isHidde
     visit(root, '', [realpathSync(root)]);
   } catch (failure) {
     const message = `cannot list ${showPath(root)}: ${(failure as Error).message}`;
-    throw new InputError(error('unreadable', message, 'name a folder that you may read'));
+    throw badInput('unreadable', message, 'name a folder that you may read');
   }
   tree.files.sort();
   return tree;

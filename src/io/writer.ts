@@ -10,8 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { error } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { badInput } from '../diagnostics/failure.js';
 import { atExit } from './at-exit.js';
 import { isWithin, physicalPath, showPath } from './paths.js';
 
@@ -91,9 +90,7 @@ export function applyChanges(changes: readonly FileChange[]): void {
     for (const [deepest, first] of made.reverse())
       removeEmptyFolders(deepest, (folder) => isWithin(folder, first));
     const message = `cannot write ${showPath(current)}: ${(failure as Error).message}`;
-    throw new InputError(
-      error('unwritable', message, 'free some space, or check the permissions; then run it again'),
-    );
+    throw badInput('unwritable', message, 'free some space, or check the permissions; then run it again');
   }
   staged.clear();
   dropStaged();

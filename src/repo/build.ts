@@ -1,6 +1,5 @@
 import { dirname, join } from 'node:path';
-import { error } from '../diagnostics/diagnostic.js';
-import { allOrFail, collecting, ToolError } from '../diagnostics/failure.js';
+import { allOrFail, collecting, toolFailure } from '../diagnostics/failure.js';
 import { digest } from '../io/cache.js';
 import { kustomizeBuild } from '../io/kustomize.js';
 import { showPath, wayFrom } from '../io/paths.js';
@@ -116,7 +115,7 @@ export async function buildSource(source: Bundle, tree: Tree): Promise<Build> {
   if (build.failure === undefined) return build;
   const shown = showPath(source.path);
   const message = `kustomize cannot build ${shown}:\n${build.failure}`;
-  throw new ToolError(error('kustomize-failed', message, `make "kustomize build ${shown}" work`, source.at));
+  throw toolFailure('kustomize-failed', message, `make "kustomize build ${shown}" work`, source.at);
 }
 
 /** Builds Components on top of objects, as a kustomization above them would. Each is a folder, or its own fields. */

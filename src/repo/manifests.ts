@@ -72,14 +72,8 @@ function readFile(
     );
   } else {
     const fix = 'narrow "manifests" to leave it out';
-    findings.push(
-      notice(
-        'file-passed-over',
-        'this file holds no Kubernetes object, and was passed over',
-        fix,
-        startOf(showPath(path)),
-      ),
-    );
+    const message = 'this file holds no Kubernetes object, and was passed over';
+    findings.push(notice('file-passed-over', message, fix, startOf(showPath(path))));
   }
   return [];
 }

@@ -28,14 +28,8 @@ export function noteUnreached(object: Data, kinds: KindTable, at: Position | und
   if (row) {
     const places = row.pods.map((pod) => pod.when ?? pod.tolerations).join(' or ');
     const message = `${describe(identity)} has no ${places}, so any pods that it makes are not reached`;
-    return [
-      warning(
-        'no-pod-template',
-        message,
-        'add that part to the resource, or place the pods that it refers to',
-        at,
-      ),
-    ];
+    const fix = 'add that part to the resource, or place the pods that it refers to';
+    return [warning('no-pod-template', message, fix, at)];
   }
   if (kinds.has(kind) && !object.apiVersion) {
     const message = `${describe(identity)} has no apiVersion, so it is left alone`;
@@ -44,12 +38,6 @@ export function noteUnreached(object: Data, kinds: KindTable, at: Position | und
   const paths = isBuiltInGroup(group) ? [] : [...new Set(tolerationPaths(object, []))];
   if (paths.length === 0) return [];
   const message = `${describe(identity)} holds a tolerations list, but its kind is unknown, so it is left alone`;
-  return [
-    warning(
-      'unknown-kind',
-      message,
-      `if it makes pods, add to the spec:\nkinds:\n  - ${printFlow({ group, kind, paths })}`,
-      at,
-    ),
-  ];
+  const fix = `if it makes pods, add to the spec:\nkinds:\n  - ${printFlow({ group, kind, paths })}`;
+  return [warning('unknown-kind', message, fix, at)];
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { error, notice, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { notice, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { badInput, type InputError } from '../diagnostics/failure.js';
 import { shellLine } from '../diagnostics/format.js';
 import { flagWords, type BuildFlags } from '../io/kustomize.js';
 import { physicalPath, showPath, wayFrom } from '../io/paths.js';
@@ -52,7 +52,7 @@ export function wrongArrangement(job: Job, cause: string, folder = job.folder): 
     `resources: [${wayFrom('deploy', source.path)}]`,
     `components: [${wayFrom('deploy', folder)}]`,
   ].join('\n');
-  return new InputError(error('arrangement', cause, fix, source.at ?? job.target.at));
+  return badInput('arrangement', cause, fix, source.at ?? job.target.at);
 }
 
 export const RUNS_EARLY =

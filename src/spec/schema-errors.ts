@@ -44,23 +44,16 @@ function report(problem: ErrorObject, cursor: Cursor): Path {
   if (keyword === 'propertyNames') {
     const named = cursor.in(params.propertyName);
     const fix = 'use at most 200 letters, digits, ".", "_" and "-", starting with a letter or digit';
-    named.fail(
-      'invalid-name',
-      `${JSON.stringify(params.propertyName)} is not a valid name`,
-      fix,
-      named.keyAt,
-    );
+    const message = `${JSON.stringify(params.propertyName)} is not a valid name`;
+    named.fail('invalid-name', message, fix, named.keyAt);
     return named.path;
   }
   if (keyword === 'required') {
     const key: string = params.missingProperty;
     cursor.fail('missing-key', `${where} has no "${key}"`, `add "${key}". ${properties[key]?.description}`);
   } else if (keyword === 'enum') {
-    cursor.fail(
-      'invalid-choice',
-      `${where} cannot be ${shown(data)}`,
-      chooseFrom(String(data), params.allowedValues),
-    );
+    const message = `${where} cannot be ${shown(data)}`;
+    cursor.fail('invalid-choice', message, chooseFrom(String(data), params.allowedValues));
   } else if (keyword === 'type') {
     const types: string[] = [params.type].flat();
     const wanted = types

@@ -15,19 +15,12 @@ function sourceOf(
 function checkHelm({ helm, emit, rules, via }: Target, { cursor }: Mention): void {
   const at = cursor.in('helm');
   if (!helm.chart && !helm.paths?.length) {
-    at.fail(
-      'helm-without-chart',
-      'helm needs "chart" or "paths"',
-      'name the chart, or the values paths to set',
-    );
+    const fix = 'name the chart, or the values paths to set';
+    at.fail('helm-without-chart', 'helm needs "chart" or "paths"', fix);
   } else if (!helm.chart && rules[0]) {
     const fix = 'add "chart", or remove the rules';
-    at.fail(
-      'rules-without-chart',
-      'workload rules need a chart: without one, no pod can be seen',
-      fix,
-      rules[0].at,
-    );
+    const message = 'workload rules need a chart: without one, no pod can be seen';
+    at.fail('rules-without-chart', message, fix, rules[0].at);
   }
   if (emit === 'in-place' && helm.values.length === 0) {
     const message = '"emit: in-place" edits the last values file, and there is none';

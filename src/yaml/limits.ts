@@ -1,28 +1,24 @@
-import { error, type Position } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import type { Position } from '../diagnostics/diagnostic.js';
+import { badInput, type InputError } from '../diagnostics/failure.js';
 
 export const MAX_DEPTH = 200;
 /** Nodes that aliases may add to one document. */
 export const MAX_EXPANSION = 1_000_000;
 
 export const tooDeep = (at: Position): InputError =>
-  new InputError(
-    error(
-      'too-deep',
-      `the document is nested more than ${MAX_DEPTH} levels deep`,
-      'flatten it, and check that no alias refers to an anchor around it',
-      at,
-    ),
+  badInput(
+    'too-deep',
+    `the document is nested more than ${MAX_DEPTH} levels deep`,
+    'flatten it, and check that no alias refers to an anchor around it',
+    at,
   );
 
 export const tooManyAliases = (at: Position): InputError =>
-  new InputError(
-    error(
-      'too-many-aliases',
-      `aliases expand the document by more than ${MAX_EXPANSION} nodes`,
-      'write the repeated parts out, or split the document',
-      at,
-    ),
+  badInput(
+    'too-many-aliases',
+    `aliases expand the document by more than ${MAX_EXPANSION} nodes`,
+    'write the repeated parts out, or split the document',
+    at,
   );
 
 /** Aliases load as shared objects, which costs nothing until something walks them. */

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter } from 'yaml';
 import type { Document, Node, ParsedNode, YAMLMap } from 'yaml';
-import { error, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
+import { badInput, InputError } from '../diagnostics/failure.js';
 import { parseBounded, resolveAliases } from './bounded.js';
 import { MAX_DEPTH, tooDeep } from './limits.js';
 import { duplicateKey, syntaxError } from './syntax-error.js';
@@ -49,7 +49,7 @@ function onlyDocument(
   const [first, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
   if (!second) return first;
   const message = 'a second document starts here, and this file holds one';
-  throw new InputError(error('yaml-many-documents', message, 'remove the "---"', position(second.range[0])));
+  throw badInput('yaml-many-documents', message, 'remove the "---"', position(second.range[0]));
 }
 
 /** Parses a file of one document. Throws an InputError when it is not YAML. */
@@ -77,9 +77,7 @@ export function parseLocated(
       const target = aliases?.get(node);
       if (target) return read(target, path, depth + 1);
       const fix = `define &${node.source} above this line, or quote the value`;
-      throw new InputError(
-        error('yaml-alias', `*${node.source} is an alias with no anchor`, fix, position(offset)),
-      );
+      throw badInput('yaml-alias', `*${node.source} is an alias with no anchor`, fix, position(offset));
     }
     const tag = (node as Node | null | undefined)?.tag;
     if (tag?.startsWith('!')) tagged.push({ path, tag });

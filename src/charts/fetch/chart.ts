@@ -1,18 +1,18 @@
 import { join, relative } from 'node:path';
 import exactVersion from 'semver/functions/valid.js';
-import { error, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
+import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { badInput, InputError } from '../../diagnostics/failure.js';
 import { cached, digest } from '../../io/cache.js';
 import { openHelm, type Helm } from '../../io/helm.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { kindOf, notFound, type Located } from '../../io/read.js';
 import { Scratch } from '../../io/scratch.js';
 import type { Context } from '../../repo/workspace.js';
+import type { ChartReference } from '../release.js';
+import type { ValuesText } from '../values.js';
 import { readStoredChart, unpack } from './chart-files.js';
 import { partsOf, type ChartFiles, type ChartPart } from './chart-tree.js';
 import { buildInCopy, missingDependencies, pullChart } from './download.js';
-import type { ChartReference } from '../release.js';
-import type { ValuesLayer } from '../values.js';
 
 /** A chart that helm can render without the network. */
 export interface Chart {
@@ -36,7 +36,7 @@ export function checkLocalChart(chart: Located): void {
     throw new InputError(notFound(chart, 'name a folder, a .tgz or oci://..., or add "repo" and "version"'));
   if (kind === 'file' || kindOf(join(chart.path, 'Chart.yaml'))) return;
   const message = `${showPath(chart.path)} has no Chart.yaml`;
-  throw new InputError(error('not-a-chart', message, "name the chart's own folder", chart.at));
+  throw badInput('not-a-chart', message, "name the chart's own folder", chart.at);
 }
 
 export const readParts = async (path: string): Promise<ChartPart[]> =>
@@ -79,21 +79,15 @@ export function versionWarnings(chart: ChartReference): Diagnostic[] {
     ? `the version "${chart.version}" of ${chart.name} is a range`
     : `${chart.name} has no version`;
   const message = `${which}, so the chart that is deployed may not be the one that was probed`;
-  return [
-    warning(
-      'version-range',
-      message,
-      'pin an exact version, or run "tolerate generate --check" on a schedule',
-      chart.at,
-    ),
-  ];
+  const fix = 'pin an exact version, or run "tolerate generate --check" on a schedule';
+  return [warning('version-range', message, fix, chart.at)];
 }
 
 /** A remote chart is pulled in every run: results are cached by content, and a version can be published twice. */
 export function openChart(
   chart: ChartReference,
   context: Context,
-  values: readonly ValuesLayer[] = [],
+  values: readonly ValuesText[] = [],
 ): Promise<Chart> {
   if ('path' in chart) {
     checkLocalChart(chart);

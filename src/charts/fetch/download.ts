@@ -1,6 +1,6 @@
 import { join, parse, resolve } from 'node:path';
-import { error, type Position } from '../../diagnostics/diagnostic.js';
-import { ToolError } from '../../diagnostics/failure.js';
+import type { Position } from '../../diagnostics/diagnostic.js';
+import { toolFailure } from '../../diagnostics/failure.js';
 import { messageOf, pullArguments, type Helm, type RemoteChart } from '../../io/helm.js';
 import { showPath } from '../../io/paths.js';
 import type { Finished } from '../../io/process.js';
@@ -37,9 +37,8 @@ export async function pullChart(
   if (result.ok && archive) return join(scratch.folder, archive);
   const fix =
     'check the name, repo and version, and "helm registry login". Or set helm.chart to a local copy';
-  throw new ToolError(
-    error('chart-unavailable', `helm cannot pull ${chart.name}:\n${messageOf(result)}`, fix, chart.at),
-  );
+  const message = `helm cannot pull ${chart.name}:\n${messageOf(result)}`;
+  throw toolFailure('chart-unavailable', message, fix, chart.at);
 }
 
 export function missingDependencies(files: ChartFiles): Dependency[] {
@@ -105,11 +104,6 @@ export async function buildInCopy(
   const result = await dependencyBuild(copy, dependencies, helm, scratch);
   if (result.ok) return copy;
   const message = `helm cannot build the dependencies of ${showPath(folder)}:\n${messageOf(result).replaceAll(join(scratch.folder, 'tree'), '')}`;
-  throw new ToolError(
-    error(
-      'dependencies-unavailable',
-      message,
-      'make "helm dependency build" work, or put the subcharts in charts/',
-    ),
-  );
+  const fix = 'make "helm dependency build" work, or put the subcharts in charts/';
+  throw toolFailure('dependencies-unavailable', message, fix);
 }

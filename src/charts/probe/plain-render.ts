@@ -1,11 +1,10 @@
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { ToolError } from '../../diagnostics/failure.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { toolFailure } from '../../diagnostics/failure.js';
 import { messageOf } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
-import type { RenderedWorkload } from './questions.js';
 import type { KindTable } from '../../kube/kinds.js';
 import { formatPath } from '../../kube/path.js';
-
+import type { RenderedWorkload } from './questions.js';
 import { diffRenders, type Change, type RenderDiff } from './render-diff.js';
 import { readRender, type Render } from './render.js';
 
@@ -30,9 +29,7 @@ export class PlainRender {
     if (result.ok) return new PlainRender(result.stdout, kinds, render);
     const fix =
       'make "helm template" work with the same values. helm.stubs stands in for secrets; helm.kubeVersion, apiVersions and release set what the chart sees';
-    throw new ToolError(
-      error('helm-failed', `the chart does not render as given:\n${messageOf(result)}`, fix),
-    );
+    throw toolFailure('helm-failed', `the chart does not render as given:\n${messageOf(result)}`, fix);
   }
 
   get workloads(): RenderedWorkload[] {

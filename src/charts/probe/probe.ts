@@ -12,7 +12,7 @@ import { survey, type ChartSurvey } from '../candidates/candidates.js';
 import { effectiveValues } from '../fetch/chart-tree.js';
 import { helmOf, openChart, type Chart } from '../fetch/chart.js';
 import type { Release } from '../release.js';
-import { loadValues, type ValuesLayer } from '../values.js';
+import { loadValues, type ValuesText } from '../values.js';
 import { baselineOf, type Baseline, type Mode } from './baseline.js';
 import { blame } from './blame.js';
 import { PlainRender } from './plain-render.js';
@@ -23,7 +23,7 @@ import { classify } from './side-effects.js';
 const SECOND_OPINIONS = 2;
 
 /** A release with our values, or with other changes. */
-export type Rewritten = Partial<Release> & { ours?: ValuesLayer[] };
+export type Rewritten = Partial<Release> & { ours?: ValuesText[] };
 
 /** A trial, with what helm printed. */
 export interface FreshTrial {
@@ -48,7 +48,7 @@ export class ReleaseProbe implements ChartProbe {
     kindsDigest: string,
   ) {
     const { name, namespace, kubeVersion, apiVersions, flags, values, stubs, overrides } = release;
-    const texts = [values, stubs ? [stubs] : [], overrides].map((layers) => layers.map(({ text }) => text));
+    const texts = [values, stubs ? [stubs] : [], overrides].map((stack) => stack.map(({ text }) => text));
     this.key = digest([
       JSON.stringify([
         helm.version,
@@ -118,7 +118,7 @@ export class ReleaseProbe implements ChartProbe {
   }
 
   /** Assignments as a values file must hold them: one inside a list becomes the whole list. */
-  async layerOf(assignments: readonly Assignment[]): Promise<ValuesLayer> {
+  async asValues(assignments: readonly Assignment[]): Promise<ValuesText> {
     const values = assignments.some(({ path }) => isInList(path)) ? await this.values() : {};
     return {
       name: 'the generated values',
@@ -129,7 +129,7 @@ export class ReleaseProbe implements ChartProbe {
   async attempt(assignments: readonly Assignment[], exact: boolean): Promise<Trial> {
     if (assignments.length === 0) return { ok: true, workloads: this.workloads, sideEffects: [] };
     return this.remembered(['attempt', assignments, exact], async () => {
-      const { trial, message = '' } = await this.render({ ours: [await this.layerOf(assignments)] }, exact);
+      const { trial, message = '' } = await this.render({ ours: [await this.asValues(assignments)] }, exact);
       return trial.ok
         ? trial
         : blame(

@@ -1,17 +1,15 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
-import type { RenderedWorkload } from './questions.js';
 import type { KindTable } from '../../kube/kinds.js';
 import { formatPath } from '../../kube/path.js';
-import { loadDocument } from '../../yaml/load.js';
-import { parseLocated } from '../../yaml/located.js';
-import { contentStart, splitStream, type RawDocument } from '../../yaml/stream.js';
 import { mayMakePods, workloadsOf } from '../../repo/documents.js';
+import { loadDespiteDuplicates } from '../../repo/duplicate-keys.js';
+import { contentStart, splitStream, type RawDocument } from '../../yaml/stream.js';
+import type { RenderedWorkload } from './questions.js';
 
 /** One document of what `helm template` printed. It is parsed only when asked for. */
 export class RenderedDocument {
   readonly workloads: RenderedWorkload[] = [];
-  private loaded?: { value: unknown; hasDuplicates: boolean };
+  private loaded?: ReturnType<typeof loadDespiteDuplicates>;
 
   constructor(
     readonly raw: RawDocument,
@@ -26,24 +24,17 @@ export class RenderedDocument {
     }));
   }
 
-  private load(): { value: unknown; hasDuplicates: boolean } {
-    try {
-      return { value: loadDocument(this.raw, { readAs: 'helm' }), hasDuplicates: false };
-    } catch (failure) {
-      if (!(failure instanceof InputError) || failure.diagnostics[0]?.code !== 'yaml-duplicate-key')
-        throw failure;
-      return { value: loadDocument(this.raw, { readAs: 'helm', lastKeyWins: true }), hasDuplicates: true };
-    }
+  private load(): ReturnType<typeof loadDespiteDuplicates> {
+    return (this.loaded ??= loadDespiteDuplicates(this.raw, { readAs: 'helm' }));
   }
 
   get value(): unknown {
-    return (this.loaded ??= this.load()).value;
+    return this.load().value;
   }
 
   /** The paths of keys that are rendered twice. helm lets the last win; Kustomize and Flux refuse them. */
   duplicates(): string[] {
-    if (!(this.loaded ??= this.load()).hasDuplicates) return [];
-    return parseLocated(this.raw.text, this.raw.file).duplicates.map(({ path }) => formatPath(path));
+    return this.load().duplicates.map(({ path }) => formatPath(path));
   }
 }
 

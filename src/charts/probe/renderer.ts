@@ -4,14 +4,14 @@ import { withScratch } from '../../io/scratch.js';
 import type { Mode } from './baseline.js';
 import type { Chart } from '../fetch/chart.js';
 import type { Release } from '../release.js';
-import type { ValuesLayer } from '../values.js';
+import type { ValuesText } from '../values.js';
 
 /** Runs `helm template` with `ours` between the user's values and those that outrank ours. */
 export function renderRelease(
   helm: Helm,
   chart: Chart,
   release: Release,
-  ours: readonly ValuesLayer[],
+  ours: readonly ValuesText[],
   mode: Mode,
 ): Promise<Finished> {
   const { name, namespace, kubeVersion, apiVersions, values, stubs, overrides } = release;
@@ -20,9 +20,9 @@ export function renderRelease(
     ...release.flags,
     ...(upgrade ? mode.standIns : []).map((path) => `--set-string=${path}=stand-in`),
   ];
-  const layers = [...values, ...(stubs ? [stubs] : []), ...ours, ...overrides];
+  const stack = [...values, ...(stubs ? [stubs] : []), ...ours, ...overrides];
   return withScratch(async (scratch) => {
-    const valuesFiles = layers.map(({ text }, index) => scratch.write(`${index}.yaml`, text));
+    const valuesFiles = stack.map(({ text }, index) => scratch.write(`${index}.yaml`, text));
     const request = {
       release: name,
       namespace,
@@ -35,7 +35,7 @@ export function renderRelease(
     };
     const result = await helm.run(templateArguments(request));
     const stderr = valuesFiles.reduce(
-      (text, file, index) => text.replaceAll(file, () => layers[index]?.name ?? ''),
+      (text, file, index) => text.replaceAll(file, () => stack[index]?.name ?? ''),
       result.stderr,
     );
     return { ...result, stderr };

@@ -1,5 +1,4 @@
-import { error } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
+import { badInput, type InputError } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { showPath } from '../../io/paths.js';
@@ -18,7 +17,7 @@ export function chooseRelease<T extends Named>(
   const chosen = releases.filter((each) => name === undefined || [each.name, fullName(each)].includes(name));
 
   const fail = (code: string, problem: string, fix: string): InputError =>
-    new InputError(error(code, `${showPath(file.path)} has ${problem}`, fix, file.at));
+    badInput(code, `${showPath(file.path)} has ${problem}`, fix, file.at);
   const [only, second] = chosen;
   if (only?.name === null && !second) throw fail('nameless-release', `a nameless ${noun}`, 'give it a name');
   if (only && !second) return only;

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { error } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
+import { badInput, type InputError } from '../../diagnostics/failure.js';
 import { POST_RENDER, type DocumentEdit } from '../../forms/form.js';
 import { editInPlace } from '../../forms/in-place.js';
 import { operationsOfEdits } from '../../forms/json-patch.js';
@@ -68,14 +67,8 @@ function undone(job: Job, what: string, { origin }: Resource): InputError {
       componentFolderOf(job),
     );
   const message = `a patch in ${shown} overrides an edit of ${showPath(origin?.path ?? '')}: ${what} does not come out as planned`;
-  return new InputError(
-    error(
-      'arrangement',
-      message,
-      `use "emit: component", and list it in a kustomization above ${shown}`,
-      source.at,
-    ),
-  );
+  const fix = `use "emit: component", and list it in a kustomization above ${shown}`;
+  return badInput('arrangement', message, fix, source.at);
 }
 
 /** The home of a release whose values, and patches, are written into the object that describes it. */

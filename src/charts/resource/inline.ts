@@ -1,5 +1,5 @@
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { collecting, InputError } from '../../diagnostics/failure.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { badInput, collecting, InputError } from '../../diagnostics/failure.js';
 import { valuesEdits } from '../../forms/values-edits.js';
 import { dataAt, type Data } from '../../kube/path.js';
 import type { Assignment } from '../../kube/values.js';
@@ -55,7 +55,7 @@ export class InlineValues {
     if (edits.length === 0) return [];
     if (inline.hasLogic) {
       const message = `${nameOfField(resource, inline)} has template logic, so it cannot be edited safely`;
-      throw new InputError(error('templated-values', message, 'use "emit: values"', resource.at));
+      throw badInput('templated-values', message, 'use "emit: values"', resource.at);
     }
     return [{ path: inline.path, value: this.revised((string) => editDocument(string, edits, { mark })) }];
   }

@@ -9,7 +9,7 @@ import type { Resource } from '../../repo/objects.js';
 import type { Tree } from '../../repo/tree.js';
 import { isSops } from '../../yaml/edit/index.js';
 import { printFlow } from '../../yaml/print.js';
-import type { ValuesLayer } from '../values.js';
+import type { ValuesText } from '../values.js';
 import { narrowed } from './choice.js';
 import type { Surroundings } from './controller.js';
 
@@ -56,7 +56,7 @@ export function lookUpReference(reference: Reference, { build, repository, tree 
   return found;
 }
 
-type Content = Pick<ValuesLayer, 'text' | 'file'>;
+type Content = Pick<ValuesText, 'text' | 'file'>;
 
 /** The keys of a ConfigMap or Secret. */
 function contentsOf({ object, kind, generator }: Holder, tree: Tree): Map<string, Content> {

@@ -1,5 +1,5 @@
 import { error, warning } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
+import { badInput } from '../../diagnostics/failure.js';
 import { refuseSops } from '../../forms/in-place.js';
 import { isWithin, showPath } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
@@ -30,14 +30,8 @@ function checkOutputPlace({ target, folder, findings }: Job, { path, at }: FileR
   const isImplicit = kindOf(path) === 'folder' && !kustomizationIn(path);
   if (target.emit === 'in-place' || !isImplicit || !isWithin(folder, path)) return;
   const message = `${showPath(folder)} is inside ${showPath(path)}, which has no kustomization, so it would be deployed as if it held manifests`;
-  findings.push(
-    warning(
-      'arrangement',
-      message,
-      'add a kustomization.yaml there, or set "output" to a folder outside it',
-      at,
-    ),
-  );
+  const fix = 'add a kustomization.yaml there, or set "output" to a folder outside it';
+  findings.push(warning('arrangement', message, fix, at));
 }
 
 function postRenderingOf(
@@ -83,7 +77,7 @@ async function ownRelease(job: Job, controller: Controller, tree: Tree): Promise
   const { origin } = resource;
   if (!origin) {
     const message = `cannot tell which file ${describe(resource)} of ${showPath(file.path)} is written in`;
-    throw new InputError(error('no-origin', message, 'name that file, or use "emit: component"', file.at));
+    throw badInput('no-origin', message, 'name that file, or use "emit: component"', file.at);
   }
   const written = asWritten(origin);
   refuseSops(origin.document, written.object);

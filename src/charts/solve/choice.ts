@@ -10,7 +10,7 @@ export interface Demand extends SlotReach {
   wanted: Item[];
   optional: Item[];
   /** It must change; or it must not, and its own path has to be set to keep another's value out. */
-  need: 'change' | 'shield' | 'none';
+  need: 'change' | 'guard' | 'none';
 }
 
 export interface Choice {
@@ -72,7 +72,7 @@ export function choose(demands: readonly Demand[], hasEcho: (path: Candidate) =>
     const losesSomething = shares.some(
       ({ needs, has, hasLaterPath }) => !hasLaterPath && without(common(has, needs), value).length > 0,
     );
-    const matters = shares.some(({ has, demand }) => demand.need === 'shield' || !sameList(has, value));
+    const matters = shares.some(({ has, demand }) => demand.need === 'guard' || !sameList(has, value));
     if (matters && !losesSomething) values.set(path, value);
   }
 

@@ -79,7 +79,7 @@ function repaired(draft: Draft, damages: readonly Damage[]): Draft {
     const damage = damages.find((each) => each.demand === demand);
     if (!damage) return demand;
     if (!demand.paths.some((path) => draft.values.has(path)))
-      return demand.need === 'none' ? { ...demand, need: 'shield' } : demand;
+      return demand.need === 'none' ? { ...demand, need: 'guard' } : demand;
     const doubled = common(damage.surplus, demand.wanted);
     return { ...demand, fixed: [...demand.fixed, ...doubled] };
   });
@@ -113,10 +113,10 @@ export async function prove(
     draft = next;
   }
 
-  // Shields first, so that a path is not blamed for a leak that they stop.
-  const isShield = (path: Candidate): boolean =>
-    draft.demands.some(({ need, paths }) => need === 'shield' && paths.includes(path));
-  const values = [...draft.values].reverse().sort(([a], [b]) => Number(isShield(b)) - Number(isShield(a)));
+  // Guards first, so that a path is not blamed for a leak that they stop.
+  const isGuard = (path: Candidate): boolean =>
+    draft.demands.some(({ need, paths }) => need === 'guard' && paths.includes(path));
+  const values = [...draft.values].reverse().sort(([a], [b]) => Number(isGuard(b)) - Number(isGuard(a)));
   const objectionTo = async (length: number): Promise<string | undefined> =>
     objection(await search.probe.attempt(assignmentsOf(values.slice(0, length)), true), search, draft);
   let [sound, harmful] = [0, values.length];

@@ -1,7 +1,7 @@
 import type { Argv } from 'yargs';
 import type { InjectResult } from '../../commands/inject.js';
 import { error, startOf } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
+import { badInput } from '../../diagnostics/failure.js';
 import { count } from '../../diagnostics/format.js';
 import { repeated, single } from '../options.js';
 import { print, say, sayFindings } from '../terminal.js';
@@ -79,7 +79,7 @@ export const addInject = (cli: Argv): Argv =>
     async ({ _: words, toleration: tolerations, use, spec, component, env, inPlace, check }) => {
       const files = words.slice(1).map(String);
       if (files.length === 0 && process.stdin.isTTY) {
-        throw new InputError(error('usage', 'there are no manifests to read', 'name files, or pipe them in'));
+        throw badInput('usage', 'there are no manifests to read', 'name files, or pipe them in');
       }
       const { inject } = await import('../../commands/inject.js');
       const result = await inject({ files, tolerations, use, spec, component, env, inPlace, check });

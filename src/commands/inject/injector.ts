@@ -9,7 +9,7 @@ import { matches } from '../../plan/match.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import { planner } from '../../plan/plan.js';
 import { hidesKind, mayMakePods, workloadsOf } from '../../repo/documents.js';
-import { judgeDuplicates, loadDespiteDuplicates } from './duplicate-keys.js';
+import { judgeDuplicates, loadDespiteDuplicates } from '../../repo/duplicate-keys.js';
 import { editDocument } from '../../yaml/edit/index.js';
 import { printFlow } from '../../yaml/print.js';
 import { splitStream, startOfContent, type RawDocument } from '../../yaml/stream.js';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { InputError, throwOnErrors } from '../../diagnostics/failure.js';
+import { badInput, throwOnErrors } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { showPath } from '../../io/paths.js';
 import { Inputs, MAX_SPEC_BYTES, readStdin, STDIN } from '../../io/read.js';
@@ -69,7 +69,7 @@ function onlyTarget({ targets }: Run): Target {
   );
   if (targets[0]) return targets[0];
   const message = 'the spec has no such component in this environment';
-  throw new InputError(error('nothing-selected', message, 'check --component and --env'));
+  throw badInput('nothing-selected', message, 'check --component and --env');
 }
 
 /** Reads the flags, and the spec or the `functionConfig` that they come after. */
@@ -84,7 +84,7 @@ export async function loadSettings(
   const usesSpec = (source ?? component ?? env) !== undefined;
   if (config && usesSpec) {
     const message = 'both the functionConfig and a spec say what to tolerate';
-    throw new InputError(error('usage', message, 'keep the settings in one of them'));
+    throw badInput('usage', message, 'keep the settings in one of them');
   }
   const spec = usesSpec ? await fromFile(source ?? DEFAULT_SPEC, inputs) : config;
   const last = flags && readFlags(flags, { sets: spec?.sets ?? BUILT_IN_SETS, pools: new Map() }, findings);

@@ -2,7 +2,8 @@ import { resolve } from 'node:path';
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { Inputs, kindOf, readStdin, readText, STDIN } from '../../io/read.js';
+import { kindOf, readStdin, readText, STDIN } from '../../io/read.js';
+import { Workspace } from '../../repo/workspace.js';
 
 export interface Stream {
   /** Null for standard input. */
@@ -16,13 +17,10 @@ export interface Stream {
 /** Our own output is left out: `generate` would only put it back. */
 async function filesIn(folder: string, problems: Diagnostic[]): Promise<string[]> {
   const { findManifests } = await import('../../io/find-files.js');
-  const { readLedger } = await import('../../io/ledger.js');
-  const inputs = new Inputs();
-  const files = collecting(problems, () => findManifests({ path: folder }, inputs)) ?? [];
-  const generatedIn = (each: string): string[] =>
-    readLedger(each)?.files.map((name) => resolve(each, name)) ?? [];
-  const generated = new Set([...inputs.paths].flatMap(generatedIn));
-  return files.filter((file) => !generated.has(file));
+  const { isGenerated } = await import('../../repo/generated.js');
+  const workspace = new Workspace(new Map());
+  const files = collecting(problems, () => findManifests({ path: folder }, workspace.inputs)) ?? [];
+  return files.filter((file) => !isGenerated(physicalPath(file), workspace));
 }
 
 /** Reads files, and `-`. With `asFiles`, a folder stands for its files, and each file is taken once. */

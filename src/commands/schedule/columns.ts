@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { error, startOf, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { allOrFail, InputError, throwOnErrors } from '../../diagnostics/failure.js';
+import { allOrFail, badInput, InputError, throwOnErrors } from '../../diagnostics/failure.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { showPath } from '../../io/paths.js';
 import { readStdin, readText, STDIN } from '../../io/read.js';
@@ -48,7 +48,7 @@ export async function loadCluster(names: readonly string[], spec: Spec): Promise
   if (spec.pools.length > 0) return { nodes: [], described: groupsOfSpec(spec.pools), findings: [] };
   const fix =
     'add "pools" to the spec, or give nodes: kubectl get nodes -o yaml | tolerate schedule --nodes -';
-  throw new InputError(error('no-pools', 'there are no pools to try the workloads on', fix));
+  throw badInput('no-pools', 'there are no pools to try the workloads on', fix);
 }
 
 const answersTo = ({ name, aliases }: NodeGroup, pool: string): boolean =>

@@ -1,5 +1,5 @@
-import { error, warning, type Diagnostic, type Position } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
+import { warning, type Diagnostic, type Position } from '../../diagnostics/diagnostic.js';
+import { badInput } from '../../diagnostics/failure.js';
 import { formatPath, getAt, isData, type Data } from '../../kube/path.js';
 import type { Pool } from '../../kube/pool.js';
 import type { Labels } from '../../kube/toleration.js';
@@ -57,8 +57,7 @@ function planUnseen(
     for (const [key, value] of Object.entries(pool.labels)) {
       const own = getAt(present, [key]) ?? value;
       const clash = `the values select ${key}=${own} at ${formatPath(path)}, and pool "${pool.name}" has ${key}=${value}`;
-      if (own !== value)
-        throw new InputError(error('pool-clash', clash, 'change the values, or use allowOn', at));
+      if (own !== value) throw badInput('pool-clash', clash, 'change the values, or use allowOn', at);
     }
   }
   return pool.labels;

@@ -47,14 +47,8 @@ export function canPin(
   const who = describe(workload);
   if (!slot.fields.nodeSelector) {
     const message = `${who} has no nodeSelector that tolerate knows of, so it is allowed on pool "${pool.name}" but not kept there`;
-    findings.push(
-      warning(
-        'cannot-pin',
-        message,
-        'select the nodes in the resource itself, or add "nodeSelectors" to its "kinds" entry',
-        at,
-      ),
-    );
+    const fix = 'select the nodes in the resource itself, or add "nodeSelectors" to its "kinds" entry';
+    findings.push(warning('cannot-pin', message, fix, at));
     return false;
   }
   const poolLabels = selectorRequirements(pool.labels).map(formatRequirement).join(', ');

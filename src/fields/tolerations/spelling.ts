@@ -1,5 +1,5 @@
-import { error, type Position } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
+import type { Position } from '../../diagnostics/diagnostic.js';
+import { badInput } from '../../diagnostics/failure.js';
 import { shorthandToleration, splitTaint } from '../../kube/shorthand.js';
 import { formatToleration, isTimed, isTolerationList, type Toleration } from '../../kube/toleration.js';
 import type { Spelling } from '../../kube/values.js';
@@ -12,9 +12,7 @@ function asTaint(toleration: Toleration, at?: Position): string {
     return `${key}${operator === 'Exists' ? '' : `=${value}`}:${effect}`;
   }
   const message = `${formatToleration(toleration)} cannot be written as a taint`;
-  throw new InputError(
-    error('cannot-spell', message, 'leave that entry out of this component, or use another "as"', at),
-  );
+  throw badInput('cannot-spell', message, 'leave that entry out of this component, or use another "as"', at);
 }
 
 function fromTaint(text: string): Toleration {

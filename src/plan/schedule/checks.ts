@@ -98,11 +98,8 @@ const idleTolerations: Check = ({ placement: { tolerations } }, taints) =>
     if (!near)
       return notice('unused-toleration', message, 'remove it, unless it is for other nodes than these');
     const taint = formatTaint(near.taint);
-    return warning(
-      'near-miss',
-      `${message}. In ${taint} ${near.difference}`,
-      `if you meant that taint, tolerate ${taint}`,
-    );
+    const fix = `if you meant that taint, tolerate ${taint}`;
+    return warning('near-miss', `${message}. In ${taint} ${near.difference}`, fix);
   });
 
 const toleratesEverything: Check = ({ placement: { tolerations, daemon, nodeName } }) => {

@@ -2,9 +2,9 @@ import { mapStrings } from '../../charts/placeholders.js';
 import type { Reading, Surroundings } from '../../charts/resource/controller.js';
 import { inString } from '../../charts/resource/inline.js';
 import { setFileFlags, unreadValues } from '../../charts/unread-values.js';
-import { loadValues, type ValuesLayer } from '../../charts/values.js';
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { collecting, InputError } from '../../diagnostics/failure.js';
+import { loadValues, type ValuesText } from '../../charts/values.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { badInput, collecting } from '../../diagnostics/failure.js';
 import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
@@ -53,12 +53,12 @@ function fileFlags(
   });
 }
 
-function inlineLayer(
+function inlineValues(
   found: Resource,
   source: AppSource,
   template: Template,
   findings: Diagnostic[],
-): ValuesLayer {
+): ValuesText {
   const { placeholders } = template;
   const inline = inlineOf(source, template);
   const name = inline.path.slice(-2).join('.');
@@ -68,14 +68,14 @@ function inlineLayer(
       findings.push(
         unreadValues('the lines of helm.values that a template decides on are left out', found.at),
       );
-    return inString(found, inline, () => placeholders.fillLayer({ name, text: template.withoutLogic(text) }));
+    return inString(found, inline, () =>
+      placeholders.fillValues({ name, text: template.withoutLogic(text) }),
+    );
   }
   const value = getAt(source.source, ['helm', 'valuesObject']) ?? {};
   if (!isData(value)) {
     const message = `helm.valuesObject of ${describe(found)} is not a mapping`;
-    throw new InputError(
-      error('bad-values', message, 'write "key: value" lines below it, without a "|"', found.at),
-    );
+    throw badInput('bad-values', message, 'write "key: value" lines below it, without a "|"', found.at);
   }
   const filled = mapStrings(value, (each) => placeholders.fill(each)) as Data;
   placeholders.noteValues(value, filled);
@@ -100,8 +100,7 @@ export function readApplication(found: Resource, surroundings: Surroundings): Re
   if (['chart', 'path'].some((key) => template.varies(textAt(source, key) ?? ''))) {
     const message = `the Applications of ${describe(found)} have different charts, and one template cannot hold the values of each`;
     const fix = 'give each chart a component with a "helm" source, and an "output" that valueFiles reads';
-    if (!surroundings.job.target.helm.chart)
-      throw new InputError(error('many-releases', message, fix, found.at));
+    if (!surroundings.job.target.helm.chart) throw badInput('many-releases', message, fix, found.at);
   }
   const files = new ValueFiles(found, source, template, surroundings);
   const name = placeholders.fillName(textAt(helm, 'releaseName') ?? appName);
@@ -127,9 +126,9 @@ export function readApplication(found: Resource, surroundings: Surroundings): Re
     noChart: chartProblems[0],
     async stack(used) {
       const referenced = await files.read(used);
-      for (const values of referenced.map((layer) => loadValues([layer])))
+      for (const values of referenced.map((given) => loadValues([given])))
         placeholders.noteValues(values, values);
-      const inline = [inlineLayer(found, chosen, template, findings)];
+      const inline = [inlineValues(found, chosen, template, findings)];
       findings.push(...files.findings, ...template.findings());
       return { listed: referenced, inline };
     },

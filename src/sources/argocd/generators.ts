@@ -1,7 +1,7 @@
 import { dataAt, isData, listAt, type Data } from '../../kube/path.js';
 
 /** The parameters of one Application of an ApplicationSet, by names such as `values.chart`. */
-export type Parameters = Map<string, string>;
+export type ParameterSet = Map<string, string>;
 
 export const TEMPLATE_ACTION = /\{\{(?:(?!\{\{).)*?\}\}/gs;
 
@@ -11,7 +11,7 @@ const flattened = (data: Data, prefix = ''): [string, string][] =>
   );
 
 /** What can be known of a generator without a cluster: the elements of lists, and the `values` of the rest. */
-function parametersOf(generator: unknown): Parameters[] {
+function parametersOf(generator: unknown): ParameterSet[] {
   const elements = listAt(generator, 'list', 'elements').filter(isData);
   if (elements.length > 0) return elements.map((element) => new Map(flattened(element)));
   const factors = listAt(generator, 'matrix', 'generators').map(parametersOf);
@@ -22,7 +22,7 @@ function parametersOf(generator: unknown): Parameters[] {
   const [base, ...others] = listAt(generator, 'merge', 'generators').map(parametersOf);
   if (base) {
     const keys = listAt(generator, 'merge', 'mergeKeys').map(String);
-    const variantsOf = (one: Parameters): Parameters[] => {
+    const variantsOf = (one: ParameterSet): ParameterSet[] => {
       const matching = others.flat().filter((other) => keys.every((key) => other.get(key) === one.get(key)));
       const isCertain = keys.every((key) => one.has(key));
       if (isCertain) return [new Map([one, ...matching].flatMap((each) => [...each]))];
@@ -34,7 +34,7 @@ function parametersOf(generator: unknown): Parameters[] {
   return [new Map(settings.flatMap((each) => flattened(dataAt(each, 'values'), 'values.')))];
 }
 
-export const parameterSets = (applicationSet: Data): Parameters[] =>
+export const parameterSets = (applicationSet: Data): ParameterSet[] =>
   listAt(applicationSet, 'spec', 'generators').flatMap(parametersOf);
 
 /** The parameter that `{{name}}`, `{{ .a.b | quote }}` or `{{ index .a "b" }}` prints, if that is all it does. */
@@ -53,7 +53,7 @@ export function parameterIn(
 }
 
 /** What an action prints. Undefined where only Argo CD can tell. */
-export function evaluate(action: string, parameters: Parameters, depth = 0): string | undefined {
+export function evaluate(action: string, parameters: ParameterSet, depth = 0): string | undefined {
   const parameter = parameterIn(action);
   const typed =
     parameter && (parameters.get(parameter.name) || (parameter.fallback ?? parameters.get(parameter.name)));

@@ -2,8 +2,7 @@ import { basename, join } from 'node:path';
 import type { ChartReference } from '../../charts/release.js';
 import { narrowed } from '../../charts/resource/choice.js';
 import type { Inline, Surroundings } from '../../charts/resource/controller.js';
-import { error } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
+import { badInput, type InputError } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, isData, listAt, textAt, type Data, type Path } from '../../kube/path.js';
@@ -52,9 +51,7 @@ export function helmSourceOf(found: Resource, surroundings: Surroundings): AppSo
   if (charts.length === 0) {
     const fix =
       'for a kustomization or plain files, use a "kustomize" or "manifests" source; for jsonnet or a plugin, pipe its output through "tolerate inject". If it is a chart in another repository, set helm.chart to a copy';
-    throw new InputError(
-      error('not-helm', `${describe(found)} has no Helm chart as its source`, fix, found.at),
-    );
+    throw badInput('not-helm', `${describe(found)} has no Helm chart as its source`, fix, found.at);
   }
   const textOf = ({ source }: AppSource, ...path: string[]): string =>
     template.resolve(textAt(source, ...path) ?? '').text;
@@ -68,7 +65,7 @@ export function helmSourceOf(found: Resource, surroundings: Surroundings): AppSo
   if (chosen && !second) return chosen;
   const message = `${describe(found)} has several charts: ${listed(charts.map(chartName))}`;
   const fix = 'choose one: set helm.release to its releaseName, or helm.chart to a chart of its name';
-  throw new InputError(error('many-releases', message, fix, found.at));
+  throw badInput('many-releases', message, fix, found.at);
 }
 
 /** Throws an InputError where the chart cannot be told or is in another repository. */
@@ -80,13 +77,11 @@ export function chartOf(
 ): ChartReference {
   const { at } = found;
   const fail = (problem: string, fix = ''): InputError =>
-    new InputError(
-      error(
-        'unresolved-reference',
-        `${describe(found)} ${problem}`,
-        `${fix}set helm.chart to a local copy of the chart`,
-        at,
-      ),
+    badInput(
+      'unresolved-reference',
+      `${describe(found)} ${problem}`,
+      `${fix}set helm.chart to a local copy of the chart`,
+      at,
     );
   const field = (key: string): string | undefined => {
     const typed = textAt(source, key) ?? '';

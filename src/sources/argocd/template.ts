@@ -4,7 +4,7 @@ import { listed } from '../../diagnostics/format.js';
 import { listAt, textAt } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import type { Resource } from '../../repo/objects.js';
-import { evaluate, parameterIn, parameterSets, TEMPLATE_ACTION, type Parameters } from './generators.js';
+import { evaluate, parameterIn, parameterSets, TEMPLATE_ACTION, type ParameterSet } from './generators.js';
 
 const NOTHING = /(?!)/g;
 const CONTROL = /\{\{-?\s*(?:if|else|range|with|end|define|block)\b/;
@@ -25,7 +25,7 @@ const standIn = (action: string): string =>
 /** The `{{...}}` of an ApplicationSet, as its first Application has them. In an Application they are plain text. */
 export class Template {
   readonly placeholders: Placeholders;
-  private readonly sets: Parameters[];
+  private readonly sets: ParameterSet[];
   private readonly used = new Set<string>();
 
   constructor(
@@ -49,7 +49,7 @@ export class Template {
   }
 
   private valueOf(action: string): string | undefined {
-    return /^\{\{\s*`([^`]*)`\s*\}\}$/.exec(action)?.[1] ?? evaluate(action, this.sets[0] as Parameters);
+    return /^\{\{\s*`([^`]*)`\s*\}\}$/.exec(action)?.[1] ?? evaluate(action, this.sets[0] as ParameterSet);
   }
 
   /** A text with what is known filled in, and whether that was all. The rest is left out. */

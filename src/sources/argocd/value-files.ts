@@ -3,9 +3,9 @@ import picomatch from 'picomatch';
 import { readValuesFile, type ChartReference } from '../../charts/release.js';
 import type { Surroundings } from '../../charts/resource/controller.js';
 import { fileOfChart, unreadValues } from '../../charts/unread-values.js';
-import type { ValuesLayer } from '../../charts/values.js';
-import { error, notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { collecting, InputError } from '../../diagnostics/failure.js';
+import type { ValuesText } from '../../charts/values.js';
+import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { badInput, collecting, InputError } from '../../diagnostics/failure.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { findManifests } from '../../io/find-files.js';
 import { physicalPath } from '../../io/paths.js';
@@ -57,9 +57,7 @@ export class ValueFiles {
       this.references.length > 0
         ? chooseFrom(reference, this.references)
         : `add a source with "ref: ${reference}"`;
-    throw new InputError(
-      error('unresolved-reference', `no source has the ref of ${entry}`, fix, this.found.at),
-    );
+    throw badInput('unresolved-reference', `no source has the ref of ${entry}`, fix, this.found.at);
   }
 
   /** Ours count as there, so that the first run sees what the second will. */
@@ -71,15 +69,15 @@ export class ValueFiles {
     return [...new Set([...present.map(physicalPath), ...ours.filter((file) => isMatch(file))])].sort();
   }
 
-  private readFile(path: string): ValuesLayer[] {
+  private readFile(path: string): ValuesText[] {
     const { tree } = this.surroundings;
     const file = physicalPath(path);
     return tree.has(file) ? [readValuesFile({ path: file }, tree)] : [];
   }
 
-  private async readEntry(typed: string, named: string[], chart?: ChartReference): Promise<ValuesLayer[]> {
+  private async readEntry(typed: string, named: string[], chart?: ChartReference): Promise<ValuesText[]> {
     const { at } = this.found;
-    const unread = (why: string, make = warning): ValuesLayer[] => {
+    const unread = (why: string, make = warning): ValuesText[] => {
       this.findings.push(unreadValues(`the value file ${typed} ${why}`, at, make));
       return [];
     };
@@ -90,8 +88,8 @@ export class ValueFiles {
     const path = this.locate(entry);
     if (path !== undefined) {
       const files = isGlob(entry) ? this.matches(path).filter((file) => !named.includes(file)) : [path];
-      const layers = files.flatMap((file) => this.readFile(file));
-      if (layers.length > 0) return layers;
+      const stack = files.flatMap((file) => this.readFile(file));
+      if (stack.length > 0) return stack;
     } else if (chart && isKnown) {
       const text = await fileOfChart(chart, entry.replace(/^\//, ''), this.surroundings.job.run);
       if (text !== undefined) return [{ name: entry, text }];
@@ -115,15 +113,15 @@ export class ValueFiles {
   }
 
   /** Argo CD reads a file once, and one that is named keeps its place though a glob matches it. */
-  async read(chart?: ChartReference): Promise<ValuesLayer[]> {
+  async read(chart?: ChartReference): Promise<ValuesText[]> {
     const named = this.entries
       .map((entry) => this.template.resolve(entry).text)
       .flatMap((entry) => collecting([], () => this.locate(entry)) ?? [])
       .map(physicalPath);
-    const layers: ValuesLayer[] = [];
-    for (const entry of this.entries) layers.push(...(await this.readEntry(entry, named, chart)));
-    return layers.filter(
-      ({ file }, index) => !file || layers.findIndex((each) => each.file === file) === index,
+    const stack: ValuesText[] = [];
+    for (const entry of this.entries) stack.push(...(await this.readEntry(entry, named, chart)));
+    return stack.filter(
+      ({ file }, index) => !file || stack.findIndex((each) => each.file === file) === index,
     );
   }
 }

@@ -4,9 +4,8 @@ import type { ChartReference } from '../../charts/release.js';
 import type { Surroundings } from '../../charts/resource/controller.js';
 import { lookUpReference } from '../../charts/resource/references.js';
 import { fileOfChart } from '../../charts/unread-values.js';
-import { loadValues, type ValuesLayer } from '../../charts/values.js';
-import { error } from '../../diagnostics/diagnostic.js';
-import { collecting, InputError } from '../../diagnostics/failure.js';
+import { loadValues, type ValuesText } from '../../charts/values.js';
+import { badInput, collecting, type InputError } from '../../diagnostics/failure.js';
 import { formatPosition, listed } from '../../diagnostics/format.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { kindOf } from '../../io/read.js';
@@ -31,7 +30,7 @@ export class FluxChart {
 
   private fail(message: string, fix: string): InputError {
     const { release } = this;
-    return new InputError(error('unresolved-reference', `${describe(release)} ${message}`, fix, release.at));
+    return badInput('unresolved-reference', `${describe(release)} ${message}`, fix, release.at);
   }
 
   private text(value: unknown, ...path: string[]): string | undefined {
@@ -100,7 +99,7 @@ export class FluxChart {
   }
 
   /** `valuesFiles` take the place of the chart's values.yaml, so what they lack is taken out with nulls. */
-  async valuesFiles(chart: ChartReference): Promise<ValuesLayer[]> {
+  async valuesFiles(chart: ChartReference): Promise<ValuesText[]> {
     // A HelmChart that cannot be found is no obstacle once the spec names the chart.
     const { spec = {} } = collecting([], () => this.helmChart()) ?? {};
     const {
@@ -109,26 +108,26 @@ export class FluxChart {
     } = this.surroundings;
     const names = [textAt(spec, 'valuesFile') ?? [], listAt(spec, 'valuesFiles')].flat().map(String);
     const inSource = textAt(spec, 'sourceRef', 'kind') !== 'HelmRepository';
-    const layers: ValuesLayer[] = [];
+    const stack: ValuesText[] = [];
     for (const name of names.map((each) => this.placeholders.fill(each))) {
       const path = join(repository.rootFor(name) ?? repository.root, name);
       const inChart = inSource ? posix.relative(textAt(spec, 'chart') ?? '', name) : name;
       const text =
         inSource && kindOf(path) ? context.inputs.read({ path }) : await fileOfChart(chart, inChart, context);
-      if (text !== undefined) layers.push({ name, text });
+      if (text !== undefined) stack.push({ name, text });
       else if (spec.ignoreMissingValuesFiles !== true)
         throw this.fail(
           `lists ${name} in valuesFiles, and there is no such file`,
           'check the path and the chart',
         );
     }
-    if (layers.length === 0) return [];
+    if (stack.length === 0) return [];
     const text = (await fileOfChart(chart, 'values.yaml', context)) ?? '';
     const nulls = nullsFor(
       loadValues([{ name: 'values.yaml', text }], { lastKeyWins: true }),
-      loadValues(layers),
+      loadValues(stack),
     );
-    return [{ name: 'valuesFiles', text: JSON.stringify(nulls) }, ...layers];
+    return [{ name: 'valuesFiles', text: JSON.stringify(nulls) }, ...stack];
   }
 }
 

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { Placeholders } from '../../charts/placeholders.js';
 import type { Reading, Surroundings } from '../../charts/resource/controller.js';
-import { error, notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { collecting, InputError } from '../../diagnostics/failure.js';
+import { notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { badInput, collecting } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { dataAt, isData, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
@@ -24,7 +24,7 @@ function releaseName(found: Resource, placeholders: Placeholders, { job }: Surro
   const name = placeholders.fillName(given ?? `${target ? `${target}-` : ''}${found.name}`);
   if (job.target.helm.release !== undefined || !name.match(VARIABLE)) return shortened(name);
   const fix = 'give the variable under "vars", or set helm.release';
-  throw new InputError(error('unknown-variable', `the release is named ${name}`, fix, found.at));
+  throw badInput('unknown-variable', `the release is named ${name}`, fix, found.at);
 }
 
 export function readHelmRelease(written: Resource, surroundings: Surroundings): Reading {
@@ -32,7 +32,7 @@ export function readHelmRelease(written: Resource, surroundings: Surroundings): 
   const spec = dataAt(object, 'spec');
   if (!isData(spec.values ?? {})) {
     const message = `spec.values of ${describe(written)} is not a mapping`;
-    throw new InputError(error('bad-values', message, 'write "key: value" lines below it', at));
+    throw badInput('bad-values', message, 'write "key: value" lines below it', at);
   }
   // Finding them takes a look through the whole repository, which most releases can do without.
   let known: Resource[] | undefined;
@@ -54,7 +54,7 @@ export function readHelmRelease(written: Resource, surroundings: Surroundings): 
   const fluxChart = new FluxChart(found, surroundings, placeholders);
   const [findings, chartProblems]: [Diagnostic[], Diagnostic[]] = [[], []];
   const chart = collecting(chartProblems, () => fluxChart.resolve());
-  const { layers, flags } = readValuesFrom(found, surroundings, placeholders, findings);
+  const { stack, flags } = readValuesFrom(found, surroundings, placeholders, findings);
   const skipsSchema = dataAt(spec, 'install').disableSchemaValidation === true;
 
   return {
@@ -66,7 +66,7 @@ export function readHelmRelease(written: Resource, surroundings: Surroundings): 
     async stack(used) {
       const files = [
         ...(used ? await fluxChart.valuesFiles(used) : []),
-        ...layers.map((layer) => placeholders.fillLayer(layer)),
+        ...stack.map((given) => placeholders.fillValues(given)),
       ];
       const values = fillObject(dataAt(spec, 'values'), placeholders) as Data;
       placeholders.noteValues(dataAt(spec, 'values'), values);

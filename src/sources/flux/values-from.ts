@@ -2,7 +2,7 @@ import type { Placeholders } from '../../charts/placeholders.js';
 import type { Surroundings } from '../../charts/resource/controller.js';
 import { ABSENT, meantBy, readKey, type Reference } from '../../charts/resource/references.js';
 import { unreadValues } from '../../charts/unread-values.js';
-import type { ValuesLayer } from '../../charts/values.js';
+import type { ValuesText } from '../../charts/values.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { ofKind } from '../../repo/build.js';
@@ -30,8 +30,8 @@ export function readValuesFrom(
   surroundings: Surroundings,
   placeholders: Placeholders,
   findings: Diagnostic[],
-): { layers: ValuesLayer[]; flags: string[] } {
-  const layers: ValuesLayer[] = [];
+): { stack: ValuesText[]; flags: string[] } {
+  const stack: ValuesText[] = [];
   const flags: string[] = [];
   for (const entry of listAt(release.object, 'spec', 'valuesFrom').filter((each): each is Data =>
     isData(each),
@@ -52,7 +52,7 @@ export function readValuesFrom(
       const make = entry.optional === true && content === ABSENT ? notice : warning;
       findings.push(unreadValues(`${kind} ${name} of valuesFrom ${content}`, release.at, make));
     } else if (path) flags.push(setFlag(path, placeholders.fill(content.text), entry.literal === true));
-    else layers.push({ ...content, name: `${kind} ${name} (${key})`, typed: content.text });
+    else stack.push({ ...content, name: `${kind} ${name} (${key})`, typed: content.text });
   }
-  return { layers, flags };
+  return { stack, flags };
 }

@@ -1,9 +1,9 @@
 import { dirname, join } from 'node:path';
 import type { Description, PostRendering, ReleaseSource, Stack } from '../../charts/source.js';
 import { byHelm, fileHome, ownPostRenderer } from '../../charts/values-file.js';
-import type { ValuesLayer } from '../../charts/values.js';
+import type { ValuesText } from '../../charts/values.js';
 import { error, warning } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
+import { badInput } from '../../diagnostics/failure.js';
 import { listed, shellLine } from '../../diagnostics/format.js';
 import { POST_RENDER } from '../../forms/form.js';
 import { helmPluginFolder } from '../../io/helm-plugin.js';
@@ -24,14 +24,12 @@ const AFTER_HELM = ['jsonPatches', 'strategicMergePatches', 'transformers'];
 function fileToEdit(
   { run, target, findings }: Job,
   { chosen, all }: HelmfileRelease,
-  values: ValuesLayer[],
+  values: ValuesText[],
 ): FileReference {
   const path = values.findLast(({ file }) => file && !isOurValuesFile(file, run))?.file;
   if (!path) {
     const message = `"emit: in-place" edits the last plain values file, and the release ${fullName(chosen)} has none`;
-    throw new InputError(
-      error('no-values-file', message, 'list one in the helmfile, or use "emit: values"', target.at),
-    );
+    throw badInput('no-values-file', message, 'list one in the helmfile, or use "emit: values"', target.at);
   }
   const others = all.filter((each) => each !== chosen && filesOf(each, 'values').includes(path));
   const message = `${showPath(path)} is also read by ${listed(others.map(fullName))}, which the edit will change too`;

@@ -1,6 +1,5 @@
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { error } from '../../diagnostics/diagnostic.js';
-import { collecting, InputError, ToolError } from '../../diagnostics/failure.js';
+import { badInput, collecting, InputError, toolFailure } from '../../diagnostics/failure.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { findTool, missingTool, runProgram } from '../../io/process.js';
 import { kindOf, notFound } from '../../io/read.js';
@@ -98,16 +97,14 @@ export function buildState(
     if (/no releases found/.test(result.stderr)) {
       const message = `${showPath(file.path)} has no release in the environment "${environment ?? 'default'}"`;
       const fix = 'name one of its environments, as in helmfile: {path: ..., environment: prod}';
-      throw new InputError(error('no-release', message, fix, file.at));
+      throw badInput('no-release', message, fix, file.at);
     }
     const fix = `make "helmfile --file ${showPath(file.path)} build" work, with the variables that it needs exported`;
-    throw new ToolError(
-      error(
-        'helmfile-failed',
-        `helmfile cannot read ${showPath(file.path)}:\n${real(result.stderr)}`,
-        fix,
-        file.at,
-      ),
+    throw toolFailure(
+      'helmfile-failed',
+      `helmfile cannot read ${showPath(file.path)}:\n${real(result.stderr)}`,
+      fix,
+      file.at,
     );
   });
 }

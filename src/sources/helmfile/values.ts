@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { readValuesFile } from '../../charts/release.js';
 import { unreadValues } from '../../charts/unread-values.js';
-import type { ValuesLayer } from '../../charts/values.js';
+import type { ValuesText } from '../../charts/values.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../diagnostics/failure.js';
 import { findManifests } from '../../io/find-files.js';
@@ -41,9 +41,9 @@ async function embedded(source: HelmfileKey, { chosen, all }: HelmfileRelease): 
 
 export interface HelmfileValues {
   /** A plain file, which can be edited, has `file`. */
-  values: ValuesLayer[];
+  values: ValuesText[];
   /** They outrank all of `values`. */
-  secrets: ValuesLayer[];
+  secrets: ValuesText[];
   findings: Diagnostic[];
 }
 
@@ -57,11 +57,11 @@ export async function readHelmfileValues(
   const { chosen } = helmfile;
   const { at } = source.file;
   const findings: Diagnostic[] = [];
-  const unread = (cause: string): ValuesLayer[] => {
+  const unread = (cause: string): ValuesText[] => {
     findings.push(unreadValues(cause, at, hasStubs ? notice : warning));
     return [];
   };
-  const plain = (path: string): ValuesLayer => readValuesFile({ path }, tree);
+  const plain = (path: string): ValuesText => readValuesFile({ path }, tree);
   const entries = listAt(chosen.release, 'values');
   const needsHelmfile = (entry: unknown): boolean =>
     typeof entry === 'string' && (entry.endsWith('.gotmpl') || isRemote(entry));
@@ -70,7 +70,7 @@ export async function readHelmfileValues(
     : [];
   const mayBeMissing = (textAt(chosen.release, 'missingFileHandler') ?? 'Error') !== 'Error';
 
-  const values = entries.flatMap((entry, index): ValuesLayer[] => {
+  const values = entries.flatMap((entry, index): ValuesText[] => {
     if (typeof entry !== 'string') return [{ name: 'the inline values', text: JSON.stringify(entry ?? {}) }];
     const path = pathOf(chosen, entry);
     const templated = [{ name: entry, text: JSON.stringify(rendered[index] ?? {}) }];
@@ -91,10 +91,10 @@ export async function readHelmfileValues(
 
   const secrets = filesOf(chosen, 'secrets').flatMap((path) => {
     if (kindOf(path) !== 'file') return unread(`the secrets file ${showPath(path)} is absent`);
-    const layer = plain(path);
-    return /\bENC\[|ref\+\w+:/.test(layer.text)
-      ? unread(`the secrets file ${layer.name} is encrypted`)
-      : [layer];
+    const given = plain(path);
+    return /\bENC\[|ref\+\w+:/.test(given.text)
+      ? unread(`the secrets file ${given.name} is encrypted`)
+      : [given];
   });
   return { values, secrets, findings };
 }

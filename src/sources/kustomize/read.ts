@@ -1,6 +1,6 @@
 import { join, parse } from 'node:path';
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { isWithin, physicalPath, showPath, wayFrom } from '../../io/paths.js';
 import { kindOf, readText } from '../../io/read.js';
@@ -34,7 +34,7 @@ function checkArrangement(job: Job, source: FileReference, graph: Graph): void {
   if (isOverlay && [...graph.kustomizations.keys()].some((each) => isWithin(folder, each))) {
     const message = `Kustomize refuses an overlay inside its own base, and ${showPath(job.folder)} is inside ${showPath(source.path)}`;
     const fix = 'set "output" to a folder outside it, or use "emit: component"';
-    throw new InputError(error('arrangement', message, fix, source.at));
+    throw badInput('arrangement', message, fix, source.at);
   }
 }
 
@@ -58,9 +58,8 @@ export async function read(job: Job): Promise<Objects> {
   const source = sourcePathOf(job);
   if (kindOf(source.path) && !kustomizationIn(source.path)) {
     const message = `${showPath(source.path)} is not a folder with a kustomization.yaml`;
-    throw new InputError(
-      error('no-kustomization', message, 'name such a folder, or use "manifests" for plain files', source.at),
-    );
+    const fix = 'name such a folder, or use "manifests" for plain files';
+    throw badInput('no-kustomization', message, fix, source.at);
   }
   const tree = treeOf(run, 'output');
   checkArrangement(job, source, tree.graph(source));
@@ -106,9 +105,8 @@ export async function read(job: Job): Promise<Objects> {
         );
       const fix =
         'check your templates, if you override them. Otherwise give the workloads different names, or use "tolerate inject"';
-      return new InputError(
-        error('proof-failed', `the generated patches do not build to the plan:\n${cause}`, fix, target.at),
-      );
+      const message = `the generated patches do not build to the plan:\n${cause}`;
+      return badInput('proof-failed', message, fix, target.at);
     },
     follow: (resource) => (stampOf(resource) === undefined ? undefined : byStamp.get(stampOf(resource))),
   };

@@ -31,14 +31,8 @@ function checkNames(workloads: readonly Workload[]): void {
     }
     if (workload.name === null) {
       const fix = 'give it one, or use "emit: in-place" or "tolerate inject"';
-      return [
-        error(
-          'nameless-workload',
-          `this ${workload.kind} has no metadata.name, so no patch can target it`,
-          fix,
-          workload.at,
-        ),
-      ];
+      const message = `this ${workload.kind} has no metadata.name, so no patch can target it`;
+      return [error('nameless-workload', message, fix, workload.at)];
     }
     if (!twin?.at) return [];
     const message = `${describe(workload)} is also at ${formatPosition(twin.at)}, and Kustomize takes each object once`;

@@ -56,12 +56,10 @@ const kindsOf = (objects: readonly Found[]): string =>
 
 function noNodes(file: string, others: readonly Found[]): Diagnostic {
   const kinds = kindsOf(others);
-  return error(
-    'no-nodes',
-    `there are no nodes or node pools here${kinds && `, only: ${kinds}`}`,
-    'give the output of "kubectl get nodes -o yaml", Karpenter NodePools, or an eksctl ClusterConfig with node groups',
-    startOf(file),
-  );
+  const message = `there are no nodes or node pools here${kinds && `, only: ${kinds}`}`;
+  const fix =
+    'give the output of "kubectl get nodes -o yaml", Karpenter NodePools, or an eksctl ClusterConfig with node groups';
+  return error('no-nodes', message, fix, startOf(file));
 }
 
 /** A node that was dropped for a slip in its kind would change verdicts without a word. */

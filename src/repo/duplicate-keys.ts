@@ -1,20 +1,23 @@
-import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
-import { startsWith, type Path } from '../../kube/path.js';
-import { loadDocument } from '../../yaml/load.js';
-import { parseLocated, type LocatedYaml } from '../../yaml/located.js';
-import type { RawDocument } from '../../yaml/stream.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { InputError } from '../diagnostics/failure.js';
+import { startsWith, type Path } from '../kube/path.js';
+import { loadDocument, type LoadOptions } from '../yaml/load.js';
+import { parseLocated, type LocatedYaml } from '../yaml/located.js';
+import type { RawDocument } from '../yaml/stream.js';
 
 type Duplicates = LocatedYaml['duplicates'];
 
 /** Charts do render a label twice, and helm and kubectl take the last. */
-export function loadDespiteDuplicates(document: RawDocument): { value: unknown; duplicates: Duplicates } {
+export function loadDespiteDuplicates(
+  document: RawDocument,
+  options?: LoadOptions,
+): { value: unknown; duplicates: Duplicates } {
   try {
-    return { value: loadDocument(document), duplicates: [] };
+    return { value: loadDocument(document, options), duplicates: [] };
   } catch (failure) {
     if (!(failure instanceof InputError) || failure.diagnostics[0]?.code !== 'yaml-duplicate-key')
       throw failure;
-    const value = loadDocument(document, { lastKeyWins: true });
+    const value = loadDocument(document, { ...options, lastKeyWins: true });
     const { duplicates } = parseLocated(document.text, document.file, undefined, document.line);
     if (duplicates.length === 0) throw failure;
     return { value, duplicates };
