@@ -4,6 +4,7 @@ import { allOrFail, InputError, throwOnErrors, TolerateError, ToolError } from '
 import { listed } from '../diagnostics/format.js';
 import { describe, type Workload } from '../kube/workload.js';
 import { matches } from '../plan/match.js';
+import { idleRemovals, idleRemovalWarning, placeOf } from '../plan/removal.js';
 import type { Rule, Target } from '../spec/model.js';
 import { printFlow } from '../yaml/print.js';
 import { withFromFiles } from './intent.js';
@@ -50,6 +51,23 @@ function checkRules(run: Run, finished: readonly Finished<unknown>[]): Diagnosti
         component: target.component,
       };
     });
+}
+
+/** Like a rule, an entry of `remove` need match in only one of the targets that have it. */
+function checkRemovals(run: Run, finished: readonly Finished<unknown>[]): Diagnostic[] {
+  const lists = finished.flatMap(({ planned: { plans, blind = [] } }) => [
+    ...plans.flatMap(({ slots }) => slots),
+    ...blind.map(({ list }) => list),
+  ]);
+  return idleRemovals(lists).flatMap((idle) => {
+    const hasIt = ({ layers, rules }: Target): boolean =>
+      [...layers, ...rules.map(({ layer }) => layer)].some(({ remove = [] }) =>
+        remove.map(placeOf).includes(placeOf(idle.removal)),
+      );
+    const unseen = run.spec.targets.filter((target) => !run.selects(target) && hasIt(target));
+    if (unseen.some(({ component }) => !run.targets.some((each) => each.component === component))) return [];
+    return idleRemovalWarning(idle, unseen.length > 0 ? ' in the selected environments' : '');
+  });
 }
 
 async function runJob<T>(
@@ -109,6 +127,7 @@ export async function runJobs<T>(
     ...(finished.length === 0 ? [idle] : []),
     ...finished.flatMap(({ job }) => about(job.target, job.findings)),
     ...ruleFindings,
+    ...checkRemovals(run, finished),
   ]);
   return { finished, findings };
 }

@@ -2,6 +2,7 @@ import { covers, identityKey, isTimed, matchesAllOf, matchKey, type Toleration }
 import type { Layer } from '../spec/model.js';
 import type { Entry, MergedList } from './model.js';
 import { without } from './multiset.js';
+import { namesOf } from './removal.js';
 
 export const tolerationsOf = ({ entries }: MergedList): Toleration[] =>
   entries.map(({ toleration }) => toleration);
@@ -13,10 +14,18 @@ export function evictsAlike(one: readonly Toleration[], other: readonly Tolerati
   return !one.some(isTimed) || one.every((entry) => limit(one, entry) === limit(other, entry));
 }
 
-function applyLayers(own: Entry[], layers: readonly Layer[]): Entry[] {
+function applyLayers(
+  own: Entry[],
+  layers: readonly Layer[],
+): { all: Entry[] } & Pick<MergedList, 'removals'> {
+  const removals: MergedList['removals'] = [];
   let list = own;
   for (const { name, replace, remove = [], additions } of layers) {
-    list = replace ? [] : list.filter(({ toleration }) => !remove.includes(toleration.key ?? ''));
+    const among = list.map(({ toleration }) => toleration);
+    removals.push(...remove.map((removal) => ({ removal, among })));
+    const stays = ({ toleration }: Entry): boolean =>
+      !remove.some((removal) => namesOf(toleration).includes(removal.name));
+    list = replace ? [] : list.filter(stays);
     for (const { origin, tolerations, forKnownTaints, at } of additions) {
       const source = { origin: origin ? `${origin} in ${name}` : name, ours: true, ...(at && { at }) };
       for (const toleration of tolerations) {
@@ -28,7 +37,7 @@ function applyLayers(own: Entry[], layers: readonly Layer[]): Entry[] {
       }
     }
   }
-  return list;
+  return { all: list, removals };
 }
 
 /** A timed entry takes the place of its twin, and goes in front of any wider entry. */
@@ -50,7 +59,7 @@ export function mergeList(
   ownOrigin = 'the workload',
 ): MergedList {
   const own = had.map((toleration) => ({ toleration, origin: ownOrigin, ours: false }));
-  const all = applyLayers(own, layers);
+  const { all, removals } = applyLayers(own, layers);
   const hadKeys = new Set(had.map(identityKey));
   const covered: Toleration[] = [];
   let entries = all.filter(({ ours }) => !ours);
@@ -85,5 +94,5 @@ export function mergeList(
   const wanted = entries.map(({ toleration }) => toleration);
   const removed = without(had, wanted);
   const changed = removed.length > 0 || wanted.length !== had.length || !evictsAlike(wanted, had);
-  return { entries, removed, covered, changed };
+  return { entries, removed, covered, removals, changed };
 }

@@ -2,6 +2,7 @@ import type { Position } from '../diagnostics/diagnostic.js';
 import type { ListItem } from '../kube/list-items.js';
 import type { Labels, Toleration } from '../kube/toleration.js';
 import type { Slot, Workload } from '../kube/workload.js';
+import type { Removal } from '../spec/model.js';
 
 export interface Entry {
   toleration: Toleration;
@@ -21,6 +22,8 @@ export interface MergedList {
   removed: Toleration[];
   /** Entries of ours that were left out because the workload has a wider one. A pod may have them. */
   covered: Toleration[];
+  /** Each entry of a `remove`, with the list that it met. */
+  removals: { removal: Removal; among: Toleration[] }[];
   changed: boolean;
 }
 

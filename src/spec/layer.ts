@@ -82,7 +82,7 @@ export function readLayer(
   return {
     name,
     replace: typed.mode === 'replace',
-    remove: cursor.items(typed.remove, (key) => key),
+    remove: cursor.in('remove').items(typed.remove, (entry, { at }) => ({ name: entry, at })),
     additions: additions.filter((addition) => addition !== undefined),
     ...(pool && { runOn: { pool, at: runOn.at } }),
     ...(typed.skip !== undefined && { skip: typed.skip }),

@@ -24,11 +24,18 @@ export interface Addition {
   at?: Position;
 }
 
+/** One entry of `remove`. */
+export interface Removal {
+  /** A key, or a toleration's string. */
+  name: string;
+  at?: Position;
+}
+
 export interface Layer {
   /** Such as "environment prod". */
   name: string;
   replace?: boolean;
-  remove?: readonly string[];
+  remove?: readonly Removal[];
   additions: readonly Addition[];
   runOn?: { pool: Pool; at?: Position };
   skip?: boolean;

@@ -38,6 +38,11 @@ function readShorthand(text: string, cursor: Cursor): Toleration | undefined {
     const fix = 'write key=value:Effect or key:Effect. To match every key, use the set "everything"';
     return cursor.fail('missing-key', `${JSON.stringify(text)} has no key`, fix);
   }
+  if (text.endsWith('-')) {
+    const message = `${JSON.stringify(text)} ends in "-", which takes a taint away only in "kubectl taint"`;
+    const fix = `to take a toleration out, write remove: [${JSON.stringify(text.slice(0, -1))}] in the spec`;
+    return cursor.fail(parts.effect === undefined ? 'missing-effect' : 'invalid-effect', message, fix);
+  }
   if (parts.effect !== undefined) return shorthandToleration(parts);
   return missingEffect(text, cursor);
 }

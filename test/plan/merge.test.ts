@@ -5,6 +5,7 @@ import { mergeList, tolerationsOf } from '../../src/plan/merge.js';
 import { equal, exists, timed } from '../support/objects.js';
 
 const adding = (tolerations, more = {}) => ({ name: 'a layer', additions: [{ tolerations }], ...more });
+const removing = (...names) => ({ remove: names.map((name) => ({ name })) });
 const merge = (had, ...layers) => tolerationsOf(mergeList(had, layers));
 const everything = { operator: 'Exists' };
 const forever = exists('a', 'NoExecute');
@@ -45,7 +46,7 @@ describe('merging', () => {
 
   it('removes by key, and the keyless by ""', () => {
     const had = [everything, exists('a'), equal('a', '1'), exists('b')];
-    expect(merge(had, adding([], { remove: ['', 'a'] }))).toEqual([exists('b')]);
+    expect(merge(had, adding([], removing('', 'a')))).toEqual([exists('b')]);
   });
 
   it('keeps a limit that a wider entry of ours would take over', () => {
@@ -55,7 +56,7 @@ describe('merging', () => {
   });
 
   it('adds an entry whose cover a later layer removes', () => {
-    expect(merge([everything], adding([exists('a')]), adding([], { remove: [''] }))).toEqual([exists('a')]);
+    expect(merge([everything], adding([exists('a')]), adding([], removing('')))).toEqual([exists('a')]);
   });
 });
 
@@ -74,7 +75,10 @@ describe('the laws of merging', () => {
     .map(([who, effect]) => ({ ...who, ...effect }));
   const list = fc.array(entry, { maxLength: 4 });
   const layer = fc
-    .tuple(list, fc.constantFrom({}, {}, { replace: true }, { remove: ['a'] }, { remove: [''] }))
+    .tuple(
+      list,
+      fc.constantFrom({}, {}, { replace: true }, removing('a'), removing(''), removing('a:NoExecute')),
+    )
     .map(([tolerations, more]) => adding(tolerations, more));
   const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 1500 });
 

@@ -8,6 +8,7 @@ import { changesOf } from '../../plan/changes.js';
 import { matches } from '../../plan/match.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import { planner } from '../../plan/plan.js';
+import { idleRemovals, idleRemovalWarning } from '../../plan/removal.js';
 import { hidesKind, mayMakePods, workloadsOf } from '../../repo/documents.js';
 import { judgeDuplicates, loadDespiteDuplicates } from './duplicate-keys.js';
 import { editDocument } from '../../yaml/edit/index.js';
@@ -72,6 +73,9 @@ export class Injector {
           at,
         ),
       );
-    return [...cautions(this.plans, intent), ...idle];
+    const unused = idleRemovals(this.plans.flatMap(({ slots }) => slots)).map((each) =>
+      idleRemovalWarning(each, ' in this input'),
+    );
+    return [...cautions(this.plans, intent), ...idle, ...unused];
   }
 }
