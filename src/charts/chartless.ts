@@ -37,7 +37,7 @@ export async function needsNoChart(
     await Promise.all([helmOf(run), openChart(release.chart, run)]);
     return false;
   } catch (failure) {
-    if (!(failure instanceof ToolError)) throw failure;
+    if (!(failure instanceof ToolError) || failure.diagnostics[0]?.code === 'tool-crashed') throw failure;
     findings.push(...failure.diagnostics.map(({ code, message, fix }) => warning(code, message, fix, at)));
     return true;
   }

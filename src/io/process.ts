@@ -7,8 +7,10 @@ import { error } from '../diagnostics/diagnostic.js';
 import { ToolError } from '../diagnostics/failure.js';
 import { atExit } from './at-exit.js';
 import { cacheFolder } from './cache-folder.js';
+import { mishapOf } from './mishap.js';
 import { kindOf, MAX_FILE_BYTES } from './read.js';
 
+/** A run that ended by the tool's own choice. If it is not `ok`, the tool has refused its input. */
 export interface Finished {
   ok: boolean;
   stdout: string;
@@ -104,16 +106,19 @@ function start(program: string, args: readonly string[], { cwd, env }: RunOption
     child.on('error', ({ message }) =>
       giveUp('tool-failed', `could not start: ${message}`, `check ${program}`),
     );
-    child.on('close', (status) => {
-      clearTimeout(timer);
+    child.on('close', (status, signal) => {
       closed = true;
+      const stderr = text('stderr').trim();
+      const mishap = mishapOf(status, signal, stderr);
+      if (mishap) return giveUp('tool-crashed', mishap.cause, mishap.fix);
+      clearTimeout(timer);
       end();
-      finish({ ok: status === 0, stdout: text('stdout'), stderr: text('stderr').trim() });
+      finish({ ok: status === 0, stdout: text('stdout'), stderr });
     });
   });
 }
 
-/** Runs a program without a shell, as many at a time as there are processors. */
+/** Runs a program without a shell, as many at a time as there are processors. Throws if it gives no answer. */
 export const runProgram = (
   program: string,
   args: readonly string[],

@@ -19,6 +19,11 @@ function refusals(message: string): { chart: string; path: string[] }[] {
   });
 }
 
+/** Whether helm's message points at a template of the chart, or at a value that its schema refuses. */
+export const blamesChart = (message: string): boolean =>
+  /^Error: (?:template: |execution error at |YAML parse error on |\S+\/templates\/\S+:\d)/m.test(message) ||
+  refusals(message).length > 0;
+
 /** Reads from helm's message which of the assigned paths it failed on. The message itself may hold secrets. */
 export function blame(
   message: string,

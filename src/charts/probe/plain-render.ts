@@ -8,6 +8,7 @@ import { formatPath } from '../../kube/path.js';
 
 import { diffRenders, type Change, type RenderDiff } from './render-diff.js';
 import { readRender, type Render } from './render.js';
+import { unsteadyHelm } from './renderer.js';
 
 const placeOf = ({ index, path }: Change): string => `${index} ${formatPath(path)}`;
 
@@ -41,9 +42,13 @@ export class PlainRender {
 
   /** Renders it once more, to see more of what is random in it. */
   sampleAgain(): void {
-    this.samples.push(
-      this.render().then(({ stdout }) => diffRenders(this.documents, readRender(stdout, this.kinds))),
-    );
+    const sample = this.render().then((result) => {
+      if (!result.ok) throw unsteadyHelm(result);
+      return diffRenders(this.documents, readRender(result.stdout, this.kinds));
+    });
+    // A failure is for the comparison that awaits it, and there may be none.
+    sample.catch(() => undefined);
+    this.samples.push(sample);
   }
 
   /** With `exact`, or where a name differs, what also differs between plain renders is left out. */

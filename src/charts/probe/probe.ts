@@ -169,8 +169,8 @@ export class ReleaseProbe implements ChartProbe {
       const sideEffects = [...new Map(effects.map((effect) => [effect.place, effect])).values()];
       return { trial: { ok: true, workloads, sideEffects }, texts };
     } catch (problem) {
-      if (problem instanceof InputError) return failed(problem.message);
-      throw problem;
+      if (!(problem instanceof InputError) || problem.diagnostics[0]?.code === 'unwritable') throw problem;
+      return failed(problem.message);
     }
   }
 

@@ -1,13 +1,20 @@
-import { templateArguments, type Helm } from '../../io/helm.js';
+import { error } from '../../diagnostics/diagnostic.js';
+import { ToolError } from '../../diagnostics/failure.js';
+import { messageOf, templateArguments, type Helm } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
 import { withScratch } from '../../io/scratch.js';
 import type { Mode } from './baseline.js';
+import { blamesChart } from './blame.js';
 import type { Chart } from '../fetch/chart.js';
 import type { Release } from '../release.js';
 import type { ValuesLayer } from '../values.js';
 
-/** Runs `helm template` with `ours` between the user's values and those that outrank ours. */
-export function renderRelease(
+export function unsteadyHelm(result: Finished): ToolError {
+  const message = `helm failed on a release that it has rendered before:\n${messageOf(result)}`;
+  return new ToolError(error('tool-unsteady', message, 'mend that cause, and run it again'));
+}
+
+function runTemplate(
   helm: Helm,
   chart: Chart,
   release: Release,
@@ -40,4 +47,26 @@ export function renderRelease(
     );
     return { ...result, stderr };
   });
+}
+
+/**
+ * Runs `helm template` with `ours` between the user's values and those that outrank ours. A failure is taken for
+ * the chart's answer, and cached. So one that does not point into the chart is returned only if the plain render
+ * still works, and the failure then comes again.
+ */
+export async function renderRelease(
+  helm: Helm,
+  chart: Chart,
+  release: Release,
+  ours: readonly ValuesLayer[],
+  mode: Mode,
+): Promise<Finished> {
+  const result = await runTemplate(helm, chart, release, ours, mode);
+  const isPlain = ours.length === 0 && mode === 'install';
+  if (result.ok || isPlain || blamesChart(result.stderr)) return result;
+  const plain = await runTemplate(helm, chart, release, [], 'install');
+  if (!plain.ok) throw unsteadyHelm(plain);
+  const again = await runTemplate(helm, chart, release, ours, mode);
+  if (again.ok || again.stderr === result.stderr || blamesChart(again.stderr)) return again;
+  throw unsteadyHelm(again);
 }

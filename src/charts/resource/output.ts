@@ -74,7 +74,7 @@ async function obstacleTo(
     );
     return lost && `${lost.path.join('.')} of ${describe(found)} does not come out as planned`;
   } catch (failure) {
-    if (!(failure instanceof ToolError)) throw failure;
+    if (!(failure instanceof ToolError) || failure.diagnostics[0]?.code !== 'kustomize-failed') throw failure;
     return failure.diagnostics[0]?.message;
   }
 }
