@@ -1,7 +1,7 @@
 import type { Argv, Options } from 'yargs';
 import type { SpecOptions } from '../commands/run.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { print, sayFindings, showProgress } from './terminal.js';
+import { sayFindings, show, showProgress } from './terminal.js';
 
 /** Of an option that is given twice, the last counts. */
 const last = <T>(value: T | T[]): T => (Array.isArray(value) ? (value.at(-1) as T) : value);
@@ -57,6 +57,6 @@ export const specOptions = ({ spec, env, component, output }: SpecArguments): Sp
 });
 
 export function printReport(text: string, findings: readonly Diagnostic[]): void {
-  print(text);
+  show(text);
   sayFindings(findings);
 }

@@ -1,51 +1,56 @@
 import type { Progress } from '../commands/run.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { formatAnnotation, formatDiagnostic, withoutControls } from '../diagnostics/format.js';
+import {
+  formatAnnotation,
+  formatDiagnostic,
+  withoutControls,
+  withoutWorkflowCommands,
+} from '../diagnostics/format.js';
+// eslint-disable-next-line @typescript-eslint/no-restricted-imports -- only the command has standard streams
+import { writeStderr, writeStdout } from '../io/standard-streams.js';
 
 const CLEAR_LINE = '\r\x1b[K';
 let showsProgress = false;
 
-/** A closed pipe, as after `| head`, is the reader's choice and no error. */
-function writeTo(stream: NodeJS.WriteStream, text: string): void {
-  if (stream.listenerCount('error') === 0) {
-    stream.on('error', ({ code, message }: NodeJS.ErrnoException) => {
-      if (code === 'EPIPE' || stream === process.stderr) return;
-      say(`error: cannot write the output: ${message}\n  fix: free some space, or send it elsewhere`);
-      process.exit(2);
-    });
-  }
-  stream.write(text);
-}
+const isInActions = (): boolean => process.env.GITHUB_ACTIONS === 'true';
+const forLog = (text: string): string => (isInActions() ? withoutWorkflowCommands(text) : text);
 
 export function clearProgress(): void {
-  if (showsProgress) writeTo(process.stderr, CLEAR_LINE);
+  if (showsProgress) writeStderr(CLEAR_LINE);
   showsProgress = false;
 }
 
-/** Data goes to stdout. */
+/** Data goes to stdout, byte for byte. */
 export function print(text: string): void {
   clearProgress();
-  writeTo(process.stdout, text);
+  writeStdout(text, ({ message }) => {
+    say(`error: cannot write the output: ${message}\n  fix: free some space, or send it elsewhere`);
+    process.exit(2);
+  });
+}
+
+/** A report or a diff goes to stdout too, and often from there to a CI log. */
+export const show = (text: string): void => print(forLog(text));
+
+function sayLines(lines: readonly string[]): void {
+  clearProgress();
+  if (lines.length > 0) writeStderr(`${withoutControls(lines.join('\n'))}\n`);
 }
 
 /** Messages go to stderr. */
-export function say(line: string): void {
-  clearProgress();
-  writeTo(process.stderr, `${withoutControls(line)}\n`);
-}
+export const say = (line: string): void => sayLines([forLog(line)]);
 
-export function sayFindings(findings: readonly Diagnostic[]): void {
-  const annotate = process.env.GITHUB_ACTIONS === 'true';
-  const lines = findings.flatMap((each) => [
-    formatDiagnostic(each),
-    ...(annotate ? [formatAnnotation(each)] : []),
-  ]);
-  if (lines.length > 0) say(lines.join('\n'));
-}
+export const sayFindings = (findings: readonly Diagnostic[]): void =>
+  sayLines(
+    findings.flatMap((each) => [
+      forLog(formatDiagnostic(each)),
+      ...(isInActions() ? [formatAnnotation(each)] : []),
+    ]),
+  );
 
 export function showProgress({ done, total, active }: Progress): void {
   if (!process.stderr.isTTY || process.env.TERM === 'dumb') return;
   const line = `[${done}/${total}] ${active.join(', ')}`;
-  writeTo(process.stderr, CLEAR_LINE + line.slice(0, (process.stderr.columns || 80) - 1));
+  writeStderr(CLEAR_LINE + line.slice(0, (process.stderr.columns || 80) - 1));
   showsProgress = true;
 }

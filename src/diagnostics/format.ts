@@ -6,6 +6,13 @@ export const formatPosition = ({ file, line, column }: Position): string => `${f
 export const withoutControls = (text: string): string =>
   text.replace(/[^\P{Cc}\n\t]/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
 
+/**
+ * GitHub's runner obeys a line that starts with `::` after any indentation, and `##[` anywhere in one. The
+ * escapes are JSON's, so that a JSON report keeps its meaning.
+ */
+export const withoutWorkflowCommands = (text: string): string =>
+  text.replace(/^([^\S\r\n]*):(?=:.*::)/gm, '$1\\u003a').replaceAll('##[', '#\\u0023[');
+
 function subject({ component, environment }: Diagnostic): string {
   if (component === undefined) return '';
   return environment ? `${environment}/${component}: ` : `${component}: `;

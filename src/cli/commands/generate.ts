@@ -3,7 +3,7 @@ import type { GenerateResult } from '../../commands/generate.js';
 import { error, startOf } from '../../diagnostics/diagnostic.js';
 import { count } from '../../diagnostics/format.js';
 import { outputOption, single, specOptions, withSpec } from '../options.js';
-import { print, say, sayFindings } from '../terminal.js';
+import { print, say, sayFindings, show } from '../terminal.js';
 
 function printStream({ files }: GenerateResult): void {
   const parts = files
@@ -21,7 +21,7 @@ async function reportCheck({ files, upToDate }: GenerateResult): Promise<void> {
   const stale = files.filter(({ status }) => status !== 'unchanged');
   const isShown = ({ isLedger }: { isLedger: boolean }): boolean =>
     !isLedger || stale.every((each) => each.isLedger);
-  print(
+  show(
     stale
       .filter(isShown)
       .map(({ name, before, after }) => unifiedDiff(name, before, after))

@@ -4,7 +4,7 @@ import { error, startOf } from '../../diagnostics/diagnostic.js';
 import { InputError } from '../../diagnostics/failure.js';
 import { count } from '../../diagnostics/format.js';
 import { repeated, single } from '../options.js';
-import { print, say, sayFindings } from '../terminal.js';
+import { print, say, sayFindings, show } from '../terminal.js';
 
 const callers = (): Promise<typeof import('../../commands/inject/callers.js')> =>
   import('../../commands/inject/callers.js');
@@ -32,7 +32,7 @@ async function warnOfHelm3({ files: [input] }: InjectResult): Promise<void> {
 async function reportCheck({ files }: InjectResult): Promise<void> {
   const { unifiedDiff } = await import('../../reports/diff.js');
   const stale = files.filter(({ before, after }) => before !== after);
-  print(stale.map(({ name, before, after }) => unifiedDiff(name, before, after)).join(''));
+  show(stale.map(({ name, before, after }) => unifiedDiff(name, before, after)).join(''));
   sayFindings(
     stale.map(({ name, path }) => {
       const fix = path === null ? 'run it without --check' : 'run it with --in-place, and without --check';
