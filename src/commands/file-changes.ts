@@ -4,13 +4,19 @@ import { collecting, throwOnErrors } from '../diagnostics/failure.js';
 import { foldersWithLedger, readLedger } from '../io/ledger.js';
 import { changesIn, isOwnedBy, type OutputFolder } from '../io/output-folder.js';
 import { isWithin, physicalPath, showPath } from '../io/paths.js';
-import { STDIN } from '../io/read.js';
+import { kindOf, STDIN } from '../io/read.js';
 import type { FileChange } from '../io/writer.js';
 import type { Target } from '../spec/model.js';
 import { splitStream } from '../yaml/stream.js';
 import type { Finished } from './jobs.js';
 import type { Emitted } from '../repo/job.js';
+import { namedPaths } from './named-paths.js';
 import type { Run } from './run.js';
+
+export interface Output extends Emitted {
+  /** For each copy among `files`, the path of its original. */
+  originals: ReadonlyMap<string, string>;
+}
 
 const nameOf = ({ component, environment }: Target): string =>
   environment ? `${environment}/${component}` : component;
@@ -52,15 +58,20 @@ function abandonedFolders(run: Run): OutputFolder[] {
   });
 }
 
-function outputFolders(run: Run, finished: readonly Finished<Emitted>[]): OutputFolder[] {
-  return finished.flatMap(({ job: { target, folder }, result: { files, probed } }) => {
+function outputFolders(run: Run, finished: readonly Finished<Output>[]): OutputFolder[] {
+  return finished.flatMap(({ job: { target, folder }, result: { files, originals, probed } }) => {
     if (!files) return [];
     const record = {
       component: target.component,
       environment: target.environment,
       ...(probed && { probed }),
     };
-    return { root: isWithin(folder, run.output) ? run.output : folder, folder, files, record };
+    // To set one item of a list in a release's values, the output repeats the others, secrets included.
+    const values = [...target.helm.values, ...('file' in target.source ? [target.source.file] : [])]
+      .map(({ path }) => path)
+      .filter((path) => kindOf(path) === 'file' && !isWithin(path, folder));
+    const originalsOf = (name: string): string[] => [originals.get(name) ?? values].flat();
+    return { root: isWithin(folder, run.output) ? run.output : folder, folder, files, originalsOf, record };
   });
 }
 
@@ -98,6 +109,28 @@ function editedFiles(finished: readonly Finished<Emitted>[], problems: Diagnosti
   return [...files].map(([file, { before, texts }]) => ({ file, before, after: texts.join('') }));
 }
 
+/** A generated file can come to be a source. It is then neither deleted, nor replaced by a copy or an edit of itself. */
+function sourcesAtRisk(
+  run: Run,
+  generated: readonly FileChange[],
+  edited: readonly FileChange[],
+): Diagnostic[] {
+  const changed = generated.filter(({ before, after }) => before !== null && before !== after);
+  if (changed.length === 0) return [];
+  const physical = (paths: readonly string[]): Set<string> => new Set(paths.map(physicalPath));
+  const read = physical([...run.inputs.paths, ...run.spec.targets.flatMap(namedPaths)]);
+  const rewritten = physical(edited.map(({ file }) => file));
+  return changed.flatMap(({ file, after, originals = [] }) => {
+    const real = physicalPath(file);
+    const isAtRisk = after === null ? read.has(real) : rewritten.has(real) || physical(originals).has(real);
+    if (!isAtRisk) return [];
+    const message = `${showPath(file)} is read as a source, and would be ${after === null ? 'deleted, since it is no longer generated' : 'replaced by generated output'}`;
+    const fix =
+      'to keep it, move it out of the output folder and name it there. Otherwise take it out of the spec or the file that lists it';
+    return error('source-in-output', message, fix);
+  });
+}
+
 const asIfEmpty = ({ root, folder, files }: OutputFolder): FileChange[] =>
   [...files].map(([name, after]) => ({ file: join(folder, name), before: null, after, root }));
 
@@ -105,7 +138,7 @@ const asIfEmpty = ({ root, folder, files }: OutputFolder): FileChange[] =>
  * Every file that a run's results bear on, changed or not, in the order in which to write them. A preview
  * does not look into the output folders.
  */
-export function fileChanges(run: Run, finished: readonly Finished<Emitted>[], preview = false): FileChange[] {
+export function fileChanges(run: Run, finished: readonly Finished<Output>[], preview = false): FileChange[] {
   const problems: Diagnostic[] = [];
   const outputs = outputFolders(run, finished);
   // A release that is edited in place has a folder only while it needs post-render/.
@@ -115,7 +148,7 @@ export function fileChanges(run: Run, finished: readonly Finished<Emitted>[], pr
     : [...abandonedFolders(run).filter(({ folder }) => !written.has(folder)), ...outputs].flatMap(
         (folder) => collecting(problems, () => changesIn(folder, run.spec.file)) ?? [],
       );
-  const changes = [...generated, ...editedFiles(finished, problems)];
-  throwOnErrors(problems);
-  return changes;
+  const edited = editedFiles(finished, problems);
+  throwOnErrors([...problems, ...sourcesAtRisk(run, generated, edited)]);
+  return [...generated, ...edited];
 }

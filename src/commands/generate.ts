@@ -5,7 +5,7 @@ import { emitDepfile } from './depfile.js';
 import { LEDGER } from '../io/ledger.js';
 import { isWithin, showPath } from '../io/paths.js';
 import { MAX_SPEC_BYTES, readStdin } from '../io/read.js';
-import { applyChanges, type FileChange } from '../io/writer.js';
+import { applyChanges, ChangedMeanwhile, type FileChange } from '../io/writer.js';
 import { checkFolders, fileChanges } from './file-changes.js';
 import { runJobs } from './jobs.js';
 import { loadLayouts } from './layouts.js';
@@ -73,19 +73,27 @@ function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]
   };
 }
 
-/** Undefined when a file to be edited was changed by someone else meanwhile. */
 async function attempt(
   run: Run,
   { write = true, preview = false, depfile }: GenerateOptions,
-): Promise<GenerateResult | undefined> {
+): Promise<GenerateResult> {
   checkFolders(run);
   const layoutOf = await loadLayouts(run);
-  const { finished, findings } = await runJobs(run, (planned, { target }) => planned.emit(layoutOf(target)));
+  const { finished, findings } = await runJobs(run, async (planned, { target }) => {
+    const layout = layoutOf(target);
+    return { ...(await planned.emit(layout)), originals: layout.originals };
+  });
   const changes = fileChanges(run, finished, preview);
+  // group_vars cannot ask for an edit in place.
+  if (!preview && !run.spec.isGroupVars) {
+    const edits = finished.flatMap(({ result }) => result.edits ?? []);
+    findings.push(...(await (await import('./stray-marks.js')).strayMarks(run, edits)));
+  }
   if (write && !preview) {
     const all = depfile === undefined ? changes : [...changes, depfileChange(run, depfile, changes)];
-    if (changes.every(({ root, before, after }) => root || before === after)) applyChanges(all);
-    else if (!(await (await import('../io/own-files.js')).applyUnlessChanged(all))) return undefined;
+    const apply = (): void => applyChanges(all, run.output);
+    if (changes.every(({ root, before, after }) => root || before === after)) apply();
+    else await (await import('../io/edit-lock.js')).withEditLock(apply);
   }
   const files = changes.filter(({ before, after }) => before !== null || after !== null).map(describeChange);
   const created = new Set(files.filter(({ status }) => status === 'created').map(({ path }) => path));
@@ -100,15 +108,11 @@ async function attempt(
 /** Writes the Helm values and Kustomize patches of a spec. On an error it throws, and has written nothing. */
 export async function generate(options: GenerateOptions = {}): Promise<GenerateResult> {
   const text = options.text ?? (options.spec === '-' ? await readStdin(MAX_SPEC_BYTES) : undefined);
-  for (let left = ATTEMPTS; left > 0; left--) {
-    const result = await withRun({ ...options, text }, (run) => attempt(run, options));
-    if (result) return result;
+  for (let left = ATTEMPTS - 1; ; left--) {
+    try {
+      return await withRun({ ...options, text }, (run) => attempt(run, options));
+    } catch (failure) {
+      if (!(failure instanceof ChangedMeanwhile) || left === 0) throw failure;
+    }
   }
-  throw new InputError(
-    error(
-      'file-keeps-changing',
-      'a file to be edited in place keeps changing',
-      'run it again once nothing else writes there',
-    ),
-  );
 }

@@ -1,5 +1,6 @@
 import { distinct, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { InputError, throwOnErrors } from '../diagnostics/failure.js';
+import { applyChanges } from '../io/writer.js';
 import type { Toleration } from '../kube/toleration.js';
 import { resourceListIn } from '../repo/documents.js';
 import { Injector } from './inject/injector.js';
@@ -61,10 +62,8 @@ async function replaceFiles(files: readonly InjectedFile[]): Promise<void> {
   const changes = files.flatMap(({ path, before, after }) =>
     path === null || before === after ? [] : { file: path, before, after },
   );
-  if (changes.length === 0 || (await (await import('../io/own-files.js')).applyUnlessChanged(changes)))
-    return;
-  const message = 'a file changed while it was being edited, so nothing was written';
-  throw new InputError(error('file-keeps-changing', message, 'run it again once nothing else writes there'));
+  if (changes.length === 0) return;
+  await (await import('../io/edit-lock.js')).withEditLock(() => applyChanges(changes));
 }
 
 /**

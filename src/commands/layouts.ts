@@ -1,14 +1,39 @@
-import { error, startOf } from '../diagnostics/diagnostic.js';
+import { distinct, error, startOf, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
-import { Layout, type Template } from '../forms/layout.js';
+import { Layout, VARIABLES, type Template } from '../forms/layout.js';
 import { builtInTemplates } from '../io/built-in-templates.js';
+import type { CompiledTemplate } from '../io/templates.js';
 import type { Target } from '../spec/model.js';
 import type { Run } from './run.js';
 
-/** Loads the templates, with the spec's overrides, and returns the way to a target's layout. */
+/** Handlebars reads a name that it is not given as empty, without a word. */
+function unknownVariables(overrides: ReadonlyMap<string, CompiledTemplate>): Diagnostic[] {
+  const check = (name: string, known: readonly string[], includers: readonly string[]): Diagnostic[] => {
+    const { file = '', uses = [] } = includers.includes(name) ? {} : (overrides.get(name) ?? {});
+    return uses.flatMap(({ kind, name: used, line, column }) => {
+      if (kind === 'partial') return check(used, inPartials, [...includers, name]);
+      if (known.includes(used)) return [];
+      const message = `this template is given no variable "${used}", so that reads as empty`;
+      return warning('unknown-variable', message, chooseFrom(used, known), { file, line, column });
+    });
+  };
+  const everywhere = ['component', 'environment'];
+  // A partial may serve several files, and ask which one it is in.
+  const inPartials = [...everywhere, ...new Set(Object.values(VARIABLES).flat())];
+  return distinct([
+    ...check('header', inPartials, []),
+    ...Object.entries(VARIABLES).flatMap(([name, own]) => check(name, [...everywhere, ...own], [])),
+  ]);
+}
+
+/**
+ * Loads the templates, with the spec's overrides, and returns the way to a target's layout. Warnings about them
+ * join those about the spec.
+ */
 export async function loadLayouts({ spec, inputs }: Run): Promise<(target: Target) => Layout> {
   const templates = new Map<string, Template>(builtInTemplates);
+  const doubts: Diagnostic[] = [];
   if (spec.templates) {
     const { compileTemplates } = await import('../io/templates.js');
     const overrides = [...compileTemplates(spec.templates, inputs)];
@@ -26,6 +51,8 @@ export async function loadLayouts({ spec, inputs }: Run): Promise<(target: Targe
       ),
     );
     for (const [name, template] of overrides) templates.set(name, { ...template, isOverride: true });
+    doubts.push(...unknownVariables(new Map(overrides)));
+    spec.diagnostics.push(...doubts);
   }
-  return ({ component, environment }) => new Layout(templates, { component, environment });
+  return ({ component, environment }) => new Layout(templates, { component, environment }, doubts);
 }

@@ -1,8 +1,9 @@
-import { error, startOf } from '../diagnostics/diagnostic.js';
+import { error, startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
-import { isData } from '../kube/path.js';
+import { formatPath, isData } from '../kube/path.js';
 import { loadStream } from '../yaml/load.js';
 import { printYaml } from '../yaml/print.js';
+import { lostList, lostValue } from './read-back.js';
 
 export interface Template {
   file: string;
@@ -14,17 +15,44 @@ export interface Template {
 /** Files in memory, by their paths below a component's folder. */
 export type Files = Map<string, string>;
 
+/** What each file's template is given, beside `component` and `environment`. */
+export const VARIABLES = {
+  'values.yaml': ['values'],
+  'overlay.yaml': ['resources', 'patches'],
+  'component.yaml': ['patches'],
+} as const;
+
 function yamlHelper(value: unknown, { hash }: { hash: { indent?: number } }): string {
   return printYaml(value)
     .replace(/\n$/, '')
     .replace(/^(?=.)/gm, ' '.repeat(hash.indent ?? 0));
 }
 
+/** Reads a template's result back, as the tool that takes it would. */
+function faultOf(text: string, name: string, context: Record<string, unknown>): string | undefined {
+  const isValues = name === 'values.yaml';
+  let documents: unknown[];
+  try {
+    documents = loadStream(text, name, { dialect: isValues ? 'helm' : 'kustomize' });
+  } catch (failure) {
+    return `its result does not parse: ${(failure as Error).message.split('\n')[0]}`;
+  }
+  const [found] = documents;
+  if (documents.length !== 1 || !isData(found)) return 'its result is not one YAML mapping';
+  const lost = isValues ? lostValue(context.values, found) : lostList(context, found);
+  return lost && `its result does not hold the planned ${formatPath(lost)}`;
+}
+
 /** The templates, ready to lay out the files of one component. */
 export class Layout {
+  /** For each copy among the files, the path of the user's file that it repeats. */
+  readonly originals = new Map<string, string>();
+
   constructor(
     private readonly templates: ReadonlyMap<string, Template>,
     private readonly names: { component: string; environment: string | null },
+    /** Warnings about the templates, which may explain why one fails. */
+    private readonly doubts: readonly Diagnostic[] = [],
   ) {}
 
   private expand(name: string, context: object): string {
@@ -42,26 +70,30 @@ export class Layout {
       ? template
       : ([...this.templates.values()].find((each) => each.isOverride) ?? template);
     const fix = 'compare it with the built-in template, and write values with {{yaml value indent=N}}';
-    return new InputError(error('bad-template', `this template is broken: ${cause}`, fix, startOf(file)));
+    return new InputError([
+      error('bad-template', `this template is broken: ${cause}`, fix, startOf(file)),
+      ...this.doubts,
+    ]);
   }
 
   /** The comment at the top of each generated file. */
-  header(): string {
+  private header(): string {
     const text = this.expand('header', {});
     if (!/^\s*[^\s#]/m.test(text)) return text;
     throw this.blame(this.templates.get('header') as Template, 'a header may hold only comments');
   }
 
-  render(name: 'values.yaml' | 'overlay.yaml' | 'component.yaml', context: object): string {
+  /** The entry of `Files` for a copy of the file at `original`. */
+  copy(name: string, original: string, text: string): [string, string] {
+    this.originals.set(name, original);
+    return [name, this.header() + text];
+  }
+
+  render(name: keyof typeof VARIABLES, context: Record<string, unknown>): string {
     const text = this.expand(name, context);
     if (![...this.templates.values()].some((each) => each.isOverride)) return text;
-    let cause = 'its result is not one YAML mapping';
-    try {
-      const documents = loadStream(text, name);
-      if (documents.length === 1 && isData(documents[0])) return text;
-    } catch (failure) {
-      cause = `its result does not parse: ${(failure as Error).message.split('\n')[0]}`;
-    }
-    throw this.blame(this.templates.get(name) as Template, cause);
+    const fault = faultOf(text, name, context);
+    if (fault) throw this.blame(this.templates.get(name) as Template, fault);
+    return text;
   }
 }

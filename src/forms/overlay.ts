@@ -25,14 +25,13 @@ export function emitOverlayOfCopies(
 ): Files {
   const parts = manifests.map(({ path }) => path.split(/[/\\]/));
   const shared = commonFolder(parts);
-  const header = layout.header();
-  const copies = manifests.map(({ text }, index): [string, string] => {
+  const copies = manifests.map(({ path, text }, index) => {
     // With the header, a JSON file is YAML.
     const name = (parts[index] ?? [])
       .slice(shared)
       .join('/')
       .replace(/(?<!\.ya?ml)$/, '.yaml');
-    return [`resources/${name}`, header + forKustomize(text)];
+    return layout.copy(`resources/${name}`, path, forKustomize(text));
   });
   const resources = copies.map(([name]) => name);
   return new Map([['kustomization.yaml', layout.render('overlay.yaml', { resources, patches })], ...copies]);

@@ -13,6 +13,8 @@ export interface OutputFolder {
   root: string;
   folder: string;
   files: ReadonlyMap<string, string>;
+  /** The user's files whose content a file may repeat. */
+  originalsOf?(name: string): string[];
   record: Omit<Ledger, 'spec' | 'files'>;
 }
 
@@ -56,14 +58,20 @@ function ownerOf(folder: string, ledger: Ledger | undefined, spec: string): stri
  * The changes that bring a folder up to date, unchanged files included, in an order that is safe to cut
  * short: at no point is there a file of ours that the ledger does not list.
  */
-export function changesIn({ root, folder, files, record }: OutputFolder, spec: string): FileChange[] {
+export function changesIn(
+  { root, folder, files, originalsOf, record }: OutputFolder,
+  spec: string,
+): FileChange[] {
   const change = (name: string, after: string | null): FileChange => {
     const file = join(folder, name);
     refuseDetours(root, file);
     return { file, before: readTextIfPresent(file), after, root };
   };
   refuseDetours(root, join(folder, LEDGER));
-  const written = [...files].map(([name, text]) => change(name, text));
+  const written = [...files].map(([name, text]) => ({
+    ...change(name, text),
+    originals: originalsOf?.(name),
+  }));
   // Read last: another run writes its ledger before its files.
   const ledger = readLedger(folder);
   const owned = new Set(ledger?.files.map((name) => join(folder, name)));

@@ -4,10 +4,13 @@ import { error, startOf } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
 import { showPath } from './paths.js';
 import { kindOf, notFound, type Inputs, type Located } from './read.js';
+import { usesOf, type TemplateUse } from './template-variables.js';
 import { walk } from './walk.js';
 
 export interface CompiledTemplate {
   file: string;
+  /** Absent where it was compiled ahead of time. */
+  uses?: TemplateUse[];
   render(context: object, options: Handlebars.RuntimeOptions): string;
 }
 
@@ -30,9 +33,10 @@ export function compileTemplates(folder: Located, inputs: Inputs): Map<string, C
         // Handlebars drops the line break after a partial, and counts on the partial's own.
         .replace(/(?<=.)$/, '\n');
       try {
+        const program = Handlebars.parse(text);
         return [
           basename(name, '.hbs'),
-          { file, render: Handlebars.compile(Handlebars.parse(text), COMPILE_OPTIONS) },
+          { file, uses: usesOf(program), render: Handlebars.compile(program, COMPILE_OPTIONS) },
         ];
       } catch (failure) {
         const { message } = failure as Error;

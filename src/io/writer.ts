@@ -1,19 +1,12 @@
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { dirname, join } from 'node:path';
+import { mkdirSync, readFileSync, rmSync, statSync, type Stats } from 'node:fs';
+import { dirname } from 'node:path';
 import { error } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
+import { listed } from '../diagnostics/format.js';
 import { atExit } from './at-exit.js';
 import { isWithin, physicalPath, showPath } from './paths.js';
+import { restrictToReadersOf } from './permissions.js';
+import { overwrite, removeEmptyFolders, StagedFile, sweep, sweepBelow } from './staging.js';
 
 export interface FileChange {
   file: string;
@@ -22,82 +15,139 @@ export interface FileChange {
   after: string | null;
   /** Set for a generated file: folders below this one are removed once empty. Absent for a user's own file. */
   root?: string;
+  /** Files whose content it may repeat. It is no more readable than they are. */
+  originals?: readonly string[];
 }
 
-const STAGED = /^\.tolerate-(\d+)-\d+\.tmp$/;
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (failure) {
-    return (failure as NodeJS.ErrnoException).code === 'EPERM';
+/** A file of the user's is no longer as it was read. Nothing has been written. */
+export class ChangedMeanwhile extends InputError {
+  constructor(file: string) {
+    const message = `${showPath(file)} changed while it was being edited, so nothing was written`;
+    super(error('file-keeps-changing', message, 'run it again once nothing else writes there'));
   }
 }
 
-/** Removes what a killed run had staged. */
-function sweep(folder: string): void {
-  for (const name of existsSync(folder) ? readdirSync(folder) : []) {
-    const pid = Number(STAGED.exec(name)?.[1]);
-    if (pid && (pid === process.pid || !isRunning(pid))) rmSync(join(folder, name), { force: true });
-  }
-}
-
-function removeEmptyFolders(deepest: string, isOurs: (folder: string) => boolean): void {
+function holds(file: string, text: string | null): boolean {
   try {
-    for (let folder = deepest; isOurs(folder); folder = dirname(folder))
-      if (existsSync(folder)) rmdirSync(folder);
+    return readFileSync(file, 'utf8') === text;
   } catch {
-    // It holds something else.
+    return text === null;
   }
+}
+
+function refuseIfChanged({ file, before, root }: FileChange): void {
+  if (!root && !holds(file, before)) throw new ChangedMeanwhile(file);
+}
+
+/** One change on its way to the disk, and back if a later one fails. */
+class Step {
+  private old?: Stats;
+  private staged?: StagedFile;
+  private firstNewFolder?: string;
+  private state: 'waiting' | 'overwriting' | 'done' = 'waiting';
+
+  constructor(readonly change: FileChange) {}
+
+  private stageText(text: string | null): void {
+    const { file, root, originals } = this.change;
+    this.staged = text === null ? undefined : new StagedFile(file, text);
+    this.staged?.write({ old: this.old, originals, isPrecious: !root });
+  }
+
+  private place(text: string | null): void {
+    const { file } = this.change;
+    if (text === null) rmSync(file, { force: true });
+    else if (this.staged?.rename()) this.staged = undefined;
+    else {
+      this.state = 'overwriting';
+      overwrite(file, text);
+    }
+    this.state = 'done';
+  }
+
+  stage(): void {
+    const { file, after } = this.change;
+    this.old = statSync(file, { throwIfNoEntry: false });
+    if (after !== null) this.firstNewFolder = mkdirSync(dirname(file), { recursive: true });
+    this.stageText(after);
+  }
+
+  commit(): void {
+    refuseIfChanged(this.change);
+    this.place(this.change.after);
+  }
+
+  dropStaged(): void {
+    this.staged?.drop();
+  }
+
+  /** Returns whether the file is as it was. */
+  undo(): boolean {
+    const { state, firstNewFolder, change } = this;
+    const { file, before, after } = change;
+    try {
+      this.dropStaged();
+      if (state === 'overwriting' && !holds(file, before)) overwrite(file, before ?? '');
+      if (state === 'done') {
+        // Someone has saved it since, on top of our edit.
+        if (!holds(file, after)) return false;
+        this.stageText(before);
+        this.place(before);
+      }
+    } catch {
+      return false;
+    }
+    if (firstNewFolder) removeEmptyFolders(dirname(file), (folder) => isWithin(folder, firstNewFolder));
+    return true;
+  }
+}
+
+const isBelow =
+  (root: string) =>
+  (folder: string): boolean =>
+    !isWithin(root, folder);
+
+function explain(failure: unknown, file: string, stuck: readonly string[]): InputError {
+  const hasChanged = failure instanceof ChangedMeanwhile;
+  if (hasChanged && stuck.length === 0) return failure;
+  const cause = hasChanged ? 'it changed while it was being edited' : (failure as Error).message;
+  const rest = stuck.length > 0 ? `\nalready changed, and not put back: ${listed(stuck.map(showPath))}` : '';
+  const fix = 'free some space, or check the permissions; then run it again';
+  return new InputError(error('unwritable', `cannot write ${showPath(file)}: ${cause}${rest}`, fix));
 }
 
 /**
- * Applies changes in their order. Every new text is staged beside its file before the first is renamed into
- * place, so a full disk changes nothing, and a killed run leaves each file whole, old or new.
+ * Applies changes in their order, all or none. Every new text is staged beside its file before the first is
+ * renamed into place, so a killed run leaves each file whole, old or new. `output` is where such a run may have
+ * left files that these changes do not come near.
  */
-export function applyChanges(changes: readonly FileChange[]): void {
+export function applyChanges(changes: readonly FileChange[], output?: string): void {
   // A user's own file may be a symlink, which must stay one.
   const all = changes.map((change) =>
     change.root ? change : { ...change, file: physicalPath(change.file) },
   );
-  const staged = new Map<FileChange, string>();
-  const made: [deepest: string, first: string][] = [];
+  const steps = all.filter(({ before, after }) => before !== after).map((change) => new Step(change));
+  for (const { change } of steps) refuseIfChanged(change);
   // While this is pending, Ctrl-C waits for the write to end.
-  const dropStaged = atExit(() => staged.forEach((temporary) => rmSync(temporary, { force: true })));
-  let current = '';
+  const dropStaged = atExit(() => steps.forEach((step) => step.dropStaged()));
+  let current = output ?? '';
   try {
+    if (output) for (const swept of sweepBelow(output)) removeEmptyFolders(swept, isBelow(output));
     for (const folder of new Set(all.map(({ file }) => dirname(file)))) sweep((current = folder));
-    const needed = all.filter(({ before, after }) => before !== after);
-    for (const change of needed) {
-      const { file, before, after, root } = change;
-      if (after === null) continue;
-      const folder = dirname((current = file));
-      const first = mkdirSync(folder, { recursive: true });
-      if (first) made.push([folder, first]);
-      const temporary = join(folder, `.tolerate-${process.pid}-${staged.size}.tmp`);
-      staged.set(change, temporary);
-      const mode = before !== null && !root ? statSync(file).mode : undefined;
-      writeFileSync(temporary, after, { flag: 'wx', mode, flush: !root });
-      if (mode !== undefined) chmodSync(temporary, mode);
+    for (const phase of ['stage', 'commit'] as const) {
+      for (const step of steps) {
+        current = step.change.file;
+        step[phase]();
+      }
     }
-    for (const change of needed) {
-      const temporary = staged.get(change);
-      current = change.file;
-      if (temporary) renameSync(temporary, change.file);
-      else rmSync(change.file, { force: true });
-    }
+    for (const { file, after, originals } of all)
+      if (originals?.length && after !== null) restrictToReadersOf(originals, (current = file));
   } catch (failure) {
+    const stuck = steps.toReversed().flatMap((step) => (step.undo() ? [] : step.change.file));
+    throw explain(failure, current, stuck);
+  } finally {
     dropStaged();
-    for (const [deepest, first] of made.reverse())
-      removeEmptyFolders(deepest, (folder) => isWithin(folder, first));
-    const message = `cannot write ${showPath(current)}: ${(failure as Error).message}`;
-    throw new InputError(
-      error('unwritable', message, 'free some space, or check the permissions; then run it again'),
-    );
   }
-  staged.clear();
-  dropStaged();
-  for (const { file, after, root } of all) {
-    if (root && after === null) removeEmptyFolders(dirname(file), (folder) => !isWithin(root, folder));
-  }
+  for (const { file, after, root } of all)
+    if (root && after === null) removeEmptyFolders(dirname(file), isBelow(root));
 }

@@ -114,6 +114,8 @@ export interface Target {
 export interface Spec {
   /** The file or folder that it was read from, or `<stdin>`. */
   file: string;
+  /** It was read from kubespray's variables. */
+  isGroupVars?: true;
   /** What its relative paths start from. */
   folder: string;
   output: string;

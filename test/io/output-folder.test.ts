@@ -130,3 +130,20 @@ describe('an edited .tolerate.json', () => {
     ]);
   });
 });
+
+describe('a generated file that has become a source', () => {
+  const copy = 'generated/app/resources/web.yaml';
+
+  it.each([
+    ['edited in place', { app: { manifests: copy, emit: 'in-place' } }],
+    ['read by another component', { site: { manifests: copy } }],
+    ['copied onto itself', { app: { manifests: copy } }],
+  ])('is kept when it is %s', async (_, components) => {
+    const p = start();
+    await generate();
+    p.write(spec({ components }));
+    const before = p.snapshot();
+    expect(codesOf(await failureOf(generate()))).toContain('source-in-output');
+    expect(p.snapshot()).toEqual(before);
+  });
+});

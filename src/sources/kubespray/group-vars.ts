@@ -149,6 +149,7 @@ export function readGroupVars(source: string, files: VarsFile[], folder: string)
   const output = join(folder, 'generated');
   return {
     file: source,
+    isGroupVars: true,
     folder,
     output,
     kinds: [],

@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import picomatch from 'picomatch';
+import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { collecting, InputError } from '../diagnostics/failure.js';
+import { isWithin, physicalPath, showPath } from '../io/paths.js';
+import { Inputs, kindOf, MAX_FILE_BYTES, STDIN } from '../io/read.js';
+import { listRepo, tryReadText, workTreeOf } from '../io/repo-files.js';
+import { isGenerated } from '../repo/generated.js';
+import type { DocumentEdit } from '../repo/job.js';
+import { withdraw } from '../yaml/edit/index.js';
+import { loadDocument } from '../yaml/load.js';
+import { splitStream, startOfContent, type RawDocument } from '../yaml/stream.js';
+import { loadSpec } from './load-spec.js';
+import { namedPaths } from './named-paths.js';
+import type { Run } from './run.js';
+
+const MAY_BE_MARKED = /#\s*tolerate/;
+const isYaml = (name: string): boolean => /\.ya?ml$/i.test(name);
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** Whether it has entries to withdraw, also inside a string of values such as Argo CD's. */
+function isMarked(document: RawDocument): boolean {
+  const value = MAY_BE_MARKED.test(document.text) && collecting([], () => loadDocument(document));
+  if (typeof value !== 'object') return false;
+  return (
+    collecting([], () => withdraw(document)) !== document.text ||
+    stringsIn(value).some((text) => isMarked({ ...document, text }))
+  );
+}
+
+/** The YAML files below the spec, or in its whole work tree where its sources do not all lie below it. */
+function filesAround({ spec, inputs }: Run): string[] {
+  const named = spec.targets.flatMap(namedPaths);
+  const staysBelow = named.length > 0 && named.every((path) => isWithin(path, spec.folder));
+  const root = physicalPath((!staysBelow && workTreeOf(spec.folder)) || spec.folder);
+  const read = [...inputs.paths].filter((path) => isYaml(path) && kindOf(path) === 'file');
+  return [
+    ...new Set([...listRepo(root, isYaml).files.map((name) => join(root, name)), ...read.map(physicalPath)]),
+  ];
+}
+
+/** The places that another spec edits in place. None if the file is no spec. */
+async function editedBy(file: string): Promise<string[]> {
+  try {
+    const { targets } = await loadSpec(file, undefined, new Inputs());
+    const named = targets.filter(({ emit }) => emit === 'in-place').flatMap(namedPaths);
+    return named.map((path) => physicalPath(kindOf(path) ? path : picomatch.scan(path).base));
+  } catch (failure) {
+    if (failure instanceof InputError) return [];
+    throw failure;
+  }
+}
+
+/**
+ * Names the documents that keep entries of ours which no component edits any more. They are searched for, since
+ * an edit in place has no record but its marks, and only named, since a mark does not say whose it is.
+ */
+export async function strayMarks(run: Run, edits: readonly DocumentEdit[]): Promise<Diagnostic[]> {
+  if (run.spec.file === STDIN || run.targets.length < run.spec.targets.length) return [];
+  const physical = (path: string): string => run.once(['physical', path], () => physicalPath(path));
+  const edited = new Set(edits.map(({ path, index }) => `${index} ${physical(path)}`));
+  const strays: { file: string; document: RawDocument }[] = [];
+  const maybeSpecs: string[] = [];
+  for (const file of filesAround(run)) {
+    const text = tryReadText(file, MAX_FILE_BYTES) ?? '';
+    if (text.includes('in-place') && file !== physical(run.spec.file)) maybeSpecs.push(file);
+    if (!MAY_BE_MARKED.test(text) || collecting([], () => isGenerated(file, run))) continue;
+    const document = [...splitStream(text, showPath(file))].find(
+      (each, index) => !edited.has(`${index} ${file}`) && isMarked(each),
+    );
+    if (document) strays.push({ file, document });
+  }
+  const theirs = strays.length > 0 ? (await Promise.all(maybeSpecs.map(editedBy))).flat() : [];
+  return strays
+    .filter(({ file }) => !theirs.some((place) => isWithin(file, place)))
+    .map(({ document }) =>
+      warning(
+        'stray-marks',
+        'entries that tolerate added are still here, and no component edits this in place any more',
+        'to withdraw them, generate once with a component for it that has "emit: in-place" and "skip: true". To keep them, delete their "# tolerate" comments',
+        startOfContent(document),
+      ),
+    );
+}
