@@ -77,10 +77,19 @@ export function formatToleration(toleration: Toleration): string {
 export const formatTaint = ({ key, value, effect }: Taint): string =>
   `${key}${value ? `=${value}` : ''}:${effect}`;
 
+/** What `Lt` and `Gt` take for a number: 64 bits, with no leading zero or plus sign. Node affinity is less strict. */
+function comparable(text: unknown): bigint | undefined {
+  if (typeof text !== 'string' || !/^(?:0|-?[1-9]\d{0,18})$/.test(text)) return undefined;
+  const number = BigInt(text);
+  return BigInt.asIntN(64, number) === number ? number : undefined;
+}
+
+/** Only `Exists` may leave out the key. The API server refuses any other such entry, so it tolerates nothing. */
 export const tolerates = (toleration: Toleration, taint: Taint): boolean => {
-  if (toleration.operator !== 'Lt' && toleration.operator !== 'Gt') return matchesAllOf(toleration, taint);
-  if (!/^-?\d+$/.test(taint.value ?? '') || !matchesAllOf({ ...toleration, operator: 'Exists' }, taint))
-    return false;
-  const difference = Number(taint.value) - Number(toleration.value);
-  return toleration.operator === 'Gt' ? difference > 0 : difference < 0;
+  const { key, operator, value } = toleration;
+  if (operator !== 'Lt' && operator !== 'Gt') return matchesAllOf(toleration, taint);
+  if (!key || !matchesAllOf({ ...toleration, operator: 'Exists' }, taint)) return false;
+  const [actual, bound] = [comparable(taint.value), comparable(value)];
+  if (actual === undefined || bound === undefined) return false;
+  return operator === 'Gt' ? actual > bound : actual < bound;
 };
