@@ -6,6 +6,8 @@ import type { ScheduledPool, ScheduledWorkload, ScheduleReport } from './model.j
 
 export interface MatrixCell {
   answer: 'yes' | 'no' | 'blocked' | 'evicted' | 'not checked';
+  /** Whether it can be scheduled there, as a pod that is `evicted` only after a while can. */
+  fits: boolean;
   /** Numbers of footnotes, from 1. */
   notes: number[];
 }
@@ -36,13 +38,16 @@ export function footnoted({ workloads, pools }: ScheduleReport): Matrix {
   const numberOf = (note: string): number => remembered(numbers, note, () => numbers.size + 1);
   const cellOf = (verdict: Verdict): MatrixCell => ({
     answer: verdict.change ?? (verdict.fits ? 'yes' : 'no'),
+    fits: verdict.fits,
     notes: notesOf(verdict).map(numberOf),
   });
   const rows: MatrixCell[][] = [];
   const indexes = new Map<ScheduledWorkload['pools'], number>();
   const rowOf = workloads.map(({ status, pools: verdicts }) => {
     const cellFor = ({ name }: ScheduledPool): MatrixCell =>
-      status === 'not checked' ? { answer: status, notes: [] } : cellOf(verdicts[name] as Verdict);
+      status === 'not checked'
+        ? { answer: status, fits: false, notes: [] }
+        : cellOf(verdicts[name] as Verdict);
     return remembered(indexes, verdicts, () => rows.push(pools.map(cellFor)) - 1);
   });
   return { rows, rowOf, notes: [...numbers.keys()] };

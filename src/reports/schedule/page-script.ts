@@ -3,60 +3,131 @@ export const PAGE_ROWS = 100;
 
 /** Runs in the page. It reads only the document, and writes only text. */
 export const SCRIPT = `
-const filters = document.getElementById('filters');
-const matrix = document.getElementById('matrix');
-const more = document.getElementById('more');
-const noteList = document.getElementById('notes');
-const notes = [...noteList.children].map((item) => item.textContent);
-const rows = [...matrix.querySelector('tbody').rows].map((row) => ({
-  row,
-  name: row.cells[0].textContent.toLowerCase(),
-}));
-const CLASSES = { fits: ['yes'], barred: ['no', 'blocked', 'evicted'], broken: ['blocked', 'evicted'] };
+const [filters, matrix, more, none, why, subject] = ['filters', 'matrix', 'more', 'none', 'why', 'subject'].map(
+  (id) => document.getElementById(id),
+);
+const { words, verdict, pool, reasons, shown } = filters.elements;
+const notes = [...document.querySelectorAll('#notes li')].map((item) => item.textContent);
+const headings = [...matrix.querySelectorAll('thead th')];
+const workloads = [...matrix.querySelectorAll('tbody tr')].map((row) => {
+  const [title, about] = row.firstChild.children;
+  return { row, title, name: (title.textContent + ' ' + about.textContent).toLowerCase() };
+});
 let limit = ${PAGE_ROWS};
+let visible = [];
+let tabStop;
 
-function hasAnswer(row, answer, pool) {
-  if (answer === '') return true;
-  if (answer === 'stuck') return row.className === 'stuck';
-  const cells = pool === '' ? [...row.cells] : [row.cells[pool]];
-  return cells.some((cell) => CLASSES[answer].includes(cell.className));
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+// A row gets its button and the words of its footnotes when it is first shown.
+function equip(workload) {
+  const { row, title } = workload;
+  if (workload.button) return;
+  workload.button = element('button', { tabIndex: -1, ariaHasPopup: 'dialog' });
+  title.replaceWith(workload.button);
+  workload.button.append(title);
+  for (const numbers of row.querySelectorAll('sup')) {
+    const texts = numbers.textContent.split(',').map((number) => notes[number - 1]);
+    numbers.parentNode.title = texts.join('\\n');
+    numbers.after(...texts.map((textContent) => element('small', { textContent })));
+  }
 }
 
-function spellOutNotes(row) {
-  for (const mark of row.querySelectorAll('sup')) {
-    const texts = mark.textContent.split(',').map((number) => notes[number - 1]);
-    mark.parentNode.title = texts.join('\\n');
-    mark.replaceWith(...texts.map((textContent) => Object.assign(document.createElement('small'), { textContent })));
-  }
+function markChosenColumn() {
+  for (const cell of matrix.querySelectorAll('.chosen')) cell.classList.remove('chosen');
+  if (pool.value === '') return;
+  headings[pool.value].classList.add('chosen');
+  for (const { row } of visible) row.cells[pool.value].classList.add('chosen');
+}
+
+// All the rows share one tab stop, so that Tab gets past them in one step.
+function moveTabStop(workload) {
+  if (tabStop) tabStop.button.tabIndex = -1;
+  tabStop = workload;
+  if (tabStop) tabStop.button.tabIndex = 0;
+}
+
+function focusRow(workload) {
+  moveTabStop(workload);
+  workload.button.focus({ preventScroll: true });
+  matrix.style.scrollPaddingTop = headings[0].offsetHeight + 'px';
+  workload.row.firstChild.scrollIntoView({ block: 'nearest' });
 }
 
 function show() {
-  const { words, answer, pool, reasons, shown } = filters.elements;
   const wanted = words.value.toLowerCase().split(/\\s+/);
-  let matching = 0;
-  for (const { row, name } of rows) {
-    const matches = wanted.every((word) => name.includes(word)) && hasAnswer(row, answer.value, pool.value);
-    const isShown = matches && ++matching <= limit;
-    if (isShown) spellOutNotes(row);
-    row.toggleAttribute('hidden', !isShown);
+  const [mark, column] = [verdict.value, pool.value];
+  const hasVerdict = (row) => mark === '' || (column === '' ? row : row.cells[column]).classList.contains(mark);
+  const matching = [];
+  for (const workload of workloads) {
+    const { row, name } = workload;
+    const matches = wanted.every((word) => name.includes(word)) && hasVerdict(row);
+    row.toggleAttribute('hidden', !matches);
+    if (matches) row.classList.toggle('later', matching.push(workload) > limit);
   }
-  matrix.classList.toggle('terse', !reasons.checked);
-  more.hidden = matching <= limit;
-  shown.value = matching + ' of ' + rows.length + ' workloads' + (more.hidden ? '' : ', first ' + limit + ' shown');
+  visible = matching.slice(0, limit);
+  visible.forEach(equip);
+  markChosenColumn();
+  matrix.classList.toggle('reasons', reasons.checked);
+  none.hidden = matching.length > 0;
+  more.hidden = matching.length <= limit;
+  shown.replaceChildren(
+    matching.length + ' of ' + workloads.length + ' workloads',
+    element('span', { textContent: more.hidden ? '' : ', first ' + limit + ' shown' }),
+  );
+}
+
+function showFromTop() {
+  limit = ${PAGE_ROWS};
+  show();
+  moveTabStop(visible[0]);
+  matrix.scrollTop = 0;
+  if (pool.value === '') return;
+  matrix.style.scrollPaddingLeft = headings[0].offsetWidth + 'px';
+  headings[pool.value].scrollIntoView({ block: 'nearest', inline: 'nearest' });
+}
+
+function explain({ row, button }) {
+  const [heading, ...cells] = row.cells;
+  const [, ...about] = heading.cloneNode(true).childNodes;
+  subject.replaceChildren(button.textContent, ...about);
+  const answers = cells.map((cell, index) => {
+    const answer = element('div', { className: cell.className });
+    answer.append(element('dt', { textContent: headings[index + 1].firstChild.textContent }), element('dd'));
+    answer.lastChild.append(...cell.cloneNode(true).childNodes);
+    return answer;
+  });
+  const distance = (answer) => ['.evicted, .blocked', '.fits', '.near', '*'].findIndex((mark) => answer.matches(mark));
+  why.querySelector('dl').replaceChildren(...answers.sort((one, other) => distance(one) - distance(other)));
+  why.showModal();
 }
 
 filters.addEventListener('submit', (event) => event.preventDefault());
-filters.addEventListener('input', ({ target }) => {
-  const { answer, pool } = filters.elements;
-  if (target === pool && pool.value !== '' && answer.value === '') answer.value = 'fits';
-  limit = ${PAGE_ROWS};
-  show();
+filters.addEventListener('input', () => {
+  showFromTop();
+  filters.scrollIntoView({ block: 'nearest' });
 });
 more.addEventListener('click', () => {
+  const firstNew = limit;
   limit *= 2;
   show();
+  focusRow(visible[firstNew]);
+  visible[firstNew].row.firstChild.scrollIntoView({ block: 'center' });
 });
-filters.hidden = false;
-noteList.hidden = true;
-show();
+matrix.addEventListener('click', ({ target }) => {
+  const workload = visible.find(({ row }) => row.contains(target));
+  const isSelectingText = !target.closest('button') && !getSelection().isCollapsed;
+  if (!workload || isSelectingText) return;
+  focusRow(workload);
+  explain(workload);
+});
+matrix.addEventListener('keydown', (event) => {
+  const at = visible.findIndex(({ button }) => button === event.target);
+  const next = visible[{ ArrowUp: at - 1, ArrowDown: at + 1, Home: 0, End: visible.length - 1 }[event.key]];
+  if (at === -1 || !next) return;
+  event.preventDefault();
+  focusRow(next);
+});
+// On the way Back, a browser refills the controls after this script has run, and fires no input event.
+addEventListener('pageshow', ({ persisted }) => persisted || showFromTop());
 `;

@@ -1,83 +1,66 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { count, formatPosition, listed, withoutControls } from '../../diagnostics/format.js';
-import { componentCell } from '../table.js';
-import { footnoted, limits, poolSize, poolTaints, summary, type MatrixCell } from './cells.js';
-import type { ScheduledPool, ScheduledWorkload, ScheduleReport } from './model.js';
-import { PAGE_ROWS, SCRIPT } from './page-script.js';
-import { STYLE } from './page-style.js';
+import { count, formatPosition, listed } from '../../diagnostics/format.js';
+import { footnoted, limits, poolSize, poolTaints, summary } from './cells.js';
+import { each, lines, text } from './html.js';
+import type { ScheduledPool, ScheduleReport } from './model.js';
+import { SCRIPT } from './page-script.js';
+import { NO_SCRIPT_STYLE, STYLE } from './page-style.js';
+import { matrixTable, type Mark } from './page-table.js';
 
 const MOST_NODES = 50;
 const OPEN_FINDINGS = 20;
-/** With more, reasons in the cells would push most pools off the screen. They are still tooltips. */
-const POOLS_WITH_REASONS = 6;
+/** In a larger matrix, reasons in every cell would push most of it off the screen. */
+const MOST_WITH_REASONS = { pools: 5, workloads: 8 };
 
-const ENTITIES: Record<string, string> = {
-  '&': '&amp;',
-  '<': '&lt;',
-  '>': '&gt;',
-  '"': '&quot;',
-  "'": '&#39;',
-};
-
-/** All of users' text goes through this, and none of it into a script or a style. */
-const text = (raw: string): string =>
-  withoutControls(raw).replace(/[&<>"']/g, (sign) => ENTITIES[sign] ?? '');
-
-const each = <T>(items: readonly T[], write: (item: T, index: number) => string): string =>
-  items.map(write).join('');
-
-const lines = (items: readonly string[]): string => each(items, (item) => `<small>${text(item)}</small>`);
-
-const cell = ({ answer, notes }: MatrixCell): string =>
-  `<td class="${answer.replace(' ', '-')}"><b>${answer}</b>${notes.length > 0 ? `<sup>${notes.join(',')}</sup>` : ''}</td>`;
-
-function row(workload: ScheduledWorkload, cells: string, index: number): string {
-  const { kind, namespace, name, status } = workload;
-  const title =
-    kind === null ? '(no pod seen)' : `${namespace === null ? '' : `${namespace}/`}${name ?? '(no name)'}`;
-  const about = [kind, componentCell(workload)].filter(Boolean).join(' · ');
-  const isStuck = status === 'nowhere to run';
-  return `<tr${isStuck ? ' class="stuck"' : ''}${index < PAGE_ROWS ? '' : ' hidden'}><th scope="row">${text(title)} ${
-    isStuck ? '<mark>nowhere to run</mark> ' : ''
-  }${lines([about])}</th>${cells}</tr>\n`;
-}
-
-function finding({ severity, message, fix, at, component, environment }: Diagnostic): string {
-  const place = [at && formatPosition(at), [environment, component].filter(Boolean).join('/')].filter(
-    Boolean,
-  );
-  return `<li class="${severity}"><b>${severity}</b><div><p>${text(message)}</p>${lines([
-    [`Fix: ${fix}`, ...place].join(' · '),
-  ])}</div></li>\n`;
-}
-
-function poolDetails(pool: ScheduledPool, report: ScheduleReport): string {
-  const labels = Object.entries(pool.labels).map(([key, value]) => `${key}=${value}`);
-  const nodes = pool.source === 'nodes' ? [listed(report.nodes[pool.name] ?? [], MOST_NODES)] : [];
-  return `<dt>${text(pool.name)}</dt><dd>${lines([poolSize(pool, report), ...nodes])}</dd><dd>${lines([
-    ...labels,
-    ...pool.requirements,
-  ])}</dd>\n`;
-}
-
-const controls = ({ pools }: ScheduleReport): string => `<form id="filters" hidden>
+function controls({ pools, workloads }: ScheduleReport): string {
+  const triesTaint = pools.some(({ addedTaints }) => addedTaints.length > 0);
+  const verdicts: Record<Mark, string | false> = {
+    fits: 'Can run',
+    barred: 'Cannot run',
+    evicted: triesTaint && 'Evicted by a new taint',
+    blocked: triesTaint && 'Blocked by a new taint',
+    unchecked: workloads.some(({ status }) => status === 'not checked') && 'Not checked',
+  };
+  const isSmall = pools.length <= MOST_WITH_REASONS.pools && workloads.length <= MOST_WITH_REASONS.workloads;
+  return `<form id="filters" role="search">
 <input type="search" name="words" placeholder="Filter by name, kind or component" aria-label="Filter workloads">
-<select name="answer" aria-label="Verdict"><option value="">Any verdict</option>
-<option value="stuck">Nowhere to run</option><option value="fits">Can run</option><option value="barred">Cannot run</option>
-${pools.some(({ addedTaints }) => addedTaints.length > 0) ? '<option value="broken">Broken by a new taint</option>' : ''}</select>
+<select name="verdict" aria-label="Verdict"><option value="">Any verdict</option>
+${each(Object.entries(verdicts), ([mark, label]) => (label ? `<option value="${mark}">${label}</option>` : ''))}</select>
 <select name="pool" aria-label="Pool"><option value="">on any pool</option>
 ${each(pools, ({ name }, index) => `<option value="${index + 1}">on ${text(name)}</option>`)}</select>
-<label><input type="checkbox" name="reasons"${pools.length <= POOLS_WITH_REASONS ? ' checked' : ''}> Reasons</label>
-<output name="shown" aria-live="polite"></output>
+<label><input type="checkbox" name="reasons"${isSmall ? ' checked' : ''}> Reasons</label>
+<output name="shown"></output>
 </form>`;
+}
+
+function finding({ message, fix, at, component, environment }: Diagnostic): string {
+  const place = [at && formatPosition(at), [environment, component].filter(Boolean).join('/')];
+  return `<li><p>${text(message)}</p>${lines([[`Fix: ${fix}`, ...place.filter(Boolean)].join(' · ')])}</li>\n`;
+}
+
+/** Each severity folds apart, so that hundreds of notices do not hide a few errors. */
+const findingLists = ({ findings }: ScheduleReport): string =>
+  each([...new Set(findings.map(({ severity }) => severity))], (severity) => {
+    const alike = findings.filter((one) => one.severity === severity);
+    return `<details class="${severity}"${alike.length <= OPEN_FINDINGS ? ' open' : ''}>
+<summary>${count(alike.length, severity)}</summary><ul>${each(alike, finding)}</ul></details>\n`;
+  });
+
+function poolDetails(pool: ScheduledPool, report: ScheduleReport): string {
+  const nodes = pool.source === 'nodes' ? [listed(report.nodes[pool.name] ?? [], MOST_NODES)] : [];
+  const labels = Object.entries(pool.labels).map(([key, value]) => `${key}=${value}`);
+  const part = (title: string, items: string[]): string =>
+    `<dd>${title}${lines(items.length > 0 ? items : ['none'])}</dd>`;
+  return `<div><dt>${text(pool.name)}</dt><dd>${poolSize(pool, report)}${lines(nodes)}</dd>${part(
+    'Taints',
+    poolTaints(pool),
+  )}${part('Labels', [...labels, ...pool.requirements])}</div>\n`;
+}
 
 /** One file that loads nothing. It can be read without its script, which adds the filters. */
 export function schedulePage(report: ScheduleReport): string {
-  const { workloads, pools, findings } = report;
-  const { rows, rowOf, notes } = footnoted(report);
-  const verdicts = rows.map((cells) => each(cells, cell));
-  const heading = (pool: ScheduledPool): string =>
-    `<th scope="col">${text(pool.name)}${lines([poolSize(pool, report), ...poolTaints(pool)])}</th>`;
+  const { ok, pools, findings } = report;
+  const matrix = footnoted(report);
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -86,22 +69,30 @@ export function schedulePage(report: ScheduleReport): string {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>tolerate schedule</title>
 <style>${STYLE}</style>
-<noscript><style>tr[hidden] { display: table-row }</style></noscript>
+<style id="no-script">${NO_SCRIPT_STYLE}</style>
+<script>document.getElementById('no-script').remove()</script>
 </head>
 <body>
-<h1>Where workloads can run</h1>
-<p>${summary(report)}</p>
+<main>
+<div id="overview">
+<header><h1>Where workloads can run</h1>
+<p${ok ? '' : ' class="failed"'}>${summary(report)}</p>
+<nav><a href="#findings">${count(findings.length, 'finding')}</a> <a href="#pools">${count(pools.length, 'pool')}</a></nav></header>
 ${controls(report)}
-<div id="matrix" tabindex="0"><table>
-<thead><tr><th scope="col">Workload</th>${each(pools, heading)}</tr></thead>
-<tbody>
-${each(workloads, (workload, index) => row(workload, verdicts[rowOf[index] ?? 0] ?? '', index))}</tbody>
-</table><button id="more" hidden>Show more</button></div>
-<ol id="notes">${each(notes, (note) => `<li>${text(note)}</li>`)}</ol>
-<details${findings.length <= OPEN_FINDINGS ? ' open' : ''}><summary>${count(findings.length, 'finding')}</summary>
-<ul id="findings">${each(findings, finding)}</ul></details>
-<details><summary>${count(pools.length, 'pool')}</summary><dl>${each(pools, (pool) => poolDetails(pool, report))}</dl></details>
+<div id="matrix" role="region" aria-label="Workloads" tabindex="0">${matrixTable(report, matrix)}
+<p id="none" hidden>No workload matches these filters.</p><button id="more" hidden>Show more</button></div>
+<small id="hint">Select a workload for its reasons; <b class="fits">yes*</b> has a caveat.${
+    ok ? '' : ' <b class="near">no</b> marks a pool that a toleration would open.'
+  }</small>
+</div>
+<ol id="notes">${each(matrix.notes, (note) => `<li>${text(note)}</li>`)}</ol>
+<h2 id="findings">Findings</h2>
+${findingLists(report) || '<p>There are none.</p>'}
+<h2 id="pools">Pools</h2>
+<dl>${each(pools, (pool) => poolDetails(pool, report))}</dl>
+</main>
 <footer>${limits(report)}</footer>
+<dialog id="why" closedby="any" aria-labelledby="subject"><form method="dialog"><h2 id="subject"></h2><button>Close</button></form><dl></dl></dialog>
 <script>${SCRIPT}</script>
 </body>
 </html>
