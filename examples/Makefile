@@ -2,13 +2,16 @@
 # make check      Fail if a generated file is stale or missing.
 # make verify     Build the generated files with kustomize, and check every pod.
 #
-# In a checkout: make TOLERATE='node ../dist/tolerate.cjs'
+# Only generate writes, so start with: make generate verify
+# In a checkout, add: TOLERATE='node ../dist/tolerate.cjs'
 TOLERATE ?= tolerate
 EXAMPLES := kubespray local-volume manager hosted-csi
-DEPFILES := $(EXAMPLES:%=%/generated/tolerate.d)
 
 .PHONY: generate check verify
-generate: $(DEPFILES)
+# Goals run in the order given, under -j too.
+.NOTPARALLEL:
+
+generate: $(EXAMPLES:%=%/generated/tolerate.d)
 
 # The depfile is the target, since a generated file that has not changed keeps its time.
 %/generated/tolerate.d:
@@ -17,10 +20,8 @@ generate: $(DEPFILES)
 check:
 	set -e; for name in $(EXAMPLES); do $(TOLERATE) generate $$name -o $$name/generated --check; done
 
-verify: generate
+verify:
 	set -e; for name in $(EXAMPLES); do $(TOLERATE) verify $$name -o $$name/generated; done
 
-# make brings an included file up to date first, and check must write nothing.
-ifneq ($(MAKECMDGOALS),check)
-include $(wildcard $(DEPFILES))
-endif
+# With "/./" make does not see that it could remake these, which it would do before any goal.
+-include $(EXAMPLES:%=%/generated/./tolerate.d)

@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync } from 'node:fs';
+import { appendFileSync, cpSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { generate } from '../src/index.js';
@@ -68,13 +68,15 @@ it.skipIf(!tools.make || !tools.kustomize)(
   'the Makefile generates what has changed, checks and verifies',
   () => {
     const p = copyOf('.');
-    const make = (goal) => p.exec(tools.make, [goal, `TOLERATE="${process.execPath}" "${bin}"`]);
+    const make = (...goals) => p.exec(tools.make, [...goals, `TOLERATE="${process.execPath}" "${bin}"`]);
     const remade = () => make('generate').match(/(?<= generate )\S+/g);
     expect(remade()).toEqual(['kubespray', 'local-volume', 'manager', 'hosted-csi']);
     expect(remade()).toBe(null);
     appendFileSync('hosted-csi/hosted-control-plane.yaml', '    - {key: late, operator: Exists}\n');
-    expect(() => make('check')).toThrow('this file is stale');
+    expect(() => make('-j4', 'check', 'verify')).toThrow('this file is stale');
     expect(remade()).toEqual(['hosted-csi']);
+    rmSync('kubespray/generated/cilium/values.yaml');
+    expect(remade()).toEqual(['kubespray']);
     make('check');
     expect(make('verify').match(/ ok$/gm)).toHaveLength(3);
   },

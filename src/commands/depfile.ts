@@ -8,9 +8,19 @@ const escape = (path: string): string =>
 /** Only in a target does `%` start a pattern. */
 const asTarget = (escaped: string): string => escaped.replaceAll('%', '\\%');
 
-/** A make rule. Each input gets an empty rule too, so that deleting one does not stop make. */
-export function emitDepfile(targets: readonly string[], inputs: readonly string[]): string {
-  const prerequisites = inputs.map(escape).sort();
-  const rule = [`${targets.map(escape).map(asTarget).join(' ')}:`, ...prerequisites].join(' \\\n  ');
-  return `${[rule, ...prerequisites.map((path) => `${asTarget(path)}:`)].join('\n')}\n`;
+const rule = (targets: readonly string[], prerequisites: readonly string[]): string =>
+  [`${targets.map(asTarget).join(' ')}:`, ...prerequisites].join(' \\\n  ');
+
+/**
+ * Rules that put the depfile out of date when an input or an output is changed or deleted. Each input gets an
+ * empty rule, so that deleting one does not stop make.
+ */
+export function emitDepfile(depfile: string, outputs: readonly string[], inputs: readonly string[]): string {
+  const [self, written, read] = [escape(depfile), outputs.map(escape), inputs.map(escape).sort()];
+  const rules = [
+    rule([self, ...written], read),
+    rule([self], written),
+    ...read.map((path) => rule([path], [])),
+  ];
+  return `${rules.join('\n')}\n`;
 }

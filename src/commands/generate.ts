@@ -68,7 +68,7 @@ function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]
   return {
     file,
     before: null,
-    after: emitDepfile([file, ...outputs].map(showPath), inputs.map(showPath)),
+    after: emitDepfile(showPath(file), outputs.map(showPath), inputs.map(showPath)),
     root: file,
   };
 }
