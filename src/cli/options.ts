@@ -38,7 +38,7 @@ export interface SpecArguments {
 export const withSpec = (yargs: Argv) =>
   yargs
     .positional('spec', {
-      describe: 'A spec, kubespray group_vars (a file or a folder), or - for standard input',
+      describe: 'A spec, a kubespray inventory, or - for standard input',
       defaultDescription: 'tolerate.yaml',
       type: 'string',
     })

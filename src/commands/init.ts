@@ -12,7 +12,6 @@ import { discover } from './init/discover.js';
 import { REASONS, type Reason } from '../repo/scan/candidate.js';
 import { addTo, Repo } from '../repo/repo.js';
 import { readFlags } from '../spec/flags.js';
-import { findInventories } from '../sources/kubespray/discover.js';
 import { Selection } from './init/selection.js';
 import { DEFAULT_SPEC } from './load-spec.js';
 
@@ -100,8 +99,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   checkFolder(folder);
   const file = join(folder, DEFAULT_SPEC);
   const repo = new Repo(physicalPath(folder));
-  const { candidates, lists } = discover(repo);
-  const inventories = findInventories(repo);
+  const { candidates, lists, notices } = discover(repo);
 
   const findings = write && isTaken(file) ? [specExists(file)] : [];
   const sets = new Map([
@@ -115,12 +113,13 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   );
   const tolerations = flags.additions.flatMap((addition) => (addition.origin ? [] : addition.tolerations));
   const selection = new Selection(only, repo.root);
-  const chosen = selection.choose([...candidates, ...inventories.candidates], findings);
+  const chosen = selection.choose(candidates, findings);
   throwOnErrors(findings);
 
   const selected = new Set(chosen.map(({ candidate }) => candidate));
+  const topLayer = { ...(use.length > 0 && { use }), ...(tolerations.length > 0 && { tolerations }) };
   const components = chosen.flatMap(({ candidate, ...choice }) => {
-    const description = candidate.describe({ ...choice, selected });
+    const description = candidate.describe({ ...choice, selected, topLayer });
     return description ? { name: choice.name, ...description } : [];
   });
   const isRelevant = (path: string): boolean => components.length === 0 || selection.hasPath(path);
@@ -130,7 +129,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     .sort((a, b) => (a.path < b.path ? -1 : 1));
   findings.push(
     ...noticesOf(passedOver, folder),
-    ...[...inventories.notices].flatMap(([path, each]) => (isRelevant(path) ? each : [])),
+    ...[...notices].flatMap(([path, each]) => (isRelevant(path) ? each : [])),
   );
   if (components.length === 0) throw new InputError([...findings, nothingFound(folder)]);
   for (const { name, doubt } of components) {

@@ -2,21 +2,24 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, throwOnErrors } from '../diagnostics/failure.js';
 import { showPath } from '../io/paths.js';
 import { MAX_SPEC_BYTES } from '../io/read.js';
+import { readFromInventory } from '../sources/kubespray/from.js';
 import { readFromFile } from '../spec/from.js';
 import type { Addition, Layer, Target } from '../spec/model.js';
 import type { Run } from './run.js';
 
-/** A target with the files that its layers take tolerations `from` read in. */
+/** A target with the files and variables that its layers take tolerations `from` read in. */
 export function withFromFiles(target: Target, run: Run, findings: Diagnostic[]): Target {
   const problems: Diagnostic[] = [];
   const readAddition = (addition: Addition): Addition => {
-    const { from } = addition;
+    const { from, variable } = addition;
     if (!from) return addition;
-    const { tolerations = [], diagnostics } = run.once(['from', from], () => {
+    const { tolerations = [], diagnostics } = run.once(['from', from, variable], () => {
       const diagnostics: Diagnostic[] = [];
       const name = { path: showPath(from.path), at: from.at };
       const read = (): Addition['tolerations'] =>
-        readFromFile(run.inputs.read(from, MAX_SPEC_BYTES), name, run.kinds, diagnostics);
+        variable === undefined
+          ? readFromFile(run.inputs.read(from, MAX_SPEC_BYTES), name, run.kinds, diagnostics)
+          : readFromInventory(from, variable, run.inputs, diagnostics);
       return { tolerations: collecting(diagnostics, read), diagnostics };
     });
     problems.push(...diagnostics);

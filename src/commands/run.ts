@@ -18,7 +18,7 @@ export interface Progress {
 
 /** What every command that reads a spec takes. Paths are relative to the current folder. */
 export interface SpecOptions {
-  /** A spec, kubespray group_vars (a file or a folder), or `-` for standard input. Default: tolerate.yaml. */
+  /** A spec, a kubespray inventory, or `-` for standard input. Default: tolerate.yaml. */
   spec?: string;
   /** The text of the spec, to be read as if it stood at `spec`. */
   text?: string;

@@ -81,6 +81,7 @@ function nameParts(pool: string, parts: readonly Alike[]): NodeGroup[] {
       sharedLabels: sharedLabels(members),
       taints: first.taints,
       cordoned: first.cordoned,
+      ...(first.isUnlisted && { isUnlisted: first.isUnlisted }),
       nodes: members.map(({ name }) => name),
     });
   });

@@ -11,6 +11,8 @@ export interface Pool {
 /** One real node, with all its labels. */
 export interface ClusterNode extends Pool {
   cordoned: boolean;
+  /** For a node that is only described: labels that it gets without the description saying so. */
+  isUnlisted?: (key: string) => boolean;
 }
 
 /** A pool that workloads are tried on: real nodes that are alike, or a description of nodes. */

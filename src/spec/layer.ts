@@ -6,7 +6,7 @@ import { labelsOf, type Cursor } from './cursor.js';
 import type { Definitions } from './definitions.js';
 import type { Addition, Layer, Rule } from './model.js';
 import { readToleration } from './tolerations.js';
-import type { TypedLayer, TypedRule } from './typed.js';
+import type { TypedFrom, TypedLayer, TypedRule } from './typed.js';
 
 export const LAYER_KEYS = [
   'mode',
@@ -38,6 +38,15 @@ export function lookUp<T>(
   return cursor.fail(`unknown-${noun}`, `there is no ${noun} named "${name}"`, fix);
 }
 
+function readFrom(typed: TypedFrom, item: Cursor): Addition | undefined {
+  const unread = { tolerations: [], at: item.at };
+  if (typeof typed === 'string') return { origin: `from ${typed}`, from: item.file(typed), ...unread };
+  const { kubespray, variable } = typed;
+  // The schema check has reported a key that is missing or wrong.
+  if (!kubespray || !variable) return undefined;
+  return { origin: `${variable} of ${kubespray}`, from: item.file(kubespray), variable, ...unread };
+}
+
 export function readLayer(
   name: string,
   typed: TypedLayer,
@@ -64,12 +73,7 @@ export function readLayer(
       const forKnownTaints = tolerations === BUILT_IN_SETS.get('control-plane');
       return tolerations && { origin: `set ${set}`, tolerations, forKnownTaints, at: item.at };
     }),
-    ...cursor.in('from').items(typed.from, (file, item) => ({
-      origin: `from ${file}`,
-      tolerations: [],
-      from: item.file(file),
-      at: item.at,
-    })),
+    ...cursor.in('from').items(typed.from, readFrom),
     ...cursor
       .in('allowOn')
       .items(typed.allowOn, (each, item) => poolAddition(lookUp('pool', pools, each, item), item)),

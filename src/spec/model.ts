@@ -21,6 +21,8 @@ export interface Addition {
   forKnownTaints?: boolean;
   /** A file to take them from. `tolerations` is empty until that has been read. */
   from?: FileReference;
+  /** With this, `from` is a kubespray inventory. */
+  variable?: string;
   at?: Position;
 }
 

@@ -7,11 +7,13 @@ import type { Form } from './model.js';
 export type OneOrMany<T> = T | (T | undefined)[] | null;
 export type Named<T> = Record<string, T | null | undefined> | null;
 
+export type TypedFrom = string | { kubespray: string; variable: string };
+
 export interface TypedLayer {
   mode?: 'merge' | 'replace';
   remove?: OneOrMany<string>;
   use?: OneOrMany<string>;
-  from?: OneOrMany<string>;
+  from?: OneOrMany<TypedFrom>;
   allowOn?: OneOrMany<string>;
   runOn?: string;
   tolerations?: OneOrMany<string | Data>;

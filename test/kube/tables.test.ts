@@ -2,9 +2,8 @@ import { expect, it } from 'vitest';
 import { generate, verify } from '../../src/index.js';
 import { KINDS, patternOf } from '../../src/kube/kinds.js';
 import { EVERY, getAt, withAt } from '../../src/kube/path.js';
-import { ADDONS } from '../../src/sources/kubespray/variables.js';
 import { enter } from '../support/library.js';
-import { byName, exists, kustomization, stream, workload } from '../support/objects.js';
+import { exists, stream } from '../support/objects.js';
 import { tools } from '../support/project.js';
 
 // Some operators' defaults cover every taint of the other two effects.
@@ -44,24 +43,6 @@ it.skipIf(!tools.kustomize)('patches every pod of every kind, and keeps its defa
     }
   }
   expect((await verify()).ok).toBe(true);
-});
-
-const variables = ADDONS.flatMap((addon) =>
-  addon.workloads ? addon.variables.map((variable) => [variable.name, variable, addon]) : [],
-);
-
-it.skipIf(!tools.kustomize).each(variables)('patches what %s feeds', async (name, { adds }, addon) => {
-  const nameOf = (shipped) => `${addon.namespace ?? 'chosen'}/${shipped.name}`;
-  const objects = addon.workloads.map((each) =>
-    workload(each.kind, nameOf(each), { tolerations: each.tolerations }),
-  );
-  const p = enter({
-    'all.yml': withAt({}, patternOf(name), [ours]),
-    ...kustomization('deploy', objects, { components: [`../generated/${addon.component}`] }),
-  });
-  await generate({ spec: 'all.yml' });
-  const wanted = addon.workloads.map((each) => [nameOf(each), [...((adds && each.tolerations) || []), ours]]);
-  expect(byName(p.build('deploy'))).toEqual(Object.fromEntries(wanted));
 });
 
 it('has docs/kinds.md printed from the table', async () => {

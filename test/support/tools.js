@@ -18,6 +18,7 @@ export const prefixes = {
     'actionlint',
   ],
   helm3: ['kubernetes-helm<4'],
+  ansible: ['ansible-core'],
 };
 
 function isExecutable(file) {
@@ -53,6 +54,8 @@ export function findTools() {
     scheduler: find('kube-scheduler'),
     controllerManager: find('kube-controller-manager'),
     actionlint: find('actionlint'),
+    ansible: find('ansible'),
+    ansibleInventory: find('ansible-inventory'),
     chromium: find('chromium'),
     make: find('make'),
   };

@@ -8,8 +8,6 @@ export interface FirstComponent {
   name: string;
   /** Its keys, as the spec has them. */
   settings: Data;
-  /** Tolerations of its own. */
-  tolerations?: readonly Toleration[];
   note?: string;
   doubt?: string;
   step?: string;
@@ -54,14 +52,13 @@ function spelled(toleration: Toleration): string | Toleration {
   return isSame ? text : toleration;
 }
 
-function componentLines({ name, settings, tolerations, note, doubt, step }: FirstComponent): string[] {
-  const keys = { ...settings, ...(tolerations && { tolerations: tolerations.map(spelled) }) };
+function componentLines({ name, settings, note, doubt, step }: FirstComponent): string[] {
   return [
     `  ${flow(name)}:`,
     ...(note ? [comment(note, '    ')] : []),
     ...(doubt ? [comment(`Check: ${doubt}.`, '    ')] : []),
     ...(step ? [comment(`By hand, after "tolerate generate": ${step}.`, '    ')] : []),
-    ...Object.entries(keys).flatMap(([key, value]) => pair(key, value, '    ')),
+    ...Object.entries(settings).flatMap(([key, value]) => pair(key, value, '    ')),
   ];
 }
 

@@ -3,7 +3,7 @@ import { error, startOf, type Diagnostic } from '../../diagnostics/diagnostic.js
 import { allOrFail, InputError, throwOnErrors } from '../../diagnostics/failure.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { showPath } from '../../io/paths.js';
-import { readStdin, readText, STDIN } from '../../io/read.js';
+import { Inputs, kindOf, MAX_SPEC_BYTES, readStdin, readText, STDIN } from '../../io/read.js';
 import { groupsOfSpec } from '../../kube/label-match.js';
 import { groupNodes } from '../../kube/node-groups.js';
 import type { Requirement } from '../../kube/node-selection.js';
@@ -11,6 +11,9 @@ import { withDistinctNames } from '../../kube/pool-names.js';
 import { withTaint, type NodeGroup } from '../../kube/pool.js';
 import type { Taint } from '../../kube/toleration.js';
 import type { Column } from '../../plan/schedule/matrix.js';
+import { hostsFormatOf } from '../../sources/kubespray/ansible/hosts-files.js';
+import { openInventory } from '../../sources/kubespray/ansible/inventory.js';
+import { nodesOfInventory } from '../../sources/kubespray/nodes.js';
 import { Cursor } from '../../spec/cursor.js';
 import type { Spec } from '../../spec/model.js';
 import { readCluster, type Cluster } from '../../spec/nodes/nodes.js';
@@ -37,14 +40,27 @@ export async function readNewTaint(typed: string): Promise<NewTaint> {
   throw new InputError(problems.map((problem) => inOption(typed, problem)));
 }
 
-async function readNodesFile(name: string): Promise<{ file: string; text: string }> {
-  if (name === '-') return { file: STDIN, text: await readStdin() };
-  return { file: showPath(resolve(name)), text: readText({ path: resolve(name) }) };
+/** A file of nodes as text, or the nodes of a kubespray inventory. */
+async function readNodes(name: string): Promise<{ file: string; text: string } | Omit<Cluster, 'described'>> {
+  const path = name === '-' ? STDIN : resolve(name);
+  const file = name === '-' ? STDIN : showPath(path);
+  const text = name === '-' ? await readStdin() : kindOf(path) === 'folder' ? undefined : readText({ path });
+  const isInventory = text === undefined || (text.length <= MAX_SPEC_BYTES && hostsFormatOf(text, file));
+  return isInventory ? nodesOfInventory(openInventory(path, text, new Inputs()), file) : { file, text };
 }
 
 /** What `--nodes` names, or without that the spec's pools. */
 export async function loadCluster(names: readonly string[], spec: Spec): Promise<Cluster> {
-  if (names.length > 0) return readCluster(await allOrFail([...new Set(names)].map(readNodesFile)));
+  if (names.length > 0) {
+    const read = await allOrFail([...new Set(names)].map(readNodes));
+    const { nodes, described, findings } = readCluster(read.filter((each) => 'text' in each));
+    const inventories = read.filter((each) => 'nodes' in each);
+    return {
+      nodes: [...nodes, ...inventories.flatMap((each) => each.nodes)],
+      described,
+      findings: [...findings, ...inventories.flatMap((each) => each.findings)],
+    };
+  }
   if (spec.pools.length > 0) return { nodes: [], described: groupsOfSpec(spec.pools), findings: [] };
   const fix =
     'add "pools" to the spec, or give nodes: kubectl get nodes -o yaml | tolerate schedule --nodes -';

@@ -1,5 +1,4 @@
 import type { Data } from '../../kube/path.js';
-import type { Toleration } from '../../kube/toleration.js';
 import type { Form } from '../../spec/model.js';
 
 // Every path of a discovery is relative to the folder that was scanned, with `/` between the parts.
@@ -31,12 +30,12 @@ export interface Choice {
   files?: string[];
   /** Every candidate that is selected. */
   selected: ReadonlySet<Candidate>;
+  /** The keys of the spec's top layer, for a rule with `mode: replace` to repeat. */
+  topLayer: Data;
 }
 
 export interface Description {
   settings: Settings;
-  /** Tolerations of its own. */
-  tolerations?: Toleration[];
   /** What a reader of the spec should know. */
   note?: string;
   /** A guess that the proof rests on, of which the user is warned. */

@@ -1,69 +1,90 @@
 import { join } from 'node:path';
 import { isError, notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { collecting } from '../../diagnostics/failure.js';
 import { listed, shellLine } from '../../diagnostics/format.js';
 import { showPath } from '../../io/paths.js';
-import { MAX_SPEC_BYTES } from '../../io/read.js';
+import { Inputs } from '../../io/read.js';
 import { formatPath } from '../../kube/path.js';
-import type { Candidate } from '../../repo/scan/candidate.js';
-import { addTo, folderOf, type Repo } from '../../repo/repo.js';
-import { readGroupVars } from './group-vars.js';
-import { isVarsFile, type VarsFile } from './inventory.js';
-import { ADDONS } from './variables.js';
+import type { Repo } from '../../repo/repo.js';
+import type { Candidate, Description } from '../../repo/scan/candidate.js';
+import type { Survey } from '../../repo/scan/survey.js';
 import type { Target } from '../../spec/model.js';
+import { readInventory } from './ansible/inventory.js';
+import { specOfInventory } from './spec.js';
+import { ADDONS, VARIABLES } from './variables.js';
 
 const IS_KUBESPRAY = /^(?:kube_\w+|cilium_\w+|\w+_tolerations):/m;
-const ADDING_VARIABLES = ADDONS.flatMap(({ variables }) => variables.filter(({ adds }) => adds));
+/** A file of an inventory: the inventory's folder, and which of its two folders of variables. */
+const VARS_FILE = /^(?:(.*)\/)?((?:group|host)_vars)\//;
 
-function varsFiles(repo: Repo): Map<string, VarsFile[]> {
-  const byFolder = new Map<string, VarsFile[]>();
+/** Each inventory's folder, with the folder of variables by which it was found. */
+function inventoriesIn(repo: Repo): Map<string, string> {
+  const found = new Map<string, string>();
   for (const path of repo.files) {
-    const [, folder, relative = ''] =
-      (path.includes('group_vars/') && /^((?:.*\/)?group_vars)\/(.+)/.exec(path)) || [];
-    const text = folder && isVarsFile(relative) ? repo.read(path) : undefined;
-    if (folder && text !== undefined && text.length <= MAX_SPEC_BYTES)
-      addTo(byFolder, folder, { file: showPath(join(repo.root, path)), relative, text });
+    const [, folder = '.', vars] = (path.includes('_vars/') && VARS_FILE.exec(path)) || [];
+    if (vars && !found.has(folder) && IS_KUBESPRAY.test(repo.read(path) ?? ''))
+      found.set(folder, folder === '.' ? vars : `${folder}/${vars}`);
   }
-  return byFolder;
+  return found;
 }
 
-/** Helm replaces lists, so the component starts from the one that the inventory gives. */
-function candidateFor({ component, helm, layers }: Target, folder: string): Candidate {
-  const paths = (helm.paths ?? []).map(({ path }) => formatPath(path));
-  const tolerations = layers.flatMap(({ additions }) => additions.flatMap((each) => each.tolerations));
-  return {
-    name: component,
-    home: folderOf(folder),
-    paths: [folder],
-    describe: ({ name }) => ({
-      settings: { helm: { paths } },
-      tolerations,
-      note: `Starts from the list that ${folder} gives it.`,
-      step: `pass generated/${name}/values.yaml to helm, or copy its list to the inventory`,
-    }),
+/** Helm replaces lists, so the component takes the one that the inventory gives. */
+function candidateFor(
+  { component, helm, layers }: Target,
+  inventory: string,
+  vars: string,
+  { charts }: Survey,
+): Candidate {
+  const addon = ADDONS.find((each) => each.component === component);
+  const from = (addon?.variables ?? layers).map(({ name }) => ({ kubespray: inventory, variable: name }));
+  const chart = addon && 'chart' in addon ? addon.chart : undefined;
+  const copy = chart && charts.copyOf(chart.name, undefined).settings.helm;
+  const describe: Candidate['describe'] = ({ name, topLayer }): Description => {
+    const step = `pass generated/${name}/values.yaml to helm last, or copy its content to ${addon ? 'cilium_extra_values' : 'the inventory'}`;
+    if (!chart || !copy) {
+      const paths = (helm.paths ?? []).map(({ path }) => formatPath(path));
+      return { settings: { helm: { paths }, from }, step };
+    }
+    return {
+      settings: {
+        helm: { ...copy, ...(name !== chart.name && { release: chart.name }), namespace: chart.namespace },
+        workloads: [{ match: { name: chart.workload }, mode: 'replace', from, ...topLayer }],
+      },
+      note: `As in kubespray, the variable replaces the list of ${chart.workload}: repeat in its rule what all pods get.`,
+      step,
+    };
   };
+  return { name: component, home: inventory, paths: [vars], describe };
+}
+
+function inventoryNotice(shown: string): Diagnostic {
+  const variables = listed(
+    VARIABLES.flatMap(({ name, adds }) => (adds ? name : [])),
+    2,
+  );
+  const command = shellLine(['tolerate', 'generate', shown]);
+  const fix = `to place the add-ons that kubespray installs, set their variables there (${variables}), and run: ${command}`;
+  return notice('inventory', `${shown} is a kubespray inventory, which is a spec of its own`, fix);
 }
 
 /** A kubespray inventory is a spec already. Its Helm add-ons can be components too; for the rest there is a notice. */
-export function findInventories(repo: Repo): { candidates: Candidate[]; notices: Map<string, Diagnostic> } {
+export function findInventories(survey: Survey): {
+  candidates: Candidate[];
+  notices: Map<string, Diagnostic>;
+} {
+  const { root } = survey.repo;
   const notices = new Map<string, Diagnostic>();
-  const candidates = [...varsFiles(repo)].flatMap(([folder, files]) => {
-    if (!files.some(({ text }) => IS_KUBESPRAY.test(text))) return [];
-    const shown = showPath(join(repo.root, folder));
-    const { targets, diagnostics } = readGroupVars(shown, files, repo.root);
-    const command = shellLine(['tolerate', 'generate', shown]);
-    const variables = listed(
-      ADDING_VARIABLES.map(({ name }) => name),
-      2,
+  const candidates = [...inventoriesIn(survey.repo)].flatMap(([folder, vars]) => {
+    notices.set(vars, inventoryNotice(showPath(join(root, vars))));
+    // The top of a repo holds much that is no part of its inventory.
+    const inventory = folder === '.' ? vars : folder;
+    const spec = collecting([], () =>
+      specOfInventory(readInventory({ path: join(root, inventory) }, new Inputs()), root),
     );
-    const fix = `to place the add-ons that kubespray installs, set their variables there (${variables}), and run: ${command}`;
-    notices.set(
-      folder,
-      notice('inventory', `${shown} is a kubespray inventory, which is a spec of its own`, fix),
-    );
-    if (diagnostics.some(isError)) return [];
-    return targets
+    if (!spec || spec.diagnostics.some(isError)) return [];
+    return spec.targets
       .filter(({ source }) => source.type === 'helm')
-      .map((target) => candidateFor(target, folder));
+      .map((target) => candidateFor(target, inventory, vars, survey));
   });
   return { candidates, notices };
 }

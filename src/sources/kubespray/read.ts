@@ -1,9 +1,38 @@
 import { emitComponent } from '../../forms/component.js';
-import { patchesFor } from '../../forms/patches.js';
+import type { Operation } from '../../forms/json-patch.js';
+import { patchFor, type Patch } from '../../forms/patches.js';
+import { toPointer, withAt } from '../../kube/path.js';
 import type { Workload } from '../../kube/workload.js';
-import { changesOf } from '../../plan/changes.js';
+import { tolerationsOf } from '../../plan/merge.js';
+import type { WorkloadPlan } from '../../plan/model.js';
 import { planWorkloads, type Pipeline } from '../../repo/job.js';
 import { componentWiring } from '../../repo/wiring.js';
+import type { Target } from '../../spec/model.js';
+import { printYaml } from '../../yaml/print.js';
+import { ADDONS } from './variables.js';
+
+/**
+ * The manifests may have been rendered with the variable or without it, so the patch sets the whole list. Where
+ * the variable only adds, the entries that kubespray ships are tested first: another version's fail the build.
+ * The workloads of an add-on all have the same list.
+ */
+function patchesOf(plans: readonly WorkloadPlan[], { component, layers }: Target): Patch[] {
+  const workloads = plans.map(({ workload }) => workload);
+  const [first] = plans;
+  const [plan] = first?.slots ?? [];
+  if (!first || !plan) return [];
+  const { path, value: shipped } = plan.slot.tolerations;
+  const kept = layers.some(({ replace }) => replace) ? [] : (shipped ?? []);
+  const patch = patchFor(workloads, [
+    ...kept.map((value, index): Operation => ({ op: 'test', path: toPointer([...path, index]), value })),
+    { op: 'add', path: toPointer(path), value: tolerationsOf(plan) },
+  ]);
+  if (!ADDONS.some((addon) => addon.component === component && addon.repeatsKey)) return [patch];
+  // A JSON patch refuses an object with a repeated key. A merge patch takes it, and removes the first of the two.
+  const { kind, name } = first.workload;
+  const removal = withAt({ apiVersion: 'apps/v1', kind, metadata: { name } }, path, null);
+  return [{ target: patch.target, patch: printYaml(removal) }, patch];
+}
 
 export const pipeline: Pipeline = async (job) => {
   const { workloads } = job.target.source as { workloads: Workload[] };
@@ -12,7 +41,7 @@ export const pipeline: Pipeline = async (job) => {
     plans,
     assumed: true,
     emit: async (layout) => ({
-      files: emitComponent(layout, patchesFor(changesOf(plans), { among: workloads })),
+      files: emitComponent(layout, patchesOf(plans, job.target)),
       wiring: componentWiring(job),
     }),
     verify: async () => undefined,

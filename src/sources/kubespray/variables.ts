@@ -1,4 +1,4 @@
-import type { Toleration } from '../../kube/toleration.js';
+import { TOLERATE_EVERYTHING, type Toleration } from '../../kube/toleration.js';
 
 /** A kubespray variable that holds tolerations. */
 export interface Variable {
@@ -8,6 +8,12 @@ export interface Variable {
   adds?: true;
   /** kubespray declares it, and no template reads it. */
   unused?: true;
+  /** Its value in the role's defaults, if that has entries. */
+  default?: Toleration[];
+  /** Another place for the list, which kubespray applies later. */
+  overriddenBy?: string;
+  /** Set to `[]`, it leaves the entries that kubespray ships. */
+  emptyIsUnset?: true;
 }
 
 export interface ShippedWorkload {
@@ -19,19 +25,37 @@ export interface ShippedWorkload {
   dualSuffix?: string;
 }
 
+interface Chart {
+  name: string;
+  namespace: string;
+  /** The one that the value reaches. */
+  workload: string;
+}
+
 /** What kubespray feeds with its variables: a Helm value, or the workloads of a manifest. */
-export type Addon = { component: string; variables: Variable[] } & (
-  { valuesPath: string } | { workloads: ShippedWorkload[]; namespace?: string }
-);
+export type Addon = {
+  component: string;
+  variables: Variable[];
+  /** With the variable set, its template renders the key `tolerations` twice. */
+  repeatsKey?: true;
+} & ({ valuesPath: string; chart?: Chart } | { workloads: ShippedWorkload[]; namespace?: string });
 
 const controlPlane = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
+const speakerDefault = [{ ...controlPlane, operator: 'Exists' }];
 
 /** Read from kubespray's roles at 46dbdd399. No namespace is given where a variable chooses it. */
 export const ADDONS: readonly Addon[] = [
   {
     component: 'cilium',
-    variables: [{ name: 'cilium_operator_tolerations' }],
+    variables: [
+      {
+        name: 'cilium_operator_tolerations',
+        default: [TOLERATE_EVERYTHING],
+        overriddenBy: 'cilium_extra_values.operator.tolerations',
+      },
+    ],
     valuesPath: 'operator.tolerations',
+    chart: { name: 'cilium', namespace: 'kube-system', workload: 'cilium-operator' },
   },
   {
     component: 'cert-manager',
@@ -44,9 +68,10 @@ export const ADDONS: readonly Addon[] = [
   },
   {
     component: 'cinder',
-    variables: [{ name: 'cinder_tolerations' }],
+    variables: [{ name: 'cinder_tolerations', emptyIsUnset: true }],
+    repeatsKey: true,
     namespace: 'kube-system',
-    workloads: [{ kind: 'DaemonSet', name: 'csi-cinder-nodeplugin' }],
+    workloads: [{ kind: 'DaemonSet', name: 'csi-cinder-nodeplugin', tolerations: [TOLERATE_EVERYTHING] }],
   },
   {
     component: 'coredns',
@@ -80,12 +105,10 @@ export const ADDONS: readonly Addon[] = [
   {
     component: 'metallb-speaker',
     variables: [
-      { name: 'metallb_speaker_tolerations' },
+      { name: 'metallb_speaker_tolerations', default: speakerDefault },
       { name: 'metallb_config.speaker.tolerations', adds: true },
     ],
-    workloads: [
-      { kind: 'DaemonSet', name: 'speaker', tolerations: [{ ...controlPlane, operator: 'Exists' }] },
-    ],
+    workloads: [{ kind: 'DaemonSet', name: 'speaker', tolerations: speakerDefault }],
   },
   {
     component: 'metrics-server',
@@ -121,3 +144,6 @@ export const ADDONS: readonly Addon[] = [
     workloads: [{ kind: 'DaemonSet', name: 'csi-upcloud-node' }],
   },
 ];
+
+export const VARIABLES = ADDONS.flatMap(({ variables }) => variables);
+export const VARIABLE_NAMES = VARIABLES.map(({ name }) => name);

@@ -29,9 +29,10 @@ it.each([
 });
 
 it.each([
-  ['all.yml', 'a_group.yml'],
+  ['all.yml', 'etcd.yml'],
   ['k8s_cluster/a.yml', 'k8s_cluster/b'],
-  ['zone.yml', 'kube_node.json'],
+  ['k8s_cluster.yml', 'kube_control_plane.yml'],
+  ['k8s_cluster/a/z.yml', 'k8s_cluster/a.yml'],
   ['all.yml', 'all/vars.yml'],
   ['zone.yml.bak', 'all.yml'],
 ])('lets %s lose to %s, as Ansible does', async (loser, winner) => {
@@ -48,7 +49,10 @@ it('passes over Jinja, vaults and duplicates in other variables', async () => {
 });
 
 it.each([
-  ['cilium_operator_tolerations: "{{ shared }}"', '1:30: error: cilium_operator_tolerations holds Jinja'],
+  [
+    'cilium_operator_tolerations: "{{ shared | list }}"',
+    '1:30: error: cilium_operator_tolerations holds Jinja',
+  ],
   ['dns_extra_tolerations:\n  - key: {{ a }}', '2:10: error: dns_extra_tolerations holds Jinja'],
   ['dns_extra_tolerations: !vault |\n  00', 'dns_extra_tolerations holds a !vault value'],
   ['dns_extra_tolerations:\n  - a=b:', '2:5: error: the effect is missing'],

@@ -1,0 +1,49 @@
+import { error, type Position } from '../../../diagnostics/diagnostic.js';
+import { InputError } from '../../../diagnostics/failure.js';
+
+const MAX_HOSTS = 100_000;
+const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
+
+export const badHosts = (message: string, fix: string, at: Position): InputError =>
+  new InputError(error('bad-hosts-file', message, fix, at));
+
+export function checkHostCount(count: number, at: Position): void {
+  if (count <= MAX_HOSTS) return;
+  const message = `this makes more than the limit of ${MAX_HOSTS} hosts`;
+  throw new InputError(error('too-large', message, 'check the ends of the ranges', at));
+}
+
+function expandRange(range: string, at: Position): string[] {
+  const [, begin = '', end, step = '1'] = /^(\d*|[a-z]):(\d+|[a-z])(?::([1-9]\d*))?$/i.exec(range) ?? [];
+  const isAlphabetic = /\D/.test(begin);
+  const width = /^0./.test(begin) ? begin.length : 0;
+  if (!end || isAlphabetic !== /\D/.test(end) || (width > 0 && end.length !== width))
+    throw badHosts(`[${range}] is not a range of hosts`, 'write it as [1:3], [01:10], [a:c] or [1:9:2]', at);
+  const indexOf = (bound: string): number => (isAlphabetic ? LETTERS.indexOf(bound) : Number(bound));
+  const length = Math.floor((indexOf(end) - indexOf(begin)) / Number(step)) + 1;
+  checkHostCount(length, at);
+  return Array.from({ length }, (_, count) => {
+    const index = indexOf(begin) + count * Number(step);
+    return isAlphabetic ? LETTERS.charAt(index) : String(index).padStart(width, '0');
+  });
+}
+
+/** The hosts that a pattern such as `node[01:03]:2222` stands for. */
+export function expandHosts(pattern: string, at: Position): string[] {
+  const withPort = /^\[([^\]]*)\]:\d+$/.exec(pattern) ?? /^((?:[^:[\]]|\[[^\]]*\])+):\d+$/.exec(pattern);
+  const pieces = (withPort?.[1] ?? pattern).split(/\[([^\]]*)\]/);
+  if (pieces.some((piece) => /[[\]]/.test(piece)) || /(?<!:):$/.test(pattern))
+    throw badHosts(
+      `"${pattern}" is not a host`,
+      'write a name, an address, or a range such as node[1:3]',
+      at,
+    );
+  return pieces.reduce(
+    (names, piece, index) => {
+      const endings = index % 2 === 0 ? [piece] : expandRange(piece, at);
+      checkHostCount(names.length * endings.length, at);
+      return names.flatMap((name) => endings.map((ending) => name + ending));
+    },
+    [''],
+  );
+}

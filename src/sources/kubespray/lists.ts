@@ -1,0 +1,76 @@
+import { warning, type Diagnostic, type Position } from '../../diagnostics/diagnostic.js';
+import { collecting } from '../../diagnostics/failure.js';
+import { closest } from '../../diagnostics/suggest.js';
+import { parsePattern, type Path } from '../../kube/path.js';
+import { identityKey, type Toleration } from '../../kube/toleration.js';
+import { readToleration } from '../../spec/tolerations.js';
+import type { HostVariables, ScalarReader } from './ansible/host-variables.js';
+import { VARIABLE_NAMES, type Variable } from './variables.js';
+
+/** The tolerations that an inventory gives a variable. */
+export interface List {
+  /** The variable that has the last word on them. */
+  name: string;
+  tolerations: Toleration[];
+  at: Position;
+}
+
+export const pathOf = (name: string): Path => (parsePattern(name) as Path | undefined) ?? [name];
+
+/** Where a variable may be set, from the weakest. */
+export const namesOf = ({ name, overriddenBy }: Variable): string[] => [
+  name,
+  ...(overriddenBy ? [overriddenBy] : []),
+];
+
+const readField: ScalarReader = (asWritten, typed, path) =>
+  path.at(-1) === 'tolerationSeconds' ? typed : asWritten;
+
+function readOne(variables: HostVariables, name: string, diagnostics: Diagnostic[]): List | undefined {
+  const found = collecting(diagnostics, () => variables.evaluate(pathOf(name), readField));
+  if (!found) return undefined;
+  const { data, cursor } = found;
+  if (typeof data !== 'string' || !data.startsWith('['))
+    return { name, tolerations: cursor.items(data, readToleration), at: cursor.keyAt };
+  const fix = "in YAML, remove the quotes around it. In INI, write it as Python does: [{'key': 'a'}]";
+  return cursor.fail('wrong-type', `Ansible reads ${name} as text, and not as a list`, fix);
+}
+
+/** Undefined if the variable is unset. */
+export function readList(
+  variables: HostVariables,
+  variable: Variable,
+  diagnostics: Diagnostic[],
+): List | undefined {
+  const [first, override] = namesOf(variable).flatMap((name) => readOne(variables, name, diagnostics) ?? []);
+  const keysOf = ({ tolerations }: List): string => tolerations.map(identityKey).join();
+  if (first && override && keysOf(first) !== keysOf(override)) {
+    const message = `${first.name} has no effect, since kubespray lets ${override.name} replace it`;
+    diagnostics.push(warning('variable-overridden', message, 'keep one of the two', first.at));
+  }
+  if (first?.tolerations.length && variable.unused) {
+    const fix = 'to have kubespray apply it too, move it to metallb_config.controller.tolerations';
+    diagnostics.push(warning('unused-variable', `no kubespray template reads ${first.name}`, fix, first.at));
+  }
+  const list = override ?? first;
+  return variable.emptyIsUnset && list?.tolerations.length === 0 ? undefined : list;
+}
+
+/** Variables of the inventory that are nearly one of these, and that no other variable has referred to. */
+export function misspelt(
+  variables: HostVariables,
+  names: readonly string[],
+): { typed: string; meant: string; at: Position }[] {
+  return variables
+    .find((typed) => !names.includes(typed) && !VARIABLE_NAMES.includes(typed) && closest(typed, names))
+    .filter(([typed]) => !variables.referenced.has(typed))
+    .map(([typed, at]) => ({ typed, meant: closest(typed, names) ?? '', at }));
+}
+
+export const misspeltWarning = ({ typed, meant, at }: ReturnType<typeof misspelt>[number]): Diagnostic =>
+  warning(
+    'misspelt-variable',
+    `kubespray has no variable ${typed}, so it has no effect`,
+    `did you mean "${meant}"?`,
+    at,
+  );

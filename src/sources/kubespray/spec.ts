@@ -1,0 +1,176 @@
+import { join } from 'node:path';
+import {
+  error,
+  isError,
+  startOf,
+  warning,
+  type Diagnostic,
+  type Position,
+} from '../../diagnostics/diagnostic.js';
+import { collecting } from '../../diagnostics/failure.js';
+import { closest } from '../../diagnostics/suggest.js';
+import { showPath } from '../../io/paths.js';
+import { STDIN } from '../../io/read.js';
+import { kindTable } from '../../kube/kinds.js';
+import { BUILT_IN_SETS } from '../../kube/sets.js';
+import { workloadsIn, type Workload } from '../../kube/workload.js';
+import { DEFAULT_LAYER } from '../../spec/layer.js';
+import type { Layer, Spec, Target } from '../../spec/model.js';
+import { SPEC_KEYS } from '../../spec/spec.js';
+import type { Evaluated, HostVariables } from './ansible/host-variables.js';
+import type { Inventory } from './ansible/inventory.js';
+import { RenderingHost } from './cluster.js';
+import { misspelt, misspeltWarning, namesOf, pathOf, readList } from './lists.js';
+import { ADDONS, VARIABLE_NAMES, type Addon } from './variables.js';
+
+const PLUGIN = 'kube_network_plugin';
+const LIST_NAME = /^([A-Za-z0-9]\w*?)(_extra)?_tolerations$/;
+const KNOWN = ADDONS.flatMap(({ variables }) => variables.flatMap(namesOf));
+
+/** Turns the variables of one host into targets. */
+class AddonReader {
+  constructor(
+    private readonly variables: HostVariables,
+    private readonly diagnostics: Diagnostic[],
+  ) {}
+
+  /** A variable that only switches things on. The rest can be read without it. */
+  setting(name: string): Evaluated | undefined {
+    const problems: Diagnostic[] = [];
+    const found = collecting(problems, () => this.variables.evaluate([name], (_, typed) => typed));
+    this.diagnostics.push(...problems.map((problem): Diagnostic => ({ ...problem, severity: 'warning' })));
+    return found;
+  }
+
+  /** The place of the variable that shows cilium to be in use. */
+  private ciliumInUse(): Position | undefined {
+    const [plugin, beside] = [this.setting(PLUGIN), this.setting('cilium_deploy_additionally')];
+    if (plugin?.data === 'cilium') return plugin.cursor.keyAt;
+    if (beside?.data === true) return beside.cursor.keyAt;
+    if (this.variables.written([PLUGIN])) return undefined;
+    return this.variables.find((name) => name.startsWith('cilium_'))[0]?.[1];
+  }
+
+  private shippedWorkloads(addon: Extract<Addon, { workloads: unknown }>): Workload[] {
+    const objects = addon.workloads.flatMap(({ kind, name, tolerations, dualSuffix }) =>
+      [
+        name,
+        ...(dualSuffix && this.setting('dns_mode')?.data === 'coredns_dual' ? [name + dualSuffix] : []),
+      ].map((each) => ({
+        apiVersion: 'apps/v1',
+        kind,
+        metadata: { name: each, namespace: addon.namespace },
+        spec: { template: { spec: { tolerations } } },
+      })),
+    );
+    return workloadsIn(objects, kindTable());
+  }
+
+  private target(addon: Addon, layers: Layer[], at: Position): Target {
+    const common = { component: addon.component, environment: null, layers, rules: [], at };
+    if ('valuesPath' in addon) {
+      const paths = [{ path: pathOf(addon.valuesPath) }];
+      return { ...common, source: { type: 'helm' }, helm: { values: [], paths }, emit: 'values' };
+    }
+    const source = { type: 'kubespray', workloads: this.shippedWorkloads(addon) } as const;
+    return { ...common, source, helm: { values: [] }, emit: 'component' };
+  }
+
+  targetsOf(addon: Addon): Target[] {
+    const implied = addon.component === 'cilium' ? this.ciliumInUse() : undefined;
+    const layers = addon.variables
+      .filter(({ name }) => implied || this.variables.written(pathOf(name).slice(0, 1)))
+      .flatMap((variable) => {
+        const list = readList(this.variables, variable, this.diagnostics);
+        return list
+          ? {
+              name: list.name,
+              replace: !variable.adds,
+              additions: [{ tolerations: list.tolerations, at: list.at }],
+              at: list.at,
+            }
+          : [];
+      });
+    if (!layers[0]) return implied ? [this.target(addon, [DEFAULT_LAYER], implied)] : [];
+    const changesNothing =
+      'workloads' in addon &&
+      layers.every(
+        ({ replace, additions }) =>
+          !additions[0]?.tolerations.length && !(replace && addon.workloads[0]?.tolerations),
+      );
+    return changesNothing ? [] : [this.target(addon, layers, layers[0].at)];
+  }
+
+  /** An add-on for each `x_tolerations` and `x_extra_tolerations` that kubespray does not have and no variable uses. */
+  unknownAddons(): Addon[] {
+    const found = this.variables.find((name) => LIST_NAME.test(name) && !KNOWN.includes(name));
+    // This finds out which of them are only parts of another.
+    for (const [name] of found) collecting([], () => this.variables.evaluate([name]));
+    const addons = new Map<string, Addon>();
+    for (const [name, at] of found.filter(([name]) => !this.variables.referenced.has(name))) {
+      const [, stem = '', extra] = LIST_NAME.exec(name) ?? [];
+      const plain = stem.replaceAll('_', '-').toLowerCase();
+      const component = ADDONS.some((addon) => addon.component === plain) ? name.replaceAll('_', '-') : plain;
+      const addon = addons.get(component) ?? { component, variables: [], valuesPath: 'tolerations' };
+      addon.variables.splice(extra ? addon.variables.length : 0, 0, { name, ...(extra && { adds: true }) });
+      addons.set(component, addon);
+      const near = closest(name, VARIABLE_NAMES);
+      const message = `kubespray has no variable ${name}, so ${component}/values.yaml gets a top-level "tolerations"`;
+      const fix = near
+        ? `did you mean "${near}"?`
+        : 'check that the chart reads that key, or name the chart in a tolerate.yaml';
+      this.diagnostics.push(warning('unknown-variable', message, fix, at));
+    }
+    return [...addons.values()];
+  }
+}
+
+function nothingFound(home: string, variables: HostVariables, plugin: Evaluated | undefined): Diagnostic {
+  const why = plugin
+    ? `${PLUGIN} is ${JSON.stringify(plugin.data)}, not cilium`
+    : 'nothing says that cilium is in use';
+  const message = `nothing to generate: read as kubespray group_vars, this gives no *_tolerations variable an entry, and ${why}`;
+  const [slip] = plugin ? [] : misspelt(variables, SPEC_KEYS);
+  const hint = slip ? `did you mean "${slip.meant}" for "${slip.typed}"? Otherwise ` : '';
+  const fix = `${hint}set cilium_operator_tolerations or "${PLUGIN}: cilium", or write a spec with "components"`;
+  return error(
+    'nothing-to-generate',
+    message,
+    fix,
+    plugin?.cursor.at ?? startOf(home === STDIN ? home : showPath(home)),
+  );
+}
+
+/** An inventory as a spec. Output goes below `folder`: Ansible would read it in the inventory. */
+export function specOfInventory(inventory: Inventory, folder: string): Spec {
+  const { diagnostics, contents } = inventory;
+  const host = new RenderingHost(inventory);
+  const { variables } = host;
+  const reader = new AddonReader(variables, diagnostics);
+  const targets = ADDONS.flatMap((addon) => reader.targetsOf(addon));
+  targets.push(...reader.unknownAddons().flatMap((addon) => reader.targetsOf(addon)));
+  const slips = misspelt(variables, [...VARIABLE_NAMES, PLUGIN, 'cilium_extra_values', 'metallb_config']);
+  diagnostics.push(
+    ...slips.filter(({ typed }) => !LIST_NAME.test(typed)).map(misspeltWarning),
+    ...host.passedOver((others) =>
+      [
+        ...new Set([...KNOWN, PLUGIN, ...others.find((name) => LIST_NAME.test(name)).map(([name]) => name)]),
+      ].map(pathOf),
+    ),
+  );
+  if (targets.length === 0 && !diagnostics.some(isError))
+    diagnostics.push(nothingFound(contents.home, variables, reader.setting(PLUGIN)));
+  return {
+    file: contents.home,
+    isGroupVars: true,
+    folder,
+    output: join(folder, 'generated'),
+    kinds: [],
+    sets: BUILT_IN_SETS,
+    pools: [],
+    vars: {},
+    environments: [],
+    targets,
+    diagnostics,
+  };
+}

@@ -1,0 +1,76 @@
+import { describe, expect, it } from 'vitest';
+import { explain, generate, init, verify } from '../../../src/index.js';
+import { codesOf, failureOf } from '../../support/library.js';
+import { deployment, stream } from '../../support/objects.js';
+import { objectsOf, tools } from '../../support/project.js';
+import { HOSTS, keysOf, setTo, site, VARIABLE } from './support.js';
+
+function explainFrom(from, vars) {
+  const app = { manifests: 'app.yaml', from: [{ kubespray: 'site', ...from }] };
+  site(
+    { 'hosts.ini': HOSTS, 'host_vars/boss.yml': vars },
+    { 'docs/a.md': '', 'app.yaml': stream(deployment('web')), 'tolerate.yaml': { components: { app } } },
+  );
+  return explain();
+}
+
+it.each([
+  [VARIABLE, setTo('a'), ['a']],
+  [VARIABLE, '', ['*']],
+  [VARIABLE, 'cilium_extra_values: {operator: {tolerations: [{key: a}]}}', ['a']],
+  ['metallb_speaker_tolerations', '', ['node-role.kubernetes.io/control-plane']],
+  ['dns_extra_tolerations', 'cinder_tolerations: "{{ a | b }}"', []],
+  ['mine.list', 'mine: {list: [{key: a}]}', ['a']],
+])('takes %s from an inventory with %j', async (variable, vars, keys) => {
+  expect(keysOf(await explainFrom({ variable }, vars))).toEqual(keys);
+});
+
+it.each([
+  [{ variable: 'cilium_operator_toleration' }, 'undefined-variable', `did you mean "${VARIABLE}"?`],
+  [{ variable: 'dns_extra_tolerations' }, 'needs-ansible', 'boss.yml:1:24'],
+  [{}, 'missing-key', 'has no "variable"'],
+  [{ variable: VARIABLE, kubespray: 'sit' }, 'not-found', 'did you mean "site"?'],
+  [{ variable: VARIABLE, kubespray: 'docs' }, 'no-inventory', 'has no hosts file'],
+])('refuses from: %j', async (from, code, message) => {
+  const failure = await failureOf(explainFrom(from, 'dns_extra_tolerations: "{{ a | b }}"'));
+  expect(codesOf(failure)).toEqual([code]);
+  expect(failure.message).toContain(message);
+});
+
+describe('init', () => {
+  const vars = (key) => `kube_network_plugin: cilium\n${setTo(key)}`;
+  const template = (name, values) =>
+    stream(deployment(name, { tolerations: 'LIST' })).replace('LIST', `{{ toJson .Values.${values} }}`);
+  const chart = {
+    'charts/cilium/Chart.yaml': { apiVersion: 'v2', name: 'cilium', version: '1.0.0' },
+    'charts/cilium/values.yaml': {
+      relay: { tolerations: [] },
+      operator: { tolerations: [{ key: 'chart' }] },
+    },
+    'charts/cilium/templates/operator.yaml': template('cilium-operator', 'operator.tolerations'),
+    'charts/cilium/templates/relay.yaml': template('relay', 'relay.tolerations'),
+  };
+
+  it('writes a spec that follows the inventory', async () => {
+    const p = site({ 'group_vars/all.yml': vars('a') });
+    await init({ tolerations: ['ours:NoSchedule'] });
+    p.write({ 'site/group_vars/all.yml': vars('b') });
+    expect(keysOf(await explain())).toEqual(['ours', 'b']);
+  });
+
+  it.skipIf(!tools.helm4)("proves the variable with the repo's chart", async () => {
+    const p = site({ 'group_vars/all.yml': vars('a') }, chart);
+    expect((await init({ tolerations: ['ours:NoSchedule'] })).components).toHaveLength(1);
+    await generate();
+    expect((await verify()).workloads.map(({ status }) => status)).toEqual(['ok', 'ok']);
+    const pods = objectsOf(
+      p.exec(tools.helm4, ['template', 'charts/cilium', '-f', 'generated/cilium/values.yaml']),
+    );
+    expect(pods.map(({ spec }) => spec.template.spec.tolerations.map(({ key }) => key))).toEqual([
+      ['a', 'ours'],
+      ['ours'],
+    ]);
+    p.write({ 'site/group_vars/all.yml': vars('b') });
+    expect((await verify()).ok).toBe(false);
+  });
+});
