@@ -196,7 +196,7 @@ export async function planRelease(
           path.findIndex((step) => typeof step === 'number'),
         ),
       ) ?? false;
-    const solution = await solve(probe, plans, { declared, mayEnterList });
+    const solution = await solve(probe, plans, { declared, mayEnterList, editsList: options.editsList });
     const isDeclared = ({ path }: Setting): boolean =>
       paths.some((each) => formatPath(each.path) === formatPath(path));
     const findings = [

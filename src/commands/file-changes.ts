@@ -7,6 +7,7 @@ import { isWithin, physicalPath, showPath } from '../io/paths.js';
 import { kindOf, STDIN } from '../io/read.js';
 import type { FileChange } from '../io/writer.js';
 import type { Target } from '../spec/model.js';
+import { settled } from '../yaml/edit/index.js';
 import { splitStream } from '../yaml/stream.js';
 import type { Finished } from './jobs.js';
 import type { Emitted } from '../repo/job.js';
@@ -106,7 +107,14 @@ function editedFiles(finished: readonly Finished<Emitted>[], problems: Diagnosti
       editors.set(index, job.target);
     }
   }
-  return [...files].map(([file, { before, texts }]) => ({ file, before, after: texts.join('') }));
+  return [...files].map(([file, { before, texts }]) => {
+    const onDisk = [...splitStream(before, file)];
+    return {
+      file,
+      before,
+      after: texts.map((text, index) => settled(onDisk[index]?.text ?? '', text)).join(''),
+    };
+  });
 }
 
 /** A generated file can come to be a source. It is then neither deleted, nor replaced by a copy or an edit of itself. */

@@ -1,8 +1,14 @@
 import { listItems } from '../kube/list-items.js';
 import { getAt, isData, type Data, type Path } from '../kube/path.js';
-import { isTolerationList } from '../kube/toleration.js';
+import { isTolerationList, TOLERATION_FIELDS, type Toleration } from '../kube/toleration.js';
 import type { Assignment } from '../kube/values.js';
 import type { Edit } from '../yaml/edit/index.js';
+
+const FIELDS: readonly string[] = TOLERATION_FIELDS;
+
+/** Only tolerations can be told apart by their meaning. The editor compares the items of other lists as data. */
+const holdsTolerations = (value: unknown): value is Toleration[] =>
+  isTolerationList(value) && value.every((item) => Object.keys(item).every((key) => FIELDS.includes(key)));
 
 /** The edits that set values in a document whose values, `present`, lie at `within`. What is there stays as typed. */
 export function valuesEdits(assignments: readonly Assignment[], present: Data, within: Path = []): Edit[] {
@@ -18,7 +24,7 @@ export function valuesEdits(assignments: readonly Assignment[], present: Data, w
     }
     if (JSON.stringify(before) === JSON.stringify(value)) return [];
     const kept = before ?? [];
-    if (!isTolerationList(value) || !isTolerationList(kept)) return [{ path: whole, value }];
+    if (!holdsTolerations(value) || !holdsTolerations(kept)) return [{ path: whole, value }];
     return [{ path: whole, items: listItems(kept, value) }];
   });
 }

@@ -192,10 +192,12 @@ const ITEMS = [
   {},
 ];
 const STRINGS = ['ssd', '010', 'a: b # c', '', 'first\ntext\nmore\n', 'a\nb', ' a\nb\n', 'a\n\n'];
-const VALUES = [...STRINGS, 1, null, [], { disk: 'ssd', more: [{ a: 1 }] }];
+const VALUES = [...STRINGS, 1, null, [], { disk: 'ssd', more: [{ a: 1 }] }, { a: 'x' }, [['x'], 1]];
 
-function randomEdit(dice, place, { removes, replaces }) {
+function randomEdit(dice, place, { removes, replaces, removesKeys }) {
   let { path, value } = place;
+  if (removesKeys && path.slice(-2).filter((step) => typeof step === 'string').length === 2 && dice.oneIn(2))
+    return [{ path, value: undefined }];
   if (isMap(value) || (value === null && dice.oneIn(2))) {
     path = [...path, ...dice.some(2, () => dice.pick(['new', 'n', 'y.io/z']))];
     value = undefined;
@@ -206,7 +208,7 @@ function randomEdit(dice, place, { removes, replaces }) {
     return replaces || value === undefined ? [{ path, value: dice.pick(VALUES) }] : [];
   }
   const items = (value ?? []).map((_, keep) => ({ keep })).filter(() => !(removes && dice.oneIn(2)));
-  if (!(removes && dice.oneIn(3))) {
+  if (!(removes && dice.oneIn(3)) || path.length === 0) {
     dice.some(2, () =>
       items.splice(items.length - dice.below(items.length + 1), 0, { add: dice.pick(ITEMS) }),
     );
@@ -243,7 +245,8 @@ export function applied(data, edits) {
     const parent = path.slice(0, -1).reduce((node, step) => (node[step] ??= {}), top);
     const old = parent[path.at(-1)];
     const value = edit.items?.map((item) => ('keep' in item ? old[item.keep] : item.add)) ?? edit.value;
-    parent[path.at(-1)] = structuredClone(value);
+    if (value === undefined) delete parent[path.at(-1)];
+    else parent[path.at(-1)] = structuredClone(value);
   }
   return top.root;
 }

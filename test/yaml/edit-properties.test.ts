@@ -2,11 +2,13 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { collecting } from '../../src/diagnostics/failure.js';
-import { applyEdits, fastRoute, generalRoute } from '../../src/yaml/edit/editor.js';
 import { editDocument, withdraw } from '../../src/yaml/edit/index.js';
+import { frame } from '../../src/yaml/edit/lines.js';
+import { parseOutline } from '../../src/yaml/edit/parser.js';
+import { scanOutline } from '../../src/yaml/edit/scanner.js';
 import { loadDocument } from '../../src/yaml/load.js';
 import { applied, choices, Dice, randomDocument, randomEdits } from './documents.js';
-import { add, asDocument, runs } from './support.js';
+import { asDocument, runs } from './support.js';
 
 const EVERY_STYLE = { flow: true, anchors: true };
 const ANY_EDIT = { removes: true, replaces: true };
@@ -67,6 +69,16 @@ test('withdrawing gives back the same bytes', () => {
   });
 });
 
+test('a removed key comes back', () => {
+  // A key that a merge brings in cannot be removed.
+  const withoutMerges = (dice) => randomDocument(dice, EVERY_STYLE).replace(/^[^]*<<[^]*$/, '');
+  forAll(200, withoutMerges, { replaces: true, removesKeys: true }, ({ text, edits, mark }) => {
+    const output = edit(text, edits, mark);
+    expect(load(output)).toEqual(applied(load(text), edits));
+    if (mark) expect(load(withdraw(asDocument(output)))).toEqual(load(text));
+  });
+});
+
 test('a second run changes nothing, even after removals', () => {
   forAll(250, written(EVERY_STYLE), ANY_EDIT, ({ text, edits }) => {
     const first = edit(text, edits, true);
@@ -80,26 +92,30 @@ test('a second run changes nothing, even after removals', () => {
   });
 });
 
-test('the fast route gives the bytes of the general one', () => {
-  let compared = 0;
-  const both = (...input) => {
-    const [fast, general] = [fastRoute(...input), generalRoute(...input)];
-    if (fast === undefined) return general;
-    compared++;
-    expect(fast).toBe(general);
-    return fast;
-  };
-  forAll(300, written({ flow: true }), { removes: true }, ({ text, edits, mark }) => {
-    applyEdits(asDocument(text), edits, mark, load(text), both);
+test('the scanner gives the outline that the parser does', () => {
+  const shapeOf = ({ kind, style, start, end, target, entries }) => ({
+    node: [kind, style, start, end, target?.start],
+    entries: entries.map(({ key, start, head, value }) => [key, start, head, shapeOf(value)]),
   });
-  expect(compared).toBeGreaterThan(50);
+  let compared = 0;
+  forAll(300, written(EVERY_STYLE), ANY_EDIT, (example) => {
+    const { text } = frame(example.text);
+    const scanned = scanOutline(text);
+    if (!scanned) return;
+    compared++;
+    expect(shapeOf(scanned)).toEqual(shapeOf(parseOutline(asDocument(text))));
+  });
+  expect(compared).toBeGreaterThan(150);
 });
 
-test('the keys of managedFields stay on the fast route', () => {
-  const document = asDocument('fields:\n  f:spec:\n    .: {}\n    k:{"name":"app"}: {}\nspec:\n  a: 1\n');
-  const by = (route) =>
-    applyEdits(document, [add('spec.b'), add('fields.f:spec.b')], false, load(document.text), route);
-  expect(by(fastRoute)).toBe(by(generalRoute));
+// The parser takes a hundred times the memory of the text, and refuses lines that Go reads.
+test.each([
+  'fields:\n  f:spec:\n    .: {}\n    k:{"name":"app"}: {}\n',
+  'args: [\n"--one",\n"--two"\n]\nt: [{key: own}]\n',
+  'a: &pod\n  port: !!str 80\nb:\n  <<: *pod\n',
+  '{\n  kind: "List",\n  items: [{ a: b, },],\n}\n',
+])('%j needs no parser', (text) => {
+  expect(scanOutline(text)).toBeDefined();
 });
 
 test('damaged text gets a diagnostic or a right answer', () => {

@@ -199,11 +199,21 @@ describe('refusals name their place in the stream', () => {
       'a.yaml:10:1: error: spec cannot be edited, because it is not a mapping\n  fix: make it a mapping',
     ],
     [
-      'a: &x 1\nb: [\nc]\n',
+      'a: !x 1\nb: [\nc]\n',
       add('t'),
       /^a.yaml:12:1: error: this is not strictly valid YAML.*\n.*more indentation$/,
     ],
-    ['z: 1\na: [b: c]\n', add('a.0.t'), /^a.yaml:11:5: error: a\[0\].t cannot be edited without changing/],
+    [
+      'a: &x {t: 1}\nb:\n  <<: *x\n',
+      set('b.t', undefined),
+      /^a.yaml:11:1: error: b.t cannot be edited without changing/,
+    ],
+    [
+      'a: &x {t: [1]}\nb:\n  t: [2]\n  <<: *x\n',
+      add('b.t', 1),
+      /^a.yaml:12:3: error: the merge key .*kubectl and helm.*\n.*above t$/,
+    ],
+    ['a: &x {u: 1}\nb:\n  t: [2]\n  <<: *x\n', add('a.t'), /^a.yaml:12:3: error: the merge key/],
   ])('%j', (text, edit, message) => {
     expect(() => editDocument({ text, file: 'a.yaml', line: 10 }, [edit])).toThrow(message);
   });

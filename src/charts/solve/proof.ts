@@ -2,6 +2,7 @@ import type { Candidate, Trial } from '../probe/questions.js';
 import type { Assignment } from '../../kube/values.js';
 import { sameSlot } from '../../prove/compare.js';
 import { common, without } from '../../plan/multiset.js';
+import { asTyped } from './as-typed.js';
 import type { Item } from './fields.js';
 import { chooseFor, type Draft, type PlannedDemand, type Search } from './search.js';
 
@@ -73,7 +74,11 @@ export async function prove(
 ): Promise<Proved | Culprit> {
   const assignmentsOf = (values: [Candidate, Item[]][]): Assignment[] => [
     ...base,
-    ...values.map(([{ path, spelling }, items]) => ({ path, value: search.field.spell(items, spelling) })),
+    ...values.map(([candidate, items]) => {
+      const { path, spelling } = candidate;
+      const list = search.editsList?.(path) ? asTyped(items, candidate, first.demands) : items;
+      return { path, value: search.field.spell(list, spelling) };
+    }),
   ];
   let draft = first;
   for (let repairs = 0; ; repairs++) {

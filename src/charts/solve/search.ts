@@ -1,5 +1,5 @@
 import type { Candidate, ChartProbe, PlacementField } from '../probe/questions.js';
-import { formatPath } from '../../kube/path.js';
+import { formatPath, type Path } from '../../kube/path.js';
 import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
 import { choose, type Choice, type Demand } from './choice.js';
 import type { FieldAccess } from './fields.js';
@@ -23,6 +23,8 @@ export interface Search {
   finder: ReachFinder;
   field: FieldAccess;
   plans: readonly WorkloadPlan[];
+  /** Whether the list at a path is edited in the user's own file, where their entries must stay as typed. */
+  editsList?(path: Path): boolean;
 }
 
 const MAX_PEELS = 6;

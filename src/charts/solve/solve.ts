@@ -13,7 +13,7 @@ import { NODE_SELECTOR, TOLERATIONS, type FieldAccess } from './fields.js';
 import { prove } from './proof.js';
 import { ReachFinder, type Reach } from './reach.js';
 import { remainingIn } from './remainder.js';
-import { search, type PlannedDemand } from './search.js';
+import { search, type PlannedDemand, type Search } from './search.js';
 
 /** A toleration setting that reaches no pod, but changes the render. */
 export interface Setting {
@@ -40,6 +40,7 @@ export interface SolveOptions {
   declared: readonly Candidate[];
   /** Whether a path inside a list may be set. */
   mayEnterList(path: Path): boolean;
+  editsList?: Search['editsList'];
 }
 
 export const isInList = (path: Path): boolean => path.some((step) => typeof step === 'number');
@@ -71,7 +72,7 @@ async function solveField(
   const found = (await probe.candidates(field.name)).filter(({ path }) => !taken.has(formatPath(path)));
   const isUsable = ({ path }: Candidate): boolean => !isInList(path) || options.mayEnterList(path);
   const finder = new ReachFinder(probe, field, before.assignments);
-  const context = { probe, finder, field, plans };
+  const context = { probe, finder, field, plans, editsList: options.editsList };
   const obstacles = new Map(before.obstacles);
   const note = (slot: Slot, text: string): unknown =>
     obstacles.set(slot, [...new Set([...(obstacles.get(slot) ?? []), text])]);

@@ -1,11 +1,12 @@
-import { additions, after, keptIndexes, type Change, type Item } from './change.js';
+import { additions, after, isCopy, isKeyRemoval, keptIndexes, removedEntries } from './change.js';
+import type { Change, Item, Step } from './change.js';
 import type { Draft, EditDraft } from './draft.js';
 import { editFlow } from './flow.js';
 import { blockLayout } from './layout.js';
 import { columnOf, deletion, insertion, joinLines, lineEnd, lineStart } from './lines.js';
-import { matchEnd, nextLine, skipSpaces, startsLine } from './lines.js';
-import { abridged, carriedComments, formatMark } from './marks.js';
-import { endsInBlockScalar, entryAt, isBlockScalar, type Entry, type Node } from './outline.js';
+import { matchEnd, nextLine, shifted, skipSpaces, startsLine } from './lines.js';
+import { abridged, carriedComments, dataSum, EMPTY_VALUE, formatMark, type Claim } from './marks.js';
+import { endsInBlockScalar, entryAt, isBlockScalar, marginOf, type Entry, type Node } from './outline.js';
 import { isFilled, isLiteral, sumOf, writeBlockKey, writeLines, writeItem } from './writer.js';
 import { writeFlow, writeJson, writeValue, type BlockStyle, type Written } from './writer.js';
 
@@ -13,8 +14,6 @@ function styleNear(draft: EditDraft, node: Node): BlockStyle {
   const { step, listIndent, dashWidth } = blockLayout(draft.text, node, draft.root);
   return { step, listIndent, dashWidth, literals: draft.literals };
 }
-
-const isCopy = (change: Change): boolean => change.kind === 'value' && change.copy === true;
 
 /** The line after an entry and after the comments indented under it, which are about that entry. */
 function lineAfter(text: string, entry: Entry): number {
@@ -57,8 +56,8 @@ function styleOfValue(draft: EditDraft, parent: Node, { start, value }: Entry): 
   const { text } = draft;
   const style = styleNear(draft, parent);
   if (!isBlockScalar(value)) return style;
-  const margin = /\n( +)\S/.exec(text.slice(value.start, value.end))?.[1];
-  return margin ? { ...style, step: margin.length - columnOf(text, start) } : style;
+  const margin = marginOf(text, value);
+  return margin ? { ...style, step: margin - columnOf(text, start) } : style;
 }
 
 function replaceValue(draft: EditDraft, parent: Node, entry: Entry, value: unknown, copy: boolean): void {
@@ -68,7 +67,7 @@ function replaceValue(draft: EditDraft, parent: Node, entry: Entry, value: unkno
   const style = styleOfValue(draft, parent, entry);
   const was = text.slice(head, old.end);
   const comments = carriedComments(was);
-  const markParts = draft.mark && !copy;
+  const markParts = draft.mark && !copy ? { holder: entry.key ?? 0 } : undefined;
   let written: Written;
   if (entry.key !== undefined) written = writeValue(value, column, style, markParts);
   else if (!draft.mark && was !== '' && !comments && head === entry.start + 1) {
@@ -81,7 +80,8 @@ function replaceValue(draft: EditDraft, parent: Node, entry: Entry, value: unkno
   if (draft.mark && isLiteral(written)) {
     mark = formatMark({ ...abridged(was, written.body, eol), sum: sumOf(written) });
   } else if (draft.mark && (copy || was !== '' || written.inline !== '')) {
-    mark = formatMark({ was, sum: copy ? sumOf(written) : undefined });
+    const isWord = copy || isFilled(value) || !EMPTY_VALUE.test(was);
+    mark = formatMark({ was, isWord, sum: copy ? dataSum(value) : undefined });
   }
   splices.push(
     { start: head, end: old.end, text: written.inline + mark + comments },
@@ -93,7 +93,7 @@ function replaceValue(draft: EditDraft, parent: Node, entry: Entry, value: unkno
 const endOfLooseLines = (text: string, { value }: Entry): number =>
   matchEnd(/[^\n]*(?:\n *(?:#[^\n]*|\r?)(?=\n))*/y, text, value.end);
 
-function editItems(draft: EditDraft, list: Node, items: readonly Item[]): void {
+function editItems(draft: EditDraft, list: Node, items: readonly Item[], holder?: Step): void {
   const { text, splices } = draft;
   const kept = keptIndexes(items);
   let followsBlockScalar = false;
@@ -103,40 +103,77 @@ function editItems(draft: EditDraft, list: Node, items: readonly Item[]): void {
   });
   for (const [index, values] of additions(items)) {
     const previous = list.entries[index - 1];
-    const lines = writeLines(values, columnOf(text, list.start), styleNear(draft, list), draft);
+    const lines = writeLines(values, columnOf(text, list.start), styleNear(draft, list), draft, holder);
     splices.push(insertion(previous ? lineAfter(text, previous) : lineBefore(draft, list), lines));
   }
 }
 
-function newKeyLines(draft: EditDraft, map: Node, key: string, change: Change): string {
+function newKeyLines(draft: EditDraft, map: Node, key: string, change: Change, holder?: Step): string {
   const column = columnOf(draft.text, map.start);
   const style = styleNear(draft, map);
-  if (!isCopy(change)) return writeLines({ [key]: after(change) }, column, style, draft);
-  const written = writeValue(after(change), column, style, false);
-  const mark = draft.mark ? formatMark({ sum: sumOf(written) }) : '';
+  if (!isCopy(change)) return writeLines({ [key]: after(change) }, column, style, draft, holder);
+  const written = writeValue(after(change), column, style);
+  const mark = draft.mark ? formatMark({ added: 'key', sum: dataSum(after(change)) }) : '';
   return joinLines(
     [`${' '.repeat(column)}${writeBlockKey(key)}:${written.inline}${mark}`, ...written.body],
     draft.eol,
   );
 }
 
-function editCollection(draft: EditDraft, node: Node, change: Change): void {
+/** The line after the first `count` keys of a mapping, or after the key that holds it. */
+export function lineAfterKeys(text: string, map: Node, count: number): number {
+  const previous = map.entries[count - 1];
+  if (previous) return nextLine(text, previous.value.end);
+  let line = lineStart(text, map.start);
+  while (line > 0 && /^\s*(?:#|$)/.test(text.slice(lineStart(text, line - 1), line)))
+    line = lineStart(text, line - 1);
+  return line;
+}
+
+/** With marks, a key takes the comments above it along, and all is recorded on the line of `holder`. */
+function removeKeys(draft: EditDraft, map: Node, removed: Entry[], holder?: Entry): void {
+  const { text, splices } = draft;
+  if (!draft.mark || holder?.key === undefined)
+    return removed.forEach((entry) => removeBlockEntry(draft, entry));
+  const claims = removed.map((entry): Claim => {
+    const index = map.entries.indexOf(entry);
+    const start = lineAfterKeys(text, map, index);
+    splices.push(deletion(start, nextLine(text, entry.value.end)));
+    const lines = shifted(
+      `\n${text.slice(start, lineEnd(text, entry.value.end))}`,
+      -columnOf(text, map.start),
+    );
+    return { path: [entry.key as string], removed: { text: lines.slice(1), index } };
+  });
+  splices.push(insertion(holder.head, formatMark({ claims })));
+}
+
+function editCollection(draft: EditDraft, node: Node, change: Change, holder?: Entry): void {
   if (node.style === 'flow') return editFlow(draft, node, change);
-  if (change.kind === 'items') return editItems(draft, node, change.items);
+  const name = holder && (holder.key ?? 0);
+  if (change.kind === 'items') return editItems(draft, node, change.items, name);
   if (change.kind !== 'inside') return;
   let added = '';
   for (const [step, child] of change.children) {
+    if (isKeyRemoval(child)) continue;
     const entry = entryAt(node, step);
     if (entry) editEntry(draft, node, entry, child);
-    else added += newKeyLines(draft, node, String(step), child);
+    else added += newKeyLines(draft, node, String(step), child, name);
   }
+  const removed = removedEntries(node, change);
+  if (removed.length > 0) removeKeys(draft, node, removed, holder);
   // After the children's, so that lines added to the last value come before the new keys.
   if (added !== '') draft.splices.push(insertion(lineForNewKeys(draft, node), added));
 }
 
+/** Whether a collection has no entries, or is an indented mapping that loses them all. */
+const keepsNoEntry = (node: Node, change: Change): boolean =>
+  node.entries.length ===
+  (node.style === 'block' && node.kind === 'map' ? removedEntries(node, change).length : 0);
+
 function editEntry(draft: EditDraft, parent: Node, entry: Entry, change: Change): void {
   const { value: node } = entry;
-  if (change.kind === 'value' || node.entries.length === 0) {
+  if (change.kind === 'value' || keepsNoEntry(node, change)) {
     return replaceValue(draft, parent, entry, after(change), isCopy(change));
   }
   if (change.kind === 'items' && node.style === 'block') {
@@ -149,7 +186,7 @@ function editEntry(draft: EditDraft, parent: Node, entry: Entry, change: Change)
     }
     if (change.items.length === 0) draft.splices.push(insertion(entry.head, ' []'));
   }
-  editCollection(draft, node, change);
+  editCollection(draft, node, change, entry);
 }
 
 function replaceRoot(draft: EditDraft, value: unknown): void {
@@ -179,6 +216,6 @@ function replaceRoot(draft: EditDraft, value: unknown): void {
 export function editRoot(draft: EditDraft, change: Change): void {
   const { root } = draft;
   const empties = change.kind === 'items' && change.items.length === 0;
-  if (change.kind === 'value' || root.entries.length === 0 || empties) replaceRoot(draft, after(change));
+  if (change.kind === 'value' || keepsNoEntry(root, change) || empties) replaceRoot(draft, after(change));
   else editCollection(draft, root, change);
 }

@@ -1,17 +1,21 @@
 import type { YamlPath } from '../located.js';
+import type { Entry, Node } from './outline.js';
 
 export type Item = { keep: number } | { add: unknown };
+
+export const isKept = (item: Item): item is { keep: number } => 'keep' in item;
 
 export type Edit =
   /**
    * The list at `path` becomes these items: `{keep: i}` is item i of the present (resolved) list, in
-   * increasing order; items not kept are removed. Missing or null parents and list are created. An empty
+   * increasing order; items not kept are removed for good. Missing or null parents and list are created. An empty
    * result is written `[]`.
    */
   | { path: YamlPath; items: ({ keep: number } | { add: unknown })[] }
   /**
    * The value at `path` becomes `value` (any JSON data; a multi-line string is a literal block scalar where
-   * the style allows). Missing parents are created.
+   * the style allows). Missing parents are created. `undefined` removes the key; with marks, only from a
+   * mapping that lies under a key, on whose line the removal is recorded.
    */
   | { path: YamlPath; value: unknown };
 
@@ -37,23 +41,36 @@ export class Obstacle extends Error {
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
-export function sameData(a: unknown, b: unknown): boolean {
-  if (a === b || Object.is(a, b)) return true;
+/** `areAlike` may accept parts that differ. */
+export function sameData(a: unknown, b: unknown, areAlike?: (a: unknown, b: unknown) => boolean): boolean {
+  if (a === b || Object.is(a, b) || areAlike?.(a, b)) return true;
   if (Array.isArray(a) && Array.isArray(b)) {
-    return a.length === b.length && a.every((item, index) => sameData(item, b[index]));
+    return a.length === b.length && a.every((item, index) => sameData(item, b[index], areAlike));
   }
   if (!isRecord(a) || !isRecord(b)) return false;
   const keys = Object.keys(a).filter((key) => a[key] !== undefined);
   const others = Object.values(b).filter((value) => value !== undefined);
-  return keys.length === others.length && keys.every((key) => sameData(a[key], childOf(b, key)));
+  return keys.length === others.length && keys.every((key) => sameData(a[key], childOf(b, key), areAlike));
 }
 
-const childOf = (parent: unknown, step: Step): unknown =>
+export const childOf = (parent: unknown, step: Step): unknown =>
   typeof parent === 'object' && parent !== null && Object.hasOwn(parent, step)
     ? (parent as Record<Step, unknown>)[step]
     : undefined;
+
+export const isKeyRemoval = (change: Change): boolean =>
+  change.kind === 'value' && change.value === undefined;
+
+export const isCopy = (change: Change): boolean => change.kind === 'value' && change.copy === true;
+
+/** The entries of a mapping whose keys a change removes. */
+export const removedEntries = (map: Node, change: Change): Entry[] =>
+  map.entries.filter(({ key }) => {
+    const child = change.kind === 'inside' && key !== undefined && change.children.get(key);
+    return child && isKeyRemoval(child);
+  });
 
 /** The data that a change leaves. */
 export function after(change: Change): unknown {
@@ -64,7 +81,9 @@ export function after(change: Change): unknown {
   }
   const changed = [...change.children].map(([step, child]) => [step, after(child)]);
   if (Array.isArray(before)) return Object.assign([...before], Object.fromEntries(changed));
-  return { ...(isRecord(before) ? before : {}), ...Object.fromEntries(changed) };
+  const data = { ...(isRecord(before) ? before : {}), ...Object.fromEntries(changed) };
+  for (const [key, child] of change.children) if (isKeyRemoval(child)) delete data[key];
+  return data;
 }
 
 export function sameChange(a: Change | undefined, b: Change | undefined): boolean {
@@ -87,7 +106,10 @@ function stepInto(parent: unknown, path: YamlPath, depth: number): Step {
 }
 
 function leafChange(edit: Edit, before: unknown): Change {
-  if (!('items' in edit)) return { kind: 'value', before, value: edit.value ?? null };
+  if (!('items' in edit)) {
+    const isKey = typeof edit.path.at(-1) === 'string';
+    return { kind: 'value', before, value: isKey ? edit.value : (edit.value ?? null) };
+  }
   if (!Array.isArray(before ?? [])) throw new Obstacle(edit.path, 'a list');
   let last = -1;
   for (const item of edit.items) {
@@ -122,71 +144,6 @@ export function gather(edits: readonly Edit[], value: unknown): [Change | undefi
     taken++;
   }
   return [tree, edits.slice(taken)];
-}
-
-type Leaf = Exclude<Change, { kind: 'inside' }>;
-
-/** Maps the leaves of a tree onto `before`, and drops those that change nothing. */
-function rebased(
-  change: Change,
-  before: unknown,
-  mapLeaf: (leaf: Leaf) => Leaf | undefined,
-): Change | undefined {
-  if (change.kind === 'inside') {
-    const children = new Map<Step, Change>();
-    for (const [step, child] of change.children) {
-      const mapped = rebased(child, childOf(before, step), mapLeaf);
-      if (mapped) children.set(step, mapped);
-    }
-    return children.size > 0 ? { kind: 'inside', before, children } : undefined;
-  }
-  const leaf = mapLeaf(change);
-  if (!leaf) return undefined;
-  const isIdle =
-    leaf.kind === 'value'
-      ? sameData(before, leaf.value)
-      : Array.isArray(before) && before.length === leaf.items.length && leaf.items.every(isKept);
-  return isIdle ? undefined : { ...leaf, before };
-}
-
-export const isKept = (item: Item): item is { keep: number } => 'keep' in item;
-
-export function removes(change: Change): boolean {
-  if (change.kind === 'inside') return [...change.children.values()].some(removes);
-  return change.kind === 'items' && change.items.filter(isKept).length < listOf(change.before).length;
-}
-
-/** Splits a list's change into the step that adds and the step that removes, in the order asked for. */
-function split(leaf: Leaf, removeFirst: boolean): [Leaf | undefined, Leaf | undefined] {
-  if (leaf.kind === 'value' || !removes(leaf)) return removeFirst ? [undefined, leaf] : [leaf, undefined];
-  const first: Item[] = [];
-  const second: Item[] = [];
-  let next = 0;
-  const keepUpTo = (end: number): void => {
-    while (!removeFirst && next < end) first.push({ keep: next++ });
-  };
-  for (const item of leaf.items) {
-    if (isKept(item)) keepUpTo(item.keep);
-    if (removeFirst && !isKept(item)) second.push(item);
-    else second.push({ keep: first.push(item) - 1 });
-    if (isKept(item)) next = item.keep + 1;
-  }
-  keepUpTo(listOf(leaf.before).length);
-  return [
-    { ...leaf, items: first },
-    { ...leaf, items: second },
-  ];
-}
-
-/** A change as successive ones, in each of which a list either gains items or loses them. */
-export function phases(change: Change, removeFirst: boolean): Change[] {
-  if (!removes(change)) {
-    const only = rebased(change, change.before, (leaf) => leaf);
-    return only ? [only] : [];
-  }
-  const first = rebased(change, change.before, (leaf) => split(leaf, removeFirst)[0]);
-  const second = rebased(change, first ? after(first) : change.before, (leaf) => split(leaf, removeFirst)[1]);
-  return [first, second].filter((phase) => phase !== undefined);
 }
 
 /** The values to add, by the index of the present item that they go before. */

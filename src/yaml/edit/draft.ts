@@ -7,6 +7,7 @@ export interface Draft {
   text: string;
   eol: string;
   splices: Splice[];
+  json?: JsonLayout;
 }
 
 /** A draft that a change is being written into. */
@@ -17,5 +18,4 @@ export interface EditDraft extends Draft {
   literals: boolean;
   /** The text's last line end is ours, and will be taken off again. */
   lacksFinalEol: boolean;
-  json?: JsonLayout;
 }

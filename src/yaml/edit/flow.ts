@@ -1,17 +1,16 @@
-import { additions, after, keptIndexes, type Change, type Item } from './change.js';
+import type { YamlPath } from '../located.js';
+import { additions, after, isCopy, isKeyRemoval, keptIndexes, removedEntries } from './change.js';
+import type { Change, Item } from './change.js';
 import type { Draft, EditDraft } from './draft.js';
 import { deletion, indentAt, insertion, lineStart, matchEnd, nextLine, startsLine } from './lines.js';
 import type { Splice } from './lines.js';
-import { checksum, claimStep, formatMark, type Claim } from './marks.js';
+import { fingerprint, formatMark, type Claim } from './marks.js';
 import { entryAt, type Entry, type Node } from './outline.js';
-import { writeFlow, writeFlowKey, writeJson } from './writer.js';
+import { isFilled, writeFlow, writeFlowKey, writeJson } from './writer.js';
 
 const COMMA = /[ \t]*,/y;
 const THROUGH_COMMA = /(?:\s|#[^\n]*\n)*,/y;
 const LINE_REST = /[ \t]*,?(?:[ \t]+#[^\n]*)?[ \t]*\r?\n/y;
-
-/** A formatter may respace a flow collection, and our entries are still ours. */
-export const flowSum = (text: string): string => checksum(text.replace(/\s/g, ''));
 
 const hasOwnLines = (text: string, entry: Entry): boolean =>
   startsLine(text, entry.start) && matchEnd(LINE_REST, text, entry.value.end) !== -1;
@@ -29,8 +28,9 @@ function write(draft: EditDraft, value: unknown, neighbour: Entry): string {
 
 const neighbourOf = (node: Node, index: number): Entry => node.entries[Math.max(index - 1, 0)] as Entry;
 
-function insertEntries(draft: EditDraft, node: Node, index: number, entries: string[]): void {
+export function insertEntries(draft: Draft, node: Node, index: number, entries: string[]): void {
   const { text, eol, splices } = draft;
+  if (node.entries.length === 0) return void splices.push(insertion(node.start + 1, entries.join(', ')));
   const neighbour = neighbourOf(node, index);
   const { start, value } = neighbour;
   if (!hasOwnLines(text, neighbour)) {
@@ -78,7 +78,18 @@ export function removeFlowEntries(draft: Draft, node: Node, removed: ReadonlySet
   }
 }
 
-function editItems(draft: EditDraft, node: Node, items: readonly Item[], path: string[]): Claim[] {
+/** Claims each item and key of a new value apart, as marks in block style do, so that the user can add to it. */
+function claimsOf(value: unknown, path: YamlPath, isWhole = false): [Claim, ...Claim[]] {
+  if (isWhole || !isFilled(value)) return [{ path, holds: fingerprint(value) }];
+  const parts = Array.isArray(value)
+    ? value.map((item, index) => claimsOf(item, [...path, index], true))
+    : Object.entries(value as object).map(([key, child]) =>
+        child === undefined ? [] : claimsOf(child, [...path, key]),
+      );
+  return [{ path }, ...parts.flat()];
+}
+
+function editItems(draft: EditDraft, node: Node, items: readonly Item[], path: YamlPath): Claim[] {
   const kept = keptIndexes(items);
   const removed = node.entries.filter((_, index) => !kept.has(index));
   if (removed.length > 0) removeFlowEntries(draft, node, new Set(removed));
@@ -87,42 +98,54 @@ function editItems(draft: EditDraft, node: Node, items: readonly Item[], path: s
     insertEntries(draft, node, index, written);
   }
   return items.flatMap((item, index) =>
-    draft.mark && 'add' in item ? [{ path: [...path, `${index}`], sum: flowSum(writeFlow(item.add)) }] : [],
+    draft.mark && 'add' in item ? claimsOf(item.add, [...path, index], true) : [],
   );
 }
 
-function replaceValue(draft: EditDraft, entry: Entry, value: unknown, path: string[]): Claim {
+function replaceValue(draft: EditDraft, entry: Entry, change: Change, path: YamlPath): Claim[] {
   const { head, value: old } = entry;
   const was = draft.text.slice(head, old.end);
-  const written = write(draft, value, entry);
+  const written = write(draft, after(change), entry);
   const gap = old.kind === 'empty' ? ' ' : (/^(?:\s|#[^\n]*\n)*/.exec(was)?.[0] ?? '');
   // Only JSON's values may touch their colon.
   const space = gap === '' && entry.key !== undefined && !draft.json ? ' ' : gap;
   draft.splices.push({ start: head, end: old.end, text: space + written });
-  return { path, sum: flowSum(written), was };
+  if (!draft.mark) return [];
+  const [own, ...parts] = claimsOf(after(change), path, isCopy(change));
+  return [{ ...own, was }, ...parts];
 }
 
-function editCollection(draft: EditDraft, node: Node, change: Change, path: string[]): Claim[] {
+function removeKeys(draft: EditDraft, map: Node, removed: Entry[], path: YamlPath): Claim[] {
+  removeFlowEntries(draft, map, new Set(removed));
+  return removed.map((entry) => ({
+    path: [...path, entry.key as string],
+    removed: { text: draft.text.slice(entry.start, entry.value.end), index: map.entries.indexOf(entry) },
+  }));
+}
+
+function editCollection(draft: EditDraft, node: Node, change: Change, path: YamlPath): Claim[] {
   if (change.kind !== 'inside')
     return change.kind === 'items' ? editItems(draft, node, change.items, path) : [];
   const { json } = draft;
   const added: string[] = [];
   const claims = [...change.children].flatMap(([step, child]) => {
+    if (isKeyRemoval(child)) return [];
     const entry = entryAt(node, step);
-    const childPath = draft.mark ? [...path, claimStep(step)] : path;
+    const childPath = draft.mark ? [...path, step] : path;
     if (entry && child.kind !== 'value' && entry.value.entries.length > 0) {
       return editCollection(draft, entry.value, child, childPath);
     }
-    if (entry) return replaceValue(draft, entry, after(child), childPath);
+    if (entry) return replaceValue(draft, entry, child, childPath);
     const written = write(draft, after(child), neighbourOf(node, node.entries.length));
     added.push((json ? writeJson(step, json) + json.colon : `${writeFlowKey(String(step))}: `) + written);
-    return { path: childPath, sum: flowSum(written) };
+    return draft.mark ? claimsOf(after(child), childPath, isCopy(child)) : [];
   });
   if (added.length > 0) insertEntries(draft, node, node.entries.length, added);
-  return claims;
+  const removed = removedEntries(node, change);
+  return removed.length > 0 ? [...claims, ...removeKeys(draft, node, removed, path)] : claims;
 }
 
-/** Edits inside an outermost flow collection. One comment after its bracket claims all that we put there. */
+/** Edits inside an outermost flow collection. One comment after its bracket claims all that we did there. */
 export function editFlow(draft: EditDraft, node: Node, change: Change): void {
   const claims = editCollection(draft, node, change, []);
   if (draft.mark && claims.length > 0) draft.splices.push(insertion(node.end, formatMark({ claims })));

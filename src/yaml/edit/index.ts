@@ -1,15 +1,17 @@
 // Changes values in a YAML or JSON document and leaves every other byte as it was.
 //
-// Edits become a tree (change). The text becomes an outline, by a scanner if it is plain block YAML or JSON and
-// by the parser otherwise. Aliases that would spread the change are written out (sharing), and the change
-// becomes splices of the text (block, flow). Comments say what was ours (marks), so that it can go again
-// (withdrawal).
+// Edits become a tree (change). The text becomes an outline, by a scanner or, where that gives up, by the parser.
+// Aliases that would spread the change are written out (sharing), the change becomes splices of the text (block,
+// flow), and the result must hold the intended data (read-back). Comments say what is ours (marks), so that it
+// can go again (withdrawal).
 
 import { loadDocument } from '../load.js';
 import type { RawDocument } from '../stream.js';
 import { isRecord, type Edit } from './change.js';
-import { applyEdits, anyRoute } from './editor.js';
+import { applyEdits } from './editor.js';
+import { areEquivalent } from './equivalence.js';
 import { isJson } from './layout.js';
+import { mayHaveMarks } from './marks.js';
 import { withdrawMarks } from './withdrawal.js';
 
 export type { Edit };
@@ -31,12 +33,20 @@ export function editDocument(
 ): string {
   if (edits.length === 0) return document.text;
   const data = value === undefined ? loadDocument(document) : value;
-  return applyEdits(document, edits, options.mark ?? false, data, anyRoute);
+  return applyEdits(document, edits, options.mark ?? false, data);
 }
 
 /** The document without anything that a marked edit added. */
 export function withdraw(document: RawDocument): string {
   return withdrawMarks(document);
+}
+
+/**
+ * The text to write for a document that was withdrawn and edited again. That is the text on disk where the two
+ * differ only in form, so that a formatter's work is not undone.
+ */
+export function settled(onDisk: string, edited: string): string {
+  return edited !== onDisk && mayHaveMarks(edited) && areEquivalent(onDisk, edited) ? onDisk : edited;
 }
 
 /** False where marks cannot be written (JSON). */

@@ -1,7 +1,7 @@
 import { contentStart } from '../stream.js';
 import type { Change } from './change.js';
 import { matchEnd } from './lines.js';
-import { leaf, type Entry, type Node } from './outline.js';
+import { leaf, type Entry, type Node, type Root } from './outline.js';
 
 const FILLER = /[\s,:]*/y;
 const SCALAR = /"[^"\\]*(?:\\.[^"\\]*)*"|[^\s,\]}]+/y;
@@ -24,8 +24,7 @@ function scanValue(text: string, start: number, change: Change | undefined): Nod
   const kind = text[start] === '{' ? 'map' : 'list';
   const entries: Entry[] = [];
   let at = matchEnd(FILLER, text, start + 1);
-  if (!change && !closes(text[at]))
-    return { kind, style: 'flow', start, end: collectionEnd(text, start), entries, unread: true };
+  if (!change) return leaf(kind, 'flow', start, collectionEnd(text, start));
   while (!closes(text[at])) {
     const keyEnd = kind === 'map' ? matchEnd(SCALAR, text, at) : undefined;
     const key = keyEnd === undefined ? undefined : (JSON.parse(text.slice(at, keyEnd)) as string);
@@ -38,6 +37,6 @@ function scanValue(text: string, start: number, change: Change | undefined): Nod
   return { kind, style: 'flow', start, end: at + 1, entries };
 }
 
-/** The outline of a document that is known to be JSON. Collections that the change does not enter stay unread. */
-export const scanJson = (text: string, change: Change): Node =>
+/** The outline of a document that is known to be JSON. Collections that the change does not enter have no entries. */
+export const scanJson = (text: string, change: Change): Root =>
   scanValue(text, contentStart({ text }), change);

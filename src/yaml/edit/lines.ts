@@ -54,6 +54,13 @@ export function startsLine(text: string, offset: number): boolean {
 export const indentAt = (text: string, at: number): string =>
   /^[ \t]*/.exec(text.slice(lineStart(text, at), at))?.[0] ?? '';
 
+/** Moves all lines but the first to the right, or to the left as far as they are indented. */
+export const shifted = (text: string, by: number): string =>
+  text.replace(
+    /\n( *)(?=[^\r\n])/g,
+    (_, indent: string) => `\n${' '.repeat(Math.max(indent.length + by, 0))}`,
+  );
+
 export const eolOf = (text: string): string => (text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : '\n');
 
 export const joinLines = (lines: readonly string[], eol: string): string =>

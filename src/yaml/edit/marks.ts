@@ -1,32 +1,57 @@
+// The comments that say what is ours. They are a stored format: every spelling that was ever written is read.
+
+import type { YamlPath } from '../located.js';
 import { escapeUnprintable } from '../print.js';
+import { isRecord, type Step } from './change.js';
+import { canonical } from './data.js';
 
 /** What one of our comments says about the entry on its line. */
 export interface Mark {
-  /** The text that stood after the `:` or `-`. Absent when we added the entry. */
+  /** What we added. A bare mark does not say, and counts only on a field that we are known to write. */
+  added?: 'item' | 'key' | 'bare';
+  /** The text that stood after the `:` or `-`. */
   was?: string;
+  /** Whether `was` is spelled as one word, without quotes. */
+  isWord?: boolean;
   /** How many first and last lines of a block scalar were there before, and are left out of `was`. */
   kept?: [number, number];
   /** Of a value whose parts carry no marks. When it no longer matches, the user has taken the value over. */
   sum?: string;
-  /** Our entries inside a flow collection, which has no room for comments of their own. */
+  /** About entries below this one that have no line for a comment: those in `[...]` or `{...}`, or removed. */
   claims?: Claim[];
 }
 
 export interface Claim {
-  path: string[];
-  sum: string;
+  path: YamlPath;
+  /** The `fingerprint` of our value. Absent for a parent, which is ours while all in it is. */
+  holds?: string;
+  /** In the spelling `owns /1@sum`: the checksum of our value's text, without its blanks. */
+  textSum?: string;
   was?: string;
+  /** The text of a key that we removed, and its index in the mapping. */
+  removed?: { text: string; index: number };
 }
 
-export const ADDED = ' # tolerate';
+/** The text of a value that holds nothing. */
+export const EMPTY_VALUE = /^\s*(?:\[\s*\]|\{\s*\}|null|Null|NULL|~)?$/;
+
+const MARK = ' # tolerate';
 
 const STRING = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u[\da-f]{4})*"`;
-const CLAIM = String.raw` ((?:/(?:[\w.!~*'()-]|%[\dA-F]{2})*)+)@([\da-z]{6})(?:=(${STRING}))?`;
-const HISTORY = String.raw`added(?= \()|was (?<word>[^\s#]+)|replaced (?<text>${STRING})`;
-const DETAILS = String.raw`(?:, kept (?<first>\d+)\+(?<last>\d+) lines)?(?: \(sum (?<sum>[\da-z]{6})\))?`;
-const NOTE = String.raw`: (?:(?:${HISTORY})${DETAILS}|owns(?<claims>(?:${CLAIM})+))`;
+const STEP = String.raw`([\w/-]+)|\[(\d+)\]|\[(${STRING})\]`;
+const PATH = String.raw`(?:[\w/.-]|\[(?:\d+|${STRING})\])+`;
+const FINGERPRINT = String.raw`\(checksum [\da-z]{6}\)|(?:[\w/.{}[\]-]|[,:] (?!was "))+`;
+const CLAIM =
+  String.raw`(?:added|set) (${PATH})(?: = (${FINGERPRINT}))?(?:, was (${STRING}))?` +
+  String.raw`|removed (${PATH}) \(key (\d+), (${STRING})\)`;
+const OWNED = String.raw` ((?:/(?:[\w.!~*'()-]|%[\dA-F]{2})*)+)@([\da-z]{6})(?:=(${STRING}))?`;
+const HISTORY = String.raw`added(?: this (?<added>item|key)|(?= \())|was (?<word>[^\s#]+)|replaced (?<text>${STRING})`;
+const KEPT = String.raw`, kept (?:the first )?(?<first>\d+)(?:\+| and last )(?<last>\d+) lines`;
+const NOTE =
+  String.raw`(?:${HISTORY})(?:${KEPT})?(?: \((?:check)?sum (?<sum>[\da-z]{6})\))?` +
+  String.raw`|(?<claims>(?:${CLAIM})(?:; (?:${CLAIM}))*)|owns(?<owned>(?:${OWNED})+)`;
 /** A comment that was on the line already follows ours. */
-const PATTERN = String.raw`# tolerate(?:(?=[ \t]*\r?\n)|${NOTE}(?=[ \t]*\r?\n|[ \t]+#))`;
+const PATTERN = String.raw`# tolerate(?:(?<bare>)(?=[ \t]*\r?\n)|: (?:${NOTE})(?=[ \t]*\r?\n|[ \t]+#))`;
 const MARK_HERE = new RegExp(String.raw`[ \t]*${PATTERN}`, 'y');
 const MARK_ANYWHERE = new RegExp(PATTERN);
 
@@ -39,27 +64,70 @@ export function checksum(text: string): string {
   return (hash >>> 1).toString(36).padStart(6, '0');
 }
 
+/** The same for all ways to write the same data. */
+export const dataSum = (value: unknown): string => checksum(JSON.stringify(canonical(value)));
+
+function sketch(data: unknown): string {
+  if (Array.isArray(data)) return `[${data.map(sketch).join(', ')}]`;
+  if (!isRecord(data)) return /^[\w/.-]+$/.test(String(data)) ? String(data) : '?';
+  const pairs = Object.entries(data).map(([key, child]) => `${sketch(key)}: ${sketch(child)}`);
+  return `{${pairs.join(', ')}}`;
+}
+
+const MAX_SKETCH = 120;
+
+/** Names a value however it is written: in full if it is short and simple, else by a checksum. */
+export function fingerprint(value: unknown): string {
+  const text = sketch(canonical(value));
+  return text.length <= MAX_SKETCH && !text.includes('?') ? text : `(checksum ${dataSum(value)})`;
+}
+
 const quoted = (text: string): string => escapeUnprintable(JSON.stringify(text.replaceAll('\r\n', '\n')));
 const unquoted = (text: string, eol: string): string => (JSON.parse(text) as string).replaceAll('\n', eol);
 
-/** A key as it stands in a claim's path. */
-export const claimStep = (step: string | number): string =>
-  [...new TextEncoder().encode(String(step))]
-    .map((byte) => {
-      const character = String.fromCharCode(byte);
-      return /[\w.-]/.test(character) ? character : `%${byte.toString(16).toUpperCase().padStart(2, '0')}`;
-    })
-    .join('');
+function formatStep(step: Step, index: number): string {
+  if (typeof step === 'number') return `[${step}]`;
+  if (/^[\w/-]+$/.test(step)) return index === 0 ? step : `.${step}`;
+  return `[${escapeUnprintable(JSON.stringify(step))}]`;
+}
 
-const formatClaim = ({ path, sum, was }: Claim): string =>
-  `/${path.join('/')}@${sum}${was === undefined ? '' : `=${quoted(was)}`}`;
+const readPath = (text: string): YamlPath =>
+  [...text.matchAll(new RegExp(STEP, 'g'))].map(
+    ([, word, index, string = '']) => word ?? (index ? Number(index) : (JSON.parse(string) as string)),
+  );
 
-export function formatMark({ was, kept, sum, claims }: Mark): string {
-  if (claims) return `${ADDED}: owns ${claims.map(formatClaim).join(' ')}`;
-  const details = (kept ? `, kept ${kept.join('+')} lines` : '') + (sum ? ` (sum ${sum})` : '');
-  if (was === undefined) return sum ? `${ADDED}: added${details}` : ADDED;
-  const isWord = !kept && /^ [!"$-~]+$/.test(was);
-  return `${ADDED}: ${isWord ? `was${was}` : `replaced ${quoted(was)}`}${details}`;
+function formatClaim({ path, holds, was, removed }: Claim): string {
+  const name = path.map(formatStep).join('');
+  if (removed) return `removed ${name} (key ${removed.index + 1}, ${quoted(removed.text)})`;
+  const subject = holds === undefined ? name : `${name} = ${holds}`;
+  return was === undefined ? `added ${subject}` : `set ${subject}, was ${quoted(was)}`;
+}
+
+const readClaims = (text: string, eol: string): Claim[] =>
+  [...text.matchAll(new RegExp(CLAIM, 'g'))].map(([, path = '', holds, was, gone, place, entry = '']) =>
+    gone
+      ? { path: readPath(gone), removed: { text: unquoted(entry, eol), index: Number(place) - 1 } }
+      : { path: readPath(path), holds, was: was && unquoted(was, eol) },
+  );
+
+const percentDecoded = (step: string): string => new URLSearchParams(`step=${step}`).get('step') ?? '';
+
+const readOwned = (text: string, eol: string): Claim[] =>
+  [...text.matchAll(new RegExp(OWNED, 'g'))].map(([, path = '', textSum, was]) => ({
+    path: path.split('/').slice(1).map(percentDecoded),
+    textSum,
+    was: was && unquoted(was, eol),
+  }));
+
+/** The comment, with the blank in front of it. */
+export function formatMark({ added, was = '', isWord = true, kept, sum, claims }: Mark): string {
+  if (added === 'bare') return MARK;
+  if (claims) return `${MARK}: ${claims.map(formatClaim).join('; ')}`;
+  const details =
+    (kept ? `, kept the first ${kept[0]} and last ${kept[1]} lines` : '') + (sum ? ` (checksum ${sum})` : '');
+  if (added) return `${MARK}: added this ${added}${details}`;
+  const history = isWord && !kept && /^ [!"$-~]+$/.test(was) ? `was${was}` : `replaced ${quoted(was)}`;
+  return `${MARK}: ${history}${details}`;
 }
 
 /** False for nearly all text without marks, and never for text with one. */
@@ -74,16 +142,13 @@ export function readMark(text: string, start: number, eol: string): PlacedMark |
   const groups = MARK_HERE.exec(text)?.groups;
   if (!groups) return undefined;
   const mark: PlacedMark = { start, end: MARK_HERE.lastIndex, sum: groups.sum };
-  if (groups.word) mark.was = ` ${groups.word}`;
-  if (groups.text) mark.was = unquoted(groups.text, eol);
+  if (groups.bare !== undefined) mark.added = 'bare';
+  else if (groups.claims) mark.claims = readClaims(groups.claims, eol);
+  else if (groups.owned) mark.claims = readOwned(groups.owned, eol);
+  else if (groups.word) Object.assign(mark, { was: ` ${groups.word}`, isWord: true });
+  else if (groups.text) mark.was = unquoted(groups.text, eol);
+  else mark.added = groups.added === 'item' ? 'item' : 'key';
   if (groups.first) mark.kept = [Number(groups.first), Number(groups.last)];
-  if (groups.claims) {
-    mark.claims = [...groups.claims.matchAll(new RegExp(CLAIM, 'g'))].map(([, path = '', sum = '', was]) => ({
-      path: path.split('/').slice(1),
-      sum,
-      was: was && unquoted(was, eol),
-    }));
-  }
   return mark;
 }
 

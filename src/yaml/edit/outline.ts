@@ -9,13 +9,17 @@ export interface Node {
   /** After the last character of the value, before any comment. */
   end: number;
   entries: readonly Entry[];
-  /** A flow collection whose entries the scanner passed over. */
-  unread?: boolean;
   /** What an alias refers to. */
   target?: Node;
-  /** The content of a scalar, and its tag. From the parser only. */
-  content?: string;
+  /** Of a scalar, as typed. */
   tag?: string;
+  /** Of a block scalar: the column of its key or dash. */
+  parentColumn?: number;
+}
+
+export interface Root extends Node {
+  /** Whether an alias or a merge key may carry a change to other places. */
+  hasAliases?: boolean;
 }
 
 /** A key with its value, or an item of a list. */
@@ -26,13 +30,13 @@ export interface Entry {
   /** After the `:` or `-`, and after the value's anchor, which outlives a replaced value. */
   head: number;
   value: Node;
-  /** The key as typed. From the parser only. */
+  /** The key as typed, where that is not `key`. */
   keyText?: string;
 }
 
 export const MERGE_KEY = '<<';
 
-const NO_ENTRIES: readonly Entry[] = [];
+export const NO_ENTRIES: readonly Entry[] = [];
 
 export const leaf = (kind: Node['kind'], style: Node['style'], start: number, end: number): Node => ({
   kind,
@@ -44,7 +48,6 @@ export const leaf = (kind: Node['kind'], style: Node['style'], start: number, en
 
 export const isBlockCollection = (node: Node): boolean => node.style === 'block' && node.kind !== 'scalar';
 export const isBlockScalar = (node: Node): boolean => node.style === 'block' && node.kind === 'scalar';
-export const hasEntries = (node: Node): boolean => node.entries.length > 0 || node.unread === true;
 
 export const entryAt = (node: Node, step: string | number): Entry | undefined =>
   node.kind === 'list' ? node.entries[Number(step)] : node.entries.findLast(({ key }) => key === step);
@@ -72,8 +75,12 @@ export function blockScalar(text: string, start: number, parentColumn: number): 
     }
     if (content < stop || content - line > indent || header.includes('+')) end = stop;
   }
-  return leaf('scalar', 'block', start, end);
+  return { ...leaf('scalar', 'block', start, end), parentColumn: Math.max(parentColumn, 0) };
 }
+
+/** The indentation of a block scalar's first line. */
+export const marginOf = (text: string, { start, end }: Node): number | undefined =>
+  /\n( +)\S/.exec(text.slice(start, end))?.[1]?.length;
 
 /** An empty document, placed where its content would go. */
 export function emptyRoot(text: string): Node {

@@ -3,8 +3,9 @@ import type { Pair, ParsedNode, YAMLMap, YAMLSeq } from 'yaml';
 import { error } from '../../diagnostics/diagnostic.js';
 import { InputError } from '../../diagnostics/failure.js';
 import { positionIn, type RawDocument } from '../stream.js';
+import { dataOf } from './data.js';
 import { columnOf, matchEnd } from './lines.js';
-import { blockScalar, emptyRoot, leaf, MERGE_KEY, type Entry, type Node } from './outline.js';
+import { blockScalar, emptyRoot, leaf, MERGE_KEY, type Entry, type Node, type Root } from './outline.js';
 
 const FILLER = /(?:[ \t\r\n]+|#[^\n]*)*/y;
 const FILLER_AND_COMMAS = /(?:[ \t\r\n,]+|#[^\n]*)*/y;
@@ -31,7 +32,7 @@ class Outliner {
       const tagEnd = parsed.tag ? matchEnd(TAG, this.text, matchEnd(FILLER, this.text, head)) : -1;
       node = tagEnd === -1 ? leaf('empty', 'flow', head, head) : leaf('scalar', 'flow', tagEnd, tagEnd);
     }
-    if (isScalar(parsed)) Object.assign(node, { content: parsed.source, tag: parsed.tag });
+    if (isScalar(parsed) && parsed.tag) node.tag = parsed.tag.replace('tag:yaml.org,2002:', '!!');
     if (parsed.anchor) this.anchors.set(parsed.anchor, node);
     return node;
   }
@@ -58,7 +59,9 @@ class Outliner {
     const column = flow ? 0 : columnOf(text, start);
     const keyNode = this.node(key, start, column);
     const keyText = text.slice(keyNode.start, keyNode.end);
-    const name = isScalar(key) ? String(key.value) : (keyNode.target?.content ?? keyText);
+    const name = isScalar(key)
+      ? String(key.value)
+      : String(keyNode.target ? dataOf(text, keyNode.target) : keyText);
     const head = this.afterAnchor(value, colon ? colon.offset + 1 : keyNode.end);
     // A quoted "<<" is an ordinary key, and must not be taken for a merge.
     const known = name === MERGE_KEY ? keyText : name;
@@ -88,7 +91,7 @@ class Outliner {
 }
 
 /** The outline of any document. Throws an InputError where `yaml` is stricter than the loader. */
-export function parseOutline(document: RawDocument): Node {
+export function parseOutline(document: RawDocument): Root {
   const { text } = document;
   const options = { keepSourceTokens: true, uniqueKeys: false, prettyErrors: false, schema: 'core' };
   const { contents, errors } = parseDocument(text, { ...options, merge: false, resolveKnownTags: false });
@@ -99,5 +102,5 @@ export function parseOutline(document: RawDocument): Node {
     throw new InputError(error('yaml-not-editable', message, fix, positionIn(document, problem.pos[0])));
   }
   const root = new Outliner(text).node(contents, 0, -1);
-  return root.kind === 'empty' ? emptyRoot(text) : root;
+  return root.kind === 'empty' ? emptyRoot(text) : { ...root, hasAliases: true };
 }

@@ -4,14 +4,15 @@ import type { YamlPath } from '../located.js';
 import { positionIn, startOfContent, type RawDocument } from '../stream.js';
 import type { Change, Obstacle } from './change.js';
 import { frame } from './lines.js';
-import { entryAt } from './outline.js';
+import { entryAt, type Node } from './outline.js';
 import { parseOutline } from './parser.js';
 import { scanOutline } from './scanner.js';
+import type { ContestedKey } from './sharing.js';
 
 /** The place of the entry at a path, or of its nearest ancestor that is written out. */
 function placeOf(document: RawDocument, path: YamlPath): Position {
   const framed = { ...document, text: frame(document.text).text };
-  let node = collecting([], () => parseOutline(framed)) ?? scanOutline(framed.text);
+  let node: Node | undefined = scanOutline(framed.text) ?? collecting([], () => parseOutline(framed));
   let place = startOfContent(document);
   for (const step of path) {
     const entry = node && entryAt(node, step);
@@ -41,4 +42,25 @@ export function unsafeEdit(document: RawDocument, change: Change): InputError {
   const message = `${nameOf(path)} cannot be edited without changing something else in the document`;
   const fix = 'write it and its parents as plain "key: value" lines, without tags, "?" keys or aliases';
   return new InputError(error('yaml-not-editable', message, fix, placeOf(document, path)));
+}
+
+export function contestedKey(document: RawDocument, { entry }: ContestedKey): InputError {
+  const message = `the merge key "<<" below ${entry.key} also sets it: kustomize takes this one, while kubectl and helm take the merged one`;
+  const at = positionIn({ ...document, text: frame(document.text).text }, entry.start);
+  return new InputError(error('yaml-not-editable', message, `move the "<<" line above ${entry.key}`, at));
+}
+
+export function entangled(document: RawDocument, offset: number): InputError {
+  const message =
+    'tolerate replaced this value, and it has since gained entries that are not marked, so the old one cannot be put back';
+  const fix = 'copy what you still need from the old value in this comment, and delete the comment';
+  return new InputError(error('cannot-withdraw', message, fix, positionIn(document, offset)));
+}
+
+export function unsafeWithdrawal(document: RawDocument, offset: number): InputError {
+  const message =
+    'the marked entries of this document cannot be taken out without changing something else in it';
+  const fix =
+    'check that no alias refers to one of them. Take them out by hand, or delete a mark to keep its entry';
+  return new InputError(error('cannot-withdraw', message, fix, positionIn(document, offset)));
 }

@@ -1,15 +1,22 @@
 import { contentStart } from '../stream.js';
-import { columnOf, lineEnd, matchEnd, nextLine, skipSpaces, startsLine } from './lines.js';
-import { blockScalar, emptyRoot, leaf, type Entry, type Node } from './outline.js';
+import type { Change } from './change.js';
+import { loadValue } from './data.js';
+import { columnOf, matchEnd, nextLine, skipSpaces, startsLine } from './lines.js';
+import { blockScalar, emptyRoot, endsInBlockScalar, leaf, MERGE_KEY, NO_ENTRIES } from './outline.js';
+import type { Entry, Node, Root } from './outline.js';
 
 /** Kubectl's `managedFields` have keys such as `.` and `f:spec`. */
-const KEY = /(?:[\w$/.](?:[^\s:#]|:(?=\S))*|"[^"\\\n]*"|'[^'\n]*'):(?=[ \r\n])/y;
+const KEY = /(?:[\w$/.](?:[^\s:#]|:(?=\S))*|"[^"\\\n]*"|'[^'\n]*'|<<):(?=[ \r\n])/y;
 /** Up to a comment, the line's end, or a colon that would make it a key. */
 const PLAIN_LINE = /(?:[^ \t\r\n:]+|:(?![ \t\r\n])|[ \t]+(?=[^ \t\r\n#]))+/y;
 const QUOTED = /"[^"\\]*(?:\\[^][^"\\]*)*"|'[^']*(?:''[^']*)*'/y;
 const LINE_REST = /(?:[ \t]+(?:#[^\n]*)?)?\r?\n/y;
-const FLOW_FILLER = /(?:[ \t\r\n]+(?:#[^\n]*)?|[,:])*/y;
-const FLOW_PLAIN = /[^\s,:[\]{}&*!?#"'](?:[^\s,:[\]{}]|:(?![\s,[\]{}])| +(?=[^\s#]))*/y;
+const FLOW_FILLER = /(?:[ \t\r\n]+(?:#[^\n]*)?)*/y;
+const FLOW_PLAIN = /[^\s,:[\]{}&*!?#"'](?:[^\s,:[\]{}]|:(?![\s,[\]{}])|\s+(?=[^\s#,:[\]{}]))*/y;
+const COLON_NEXT = /[ \t]*:/y;
+const ALIAS = /\*[^\s,[\]{}]+/y;
+const ANCHOR = / *&[^\s,[\]{}]+/y;
+const TAG = /!![a-z]+(?= +[^\s#&,[\]{}])/y;
 const NOT_PLAIN = /[&*!%@`\t]|[-?:][ \t\r\n]/y;
 
 const [LF, CR, SPACE, HASH, DASH, DOT, COLON] = [10, 13, 32, 35, 45, 46, 58];
@@ -35,23 +42,40 @@ function keyEnd(text: string, at: number): number {
   return isWord ? end + 1 : matchEnd(KEY, text, at);
 }
 
-/** Reads valid block YAML line by line. Each method returns undefined on meeting anything unusual. */
+const isQuote = (character: string | undefined): boolean => character === '"' || character === "'";
+
+/** The key that a text spells. A quoted "<<" is an ordinary key, and must not be taken for a merge. */
+function nameOf(typed: string): string {
+  const key = isQuote(typed[0]) ? String(loadValue(typed)) : typed;
+  return key === MERGE_KEY ? typed : key;
+}
+
+function withKey(entry: Entry, typed: string): Entry {
+  entry.key = nameOf(typed);
+  return entry.key === typed ? entry : { ...entry, keyText: typed };
+}
+
+/** Reads valid YAML line by line. Each method returns undefined on meeting anything unusual. */
 class Scanner {
   /** The first character not yet read, and its column: -1 at the end of the document. */
   private at = 0;
   private column = -1;
+  private readonly anchors = new Map<string, Node>();
+  private hasAliases = false;
 
   constructor(private readonly text: string) {}
 
-  root(): Node | undefined {
+  root(change: Change | undefined): Root | undefined {
     const { text } = this;
     const start = contentStart({ text });
     if (start === text.length) return emptyRoot(text);
     if (!startsLine(text, start)) return undefined;
     this.at = start;
     this.column = columnOf(text, start);
-    const root = this.collection();
-    return this.column === -1 ? root : undefined;
+    const root = '[{'.includes(text.charAt(start))
+      ? this.inline(-1)
+      : this.collection(keyEnd(text, start), change);
+    return root && this.column === -1 ? { ...root, hasAliases: this.hasAliases } : undefined;
   }
 
   /** Moves to the next line with content, after the line that holds `offset`. */
@@ -74,27 +98,51 @@ class Scanner {
     return this.text.charCodeAt(this.at) === DASH && isBlank(this.text.charCodeAt(this.at + 1));
   }
 
-  private collection(firstKeyEnd = keyEnd(this.text, this.at)): Node | undefined {
+  /** The entry whose `:` or `-` ends at `from`, with the value that `read` gives after any anchor. */
+  private entry(start: number, from: number, read: (head: number) => Node | undefined): Entry | undefined {
+    const { text } = this;
+    const head = text[skipSpaces(text, from)] === '&' ? matchEnd(ANCHOR, text, from) : from;
+    const value = head === -1 ? undefined : read(head);
+    if (value && head > from) this.anchors.set(text.slice(from, head).trimStart().slice(1), value);
+    return value && { key: undefined, start, head, value };
+  }
+
+  private collection(firstKeyEnd: number, change: Change | undefined): Node | undefined {
     const { text, column, at: start } = this;
     const isList = this.isDash();
     const entries: Entry[] = [];
     let end = start;
     while (this.column === column && (!isList || this.isDash())) {
       const { at } = this;
-      const head = isList ? at + 1 : at === start ? firstKeyEnd : keyEnd(text, at);
-      const value = head === -1 ? undefined : this.value(head, column, isList);
-      if (!value) return undefined;
-      const quote = text[at] === '"' || text[at] === "'" ? 1 : 0;
-      const key = isList ? undefined : text.slice(at + quote, head - 1 - quote);
-      entries.push({ key, start: at, head, value });
-      end = value.end;
+      const from = isList ? at + 1 : at === start ? firstKeyEnd : keyEnd(text, at);
+      if (from === -1) return undefined;
+      const key = isList ? undefined : text.slice(at, from - 1);
+      const child =
+        change?.kind === 'inside'
+          ? change.children.get(key === undefined ? entries.length : nameOf(key))
+          : undefined;
+      // In `- &a key: x` the anchor is the key's.
+      const entry = this.entry(at, from, (head) =>
+        this.value(head, column, isList && head === from, isList, child),
+      );
+      if (!entry) return undefined;
+      if (change && !child && !endsInBlockScalar(entry.value)) entry.value.entries = NO_ENTRIES;
+      if (key === MERGE_KEY) this.hasAliases = true;
+      entries.push(key === undefined ? entry : withKey(entry, key));
+      end = entry.value.end;
     }
     if (this.column > column) return undefined;
     // The copy has no spare room, which in a large List would take as much memory as the entries.
     return { kind: isList ? 'list' : 'map', style: 'block', start, end, entries: entries.slice() };
   }
 
-  private value(head: number, column: number, inList: boolean): Node | undefined {
+  private value(
+    head: number,
+    column: number,
+    mayBeCompact: boolean,
+    inList: boolean,
+    change?: Change,
+  ): Node | undefined {
     const { text } = this;
     const at = skipSpaces(text, head);
     if (endsContent(text.charCodeAt(at))) {
@@ -104,22 +152,26 @@ class Scanner {
     } else {
       this.at = at;
       this.column = column + 1 + at - head;
-      if (!inList) return this.scalarOrFlow(column);
+      if (!mayBeCompact) return this.inline(column);
     }
-    if (this.isDash()) return this.collection(-1);
+    if (this.isDash()) return this.collection(-1, change);
     const firstKeyEnd = keyEnd(text, this.at);
-    return firstKeyEnd === -1 ? this.scalarOrFlow(column) : this.collection(firstKeyEnd);
+    return firstKeyEnd === -1 ? this.inline(column) : this.collection(firstKeyEnd, change);
   }
 
-  private scalarOrFlow(column: number): Node | undefined {
+  /** Any value but an indented collection. */
+  private inline(column: number): Node | undefined {
     const { text, at } = this;
-    const first = text[at];
-    let node: Node | undefined;
-    if (first === '|' || first === '>') node = blockScalar(text, at, column);
-    else if (first === '[' || first === '{') node = this.flow();
-    else if (first === '"' || first === "'") node = leaf('scalar', 'flow', at, matchEnd(QUOTED, text, at));
-    else return this.plain(column);
-    if (!node || node.end === -1 || matchEnd(LINE_REST, text, node.end) === -1) return undefined;
+    const first = text.charAt(at);
+    if (first === '!') {
+      const tagEnd = matchEnd(TAG, text, at);
+      this.at = skipSpaces(text, tagEnd);
+      const node = tagEnd === -1 ? undefined : this.inline(column);
+      return node && { ...node, tag: text.slice(at, tagEnd) };
+    }
+    if (!'|>[{"\'*'.includes(first)) return this.plain(column);
+    const node = first === '|' || first === '>' ? blockScalar(text, at, column) : this.flowValue(at);
+    if (!node || matchEnd(LINE_REST, text, node.end) === -1) return undefined;
     this.advance(node.end);
     return node;
   }
@@ -139,32 +191,61 @@ class Scanner {
     return leaf('scalar', 'flow', start, end);
   }
 
-  private flow(): Node | undefined {
-    const { text, at: start } = this;
-    let at = start;
-    let depth = 0;
-    let tokens = 0;
-    do {
-      at = matchEnd(FLOW_FILLER, text, at);
-      const first = text[at];
-      if (first === '[' || first === '{') [depth, at] = [depth + 1, at + 1];
-      else if (first === ']' || first === '}') [depth, at] = [depth - 1, at + 1];
-      else if (first === '"' || first === "'") at = matchEnd(QUOTED, text, at);
-      else {
-        at = matchEnd(FLOW_PLAIN, text, at);
-        // A plain scalar may go on in the next line, where a quote would open no string.
-        if (at !== -1 && /^\s+["']/.test(text.slice(at, lineEnd(text, nextLine(text, at))))) return undefined;
-      }
-      if (at === -1) return undefined;
-      tokens++;
-    } while (depth > 0);
-    return { ...leaf(text[start] === '[' ? 'list' : 'map', 'flow', start, at), unread: tokens > 2 };
+  /** The value at or after an offset, in flow style. Go does not mind how its lines are indented. */
+  private flowValue(from: number): Node | undefined {
+    const { text } = this;
+    const start = matchEnd(FLOW_FILLER, text, from);
+    const first = text.charAt(start);
+    if (first === '[' || first === '{') return this.flowCollection(start);
+    if (',]}'.includes(first)) return leaf('empty', 'flow', from, from);
+    const end = matchEnd(isQuote(first) ? QUOTED : first === '*' ? ALIAS : FLOW_PLAIN, text, start);
+    if (end === -1) return undefined;
+    if (first !== '*') return leaf('scalar', 'flow', start, end);
+    this.hasAliases = true;
+    const target = this.anchors.get(text.slice(start + 1, end));
+    return target && { ...leaf('alias', 'flow', start, end), target };
+  }
+
+  private flowEntry(start: number, inList: boolean): Entry | undefined {
+    const { text } = this;
+    const read = (head: number): Node | undefined => this.flowValue(head);
+    const first = this.entry(start, start, read);
+    const head = first ? matchEnd(COLON_NEXT, text, first.value.end) : -1;
+    if (!first || (inList && head === -1)) return first;
+    const { kind, end } = first.value;
+    if (kind !== 'scalar' || first.head > start) return undefined;
+    const pair =
+      head === -1
+        ? { ...first, head: end, value: leaf('empty', 'flow', end, end) }
+        : this.entry(start, head, read);
+    if (!pair) return undefined;
+    const key = text.slice(start, end);
+    if (key === MERGE_KEY) this.hasAliases = true;
+    // The mapping in `[a: b]` has no brackets to add to, so it counts as a scalar.
+    return inList ? { ...first, value: leaf('scalar', 'flow', start, pair.value.end) } : withKey(pair, key);
+  }
+
+  private flowCollection(start: number): Node | undefined {
+    const { text } = this;
+    const isList = text[start] === '[';
+    const closer = isList ? ']' : '}';
+    const entries: Entry[] = [];
+    let at = matchEnd(FLOW_FILLER, text, start + 1);
+    while (text[at] !== closer) {
+      const entry = this.flowEntry(at, isList);
+      if (!entry) return undefined;
+      entries.push(entry);
+      at = matchEnd(FLOW_FILLER, text, entry.value.end);
+      if (text[at] === ',') at = matchEnd(FLOW_FILLER, text, at + 1);
+      else if (text[at] !== closer) return undefined;
+    }
+    return { kind: isList ? 'list' : 'map', style: 'flow', start, end: at + 1, entries: entries.slice() };
   }
 }
 
 /**
- * The outline of a document that is known to load, many times faster than the parser gives it. Undefined
- * for anchors, aliases, merge keys, tags, unusual keys and documents in flow style.
+ * The outline of a document that is known to load, in a small part of the time and memory that the parser
+ * takes. Undefined for unusual keys and tags. With a change, only the collections that it enters keep entries.
  */
-export const scanOutline = (text: string): Node | undefined =>
-  text.includes('\r') && /\r(?!\n)/.test(text) ? undefined : new Scanner(text).root();
+export const scanOutline = (text: string, change?: Change): Root | undefined =>
+  text.includes('\r') && /\r(?!\n)/.test(text) ? undefined : new Scanner(text).root(change);

@@ -1,6 +1,6 @@
-import { keptIndexes, sameChange, type Change, type Step } from './change.js';
-import { entryAt, MERGE_KEY, type Entry, type Node } from './outline.js';
-import { Verbatim, type VerbatimMap } from './writer.js';
+import { isKeyRemoval, keptIndexes, sameChange, type Change, type Step } from './change.js';
+import { dataOf, Verbatim, type VerbatimMap } from './data.js';
+import { entryAt, MERGE_KEY, type Entry, type Node, type Root } from './outline.js';
 
 /** What must happen to a text so that a change reaches its own paths and no others. */
 export interface Unsharing {
@@ -8,6 +8,13 @@ export interface Unsharing {
   copies?: Change;
   /** The change, without the parts that arrive through an alias or a merge key. */
   direct?: Change;
+}
+
+/** A key that a merge key below it also gives. Kustomize takes the key, while kubectl and helm take the merge. */
+export class ContestedKey extends Error {
+  constructor(readonly entry: Entry) {
+    super(`${entry.key} is also merged in`);
+  }
 }
 
 /** The fate of a node inside a replaced value or a removed item. */
@@ -80,7 +87,8 @@ class Sharing {
     const fate = this.fates.get(target);
     if (sameChange(change, fate)) return {};
     if (overwrites(change, target)) return { direct: change };
-    const canMerge = target.kind === 'map' && fate === undefined;
+    const losesKey = change?.kind === 'inside' && [...change.children.values()].some(isKeyRemoval);
+    const canMerge = target.kind === 'map' && fate === undefined && !losesKey;
     return { copies: copying(canMerge ? new Map([[MERGE_KEY, this.copy(alias)]]) : this.copy(target)) };
   }
 
@@ -102,10 +110,12 @@ class Sharing {
       ...sources.flatMap((source) => [...(changesOf(source)?.keys() ?? [])]),
     ]);
     for (const key of keys) {
-      if (entryAt(map, key)) continue;
       const change = wanted.get(key);
       const giver = sources.find((source) => lookUp(source, key));
       const newGiver = sources.find((source) => source === giver || changesOf(source)?.has(key));
+      const own = entryAt(map, key);
+      if (own && newGiver && own.start < merged.start) throw new ContestedKey(own);
+      if (own) continue;
       const inherited = giver && lookUp(giver, key)?.value;
       const arrives = newGiver && changesOf(newGiver)?.get(key);
       if (sameChange(change, arrives) && (!giver || giver === newGiver)) direct.delete(key);
@@ -138,15 +148,14 @@ class Sharing {
     if (node.kind === 'list') return node.entries.map(({ value }) => this.copy(value));
     if (node.kind === 'map') {
       return new Map(
-        node.entries.map(({ keyText = '', value }) => [keyText, this.copy(value)]),
+        node.entries.map(({ key = '', keyText = key, value }) => [keyText, this.copy(value)]),
       ) satisfies VerbatimMap;
     }
     const typed = this.text.slice(node.start, node.end);
-    if (node.style === 'block' || typed.includes('\n')) return node.content;
-    const tag = node.tag?.replace('tag:yaml.org,2002:', '!!');
-    return new Verbatim(tag ? `${tag} ${typed || '""'}` : typed);
+    if (node.style === 'block' || typed.includes('\n')) return dataOf(this.text, node);
+    return new Verbatim(node.tag ? `${node.tag} ${typed || '""'}` : typed);
   }
 }
 
-export const unshare = (text: string, root: Node, change: Change): Unsharing =>
-  new Sharing(text).visit(root, change);
+export const unshare = (text: string, root: Root, change: Change): Unsharing =>
+  root.hasAliases ? new Sharing(text).visit(root, change) : { direct: change };

@@ -1,155 +1,216 @@
+import { collecting } from '../../diagnostics/failure.js';
 import { loadDocument } from '../load.js';
 import type { RawDocument } from '../stream.js';
 import { removeBlockEntry } from './block.js';
-import type { Draft } from './draft.js';
-import { flowSum, removeFlowEntries } from './flow.js';
+import { sameData, type Step } from './change.js';
+import { claimsOn } from './claims.js';
+import { dataOf } from './data.js';
+import { removeFlowEntries } from './flow.js';
+import { isKnownCollection, isKnownItem, isKnownKey } from './known-fields.js';
 import { deletion, eolOf, frame, lineEnd, lineStart, nextLine, spliced, startsLine } from './lines.js';
-import { carriedComments, claimStep, mayHaveMarks, readMark, unabridged } from './marks.js';
-import type { Claim, PlacedMark } from './marks.js';
-import { blockScalarHeader, hasEntries, isBlockCollection, isBlockScalar } from './outline.js';
+import { EMPTY_VALUE, mayHaveMarks, readMark, type Claim, type PlacedMark } from './marks.js';
+import { blockScalarHeader, isBlockCollection, isBlockScalar } from './outline.js';
 import type { Entry, Node } from './outline.js';
 import { parseOutline } from './parser.js';
+import { entangled, unsafeWithdrawal } from './refusal.js';
+import { isIntact, isRestored, RESTORED, restoreKeys, restoreValue, type Undoing } from './restoration.js';
 import { scanOutline } from './scanner.js';
-import { sumOf, type Written } from './writer.js';
 
-/** Where an entry's own comment would start. In `- key: x` that is the same for the item and its first key. */
-function commentOffset(text: string, { head, value }: Entry): number {
-  if (isBlockScalar(value)) return value.start + blockScalarHeader(text, value.start).length;
-  if (!isBlockCollection(value)) return value.end;
-  return startsLine(text, value.start) ? head : commentOffset(text, value.entries[0] as Entry);
+/**
+ * What becomes of an entry in one round. It is `released` when it stays and loses its mark, and `pending` when
+ * something was put back in it, which may have marks of its own.
+ */
+type Fate = 'gone' | 'released' | 'pending' | 'untouched';
+
+/** A collection, and what is known of it from above. */
+interface Parent {
+  node: Node;
+  /** Its key or index. */
+  holder?: Step;
+  claims: readonly Claim[];
+  /** A list that we repeated whole, to set a field inside one of its items. */
+  isRepeated?: boolean;
 }
 
-function markOf({ text, eol }: Draft, entry: Entry): PlacedMark | undefined {
-  const mark = readMark(text, commentOffset(text, entry), eol);
-  const isShared = isBlockCollection(entry.value) && !startsLine(text, entry.value.start);
-  // On a shared line a bare mark is about the whole item, and any other about its first key.
-  return isShared && (mark?.was !== undefined || mark?.claims || mark?.sum) ? undefined : mark;
+/** The mark on an entry's own line. In `- key: x` that line is the first key's. */
+function markOf({ text, eol }: Undoing, { head, value }: Entry): PlacedMark | undefined {
+  if (isBlockScalar(value))
+    return readMark(text, value.start + blockScalarHeader(text, value.start).length, eol);
+  if (isBlockCollection(value)) return startsLine(text, value.start) ? readMark(text, head, eol) : undefined;
+  // A formatter may leave the comment on the key's line when it moves the value down.
+  return readMark(text, value.end, eol) ?? readMark(text, head, eol);
 }
 
-/** A value as the writer gave it. */
-function writtenOf(text: string, { head, value }: Entry, mark: PlacedMark): Written {
-  const start = isBlockCollection(value) ? lineStart(text, value.start) : nextLine(text, mark.end);
-  const body = value.style === 'block' ? text.slice(start, lineEnd(text, value.end)).split(/\r?\n/) : [];
-  return { inline: text.slice(head, mark.start), body };
+/** We mark an item on its first line, but sorting its keys takes the mark to any of them. */
+function isOurItem(undoing: Undoing, { holder, isRepeated }: Parent, item: Entry): boolean {
+  const { value } = item;
+  const keys = value.kind === 'map' && value.style === 'block' ? value.entries : [];
+  const added = [item, ...keys].map((entry) => markOf(undoing, entry)?.added);
+  if (added.includes('item')) return true;
+  return added.includes('bare') && (isRepeated === true || isKnownItem(holder, dataOf(undoing.text, value)));
 }
 
-function restoreValue({ text, splices }: Draft, head: number, mark: PlacedMark, was: string): void {
-  const comments = carriedComments(was);
-  const end = mark.end + (text.startsWith(comments, mark.end) ? comments.length : 0);
-  splices.push({ start: head, end, text: was });
+function release({ splices }: Undoing, mark: PlacedMark): Fate {
+  splices.push(deletion(mark.start, mark.end));
+  return 'released';
+}
+
+function remove(undoing: Undoing, parent: Parent, entry: Entry, end?: number): Fate {
+  undoing.intended.set(entry.value, undefined);
+  if (parent.node.style === 'block') removeBlockEntry(undoing, entry, end);
+  return 'gone';
+}
+
+/** Takes back an entry that is all ours. */
+function undo(undoing: Undoing, parent: Parent, entry: Entry, mark: PlacedMark, end?: number): Fate {
+  if (mark.was === undefined) return remove(undoing, parent, entry, end);
+  return restoreValue(undoing, entry, mark) ? 'pending' : release(undoing, mark);
 }
 
 /** A value that is ours only as a whole, and only while it is as we wrote it. */
-function withdrawSealed(draft: Draft, entry: Entry, mark: PlacedMark): boolean {
-  const { text, eol, splices } = draft;
+function withdrawSealed(undoing: Undoing, parent: Parent, entry: Entry, mark: PlacedMark, step: Step): Fate {
+  const spliceCount = undoing.splices.length;
+  // What we put inside a copy goes first.
+  withdrawEntries(undoing, { node: entry.value, holder: step, claims: [] });
+  if (undoing.splices.length > spliceCount) return 'pending';
+  return isIntact(undoing.text, entry, mark) ? undo(undoing, parent, entry, mark) : release(undoing, mark);
+}
+
+/** An indented collection goes, or is what it was, when all its entries go. */
+function withdrawParent(undoing: Undoing, parent: Parent, entry: Entry, mark: PlacedMark, step: Step): Fate {
   const { value } = entry;
-  const written = writtenOf(text, entry, mark);
-  if (sumOf(written) !== mark.sum) splices.push(deletion(mark.start, mark.end));
-  else if (mark.was === undefined) {
-    removeBlockEntry(draft, entry);
-    return true;
-  } else {
-    restoreValue(draft, entry.head, mark, unabridged(mark, written.body, eol));
-    const body = isBlockCollection(value) ? lineStart(text, value.start) : nextLine(text, mark.end);
-    if (value.style === 'block') splices.push(deletion(body, nextLine(text, value.end)));
-  }
-  return false;
+  const isKnown = isKnownCollection(step, dataOf(undoing.text, value));
+  const isRepeated = isKnown && value.kind === 'list';
+  const fates = withdrawEntries(undoing, { node: value, holder: step, claims: [], isRepeated });
+  if (fates.includes('pending')) return 'pending';
+  if (fates.every((fate) => fate === 'gone')) return undo(undoing, parent, entry, mark, mark.end);
+  if (!EMPTY_VALUE.test(mark.was ?? '')) throw entangled(undoing.document, mark.start);
+  const isTheirComment = mark.added === 'bare' && !isKnown && fates.every((fate) => fate === 'untouched');
+  return isTheirComment ? 'untouched' : release(undoing, mark);
 }
 
-function claimed(text: string, flow: Node, claim: Claim, taken: Set<Entry>): [Node, Entry] | undefined {
-  const stepTo = (node: Node | undefined, step: string | undefined): Entry | undefined =>
-    node?.entries.find(({ key }, index) => claimStep(key ?? index) === step);
-  const parent = claim.path
-    .slice(0, -1)
-    .reduce<Node | undefined>((node, step) => stepTo(node, step)?.value, flow);
-  const isOurs = (entry: Entry | undefined): boolean =>
-    entry !== undefined &&
-    !taken.has(entry) &&
-    flowSum(text.slice(entry.value.start, entry.value.end)) === claim.sum;
-  let entry = stepTo(parent, claim.path.at(-1));
-  // An item moves when the user adds or removes one in front of it.
-  if (!isOurs(entry)) entry = parent?.kind === 'list' ? parent.entries.findLast(isOurs) : undefined;
-  return parent && entry && [parent, entry];
+/** A scalar, or a collection in brackets. */
+function withdrawLeaf(undoing: Undoing, parent: Parent, entry: Entry, mark: PlacedMark): Fate {
+  const { key, value } = entry;
+  // yq moves a comment that follows an anchor to some later line, so `was []` alone proves nothing either.
+  const needsProof = mark.added === 'bare' || (mark.isWord && EMPTY_VALUE.test(mark.was ?? ''));
+  const data = dataOf(undoing.text, value);
+  const isOurs = !needsProof || (key !== undefined && isKnownKey(parent.holder, key, data));
+  if (isOurs && value.entries.length === 0 && !isBlockScalar(value))
+    return undo(undoing, parent, entry, mark);
+  const isTheirComment = mark.added === 'bare' && !isOurs && !isKnownCollection(key, data);
+  return isTheirComment ? 'untouched' : release(undoing, mark);
 }
 
-function withdrawClaims(draft: Draft, flow: Node, mark: PlacedMark): void {
-  const taken = new Set<Entry>();
-  const removed = new Map<Node, Set<Entry>>();
-  for (const claim of mark.claims ?? []) {
-    const [parent, entry] = claimed(draft.text, flow, claim, taken) ?? [];
-    if (!parent || !entry) continue;
-    taken.add(entry);
-    if (claim.was === undefined) removed.set(parent, (removed.get(parent) ?? new Set<Entry>()).add(entry));
-    else draft.splices.push({ start: entry.head, end: entry.value.end, text: claim.was });
-  }
-  for (const [parent, entries] of removed) removeFlowEntries(draft, parent, entries);
-  draft.splices.push(deletion(mark.start, mark.end));
+function withdrawClaimed(undoing: Undoing, parent: Parent, entry: Entry, claims: Claim[], step: Step): Fate {
+  const { splices } = undoing;
+  const own = claims.find(({ path }) => path.length === 0);
+  const spliceCount = splices.length;
+  const below = claims.filter(({ path }) => path.length > 0);
+  const fates = withdrawEntries(undoing, { node: entry.value, holder: step, claims: below });
+  const isParent = own?.holds === undefined && own?.textSum === undefined;
+  const isAllOurs = entry.value.kind !== 'scalar' && fates.every((fate) => fate === 'gone');
+  if (!own || (isParent && !isAllOurs)) return 'pending';
+  splices.length = spliceCount;
+  if (own.was === undefined) return remove(undoing, parent, entry);
+  undoing.intended.set(entry.value, RESTORED);
+  splices.push({ start: entry.head, end: entry.value.end, text: own.was });
+  return 'pending';
 }
 
-/** True when the entry goes altogether. */
-function withdrawEntry(draft: Draft, entry: Entry): boolean {
+function withdrawEntry(undoing: Undoing, parent: Parent, entry: Entry, step: Step): Fate {
   const { value } = entry;
-  const mark = markOf(draft, entry);
-  if (mark?.claims) {
-    withdrawClaims(draft, value, mark);
-    return false;
+  const isInBlock = parent.node.style === 'block';
+  if (isInBlock && entry.key === undefined && isOurItem(undoing, parent, entry))
+    return remove(undoing, parent, entry);
+  const mark = isInBlock ? markOf(undoing, entry) : undefined;
+  if (!mark) {
+    const fates = withdrawEntries(undoing, { node: value, holder: step, claims: [] });
+    return fates.includes('pending') ? 'pending' : 'untouched';
   }
-  if (mark && entry.key === undefined && mark.was === undefined && !mark.sum) {
-    removeBlockEntry(draft, entry);
-    return true;
+  if (mark.claims) {
+    withdrawEntries(undoing, { node: value, holder: step, claims: mark.claims });
+    release(undoing, mark);
+    return 'pending';
   }
-  const splicesBefore = draft.splices.length;
-  const isAllOurs = isBlockCollection(value) ? withdrawEntries(draft, value) : !hasEntries(value);
-  if (!mark) return false;
-  // What we put inside a copy goes first; the next round looks at the copy itself.
-  if (mark.sum) return draft.splices.length === splicesBefore && withdrawSealed(draft, entry, mark);
-  if (!isAllOurs || isBlockScalar(value)) {
-    if (draft.splices.length === splicesBefore) draft.splices.push(deletion(mark.start, mark.end));
-  } else if (mark.was !== undefined) restoreValue(draft, entry.head, mark, mark.was);
-  else {
-    removeBlockEntry(draft, entry, mark.end);
-    return true;
-  }
-  return false;
+  if (mark.sum) return withdrawSealed(undoing, parent, entry, mark, step);
+  if (isBlockCollection(value)) return withdrawParent(undoing, parent, entry, mark, step);
+  return withdrawLeaf(undoing, parent, entry, mark);
 }
 
-/** True when no entry is left. */
-const withdrawEntries = (draft: Draft, collection: Node): boolean =>
-  collection.entries.filter((entry) => !withdrawEntry(draft, entry)).length === 0;
+function withdrawEntries(undoing: Undoing, parent: Parent): Fate[] {
+  const { node, claims } = parent;
+  if (node.style === 'flow' && claims.length === 0) return node.entries.map(() => 'untouched');
+  const removedKeys = claims.filter(({ path, removed }) => removed && path.length === 1);
+  if (node.kind === 'map') restoreKeys(undoing, node, removedKeys);
+  const claimed = claimsOn(
+    undoing.text,
+    node,
+    claims.filter((claim) => !removedKeys.includes(claim)),
+  );
+  const fates = node.entries.map((entry, index): Fate => {
+    const own = claimed.get(entry);
+    if (own) return withdrawClaimed(undoing, parent, entry, own, entry.key ?? index);
+    // Marks that lie below those of a removal are older, and wait for the next round.
+    return claims.length > 0 ? 'untouched' : withdrawEntry(undoing, parent, entry, entry.key ?? index);
+  });
+  const gone = node.entries.filter((_, index) => fates[index] === 'gone');
+  if (node.style === 'flow' && gone.length > 0) removeFlowEntries(undoing, node, new Set(gone));
+  return fates;
+}
 
-function withdrawRoot(draft: Draft, root: Node): void {
-  const { text, eol, splices } = draft;
-  if (hasEntries(root) && root.style === 'flow') {
+/** A root that we filled has its mark on a line of its own, which sorting may take down the file. */
+function rootMark({ text, eol }: Undoing, root: Node): PlacedMark | undefined {
+  const above = text.slice(0, root.start).search(/(?<=^(?:--- )?[ \t]*)# tolerate: (?:was|replaced) /m);
+  const at = above === -1 ? text.search(/^# tolerate: was \{\}/m) : above;
+  return at === -1 ? undefined : readMark(text, at, eol);
+}
+
+function withdrawRoot(undoing: Undoing, root: Node): void {
+  const { text, eol, splices } = undoing;
+  if (root.entries.length > 0 && root.style === 'flow') {
     const mark = readMark(text, root.end, eol);
-    if (mark?.claims) withdrawClaims(draft, root, mark);
+    withdrawEntries(undoing, { node: root, claims: mark?.claims ?? [] });
+    if (mark?.claims) release(undoing, mark);
     return;
   }
-  const isAllOurs = isBlockCollection(root) ? withdrawEntries(draft, root) : root.kind === 'empty';
-  const at = text.slice(0, root.start).search(/(?<=^(?:--- )?[ \t]*)# tolerate: (?:was|replaced) /m);
-  const mark = at === -1 ? undefined : readMark(text, at, eol);
-  if (mark?.was === undefined) return;
-  if (isAllOurs) splices.push({ start: at, end: mark.end, text: mark.was.slice(1) });
-  else if (splices.length === 0) {
-    const isAlone = at === lineStart(text, at) && mark.end === lineEnd(text, at);
-    splices.push(deletion(at, isAlone ? nextLine(text, at) : mark.end));
+  const fates = withdrawEntries(undoing, { node: root, claims: [] });
+  const mark = rootMark(undoing, root);
+  if (mark?.was === undefined || fates.includes('pending')) return;
+  const { start, end } = mark;
+  if ((isBlockCollection(root) || root.kind === 'empty') && fates.every((fate) => fate === 'gone')) {
+    undoing.intended.set(root, RESTORED);
+    splices.push({ start, end, text: mark.was.slice(1) });
+  } else {
+    const isAlone = start === lineStart(text, start) && end === lineEnd(text, start);
+    splices.push(deletion(start, isAlone ? nextLine(text, start) : end));
   }
+}
+
+/** The scanner takes it on trust that a text is valid, so it is loaded first. */
+function outlineOf(document: RawDocument): Node {
+  loadDocument(document);
+  return scanOutline(document.text) ?? parseOutline(document);
 }
 
 /** Marks pile up where one edit built on another, so each round takes off the latest. */
-export function withdrawMarks(document: RawDocument): string {
-  if (!mayHaveMarks(document.text)) return document.text;
-  const { text: original, restore } = frame(document.text);
-  let text = original;
-  do {
-    // The scanner takes it on trust that the text is valid.
-    loadDocument({ ...document, text });
-    const scanned = text.includes('# tolerate: owns') ? undefined : scanOutline(text);
-    const draft: Draft = { text, eol: eolOf(text), splices: [] };
-    withdrawRoot(draft, scanned ?? parseOutline({ ...document, text }));
-    if (draft.splices.length === 0) break;
-    text = spliced(text, draft.splices);
-  } while (mayHaveMarks(text));
-  // The user may have put an anchor on an entry of ours, and aliased it.
-  if (original.includes('&')) loadDocument({ ...document, text });
-  return restore(text);
+export function withdrawMarks(original: RawDocument): string {
+  if (!mayHaveMarks(original.text)) return original.text;
+  const framed = frame(original.text);
+  let document = { ...original, text: framed.text };
+  let root = outlineOf(document);
+  while (mayHaveMarks(document.text)) {
+    const { text } = document;
+    const undoing: Undoing = { document, text, eol: eolOf(text), splices: [], intended: new Map() };
+    withdrawRoot(undoing, root);
+    const [first] = undoing.splices;
+    if (!first) break;
+    const next = { ...document, text: spliced(text, undoing.splices) };
+    const nextRoot = collecting([], () => outlineOf(next));
+    const intended = dataOf(text, root, undoing.intended);
+    if (!nextRoot || !sameData(intended, dataOf(next.text, nextRoot), isRestored))
+      throw unsafeWithdrawal(document, first.start);
+    [document, root] = [next, nextRoot];
+  }
+  return framed.restore(document.text);
 }

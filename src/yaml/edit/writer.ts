@@ -1,17 +1,17 @@
 import { escapeUnprintable, printFlow, printYaml } from '../print.js';
-import { isRecord } from './change.js';
+import { isRecord, type Step } from './change.js';
+import { canonical, Verbatim, type VerbatimMap } from './data.js';
 import type { EditDraft } from './draft.js';
+import { isKnownItem, isKnownKey } from './known-fields.js';
 import type { BlockLayout, JsonLayout } from './layout.js';
 import { joinLines } from './lines.js';
-import { ADDED, checksum, formatMark } from './marks.js';
+import { checksum, formatMark } from './marks.js';
+import { memoized } from './memo.js';
 
-/** A scalar or alias copied as typed: printed from its data, `0644` or `yes` would change meaning for Go. */
-export class Verbatim {
-  constructor(readonly text: string) {}
+/** Asks for a mark on each entry of a collection. `holder` is its key or index, which a root lacks. */
+export interface Marking {
+  holder: Step | undefined;
 }
-
-/** A copied mapping. Its keys are as typed, too. */
-export type VerbatimMap = Map<string, unknown>;
 
 export interface BlockStyle extends BlockLayout {
   /** Whether a multi-line string may be a `|` scalar. */
@@ -24,42 +24,22 @@ export interface Written {
   body: string[];
 }
 
-const MEMO_SIZE = 1000;
+const memos = { flow: memoized<string>(), block: memoized<string>(), lines: memoized<string>() };
 
-/** Printing costs more than all the rest of a fast edit, and a run prints the same few values again and again. */
-function recall(memo: Map<unknown, string>, key: unknown, print: () => string): string {
-  let text = memo.get(key);
-  if (text === undefined) {
-    if (memo.size === MEMO_SIZE) memo.clear();
-    memo.set(key, (text = print()));
-  }
-  return text;
-}
-
-const memos = {
-  flow: new Map<unknown, string>(),
-  block: new Map<unknown, string>(),
-  lines: new Map<unknown, string>(),
-};
-
-const flowScalar = (value: unknown): string =>
-  recall(memos.flow, value, () => printFlow([value]).slice(1, -1));
-const blockScalar = (value: unknown): string =>
-  recall(memos.block, value, () => printYaml([value]).slice(2, -1));
+const flowScalar = (value: unknown): string => memos.flow(value, () => printFlow([value]).slice(1, -1));
+const blockScalar = (value: unknown): string => memos.block(value, () => printYaml([value]).slice(2, -1));
 const oneLineScalar = (value: unknown): string =>
   blockScalar(value).includes('\n') ? flowScalar(value) : blockScalar(value);
 
-/** The printed keys and the values of a mapping; undefined for anything else. */
-function pairsOf(value: unknown, printKey: (key: string) => string): [string, unknown][] | undefined {
+/** The keys, as text for those of a copy, and the values of a mapping; undefined for anything else. */
+function pairsOf(value: unknown): [string, unknown][] | undefined {
   if (value instanceof Map) return [...(value as VerbatimMap)];
   if (!isRecord(value) || value instanceof Verbatim) return undefined;
-  const pairs: [string, unknown][] = [];
-  for (const key of Object.keys(value)) if (value[key] !== undefined) pairs.push([printKey(key), value[key]]);
-  return pairs;
+  return Object.entries(value).filter(([, child]) => child !== undefined);
 }
 
 export const isFilled = (value: unknown): boolean =>
-  ((Array.isArray(value) ? value : pairsOf(value, String))?.length ?? 0) > 0;
+  ((Array.isArray(value) ? value : pairsOf(value))?.length ?? 0) > 0;
 
 function writeLeaf(value: unknown, column: number, style: BlockStyle): Written {
   if (typeof value === 'object' && value !== null) {
@@ -74,11 +54,15 @@ function writeLeaf(value: unknown, column: number, style: BlockStyle): Written {
   return { inline: ` ${header}`, body: lines.map((line) => line && margin + line.slice(2)) };
 }
 
+/** A string as a `|` scalar whose lines start at `margin`, if it is one that is written so. */
+export const writeLiteral = (value: string, margin: number): Written =>
+  writeLeaf(value, margin - 2, { step: 2, listIndent: 2, dashWidth: 2, literals: true });
+
 /** The value of a key that stands at `column`. */
-export function writeValue(value: unknown, column: number, style: BlockStyle, mark: boolean): Written {
+export function writeValue(value: unknown, column: number, style: BlockStyle, marking?: Marking): Written {
   if (!isFilled(value)) return writeLeaf(value, column, style);
   const indent = Array.isArray(value) ? style.listIndent : style.step;
-  return { inline: '', body: writeEntries(value, column + indent, style, mark) };
+  return { inline: '', body: writeEntries(value, column + indent, style, marking) };
 }
 
 export const sumOf = ({ inline, body }: Written): string => checksum([inline, ...body].join('\n'));
@@ -86,19 +70,29 @@ export const sumOf = ({ inline, body }: Written): string => checksum([inline, ..
 /** A block scalar cannot say line by line what is ours. */
 export const isLiteral = ({ inline, body }: Written): boolean => inline !== '' && body.length > 0;
 
-/** The lines of a block collection. With `mark`, each key and item is marked, but nothing inside an item. */
-function writeEntries(value: unknown, column: number, style: BlockStyle, mark: boolean): string[] {
+function keyMark({ holder }: Marking, key: string, value: unknown, written: Written): string {
+  if (isLiteral(written)) return formatMark({ added: 'key', sum: sumOf(written) });
+  // On a key of an item, a bare mark would be taken for the item's.
+  const isBare = typeof holder !== 'number' && (isFilled(value) || isKnownKey(holder, key, canonical(value)));
+  return formatMark({ added: isBare ? 'bare' : 'key' });
+}
+
+/** The lines of a block collection. With `marking`, each key and item is marked, but nothing inside an item. */
+function writeEntries(value: unknown, column: number, style: BlockStyle, marking?: Marking): string[] {
   const margin = ' '.repeat(column);
   let lines: string[] = [];
-  for (const [key, child] of pairsOf(value, oneLineScalar) ?? []) {
-    const written = writeValue(child, column, style, mark);
-    const comment = !mark ? '' : isLiteral(written) ? formatMark({ sum: sumOf(written) }) : ADDED;
-    lines.push(`${margin}${key}:${written.inline}${comment}`);
+  for (const [key, child] of pairsOf(value) ?? []) {
+    const written = writeValue(child, column, style, marking && { holder: key });
+    const comment = marking ? keyMark(marking, key, child, written) : '';
+    lines.push(`${margin}${value instanceof Map ? key : oneLineScalar(key)}:${written.inline}${comment}`);
     if (written.body.length > 0) lines = lines.concat(written.body);
   }
   for (const item of Array.isArray(value) ? value : []) {
-    const { inline, body } = writeItem(item, column, style);
-    lines.push(`${margin}-${inline}${mark ? ADDED : ''}`);
+    // In `- - a` a mark would not say which of the two items it is about.
+    const write = marking && Array.isArray(item) ? writeLeaf : writeItem;
+    const { inline, body } = write(item, column, style);
+    const comment = marking ? formatMark({ added: isKnownItem(marking.holder, item) ? 'bare' : 'item' }) : '';
+    lines.push(`${margin}-${inline}${comment}`);
     for (const line of body) lines.push(line);
   }
   return lines;
@@ -110,24 +104,17 @@ export function writeLines(
   column: number,
   style: BlockStyle,
   { mark, eol }: EditDraft,
+  holder?: Step,
 ): string {
-  const key = JSON.stringify([
-    data,
-    column,
-    style.step,
-    style.listIndent,
-    style.dashWidth,
-    style.literals,
-    mark,
-    eol,
-  ]);
-  return recall(memos.lines, key, () => joinLines(writeEntries(data, column, style, mark), eol));
+  const marking = mark ? { holder } : undefined;
+  const key = JSON.stringify([data, column, style, marking, eol]);
+  return memos.lines(key, () => joinLines(writeEntries(data, column, style, marking), eol));
 }
 
 /** The value of a dash that stands at `column`. */
 export function writeItem(value: unknown, column: number, style: BlockStyle): Written {
   if (!isFilled(value)) return writeLeaf(value, column, style);
-  const [first = '', ...body] = writeEntries(value, column + style.dashWidth, style, false);
+  const [first = '', ...body] = writeEntries(value, column + style.dashWidth, style);
   return { inline: first.slice(column + 1), body };
 }
 
@@ -139,9 +126,9 @@ export function writeFlow(value: unknown): string {
     return /^[^"'*!].*[,[\]{}?]/.test(value.text) ? flowScalar(value.text) : value.text;
   }
   if (Array.isArray(value)) return `[${value.map(writeFlow).join(', ')}]`;
-  const pairs = pairsOf(value, flowScalar);
+  const pairs = pairsOf(value);
   if (!pairs) return flowScalar(value ?? null);
-  return `{${pairs.map(([key, child]) => `${key}: ${writeFlow(child)}`).join(', ')}}`;
+  return `{${pairs.map(([key, child]) => `${value instanceof Map ? key : flowScalar(key)}: ${writeFlow(child)}`).join(', ')}}`;
 }
 
 /** `newline` ends a line and indents the next as far as the value's own; without it, all is on one line. */
@@ -149,8 +136,8 @@ export function writeJson(value: unknown, layout: JsonLayout, newline?: string):
   const inner = newline && newline + (layout.indent ?? '');
   const parts = Array.isArray(value)
     ? value.map((item) => writeJson(item, layout, inner))
-    : pairsOf(value, (key) => writeJson(key, layout))?.map(
-        ([key, child]) => key + layout.colon + writeJson(child, layout, inner),
+    : pairsOf(value)?.map(
+        ([key, child]) => writeJson(key, layout) + layout.colon + writeJson(child, layout, inner),
       );
   if (!parts) return escapeUnprintable(JSON.stringify(value ?? null));
   const body =

@@ -1,0 +1,29 @@
+import { collecting } from '../../diagnostics/failure.js';
+import { loadDocument } from '../load.js';
+import { sameData } from './change.js';
+import { checksum, mayHaveMarks } from './marks.js';
+import { withdrawMarks } from './withdrawal.js';
+
+/** A document's data with our entries and without them. To helm, quotes matter around `on` and `no`. */
+function readings(text: string): unknown[] | undefined {
+  const document = { text, file: '', line: 1 };
+  return collecting([], () =>
+    [text, withdrawMarks(document)].map((each) =>
+      loadDocument({ ...document, text: each }, { dialect: 'helm' }),
+    ),
+  );
+}
+
+const isMarkedText = (value: unknown): value is string => typeof value === 'string' && mayHaveMarks(value);
+
+/** A bare `{{name}}` is no YAML. */
+const withoutTemplates = (text: string): string =>
+  text.replace(/\{\{.*?\}\}/g, (each) => `x${checksum(each)}`);
+
+/** Whether two documents hold the same data, and the same part of it is ours. A string with marks is a document too. */
+export function areEquivalent(one: string, other: string): boolean {
+  const [first, second] = [readings(one), readings(other)];
+  const areAlike = (a: unknown, b: unknown): boolean =>
+    isMarkedText(a) && isMarkedText(b) && areEquivalent(withoutTemplates(a), withoutTemplates(b));
+  return first !== undefined && sameData(first, second, areAlike);
+}
