@@ -117,7 +117,10 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   throwOnErrors(findings);
 
   const selected = new Set(chosen.map(({ candidate }) => candidate));
-  const topLayer = { ...(use.length > 0 && { use }), ...(tolerations.length > 0 && { tolerations }) };
+  const topLayer = {
+    ...(use.length > 0 && { use }),
+    ...(tolerations.length > 0 && { tolerations: options.tolerations }),
+  };
   const components = chosen.flatMap(({ candidate, ...choice }) => {
     const description = candidate.describe({ ...choice, selected, topLayer });
     return description ? { name: choice.name, ...description } : [];

@@ -2,7 +2,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, throwOnErrors } from '../diagnostics/failure.js';
 import { showPath } from '../io/paths.js';
 import { MAX_SPEC_BYTES } from '../io/read.js';
-import { readFromInventory } from '../sources/kubespray/from.js';
+import { keysBeyond, readFromInventory } from '../sources/kubespray/from.js';
 import { readFromFile } from '../spec/from.js';
 import type { Addition, Layer, Target } from '../spec/model.js';
 import type { Run } from './run.js';
@@ -27,7 +27,11 @@ export function withFromFiles(target: Target, run: Run, findings: Diagnostic[]):
   };
   const readLayer = (layer: Layer): Layer =>
     layer.additions.some(({ from }) => from)
-      ? { ...layer, additions: layer.additions.map(readAddition) }
+      ? {
+          ...layer,
+          additions: layer.additions.map(readAddition),
+          spares: layer.additions.flatMap(({ variable }) => keysBeyond(variable)),
+        }
       : layer;
   const layers = target.layers.map(readLayer);
   const rules = target.rules.map((rule) => ({ ...rule, layer: readLayer(rule.layer) }));

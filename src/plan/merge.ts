@@ -20,12 +20,13 @@ function applyLayers(
 ): { all: Entry[] } & Pick<MergedList, 'removals'> {
   const removals: MergedList['removals'] = [];
   let list = own;
-  for (const { name, replace, remove = [], additions } of layers) {
+  for (const { name, replace, spares = [], remove = [], additions } of layers) {
     const among = list.map(({ toleration }) => toleration);
     removals.push(...remove.map((removal) => ({ removal, among })));
     const stays = ({ toleration }: Entry): boolean =>
       !remove.some((removal) => namesOf(toleration).includes(removal.name));
-    list = replace ? [] : list.filter(stays);
+    const isSpared = ({ toleration, ours }: Entry): boolean => !ours && spares.includes(toleration.key ?? '');
+    list = (replace ? list.filter(isSpared) : list).filter(stays);
     for (const { origin, tolerations, forKnownTaints, at } of additions) {
       const source = { origin: origin ? `${origin} in ${name}` : name, ours: true, ...(at && { at }) };
       for (const toleration of tolerations) {

@@ -37,6 +37,8 @@ export interface Layer {
   /** Such as "environment prod". */
   name: string;
   replace?: boolean;
+  /** Keys of the workload's own entries that `replace` leaves. */
+  spares?: readonly string[];
   remove?: readonly Removal[];
   additions: readonly Addition[];
   runOn?: { pool: Pool; at?: Position };

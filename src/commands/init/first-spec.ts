@@ -37,8 +37,17 @@ function pair(key: string, value: unknown, indent = ''): string[] {
   const head = `${indent}${flow(key)}:`;
   const line = `${head} ${flow(value)}`;
   if (line.length <= WIDTH || typeof value !== 'object' || value === null) return [line];
-  if (Array.isArray(value)) return [head, ...value.map((item) => `${indent}  - ${flow(item)}`)];
+  if (Array.isArray(value)) return [head, ...value.flatMap((item) => listItem(item, `${indent}  `))];
   return [head, ...Object.entries(value).flatMap(([name, child]) => pair(name, child, `${indent}  `))];
+}
+
+function listItem(item: unknown, indent: string): string[] {
+  const line = `${indent}- ${flow(item)}`;
+  if (line.length <= WIDTH || !isData(item)) return [line];
+  const [first = '', ...rest] = Object.entries(item).flatMap(([key, child]) =>
+    pair(key, child, `${indent}  `),
+  );
+  return [`${indent}- ${first.trimStart()}`, ...rest];
 }
 
 /** A file's name may hold anything, and must not end the comment. */

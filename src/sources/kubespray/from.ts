@@ -38,3 +38,7 @@ export function readFromInventory(
   diagnostics.push(...slips.map(misspeltWarning));
   return variable.default ?? [];
 }
+
+/** The entries that kubespray's variable does not replace, by key. */
+export const keysBeyond = (name: string | undefined): string[] =>
+  VARIABLES.find((each) => name && namesOf(each).includes(name))?.fixedKeys ?? [];

@@ -12,6 +12,8 @@ export interface Variable {
   default?: Toleration[];
   /** Another place for the list, which kubespray applies later. */
   overriddenBy?: string;
+  /** Keys of the entries that the chart's template appends, whatever the variable holds. */
+  fixedKeys?: string[];
   /** Set to `[]`, it leaves the entries that kubespray ships. */
   emptyIsUnset?: true;
 }
@@ -51,6 +53,7 @@ export const ADDONS: readonly Addon[] = [
       {
         name: 'cilium_operator_tolerations',
         default: [TOLERATE_EVERYTHING],
+        fixedKeys: ['node.cilium.io/agent-not-ready'],
         overriddenBy: 'cilium_extra_values.operator.tolerations',
       },
     ],

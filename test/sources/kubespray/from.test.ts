@@ -38,17 +38,21 @@ it.each([
 });
 
 describe('init', () => {
+  const NOT_READY = 'node.cilium.io/agent-not-ready';
   const vars = (key) => `kube_network_plugin: cilium\n${setTo(key)}`;
-  const template = (name, values) =>
-    stream(deployment(name, { tolerations: 'LIST' })).replace('LIST', `{{ toJson .Values.${values} }}`);
+  const template = (name, list) =>
+    stream(deployment(name, { tolerations: 'LIST' })).replace('LIST', `{{ toJson (${list}) }}`);
   const chart = {
     'charts/cilium/Chart.yaml': { apiVersion: 'v2', name: 'cilium', version: '1.0.0' },
     'charts/cilium/values.yaml': {
       relay: { tolerations: [] },
       operator: { tolerations: [{ key: 'chart' }] },
     },
-    'charts/cilium/templates/operator.yaml': template('cilium-operator', 'operator.tolerations'),
-    'charts/cilium/templates/relay.yaml': template('relay', 'relay.tolerations'),
+    'charts/cilium/templates/operator.yaml': template(
+      'cilium-operator',
+      `append .Values.operator.tolerations (dict "key" "${NOT_READY}")`,
+    ),
+    'charts/cilium/templates/relay.yaml': template('relay', '.Values.relay.tolerations'),
   };
 
   it('writes a spec that follows the inventory', async () => {
@@ -67,7 +71,7 @@ describe('init', () => {
       p.exec(tools.helm4, ['template', 'charts/cilium', '-f', 'generated/cilium/values.yaml']),
     );
     expect(pods.map(({ spec }) => spec.template.spec.tolerations.map(({ key }) => key))).toEqual([
-      ['a', 'ours'],
+      ['a', 'ours', NOT_READY],
       ['ours'],
     ]);
     p.write({ 'site/group_vars/all.yml': vars('b') });
