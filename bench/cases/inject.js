@@ -13,6 +13,11 @@ const SAME_EDIT = `(select(.kind == "Deployment") | .spec.template.spec.tolerati
 const SAME_EDIT_OF_LIST = `with(.items[]; ${SAME_EDIT})`;
 const KUBECTL_LAYOUT = { lineWidth: -1, noArrayIndent: true };
 
+function withFlowTolerations(list) {
+  for (const { spec } of list.items) spec.template.spec.tolerations = 'FLOW';
+  return dump(list, KUBECTL_LAYOUT).replaceAll('FLOW', '[{key: spot, operator: Exists}]');
+}
+
 export default function measure({ yq, scratch }) {
   function compare(work, text, { yqArguments = [SAME_EDIT], ...more } = {}) {
     const input = write(join(scratch, 'input.yaml'), text);
@@ -39,6 +44,14 @@ export default function measure({ yq, scratch }) {
       yqArguments: ['-p=json', '-o=json', '-I=4', SAME_EDIT_OF_LIST],
       maxMegabytes: 300,
     }),
+    compare(
+      'a YAML List of 4,500 Deployments with tolerations in `[...]`',
+      withFlowTolerations(deploymentList(4_500)),
+      {
+        yqArguments: [SAME_EDIT_OF_LIST],
+        maxMegabytes: 300,
+      },
+    ),
     compare('a YAML List of 10,000 Deployments', dump(deploymentList(10_000), KUBECTL_LAYOUT), {
       yqArguments: [SAME_EDIT_OF_LIST],
       maxMegabytes: 300,

@@ -182,6 +182,11 @@ test('an item goes whole, on whichever of its lines the mark stands', () => {
   expect(withdrawn(text)).toBe('tolerations:\n- key: own\n');
 });
 
+test('an "owns" mark holds after sorting, whatever order the spec had the fields in', () => {
+  const sorted = '{effect: NoExecute, key: example.com/unreachable, operator: Exists, tolerationSeconds: 60}';
+  expect(withdrawn(`t: [a, ${sorted}] # tolerate: owns /1@haybw8\n`)).toBe('t: [a]\n');
+});
+
 describe('cannot-withdraw', () => {
   const refusalOf = (text) => {
     const findings = [];

@@ -1,17 +1,26 @@
 import { canonical, dataOf } from './data.js';
+import { TOLERATION_KEYS } from './known-fields.js';
 import { checksum, fingerprint, type Claim } from './marks.js';
 import type { Entry, Node } from './outline.js';
 import { writeFlow } from './writer.js';
 
 const textSumOf = (text: string): string => checksum(text.replace(/\s/g, ''));
 
+const ordersOf = (keys: readonly string[]): string[][] =>
+  keys.length === 0
+    ? [[]]
+    : keys.flatMap((key) => ordersOf(keys.filter((other) => other !== key)).map((rest) => [key, ...rest]));
+
 /** Whether a node has the data that a claim names. */
 function isClaimed(text: string, node: Node, { holds, textSum }: Claim): boolean {
   const data = dataOf(text, node);
   if (textSum === undefined) return holds === undefined || holds === fingerprint(data);
-  // This sum is of the text that we wrote. If a formatter has been at it, the data gives that text again.
-  const texts = [text.slice(node.start, node.end), writeFlow(data), writeFlow(canonical(data))];
-  return texts.some((each) => textSumOf(each) === textSum);
+  // This sum is of the text that we wrote. If a formatter has been at it, the data gives that text again,
+  // in one of the orders that a spec may have a toleration's fields in.
+  return (
+    [text.slice(node.start, node.end), writeFlow(data)].some((each) => textSumOf(each) === textSum) ||
+    ordersOf(TOLERATION_KEYS).some((order) => textSumOf(writeFlow(canonical(data, order))) === textSum)
+  );
 }
 
 /** The claims that bear on each entry of a collection, with their paths from there on. */

@@ -49,12 +49,11 @@ export function dataOf(text: string, node: Node, instead?: ReadonlyMap<Node, unk
   return node.kind === 'list' ? pairs.map(([, data]) => data) : Object.fromEntries(pairs);
 }
 
-const rankOf = (key: string): number => TOLERATION_KEYS.indexOf(key) + 1 || TOLERATION_KEYS.length + 1;
-
-/** Plain data with its keys in one order, so that the same data prints the same. */
-export function canonical(value: unknown): unknown {
+/** Plain data with its keys in one order, so that the same data prints the same. `first` leads that order. */
+export function canonical(value: unknown, first: readonly string[] = TOLERATION_KEYS): unknown {
+  const rankOf = (key: string): number => first.indexOf(key) + 1 || first.length + 1;
   if (value instanceof Verbatim) return scalarOf(value.text);
-  if (Array.isArray(value)) return value.map(canonical);
+  if (Array.isArray(value)) return value.map((item) => canonical(item, first));
   if (!isRecord(value)) return value;
   const pairs =
     value instanceof Map
@@ -64,6 +63,6 @@ export function canonical(value: unknown): unknown {
     pairs
       .filter(([, child]) => child !== undefined)
       .sort(([a], [b]) => rankOf(a) - rankOf(b) || (a < b ? -1 : 1))
-      .map(([key, child]) => [key, canonical(child)]),
+      .map(([key, child]) => [key, canonical(child, first)]),
   );
 }

@@ -33,12 +33,16 @@ interface Parent {
 }
 
 /** The mark on an entry's own line. In `- key: x` that line is the first key's. */
-function markOf({ text, eol }: Undoing, { head, value }: Entry): PlacedMark | undefined {
+function markOf({ text, eol }: Undoing, { key, head, value }: Entry): PlacedMark | undefined {
   if (isBlockScalar(value))
     return readMark(text, value.start + blockScalarHeader(text, value.start).length, eol);
-  if (isBlockCollection(value)) return startsLine(text, value.start) ? readMark(text, head, eol) : undefined;
   // A formatter may leave the comment on the key's line when it moves the value down.
-  return readMark(text, value.end, eol) ?? readMark(text, head, eol);
+  if (!isBlockCollection(value)) return readMark(text, value.end, eol) ?? readMark(text, head, eol);
+  if (!startsLine(text, value.start)) return undefined;
+  // Or it may move the comment from the key's line to the next.
+  const hasMoved = key !== undefined && head === lineEnd(text, head);
+  const mark = readMark(text, hasMoved ? nextLine(text, head) : head, eol);
+  return mark && { ...mark, start: head };
 }
 
 /** We mark an item on its first line, but sorting its keys takes the mark to any of them. */

@@ -1,0 +1,14 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: shop
+spec:
+  destination: {namespace: shop}
+  source:
+    repoURL: https://git.example/self
+    path: chart
+    helm:
+      values: |
+        # mine
+        web:
+          tolerations: []

@@ -1,0 +1,8 @@
+web:
+  tolerations:
+    - key: own # mine
+      operator: Exists
+vault:
+  tolerations: |
+    - key: own
+      operator: Exists

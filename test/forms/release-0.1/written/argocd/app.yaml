@@ -1,0 +1,9 @@
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: shop
+spec:
+  destination: {namespace: shop}
+  source:
+    repoURL: https://git.example/self
+    path: chart

@@ -1,0 +1,3 @@
+workers:
+  - name: one
+  - name: two
