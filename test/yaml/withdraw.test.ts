@@ -203,6 +203,8 @@ describe('cannot-withdraw', () => {
   test("the user's old value, where they have added to its replacement", () => {
     const text = marked('terms:\n- a\n- b\n', set('terms', ['c']));
     expect(refusalOf(`${text}- mine\n`)).toEqual([['cannot-withdraw', 1]]);
+    const inFlow = marked('p: {terms: [a, b]}\n', set('p.terms', ['c'])).replace('[c]', '[c, mine]');
+    expect(refusalOf(inFlow)).toEqual([['cannot-withdraw', 1]]);
   });
 });
 

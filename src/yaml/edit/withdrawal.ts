@@ -114,6 +114,8 @@ function withdrawClaimed(undoing: Undoing, parent: Parent, entry: Entry, claims:
   const fates = withdrawEntries(undoing, { node: entry.value, holder: step, claims: below });
   const isParent = own?.holds === undefined && own?.textSum === undefined;
   const isAllOurs = entry.value.kind !== 'scalar' && fates.every((fate) => fate === 'gone');
+  if (isParent && !isAllOurs && !EMPTY_VALUE.test(own?.was ?? ''))
+    throw entangled(undoing.document, entry.start);
   if (!own || (isParent && !isAllOurs)) return 'pending';
   splices.length = spliceCount;
   if (own.was === undefined) return remove(undoing, parent, entry);
