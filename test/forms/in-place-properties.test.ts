@@ -1,12 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
-import { format } from 'prettier';
 import { expect, test } from 'vitest';
-import { Document, parse, parseDocument, visit } from 'yaml';
+import { Document, parse, visit } from 'yaml';
 import { generate } from '../../src/index.js';
 import { getAt, withAt } from '../../src/kube/path.js';
+import { FORMATTERS } from '../support/formatters.js';
 import { enter } from '../support/library.js';
-import { tools } from '../support/project.js';
 import { runs } from '../yaml/support.js';
 
 const OWN = [
@@ -63,22 +61,6 @@ const SOURCES = [
     string: ['spec', 'source', 'helm', 'values'],
   },
 ];
-
-const sortedByYq = (text, ...flags) =>
-  execFileSync(tools.yq, [...flags, 'sort_keys(..)'], { input: text }).toString();
-const reprinted = (text, options) => {
-  const document = parseDocument(text, { version: '1.1' });
-  visit(document, { Map: (_, map) => void map.items.sort((a, b) => (`${a.key}` < `${b.key}` ? -1 : 1)) });
-  return document.toString({ directives: false, ...options });
-};
-const FORMATTERS = {
-  prettier: (text) => format(text, { parser: 'yaml' }),
-  narrowPrettier: (text) => format(text, { parser: 'yaml', singleQuote: true, tabWidth: 4, printWidth: 40 }),
-  yamllint: (text) => text.replace(/(?<=\S) # tolerate/g, '  # tolerate'),
-  crlf: (text) => text.replace(/\r?\n/g, '\r\n'),
-  sorted: (text) => reprinted(text.replaceAll('\r', ''), { indentSeq: false }),
-  ...(tools.yq && { yq: (text) => sortedByYq(text.replaceAll('\r', '')) }),
-};
 
 const styles = fc.record({
   indent: fc.constantFrom(2, 4),

@@ -194,10 +194,13 @@ const ITEMS = [
 const STRINGS = ['ssd', '010', 'a: b # c', '', 'first\ntext\nmore\n', 'a\nb', ' a\nb\n', 'a\n\n'];
 const VALUES = [...STRINGS, 1, null, [], { disk: 'ssd', more: [{ a: 1 }] }, { a: 'x' }, [['x'], 1]];
 
+/** With marks, only a key of a mapping under a key can be removed. */
+export const isUnderKey = (path) =>
+  path.length > 1 && path.slice(-2).every((step) => typeof step === 'string');
+
 function randomEdit(dice, place, { removes, replaces, removesKeys }) {
   let { path, value } = place;
-  if (removesKeys && path.slice(-2).filter((step) => typeof step === 'string').length === 2 && dice.oneIn(2))
-    return [{ path, value: undefined }];
+  if (removesKeys && isUnderKey(path) && dice.oneIn(2)) return [{ path, value: undefined }];
   if (isMap(value) || (value === null && dice.oneIn(2))) {
     path = [...path, ...dice.some(2, () => dice.pick(['new', 'n', 'y.io/z']))];
     value = undefined;

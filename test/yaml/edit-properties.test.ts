@@ -7,7 +7,7 @@ import { frame } from '../../src/yaml/edit/lines.js';
 import { parseOutline } from '../../src/yaml/edit/parser.js';
 import { scanOutline } from '../../src/yaml/edit/scanner.js';
 import { loadDocument } from '../../src/yaml/load.js';
-import { applied, choices, Dice, randomDocument, randomEdits } from './documents.js';
+import { applied, choices, Dice, isUnderKey, randomDocument, randomEdits } from './documents.js';
 import { asDocument, runs } from './support.js';
 
 const EVERY_STYLE = { flow: true, anchors: true };
@@ -73,6 +73,7 @@ test('a removed key comes back', () => {
   // A key that a merge brings in cannot be removed.
   const withoutMerges = (dice) => randomDocument(dice, EVERY_STYLE).replace(/^[^]*<<[^]*$/, '');
   forAll(200, withoutMerges, { replaces: true, removesKeys: true }, ({ text, edits, mark }) => {
+    fc.pre(edits.every((each) => each.items || each.value !== undefined || isUnderKey(each.path)));
     const output = edit(text, edits, mark);
     expect(load(output)).toEqual(applied(load(text), edits));
     if (mark) expect(load(withdraw(asDocument(output)))).toEqual(load(text));

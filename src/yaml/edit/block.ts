@@ -120,12 +120,12 @@ function newKeyLines(draft: EditDraft, map: Node, key: string, change: Change, h
   );
 }
 
-/** The line after the first `count` keys of a mapping, or after the key that holds it. */
+/** The line after the first `count` keys of a mapping, or after the key that holds it and its mark. */
 export function lineAfterKeys(text: string, map: Node, count: number): number {
   const previous = map.entries[count - 1];
   if (previous) return nextLine(text, previous.value.end);
   let line = lineStart(text, map.start);
-  while (line > 0 && /^\s*(?:#|$)/.test(text.slice(lineStart(text, line - 1), line)))
+  while (line > 0 && /^\s*(?:#(?! tolerate: )|$)/.test(text.slice(lineStart(text, line - 1), line)))
     line = lineStart(text, line - 1);
   return line;
 }

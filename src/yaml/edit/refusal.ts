@@ -53,7 +53,8 @@ export function contestedKey(document: RawDocument, { entry }: ContestedKey): In
 export function entangled(document: RawDocument, offset: number): InputError {
   const message =
     'tolerate replaced this value, and it has since gained entries that are not marked, so the old one cannot be put back';
-  const fix = 'copy what you still need from the old value in the "# tolerate" comment, and delete the comment';
+  const fix =
+    'copy what you still need from the old value in the "# tolerate" comment, and delete the comment';
   return new InputError(error('cannot-withdraw', message, fix, positionIn(document, offset)));
 }
 
