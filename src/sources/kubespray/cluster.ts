@@ -1,4 +1,4 @@
-import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { startOf, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { formatPath, type Path } from '../../kube/path.js';
 import type { Groups, Host } from './ansible/groups.js';
@@ -24,7 +24,14 @@ export function addDynamicGroups(groups: Groups): void {
 }
 
 /** A host as kubespray's sample inventory would have it. */
-function assumeHost(groups: Groups): Host {
+function assumeHost({ groups, contents, diagnostics }: Inventory): Host {
+  const listed = contents.statements?.find(({ hosts }) => hosts !== undefined);
+  if (listed) {
+    const message = "no host is in kube_control_plane, so kubespray's sample layout is assumed";
+    diagnostics.push(
+      warning('no-control-plane', message, 'check the spelling of that group', startOf(listed.at.file)),
+    );
+  }
   const controlPlane = groups.group('kube_control_plane');
   if (!groups.groups.has('etcd')) controlPlane.parents.add(groups.group('etcd'));
   groups.addHost(ASSUMED, groups.group('k8s_cluster'));
@@ -39,7 +46,7 @@ export class RenderingHost {
   constructor(private readonly inventory: Inventory) {
     const { groups } = inventory;
     addDynamicGroups(groups);
-    this.host = groups.hostsOf('kube_control_plane')[0] ?? assumeHost(groups);
+    this.host = groups.hostsOf('kube_control_plane')[0] ?? assumeHost(inventory);
     this.variables = inventory.variablesOf(this.host);
   }
 

@@ -61,8 +61,16 @@ export function misspelt(
   variables: HostVariables,
   names: readonly string[],
 ): { typed: string; meant: string; at: Position }[] {
+  // An inventory has hundreds of names. Only those with one end intact are worth comparing.
+  const ends = new Set(names.flatMap((name) => [name.slice(0, 5), name.slice(-5)]));
+  const isNear = (typed: string): unknown =>
+    (ends.has(typed.slice(0, 5).toLowerCase()) || ends.has(typed.slice(-5).toLowerCase())) &&
+    closest(
+      typed,
+      names.filter(({ length }) => Math.abs(length - typed.length) <= 3),
+    );
   return variables
-    .find((typed) => !names.includes(typed) && !VARIABLE_NAMES.includes(typed) && closest(typed, names))
+    .find((typed) => !names.includes(typed) && !VARIABLE_NAMES.includes(typed) && isNear(typed))
     .filter(([typed]) => !variables.referenced.has(typed))
     .map(([typed, at]) => ({ typed, meant: closest(typed, names) ?? '', at }));
 }

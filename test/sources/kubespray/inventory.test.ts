@@ -37,6 +37,16 @@ describe('a hosts file', () => {
     expect(keysOf(await explain({ spec: 'site' }))).toEqual(['all']);
   });
 
+  it('gets a warning if it has hosts and no control plane', async () => {
+    const result = await explainSite({ hosts: '[kube_controlplane]\nboss', ...vars });
+    expect(codesOf(result)).toEqual(['no-control-plane', 'value-passed-over', 'not-checked']);
+  });
+
+  it('is refused with too many groups', async () => {
+    const hosts = Array.from({ length: 2001 }, (_, index) => `[g${index}]`).join('\n');
+    expect((await failureOf(explainSite({ hosts }))).message).toContain('limit of 2000 groups');
+  });
+
   it('is told from the other files beside it', async () => {
     const others = {
       Makefile: 'all:\n\techo kube_node\n',
@@ -70,6 +80,7 @@ describe('a hosts file', () => {
   it.each([
     ['hosts.sh', '#!/bin/sh\ntouch ran\n'],
     ['cloud.aws_ec2.yml', 'plugin: amazon.aws.aws_ec2\n'],
+    ['more.yml', 'plugin: constructed\ncompose:\n  dns_extra_tolerations: []\n'],
     ['hosts.toml', '[kube_control_plane.hosts.boss]\n'],
     ['hosts.yml', '$ANSIBLE_VAULT;1.1;AES256\n00\n'],
   ])('is never run, and not guessed at, if it is %s', async (name, text) => {

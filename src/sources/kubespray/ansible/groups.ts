@@ -1,6 +1,6 @@
 import type { Position } from '../../../diagnostics/diagnostic.js';
 import { chooseFrom } from '../../../diagnostics/suggest.js';
-import { badHosts, checkHostCount, expandHosts } from './host-pattern.js';
+import { badHosts, checkCount, expandHosts } from './host-pattern.js';
 import type { Scope } from './scope.js';
 
 /** One thing that a hosts file says of a group. With no other field, that it exists. */
@@ -109,13 +109,14 @@ export class Groups {
       return;
     }
     const group = this.group(name);
+    checkCount('groups', this.groups.size, at);
     const waiting = this.waiting.get(name) ?? [];
     this.waiting.delete(name);
     for (const each of waiting) this.apply(each);
     if (child !== undefined) this.link(group, this.group(child), at);
     else if (hosts !== undefined) {
       const names = expandHosts(hosts, at);
-      checkHostCount((this.hostCount += names.length), at);
+      checkCount('hosts', (this.hostCount += names.length), at);
       for (const host of names) this.addHost(host, group).scopes.push(...(variables ? [variables] : []));
     } else if (variables) this.setVariables(group, variables);
   }

@@ -1,16 +1,18 @@
 import { error, type Position } from '../../../diagnostics/diagnostic.js';
 import { InputError } from '../../../diagnostics/failure.js';
 
-const MAX_HOSTS = 100_000;
+const LIMITS = { hosts: 100_000, groups: 2_000 };
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 
 export const badHosts = (message: string, fix: string, at: Position): InputError =>
   new InputError(error('bad-hosts-file', message, fix, at));
 
-export function checkHostCount(count: number, at: Position): void {
-  if (count <= MAX_HOSTS) return;
-  const message = `this makes more than the limit of ${MAX_HOSTS} hosts`;
-  throw new InputError(error('too-large', message, 'check the ends of the ranges', at));
+export function checkCount(what: keyof typeof LIMITS, count: number, at: Position): void {
+  if (count <= LIMITS[what]) return;
+  const message = `this makes more than the limit of ${LIMITS[what]} ${what}`;
+  throw new InputError(
+    error('too-large', message, "check the ranges, or name only this cluster's hosts file", at),
+  );
 }
 
 function expandRange(range: string, at: Position): string[] {
@@ -21,7 +23,7 @@ function expandRange(range: string, at: Position): string[] {
     throw badHosts(`[${range}] is not a range of hosts`, 'write it as [1:3], [01:10], [a:c] or [1:9:2]', at);
   const indexOf = (bound: string): number => (isAlphabetic ? LETTERS.indexOf(bound) : Number(bound));
   const length = Math.floor((indexOf(end) - indexOf(begin)) / Number(step)) + 1;
-  checkHostCount(length, at);
+  checkCount('hosts', length, at);
   return Array.from({ length }, (_, count) => {
     const index = indexOf(begin) + count * Number(step);
     return isAlphabetic ? LETTERS.charAt(index) : String(index).padStart(width, '0');
@@ -41,7 +43,7 @@ export function expandHosts(pattern: string, at: Position): string[] {
   return pieces.reduce(
     (names, piece, index) => {
       const endings = index % 2 === 0 ? [piece] : expandRange(piece, at);
-      checkHostCount(names.length * endings.length, at);
+      checkCount('hosts', names.length * endings.length, at);
       return names.flatMap((name) => endings.map((ending) => name + ending));
     },
     [''],

@@ -35,7 +35,8 @@ export function hostsFormatOf(text: string, file: string): HostsFormat | undefin
   if (extension === '.ini' || /^\uFEFF?\[[\w.-]+(?::\w+)?\][ \t]*(?:#.*)?$/m.test(text)) return 'ini';
   if (extension === '' && /^\w[\w.[\]:-]*(?<!:)[ \t]+ansible_\w+=/m.test(text)) return 'ini';
   if (!isYamlName(file)) return undefined;
-  if (/^["']?plugin["']?: *\S/m.test(text) && !/tolerations|kube_network_plugin/.test(text)) return 'plugin';
+  if (/^["']?plugin["']?: *\S/m.test(text) && !/^(?:\w+_tolerations|kube_network_plugin):/m.test(text))
+    return 'plugin';
   if (!/\b(?:hosts|children|vars)["']?:/.test(text)) return undefined;
   if (HOSTS_NAME.test(basename(file))) return 'yaml';
   const document = collecting([], () => parseDocument(text, file));
@@ -80,7 +81,10 @@ export function readHostsIn(
   const files = inAnsibleOrder(tree.files).flatMap((relative) => {
     const path = join(folder, relative);
     const [file, hasHostsName] = [showPath(path), HOSTS_NAME.test(basename(path))];
-    const text = collecting(hasHostsName ? diagnostics : [], () => readText({ path }, MAX_SPEC_BYTES)) ?? '';
+    const text =
+      collecting(hasHostsName || file.endsWith('.ini') ? diagnostics : [], () =>
+        readText({ path }, MAX_SPEC_BYTES),
+      ) ?? '';
     const format = hostsFormatOf(text, file);
     if (format || hasHostsName) inputs.add(path);
     if (!format) return [];
