@@ -98,6 +98,20 @@ describe('a hosts file', () => {
   });
 });
 
+it.each([
+  ['a later name', '', {}, 'b'],
+  ['a higher priority', '[a:vars]\nansible_group_priority=2', {}, 'a'],
+  ['no priority in group_vars', '', { 'group_vars/a.yml': `${setTo('a')}ansible_group_priority: 2` }, 'b'],
+  ['a deeper group', '[top:children]\na\n[b:vars]\nansible_group_priority=9', {}, 'a'],
+  ['group_vars over the hosts file', `[z]\nboss\n[z:vars]\n${VARIABLE}=[{'key': 'z'}]`, {}, 'b'],
+  ["the host's own line", `[a]\nboss ${VARIABLE}="[{'key': 'own'}]"`, {}, 'own'],
+  ['k8s_cluster, even undeclared,', '', { 'group_vars/k8s_cluster.yml': setTo('cluster') }, 'cluster'],
+])('lets %s win', async (_, more, files, winner) => {
+  const hosts = `${HOSTS}[a]\nboss\n[b]\nboss\n${more}`;
+  const vars = { 'group_vars/a.yml': setTo('a'), 'group_vars/b.yml': setTo('b'), ...files };
+  expect(keysOf(await explainSite({ hosts, ...vars }))).toEqual([winner]);
+});
+
 describe('a value that does not count', () => {
   it('is named where the layout is only assumed, unless it is the same', async () => {
     const result = await explainSite({
