@@ -6,6 +6,9 @@ import { identityKey, TOLERATION_FIELDS, type Toleration } from '../kube/tolerat
 import type { Assignment } from '../kube/values.js';
 import { loadValues, mergeValues, type ValuesText } from './values.js';
 
+/** One `{{...}}` of a Go template. */
+export const TEMPLATE_ACTION = /\{\{(?:(?!\{\{).)*?\}\}/gs;
+
 export function mapStrings(value: unknown, change: (text: string) => unknown): unknown {
   if (typeof value === 'string') return change(value);
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));

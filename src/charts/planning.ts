@@ -204,9 +204,10 @@ export async function planRelease(
       paths.filter(({ as }) => !as),
     );
     // A list that is edited where it stands need not be repeated.
-    const mayEnterList = (path: Path): boolean =>
-      target.emit === 'in-place' && Array.isArray(getAt(description.home.present(), listAround(path) ?? []));
-    const solution = await solve(probe, fromHelm, { declared, mayEnterList });
+    const editsList = (path: Path): boolean =>
+      target.emit === 'in-place' && Array.isArray(getAt(description.home.present(), path));
+    const mayEnterList = (path: Path): boolean => editsList(listAround(path) ?? []);
+    const solution = await solve(probe, fromHelm, { declared, mayEnterList, editsList });
     const isDeclared = ({ path }: Setting): boolean =>
       paths.some((each) => formatPath(each.path) === formatPath(path));
     const findings = [

@@ -1,5 +1,6 @@
 import { distinct, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { badInput, throwOnErrors } from '../diagnostics/failure.js';
+import { applyChanges } from '../io/writer.js';
 import type { Toleration } from '../kube/toleration.js';
 import { resourceListIn } from '../repo/documents.js';
 import { joinStreams } from '../yaml/join.js';
@@ -62,10 +63,8 @@ async function replaceFiles(files: readonly InjectedFile[]): Promise<void> {
   const changes = files.flatMap(({ path, before, after }) =>
     path === null || before === after ? [] : { file: path, before, after },
   );
-  if (changes.length === 0 || (await (await import('../io/own-files.js')).applyUnlessChanged(changes)))
-    return;
-  const message = 'a file changed while it was being edited, so nothing was written';
-  throw badInput('file-keeps-changing', message, 'run it again once nothing else writes there');
+  if (changes.length === 0) return;
+  await (await import('../io/edit-lock.js')).withEditLock(() => applyChanges(changes));
 }
 
 /**

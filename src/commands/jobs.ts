@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { distinct, error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail, InputError, throwOnErrors, TolerateError, ToolError } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
+import { idleRemovals, idleRemovalWarning, placeOfRemoval } from '../fields/tolerations/removal.js';
 import { describe, type Workload } from '../kube/workload.js';
 import { matches } from '../plan/match.js';
 import type { Job, Planned } from '../repo/job.js';
@@ -50,6 +51,23 @@ function checkRules(run: Run, finished: readonly Finished<unknown>[]): Diagnosti
         component: target.component,
       };
     });
+}
+
+/** Like a rule, an entry of `remove` need match in only one of the targets that have it. */
+function checkRemovals(run: Run, finished: readonly Finished<unknown>[]): Diagnostic[] {
+  const lists = finished.flatMap(({ planned: { plans, blind = [] } }) => [
+    ...plans.flatMap(({ slots }) => slots.map(({ fields }) => fields.tolerations)),
+    ...blind.map(({ list }) => list),
+  ]);
+  return idleRemovals(lists).flatMap((idle) => {
+    const hasIt = ({ layers, rules }: Target): boolean =>
+      [...layers, ...rules.map(({ layer }) => layer)].some(({ remove = [] }) =>
+        remove.map(placeOfRemoval).includes(placeOfRemoval(idle.removal)),
+      );
+    const unseen = run.spec.targets.filter((target) => !run.selects(target) && hasIt(target));
+    if (unseen.some(({ component }) => !run.targets.some((each) => each.component === component))) return [];
+    return idleRemovalWarning(idle, unseen.length > 0 ? ' in the selected environments' : '');
+  });
 }
 
 async function runJob<T>(
@@ -106,6 +124,7 @@ export async function runJobs<T>(
     ...(finished.length === 0 ? [idle] : []),
     ...finished.flatMap(({ job }) => about(job.target, job.findings)),
     ...ruleFindings,
+    ...checkRemovals(run, finished),
   ]);
   return { finished, findings };
 }

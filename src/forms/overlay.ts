@@ -17,14 +17,13 @@ function commonFolder(paths: readonly string[][]): number {
 function copiesOf(layout: Layout, manifests: readonly { path: string; text: string }[]): [string, string][] {
   const parts = manifests.map(({ path }) => path.split(/[/\\]/));
   const shared = commonFolder(parts);
-  const header = layout.header();
-  return manifests.map(({ text }, index): [string, string] => {
+  return manifests.map(({ path, text }, index) => {
     // With the header, a JSON file is YAML.
     const name = (parts[index] ?? [])
       .slice(shared)
       .join('/')
       .replace(/(?<!\.ya?ml)$/, '.yaml');
-    return [`resources/${name}`, header + forKustomize(text)];
+    return layout.copy(`resources/${name}`, path, forKustomize(text));
   });
 }
 

@@ -103,3 +103,8 @@ export const dataAt = (value: unknown, ...path: Path): Data => {
   const found = getAt(value, path);
   return isData(found) ? found : {};
 };
+
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}

@@ -4,7 +4,7 @@ import type { BuildFlags } from '../io/kustomize.js';
 import { isWithin, physicalPath, posixRelative, showPath } from '../io/paths.js';
 import { kindOf, notFound, type Located } from '../io/read.js';
 import { isHidden, walk } from '../io/walk.js';
-import { dataAt, getAt, listAt, type Data } from '../kube/path.js';
+import { dataAt, getAt, listAt, stringsIn, type Data } from '../kube/path.js';
 import { loadStream } from '../yaml/load.js';
 import { kustomizationIn, readKustomization, type Kustomization } from './kustomization.js';
 import { isOurValuesFile, type Tree } from './tree.js';
@@ -35,11 +35,6 @@ export interface Graph {
 export const takes = ({ resources, components, others }: Graph, path: string): boolean =>
   resources.has(path) || components.has(path) || others.has(path);
 
-const stringsIn = (value: unknown): string[] => {
-  if (typeof value === 'string') return value.includes('\n') ? [] : [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
-};
-
 /** As Flux reads a folder with no kustomization: each YAML file, and each kustomization below it. */
 function partsOf(folder: string, context: Context): string[] {
   const kustomizations: string[] = [];
@@ -64,7 +59,7 @@ function addKustomization(graph: Graph, file: string, data: Data, tree: Tree): v
   const { inputs } = tree.context;
   graph.kustomizations.set(folder, kustomization);
   // Any string may name a file: a patch, a generator's `key=file`, a values file.
-  for (const text of stringsIn(data)) {
+  for (const text of stringsIn(data).filter((each) => !each.includes('\n'))) {
     const path = physicalPath(resolve(folder, text.slice(text.indexOf('=') + 1)));
     const isFile = kindOf(path) === 'file';
     if (isFile) tree.note(path);

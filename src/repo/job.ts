@@ -70,3 +70,7 @@ export function planWorkloads(
   }
   return plans;
 }
+
+/** The files, folders and globs that a spec gives a target as its source and its values. */
+export const namedPaths = ({ source, helm }: Target): string[] =>
+  [...source.paths, ...helm.values].map(({ path }) => path);

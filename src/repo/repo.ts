@@ -5,6 +5,7 @@ import { isWithin, physicalPath, posixRelative } from '../io/paths.js';
 import { kindOf, namesIn } from '../io/read.js';
 import { listRepo, tryReadText, workTreeOf } from '../io/repo-files.js';
 import type { Reason } from './scan/candidate.js';
+import type { Context } from './workspace.js';
 
 const MAX_BYTES = 32 * 2 ** 20;
 const WANTED = /^[^.].*\.(?:ya?ml|json|jsonnet|gotmpl|tgz)$|^Kustomization$/i;
@@ -107,3 +108,7 @@ export class Repo {
     return nameOf(folder === '.' ? this.root : folder);
   }
 }
+
+/** A folder is listed once in a run. */
+export const repoAt = (root: string, context: Context): Repo =>
+  context.once(['repo', root], () => new Repo(root));

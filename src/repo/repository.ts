@@ -6,7 +6,7 @@ import { workTreeOf } from '../io/repo-files.js';
 import { ofKind, type Build } from './build.js';
 import { readKustomization, type Kustomization } from './kustomization.js';
 import { resourcesOfFile, type Resource } from './objects.js';
-import { Repo } from './repo.js';
+import { repoAt, type Repo } from './repo.js';
 import { kustomizationFiles } from './scan/kustomizations.js';
 import { readMap } from './scan/objects.js';
 import type { Context } from './workspace.js';
@@ -66,7 +66,7 @@ export class Repository {
   }
 
   get repo(): Repo {
-    return this.context.once(['repo', this.root], () => new Repo(this.root));
+    return repoAt(this.root, this.context);
   }
 
   nearness(path: string): number {

@@ -15,6 +15,8 @@ export interface Objects {
   workloads: Workload[];
   /** What an overlay is made of. */
   base?: Changes['base'];
+  /** Its own patches, where what the workloads hold now is not known for certain. */
+  patches?(plans: readonly WorkloadPlan[]): Patch[];
   /** The plans as edits of the user's own documents. */
   edits?(plans: readonly WorkloadPlan[]): DocumentEdit[];
   /** The line that wires the output in, unless that is done. */
@@ -38,6 +40,7 @@ export function planObjects(job: Job, objects: Objects): Planned {
       // Annotations cost patches, so they are used only where plain targets turn out to match too much.
       for (const byAnnotation of [false, true]) {
         const patches = (): Patch[] =>
+          objects.patches?.(plans) ??
           patchesFor(changesOf(plans), { among: workloads, byAnnotation, isClosed });
         const output = writeForm(
           job.target,

@@ -7,7 +7,7 @@ import { labelsOf, type Cursor } from './cursor.js';
 import type { Definitions } from './definitions.js';
 import type { Addition, Layer, Rule } from './model.js';
 import { readToleration } from './tolerations.js';
-import type { TypedLayer, TypedRule } from './typed.js';
+import type { TypedFrom, TypedLayer, TypedRule } from './typed.js';
 
 export const LAYER_KEYS = [...new Set(FIELDS.flatMap(({ keys }) => keys)), 'skip'];
 
@@ -30,6 +30,15 @@ export function lookUp<T>(
   return cursor.fail(`unknown-${noun}`, `there is no ${noun} named "${name}"`, fix);
 }
 
+function readFrom(typed: TypedFrom, item: Cursor): Addition | undefined {
+  const unread = { tolerations: [], at: item.at };
+  if (typeof typed === 'string') return { origin: `from ${typed}`, from: item.file(typed), ...unread };
+  const { kubespray, variable } = typed;
+  // The schema check has reported a key that is missing or wrong.
+  if (!kubespray || !variable) return undefined;
+  return { origin: `${variable} of ${kubespray}`, from: item.file(kubespray), variable, ...unread };
+}
+
 export function readLayer(name: string, typed: TypedLayer, cursor: Cursor, definitions: Definitions): Layer {
   const { sets, pools } = definitions;
   const poolAddition = (pool: Pool | undefined, { at }: Cursor): Addition | undefined =>
@@ -49,12 +58,7 @@ export function readLayer(name: string, typed: TypedLayer, cursor: Cursor, defin
       const forKnownTaints = tolerations === BUILT_IN_SETS.get('control-plane');
       return tolerations && { origin: `set ${set}`, tolerations, forKnownTaints, at: item.at };
     }),
-    ...cursor.in('from').items(typed.from, (file, item) => ({
-      origin: `from ${file}`,
-      tolerations: [],
-      from: item.file(file),
-      at: item.at,
-    })),
+    ...cursor.in('from').items(typed.from, readFrom),
     ...cursor
       .in('allowOn')
       .items(typed.allowOn, (each, item) => poolAddition(lookUp('pool', pools, each, item), item)),
@@ -67,7 +71,7 @@ export function readLayer(name: string, typed: TypedLayer, cursor: Cursor, defin
   return {
     name,
     replace: typed.mode === 'replace',
-    remove: cursor.items(typed.remove, (key) => key),
+    remove: cursor.in('remove').items(typed.remove, (entry, { at }) => ({ name: entry, at })),
     additions: additions.filter((addition) => addition !== undefined),
     settings: Object.fromEntries(
       FIELDS.map((field) => [field.name, field.read?.({ ...typed }, cursor, definitions)]),

@@ -22,6 +22,15 @@ export interface Addition {
   forKnownTaints?: boolean;
   /** A file to take them from. `tolerations` is empty until that has been read. */
   from?: FileReference;
+  /** With this, `from` is a kubespray inventory. */
+  variable?: string;
+  at?: Position;
+}
+
+/** One entry of `remove`. */
+export interface Removal {
+  /** A key, or a toleration's string. */
+  name: string;
   at?: Position;
 }
 
@@ -29,7 +38,9 @@ export interface Layer {
   /** Such as "environment prod". */
   name: string;
   replace?: boolean;
-  remove?: readonly string[];
+  /** Keys of the workload's own entries that `replace` leaves. */
+  spares?: readonly string[];
+  remove?: readonly Removal[];
   additions: readonly Addition[];
   /** What it says of each other field, by the name of the field. */
   settings?: Data;
@@ -113,6 +124,8 @@ export interface Target {
 export interface Spec {
   /** The file or folder that it was read from, or `<stdin>`. */
   file: string;
+  /** It was read from kubespray's variables. */
+  isGroupVars?: true;
   /** What its relative paths start from. */
   folder: string;
   output: string;

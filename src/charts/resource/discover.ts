@@ -5,8 +5,8 @@ import { below, isBelow } from '../../repo/repo.js';
 import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
 import { wayTo } from '../../repo/scan/kustomizations.js';
 import type { Sighted } from '../../repo/scan/objects.js';
+import { asComponent, folderBeside } from '../../repo/scan/placing.js';
 import type { Root, Survey } from '../../repo/scan/survey.js';
-import { asComponent, folderBeside } from '../../sources/kustomize/discover.js';
 
 /** An object that describes a release. */
 export interface SightedRelease {

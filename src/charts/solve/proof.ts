@@ -5,6 +5,7 @@ import { common, without } from '../../fields/multiset.js';
 import type { Assignment } from '../../kube/values.js';
 import { compareField, sameSlot } from '../../prove/compare.js';
 import type { Candidate, RenderedWorkload, Trial } from '../probe/questions.js';
+import { asTyped } from './as-typed.js';
 import { itemsIn } from './reach.js';
 import { chooseFor, type Draft, type PlannedDemand, type Search } from './search.js';
 
@@ -94,10 +95,11 @@ export async function prove(
 ): Promise<Proved | Culprit> {
   const assignmentsOf = (values: [Candidate, Item[]][]): Assignment[] => [
     ...base,
-    ...values.map(([{ path, spelling }, items]) => ({
-      path,
-      value: search.field.probing.spell(items, spelling),
-    })),
+    ...values.map(([candidate, items]) => {
+      const { path, spelling } = candidate;
+      const list = search.editsList?.(path) ? asTyped(items, candidate, first.demands) : items;
+      return { path, value: search.field.probing.spell(list, spelling) };
+    }),
   ];
   let draft = first;
   for (let repairs = 0; ; repairs++) {

@@ -1,5 +1,5 @@
 import type { Field } from '../../fields/field.js';
-import { formatPath } from '../../kube/path.js';
+import { formatPath, type Path } from '../../kube/path.js';
 import { planOf } from '../../plan/changes.js';
 import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
 import type { Candidate, ChartProbe, RenderedWorkload } from '../probe/questions.js';
@@ -26,6 +26,8 @@ export interface Search {
   plans: readonly WorkloadPlan[];
   /** The workloads as the values of the earlier fields render them. */
   earlier: readonly (RenderedWorkload | null)[];
+  /** Whether the list at a path is edited in the user's own file, where their entries must stay as typed. */
+  editsList?(path: Path): boolean;
 }
 
 const MAX_PEELS = 6;

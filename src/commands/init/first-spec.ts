@@ -8,8 +8,6 @@ export interface FirstComponent {
   name: string;
   /** Its keys, as the spec has them. */
   settings: Data;
-  /** Tolerations of its own. */
-  tolerations?: readonly Toleration[];
   note?: string;
   doubt?: string;
   step?: string;
@@ -39,8 +37,17 @@ function pair(key: string, value: unknown, indent = ''): string[] {
   const head = `${indent}${flow(key)}:`;
   const line = `${head} ${flow(value)}`;
   if (line.length <= WIDTH || typeof value !== 'object' || value === null) return [line];
-  if (Array.isArray(value)) return [head, ...value.map((item) => `${indent}  - ${flow(item)}`)];
+  if (Array.isArray(value)) return [head, ...value.flatMap((item) => listItem(item, `${indent}  `))];
   return [head, ...Object.entries(value).flatMap(([name, child]) => pair(name, child, `${indent}  `))];
+}
+
+function listItem(item: unknown, indent: string): string[] {
+  const line = `${indent}- ${flow(item)}`;
+  if (line.length <= WIDTH || !isData(item)) return [line];
+  const [first = '', ...rest] = Object.entries(item).flatMap(([key, child]) =>
+    pair(key, child, `${indent}  `),
+  );
+  return [`${indent}- ${first.trimStart()}`, ...rest];
 }
 
 /** A file's name may hold anything, and must not end the comment. */
@@ -54,14 +61,13 @@ function spelled(toleration: Toleration): string | Toleration {
   return isSame ? text : toleration;
 }
 
-function componentLines({ name, settings, tolerations, note, doubt, step }: FirstComponent): string[] {
-  const keys = { ...settings, ...(tolerations && { tolerations: tolerations.map(spelled) }) };
+function componentLines({ name, settings, note, doubt, step }: FirstComponent): string[] {
   return [
     `  ${flow(name)}:`,
     ...(note ? [comment(note, '    ')] : []),
     ...(doubt ? [comment(`Check: ${doubt}.`, '    ')] : []),
     ...(step ? [comment(`By hand, after "tolerate generate": ${step}.`, '    ')] : []),
-    ...Object.entries(keys).flatMap(([key, value]) => pair(key, value, '    ')),
+    ...Object.entries(settings).flatMap(([key, value]) => pair(key, value, '    ')),
   ];
 }
 

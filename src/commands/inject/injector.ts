@@ -1,6 +1,7 @@
 import { isError, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
+import { idleRemovals, idleRemovalWarning } from '../../fields/tolerations/removal.js';
 import { editsOf, refuseSops } from '../../forms/in-place.js';
 import { describe, type Workload } from '../../kube/workload.js';
 import { cautions } from '../../plan/cautions.js';
@@ -72,6 +73,9 @@ export class Injector {
           at,
         ),
       );
-    return [...cautions(this.plans, intent), ...idle];
+    const unused = idleRemovals(
+      this.plans.flatMap(({ slots }) => slots.map(({ fields }) => fields.tolerations)),
+    ).map((each) => idleRemovalWarning(each, ' in this input'));
+    return [...cautions(this.plans, intent), ...idle, ...unused];
   }
 }

@@ -7,8 +7,9 @@ import {
   matchKey,
   type Toleration,
 } from '../../kube/toleration.js';
-import type { Layer } from '../../spec/model.js';
+import type { Layer, Removal } from '../../spec/model.js';
 import { without } from '../multiset.js';
+import { namesOf } from './removal.js';
 
 export interface Entry {
   toleration: Toleration;
@@ -28,6 +29,8 @@ export interface MergedList {
   removed: Toleration[];
   /** Entries of ours that were left out because the workload has a wider one. A pod may have them. */
   covered: Toleration[];
+  /** Each entry of a `remove`, with the list that it met. */
+  removals: { removal: Removal; among: Toleration[] }[];
   changed: boolean;
 }
 
@@ -41,10 +44,19 @@ export function evictsAlike(one: readonly Toleration[], other: readonly Tolerati
   return !one.some(isTimed) || one.every((entry) => limit(one, entry) === limit(other, entry));
 }
 
-function applyLayers(own: Entry[], layers: readonly Layer[]): Entry[] {
+function applyLayers(
+  own: Entry[],
+  layers: readonly Layer[],
+): { all: Entry[] } & Pick<MergedList, 'removals'> {
+  const removals: MergedList['removals'] = [];
   let list = own;
-  for (const { name, replace, remove = [], additions } of layers) {
-    list = replace ? [] : list.filter(({ toleration }) => !remove.includes(toleration.key ?? ''));
+  for (const { name, replace, spares = [], remove = [], additions } of layers) {
+    const among = list.map(({ toleration }) => toleration);
+    removals.push(...remove.map((removal) => ({ removal, among })));
+    const stays = ({ toleration }: Entry): boolean =>
+      !remove.some((removal) => namesOf(toleration).includes(removal.name));
+    const isSpared = ({ toleration, ours }: Entry): boolean => !ours && spares.includes(toleration.key ?? '');
+    list = (replace ? list.filter(isSpared) : list).filter(stays);
     for (const { origin, tolerations, forKnownTaints, at } of additions) {
       const source = { origin: origin ? `${origin} in ${name}` : name, ours: true, ...(at && { at }) };
       for (const toleration of tolerations) {
@@ -56,7 +68,7 @@ function applyLayers(own: Entry[], layers: readonly Layer[]): Entry[] {
       }
     }
   }
-  return list;
+  return { all: list, removals };
 }
 
 /** A timed entry takes the place of its twin, and goes in front of any wider entry. */
@@ -78,7 +90,7 @@ export function mergeList(
   ownOrigin = 'the workload',
 ): MergedList {
   const own = had.map((toleration) => ({ toleration, origin: ownOrigin, ours: false }));
-  const all = applyLayers(own, layers);
+  const { all, removals } = applyLayers(own, layers);
   const hadKeys = new Set(had.map(identityKey));
   const covered: Toleration[] = [];
   let entries = all.filter(({ ours }) => !ours);
@@ -113,5 +125,5 @@ export function mergeList(
   const wanted = entries.map(({ toleration }) => toleration);
   const removed = without(had, wanted);
   const changed = removed.length > 0 || wanted.length !== had.length || !evictsAlike(wanted, had);
-  return { entries, removed, covered, changed };
+  return { entries, removed, covered, removals, changed };
 }

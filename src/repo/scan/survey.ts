@@ -1,3 +1,4 @@
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { isBuiltInGroup, type KindTable } from '../../kube/kinds.js';
 import { addTo, below, folderOf, foldersAbove, type Repo } from '../repo.js';
 import { Charts } from './charts.js';
@@ -35,6 +36,8 @@ export class Survey {
   readonly roots: Root[] = [];
   /** The roots that take a file. Empty for one that only unused kustomizations list. */
   readonly takers = new Map<string, Root[]>();
+  /** What a source has to say of a path. */
+  readonly notices = new Map<string, Diagnostic>();
   /** Folders whose files are input to jsonnet or a plugin. */
   readonly programs = new Set<string>();
 

@@ -1,9 +1,8 @@
+import { TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { dataAt, isData, listAt, type Data } from '../../kube/path.js';
 
 /** The parameters of one Application of an ApplicationSet, by names such as `values.chart`. */
 export type ParameterSet = Map<string, string>;
-
-export const TEMPLATE_ACTION = /\{\{(?:(?!\{\{).)*?\}\}/gs;
 
 const flattened = (data: Data, prefix = ''): [string, string][] =>
   Object.entries(data).flatMap(([key, value]): [string, string][] =>

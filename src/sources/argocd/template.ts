@@ -1,10 +1,10 @@
-import { Placeholders } from '../../charts/placeholders.js';
+import { Placeholders, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/format.js';
 import { listAt, textAt } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import type { Resource } from '../../repo/objects.js';
-import { evaluate, parameterIn, parameterSets, TEMPLATE_ACTION, type ParameterSet } from './generators.js';
+import { evaluate, parameterIn, parameterSets, type ParameterSet } from './generators.js';
 
 const NOTHING = /(?!)/g;
 const CONTROL = /\{\{-?\s*(?:if|else|range|with|end|define|block)\b/;

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { mapStrings, masked } from '../../charts/placeholders.js';
+import { mapStrings, masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { addTo, below, folderOf, type Repo } from '../../repo/repo.js';
@@ -7,7 +7,6 @@ import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
 import { readMap } from '../../repo/scan/objects.js';
 import type { Survey } from '../../repo/scan/survey.js';
 import { loadStream } from '../../yaml/load.js';
-import { TEMPLATE_ACTION } from '../argocd/generators.js';
 
 /** A release as it is typed. Only helmfile can evaluate its templates. */
 interface TypedRelease {

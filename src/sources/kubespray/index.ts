@@ -6,4 +6,5 @@ export const KUBESPRAY: Source = {
   forms: ['component'],
   isImplied: true,
   reader: () => import('./read.js'),
+  finder: () => import('./discover.js'),
 };

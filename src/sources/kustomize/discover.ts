@@ -1,29 +1,11 @@
-import { below, isBelow, type Repo } from '../../repo/repo.js';
+import { isBelow, type Repo } from '../../repo/repo.js';
 import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
+import { editableFiles, manifestLister } from '../../repo/scan/manifests.js';
+import { asComponent, folderBeside } from '../../repo/scan/placing.js';
 import type { Root, Survey } from '../../repo/scan/survey.js';
-import { editableFiles, manifestLister } from '../manifests/discover.js';
 
 const patchesMatch = ({ patches }: Root['top'], pattern: RegExp): boolean =>
   patches.some(({ text }) => pattern.test(text));
-
-/** A name in a folder that nothing of the user's has. */
-function freeFolder(repo: Repo, parent: string, name: string): string {
-  const folder = below(parent, name);
-  const isTaken =
-    repo.kindOf(folder) !== undefined &&
-    ![...repo.generated].some((each) => each === folder || isBelow(each, folder));
-  return isTaken ? freeFolder(repo, parent, `${name}-generated`) : folder;
-}
-
-/** A Component inside the deployed folder, since a repo may ship no other. `verify` fails until it is listed. */
-export function asComponent(repo: Repo, { top }: Root, source: Proposal['settings'], part = '.'): Proposal {
-  const output = below(freeFolder(repo, top.folder, 'tolerations'), part);
-  const entry = top.folder === '.' ? output : output.slice(top.folder.length + 1);
-  return {
-    settings: { ...source, emit: 'component', output, via: top.folder },
-    step: `add "${entry}" to the components of ${top.file}; "tolerate verify" fails until you do`,
-  };
-}
 
 function describeRoot(
   survey: Survey,
@@ -60,10 +42,6 @@ function describeRoot(
   if (followsFiles && isNamed) return asComponent(repo, root, { manifests: list(editable) });
   return asOverlay(repo, root, name);
 }
-
-/** Where a kustomization above a deployed one can stand, and be shipped with it. */
-export const folderBeside = (repo: Repo, folder: string): string =>
-  freeFolder(repo, below(folder, '..'), `${repo.titleOf(folder)}-tolerations`);
 
 function asOverlay(repo: Repo, { top, chain, isNamed }: Root, name: string): Proposal {
   const generated = `generated/${name}`;

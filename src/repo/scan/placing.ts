@@ -1,0 +1,26 @@
+import { below, isBelow, type Repo } from '../repo.js';
+import type { Proposal } from './candidate.js';
+import type { Root } from './survey.js';
+
+/** A name in a folder that nothing of the user's has. */
+function freeFolder(repo: Repo, parent: string, name: string): string {
+  const folder = below(parent, name);
+  const isTaken =
+    repo.kindOf(folder) !== undefined &&
+    ![...repo.generated].some((each) => each === folder || isBelow(each, folder));
+  return isTaken ? freeFolder(repo, parent, `${name}-generated`) : folder;
+}
+
+/** A Component inside the deployed folder, since a repo may ship no other. `verify` fails until it is listed. */
+export function asComponent(repo: Repo, { top }: Root, source: Proposal['settings'], part = '.'): Proposal {
+  const output = below(freeFolder(repo, top.folder, 'tolerations'), part);
+  const entry = top.folder === '.' ? output : output.slice(top.folder.length + 1);
+  return {
+    settings: { ...source, emit: 'component', output, via: top.folder },
+    step: `add "${entry}" to the components of ${top.file}; "tolerate verify" fails until you do`,
+  };
+}
+
+/** Where a kustomization above a deployed one can stand, and be shipped with it. */
+export const folderBeside = (repo: Repo, folder: string): string =>
+  freeFolder(repo, below(folder, '..'), `${repo.titleOf(folder)}-tolerations`);
