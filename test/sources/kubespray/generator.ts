@@ -7,7 +7,8 @@ const GROUPS = ['site', 'k8s_cluster', 'Zone-b', 'etcd', 'kube_control_plane', '
 const HOSTS = {
   'cp[01:03]': ['cp01', 'cp02'],
   'node-[a:e:2]': ['node-a', 'node-c'],
-  'r[9:10]n[:1]:2222': ['r9n0', 'r9n1'],
+  'r[9:10]n[0:1]:2222': ['r9n0', 'r9n1'],
+  'odd[:1]:22': ['odd0', 'odd0:22'],
   cp02: ['cp02'],
   'boss.example.com:22': ['boss.example.com'],
   '10.0.0.7': ['10.0.0.7'],

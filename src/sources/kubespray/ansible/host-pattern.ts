@@ -30,10 +30,17 @@ function expandRange(range: string, at: Position): string[] {
   });
 }
 
+/** Ansible takes a port only off a well-formed name or address, whose ranges have both ends. Elsewhere it is part of the name. */
+function withoutPort(pattern: string): string {
+  const [, address, name] = /^(?:\[([^\]]*)\]|(.+)):\d+$/.exec(pattern) ?? [];
+  const labels = name?.replace(/\[(?:\d+:\d+|[a-z]:[a-z])(?::\d+)?\]/gi, '0').split('.');
+  const isName = labels?.every((label) => /^(?!-)[\p{L}\p{N}_-]+(?<![_-])$/u.test(label));
+  return address ?? (isName ? name : undefined) ?? pattern;
+}
+
 /** The hosts that a pattern such as `node[01:03]:2222` stands for. */
 export function expandHosts(pattern: string, at: Position): string[] {
-  const withPort = /^\[([^\]]*)\]:\d+$/.exec(pattern) ?? /^((?:[^:[\]]|\[[^\]]*\])+):\d+$/.exec(pattern);
-  const pieces = (withPort?.[1] ?? pattern).split(/\[([^\]]*)\]/);
+  const pieces = withoutPort(pattern).split(/\[([^\]]*)\]/);
   if (pieces.some((piece) => /[[\]]/.test(piece)) || /(?<!:):$/.test(pattern))
     throw badHosts(
       `"${pattern}" is not a host`,
