@@ -10,6 +10,7 @@ import type {
   HelmSettings,
   Layer,
   Rule,
+  RunTimePods,
   SourceKey,
   SourceKind,
 } from './model.js';
@@ -23,6 +24,7 @@ export interface Mention {
   emit?: { form: FormName; at: Position };
   output?: FileReference;
   via?: FileReference;
+  runTimePods?: RunTimePods;
   environments?: { name: string; cursor: Cursor }[];
   layer: Layer;
   rules: Rule[];
@@ -91,6 +93,7 @@ export function readMention(
     ...(typed.emit && { emit: { form: typed.emit, at: cursor.in('emit').at } }),
     ...(typed.output && { output: cursor.in('output').file(typed.output) }),
     ...(typed.via && { via: cursor.in('via').file(typed.via) }),
+    ...(typed.runTimePods && { runTimePods: typed.runTimePods }),
     ...(typed.environments && {
       environments: cursor
         .in('environments')

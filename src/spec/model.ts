@@ -106,6 +106,9 @@ export interface SourceKey {
   workloads?: Workload[];
 }
 
+/** Whether a setting for pods that are made at run time is only named, or set where that can be proved. */
+export type RunTimePods = 'name' | 'set';
+
 /** One component in one environment. */
 export interface Target {
   component: string;
@@ -116,6 +119,7 @@ export interface Target {
   /** Its own output folder. */
   output?: string;
   via?: FileReference;
+  runTimePods: RunTimePods;
   layers: Layer[];
   rules: Rule[];
   at: Position;

@@ -13,6 +13,7 @@ import type { Named, TypedComponent, TypedSpec } from './typed.js';
 
 export const SPEC_KEYS = [
   ...['apiVersion', 'output', 'templates', 'sets', 'pools', 'kinds', 'vars', 'components', 'environments'],
+  'runTimePods',
   ...LAYER_KEYS,
 ];
 
@@ -126,7 +127,7 @@ export function readSpec(
   const byName = new Map(environments.map((environment) => [environment.name ?? '', environment]));
   const targets = [...components]
     .filter(([name]) => !brokenComponents.has(name))
-    .flatMap(([name, base]) => targetsOf(name, base, byName, sources));
+    .flatMap(([name, base]) => targetsOf(name, { runTimePods: typed.runTimePods, ...base }, byName, sources));
   return {
     file,
     folder,

@@ -48,7 +48,7 @@ export function buildTarget(
       .join(', ')}`;
     return cursor.fail('no-source', message, fix, cursor.keyAt);
   }
-  const { emit, output, via } = { ...base, ...change };
+  const { emit, output, via, runTimePods = 'name' } = { ...base, ...change };
   const { forms } = kinds.find((kind) => kind.name === source.type) as SourceKind;
   if (emit && !forms.includes(emit.form)) {
     const message = `a ${source.type} source cannot be written as "${emit.form}"`;
@@ -69,6 +69,7 @@ export function buildTarget(
     emit: emit?.form ?? forms[0],
     ...(output && { output: named(output).path }),
     ...(via && { via: named(via) }),
+    runTimePods,
     layers: [...outerLayers, base.layer, ...(change ? [change.layer] : [])],
     rules: [...base.rules, ...(change?.rules ?? [])],
     at: cursor.keyAt,

@@ -1,6 +1,7 @@
 import type { FormName } from '../forms/form.js';
 import type { Data } from '../kube/path.js';
 import type { Spelling } from '../kube/values.js';
+import type { RunTimePods } from './model.js';
 
 // The spec as typed, once the parts that break the schema have been taken out.
 
@@ -46,6 +47,7 @@ export interface TypedComponent extends TypedLayer {
   output?: string;
   emit?: FormName;
   via?: string;
+  runTimePods?: RunTimePods;
   environments?: OneOrMany<string>;
   workloads?: OneOrMany<TypedRule>;
 }
@@ -66,6 +68,7 @@ export interface TypedPool {
 export interface TypedSpec extends TypedLayer {
   output?: string;
   templates?: string;
+  runTimePods?: RunTimePods;
   sets?: Named<OneOrMany<string | Data>>;
   pools?: Named<TypedPool>;
   kinds?: OneOrMany<TypedKind>;

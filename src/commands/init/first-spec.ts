@@ -106,6 +106,10 @@ export function printFirstSpec(spec: FirstSpec): string {
     setLines(spec),
     layerLines(spec),
     [
+      comment('Also set what a chart or an operator passes on to the pods that it makes.'),
+      'runTimePods: set',
+    ],
+    [
       comment('Delete those that should stay as they are.'),
       ...(editsInPlace
         ? [comment('"in-place" edits your own files, and marks each entry that it adds.')]

@@ -68,7 +68,8 @@ class AddonReader {
   }
 
   private target(addon: Addon, layers: Layer[], at: Position): Target {
-    const common = { component: addon.component, environment: null, layers, rules: [], at };
+    const name = { component: addon.component, environment: null };
+    const common = { ...name, runTimePods: 'name' as const, layers, rules: [], at };
     if ('valuesPath' in addon) {
       const paths = [{ path: pathOf(addon.valuesPath) }];
       return { ...common, source: { type: 'helm', paths: [] }, helm: { values: [], paths }, emit: 'values' };

@@ -20,6 +20,9 @@ describe('init', () => {
       # Added to every pod of every component. What a pod has already is kept.
       tolerations: ["dedicated=infra:NoSchedule"]
 
+      # Also set what a chart or an operator passes on to the pods that it makes.
+      runTimePods: set
+
       # Delete those that should stay as they are.
       # "in-place" edits your own files, and marks each entry that it adds.
       components:
