@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { warning } from '../diagnostics/diagnostic.js';
+import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { ToolError } from '../diagnostics/failure.js';
 import { FIELDS } from '../fields/index.js';
 import { readLedger } from '../io/ledger.js';
@@ -36,7 +36,7 @@ export async function needsNoChart(job: Job, release: Release | undefined, home:
     return false;
   } catch (failure) {
     if (!(failure instanceof ToolError) || failure.diagnostics[0]?.code === 'tool-crashed') throw failure;
-    findings.push(...failure.diagnostics.map(({ code, message, fix }) => warning(code, message, fix, at)));
+    findings.push(...failure.diagnostics.map((each): Diagnostic => ({ ...each, severity: 'warning', at })));
     return true;
   }
 }

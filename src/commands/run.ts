@@ -34,7 +34,7 @@ export interface SpecOptions {
 const namesOf = (option: SpecOptions['env']): string[] =>
   [option ?? []].flat().flatMap((each) => each.split(','));
 
-function unknownNames(noun: string, typed: string[], known: string[]): Diagnostic[] {
+function unknownNames(noun: 'component' | 'environment', typed: string[], known: string[]): Diagnostic[] {
   const fix = (name: string): string =>
     known.length > 0 ? chooseFrom(name, known) : `leave the option out: the spec has no ${noun}s`;
   return typed

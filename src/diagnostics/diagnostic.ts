@@ -1,3 +1,5 @@
+import type { Code } from './codes.js';
+
 /** A place in a file. Lines and columns count from 1. */
 export interface Position {
   /** Relative to the current folder, unless it lies far outside it. */
@@ -8,7 +10,7 @@ export interface Position {
 
 export interface Diagnostic {
   severity: 'error' | 'warning' | 'notice';
-  /** Stable and kebab-case, for programs to test. */
+  /** Stable, for programs to test. docs/diagnostics.md lists them; a later version may add more. */
   code: string;
   /** The cause. */
   message: string;
@@ -19,7 +21,7 @@ export interface Diagnostic {
   environment?: string | null;
 }
 
-type DiagnosticMaker = (code: string, message: string, fix: string, at?: Position) => Diagnostic;
+type DiagnosticMaker = (code: Code, message: string, fix: string, at?: Position) => Diagnostic;
 
 const maker =
   (severity: Diagnostic['severity']): DiagnosticMaker =>

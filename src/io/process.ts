@@ -3,6 +3,7 @@ import { accessSync, constants } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename, delimiter, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
+import type { Code } from '../diagnostics/codes.js';
 import { toolFailure, type ToolError } from '../diagnostics/failure.js';
 import { atExit } from './at-exit.js';
 import { cacheFolder } from './cache-folder.js';
@@ -78,7 +79,7 @@ function start(program: string, args: readonly string[], { cwd, env }: RunOption
   return new Promise((finish, reject) => {
     const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
     const text = (name: keyof typeof output): string => Buffer.concat(output[name]).toString();
-    const giveUp = (code: string, what: string, fix: string): void => {
+    const giveUp = (code: Code, what: string, fix: string): void => {
       clearTimeout(timer);
       end();
       reject(toolFailure(code, `${command} ${what}\n${text('stderr').slice(-4000)}`.trim(), fix));

@@ -3,7 +3,13 @@ import { EFFECTS, isTimed, type Taint, type Toleration } from './toleration.js';
 /** Something that the API server would refuse. */
 export interface Problem {
   field: keyof Toleration;
-  code: string;
+  code:
+    | `invalid-${'key' | 'value' | 'effect' | 'operator' | 'seconds'}`
+    | `missing-${'key' | 'effect'}`
+    | 'placeholder'
+    | 'value-with-exists'
+    | 'feature-gated'
+    | 'seconds-without-noexecute';
   message: string;
   /** Either what to do, or the words that would be right. */
   fix: string | readonly string[];

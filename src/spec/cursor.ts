@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import type { Code } from '../diagnostics/codes.js';
 import { error, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
 import type { Path } from '../kube/path.js';
 import type { Labels } from '../kube/toleration.js';
@@ -27,7 +28,7 @@ export class Cursor {
     return this.yaml.keyAt(this.path);
   }
 
-  fail(code: string, message: string, fix: string, at = this.at): undefined {
+  fail(code: Code, message: string, fix: string, at = this.at): undefined {
     this.diagnostics.push(error(code, message, fix, at));
   }
 

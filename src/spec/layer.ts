@@ -20,7 +20,7 @@ export const DEFAULT_LAYER: Layer = {
 export const hasLayerKey = (typed: TypedLayer): boolean => LAYER_KEYS.some((key) => key in typed);
 
 export function lookUp<T>(
-  noun: string,
+  noun: 'set' | 'pool' | 'component' | 'environment',
   defined: ReadonlyMap<string, T>,
   name: string,
   cursor: Cursor,

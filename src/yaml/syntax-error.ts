@@ -32,7 +32,7 @@ const causes = [
     message: 'this looks like a template, not plain YAML',
     fix: 'render it first, or quote the value that holds the braces',
   },
-];
+] as const;
 
 export function syntaxError(reason: string, lineText: string, at: Position): Diagnostic {
   const cause = causes.find(({ line }) => line.test(lineText));

@@ -1,3 +1,4 @@
+import type { Code } from '../../diagnostics/codes.js';
 import { badInput, type InputError } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
@@ -16,7 +17,7 @@ export function chooseRelease<T extends Named>(
 ): T {
   const chosen = releases.filter((each) => name === undefined || [each.name, fullName(each)].includes(name));
 
-  const fail = (code: string, problem: string, fix: string): InputError =>
+  const fail = (code: Code, problem: string, fix: string): InputError =>
     badInput(code, `${showPath(file.path)} has ${problem}`, fix, file.at);
   const [only, second] = chosen;
   if (only?.name === null && !second) throw fail('nameless-release', `a nameless ${noun}`, 'give it a name');

@@ -26,8 +26,12 @@ export interface NewTaint {
   taint: Taint;
 }
 
-const inOption = (typed: string, { code, message, fix }: Diagnostic): Diagnostic =>
-  error(code, `--taint ${typed}: ${message}`, fix);
+const inOption = (typed: string, { code, message, fix }: Diagnostic): Diagnostic => ({
+  severity: 'error',
+  code,
+  message: `--taint ${typed}: ${message}`,
+  fix,
+});
 
 export async function readNewTaint(typed: string): Promise<NewTaint> {
   const [, pool, text] = /^([^=]+)=(.+)$/s.exec(typed) ?? [];

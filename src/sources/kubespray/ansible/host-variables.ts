@@ -1,3 +1,4 @@
+import type { Code } from '../../../diagnostics/codes.js';
 import { error, type Diagnostic, type Position } from '../../../diagnostics/diagnostic.js';
 import { InputError } from '../../../diagnostics/failure.js';
 import { closest } from '../../../diagnostics/suggest.js';
@@ -42,7 +43,7 @@ function typedOf({ data, document, path }: Value): unknown {
 export const pythonText = (typed: unknown): string =>
   typed === null ? 'None' : typed === true ? 'True' : typed === false ? 'False' : String(typed);
 
-function stop(part: Part, code: string, cause: string, fix: string): never {
+function stop(part: Part, code: Code, cause: string, fix: string): never {
   throw new InputError(error(code, `${part.via[0]} ${cause}`, fix, part.document.at(part.path)));
 }
 
