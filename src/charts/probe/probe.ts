@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { InputError } from '../../diagnostics/failure.js';
 import type { Field } from '../../fields/field.js';
+import { FIELDS } from '../../fields/index.js';
 import { cached, digest } from '../../io/cache.js';
 import { messageOf, type Helm } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
@@ -54,6 +55,7 @@ export class ReleaseProbe implements ChartProbe {
         helm.version,
         chart.digest,
         kindsDigest,
+        FIELDS.map((field) => field.name),
         name,
         namespace,
         kubeVersion,
