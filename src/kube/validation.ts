@@ -22,13 +22,13 @@ const DNS_LABEL = /^[a-z0-9](?:[a-z0-9-]*[a-z0-9])?$/;
 const PLACEHOLDER = /\$\{[A-Za-z_][^{}]*\}/g;
 const NAME_RULE = 'at most 63 letters, digits, "-", "_" and ".", starting and ending with a letter or digit';
 
+export const isDnsSubdomain = (name: string): boolean =>
+  name.length <= 253 && name.split('.').every((part) => DNS_LABEL.test(part));
+
 export function isLabelKey(key: string): boolean {
   const slash = key.indexOf('/');
   if (slash === -1) return NAME.test(key);
-  const prefix = key.slice(0, slash);
-  return (
-    slash <= 253 && prefix.split('.').every((part) => DNS_LABEL.test(part)) && NAME.test(key.slice(slash + 1))
-  );
+  return isDnsSubdomain(key.slice(0, slash)) && NAME.test(key.slice(slash + 1));
 }
 
 export const isLabelValue = (value: string): boolean => value === '' || NAME.test(value);

@@ -29,6 +29,9 @@ export interface ExplainedWorkload extends ReportedWorkload {
   nodeSelector: Labels;
   /** The pool that `runOn` keeps it on. */
   pool: string | null;
+  priorityClassName?: string | null;
+  /** The place in the spec that sets it. Null where the pod keeps its own. */
+  priorityClassOrigin?: string | null;
 }
 
 export type ExplainReport = Report<ExplainedWorkload>;

@@ -1,0 +1,109 @@
+import { warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { formatPosition } from '../diagnostics/format.js';
+import { formatPath, type Data } from '../kube/path.js';
+import { isDnsSubdomain } from '../kube/validation.js';
+import type { Assignment } from '../kube/values.js';
+import { describe } from '../kube/workload.js';
+import type { Cursor } from '../spec/cursor.js';
+import type { Layer } from '../spec/model.js';
+import {
+  settingsOf,
+  valueIn,
+  type Difference,
+  type Field,
+  type FieldPlan,
+  type Item,
+  type Request,
+} from './field.js';
+
+// As in a pod spec, the empty name stands for no class.
+
+interface Setting {
+  name: string;
+  at: Position;
+}
+
+interface PriorityPlan extends FieldPlan<string> {
+  /** Where the spec asks for the class. Absent where the pod is to keep what it has. */
+  askedAt?: Position;
+}
+
+const isText = (value: unknown): value is string => typeof value === 'string';
+
+const itemsOf = (name: unknown): Item[] => (isText(name) && name !== '' ? [{ key: name }] : []);
+
+const lastSetting = (layers: readonly Layer[]): Setting | undefined =>
+  settingsOf<Setting>(layers, PRIORITY_CLASS_NAME).at(-1);
+
+function read({ priorityClassName: name }: Data, layer: Cursor): Setting | undefined {
+  if (!isText(name)) return undefined;
+  const cursor = layer.in('priorityClassName');
+  if (name === '' || isDnsSubdomain(name)) return { name, at: cursor.at };
+  const fix =
+    'use at most 253 lower-case letters, digits, "-" and ".", with a letter or digit at each end and on each side of a "."';
+  return cursor.fail('invalid-value', `${JSON.stringify(name)} is not a valid priorityClassName`, fix);
+}
+
+function plan({ workload, slot, layers, findings }: Request): PriorityPlan {
+  const had = valueIn(slot, PRIORITY_CLASS_NAME);
+  const setting = lastSetting(layers);
+  if (!setting) return { wanted: had, changed: false };
+  const { name, at } = setting;
+  if (slot.fields.priorityClassName || name === '')
+    return { wanted: name, changed: name !== had, askedAt: at };
+  const beside = formatPath(slot.tolerations.path);
+  const message = `${describe(workload)} has no priorityClassName that tolerate knows of, so the pods of ${beside} do not get "${name}"`;
+  const fix = `if the resource takes one beside ${beside}, write priorityClassName: "" there. Otherwise set the class in its own way, and give it a rule with priorityClassName: ""`;
+  findings.push(warning('cannot-set-priority', message, fix, at));
+  return { wanted: had, changed: false };
+}
+
+function planUnseen(
+  layers: readonly Layer[],
+  places: readonly Assignment[],
+  findings: Diagnostic[],
+): string | undefined {
+  const setting = lastSetting(layers);
+  if (!setting) return undefined;
+  const paths = places.map(({ path }) => formatPath(path)).join(', ') || 'nothing';
+  const message = `without a chart, priorityClassName can only set ${paths}, unchecked`;
+  findings.push(warning('priority-not-checked', message, 'add "chart"', setting.at));
+  return setting.name;
+}
+
+const shown = (name: string): string => (name === '' ? 'no priority class' : `the priority class ${name}`);
+
+function compare({ wanted, askedAt }: PriorityPlan, _had: string, actual: string): Difference[] {
+  if (actual === wanted) return [];
+  // Where the spec names no class, an overlay is free to choose one.
+  const code = !askedAt ? 'unwanted' : wanted === '' ? 'not-removed' : 'missing';
+  return [{ code, text: `has ${shown(actual)}, and should have ${shown(wanted)}` }];
+}
+
+type Explained = { priorityClassName: string | null; priorityClassOrigin: string | null };
+
+export const PRIORITY_CLASS_NAME: Field<string, PriorityPlan> = {
+  name: 'priorityClassName',
+  shape: 'a string',
+  isValue: isText,
+  valueOf: (held) => held ?? '',
+  keys: ['priorityClassName'],
+  read,
+  plan,
+  planUnseen,
+  compare,
+  probing: {
+    names: /priority.?class(?:.?name)?\b/i,
+    mayReplace: isText,
+    items: itemsOf,
+    replaced: itemsOf,
+    marker: (key) => ({ key }),
+    spell: ([item]) => item?.key ?? '',
+  },
+  explain: ({ wanted, askedAt }): Explained => ({
+    priorityClassName: wanted || null,
+    priorityClassOrigin: askedAt ? formatPosition(askedAt) : null,
+  }),
+  lines: ({ priorityClassName, priorityClassOrigin }: Explained) =>
+    priorityClassOrigin ? [[`priorityClassName ${priorityClassName ?? '(none)'}`, priorityClassOrigin]] : [],
+};
