@@ -52,6 +52,8 @@ export interface Stack {
   inline?: ValuesText[];
   /** Those that outrank ours in any form. */
   above?: ValuesText[];
+  /** What cannot be read lies below all that is listed, and so do the copies that stand for it. */
+  lacksLowest?: boolean;
 }
 
 /** One release, as its source describes it. Placeholders are filled. */

@@ -19,7 +19,7 @@ export async function stackAround(
   chart?: ChartReference,
 ): Promise<Stacked> {
   const { run, target } = job;
-  const { listed, inline = [], above = [] } = await stack(chart);
+  const { listed, inline = [], above = [], lacksLowest } = await stack(chart);
   // They stand for values that cannot be read.
   const copies = isByHand
     ? []
@@ -36,7 +36,7 @@ export async function stackAround(
   const texts = [standInFor(file), readTextIfPresent(file)];
   const found = listed.findLastIndex((each) => each.file === file || texts.includes(each.typed ?? ''));
   const place = found === -1 ? listed.length : found;
-  const below = [...listed.slice(0, place), ...copies];
+  const below = listed.slice(0, place).toSpliced(lacksLowest ? 0 : place, 0, ...copies);
   const overrides = [...listed.slice(place + 1), ...inline, ...fixed];
   if (target.emit === 'values') return { values: below, ours: listed[place], overrides };
   return { values: [...below, ...listed.slice(place, place + 1)], overrides };

@@ -24,6 +24,8 @@ export interface RemoteChart {
   name: string;
   repo?: string;
   version?: string;
+  /** The packed chart in base64, where the release carries it and nothing need be pulled. */
+  archive?: string;
 }
 
 /** helm reads these flags as CSV, so a comma in a path would split it. */

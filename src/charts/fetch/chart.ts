@@ -97,8 +97,10 @@ export function openChart(
       openLocal(physicalPath(chart.path), defaults, context),
     );
   }
-  return context.once(['chart', chart.name, chart.repo, chart.version], async () => {
-    const archive = await pullChart(chart, await helmOf(context), newScratch(context));
+  return context.once(['chart', chart.name, chart.repo, chart.version, chart.archive], async () => {
+    const archive = chart.archive
+      ? newScratch(context).write('chart.tgz', Buffer.from(chart.archive, 'base64'))
+      : await pullChart(chart, await helmOf(context), newScratch(context));
     return chartAt(archive, digestOf(readStoredChart(archive).files));
   });
 }

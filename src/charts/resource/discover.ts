@@ -21,7 +21,7 @@ export interface SightedRelease {
 
 /** A patch that sets what we set, or replaces a map, list or string that holds it. */
 const UNDOES_EDIT =
-  /olerations|postRenderers|\/(?:values|valuesObject|helm|sources?)(?![\w/])|sources:|values: *\|/;
+  /olerations|postRenderers|\/(?:values(?:Object|Content)?|helm|sources?)(?![\w/])|sources:|values: *\||valuesContent:/;
 /** A patch that may turn on a pod that the release's file does not show. */
 const BEARS_ON_PODS = /enabled|valuesFrom|valueFiles|parameters/;
 

@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { physicalPath, showPath, wayFrom } from '../../io/paths.js';
 import { dataAt } from '../../kube/path.js';
 import type { Identity } from '../../kube/workload.js';
@@ -54,6 +55,21 @@ export function lookUpReference(reference: Reference, { build, repository, tree 
   );
   for (const { file } of found) tree.context.inputs.add(file);
   return found;
+}
+
+/** Kustomize renames a generated object in a release's `field` only if it is told of that field. */
+export function hashedName(
+  reference: Reference,
+  field: string,
+  { at }: Resource,
+  { build }: Surroundings,
+): Diagnostic | undefined {
+  const objects = ofKind(build, reference.kind);
+  const isHashed = objects.some(({ name }) => name?.replace(/-[2-9b-t]{10}$/, '') === reference.name);
+  if (!isHashed || meantBy(reference, objects).length > 0) return undefined;
+  const message = `${reference.kind} ${reference.name} is built with a hash after its name, which ${field} lacks`;
+  const fix = `give its generator "options: {disableNameSuffixHash: true}", or add a nameReference for spec/${field}/name`;
+  return warning('hashed-name', message, fix, at);
 }
 
 type Content = Pick<ValuesText, 'text' | 'file'>;
