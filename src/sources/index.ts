@@ -4,6 +4,7 @@ import { ARGOCD } from './argocd/index.js';
 import { FLUX } from './flux/index.js';
 import { HELM } from './helm/index.js';
 import { HELMFILE } from './helmfile/index.js';
+import { K3S } from './k3s/index.js';
 import { KUBESPRAY } from './kubespray/index.js';
 import { KUSTOMIZE } from './kustomize/index.js';
 import { MANIFESTS } from './manifests/index.js';
@@ -11,7 +12,16 @@ import { planObjects } from './objects.js';
 import type { Source } from './source.js';
 
 /** In the order in which `init` asks them. Charts come last: only those that no release deploys are left. */
-export const SOURCES: readonly Source[] = [FLUX, ARGOCD, HELMFILE, KUSTOMIZE, MANIFESTS, HELM, KUBESPRAY];
+export const SOURCES: readonly Source[] = [
+  FLUX,
+  ARGOCD,
+  K3S,
+  HELMFILE,
+  KUSTOMIZE,
+  MANIFESTS,
+  HELM,
+  KUBESPRAY,
+];
 
 export const SPEC_SOURCES = SOURCES.filter(({ isImplied }) => !isImplied);
 

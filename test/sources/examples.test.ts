@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { INFRA } from '../support/charts.js';
-import { project, tools } from '../support/project.js';
+import { objectsOf, project, tools } from '../support/project.js';
 import { root } from '../support/tools.js';
 import { built, lacksTools } from './support.js';
 
@@ -29,6 +29,12 @@ it.skipIf(lacksTools)('flux: the cluster gets the values, and a post-renderer fo
 it.skipIf(lacksTools)('argocd: the values string is edited in place', () => {
   const { values } = run('argocd').yaml('apps/shop.yaml').spec.source.helm;
   expect(parse(values)).toEqual({ web: { replicas: 2, tolerations: WANTED } });
+});
+
+it.skipIf(lacksTools)('k3s: the HelmChartConfig is edited in place', () => {
+  const [helmChart, config] = objectsOf(run('k3s').read('manifests/shop.yaml'));
+  expect(helmChart.spec.valuesContent).toBeUndefined();
+  expect(parse(config.spec.valuesContent)).toEqual({ web: { replicas: 2, tolerations: WANTED } });
 });
 
 it.skipIf(lacksTools || !tools.helmfile)('helmfile: helmfile itself renders the tolerations', () => {

@@ -1,0 +1,51 @@
+import { chooseRelease } from '../../charts/resource/choice.js';
+import type { Controller } from '../../charts/resource/controller.js';
+import { generatorWiring } from '../../charts/resource/references.js';
+import { resourceSource } from '../../charts/resource/source.js';
+import type { ReleaseSource } from '../../charts/source.js';
+import { kindOf } from '../../io/read.js';
+import { describe } from '../../kube/workload.js';
+import { buildSource, ofKind } from '../../repo/build.js';
+import { sourcePathOf, type Job } from '../../repo/job.js';
+import { fullName } from '../../repo/objects.js';
+import { Repository } from '../../repo/repository.js';
+import { treeOf } from '../../repo/tree.js';
+import { printFlow } from '../../yaml/print.js';
+import { CHART, CONFIG, GROUP } from './index.js';
+import { areSiblings, holdersIn, partnersOf } from './pair.js';
+import { readRelease } from './release.js';
+import { inlineOf } from './values.js';
+
+const NOUN = `${CHART} or ${CONFIG}`;
+
+/** `kind` is that of the object which takes our values. */
+const helmController = (kind: string): Controller => ({
+  noun: NOUN,
+  releasesIn: (build) => ofKind(build, kind, GROUP),
+  read: (resource, surroundings) => [readRelease(resource, surroundings)],
+  inline: inlineOf,
+  advice: () =>
+    'a HelmChart has no post-renderer, so only a change to the chart can reach this pod. To accept it as it is, give it a workload rule with "skip: true"',
+  valuesWiring(resource, surroundings) {
+    const { name, line } = generatorWiring('secretGenerator', resource, surroundings);
+    return `${line}, and last in valuesSecrets of ${describe(resource)}: ${printFlow({ name, keys: ['values.yaml'] })}`;
+  },
+});
+
+export async function read(job: Job): Promise<ReleaseSource> {
+  const { run, target } = job;
+  const file = sourcePathOf(job);
+  const tree = treeOf(run, target.emit === 'in-place' ? 'edits' : 'output');
+  const build = await buildSource(file, tree);
+  const holder = chooseRelease(holdersIn(build), { ...target.source, file }, NOUN);
+  const repository = new Repository(file.path, run.spec.folder, run);
+  const [config] =
+    holder.kind === CHART && kindOf(file.path) === 'file'
+      ? partnersOf(holder, { job, tree, build, repository })
+      : [];
+  if (!config?.origin || !areSiblings(config, holder))
+    return resourceSource(job, helmController(holder.kind));
+  // The spec names the HelmChart's file, and the config that outranks it is in a file beside that.
+  const source = { ...target.source, paths: [{ ...file, path: config.origin.path }], name: fullName(config) };
+  return resourceSource({ ...job, target: { ...target, source } }, helmController(CONFIG));
+}
