@@ -94,7 +94,7 @@ export const PRIORITY_CLASS_NAME: Field<string, PriorityPlan> = {
   compare,
   probing: {
     names: /priority.?class(?:.?name)?\b/i,
-    mayReplace: isText,
+    mayReplace: (present) => present === null || isText(present),
     items: itemsOf,
     replaced: itemsOf,
     marker: (key) => ({ key }),

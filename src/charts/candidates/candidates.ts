@@ -37,7 +37,7 @@ function pathsInValues(value: unknown, path: Path, field: Field, isUnderName: bo
   const isNamed = isUnderName || field.probing.names.test(String(path.at(-1) ?? ''));
   const isFull = isData(value) && Object.keys(value).length > 0;
   if (isNamed && !(isFull && !field.probing.mayReplace({})))
-    return isUnderName && !Array.isArray(value) ? [] : [path];
+    return isUnderName && !field.probing.mayReplace(value) ? [] : [path];
   if (field === TOLERATIONS && isTolerationShaped(value) && value.some(({ effect }) => effect)) return [path];
   if (typeof value !== 'object' || value === null) return [];
   const children = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
