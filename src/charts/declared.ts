@@ -52,8 +52,7 @@ function fieldsBeside({ target, findings }: Job, paths: readonly DeclaredPath[],
     const places = lists
       .map(({ path }) => [...path.slice(0, -1), field.name])
       .map((path) => ({ path, value: getAt(values, path) }));
-    const value = field.planUnseen?.(target.layers, places, findings);
-    return value === undefined ? [] : places.map(({ path }) => ({ path, value }));
+    return field.planUnseen?.(target.layers, places, findings) ?? [];
   });
 }
 

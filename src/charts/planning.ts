@@ -2,11 +2,13 @@ import { notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { toolFailure } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { FIELDS } from '../fields/index.js';
+import { TOLERATIONS } from '../fields/tolerations/index.js';
 import { unspell } from '../fields/tolerations/spelling.js';
 import type { KindTable } from '../kube/kinds.js';
 import { formatPath, getAt, listAt, startsWith, textAt, type Path } from '../kube/path.js';
 import { listAround, type Assignment } from '../kube/values.js';
 import { describe } from '../kube/workload.js';
+import { planOf } from '../plan/changes.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { planWorkloads, type BlindPlan, type Job } from '../repo/job.js';
 import type { DeclaredPath } from '../spec/model.js';
@@ -77,10 +79,17 @@ function remainderFinding(
 ): Diagnostic {
   const workload = plan.workload as RenderedWorkload;
   const reasons = [...new Set(original.slots.flatMap(({ slot }) => obstacles.get(slot) ?? []))];
+  const fieldsWhere = ({ slots }: WorkloadPlan): string[] =>
+    FIELDS.filter((field) => slots.some((slot) => planOf(slot, field).changed)).map(({ name }) => name);
+  const short = fieldsWhere(plan);
+  const given = fieldsWhere(original).filter((name) => !short.includes(name));
+  const [who, lacking] = [describe(workload), short.join(' and ')];
+  const whole = short.includes(TOLERATIONS.name) && given.length === 0;
+  const lead = given.length > 0 ? `${who} gets its ${given.join(' and ')}, but ` : '';
   const cause =
     reasons.length > 0
-      ? `values cannot give ${describe(workload)} what it wants: ${reasons.join('; ')}`
-      : `no value reaches ${describe(workload)}`;
+      ? `${lead}values cannot give ${lead ? 'it' : who} ${whole ? 'what' : `the ${lacking} that`} it wants: ${reasons.join('; ')}`
+      : `${lead}no value reaches ${lead ? `its ${lacking}` : whole ? who : `the ${lacking} of ${who}`}`;
   if (workload.unstableName || workload.name === null) {
     const fix = 'pipe the render through "tolerate inject", or use that as a post-renderer';
     return warning('unreached', `${cause}. Its name is not fixed, so no patch can target it`, fix);

@@ -47,11 +47,13 @@ function abandonedFolders(run: Run): OutputFolder[] {
   const inUse = new Set(
     run.spec.targets.filter(({ emit }) => emit !== 'in-place').map((target) => run.folderOf(target)),
   );
-  return foldersWithLedger(run.output).flatMap((folder) => {
-    const ledger = inUse.has(folder) ? undefined : readLedger(folder);
-    if (!ledger || !isOwnedBy(ledger, folder, run.spec.file) || !run.selects(ledger)) return [];
-    return { root: run.output, folder, files: new Map(), record: ledger };
-  });
+  return run.outputRoots().flatMap((root) =>
+    foldersWithLedger(root).flatMap((folder) => {
+      const ledger = inUse.has(folder) ? undefined : readLedger(folder);
+      if (!ledger || !isOwnedBy(ledger, folder, run.spec.file) || !run.selects(ledger)) return [];
+      return { root, folder, files: new Map(), record: ledger };
+    }),
+  );
 }
 
 function outputFolders(run: Run, finished: readonly Finished<JobOutput>[]): OutputFolder[] {
@@ -67,7 +69,8 @@ function outputFolders(run: Run, finished: readonly Finished<JobOutput>[]): Outp
       .map(({ path }) => path)
       .filter((path) => kindOf(path) === 'file' && !isWithin(path, folder));
     const originalsOf = (name: string): string[] => [originals.get(name) ?? values].flat();
-    return { root: isWithin(folder, run.output) ? run.output : folder, folder, files, originalsOf, record };
+    const root = run.outputRoots().find((each) => isWithin(folder, each)) ?? folder;
+    return { root, folder, files, originalsOf, record };
   });
 }
 

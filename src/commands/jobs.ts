@@ -24,14 +24,18 @@ export interface Finished<T> {
 const about = ({ component, environment }: Target, diagnostics: readonly Diagnostic[]): Diagnostic[] =>
   diagnostics.map((diagnostic) => ({ ...diagnostic, component, environment }));
 
+/** Equal for one rule of the spec, whichever environment has it. */
+const placeOfRule = ({ match, at }: Rule, { component }: Target): string =>
+  JSON.stringify([component, match, at]);
+
 /** A rule is a mistake only if it matches nothing in any environment. */
 function checkRules(run: Run, finished: readonly Finished<unknown>[]): Diagnostic[] {
-  const seen = new Map<Rule['match'], { rule: Rule; target: Target; workloads: Workload[] }>();
+  const seen = new Map<string, { rule: Rule; target: Target; workloads: Workload[] }>();
   for (const { job, planned } of finished) {
     for (const rule of job.target.rules) {
-      const entry = seen.get(rule.match) ?? { rule, target: job.target, workloads: [] };
+      const entry = seen.get(placeOfRule(rule, job.target)) ?? { rule, target: job.target, workloads: [] };
       for (const { workload } of planned.plans) entry.workloads.push(workload);
-      seen.set(rule.match, entry);
+      seen.set(placeOfRule(rule, job.target), entry);
     }
   }
   return [...seen.values()]
@@ -40,7 +44,7 @@ function checkRules(run: Run, finished: readonly Finished<unknown>[]): Diagnosti
       const inputOf = ({ source, helm }: Target): string => JSON.stringify([source, helm]);
       const mayMatchElsewhere = run.spec.targets.some(
         (other) =>
-          other.rules.some(({ match }) => match === rule.match) &&
+          other.rules.some((each) => placeOfRule(each, other) === placeOfRule(rule, target)) &&
           !run.selects(other) &&
           inputOf(other) !== inputOf(target),
       );

@@ -4,7 +4,8 @@ import { chooseFrom } from '../diagnostics/suggest.js';
 import { Layout, VARIABLES, type Template } from '../forms/layout.js';
 import { builtInTemplates } from '../io/built-in-templates.js';
 import type { CompiledTemplate } from '../io/templates.js';
-import type { Target } from '../spec/model.js';
+import { pathIn } from '../spec/environment-paths.js';
+import type { FileReference, Target } from '../spec/model.js';
 import type { Run } from './run.js';
 
 /** Handlebars reads a name that it is not given as empty, without a word. */
@@ -27,16 +28,15 @@ function unknownVariables(overrides: ReadonlyMap<string, CompiledTemplate>): Dia
   ]);
 }
 
-/**
- * Loads the templates, with the spec's overrides, and returns the way to a target's layout. Warnings about them
- * join those about the spec.
- */
-export async function loadLayouts({ spec, inputs }: Run): Promise<(target: Target) => Layout> {
+type Layouts = (target: Target) => Layout;
+
+/** Loads the templates, with the overrides in a folder. Warnings about them join those about the spec. */
+async function layoutsFrom(folder: FileReference | undefined, { spec, inputs }: Run): Promise<Layouts> {
   const templates = new Map<string, Template>(builtInTemplates);
   const doubts: Diagnostic[] = [];
-  if (spec.templates) {
+  if (folder) {
     const { compileTemplates } = await import('../io/templates.js');
-    const overrides = [...compileTemplates(spec.templates, inputs)];
+    const overrides = [...compileTemplates(folder, inputs)];
     const known = [...builtInTemplates.keys()].map((name) => `${name}.hbs`);
     // A name that starts with "_" is a partial of the user's own.
     const strays = overrides.filter(([name]) => !builtInTemplates.has(name) && !name.startsWith('_'));
@@ -55,4 +55,14 @@ export async function loadLayouts({ spec, inputs }: Run): Promise<(target: Targe
     spec.diagnostics.push(...doubts);
   }
   return ({ component, environment }) => new Layout(templates, { component, environment }, doubts);
+}
+
+/** Returns the way to a target's layout. */
+export async function loadLayouts(run: Run): Promise<Layouts> {
+  const { templates } = run.spec;
+  const pathOf = ({ environment }: Target): string => pathIn(templates?.path ?? '', environment);
+  const byPath = new Map<string, Layouts>();
+  for (const path of new Set(run.targets.map(pathOf)))
+    byPath.set(path, await layoutsFrom(templates && { ...templates, path }, run));
+  return (target) => (byPath.get(pathOf(target)) as Layouts)(target);
 }

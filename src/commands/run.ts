@@ -6,6 +6,7 @@ import { physicalPath } from '../io/paths.js';
 import { Inputs } from '../io/read.js';
 import { Workspace } from '../repo/workspace.js';
 import { knownKinds } from '../sources/index.js';
+import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
 import type { Spec, Target } from '../spec/model.js';
 import { DEFAULT_SPEC, loadSpec } from './load-spec.js';
 
@@ -42,6 +43,9 @@ function unknownNames(noun: 'component' | 'environment', typed: string[], known:
     .map((name) => error(`unknown-${noun}`, `there is no ${noun} named "${name}"`, fix(name)));
 }
 
+const folderIn = (output: string, { environment, component }: Target): string =>
+  join(namesEnvironment(output) ? pathIn(output, environment) : join(output, environment ?? ''), component);
+
 /** One command's work on one spec: what is selected, and what has been read so far. */
 export class Run extends Workspace {
   /** Those that `env` and `component` select. */
@@ -66,16 +70,27 @@ export class Run extends Workspace {
     this.targets = spec.targets.filter((target) => this.selects(target));
   }
 
+  selectsEnvironment(name: string | null): boolean {
+    const { environments } = this.selection;
+    return environments.length === 0 || environments.includes(name ?? '');
+  }
+
   selects({ component, environment }: Pick<Target, 'component' | 'environment'>): boolean {
-    const { environments, components } = this.selection;
+    const { components } = this.selection;
     return (
-      (environments.length === 0 || environments.includes(environment ?? '')) &&
-      (components.length === 0 || components.includes(component))
+      this.selectsEnvironment(environment) && (components.length === 0 || components.includes(component))
     );
   }
 
-  folderOf({ output, environment, component }: Target): string {
-    return output ?? join(this.output, environment ?? '', component);
+  folderOf(target: Target): string {
+    return target.output ?? folderIn(this.output, target);
+  }
+
+  /** The folders below which output goes: one, or with `{environment}` one for each. */
+  outputRoots(): string[] {
+    return namesEnvironment(this.output)
+      ? this.spec.environments.map((name) => pathIn(this.output, name))
+      : [this.output];
   }
 
   override sourceFolders(): ReadonlySet<string> {
@@ -88,7 +103,7 @@ export class Run extends Workspace {
     // With -o, the spec's own output may still be wired into its sources.
     const foldersOf = (target: Target): string[] => [
       this.folderOf(target),
-      join(this.spec.output, target.environment ?? '', target.component),
+      folderIn(this.spec.output, target),
     ];
     return this.once(
       ['output folders'],

@@ -4,6 +4,7 @@ import { allOrFail, badInput, InputError } from '../diagnostics/failure.js';
 import { kindOf } from '../io/read.js';
 import { requirementsOf } from '../kube/fit.js';
 import { formatRequirement } from '../kube/node-selection.js';
+import type { Pool } from '../kube/pool.js';
 import { scheduleFindings } from '../plan/schedule/findings.js';
 import { alikeSubjects, judge, type Column, type Outcome, type Subject } from '../plan/schedule/matrix.js';
 import {
@@ -12,12 +13,11 @@ import {
   type ScheduledWorkload,
   type ScheduleReport,
 } from '../reports/schedule/model.js';
-import type { Spec } from '../spec/model.js';
 import type { Cluster } from '../spec/nodes/nodes.js';
 import { DEFAULT_SPEC } from './load-spec.js';
 import { reported } from './reported.js';
 import { withRun, type SpecOptions } from './run.js';
-import { columnsOf, loadCluster, readNewTaint, type NewTaint } from './schedule/columns.js';
+import { columnsOf, loadCluster, readNewTaint, selectedPools, type NewTaint } from './schedule/columns.js';
 import { manifestSubjects, plannedSubjects, type Subjects } from './schedule/subjects.js';
 
 export type { Verdict } from '../plan/schedule/matrix.js';
@@ -79,10 +79,10 @@ function checkSize(workloads: number, pools: number): void {
   throw badInput('too-large', message, fix);
 }
 
-function report(workloads: Subjects, cluster: Cluster, spec: Spec, newTaints: NewTaint[]): ScheduleReport {
+function report(workloads: Subjects, cluster: Cluster, pools: Pool[], newTaints: NewTaint[]): ScheduleReport {
   const alike = alikeSubjects(workloads.subjects);
   const requirements = [...alike.keys()].flat().flatMap(({ placement }) => requirementsOf(placement));
-  const columns = columnsOf(cluster, spec, requirements, newTaints);
+  const columns = columnsOf(cluster, pools, requirements, newTaints);
   checkSize(workloads.subjects.length, columns.length);
   const groups = columns.map(({ group }) => group);
   const outcomes = new Map<Subject, Outcome>();
@@ -127,10 +127,11 @@ export async function schedule(options: ScheduleOptions = {}): Promise<ScheduleR
 
   return withRun(needsSpec ? options : { ...options, ...EMPTY_SPEC }, async (run) => {
     const newTaints = allOrFail(listOf(options.taint).map(readNewTaint));
-    const cluster = loadCluster(nodes, run.spec);
+    const pools = selectedPools(run);
+    const cluster = loadCluster(nodes, pools);
     const workloads = manifests.length > 0 ? manifestSubjects(manifests, run) : plannedSubjects(run);
     await allOrFail<unknown>([newTaints, cluster, workloads]);
-    return report(await workloads, await cluster, run.spec, await newTaints);
+    return report(await workloads, await cluster, pools, await newTaints);
   }).catch((failure: unknown) => {
     throw manifests.length > 0 ? withGlobHint(failure, options.spec) : failure;
   });

@@ -1,6 +1,5 @@
 import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
-import type { Data } from '../kube/path.js';
-import type { Pool } from '../kube/pool.js';
+import type { Data, Path } from '../kube/path.js';
 import type { Toleration } from '../kube/toleration.js';
 import type { Assignment, Spelling } from '../kube/values.js';
 import type { Slot, Workload } from '../kube/workload.js';
@@ -21,7 +20,6 @@ export interface Request {
   layers: readonly Layer[];
   /** The layers that may keep it off a node. For a DaemonSet, those are only rules that single it out. */
   pinning: readonly Layer[];
-  pools: readonly Pool[];
   /** The plans of the fields that are listed earlier. */
   earlier: Readonly<Record<string, FieldPlan>>;
   at?: Position;
@@ -39,6 +37,15 @@ export interface Difference {
 /** A toleration, or a part of another field as `{key, value}`: a chart's values are chosen alike for all. */
 export type Item = Toleration;
 
+/** The place in a chart's values for which a value is spelled. */
+export interface Destination {
+  path?: Path;
+  /** What its pods have and must lose. */
+  gone?: readonly Item[];
+  /** What they have besides the new value, and keep. */
+  staying?: readonly Item[];
+}
+
 /** How a field is found in a chart. */
 export interface Probing<Value, Plan> {
   /** What charts call it in their values. */
@@ -48,10 +55,12 @@ export interface Probing<Value, Plan> {
   items(value: Value): Item[];
   /** The items of `present` that a new value pushes out. Helm merges maps, so it pushes out none of theirs. */
   replaced(present: unknown): Item[];
+  /** A value adds to what is there, and must name what is to go. */
+  isMerged?: true;
   /** What the pod asked for but does not need. */
   optional?(plan: Plan): Item[];
   marker(key: string): Item;
-  spell(items: readonly Item[], as: Spelling): unknown;
+  spell(items: readonly Item[], as: Spelling, destination?: Destination): unknown;
 }
 
 /** A field of a pod spec that tolerate sets. */
@@ -73,11 +82,7 @@ export interface Field<Value = unknown, Plan extends FieldPlan<Value> = FieldPla
 
   plan(request: Request): Plan;
   /** What to set beside a declared path of tolerations, where there is no chart to ask. */
-  planUnseen?(
-    layers: readonly Layer[],
-    places: readonly Assignment[],
-    findings: Diagnostic[],
-  ): Value | undefined;
+  planUnseen?(layers: readonly Layer[], places: readonly Assignment[], findings: Diagnostic[]): Assignment[];
   compare(plan: Plan, had: Value, actual: Value): Difference[];
   probing: Probing<Value, Plan>;
 

@@ -62,13 +62,13 @@ function planUnseen(
   layers: readonly Layer[],
   places: readonly Assignment[],
   findings: Diagnostic[],
-): string | undefined {
+): Assignment[] {
   const setting = lastSetting(layers);
-  if (!setting) return undefined;
+  if (!setting) return [];
   const paths = places.map(({ path }) => formatPath(path)).join(', ') || 'nothing';
   const message = `without a chart, priorityClassName can only set ${paths}, unchecked`;
   findings.push(warning('priority-not-checked', message, 'add "chart"', setting.at));
-  return setting.name;
+  return places.map(({ path }) => ({ path, value: setting.name }));
 }
 
 const shown = (name: string): string => (name === '' ? 'no priority class' : `the priority class ${name}`);

@@ -6,12 +6,13 @@ import { canMark, editDocument, isSops, type Edit } from '../yaml/edit/index.js'
 import { loadDocument } from '../yaml/load.js';
 import { startOfContent, type RawDocument } from '../yaml/stream.js';
 import type { Form } from './form.js';
-import { valuesEdits } from './values-edits.js';
+import { assignmentOf, valuesEdits } from './values-edits.js';
 
 /** A map is set key by key, so that a key which the user adds to it later is not withdrawn with ours. */
-function editsOfField({ path, value, wanted }: FieldChange, within: Path): Edit[] {
-  const present = value ?? (isData(wanted) ? {} : undefined);
-  return valuesEdits([{ path: [], value: wanted }], present as Data, [...within, ...path]);
+function editsOfField(field: FieldChange, within: Path): Edit[] {
+  const { path, value } = assignmentOf(field);
+  const present = field.value ?? (isData(value) ? {} : undefined);
+  return valuesEdits([{ path: [], value }], present as Data, [...within, ...path]);
 }
 
 /** The edits that make these changes in the document that holds their workloads. */

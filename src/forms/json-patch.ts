@@ -1,7 +1,7 @@
-import { depthPresent, getAt, toPointer, withAt, type Data } from '../kube/path.js';
+import { depthPresent, getAt, startsWith, toPointer, withAt, type Data } from '../kube/path.js';
 import type { FieldChange } from '../plan/model.js';
 import type { Edit } from '../yaml/edit/index.js';
-import { valuesEdits } from './values-edits.js';
+import { assignmentOf, valuesEdits } from './values-edits.js';
 
 export interface Operation {
   op: 'test' | 'add' | 'replace' | 'remove';
@@ -25,6 +25,8 @@ function operationsOfEdit(object: Data, edit: Edit): Operation[] {
   const after = valueAfter(edit, before);
   const depth = depthPresent(object, edit.path);
   const path = toPointer(edit.path.slice(0, depth + 1));
+  // A key that is there with a null has nothing to test.
+  if (after === undefined && before === null) return [{ op: 'remove', path }];
   if (depth < edit.path.length) {
     // A test for null holds where the field is absent or null.
     return [
@@ -36,13 +38,15 @@ function operationsOfEdit(object: Data, edit: Edit): Operation[] {
     return after.slice(before.length).map((value) => ({ op: 'add', path: `${path}/-`, value }));
   return [
     { op: 'test', path, value: before },
-    { op: 'replace', path, value: after },
+    after === undefined ? { op: 'remove', path } : { op: 'replace', path, value: after },
   ];
 }
 
 /** Kustomize trims a patch, which would take the last line break from a block scalar at its end. */
-const trimProof = ({ op, path, value }: Operation): Operation =>
-  /\\n"[\]}]*$/.test(JSON.stringify(value)) ? { op, value, path } : { op, path, value };
+const trimProof = (operation: Operation): Operation =>
+  /\\n"[\]}]*$/.test(JSON.stringify(operation.value) ?? '')
+    ? { op: operation.op, value: operation.value, path: operation.path }
+    : operation;
 
 /** Edits as a JSON patch. It appends where it can, and otherwise first tests what it overwrites. */
 export const operationsOfEdits = (object: Data, edits: readonly Edit[]): Operation[] =>
@@ -52,10 +56,14 @@ export const operationsOfEdits = (object: Data, edits: readonly Edit[]): Operati
 
 /** The JSON patch for one workload, of which only the fields that change need to be known. */
 export function operationsFor(fields: readonly FieldChange[]): Operation[] {
-  const known = fields.reduce((object: Data, { path, depth, value }) => {
+  // A custom resource may keep one field inside another, as tolerations in `affinity`. The outer one goes first.
+  const outer = fields.filter((one) =>
+    fields.some((other) => other !== one && startsWith(other.path, one.path)),
+  );
+  const outerFirst = [...new Set([...outer, ...fields])];
+  const known = outerFirst.reduce((object: Data, { path, depth, value }) => {
     const present = path.slice(0, depth);
     return withAt(object, present, value ?? getAt(object, present) ?? {}) as Data;
   }, {});
-  const assignments = fields.map(({ path, wanted }) => ({ path, value: wanted }));
-  return operationsOfEdits(known, valuesEdits(assignments, known));
+  return operationsOfEdits(known, valuesEdits(outerFirst.map(assignmentOf), known));
 }

@@ -2,6 +2,8 @@ import { listItems } from '../kube/list-items.js';
 import { getAt, isData, type Data, type Path } from '../kube/path.js';
 import { isTolerationList, TOLERATION_FIELDS, type Toleration } from '../kube/toleration.js';
 import type { Assignment } from '../kube/values.js';
+import type { FieldChange } from '../plan/model.js';
+import { sameData } from '../yaml/edit/change.js';
 import type { Edit } from '../yaml/edit/index.js';
 
 const FIELDS: readonly string[] = TOLERATION_FIELDS;
@@ -22,9 +24,18 @@ export function valuesEdits(assignments: readonly Assignment[], present: Data, w
         within,
       );
     }
-    if (JSON.stringify(before) === JSON.stringify(value)) return [];
+    if (sameData(before, value)) return [];
     const kept = before ?? [];
     if (!holdsTolerations(value) || !holdsTolerations(kept)) return [{ path: whole, value }];
     return [{ path: whole, items: listItems(kept, value) }];
   });
+}
+
+/** What a field must become, with `undefined` for each key of a map that has to go. */
+export function assignmentOf({ path, value, wanted }: FieldChange): Assignment {
+  if (!isData(value) || !isData(wanted)) return { path, value: wanted };
+  return {
+    path,
+    value: { ...Object.fromEntries(Object.keys(value).map((key) => [key, undefined])), ...wanted },
+  };
 }

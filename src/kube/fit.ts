@@ -4,10 +4,11 @@ import { remembered } from './memo.js';
 import {
   affinityTerms,
   formatRequirement,
+  REQUIRED_NODES,
   selectorRequirements,
   type Requirement,
 } from './node-selection.js';
-import type { Data } from './path.js';
+import { getAt, type Data } from './path.js';
 import type { NodeGroup } from './pool.js';
 import { formatTaint, tolerates, type Labels, type Taint, type Toleration } from './toleration.js';
 import type { Slot } from './workload.js';
@@ -16,6 +17,8 @@ import type { Slot } from './workload.js';
 export interface Placement extends Pick<Slot, 'requiredAffinity' | 'nodeName' | 'hostNetwork' | 'daemon'> {
   tolerations: readonly Toleration[];
   nodeSelector: Labels;
+  /** Only where environments describe different pools. */
+  environment?: string | null;
 }
 
 export interface Obstacle {
@@ -39,7 +42,7 @@ export interface Fit {
 export const placementOf = (slot: Slot, values: Data): Placement => ({
   tolerations: values.tolerations as Toleration[],
   nodeSelector: values.nodeSelector as Labels,
-  requiredAffinity: slot.requiredAffinity,
+  requiredAffinity: getAt(values.affinity, REQUIRED_NODES) ?? slot.requiredAffinity,
   nodeName: slot.nodeName,
   hostNetwork: slot.hostNetwork,
   daemon: slot.daemon,
@@ -129,6 +132,10 @@ export function fitter(placement: Placement): (group: NodeGroup) => Fit {
   const isScheduled = placement.nodeName === undefined || placement.daemon === true;
 
   return (group) => {
+    if (placement.environment && group.environments?.includes(placement.environment) === false) {
+      const obstacles: Obstacle[] = [{ cause: 'selection', reason: 'a pool of another environment' }];
+      return { obstacles, assumptions: [], avoided: [], eviction: undefined };
+    }
     const isShut = isScheduled && group.cordoned && !isTolerated(CORDON);
     const obstacles: Obstacle[] = isShut ? [{ cause: 'cordon', reason: 'cordoned (unschedulable)' }] : [];
     const avoided: Taint[] = [];

@@ -19,6 +19,9 @@ const readRequirements = (term: unknown, key: string): Requirement[] =>
       values: listAt(raw, 'values').map(String),
     }));
 
+/** Where an `affinity` says which nodes a pod must have. */
+export const REQUIRED_NODES = ['nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution'] as const;
+
 /** The terms of a required node affinity. A node must meet every requirement of one; an empty one is dropped. */
 export const affinityTerms = (required: unknown): Requirement[][] =>
   listAt(required, 'nodeSelectorTerms')

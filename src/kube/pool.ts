@@ -6,6 +6,8 @@ export interface Pool {
   name: string;
   labels: Labels;
   taints: Taint[];
+  /** The environments that have it as it is here. Absent for all. */
+  environments?: string[];
 }
 
 /** One real node, with all its labels. */

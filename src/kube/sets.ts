@@ -1,3 +1,4 @@
+import type { Pool } from './pool.js';
 import { shorthandToleration, splitTaint } from './shorthand.js';
 import { TOLERATE_EVERYTHING, type Toleration } from './toleration.js';
 
@@ -20,4 +21,18 @@ export const BUILT_IN_SETS: ReadonlyMap<string, readonly Toleration[]> = new Map
     name,
     texts.map((text) => shorthandToleration(splitTaint(text))),
   ]),
+]);
+
+const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
+
+/** The control plane is labelled and tainted as kubeadm does it. */
+export const BUILT_IN_POOLS: ReadonlyMap<string, Pool> = new Map([
+  [
+    'control-plane',
+    {
+      name: 'control-plane',
+      labels: { [CONTROL_PLANE]: '' },
+      taints: [{ key: CONTROL_PLANE, effect: 'NoSchedule' }],
+    },
+  ],
 ]);

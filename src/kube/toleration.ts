@@ -78,7 +78,7 @@ export const formatTaint = ({ key, value, effect }: Taint): string =>
   `${key}${value ? `=${value}` : ''}:${effect}`;
 
 /** What `Lt` and `Gt` take for a number: 64 bits, with no leading zero or plus sign. Node affinity is less strict. */
-function comparable(text: unknown): bigint | undefined {
+export function comparable(text: unknown): bigint | undefined {
   if (typeof text !== 'string' || !/^(?:0|-?[1-9]\d{0,18})$/.test(text)) return undefined;
   const number = BigInt(text);
   return BigInt.asIntN(64, number) === number ? number : undefined;

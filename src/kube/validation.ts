@@ -1,4 +1,4 @@
-import { EFFECTS, isTimed, type Taint, type Toleration } from './toleration.js';
+import { comparable, EFFECTS, isTimed, type Taint, type Toleration } from './toleration.js';
 
 /** Something that the API server would refuse. */
 export interface Problem {
@@ -76,10 +76,15 @@ function checkOperator({ key, operator, value = '' }: Toleration): Problem[] {
     const message = `${quote(operator)} is not a valid operator`;
     return [{ field: 'operator', code: 'invalid-operator', message, fix: ['Equal', 'Exists'] }];
   }
-  if (!/^(?:0|-?[1-9]\d{0,18})$/.test(value.replace(PLACEHOLDER, '1'))) {
+  if (comparable(String(value).replace(PLACEHOLDER, '1')) === undefined) {
     const message = `"operator: ${operator}" compares whole numbers, and ${quote(value)} is not one`;
     return [
-      { field: 'value', code: 'invalid-value', message, fix: 'use a whole number without leading zeros' },
+      {
+        field: 'value',
+        code: 'invalid-value',
+        message,
+        fix: 'use a whole number without leading zeros that fits in 64 bits',
+      },
     ];
   }
   const message = `"operator: ${operator}" is feature-gated, and most API servers refuse it`;

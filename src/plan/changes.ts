@@ -1,4 +1,5 @@
 import type { Field, FieldPlan } from '../fields/field.js';
+import { FIELDS } from '../fields/index.js';
 import type { Held } from '../kube/workload.js';
 import type { FieldChange, SlotPlan, WorkloadChange, WorkloadPlan } from './model.js';
 
@@ -7,10 +8,13 @@ export const planOf = ({ fields }: SlotPlan, { name }: Field): FieldPlan => fiel
 export const changesSlot = ({ fields }: SlotPlan): boolean =>
   Object.values(fields).some(({ changed }) => changed);
 
-const fieldChanges = ({ slot, fields }: SlotPlan): FieldChange[] =>
-  Object.entries(fields).flatMap(([name, { changed, wanted }]) =>
-    changed ? { ...(slot.fields[name] as Held), wanted } : [],
-  );
+const fieldChanges = (plan: SlotPlan): FieldChange[] =>
+  FIELDS.flatMap((field) => {
+    const { changed, wanted } = planOf(plan, field);
+    if (!changed) return [];
+    const held = plan.slot.fields[field.name] as Held;
+    return { ...held, value: held.value === null ? null : field.valueOf(held.value), wanted };
+  });
 
 /** What must change in each workload; those that are right already are left out. */
 export const changesOf = (plans: readonly WorkloadPlan[]): WorkloadChange[] =>

@@ -3,7 +3,6 @@ import type { Field, FieldPlan } from '../fields/field.js';
 import { FIELDS } from '../fields/index.js';
 import { remembered } from '../kube/memo.js';
 import { formatPath } from '../kube/path.js';
-import type { Pool } from '../kube/pool.js';
 import { describe, type Held, type Workload } from '../kube/workload.js';
 import type { Layer, Rule } from '../spec/model.js';
 import { matches, singlesOutDaemons } from './match.js';
@@ -32,7 +31,6 @@ export function malformedWorkload(
 /** Returns a function that plans one workload, and adds what it finds wrong to `findings`. */
 export function planner(
   { layers: common, rules: allRules, at }: Intent,
-  pools: readonly Pool[],
   findings: Diagnostic[],
 ): (workload: Workload) => WorkloadPlan {
   // Workloads that meet the same rules share one array, by which a field can remember its work.
@@ -52,7 +50,7 @@ export function planner(
           ? rules.filter(({ match }) => singlesOutDaemons(match)).map(({ layer }) => layer)
           : layers;
       const fields: Record<string, FieldPlan> = {};
-      const request = { workload, slot, layers, pinning, pools, earlier: fields, at, findings };
+      const request = { workload, slot, layers, pinning, earlier: fields, at, findings };
       for (const field of FIELDS) {
         const { changed } = (fields[field.name] = field.plan(request));
         const held = slot.fields[field.name];

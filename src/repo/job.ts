@@ -56,12 +56,9 @@ export const sourcePathOf = ({ target }: Job): FileReference => target.source.pa
 
 export const valuesFileOf = ({ folder }: Job): string => physicalPath(join(folder, 'values.yaml'));
 
-export function planWorkloads(
-  { run, target, findings }: Job,
-  workloads: readonly Workload[],
-): WorkloadPlan[] {
+export function planWorkloads({ target, findings }: Job, workloads: readonly Workload[]): WorkloadPlan[] {
   const problems: Diagnostic[] = [];
-  const plans = workloads.map(planner(target, run.spec.pools, problems));
+  const plans = workloads.map(planner(target, problems));
   throwOnErrors(problems);
   findings.push(...problems, ...cautions(plans, target));
   if (workloads.length === 0) {

@@ -27,11 +27,20 @@ export interface ExplainedWorkload extends ReportedWorkload {
   origins: string[];
   removed: Toleration[];
   nodeSelector: Labels;
-  /** The pool that `runOn` keeps it on. */
+  /** For each key that the spec's `nodeSelector` sets, its place in the spec. */
+  nodeSelectorOrigins?: Labels;
+  /** The workload's own entries that went, or got another value. */
+  removedNodeSelector?: Labels;
+  /** The one pool that `runOn` keeps it on, by its nodeSelector. */
   pool: string | null;
   priorityClassName?: string | null;
   /** The place in the spec that sets it. Null where the pod keeps its own. */
   priorityClassOrigin?: string | null;
+  affinity?: Record<string, unknown>;
+  /** The several pools that `runOn` keeps it on, by its affinity. */
+  pools?: string[];
+  /** Those that `prefer` names. */
+  preferredPools?: string[];
 }
 
 export type ExplainReport = Report<ExplainedWorkload>;

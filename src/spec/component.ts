@@ -1,5 +1,6 @@
 import type { Position } from '../diagnostics/diagnostic.js';
 import type { FormName } from '../forms/form.js';
+import { remembered } from '../kube/memo.js';
 import { EVERY, getAt, isData, type Path } from '../kube/path.js';
 import type { Cursor } from './cursor.js';
 import { readPattern, type Definitions } from './definitions.js';
@@ -16,6 +17,11 @@ import type {
 } from './model.js';
 import type { TypedComponent, TypedHelm, TypedSource } from './typed.js';
 
+export interface Placing {
+  layer: Layer;
+  rules: Rule[];
+}
+
 /** What one mention of a component says: at the top of the spec, or inside an environment. */
 export interface Mention {
   /** Absent for plain Helm, which is the source wherever `helm` stands alone. */
@@ -26,8 +32,8 @@ export interface Mention {
   via?: FileReference;
   runTimePods?: RunTimePods;
   environments?: { name: string; cursor: Cursor }[];
-  layer: Layer;
-  rules: Rule[];
+  /** Its layer and rules, for an environment that has these sets and pools. */
+  placing(definitions: Definitions): Placing;
   hasLayerKey: boolean;
   cursor: Cursor;
 }
@@ -83,9 +89,10 @@ export function readMention(
   name: string,
   typed: TypedComponent,
   cursor: Cursor,
-  definitions: Definitions,
+  sources: readonly SourceKind[],
 ): Mention {
-  const source = readSource(typed, cursor, definitions.sources ?? []);
+  const source = readSource(typed, cursor, sources);
+  const placings = new Map<Definitions, Placing>();
   const rules = cursor.in('workloads').items(typed.workloads, (rule, item) => ({ rule, item }));
   return {
     ...(source && { source }),
@@ -99,8 +106,11 @@ export function readMention(
         .in('environments')
         .items(typed.environments, (each, item) => ({ name: each, cursor: item })),
     }),
-    layer: readLayer(name, typed, cursor, definitions),
-    rules: rules.map(({ rule, item }) => readRule(rule, item, definitions)),
+    placing: (definitions) =>
+      remembered(placings, definitions, () => ({
+        layer: readLayer(name, typed, cursor, definitions),
+        rules: rules.map(({ rule, item }) => readRule(rule, item, definitions)),
+      })),
     hasLayerKey: hasLayerKey(typed) || rules.some(({ rule }) => hasLayerKey(rule)),
     cursor,
   };

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Code } from '../diagnostics/codes.js';
 import { error, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { chooseFrom } from '../diagnostics/suggest.js';
 import type { Path } from '../kube/path.js';
 import type { Labels } from '../kube/toleration.js';
 import type { LocatedYaml } from '../yaml/located.js';
@@ -30,6 +31,19 @@ export class Cursor {
 
   fail(code: Code, message: string, fix: string, at = this.at): undefined {
     this.diagnostics.push(error(code, message, fix, at));
+  }
+
+  /** What a name that is typed here stands for. */
+  lookUp<T>(
+    noun: 'set' | 'pool' | 'component' | 'environment',
+    defined: ReadonlyMap<string, T>,
+    name: string,
+    environment?: string,
+  ): T | undefined {
+    if (defined.has(name)) return defined.get(name);
+    const fix = defined.size > 0 ? chooseFrom(name, [...defined.keys()]) : `define it under "${noun}s"`;
+    const where = environment ? ` in environment ${environment}` : '';
+    return this.fail(`unknown-${noun}`, `there is no ${noun} named "${name}"${where}`, fix);
   }
 
   file(typed: string): FileReference {

@@ -5,33 +5,46 @@ import { BUILT_IN_SETS } from '../kube/sets.js';
 import type { Toleration } from '../kube/toleration.js';
 import { labelProblems } from '../kube/validation.js';
 import { labelsOf, type Cursor } from './cursor.js';
-import type { SourceKind } from './model.js';
-import { readTaint, readToleration, reportProblems } from './tolerations.js';
-import type { TypedKind, TypedPool, TypedSpec } from './typed.js';
+import { readTaint, readToleration, reportProblems } from '../fields/tolerations/typed.js';
+import type { TypedDefinitions, TypedKind, TypedPool } from './typed.js';
 
 /** What a layer can refer to by name. */
 export interface Definitions {
   sets: ReadonlyMap<string, readonly Toleration[]>;
   pools: ReadonlyMap<string, Pool>;
-  sources?: readonly SourceKind[];
+  /** Whose they are, where the environments do not all have the same. */
+  environment?: string;
 }
 
-function readPool(name: string, typed: TypedPool, cursor: Cursor): Pool {
+const BUILT_IN: Definitions = { sets: BUILT_IN_SETS, pools: new Map() };
+
+function readPool(name: string, typed: TypedPool, cursor: Cursor, outer?: Pool): Pool {
   const labels = labelsOf(typed.labels);
   for (const [key, value] of Object.entries(labels)) {
     reportProblems(labelProblems(key, value), { key, value }, cursor.in('labels', key));
   }
-  return { name, labels, taints: cursor.in('taints').items(typed.taints, readTaint) };
+  const taints = cursor.in('taints').items(typed.taints, readTaint);
+  return {
+    name,
+    labels: outer && typed.labels === undefined ? outer.labels : labels,
+    taints: outer && typed.taints === undefined ? outer.taints : taints,
+  };
 }
 
-export function readDefinitions({ sets, pools }: TypedSpec, cursor: Cursor): Definitions {
+/** An environment's come on top of the `outer` ones: a set is replaced, and so are a pool's labels or its taints. */
+export function readDefinitions(
+  { sets, pools }: TypedDefinitions,
+  cursor: Cursor,
+  outer = BUILT_IN,
+): Definitions {
   const ownSets = Object.entries(sets ?? {}).map(
     ([name, list]) => [name, cursor.in('sets', name).items(list, readToleration)] as const,
   );
   const ownPools = Object.entries(pools ?? {}).map(
-    ([name, pool]) => [name, readPool(name, pool ?? {}, cursor.in('pools', name))] as const,
+    ([name, pool]) =>
+      [name, readPool(name, pool ?? {}, cursor.in('pools', name), outer.pools.get(name))] as const,
   );
-  return { sets: new Map([...BUILT_IN_SETS, ...ownSets]), pools: new Map(ownPools) };
+  return { sets: new Map([...outer.sets, ...ownSets]), pools: new Map([...outer.pools, ...ownPools]) };
 }
 
 export const readPattern = (text: string, cursor: Cursor): Pattern | undefined =>
@@ -49,6 +62,7 @@ export function readKind(typed: TypedKind, cursor: Cursor): KindRow {
     cursor.in('group').fail('invalid-group', 'a group has no version', fix);
   }
   const selectors = cursor.in('nodeSelectors').items(typed.nodeSelectors, readPath);
+  const affinities = cursor.in('affinities').items(typed.affinities, readPath);
   const defaults = cursor.in('defaults').items(typed.defaults, readToleration);
   const pods = cursor
     .in('paths')
@@ -56,6 +70,7 @@ export function readKind(typed: TypedKind, cursor: Cursor): KindRow {
     .map((tolerations, index) => ({
       tolerations,
       ...(selectors[index] && { nodeSelector: selectors[index] }),
+      ...(affinities[index] && { affinity: affinities[index] }),
       ...(defaults.length > 0 && { defaults }),
     }));
   return { group: typed.group, kind: typed.kind, pods };

@@ -20,6 +20,9 @@ export interface Addition {
   tolerations: readonly Toleration[];
   /** They stand for known taints, so a workload's `{key, effect}` will do for `{key, Exists, effect}`. */
   forKnownTaints?: boolean;
+  /** The pool that they are for, and the key that names it. */
+  pool?: Pool;
+  key?: string;
   /** A file to take them from. `tolerations` is empty until that has been read. */
   from?: FileReference;
   /** With this, `from` is a kubespray inventory. */
@@ -34,14 +37,20 @@ export interface Removal {
   at?: Position;
 }
 
-export interface Layer {
-  /** Such as "environment prod". */
-  name: string;
+/** What a layer does to the list of tolerations. */
+export interface ListChange {
   replace?: boolean;
   /** Keys of the workload's own entries that `replace` leaves. */
   spares?: readonly string[];
   remove?: readonly Removal[];
+  /** Keys, such as `runOn`, whose additions in earlier layers are taken back. */
+  undoes?: readonly string[];
   additions: readonly Addition[];
+}
+
+export interface Layer extends ListChange {
+  /** Such as "environment prod". */
+  name: string;
   /** What it says of each other field, by the name of the field. */
   settings?: Data;
   skip?: boolean;
@@ -120,6 +129,8 @@ export interface Target {
   output?: string;
   via?: FileReference;
   runTimePods: RunTimePods;
+  /** Those of its environment, with the built-in ones. */
+  sets?: ReadonlyMap<string, readonly Toleration[]>;
   layers: Layer[];
   rules: Rule[];
   at: Position;
@@ -135,8 +146,7 @@ export interface Spec {
   output: string;
   templates?: FileReference;
   kinds: KindRow[];
-  /** Its own and the built-in ones. */
-  sets: ReadonlyMap<string, readonly Toleration[]>;
+  /** Each version that an environment has of a pool. A built-in one is here only if the spec names it. */
   pools: Pool[];
   vars: Labels;
   environments: string[];

@@ -2,7 +2,7 @@ import type { ErrorObject } from 'ajv';
 import { chooseFrom } from '../diagnostics/suggest.js';
 import { formatPath, getAt, isData, type Data, type Path } from '../kube/path.js';
 import type { Cursor } from './cursor.js';
-import { unknownTolerationField } from './tolerations.js';
+import { unknownTolerationField } from '../fields/tolerations/typed.js';
 import { validateSpec } from './validator.js';
 
 const TYPE_NAMES: Record<string, string> = {

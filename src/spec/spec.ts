@@ -1,15 +1,16 @@
-import { resolve } from 'node:path';
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { distinct, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { isData, type Data, type Path } from '../kube/path.js';
 import type { IsTyped, LocatedYaml } from '../yaml/located.js';
-import { readMention, type Mention } from './component.js';
+import type { Mention } from './component.js';
 import { Cursor, labelsOf } from './cursor.js';
-import { readDefinitions, readKind, type Definitions } from './definitions.js';
-import { DEFAULT_LAYER, hasLayerKey, LAYER_KEYS, lookUp, readLayer } from './layer.js';
-import type { Layer, SourceKind, Spec, Target } from './model.js';
+import { readKind } from './definitions.js';
+import { inEnvironment } from './environment-paths.js';
+import { poolsOf, readEnvironments, readMentions, type Environment } from './environments.js';
+import { DEFAULT_LAYER, LAYER_KEYS } from './layer.js';
+import type { SourceKind, Spec, Target } from './model.js';
 import { checkSchema } from './schema-errors.js';
 import { buildTarget } from './target.js';
-import type { Named, TypedComponent, TypedSpec } from './typed.js';
+import type { TypedSpec } from './typed.js';
 
 export const SPEC_KEYS = [
   ...['apiVersion', 'output', 'templates', 'sets', 'pools', 'kinds', 'vars', 'components', 'environments'],
@@ -21,45 +22,10 @@ export const SPEC_KEYS = [
 export const isTypedInSpec: IsTyped = (path) =>
   path.some((step, index) => step === 'stubs' && path[index - 1] === 'helm') ||
   (/^(?:tolerationSeconds|skip|postRender)$/.test(String(path.at(-1))) &&
-    !/^(?:labels|vars)$/.test(String(path.at(-2))));
+    !/^(?:labels|vars|nodeSelector)$/.test(String(path.at(-2))));
 
 export const looksLikeSpec = (value: unknown): value is Data =>
   isData(value) && SPEC_KEYS.some((key) => key in value);
-
-interface Environment {
-  name: string | null;
-  layers: Layer[];
-  hasLayerKey: boolean;
-  changes: Map<string, Mention>;
-}
-
-function readMentions(
-  typed: Named<TypedComponent> | undefined,
-  cursor: Cursor,
-  suffix: string,
-  definitions: Definitions,
-): Map<string, Mention> {
-  const mentions = Object.entries(typed ?? {}).map(
-    ([name, each]) =>
-      [name, readMention(`component ${name}${suffix}`, each ?? {}, cursor.in(name), definitions)] as const,
-  );
-  return new Map(mentions);
-}
-
-function readEnvironments(typed: TypedSpec, cursor: Cursor, definitions: Definitions): Environment[] {
-  const top = readLayer('the spec', typed, cursor, definitions);
-  const environments = Object.entries(typed.environments ?? {}).map(([name, each]) => {
-    const at = cursor.in('environments', name);
-    return {
-      name,
-      layers: [top, readLayer(`environment ${name}`, each ?? {}, at, definitions)],
-      hasLayerKey: hasLayerKey(typed) || hasLayerKey(each ?? {}),
-      changes: readMentions(each?.components, at.in('components'), ` in ${name}`, definitions),
-    };
-  });
-  const only = { name: null, layers: [top], hasLayerKey: hasLayerKey(typed), changes: new Map() };
-  return environments.length > 0 ? environments : [only];
-}
 
 /** Such names are one folder on macOS and Windows. */
 function checkLetterCase(names: Iterable<string>, cursor: Cursor): void {
@@ -77,21 +43,28 @@ function targetsOf(
   base: Mention,
   environments: Map<string, Environment>,
   sources: readonly SourceKind[],
+  isBroken: boolean,
 ): Target[] {
   const all = [...environments.values()];
   const named = all[0]?.name === null ? new Map<string, Environment>() : environments;
   for (const mention of [base, ...all.map(({ changes }) => changes.get(component))]) {
-    for (const { name, cursor } of mention?.environments ?? []) lookUp('environment', named, name, cursor);
+    for (const { name, cursor } of mention?.environments ?? []) cursor.lookUp('environment', named, name);
   }
   const present = all.filter(({ name, changes }) => {
     const limit = changes.get(component)?.environments ?? base.environments;
     return name === null || !limit || limit.some((each) => each.name === name);
   });
+  // Every mistake in a layer is reported, whether or not a target comes of it.
+  for (const { definitions, changes } of present.length > 0 ? present : all) {
+    for (const mention of [base, changes.get(component)]) mention?.placing(definitions);
+  }
+  // What follows from broken keys, such as a missing source, would only be noise.
+  if (isBroken) return [];
   const getsDefault =
     !base.hasLayerKey &&
     present.every((each) => !each.hasLayerKey && !each.changes.get(component)?.hasLayerKey);
-  return present.flatMap(({ name, layers, changes }) => {
-    const outer = getsDefault ? [DEFAULT_LAYER] : layers;
+  return present.flatMap(({ name, layers, definitions, changes }) => {
+    const outer = { layers: getsDefault ? [DEFAULT_LAYER] : layers, definitions };
     return buildTarget({ component, environment: name }, outer, base, changes.get(component), sources) ?? [];
   });
 }
@@ -112,33 +85,36 @@ export function readSpec(
   const broken = checkSchema(yaml.value as Data, cursor);
   const typed = yaml.value as TypedSpec;
 
-  const definitions = { ...readDefinitions(typed, cursor), sources };
-  const components = readMentions(typed.components, cursor.in('components'), '', definitions);
-  const environments = readEnvironments(typed, cursor, definitions);
+  const components = readMentions(typed.components, cursor.in('components'), '', sources);
+  const environments = readEnvironments(typed, cursor, sources);
   const environmentNames = environments.flatMap(({ name }) => name ?? []);
   checkLetterCase(components.keys(), cursor.in('components'));
   checkLetterCase(environmentNames, cursor.in('environments'));
   for (const [name, change] of environments.flatMap(({ changes }) => [...changes])) {
-    lookUp('component', components, name, change.cursor);
+    change.cursor.lookUp('component', components, name);
   }
 
-  // What follows from a component's broken keys, such as a missing source, would only be noise.
   const brokenComponents = new Set(broken.map(componentAt));
   const byName = new Map(environments.map((environment) => [environment.name ?? '', environment]));
-  const targets = [...components]
-    .filter(([name]) => !brokenComponents.has(name))
-    .flatMap(([name, base]) => targetsOf(name, { runTimePods: typed.runTimePods, ...base }, byName, sources));
+  const targets = [...components].flatMap(([name, base]) =>
+    targetsOf(name, { runTimePods: typed.runTimePods, ...base }, byName, sources, brokenComponents.has(name)),
+  );
+  const output = cursor.in('output').file(typed.output ?? 'generated');
+  const templates = typed.templates ? cursor.in('templates').file(typed.templates) : undefined;
+  // These two are filled in where they are used.
+  for (const each of [output, templates]) if (each) inEnvironment(each, environmentNames[0] ?? null, cursor);
+  const kinds = cursor.in('kinds').items(typed.kinds, readKind);
   return {
     file,
     folder,
-    output: resolve(folder, typed.output ?? 'generated'),
-    ...(typed.templates && { templates: cursor.in('templates').file(typed.templates) }),
-    kinds: cursor.in('kinds').items(typed.kinds, readKind),
-    sets: definitions.sets,
-    pools: [...definitions.pools.values()],
+    output: output.path,
+    ...(templates && { templates }),
+    kinds,
+    pools: poolsOf(environments, targets),
     vars: labelsOf(typed.vars),
     environments: environmentNames,
     targets,
-    diagnostics,
+    // A layer is read for each environment, and a pool for each field.
+    diagnostics: distinct(diagnostics),
   };
 }

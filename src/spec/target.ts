@@ -1,5 +1,7 @@
 import type { Mention } from './component.js';
-import type { FileReference, HelmSettings, Layer, SourceKey, SourceKind, Target } from './model.js';
+import type { Definitions } from './definitions.js';
+import { inEnvironment, withPathsFilled } from './environment-paths.js';
+import type { HelmSettings, Layer, SourceKey, SourceKind, Target } from './model.js';
 
 function sourceOf(
   base: Mention,
@@ -33,7 +35,7 @@ function checkHelm({ helm, emit, rules, via }: Target, { cursor }: Mention): voi
 /** A component as it stands in one environment, where `change` may have its say. */
 export function buildTarget(
   name: { component: string; environment: string | null },
-  outerLayers: Layer[],
+  outer: { layers: Layer[]; definitions: Definitions },
   base: Mention,
   change: Mention | undefined,
   kinds: readonly SourceKind[],
@@ -54,12 +56,7 @@ export function buildTarget(
     const message = `a ${source.type} source cannot be written as "${emit.form}"`;
     cursor.fail('invalid-emit', message, `use ${forms.join(' or ')}`, emit.at);
   }
-  const named = ({ path, at }: FileReference): FileReference => {
-    if (name.environment === null && path.includes('{environment}')) {
-      cursor.fail('no-environments', '{environment} stands for nothing here', 'define "environments"', at);
-    }
-    return { path: path.replaceAll('{environment}', name.environment ?? ''), at };
-  };
+  const own = [base, ...(change ? [change] : [])].map(({ placing }) => placing(outer.definitions));
   const values = [...(base.helm?.values ?? []), ...(change?.helm?.values ?? [])];
   const helm: HelmSettings = { ...base.helm, ...change?.helm, values };
   const target: Target = {
@@ -67,13 +64,14 @@ export function buildTarget(
     source,
     helm,
     emit: emit?.form ?? forms[0],
-    ...(output && { output: named(output).path }),
-    ...(via && { via: named(via) }),
+    ...(output && { output: inEnvironment(output, name.environment, cursor).path }),
+    ...(via && { via }),
     runTimePods,
-    layers: [...outerLayers, base.layer, ...(change ? [change.layer] : [])],
-    rules: [...base.rules, ...(change?.rules ?? [])],
+    sets: outer.definitions.sets,
+    layers: [...outer.layers, ...own.map(({ layer }) => layer)],
+    rules: own.flatMap(({ rules }) => rules),
     at: cursor.keyAt,
   };
   if (source.type === 'helm') checkHelm(target, base);
-  return target;
+  return withPathsFilled(target, cursor);
 }

@@ -16,7 +16,8 @@ export interface TypedLayer {
   use?: OneOrMany<string>;
   from?: OneOrMany<TypedFrom>;
   allowOn?: OneOrMany<string>;
-  runOn?: string;
+  runOn?: OneOrMany<string>;
+  prefer?: OneOrMany<string>;
   tolerations?: OneOrMany<string | Data>;
   skip?: boolean;
 }
@@ -57,6 +58,7 @@ export interface TypedKind {
   kind: string;
   paths: OneOrMany<string>;
   nodeSelectors?: OneOrMany<string>;
+  affinities?: OneOrMany<string>;
   defaults?: OneOrMany<string | Data>;
 }
 
@@ -65,14 +67,17 @@ export interface TypedPool {
   taints?: OneOrMany<string | Data>;
 }
 
-export interface TypedSpec extends TypedLayer {
+export interface TypedDefinitions {
+  sets?: Named<OneOrMany<string | Data>>;
+  pools?: Named<TypedPool>;
+}
+
+export interface TypedSpec extends TypedLayer, TypedDefinitions {
   output?: string;
   templates?: string;
   runTimePods?: RunTimePods;
-  sets?: Named<OneOrMany<string | Data>>;
-  pools?: Named<TypedPool>;
   kinds?: OneOrMany<TypedKind>;
   vars?: Named<string>;
   components?: Named<TypedComponent>;
-  environments?: Named<TypedLayer & { components?: Named<TypedComponent> }>;
+  environments?: Named<TypedLayer & TypedDefinitions & { components?: Named<TypedComponent> }>;
 }

@@ -25,6 +25,8 @@ interface Damage {
   demand: PlannedDemand;
   lost: Item[];
   surplus: Item[];
+  /** In the field's own words. It sees more than items show, such as a term that went without its successor. */
+  loss?: string;
 }
 
 const MAX_REPAIRS = 3;
@@ -41,7 +43,8 @@ function damageIn(trial: Trial, { field }: Search, { demands }: Draft): Damage[]
     const surplus = without(now, [...wanted, ...optional, ...unwanted]);
     const isBroken =
       !slot || (slot.fields[field.name]?.malformed && !plan.slot.fields[field.name]?.malformed);
-    return isBroken || lost.length + surplus.length > 0 ? [{ demand, lost, surplus }] : [];
+    const loss = slot && compareField(plan, field, slot).find(({ code }) => code === 'lost')?.text;
+    return isBroken || loss || lost.length + surplus.length > 0 ? [{ demand, lost, surplus, loss }] : [];
   });
 }
 
@@ -71,7 +74,7 @@ function objection(trial: Trial, search: Search, draft: Draft): string | undefin
   if (!damage) return undefined;
   return damage.surplus.length > 0
     ? 'gives a pod something that it did not ask for, or in a changed form'
-    : 'takes something from a pod';
+    : `takes something from a pod${damage.loss ? `, which ${damage.loss}` : ''}`;
 }
 
 /** What markers could not show: a pod that falls back on another's path, and entries that come in by another way. */
@@ -98,7 +101,10 @@ export async function prove(
     ...values.map(([candidate, items]) => {
       const { path, spelling } = candidate;
       const list = search.editsList?.(path) ? asTyped(items, candidate, first.demands) : items;
-      return { path, value: search.field.probing.spell(list, spelling) };
+      const fed = first.demands.filter(({ paths }) => paths.includes(candidate));
+      const gone = fed.flatMap(({ had, wanted }) => without(had, wanted));
+      const staying = fed.flatMap(({ fixed }) => fixed);
+      return { path, value: search.field.probing.spell(list, spelling, { path, gone, staying }) };
     }),
   ];
   let draft = first;

@@ -38,7 +38,7 @@ export class ReachFinder {
   private mark(candidates: readonly Candidate[]): Promise<Trial> {
     const markers = candidates.map(({ path, spelling }, index) => ({
       path,
-      value: this.field.probing.spell([this.field.probing.marker(MARKER + index)], spelling),
+      value: this.field.probing.spell([this.field.probing.marker(MARKER + index)], spelling, { path }),
     }));
     return this.probe.attempt([...markers, ...this.base], false);
   }

@@ -1,4 +1,5 @@
 import type { Field } from '../../fields/field.js';
+import { without } from '../../fields/multiset.js';
 import { formatPath, type Path } from '../../kube/path.js';
 import { planOf } from '../../plan/changes.js';
 import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
@@ -40,15 +41,21 @@ export const chooseFor = (demands: PlannedDemand[], reach: Reach): Draft => {
 async function draftFor({ finder, field, plans }: Search, pool: readonly Candidate[]): Promise<Draft> {
   const reach = await finder.find(pool);
   const demands = plans.flatMap(({ slots }, index) =>
-    slots.map((plan): PlannedDemand => ({
-      ...(reach.slots.get(plan.slot) ?? { paths: [], fixed: [] }),
-      had: itemsIn(plan.slot, field),
-      wanted: field.probing.items(planOf(plan, field).wanted),
-      optional: field.probing.optional?.(planOf(plan, field)) ?? [],
-      need: planOf(plan, field).changed ? 'change' : 'none',
-      plan,
-      index,
-    })),
+    slots.map((plan): PlannedDemand => {
+      const { paths = [], fixed = [] } = reach.slots.get(plan.slot) ?? {};
+      const [had, wanted] = [itemsIn(plan.slot, field), field.probing.items(planOf(plan, field).wanted)];
+      return {
+        paths,
+        // A marker does not push out what a value can name, so only the proof shows whether that is fixed.
+        fixed: field.probing.isMerged ? without(fixed, without(had, wanted)) : fixed,
+        had,
+        wanted,
+        optional: field.probing.optional?.(planOf(plan, field)) ?? [],
+        need: planOf(plan, field).changed ? 'change' : 'none',
+        plan,
+        index,
+      };
+    }),
   );
   return chooseFor(demands, reach);
 }

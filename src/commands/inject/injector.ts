@@ -26,7 +26,7 @@ export class Injector {
     private readonly settings: Settings,
     private readonly findings: Diagnostic[],
   ) {
-    this.plan = planner(settings.intent, settings.pools, findings);
+    this.plan = planner(settings.intent, findings);
   }
 
   editStream({ text, name, isFound }: Stream): string {

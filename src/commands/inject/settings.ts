@@ -6,13 +6,12 @@ import { showPath } from '../../io/paths.js';
 import { Inputs, MAX_SPEC_BYTES, readStdin, STDIN } from '../../io/read.js';
 import type { KindTable } from '../../kube/kinds.js';
 import type { Data } from '../../kube/path.js';
-import type { Pool } from '../../kube/pool.js';
 import { BUILT_IN_SETS } from '../../kube/sets.js';
 import type { Intent } from '../../plan/plan.js';
 import { knownKinds, SPEC_SOURCES } from '../../sources/index.js';
 import { readFlags, type Flags } from '../../spec/flags.js';
 import { DEFAULT_LAYER } from '../../spec/layer.js';
-import type { Spec, Target } from '../../spec/model.js';
+import type { Layer, Spec, Target } from '../../spec/model.js';
 import { isTypedInSpec, readSpec } from '../../spec/spec.js';
 import { specOfFunctionConfig, withoutStreamComponent, withStreamComponent } from '../../spec/stream-spec.js';
 import { parseLocated } from '../../yaml/located.js';
@@ -25,7 +24,6 @@ import { Run } from '../run.js';
 export interface Settings {
   intent: Intent;
   kinds: KindTable;
-  pools: readonly Pool[];
 }
 
 export interface Selection {
@@ -87,13 +85,14 @@ export async function loadSettings(
     throw badInput('usage', message, 'keep the settings in one of them');
   }
   const spec = usesSpec ? await fromFile(source ?? DEFAULT_SPEC, inputs) : config;
-  const last = flags && readFlags(flags, { sets: spec?.sets ?? BUILT_IN_SETS, pools: new Map() }, findings);
-  if (!spec)
-    return { intent: { layers: [last ?? DEFAULT_LAYER], rules: [] }, kinds: knownKinds(), pools: [] };
+  const layerOfFlags = (sets = BUILT_IN_SETS): Layer | undefined =>
+    flags && readFlags(flags, { sets, pools: new Map() }, findings);
+  if (!spec) return { intent: { layers: [layerOfFlags() ?? DEFAULT_LAYER], rules: [] }, kinds: knownKinds() };
 
   findings.push(...spec.diagnostics);
   const run = new Run(spec, inputs, { component, env });
-  const { layers, rules, at } = withFromFiles(onlyTarget(run), run, findings);
+  const { layers, rules, at, sets } = withFromFiles(onlyTarget(run), run, findings);
+  const last = layerOfFlags(sets);
   // The flags come after the rules, and so are a rule for every workload.
   const intent = last
     ? {
@@ -102,5 +101,5 @@ export async function loadSettings(
         at,
       }
     : { layers, rules, at };
-  return { intent, kinds: run.kinds, pools: spec.pools };
+  return { intent, kinds: run.kinds };
 }

@@ -8,16 +8,16 @@ import { groupsOfSpec } from '../../kube/label-match.js';
 import { groupNodes } from '../../kube/node-groups.js';
 import type { Requirement } from '../../kube/node-selection.js';
 import { withDistinctNames } from '../../kube/pool-names.js';
-import { withTaint, type NodeGroup } from '../../kube/pool.js';
+import { withTaint, type NodeGroup, type Pool } from '../../kube/pool.js';
 import type { Taint } from '../../kube/toleration.js';
 import type { Column } from '../../plan/schedule/matrix.js';
 import { hostsFormatOf } from '../../sources/kubespray/ansible/hosts-files.js';
 import { openInventory } from '../../sources/kubespray/ansible/inventory.js';
 import { nodesOfInventory } from '../../sources/kubespray/nodes.js';
 import { Cursor } from '../../spec/cursor.js';
-import type { Spec } from '../../spec/model.js';
 import { readCluster, type Cluster } from '../../spec/nodes/nodes.js';
-import { readTaint } from '../../spec/tolerations.js';
+import { readTaint } from '../../fields/tolerations/typed.js';
+import type { Run } from '../run.js';
 
 /** One `--taint POOL=TAINT`. */
 export interface NewTaint {
@@ -53,8 +53,20 @@ async function readNodes(name: string): Promise<{ file: string; text: string } |
   return isInventory ? nodesOfInventory(openInventory(path, text, new Inputs()), file) : { file, text };
 }
 
+/** The pools of the selected environments. Where they differ on one, each version is named for its environments. */
+export function selectedPools(run: Run): Pool[] {
+  const pools = run.spec.pools.filter(
+    ({ environments }) => environments?.some((name) => run.selectsEnvironment(name)) ?? true,
+  );
+  return pools.map((pool) =>
+    pools.some((other) => other !== pool && other.name === pool.name)
+      ? { ...pool, name: `${pool.name}/${pool.environments?.join('+')}` }
+      : pool,
+  );
+}
+
 /** What `--nodes` names, or without that the spec's pools. */
-export async function loadCluster(names: readonly string[], spec: Spec): Promise<Cluster> {
+export async function loadCluster(names: readonly string[], pools: readonly Pool[]): Promise<Cluster> {
   if (names.length > 0) {
     const read = await allOrFail([...new Set(names)].map(readNodes));
     const { nodes, described, findings } = readCluster(read.filter((each) => 'text' in each));
@@ -65,7 +77,7 @@ export async function loadCluster(names: readonly string[], spec: Spec): Promise
       findings: [...findings, ...inventories.flatMap((each) => each.findings)],
     };
   }
-  if (spec.pools.length > 0) return { nodes: [], described: groupsOfSpec(spec.pools), findings: [] };
+  if (pools.length > 0) return { nodes: [], described: groupsOfSpec(pools), findings: [] };
   const fix =
     'add "pools" to the spec, or give nodes: kubectl get nodes -o yaml | tolerate schedule --nodes -';
   throw badInput('no-pools', 'there are no pools to try the workloads on', fix);
@@ -77,13 +89,13 @@ const answersTo = ({ name, aliases }: NodeGroup, pool: string): boolean =>
 /** The columns of the matrix, for workloads that have these requirements. */
 export function columnsOf(
   { nodes, described }: Cluster,
-  spec: Spec,
+  pools: readonly Pool[],
   requirements: readonly Requirement[],
   newTaints: readonly NewTaint[],
 ): Column[] {
   const setApart = [...new Set(newTaints.map(({ pool }) => pool))];
   const groups = withDistinctNames([
-    ...groupNodes(nodes, { requirements, described: spec.pools, setApart }),
+    ...groupNodes(nodes, { requirements, described: pools, setApart }),
     ...described,
   ]);
   const names = groups.map(({ name }) => name);

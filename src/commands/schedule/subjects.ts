@@ -22,11 +22,17 @@ export interface Subjects {
   findings: Diagnostic[];
 }
 
-function podOf({ slots }: Workload, slot: Slot, valueOf: (field: Field) => unknown): Pod {
+function podOf(
+  { slots }: Workload,
+  slot: Slot,
+  valueOf: (field: Field) => unknown,
+  environment?: string | null,
+): Pod {
   const placement = placementOf(
     slot,
     Object.fromEntries(FIELDS.map((field) => [field.name, valueOf(field)])),
   );
+  if (environment) placement.environment = environment;
   return slots.length === 1 ? { placement } : { path: formatPath(slot.tolerations.path), placement };
 }
 
@@ -44,15 +50,16 @@ function rejectMalformed(workloads: readonly Workload[], otherwiseAt?: Position)
   throwOnErrors(problems);
 }
 
-function subjectsOfJob({ job: { target }, planned }: Finished<unknown>): Subject[] {
+function subjectsOfJob({ job: { run, target }, planned }: Finished<unknown>): Subject[] {
   const { component, environment } = target;
+  const poolsDiffer = run.spec.pools.some(({ environments }) => environments);
   const seen = planned.plans.map(({ workload, slots }) => ({
     component,
     environment,
     workload,
     at: workload.at ?? target.at,
     pods: (planned.assumed ? [] : slots).map((plan) =>
-      podOf(workload, plan.slot, (field) => planOf(plan, field).wanted),
+      podOf(workload, plan.slot, (field) => planOf(plan, field).wanted, poolsDiffer ? environment : null),
     ),
   }));
   return planned.blind?.length ? [...seen, { component, environment, pods: [] }] : seen;

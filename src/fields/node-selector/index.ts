@@ -1,66 +1,64 @@
-import { warning, type Diagnostic, type Position } from '../../diagnostics/diagnostic.js';
-import { badInput } from '../../diagnostics/failure.js';
-import { formatPath, getAt, isData, type Data } from '../../kube/path.js';
-import type { Pool } from '../../kube/pool.js';
+import { error, notice } from '../../diagnostics/diagnostic.js';
+import { formatPosition } from '../../diagnostics/format.js';
+import { labelOf } from '../../kube/node-selection.js';
+import { isData } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
-import type { Assignment } from '../../kube/values.js';
-import type { Cursor } from '../../spec/cursor.js';
-import type { Definitions } from '../../spec/definitions.js';
-import type { Layer } from '../../spec/model.js';
+import { describe } from '../../kube/workload.js';
 import { printYaml } from '../../yaml/print.js';
-import { settingsOf, valueIn, type Difference, type Field, type FieldPlan, type Request } from '../field.js';
-import { canPin } from './pin.js';
-
-export interface RunOn {
-  pool: Pool;
-  at?: Position;
-}
+import { valueIn, type Difference, type Field, type FieldPlan, type Item, type Request } from '../field.js';
+import { cannotPin, canPin, obstacle } from '../pools/pin.js';
+import { labelsIn, read, runOnIn, withLabels, type TypedLabel } from './settings.js';
+import { planUnseen } from './unseen.js';
 
 interface SelectorPlan extends FieldPlan<Labels> {
-  /** The pool that `runOn` pins the pod to. */
+  /** The one pool that `runOn` pins the pod to. */
   pool?: string;
+  typed?: TypedLabel[];
+  removed?: Labels;
 }
 
-function read(typed: Data, cursor: Cursor, { pools }: Definitions): RunOn | undefined {
-  const pool = typeof typed.runOn === 'string' ? pools.get(typed.runOn) : undefined;
-  const runOn = cursor.in('runOn');
-  if (pool && Object.keys(pool.labels).length === 0) {
-    const fix = 'give the pool the labels of its nodes, or use allowOn';
-    runOn.fail('pool-without-labels', `pool "${pool.name}" has no labels to select its nodes by`, fix);
+const labelsWhere = (labels: Labels, test: (key: string) => boolean): Labels =>
+  Object.fromEntries(Object.entries(labels).filter(([key]) => test(key)));
+
+/** The keys under `nodeSelector` that apply to a pod. Why others do not goes to the findings. */
+function typedFor(request: Request): TypedLabel[] {
+  const { workload, slot, layers, pinning, findings } = request;
+  const typed = labelsIn(pinning);
+  const spared = labelsIn(layers).find(({ key }) => !typed.some((each) => each.key === key));
+  if (spared) {
+    const message = `${describe(workload)} runs on every node, so the spec's nodeSelector leaves it as it is`;
+    const fix =
+      'to change its selector, put nodeSelector in a rule that says "kind: DaemonSet" or its exact name';
+    findings.push(notice('daemonset-not-pinned', message, fix, spared.at));
   }
-  return pool && { pool, at: runOn.at };
+  const set = typed.filter(({ value }) => value !== null);
+  if (!set[0]) return typed;
+  if (!slot.fields.nodeSelector) {
+    findings.push(cannotPin(request, 'nodeSelector', "does not get the spec's", set[0].at));
+    return [];
+  }
+  const labels = withLabels({}, set);
+  const clash = obstacle(slot, {}, labels, ({ key, field }) => !field && Object.hasOwn(labels, key));
+  if (clash) {
+    const message = `${describe(workload)} could run nowhere: ${clash.text} rules out this nodeSelector`;
+    const fix = 'change that in the source, or give this workload a rule with "skip: true"';
+    findings.push(error('selector-clash', message, fix, set[0].at));
+  }
+  return typed;
 }
 
+/** The pool's labels come last, so that a `null` in any layer makes way for them. */
 function plan(request: Request): SelectorPlan {
   const had = valueIn(request.slot, NODE_SELECTOR);
-  const runOn = settingsOf<RunOn>(request.pinning, NODE_SELECTOR).at(-1);
-  if (!runOn || !canPin(request, had, runOn)) return { wanted: had, changed: false };
-  const added = Object.entries(runOn.pool.labels).filter(([key]) => !Object.hasOwn(had, key));
-  return {
-    wanted: { ...had, ...Object.fromEntries(added) },
-    changed: added.length > 0,
-    pool: runOn.pool.name,
-  };
-}
-
-function planUnseen(
-  layers: readonly Layer[],
-  places: readonly Assignment[],
-  findings: Diagnostic[],
-): Labels | undefined {
-  const runOn = settingsOf<RunOn>(layers, NODE_SELECTOR).at(-1);
-  if (!runOn) return undefined;
-  const { pool, at } = runOn;
-  const message = `without a chart, runOn can only set ${places.map(({ path }) => formatPath(path)).join(', ') || 'nothing'}, unchecked, and would pin a DaemonSet too`;
-  findings.push(warning('selector-not-checked', message, 'add "chart", or use allowOn', at));
-  for (const { path, value: present } of places) {
-    for (const [key, value] of Object.entries(pool.labels)) {
-      const own = getAt(present, [key]) ?? value;
-      const clash = `the values select ${key}=${own} at ${formatPath(path)}, and pool "${pool.name}" has ${key}=${value}`;
-      if (own !== value) throw badInput('pool-clash', clash, 'change the values, or use allowOn', at);
-    }
-  }
-  return pool.labels;
+  const [typed, runOn] = [typedFor(request), runOnIn(request.pinning)];
+  if (!runOn && typed.length === 0) return { wanted: had, changed: false };
+  const own = withLabels(had, typed);
+  const isPinned = runOn?.pools.length === 1 && canPin(request, 'nodeSelector', own, runOn);
+  const pool = isPinned ? runOn.pools[0] : undefined;
+  const wanted = { ...own, ...labelsWhere(pool?.labels ?? {}, (key) => !Object.hasOwn(own, key)) };
+  const removed = labelsWhere(had, (key) => labelOf(wanted, key) !== had[key]);
+  const changed = Object.keys(removed).length > 0 || Object.keys(wanted).length > Object.keys(had).length;
+  return { wanted, changed, pool: pool?.name, typed, removed };
 }
 
 function compare({ wanted }: SelectorPlan, had: Labels, actual: Labels): Difference[] {
@@ -68,20 +66,31 @@ function compare({ wanted }: SelectorPlan, had: Labels, actual: Labels): Differe
     .filter(([key, value]) => !Object.hasOwn(actual, key) || (actual[key] ?? '') !== (value ?? ''))
     .map(([key, value]): Difference => {
       const label = `the nodeSelector ${key}=${value}`;
-      return Object.hasOwn(had, key)
+      return labelOf(had, key) === value
         ? { code: 'lost', text: `lost ${label}` }
         : { code: 'missing', text: `lacks ${label}` };
     });
   const surplus = Object.entries(actual)
     .filter(([key]) => !Object.hasOwn(wanted, key))
-    .map(([key, value]): Difference => ({
-      code: 'unwanted',
-      text: `has the nodeSelector ${key}=${value}, which the spec does not ask for`,
-    }));
+    .map(([key, value]): Difference =>
+      Object.hasOwn(had, key)
+        ? { code: 'not-removed', text: `kept the nodeSelector ${key}=${value}, which should be gone` }
+        : { code: 'unwanted', text: `has the nodeSelector ${key}=${value}, which the spec does not ask for` },
+    );
   return [...absent, ...surplus];
 }
 
-type Explained = { nodeSelector: Labels; pool: string | null };
+const labelsOfItems = (items: readonly Item[]): Labels =>
+  Object.fromEntries(items.map(({ key, value }) => [key, value]));
+
+const shown = (labels: Labels): string[] => Object.entries(labels).map(([key, value]) => `${key}=${value}`);
+
+type Explained = {
+  nodeSelector: Labels;
+  pool: string | null;
+  nodeSelectorOrigins?: Labels;
+  removedNodeSelector?: Labels;
+};
 
 export const NODE_SELECTOR: Field<Labels, SelectorPlan> = {
   name: 'nodeSelector',
@@ -89,7 +98,7 @@ export const NODE_SELECTOR: Field<Labels, SelectorPlan> = {
   shape: 'a mapping',
   isValue: isData,
   valueOf: (held) => held ?? {},
-  keys: ['runOn'],
+  keys: ['runOn', 'nodeSelector'],
   read,
   plan,
   planUnseen,
@@ -100,15 +109,30 @@ export const NODE_SELECTOR: Field<Labels, SelectorPlan> = {
       JSON.stringify(present) === '[]' || (isData(present) && !Object.values(present).some(isData)),
     items: (labels) => Object.entries(labels).map(([key, value]) => ({ key, value })),
     replaced: () => [],
+    isMerged: true,
     marker: (key) => ({ key, value: 'probe' }),
-    spell(items, as) {
-      const labels = Object.fromEntries(items.map(({ key, value }) => [key, value]));
-      return as === 'list' ? labels : printYaml(labels);
+    spell(items, as, { gone = [], staying = [] } = {}) {
+      if (as !== 'list') return printYaml(labelsOfItems(items));
+      // Helm leaves the null of one key in the pod unless the chart has that key. That of a whole map is safe.
+      if (gone.length > 0 && items.length + staying.length === 0) return null;
+      return { ...Object.fromEntries(gone.map(({ key }) => [key, null])), ...labelsOfItems(items) };
     },
   },
-  explain: ({ wanted, pool }): Explained => ({ nodeSelector: wanted, pool: pool ?? null }),
-  lines({ nodeSelector, pool }: Explained) {
-    const labels = Object.entries(nodeSelector).map(([key, value]) => `${key}=${value}`);
-    return pool === null ? [] : [[`nodeSelector ${labels.join(', ')}`, `runOn ${pool}`]];
-  },
+  explain: ({ wanted, pool, typed = [], removed = {} }): Explained => ({
+    nodeSelector: wanted,
+    pool: pool ?? null,
+    nodeSelectorOrigins: Object.fromEntries(
+      typed.flatMap(({ key, value, at }) => (value === null ? [] : [[key, formatPosition(at)]])),
+    ),
+    removedNodeSelector: removed,
+  }),
+  lines: ({ nodeSelector, pool, nodeSelectorOrigins = {}, removedNodeSelector = {} }: Explained) =>
+    [
+      ...(pool === null ? [] : [[`nodeSelector ${shown(nodeSelector).join(', ')}`, `runOn ${pool}`]]),
+      ...Object.entries(nodeSelectorOrigins).map(([key, at]) => [
+        `nodeSelector ${key}=${nodeSelector[key]}`,
+        at,
+      ]),
+      ...shown(removedNodeSelector).map((label) => [`(nodeSelector ${label})`, 'removed']),
+    ] as [string, string][],
 };

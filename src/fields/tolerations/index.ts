@@ -14,6 +14,7 @@ import type { Layer } from '../../spec/model.js';
 import { valueIn, type Difference, type Field, type FieldPlan, type Request } from '../field.js';
 import { without } from '../multiset.js';
 import { evictsAlike, mergeList, tolerationsOf, type MergedList } from './merge.js';
+import { read } from './read.js';
 import { spell } from './spelling.js';
 
 export type TolerationsPlan = FieldPlan<Toleration[]> & MergedList;
@@ -77,7 +78,8 @@ export const TOLERATIONS: Field<Toleration[], TolerationsPlan> = {
   shape: 'a list of mappings',
   isValue: isTolerationList,
   valueOf: (held, slot) => (held?.length ? held : (slot?.defaults ?? [])),
-  keys: ['mode', 'remove', 'use', 'from', 'allowOn', 'runOn', 'tolerations'],
+  keys: ['mode', 'remove', 'use', 'from', 'allowOn', 'runOn', 'prefer', 'tolerations'],
+  read,
   plan,
   compare,
   probing: {
@@ -87,7 +89,7 @@ export const TOLERATIONS: Field<Toleration[], TolerationsPlan> = {
     replaced: (present) => (isTolerationShaped(present) ? present : []),
     optional: ({ covered }) => covered,
     marker: (key) => ({ key, operator: 'Equal', value: 'probe', effect: 'NoSchedule' }),
-    spell,
+    spell: (items, as) => spell(items, as),
   },
   explain: ({ wanted, entries, removed }): Explained => ({
     tolerations: wanted,

@@ -17,6 +17,8 @@ export interface Entry {
   origin: string;
   /** A layer added it. */
   ours: boolean;
+  /** The key that named its pool. */
+  key?: string;
   /** The least that a workload must have for this entry to be left out. Default: the entry itself. */
   needed?: Toleration;
   at?: Position;
@@ -50,15 +52,15 @@ function applyLayers(
 ): { all: Entry[] } & Pick<MergedList, 'removals'> {
   const removals: MergedList['removals'] = [];
   let list = own;
-  for (const { name, replace, spares = [], remove = [], additions } of layers) {
+  for (const { name, replace, spares = [], remove = [], undoes = [], additions } of layers) {
     const among = list.map(({ toleration }) => toleration);
     removals.push(...remove.map((removal) => ({ removal, among })));
-    const stays = ({ toleration }: Entry): boolean =>
-      !remove.some((removal) => namesOf(toleration).includes(removal.name));
+    const stays = ({ toleration, key = '' }: Entry): boolean =>
+      !undoes.includes(key) && !remove.some((removal) => namesOf(toleration).includes(removal.name));
     const isSpared = ({ toleration, ours }: Entry): boolean => !ours && spares.includes(toleration.key ?? '');
     list = (replace ? list.filter(isSpared) : list).filter(stays);
-    for (const { origin, tolerations, forKnownTaints, at } of additions) {
-      const source = { origin: origin ? `${origin} in ${name}` : name, ours: true, ...(at && { at }) };
+    for (const { origin, tolerations, forKnownTaints, key, at } of additions) {
+      const source = { origin: origin ? `${origin} in ${name}` : name, ours: true, key, ...(at && { at }) };
       for (const toleration of tolerations) {
         list.push({
           toleration,

@@ -1,5 +1,5 @@
 import { closest } from '../../diagnostics/suggest.js';
-import { tolerates, type Taint, type Toleration } from '../../kube/toleration.js';
+import { comparable, tolerates, type Taint, type Toleration } from '../../kube/toleration.js';
 
 export interface NearMiss {
   taint: Taint;
@@ -18,14 +18,23 @@ function isSlipFor(typed: string, key: string): boolean {
   return closest(typed.slice(shared), [key.slice(shared)]) !== undefined;
 }
 
+function valueDifference({ operator, value }: Toleration, taint: Taint): string {
+  const is = `the value is ${quote(taint.value)}`;
+  if (operator !== 'Lt' && operator !== 'Gt') return `${is}, not ${quote(value)}`;
+  if (comparable(taint.value) !== undefined)
+    return `${is}, not ${operator === 'Gt' ? 'above' : 'below'} ${value}`;
+  const why = /^0\d+$/.test(taint.value ?? '') ? ' because of its leading zero' : '';
+  return `${is}, which ${operator} does not take for a number${why}`;
+}
+
 /** What would have to change for the toleration to match; undefined if it is about another taint. */
 function differences(toleration: Toleration, taint: Taint): string[] | undefined {
-  const { key = '', value, effect } = toleration;
+  const { key = '', effect } = toleration;
   if (key !== taint.key && !isSlipFor(key, taint.key)) return undefined;
   const found = [
     key !== taint.key && `the key is ${quote(taint.key)}, not ${quote(key)} (a typo?)`,
     !tolerates({ ...toleration, key: taint.key, effect: taint.effect }, taint) &&
-      `the value is ${quote(taint.value)}, not ${quote(value)}`,
+      valueDifference(toleration, taint),
     Boolean(effect) && effect !== taint.effect && `the effect is ${taint.effect}, not ${effect}`,
   ].filter((each) => each !== false);
   return key !== taint.key && found.length > 2 ? undefined : found;

@@ -3,7 +3,7 @@ import { collecting } from '../../diagnostics/failure.js';
 import { closest } from '../../diagnostics/suggest.js';
 import { parsePattern, type Path } from '../../kube/path.js';
 import { identityKey, type Toleration } from '../../kube/toleration.js';
-import { readToleration } from '../../spec/tolerations.js';
+import { readToleration } from '../../fields/tolerations/typed.js';
 import type { HostVariables, ScalarReader } from './ansible/host-variables.js';
 import { VARIABLE_NAMES, type Variable } from './variables.js';
 

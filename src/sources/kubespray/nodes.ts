@@ -5,7 +5,7 @@ import { isData } from '../../kube/path.js';
 import type { ClusterNode } from '../../kube/pool.js';
 import { splitTaint } from '../../kube/shorthand.js';
 import type { Labels, Taint } from '../../kube/toleration.js';
-import { readTaint } from '../../spec/tolerations.js';
+import { readTaint } from '../../fields/tolerations/typed.js';
 import type { Host } from './ansible/groups.js';
 import { pythonText, type Evaluated, type HostVariables } from './ansible/host-variables.js';
 import type { Inventory } from './ansible/inventory.js';

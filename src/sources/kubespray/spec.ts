@@ -13,7 +13,6 @@ import { workloadsIn } from '../../fields/workloads.js';
 import { showPath } from '../../io/paths.js';
 import { STDIN } from '../../io/read.js';
 import { kindTable } from '../../kube/kinds.js';
-import { BUILT_IN_SETS } from '../../kube/sets.js';
 import type { Workload } from '../../kube/workload.js';
 import { DEFAULT_LAYER } from '../../spec/layer.js';
 import type { Layer, Spec, Target } from '../../spec/model.js';
@@ -168,7 +167,6 @@ export function specOfInventory(inventory: Inventory, folder: string): Spec {
     folder,
     output: join(folder, 'generated'),
     kinds: [],
-    sets: BUILT_IN_SETS,
     pools: [],
     vars: {},
     environments: [],

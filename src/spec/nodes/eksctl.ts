@@ -2,7 +2,7 @@ import { isAutomaticLabel, type Requirement } from '../../kube/node-selection.js
 import { isData } from '../../kube/path.js';
 import { nodeGroup, type NodeGroup } from '../../kube/pool.js';
 import { EFFECTS, type Labels, type Taint } from '../../kube/toleration.js';
-import { readTaint } from '../tolerations.js';
+import { readTaint } from '../../fields/tolerations/typed.js';
 import type { Part } from './part.js';
 
 /** A list as on a Node, or a mapping of each key to `value:Effect`, `:Effect` or `Effect`. */

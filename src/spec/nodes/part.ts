@@ -5,7 +5,7 @@ import { loadDocument } from '../../yaml/load.js';
 import { parseLocated, type LocatedYaml } from '../../yaml/located.js';
 import type { RawDocument } from '../../yaml/stream.js';
 import { Cursor } from '../cursor.js';
-import { readTaint } from '../tolerations.js';
+import { readTaint } from '../../fields/tolerations/typed.js';
 
 /** The `status` of an object, or of an item of a List, as kubectl lays it out. */
 const STATUS = /^((?: {2})?)status:\r?\n\1 +\w+:.*\r?\n(?:\1 .*\r?\n)*/gm;

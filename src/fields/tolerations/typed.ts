@@ -1,10 +1,10 @@
-import { error, warning } from '../diagnostics/diagnostic.js';
-import { chooseFrom, closest } from '../diagnostics/suggest.js';
-import { isData, type Data } from '../kube/path.js';
-import { shorthandToleration, splitTaint } from '../kube/shorthand.js';
-import { EFFECTS, TOLERATION_FIELDS, type Taint, type Toleration } from '../kube/toleration.js';
-import { taintProblems, tolerationProblems, type Problem } from '../kube/validation.js';
-import type { Cursor } from './cursor.js';
+import { error, warning } from '../../diagnostics/diagnostic.js';
+import { chooseFrom, closest } from '../../diagnostics/suggest.js';
+import { isData, type Data } from '../../kube/path.js';
+import { shorthandToleration, splitTaint } from '../../kube/shorthand.js';
+import { EFFECTS, TOLERATION_FIELDS, type Taint, type Toleration } from '../../kube/toleration.js';
+import { taintProblems, tolerationProblems, type Problem } from '../../kube/validation.js';
+import type { Cursor } from '../../spec/cursor.js';
 
 /** Reports problems with the fields of a toleration or taint. True when none is an error. */
 export function reportProblems(problems: Problem[], fields: Toleration, cursor: Cursor): boolean {

@@ -1,0 +1,60 @@
+import { affinityTerms, selectorRequirements, type Requirement } from '../../kube/node-selection.js';
+import { getAt, listAt, withAt, type Data } from '../../kube/path.js';
+import type { Pool } from '../../kube/pool.js';
+import { LISTS } from './rules.js';
+
+/** The highest that Kubernetes allows. */
+const WEIGHT = 100;
+
+export const requirementsIn = (term: unknown): Requirement[] =>
+  affinityTerms({ nodeSelectorTerms: [term] }).flat();
+
+/** The ways to be on one of these pools. Pools that differ in the value of one label need only one. */
+export function alternativesOf(pools: readonly Pool[]): Requirement[][] {
+  const each = pools.map(({ labels }) => selectorRequirements(labels));
+  const joint = [...new Set(each.flat().map(({ key }) => key))].map((key) => ({
+    key,
+    operator: 'In',
+    values: [...new Set(each.flat().flatMap((one) => (one.key === key ? one.values : [])))],
+  }));
+  const isAlike =
+    each.every(({ length }) => length === joint.length) &&
+    joint.filter(({ values }) => values.length > 1).length <= 1;
+  return isAlike && pools.length > 0 ? [joint] : each;
+}
+
+const implies = (term: unknown, { key, values }: Requirement): boolean =>
+  requirementsIn(term).some(
+    (own) =>
+      !own.field &&
+      own.key === key &&
+      own.operator === 'In' &&
+      own.values.every((each) => values.includes(each)),
+  );
+
+/** A node need meet only one term, so ours goes into each. Doing this again changes nothing. */
+export function keptOn(affinity: Data, pools: readonly Pool[]): Data {
+  const alternatives = alternativesOf(pools);
+  const own = listAt(affinity, ...LISTS.required);
+  // An empty term matches no node, and would match some with ours in it.
+  const isSettled = (term: unknown): boolean =>
+    own.length > 0 &&
+    (requirementsIn(term).length === 0 || alternatives.some((all) => all.every((one) => implies(term, one))));
+  const terms = alternatives.flatMap((requirements, index) =>
+    (own.length > 0 ? own : [{}]).flatMap((term) => {
+      if (isSettled(term)) return index === 0 ? [term] : [];
+      const missing = requirements.filter((each) => !implies(term, each));
+      return withAt(term, ['matchExpressions'], [...listAt(term, 'matchExpressions'), ...missing]);
+    }),
+  );
+  return withAt(affinity, LISTS.required, terms) as Data;
+}
+
+export function preferring(affinity: Data, pools: readonly Pool[]): Data {
+  const own = listAt(affinity, ...LISTS.preferred);
+  const known = own.map((each) => JSON.stringify(requirementsIn(getAt(each, ['preference']))));
+  const added = alternativesOf(pools)
+    .filter((requirements) => !known.includes(JSON.stringify(requirements)))
+    .map((matchExpressions) => ({ weight: WEIGHT, preference: { matchExpressions } }));
+  return withAt(affinity, LISTS.preferred, [...own, ...added]) as Data;
+}

@@ -1,0 +1,54 @@
+import type { Position } from '../../diagnostics/diagnostic.js';
+import { dataAt, type Data } from '../../kube/path.js';
+import type { Labels } from '../../kube/toleration.js';
+import { labelProblems } from '../../kube/validation.js';
+import type { Cursor } from '../../spec/cursor.js';
+import type { Definitions } from '../../spec/definitions.js';
+import type { Layer } from '../../spec/model.js';
+import { settingsOf } from '../field.js';
+import { readChoice, type PoolChoice } from '../pools/choice.js';
+import { reportProblems } from '../tolerations/typed.js';
+
+/** One key under `nodeSelector`. A null value takes it out. */
+export interface TypedLabel {
+  key: string;
+  value: string | null;
+  at: Position;
+}
+
+interface Setting {
+  labels: TypedLabel[];
+  runOn?: PoolChoice;
+}
+
+export function read(typed: Data, cursor: Cursor, definitions: Definitions): Setting | undefined {
+  const runOn = readChoice('runOn', typed, cursor, definitions);
+  const labels = Object.entries(dataAt(typed, 'nodeSelector') as Record<string, string | null | undefined>)
+    // The schema check blanks a value once it has reported it.
+    .flatMap(([key, value]) => (value === undefined ? [] : { key, value }))
+    .map(({ key, value }) => {
+      const label = cursor.in('nodeSelector', key);
+      reportProblems(labelProblems(key, value ?? ''), { key }, label);
+      return { key, value, at: label.keyAt };
+    });
+  return runOn || labels.length > 0 ? { labels, runOn } : undefined;
+}
+
+const settingsIn = (layers: readonly Layer[]): Setting[] => settingsOf(layers, { name: 'nodeSelector' });
+
+/** The last word of the layers on each key. */
+export const labelsIn = (layers: readonly Layer[]): TypedLabel[] => [
+  ...new Map(settingsIn(layers).flatMap(({ labels }) => labels.map((each) => [each.key, each]))).values(),
+];
+
+export const runOnIn = (layers: readonly Layer[]): PoolChoice | undefined =>
+  settingsIn(layers).findLast(({ runOn }) => runOn)?.runOn;
+
+export function withLabels(selector: Labels, labels: readonly TypedLabel[]): Labels {
+  const merged = new Map(Object.entries(selector));
+  for (const { key, value } of labels) {
+    if (value === null) merged.delete(key);
+    else merged.set(key, value);
+  }
+  return Object.fromEntries(merged);
+}

@@ -1,0 +1,52 @@
+import type { Position } from '../../diagnostics/diagnostic.js';
+import type { Data } from '../../kube/path.js';
+import type { Pool } from '../../kube/pool.js';
+import { BUILT_IN_POOLS } from '../../kube/sets.js';
+import type { Cursor } from '../../spec/cursor.js';
+import type { Definitions } from '../../spec/definitions.js';
+import type { OneOrMany } from '../../spec/typed.js';
+
+/** What `runOn` or `prefer` says. With no pools, it undoes an earlier one. */
+export interface PoolChoice {
+  pools: Pool[];
+  /** All that the spec describes, by which to tell which labels a pool lacks. */
+  described: Pool[];
+  at?: Position;
+}
+
+export interface NamedPool {
+  pool: Pool;
+  cursor: Cursor;
+}
+
+/** The pools that one key of a layer names. */
+export const poolsAt = (
+  key: string,
+  typed: Data,
+  layer: Cursor,
+  { pools, environment }: Definitions,
+): NamedPool[] =>
+  layer.in(key).items(typed[key] as OneOrMany<string>, (name, cursor) => {
+    const pool =
+      pools.get(name) ?? BUILT_IN_POOLS.get(name) ?? cursor.lookUp('pool', pools, name, environment);
+    return pool && { pool, cursor };
+  });
+
+export function readChoice(
+  key: string,
+  typed: Data,
+  layer: Cursor,
+  definitions: Definitions,
+): PoolChoice | undefined {
+  if (typed[key] === undefined) return undefined;
+  const named = poolsAt(key, typed, layer, definitions);
+  for (const { pool, cursor } of named.filter(({ pool }) => Object.keys(pool.labels).length === 0)) {
+    const fix = 'give the pool the labels of its nodes, or use allowOn';
+    cursor.fail('pool-without-labels', `pool "${pool.name}" has no labels to select its nodes by`, fix);
+  }
+  const pools = [...new Set(named.map(({ pool }) => pool))];
+  return { pools, described: [...definitions.pools.values(), ...pools], at: layer.in(key).at };
+}
+
+export const namesOfPools = (pools: readonly Pool[]): string =>
+  `pool${pools.length > 1 ? 's' : ''} ${pools.map(({ name }) => `"${name}"`).join(', ')}`;
