@@ -19,8 +19,8 @@ export const SOURCES: readonly Source[] = [
   HELMFILE,
   KUSTOMIZE,
   MANIFESTS,
-  HELM,
   KUBESPRAY,
+  HELM,
 ];
 
 export const SPEC_SOURCES = SOURCES.filter(({ isImplied }) => !isImplied);
