@@ -3,7 +3,9 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import manifest from '../../package.json' with { type: 'json' };
+import manifest from '../../../package.json' with { type: 'json' };
+import { hooksOutOfReach } from '../../../src/commands/inject/callers.js';
+import { formatDiagnostic } from '../../../src/index.js';
 import { helmPluginFolder } from '../../../src/io/helm-plugin.js';
 import { bin, helms, project } from '../../support/project.js';
 import { root } from '../../support/tools.js';
@@ -51,7 +53,8 @@ describe.skipIf(!helm3.helm)('under Helm 3', () => {
   });
 
   it.skipIf(!isLinux)('says so, though helm discards its stderr', () => {
-    expect(setUp(helm3)(...BY_SPEC).stderr).toMatch(/^warning: Helm 3 hides hooks.*\n.*\n$/);
+    expect(hooksOutOfReach).toMatchObject({ severity: 'warning', code: 'hooks-out-of-reach' });
+    expect(setUp(helm3)(...BY_SPEC).stderr).toBe(`${formatDiagnostic(hooksOutOfReach)}\n`);
   });
 
   it('does not say so in a pipe after helm, where it gets the hooks', () => {
