@@ -1,11 +1,16 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
-  test: {
-    include: ['test/**/*.test.ts'],
-    globalSetup: 'test/support/global-setup.js',
-    setupFiles: 'test/support/environment.js',
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
-  },
+export default defineConfig(({ mode }) => {
+  const isQuick = mode === 'quick';
+  return {
+    test: {
+      include: ['test/**/*.test.ts'],
+      globalSetup: 'test/support/global-setup.js',
+      setupFiles: ['test/support/environment.js', ...(isQuick ? ['test/support/without-processes.js'] : [])],
+      // Loading the source anew for each file would take longer than the quick tests do.
+      isolate: !isQuick,
+      testTimeout: 180_000,
+      hookTimeout: 180_000,
+    },
+  };
 });

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeEach, describe, expect, it } from 'vitest';
 import { project } from './support/project.js';
 import { root } from './support/tools.js';
 
@@ -10,7 +10,7 @@ describe('the packed package', () => {
   let user;
 
   /** Laid out as npm would, with only the declared dependencies, but without the network. */
-  beforeAll(() => {
+  beforeEach(() => {
     user = project({
       'package.json': '{"type": "module"}',
       'tolerate.yaml': 'components: {app: {helm: {paths: tolerations}, tolerations: "a=1:NoSchedule"}}',

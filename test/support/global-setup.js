@@ -4,12 +4,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findTools, missingFrom, root } from './tools.js';
 
-export default function setup() {
-  const required = process.env.CI === 'true';
+export default function setup({ vite }) {
+  const isQuick = vite.config.mode === 'quick';
+  const required = process.env.CI === 'true' && !isQuick;
   if (required) {
     execFileSync(process.execPath, [join(root, 'test/support/install-tools.js')], { stdio: 'inherit' });
   }
-  const tools = findTools();
+  const tools = isQuick ? {} : findTools();
   const missing = missingFrom(tools).join(', ');
   if (missing && required) throw new Error(`With CI=true every real tool must run. Missing: ${missing}`);
 
