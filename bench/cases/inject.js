@@ -32,7 +32,7 @@ export default function measure({ yq, scratch }) {
       work: `\`inject\` on ${work}, ${(text.length / 1e6).toFixed(1)} MB`,
       peerName: 'Go yq, the same edit',
       ...times,
-      target: 0.25,
+      target: 0.33,
       megabytes: peakMegabytes(inject, ours, scratch),
       ...more,
     };
