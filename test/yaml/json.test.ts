@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyEdits, generalRoute, jsonRoute } from '../../src/yaml/edit/editor.js';
+import { applyEdits } from '../../src/yaml/edit/editor.js';
 import { loadJson } from '../../src/yaml/json.js';
 import { loadDocument } from '../../src/yaml/load.js';
 import { choices, Dice, randomEdits } from './documents.js';
@@ -53,21 +53,13 @@ test('JSON that is nested too deep is refused', () => {
   expect(outcome('['.repeat(300) + ']'.repeat(300))).toMatchObject([{ code: 'too-deep' }]);
 });
 
-test('the JSON route gives the bytes of the general one', () => {
-  let compared = 0;
-  const both = (...input) => {
-    const [json, general] = [jsonRoute(...input), generalRoute(...input)];
-    if (json === undefined) return general;
-    compared++;
-    expect(json).toBe(general);
-    return json;
-  };
+test('an edit of JSON gives JSON, with or without marks', () => {
   const property = fc.property(choices, choices, fc.boolean(), (forText, forEdits, mark) => {
     const document = asDocument(randomJson(new Dice(forText), false));
     const data = loadDocument(document);
     const edits = randomEdits(new Dice(forEdits), data, { removes: true, replaces: true });
-    applyEdits(document, edits, mark, data, both);
+    const edited = applyEdits(document, edits, mark, data);
+    expect(JSON.parse(edited.slice(edited.indexOf('{')))).toEqual(loadDocument(asDocument(edited)));
   });
   fc.assert(property, runs(400));
-  expect(compared).toBeGreaterThan(100);
 });
