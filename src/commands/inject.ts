@@ -80,7 +80,11 @@ export async function inject(options: InjectOptions = {}): Promise<InjectResult>
   const [first, second] = streams;
   const resourceList = first && !second ? resourceListIn(first.text, first.name) : undefined;
   const flags = (tolerations ?? use) && { tolerations: tolerations ?? [], use: use ?? [] };
-  const injector = new Injector(await loadSettings(flags, options, resourceList, findings), findings);
+  const injector = new Injector(
+    await loadSettings(flags, options, resourceList, findings),
+    findings,
+    streams,
+  );
 
   const files = streams.map((stream) => {
     const { path, name, text } = stream;

@@ -81,7 +81,12 @@ async function runJob<T>(
 ): Promise<Finished<T>> {
   try {
     const findings: Diagnostic[] = [];
-    const job = { run, target: withFromFiles(target, run, findings), folder: run.folderOf(target), findings };
+    const job = {
+      run: run.seenBy(target),
+      target: withFromFiles(target, run, findings),
+      folder: run.folderOf(target),
+      findings,
+    };
     const planned = await planSource(job);
     return { job, planned, result: await step(planned, job) };
   } catch (failure) {

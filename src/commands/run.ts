@@ -4,6 +4,7 @@ import { throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
 import { physicalPath } from '../io/paths.js';
 import { Inputs } from '../io/read.js';
+import { readCrdFiles } from '../repo/crd-files.js';
 import { Workspace } from '../repo/workspace.js';
 import { knownKinds } from '../sources/index.js';
 import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
@@ -68,6 +69,13 @@ export class Run extends Workspace {
       ]),
     ]);
     this.targets = spec.targets.filter((target) => this.selects(target));
+  }
+
+  /** The run as one target sees it. All is shared but what the target knows and learns of kinds. */
+  seenBy({ runTimePods, environment }: Target): Run {
+    const files = (this.spec.crds ?? []).map((file) => ({ ...file, path: pathIn(file.path, environment) }));
+    const crds = this.once(['crds', files], () => readCrdFiles(files, this.inputs));
+    return Object.assign(Object.create(this) as Run, { runTimePods, crds });
   }
 
   selectsEnvironment(name: string | null): boolean {

@@ -1,6 +1,8 @@
-import { patternOf, type KindTable, type PodRow } from '../kube/kinds.js';
-import { depthPresent, EVERY, expand, getAt, isData, type Data, type Path } from '../kube/path.js';
-import type { Labels } from '../kube/toleration.js';
+import type { KindTable } from '../kube/kinds.js';
+import { depthPresent, getAt, isData, type Data, type Path } from '../kube/path.js';
+import { isSwitchedOff, placesIn, type PodPlace } from '../kube/pod-places.js';
+import { allOfSelectors } from '../kube/selectors.js';
+import { isTolerationList, type Labels, type Toleration } from '../kube/toleration.js';
 import {
   identityOf,
   nonEmptyText,
@@ -21,16 +23,7 @@ function readField(object: Data, path: Path, field: Field): Held {
     : { path, depth, value: null, malformed: true };
 }
 
-function readSlot(object: Data, row: PodRow, path: Path): Slot | undefined {
-  const beside = (other: string): Path => {
-    const pattern = patternOf(other);
-    if (!pattern.includes(EVERY)) return pattern as Path;
-    return pattern.map((step, index) => (step === EVERY ? (path[index] ?? 0) : step));
-  };
-  const valueOf = (other: string | undefined, ...below: string[]): unknown =>
-    (other === undefined ? undefined : getAt(getAt(object, beside(other)), below)) ?? undefined;
-  if (row.when !== undefined && valueOf(row.when) === undefined) return undefined;
-
+function readSlot(object: Data, { row, path, beside, valueOf, meets }: PodPlace): Slot {
   const parent = path.slice(0, -1);
   const around = getAt(object, parent);
   const fields: Slot['fields'] = {};
@@ -48,21 +41,33 @@ function readSlot(object: Data, row: PodRow, path: Path): Slot | undefined {
   const nodeName = nonEmptyText(valueOf(row.nodeName));
   if (nodeName !== null) slot.nodeName = nodeName;
   if (valueOf(row.hostNetwork) === true) slot.hostNetwork = true;
-  if (row.daemon) slot.daemon = true;
-  if (row.defaults) slot.defaults = row.defaults;
+  if (row.daemon && meets(row.daemon)) slot.daemon = true;
+  const selection = row.selects && allOfSelectors(row.selects.map((each) => valueOf(each)));
+  if (selection) slot.selection = selection;
+  const inherited = row.inherits
+    ?.map((each) => valueOf(each))
+    .find((list): list is Toleration[] => isTolerationList(list) && list.length > 0);
+  if (row.defaults ?? inherited) slot.defaults = [...(row.defaults ?? []), ...(inherited ?? [])];
+  if (row.hides) slot.hides = row.hides;
+  if (row.requires) {
+    slot.lacks = Object.entries(row.requires)
+      .map(([text, wanted]) => ({
+        path: beside(text),
+        depth: depthPresent(object, beside(text)),
+        value: null,
+        wanted,
+      }))
+      .filter((each) => each.depth < each.path.length);
+  }
   return slot;
 }
 
 export function readWorkload(object: Data, within: Path, kinds: KindTable): Workload | undefined {
   const { group, kind, namespace, name } = identityOf(object);
   const row = kinds.get(kind)?.get(group);
-  const slots: Slot[] = [];
-  for (const pod of row?.pods ?? []) {
-    for (const path of expand(object, patternOf(pod.tolerations))) {
-      const slot = readSlot(object, pod, path);
-      if (slot) slots.push(slot);
-    }
-  }
+  const slots = placesIn(object, row?.pods ?? [])
+    .filter((place) => !isSwitchedOff(object, place))
+    .map((place) => readSlot(object, place));
   if (slots.length === 0) return undefined;
 
   const labels = getAt(object, ['metadata', 'labels']);

@@ -11,7 +11,7 @@ import { assignmentOf, valuesEdits } from './values-edits.js';
 /** A map is set key by key, so that a key which the user adds to it later is not withdrawn with ours. */
 function editsOfField(field: FieldChange, within: Path): Edit[] {
   const { path, value } = assignmentOf(field);
-  const present = field.value ?? (isData(value) ? {} : undefined);
+  const present = field.value ?? (isData(value) && Object.keys(value).length > 0 ? {} : undefined);
   return valuesEdits([{ path: [], value }], present as Data, [...within, ...path]);
 }
 

@@ -10,6 +10,7 @@ import {
 } from './node-selection.js';
 import { getAt, type Data } from './path.js';
 import type { NodeGroup } from './pool.js';
+import { bothRequired } from './selectors.js';
 import { formatTaint, tolerates, type Labels, type Taint, type Toleration } from './toleration.js';
 import type { Slot } from './workload.js';
 
@@ -42,7 +43,10 @@ export interface Fit {
 export const placementOf = (slot: Slot, values: Data): Placement => ({
   tolerations: values.tolerations as Toleration[],
   nodeSelector: values.nodeSelector as Labels,
-  requiredAffinity: getAt(values.affinity, REQUIRED_NODES) ?? slot.requiredAffinity,
+  requiredAffinity: bothRequired(
+    getAt(values.affinity, REQUIRED_NODES) ?? slot.requiredAffinity,
+    slot.selection,
+  ),
   nodeName: slot.nodeName,
   hostNetwork: slot.hostNetwork,
   daemon: slot.daemon,

@@ -1,29 +1,46 @@
 import customKinds from './custom-kinds.json' with { type: 'json' };
-import { parsePattern, type Pattern } from './path.js';
+import { parsePattern, type Data, type Pattern } from './path.js';
 import type { Toleration } from './toleration.js';
+
+/** A path at which the object has something other than `false`, or has one given value. */
+export type Condition = string | { path: string; is: string };
 
 /** Where an object describes one of its pods. Each string is a path. */
 export interface PodRow {
   tolerations: string;
   /** Only where it is a plain map of labels. */
   nodeSelector?: string;
+  /** The mapping that holds its `nodeAffinity`. */
   affinity?: string;
+  /** Other selectors that the pod must meet, in any shape. They are read and never written. */
+  selects?: string[];
   nodeName?: string;
   hostNetwork?: string;
   /** It is a whole pod spec, so that every field lies beside the tolerations. */
   isPodSpec?: true;
   /** The pod exists only where this is present; making it would switch a component on. */
   when?: string;
+  unless?: Condition;
+  /** The one version of the API that has it. */
+  version?: string;
   /** One pod on each node, as of a DaemonSet. */
-  daemon?: boolean;
+  daemon?: boolean | Condition;
+  /** What the CRD requires once the way to the list exists, by path, with the least value that will do. */
+  requires?: Data;
   /** The operator's built-in list, which it drops once it is given one. */
   defaults?: Toleration[];
+  /** While the pod has no list, it gets the first of these that has entries, after its `defaults`. */
+  inherits?: string[];
+  /** A place outside the object whose list the pod gets until it has its own. */
+  hides?: string;
 }
 
 export interface KindRow {
   group: string;
   kind: string;
   pods: PodRow[];
+  /** An object that has none of these pods is usual, and makes no others. */
+  mayHaveNone?: boolean;
   /** The pod template cannot change once the object exists. */
   immutable?: boolean;
   /** For an object that stands for a release, whose pods are in no manifest: the source that reads it. */
@@ -42,6 +59,25 @@ const podSpec = (at: string, more?: Partial<PodRow>): PodRow[] => [
   },
 ];
 
+/** A pod as custom-kinds.json has it. A path that starts with a dot goes on from `at`, and a lone dot is `at`. */
+interface ListedPod extends Partial<PodRow> {
+  at: string;
+  /** The fields that lie beside the tolerations, under their usual names. */
+  has?: string[];
+}
+
+function podOf({ at, has = [], ...listed }: ListedPod): PodRow {
+  const whole = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(whole);
+    return typeof value === 'string' && value.startsWith('.') ? at + value.replace(/^\.$/, '') : value;
+  };
+  const entries = [...has.map((name) => [name, `.${name}`]), ...Object.entries(listed)];
+  return {
+    tolerations: `${at}.tolerations`,
+    ...Object.fromEntries(entries.map(([key, value]) => [key, whole(value)])),
+  };
+}
+
 const TEMPLATE = 'spec.template.spec';
 
 export const KINDS: readonly KindRow[] = [
@@ -57,23 +93,34 @@ export const KINDS: readonly KindRow[] = [
   { group: 'extensions', kind: 'ReplicaSet', pods: podSpec(TEMPLATE) },
   { group: 'batch', kind: 'Job', pods: podSpec(TEMPLATE), immutable: true },
   { group: 'batch', kind: 'CronJob', pods: podSpec(`spec.jobTemplate.${TEMPLATE}`) },
-  ...(customKinds as KindRow[]),
+  ...customKinds.map((row) => ({ ...row, pods: (row.pods as ListedPod[]).map(podOf) })),
 ];
 
 /** Rows by kind, then by group. */
 export type KindTable = ReadonlyMap<string, ReadonlyMap<string, KindRow>>;
 
-/** The built-in table. A row of `extra` adds its paths to those that its kind has. */
-export function kindTable(extra: readonly KindRow[] = []): KindTable {
+export const rowsOf = (kinds: KindTable): KindRow[] =>
+  [...kinds.values()].flatMap((groups) => [...groups.values()]);
+
+export const isSamePod = (one: PodRow, other: PodRow): boolean =>
+  one.tolerations === other.tolerations && (!one.version || !other.version || one.version === other.version);
+
+function tableOf(rows: readonly KindRow[]): KindTable {
   const table = new Map<string, Map<string, KindRow>>();
-  for (const row of [...KINDS, ...extra]) {
+  for (const row of rows) {
     const groups = table.get(row.kind) ?? new Map<string, KindRow>();
     const known = groups.get(row.group);
-    const kept = known?.pods.filter((pod) => !row.pods.some((own) => own.tolerations === pod.tolerations));
+    const kept = known?.pods.filter((pod) => !row.pods.some((own) => isSamePod(own, pod)));
     table.set(row.kind, groups.set(row.group, { ...known, ...row, pods: [...(kept ?? []), ...row.pods] }));
   }
   return table;
 }
+
+/** The built-in table. A row of `extra` adds its paths to those that its kind has. */
+export const kindTable = (extra: readonly KindRow[] = []): KindTable => tableOf([...KINDS, ...extra]);
+
+export const withRows = (kinds: KindTable, rows: readonly KindRow[]): KindTable =>
+  rows.length > 0 ? tableOf([...rowsOf(kinds), ...rows]) : kinds;
 
 const parsed = new Map<string, Pattern>();
 

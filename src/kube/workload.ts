@@ -27,11 +27,17 @@ export interface Slot {
   fields: Record<string, Held | undefined>;
   /** `nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution`, as written. */
   requiredAffinity?: unknown;
+  /** What its kind's own selectors ask of a node, as a required node affinity. */
+  selection?: unknown;
   nodeName?: string;
   hostNetwork?: true;
   daemon?: true;
   /** What the operator uses while the list is empty. */
   defaults?: Toleration[];
+  /** A place outside the object whose list the pod gets until it has its own. */
+  hides?: string;
+  /** Absent fields that the CRD requires once one of ours is set, each with the least value that will do. */
+  lacks?: (Held & { wanted: unknown })[];
 }
 
 export interface Workload extends Identity {

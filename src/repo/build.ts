@@ -6,6 +6,7 @@ import { showPath, wayFrom } from '../io/paths.js';
 import type { Finished } from '../io/process.js';
 import { withScratch } from '../io/scratch.js';
 import { withShadow } from '../io/shadow.js';
+import { rowsOf } from '../kube/kinds.js';
 import { remembered } from '../kube/memo.js';
 import { dataAt, listAt, type Data } from '../kube/path.js';
 import { joinStreams } from '../yaml/join.js';
@@ -34,10 +35,7 @@ export const componentText = (fields: Data): string => printYaml({ ...HEAD, ...f
 /** The files that a build is to see in place of those on disk. */
 function standInsFor(graph: Graph, tree: Tree, trail: Trail): Map<string, string> {
   const { context } = tree;
-  const rows = [...context.kinds.values()].flatMap((groups) => [...groups.values()]);
-  const kindsOf = (areReleases: boolean): string[] => [
-    ...new Set(rows.filter(({ source }) => Boolean(source) === areReleases).map(({ kind }) => kind)),
-  ];
+  const releaseKinds = rowsOf(context.kinds).flatMap(({ kind, source }) => (source ? kind : []));
   const files = new Map<string, string>();
   for (const path of graph.others) if (tree.differsAt(path)) files.set(path, tree.read({ path }));
   for (const path of graph.resources) {
@@ -47,15 +45,16 @@ function standInsFor(graph: Graph, tree: Tree, trail: Trail): Map<string, string
   }
   for (const { folder, file, data, chartHome } of graph.kustomizations.values()) {
     // No file holds what a chart or a remote base makes, so it is followed from the folder that a spec names.
+    // That goes for every kind, since the build may show an unknown one to make pods.
     const isStamped = chartHome !== undefined || context.sourceFolders().has(folder);
     const patches = isStamped
-      ? [trail.stamp(folder, kindsOf(false), ['metadata']), ...listAt(data, 'patches')]
+      ? [trail.stamp(folder, ['.*'], ['metadata']), ...listAt(data, 'patches')]
       : data.patches;
     if (isStamped || folder === graph.tops[0] || tree.differsAt(file))
       files.set(file, JSON.stringify({ ...data, patches }));
   }
   for (const folder of [...graph.components].filter((each) => tree.leavesOut(each))) {
-    const patches = [trail.stamp(folder, kindsOf(true), ['metadata', 'spec'])];
+    const patches = [trail.stamp(folder, releaseKinds, ['metadata', 'spec'])];
     files.set(join(folder, 'kustomization.yaml'), componentText({ patches }));
   }
   return files;

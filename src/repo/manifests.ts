@@ -3,13 +3,15 @@ import { collecting, throwOnErrors } from '../diagnostics/failure.js';
 import { findManifests } from '../io/find-files.js';
 import { physicalPath, showPath } from '../io/paths.js';
 import { kindOf } from '../io/read.js';
+import { withRows, type KindRow, type KindTable } from '../kube/kinds.js';
 import { groupOf, objectsIn, type Workload } from '../kube/workload.js';
 import type { FileReference } from '../spec/model.js';
 import { loadDocument } from '../yaml/load.js';
 import { splitStream, startOfContent, type RawDocument } from '../yaml/stream.js';
-import type { Context } from './workspace.js';
 import { mayMakePods, workloadsOf } from './documents.js';
 import { isGenerated } from './generated.js';
+import { findRunTimePods } from './run-time-pods.js';
+import type { Context } from './workspace.js';
 
 export interface ManifestDocument {
   raw: RawDocument;
@@ -26,6 +28,7 @@ export interface Manifests {
   files: ManifestFile[];
   workloads: Workload[];
   findings: Diagnostic[];
+  learned: KindRow[];
 }
 
 /** Gives the text in which a document is to be read. */
@@ -39,22 +42,35 @@ const holdsObjects = (value: unknown): boolean =>
     ({ object }) => typeof object.kind === 'string' && groupOf(object.apiVersion) !== KUSTOMIZE_GROUP,
   );
 
+/** A file that is cut into documents, and not yet parsed. */
+interface Unread {
+  path: string;
+  text: string;
+  raws: RawDocument[];
+  /** The spec names it, and not just a folder or glob that takes it in. */
+  isNamed: boolean;
+}
+
+function openFile(path: string, isNamed: boolean, { inputs }: Context, revise?: Revise): Unread {
+  const text = inputs.read({ path });
+  const raws = [...splitStream(text, showPath(path))].map((raw) =>
+    revise ? { ...raw, text: revise(raw) } : raw,
+  );
+  return { path, text, raws, isNamed };
+}
+
 function readFile(
-  path: string,
-  isNamed: boolean,
-  context: Context,
+  { path, text, raws, isNamed }: Unread,
+  kinds: KindTable,
   findings: Diagnostic[],
-  revise?: Revise,
 ): ManifestFile[] {
-  const text = context.inputs.read({ path });
   const documents: ManifestDocument[] = [];
   const strays: RawDocument[] = [];
   let objects = 0;
-  for (const written of splitStream(text, showPath(path))) {
-    const raw = revise ? { ...written, text: revise(written) } : written;
+  for (const raw of raws) {
     const workloads: Workload[] = [];
     documents.push({ raw, workloads });
-    if (!mayMakePods(raw, context.kinds) && !raw.text.includes(KUSTOMIZE_GROUP)) {
+    if (!mayMakePods(raw, kinds) && !raw.text.includes(KUSTOMIZE_GROUP)) {
       objects++;
       continue;
     }
@@ -62,7 +78,7 @@ function readFile(
     if (value === null) continue;
     if (holdsObjects(value)) objects++;
     else strays.push(raw);
-    workloads.push(...workloadsOf(value, context.kinds, findings, startOfContent(raw)));
+    workloads.push(...workloadsOf(value, kinds, findings, startOfContent(raw)));
   }
   if (!strays[0]) return objects > 0 ? [{ path, text, documents }] : [];
   if (objects > 0 || isNamed) {
@@ -86,7 +102,7 @@ export function loadManifests(
 ): Manifests {
   const findings: Diagnostic[] = [];
   const seen = new Set<string>();
-  const files = patterns.flatMap((pattern) =>
+  const unread = patterns.flatMap((pattern) =>
     (collecting(findings, () => findManifests(pattern, context.inputs)) ?? []).flatMap((path) => {
       const physical = physicalPath(path);
       const isNamed = path === pattern.path;
@@ -94,13 +110,20 @@ export function loadManifests(
       const isOurs = !isNamed && (isGenerated(physical, context) || kindOf(path) === undefined);
       if (seen.has(physical) || isOurs) return [];
       seen.add(physical);
-      return collecting(findings, () => readFile(path, isNamed, context, findings, revise)) ?? [];
+      return collecting(findings, () => openFile(path, isNamed, context, revise)) ?? [];
     }),
   );
+  const { learned, findings: unreached } = findRunTimePods(
+    unread.flatMap(({ raws }) => raws),
+    context,
+  );
+  const kinds = withRows(context.kinds, learned);
+  const files = unread.flatMap((file) => collecting(findings, () => readFile(file, kinds, findings)) ?? []);
   throwOnErrors(findings);
   return {
     files,
     workloads: files.flatMap(({ documents }) => documents.flatMap(({ workloads }) => workloads)),
-    findings,
+    findings: [...findings, ...unreached],
+    learned,
   };
 }

@@ -1,9 +1,11 @@
 import { Inputs } from '../io/read.js';
-import type { KindTable } from '../kube/kinds.js';
+import { withRows, type KindRow, type KindTable } from '../kube/kinds.js';
+import type { Knowledge } from './run-time-pods.js';
 
 /** What every source needs from the run that it is read in. */
-export interface Context {
-  kinds: KindTable;
+export interface Context extends Knowledge {
+  /** Adds to `kinds` those that the component's own source shows. */
+  learn(rows: readonly KindRow[]): void;
   inputs: Inputs;
   /** The physical paths of the spec's output folders, whose content a source is read without. */
   outputFolders(): ReadonlySet<string>;
@@ -21,9 +23,13 @@ export class Workspace implements Context {
   private readonly cleanUps: (() => void)[] = [];
 
   constructor(
-    readonly kinds: KindTable,
+    public kinds: KindTable,
     readonly inputs = new Inputs(),
   ) {}
+
+  learn(rows: readonly KindRow[]): void {
+    this.kinds = withRows(this.kinds, rows);
+  }
 
   outputFolders(): ReadonlySet<string> {
     return new Set();

@@ -146,6 +146,8 @@ export interface Spec {
   output: string;
   templates?: FileReference;
   kinds: KindRow[];
+  /** Files, folders and globs of CRDs. */
+  crds?: FileReference[];
   /** Each version that an environment has of a pool. A built-in one is here only if the spec names it. */
   pools: Pool[];
   vars: Labels;

@@ -14,7 +14,7 @@ import type { TypedSpec } from './typed.js';
 
 export const SPEC_KEYS = [
   ...['apiVersion', 'output', 'templates', 'sets', 'pools', 'kinds', 'vars', 'components', 'environments'],
-  'runTimePods',
+  ...['runTimePods', 'crds'],
   ...LAYER_KEYS,
 ];
 
@@ -101,8 +101,10 @@ export function readSpec(
   );
   const output = cursor.in('output').file(typed.output ?? 'generated');
   const templates = typed.templates ? cursor.in('templates').file(typed.templates) : undefined;
-  // These two are filled in where they are used.
-  for (const each of [output, templates]) if (each) inEnvironment(each, environmentNames[0] ?? null, cursor);
+  const crds = cursor.in('crds').items(typed.crds, (path, at) => at.file(path));
+  // These are filled in where they are used.
+  for (const each of [output, templates, ...crds])
+    if (each) inEnvironment(each, environmentNames[0] ?? null, cursor);
   const kinds = cursor.in('kinds').items(typed.kinds, readKind);
   return {
     file,
@@ -110,6 +112,7 @@ export function readSpec(
     output: output.path,
     ...(templates && { templates }),
     kinds,
+    crds,
     pools: poolsOf(environments, targets),
     vars: labelsOf(typed.vars),
     environments: environmentNames,

@@ -11,7 +11,7 @@ import { isTypedInSpec } from './spec.js';
 
 const STREAM = 'stream';
 const CONFIG = 'functionConfig';
-const SETTINGS = [...LAYER_KEYS, 'workloads', 'sets', 'kinds', 'pools'];
+const SETTINGS = [...LAYER_KEYS, 'workloads', 'sets', 'kinds', 'crds', 'runTimePods', 'pools'];
 const ENVELOPE = ['apiVersion', 'kind', 'metadata', 'immutable'];
 
 /** A spec that has no components, with one for the stream. */

@@ -77,6 +77,7 @@ export interface TypedSpec extends TypedLayer, TypedDefinitions {
   templates?: string;
   runTimePods?: RunTimePods;
   kinds?: OneOrMany<TypedKind>;
+  crds?: OneOrMany<string>;
   vars?: Named<string>;
   components?: Named<TypedComponent>;
   environments?: Named<TypedLayer & TypedDefinitions & { components?: Named<TypedComponent> }>;

@@ -17,6 +17,8 @@ export interface ChartPart {
   defaultsText: string;
   schema: unknown;
   templates: Map<string, string>;
+  /** The files of its crds/ folder, which helm installs and does not render. */
+  crds: Buffer[];
 }
 
 export interface Dependency {
@@ -92,6 +94,7 @@ export function partsOf(files: ChartFiles, prefix: Path = [], parent = ''): Char
       defaultsText,
       schema,
       templates: new Map(templates),
+      crds: [...below(files, 'crds/').values()],
     },
     ...subparts,
   ];

@@ -1,10 +1,11 @@
 import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { ToolError } from '../../diagnostics/failure.js';
-import type { RenderedWorkload } from './questions.js';
+import type { KindRow } from '../../kube/kinds.js';
 import { identityText } from '../../kube/workload.js';
-import type { ChartPart } from '../fetch/chart-tree.js';
 import { templatesReaching } from '../candidates/mentions.js';
+import type { ChartPart } from '../fetch/chart-tree.js';
 import type { PlainRender } from './plain-render.js';
+import type { RenderedWorkload } from './questions.js';
 
 /** How a release is rendered: as an install, or as an upgrade with stand-ins at these values paths. */
 export type Mode = 'install' | { standIns: string[] };
@@ -15,6 +16,7 @@ export interface Baseline {
   /** Present where an upgrade has pods of its own: which of its workloads those are, at the end of `workloads`. */
   upgrade?: { mode: Mode; indexes: number[] };
   findings: Diagnostic[];
+  learned: KindRow[];
   chartName: string;
 }
 
@@ -55,8 +57,8 @@ export async function baselineOf(
   plain: (mode: Mode) => Promise<PlainRender>,
   parts: readonly ChartPart[],
 ): Promise<Baseline> {
-  const { workloads, findings } = await plain('install');
-  const baseline = { workloads, findings, chartName: parts[0]?.source.slice(0, -1) ?? '' };
+  const { workloads, findings, learned } = await plain('install');
+  const baseline = { workloads, findings, learned, chartName: parts[0]?.source.slice(0, -1) ?? '' };
   if (!mayAddPods(parts)) return baseline;
   const [mode, render] = (await renderUpgrade(plain)) ?? [];
   if (!mode || !render) {

@@ -2,8 +2,10 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { toolFailure } from '../../diagnostics/failure.js';
 import { messageOf } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
-import type { KindTable } from '../../kube/kinds.js';
+import { withRows, type KindRow, type KindTable } from '../../kube/kinds.js';
 import { formatPath } from '../../kube/path.js';
+import { findRunTimePods, type Knowledge } from '../../repo/run-time-pods.js';
+import { splitStream } from '../../yaml/stream.js';
 import type { RenderedWorkload } from './questions.js';
 import { diffRenders, type Change, type RenderDiff } from './render-diff.js';
 import { readRender, type Render } from './render.js';
@@ -11,23 +13,38 @@ import { unsteadyHelm } from './renderer.js';
 
 const placeOf = ({ index, path }: Change): string => `${index} ${formatPath(path)}`;
 
+/** What a render is read with. */
+interface Surroundings {
+  knowledge: Knowledge;
+  /** The CRDs that the chart installs without rendering them. */
+  shipped: readonly Buffer[];
+  namespace?: string;
+}
+
 /** A release as the user has it, on install or on upgrade, and the yardstick for other renders of it. */
 export class PlainRender {
-  readonly findings: Diagnostic[] = [];
+  readonly findings: Diagnostic[];
+  readonly learned: KindRow[];
+  private readonly kinds: KindTable;
   readonly documents: Render;
   private readonly samples: Promise<RenderDiff>[] = [];
 
   private constructor(
     text: string,
-    private readonly kinds: KindTable,
+    { knowledge, shipped, namespace }: Surroundings,
     private readonly render: () => Promise<Finished>,
   ) {
-    this.documents = readRender(text, kinds, this.findings);
+    const documents = [text, ...shipped].flatMap((each) => [...splitStream(String(each), 'helm template')]);
+    const { learned, findings } = findRunTimePods(documents, knowledge, { namespace });
+    this.learned = learned;
+    this.findings = findings.map((finding) => ({ ...finding, at: undefined }));
+    this.kinds = withRows(knowledge.kinds, learned);
+    this.documents = readRender(text, this.kinds, this.findings);
   }
 
-  static async of(render: () => Promise<Finished>, kinds: KindTable): Promise<PlainRender> {
+  static async of(render: () => Promise<Finished>, surroundings: Surroundings): Promise<PlainRender> {
     const result = await render();
-    if (result.ok) return new PlainRender(result.stdout, kinds, render);
+    if (result.ok) return new PlainRender(result.stdout, surroundings, render);
     const fix =
       'make "helm template" work with the same values. helm.stubs stands in for secrets; helm.kubeVersion, apiVersions and release set what the chart sees';
     throw toolFailure('helm-failed', `the chart does not render as given:\n${messageOf(result)}`, fix);

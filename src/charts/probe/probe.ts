@@ -5,9 +5,10 @@ import { FIELDS } from '../../fields/index.js';
 import { cached, digest } from '../../io/cache.js';
 import { messageOf, type Helm } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
-import type { KindTable } from '../../kube/kinds.js';
+import { rowsOf, type KindRow } from '../../kube/kinds.js';
 import type { Data } from '../../kube/path.js';
 import { isInList, valuesOf, withWholeLists, type Assignment } from '../../kube/values.js';
+import type { Knowledge } from '../../repo/run-time-pods.js';
 import type { Context } from '../../repo/workspace.js';
 import { survey, type ChartSurvey } from '../candidates/candidates.js';
 import { effectiveValues } from '../fetch/chart-tree.js';
@@ -45,7 +46,7 @@ export class ReleaseProbe implements ChartProbe {
     readonly helm: Helm,
     private readonly chart: Chart,
     private readonly release: Release,
-    private readonly kinds: KindTable,
+    private readonly knowledge: Knowledge,
     kindsDigest: string,
   ) {
     const { name, namespace, kubeVersion, apiVersions, flags, values, stubs, overrides } = release;
@@ -78,7 +79,14 @@ export class ReleaseProbe implements ChartProbe {
 
   private plain(mode: Mode): Promise<PlainRender> {
     const render = (): Promise<Finished> => renderRelease(this.helm, this.chart, this.release, [], mode);
-    return this.once(['plain', mode], () => PlainRender.of(render, this.kinds));
+    return this.once(['plain', mode], async () => {
+      const shipped = (await this.chart.parts()).flatMap(({ crds }) => crds);
+      return PlainRender.of(render, {
+        knowledge: this.knowledge,
+        shipped,
+        namespace: this.release.namespace,
+      });
+    });
   }
 
   private survey(field: Field): Promise<ChartSurvey> {
@@ -98,6 +106,10 @@ export class ReleaseProbe implements ChartProbe {
 
   get workloads(): RenderedWorkload[] {
     return this.baseline.workloads;
+  }
+
+  get learned(): KindRow[] {
+    return this.baseline.learned;
   }
 
   get findings(): Diagnostic[] {
@@ -191,10 +203,13 @@ export class ReleaseProbe implements ChartProbe {
 export async function openProbe(release: Release, context: Context): Promise<ReleaseProbe> {
   const chart = await openChart(release.chart, context, release.values);
   const helm = await helmOf(context);
-  const kindsDigest = context.once(['kinds digest'], () =>
-    digest([JSON.stringify([...context.kinds.values()].map((groups) => [...groups.values()]))]),
+  const { kinds, crds = [], runTimePods } = context;
+  const kindsDigest = context.once(['kinds digest', runTimePods], () =>
+    digest([JSON.stringify([rowsOf(kinds), runTimePods]), ...crds.map(({ text }) => text)]),
   );
-  return context.once(['probe', chart.digest, { ...release, chart: null }], () =>
-    new ReleaseProbe(helm, chart, release, context.kinds, kindsDigest).open(),
+  const probe = await context.once(['probe', chart.digest, kindsDigest, { ...release, chart: null }], () =>
+    new ReleaseProbe(helm, chart, release, { kinds, crds, runTimePods }, kindsDigest).open(),
   );
+  context.learn(probe.learned);
+  return probe;
 }

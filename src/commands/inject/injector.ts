@@ -3,6 +3,7 @@ import { collecting } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { idleRemovals, idleRemovalWarning } from '../../fields/tolerations/removal.js';
 import { editsOf, refuseSops } from '../../forms/in-place.js';
+import { withRows, type KindTable } from '../../kube/kinds.js';
 import { describe, type Workload } from '../../kube/workload.js';
 import { cautions } from '../../plan/cautions.js';
 import { changesOf } from '../../plan/changes.js';
@@ -11,6 +12,7 @@ import type { WorkloadPlan } from '../../plan/model.js';
 import { planner } from '../../plan/plan.js';
 import { hidesKind, mayMakePods, workloadsOf } from '../../repo/documents.js';
 import { judgeDuplicates, loadDespiteDuplicates } from '../../repo/duplicate-keys.js';
+import { findRunTimePods } from '../../repo/run-time-pods.js';
 import { editDocument } from '../../yaml/edit/index.js';
 import { printFlow } from '../../yaml/print.js';
 import { splitStream, startOfContent, type RawDocument } from '../../yaml/stream.js';
@@ -21,11 +23,17 @@ import type { Stream } from './streams.js';
 export class Injector {
   private readonly plans: WorkloadPlan[] = [];
   private readonly plan: (workload: Workload) => WorkloadPlan;
+  private readonly kinds: KindTable;
 
   constructor(
     private readonly settings: Settings,
     private readonly findings: Diagnostic[],
+    streams: readonly Stream[],
   ) {
+    const documents = streams.flatMap(({ text, name }) => [...splitStream(text, name)]);
+    const { learned, findings: unreached } = findRunTimePods(documents, settings, { isHurried: true });
+    findings.push(...unreached);
+    this.kinds = withRows(settings.kinds, learned);
     this.plan = planner(settings.intent, findings);
   }
 
@@ -33,7 +41,7 @@ export class Injector {
     const texts: string[] = [];
     for (const document of splitStream(text, name)) {
       const edited =
-        mayMakePods(document, this.settings.kinds) &&
+        mayMakePods(document, this.kinds) &&
         collecting(this.findings, () => this.editDocument(document, isFound));
       texts.push(edited || document.text);
     }
@@ -45,7 +53,7 @@ export class Injector {
     const known = findings.length;
     const { value, duplicates } = loadDespiteDuplicates(document);
     if (!isFound && hidesKind(value)) refuseSops(document, value);
-    const plans = workloadsOf(value, this.settings.kinds, findings, startOfContent(document)).map(this.plan);
+    const plans = workloadsOf(value, this.kinds, findings, startOfContent(document)).map(this.plan);
     for (const plan of plans) this.plans.push(plan);
     const edits = editsOf(changesOf(plans));
     findings.push(...judgeDuplicates(duplicates, edits));

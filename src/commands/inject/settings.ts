@@ -4,10 +4,10 @@ import { badInput, throwOnErrors } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { showPath } from '../../io/paths.js';
 import { Inputs, MAX_SPEC_BYTES, readStdin, STDIN } from '../../io/read.js';
-import type { KindTable } from '../../kube/kinds.js';
 import type { Data } from '../../kube/path.js';
 import { BUILT_IN_SETS } from '../../kube/sets.js';
 import type { Intent } from '../../plan/plan.js';
+import type { Knowledge } from '../../repo/run-time-pods.js';
 import { knownKinds, SPEC_SOURCES } from '../../sources/index.js';
 import { readFlags, type Flags } from '../../spec/flags.js';
 import { DEFAULT_LAYER } from '../../spec/layer.js';
@@ -21,9 +21,8 @@ import { DEFAULT_SPEC, loadSpec } from '../load-spec.js';
 import { Run } from '../run.js';
 
 /** All that a stream is planned with. */
-export interface Settings {
+export interface Settings extends Knowledge {
   intent: Intent;
-  kinds: KindTable;
 }
 
 export interface Selection {
@@ -91,7 +90,8 @@ export async function loadSettings(
 
   findings.push(...spec.diagnostics);
   const run = new Run(spec, inputs, { component, env });
-  const { layers, rules, at, sets } = withFromFiles(onlyTarget(run), run, findings);
+  const target = withFromFiles(onlyTarget(run), run, findings);
+  const { layers, rules, at, sets } = target;
   const last = layerOfFlags(sets);
   // The flags come after the rules, and so are a rule for every workload.
   const intent = last
@@ -101,5 +101,6 @@ export async function loadSettings(
         at,
       }
     : { layers, rules, at };
-  return { intent, kinds: run.kinds };
+  const { kinds, crds, runTimePods }: Knowledge = run.seenBy(target);
+  return { intent, kinds, crds, runTimePods };
 }

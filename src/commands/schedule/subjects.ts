@@ -12,6 +12,7 @@ import { malformedWorkload } from '../../plan/plan.js';
 import type { Pod, Subject } from '../../plan/schedule/matrix.js';
 import { mayMakePods, workloadsOf } from '../../repo/documents.js';
 import { loadManifests, type Manifests } from '../../repo/manifests.js';
+import { findRunTimePods } from '../../repo/run-time-pods.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream, startOfContent } from '../../yaml/stream.js';
 import { runJobs, type Finished } from '../jobs.js';
@@ -76,9 +77,10 @@ export async function plannedSubjects(run: Run): Promise<Subjects> {
   return { subjects: finished.flatMap(subjectsOfJob), findings };
 }
 
-async function pipedManifests({ kinds }: Run): Promise<Omit<Manifests, 'files'>> {
-  const findings: Diagnostic[] = [];
-  const documents = [...splitStream(await readStdin(), STDIN)]
+async function pipedManifests({ kinds }: Run): Promise<Omit<Manifests, 'files' | 'learned'>> {
+  const raws = [...splitStream(await readStdin(), STDIN)];
+  const { findings } = findRunTimePods(raws, { kinds }, { isHurried: true });
+  const documents = raws
     .filter((document) => mayMakePods(document, kinds))
     .map((document) => ({ value: loadDocument(document), at: startOfContent(document) }));
   const workloads = documents.flatMap(({ value, at }) => workloadsOf(value, kinds, findings, at));
@@ -99,7 +101,7 @@ async function pipedManifests({ kinds }: Run): Promise<Omit<Manifests, 'files'>>
 /** The workloads of `--manifests`, as they stand. */
 export async function manifestSubjects(patterns: readonly string[], run: Run): Promise<Subjects> {
   const files = patterns.filter((pattern) => pattern !== '-').map((pattern) => ({ path: resolve(pattern) }));
-  const fromFiles = async (): Promise<Omit<Manifests, 'files'>> => loadManifests(files, run);
+  const fromFiles = async (): Promise<Omit<Manifests, 'files' | 'learned'>> => loadManifests(files, run);
   const read = await allOrFail([fromFiles(), ...(patterns.includes('-') ? [pipedManifests(run)] : [])]);
   const workloads = read.flatMap((each) => each.workloads);
   rejectMalformed(workloads);

@@ -10,6 +10,7 @@ import {
 } from '../../kube/node-selection.js';
 import { getAt } from '../../kube/path.js';
 import type { Pool } from '../../kube/pool.js';
+import { bothRequired } from '../../kube/selectors.js';
 import { formatTaint, tolerates, type Labels, type Toleration } from '../../kube/toleration.js';
 import { describe, type Slot } from '../../kube/workload.js';
 import { printFlow } from '../../yaml/print.js';
@@ -42,7 +43,9 @@ export function obstacle(slot: Slot, selector: Labels, labels: Labels, counts: C
       keys: failing.map(({ key }) => key),
     };
   }
-  const terms = affinityTerms(slot.requiredAffinity).map((term) => term.find(fails));
+  const terms = affinityTerms(bothRequired(slot.requiredAffinity, slot.selection)).map((term) =>
+    term.find(fails),
+  );
   if (terms.length === 0 || !terms.every((term) => term !== undefined)) return undefined;
   return { text: `its own required node affinity (${terms.map(formatRequirement).join(', or ')})`, keys: [] };
 }

@@ -1,5 +1,4 @@
 import { join, parse } from 'node:path';
-import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { isWithin, physicalPath, showPath, wayFrom } from '../../io/paths.js';
@@ -14,6 +13,7 @@ import type { Graph } from '../../repo/graph.js';
 import { sourcePathOf, type Job } from '../../repo/job.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
+import { findRunTimePods } from '../../repo/run-time-pods.js';
 import { asStamped } from '../../repo/trail.js';
 import { treeOf } from '../../repo/tree.js';
 import {
@@ -24,6 +24,7 @@ import {
   wrongArrangement,
 } from '../../repo/wiring.js';
 import type { FileReference } from '../../spec/model.js';
+import { splitStream } from '../../yaml/stream.js';
 import type { Objects } from '../objects.js';
 
 function checkArrangement(job: Job, source: FileReference, graph: Graph): void {
@@ -64,8 +65,9 @@ export async function read(job: Job): Promise<Objects> {
   const tree = treeOf(run, 'output');
   checkArrangement(job, source, tree.graph(source));
   const base = await buildSource(source, tree);
+  const { learned, findings: notes } = findRunTimePods(splitStream(base.text(), source.path), run);
+  run.learn(learned);
   const resources = workloadResources(base, run.kinds);
-  const notes: Diagnostic[] = [];
   const workloads = resources.flatMap(({ object }) => workloadsOf(object, run.kinds, notes));
   findings.push(...notes.map((note) => ({ ...note, at: source.at })));
 

@@ -63,9 +63,11 @@ export async function read(job: Job): Promise<Objects> {
     files,
     workloads,
     findings: notes,
-  } = run.once(['manifests', source.paths.map(({ path }) => path), isEdited], () =>
+    learned,
+  } = run.once(['manifests', source.paths.map(({ path }) => path), isEdited, target.runTimePods], () =>
     loadManifests(source.paths, run, isEdited ? withdraw : undefined),
   );
+  run.learn(learned);
   findings.push(...notes);
   if (!isEdited) checkNames(workloads);
   const own = (): Set<string> =>

@@ -1,0 +1,78 @@
+import type { PodRow } from './kinds.js';
+import { EVERY, formatPath, getAt, isData, listAt, textAt, type Data, type Pattern } from './path.js';
+import { saysOff } from './pod-places.js';
+import { isTolerationList } from './toleration.js';
+
+// What an object shows of pods by itself, with no row and no schema to go by.
+
+/** A place that may take a pod's tolerations. */
+export interface Sign {
+  shows: 'a tolerations list' | 'a pod spec';
+  pod: PodRow;
+  /** What stands around it leaves no doubt that it does. */
+  isSure: boolean;
+}
+
+/** Visits each value that the object's author set, but for parts that are switched off. */
+function visit(value: unknown, path: Pattern, see: (value: unknown, path: Pattern) => void): void {
+  if (saysOff(value)) return;
+  see(value, path);
+  if (Array.isArray(value)) for (const item of value) visit(item, [...path, EVERY], see);
+  if (!isData(value)) return;
+  for (const [key, child] of Object.entries(value))
+    if (path.length > 0 || (key !== 'status' && key !== 'metadata')) visit(child, [...path, key], see);
+}
+
+/** In a policy, a name is a pattern such as `*`. */
+const isContainer = (item: unknown): boolean => /^[a-z0-9][a-z0-9-]*$/.test(textAt(item, 'name') ?? '');
+
+function signAt(part: Data, path: Pattern): Sign | undefined {
+  const containers = listAt(part, 'containers');
+  const hasContainers = containers.length > 0 && containers.every(isContainer);
+  const hasList = isTolerationList(part.tolerations);
+  // Elsewhere, `containers` is often a list of sidecars or overrides, in a part that takes no tolerations.
+  const isPodSpec = hasContainers && path.length > 1 && /^(?:pod)?spec$/i.test(String(path.at(-1)));
+  if (!hasList && !isPodSpec && !(hasContainers && containers.some((each) => textAt(each, 'image'))))
+    return undefined;
+  const at = (key: string): string => formatPath([...path, key]);
+  const pod: PodRow = { tolerations: at('tolerations'), ...(path.length > 0 && { when: formatPath(path) }) };
+  const { nodeSelector, affinity } = part;
+  if (
+    isPodSpec ||
+    (isData(nodeSelector) && Object.values(nodeSelector).every((each) => typeof each === 'string'))
+  )
+    pod.nodeSelector = at('nodeSelector');
+  if (isPodSpec || getAt(affinity, ['nodeAffinity'])) pod.affinity = at('affinity');
+  if (/daemon.?set/i.test(formatPath(path))) pod.daemon = true;
+  const isPlaced = hasContainers || ['nodeSelector', 'affinity', 'nodeAffinity'].some((key) => key in part);
+  return {
+    shows: hasList ? 'a tolerations list' : 'a pod spec',
+    pod,
+    isSure: isPodSpec || (hasList && isPlaced),
+  };
+}
+
+export function signsIn(object: Data): Sign[] {
+  const signs: Sign[] = [];
+  visit(object, [], (value, path) => {
+    const sign = isData(value) && signAt(value, path);
+    if (sign) signs.push(sign);
+  });
+  return signs;
+}
+
+const CONTAINERS = /(?:^|[\s{,"'])containers["']?:\s*[-[{#]/;
+const IMAGE = /\bimage["']?:/;
+const POD_KIND = /\bkind["']?: *["']?Pod\b/;
+
+const holdsPod = (text: string): boolean =>
+  (CONTAINERS.test(text) && IMAGE.test(text)) || (POD_KIND.test(text) && /\bspec["']?:/.test(text));
+
+/** The paths of the strings that hold a pod spec, as YAML, as JSON or as a template of either. */
+export function podTextsIn(object: Data): string[] {
+  const paths = new Set<string>();
+  visit(object, [], (value, path) => {
+    if (typeof value === 'string' && holdsPod(value)) paths.add(formatPath(path));
+  });
+  return [...paths];
+}

@@ -1,0 +1,136 @@
+import { notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { listed } from '../diagnostics/format.js';
+import { readWorkload } from '../fields/workloads.js';
+import { isBuiltInGroup, type KindRow, type KindTable } from '../kube/kinds.js';
+import { textAt } from '../kube/path.js';
+import { podTextsIn } from '../kube/pod-signs.js';
+import { isPodless } from '../kube/podless.js';
+import { letsCreatePods } from '../kube/roles.js';
+import { describe, identityOf } from '../kube/workload.js';
+import type { Target } from '../spec/model.js';
+import { printFlow } from '../yaml/print.js';
+import type { RawDocument } from '../yaml/stream.js';
+import { CRD, isRole, mayHoldPodText, sightingsIn, type Sighting } from './sightings.js';
+import { appraise, noteAppraisal, rowsFrom, Schemas } from './unknown-kinds.js';
+
+/** What is known of kinds before a source is read. */
+export interface Knowledge extends Partial<Pick<Target, 'runTimePods'>> {
+  kinds: KindTable;
+  /** The documents of the spec's `crds`. */
+  crds?: readonly RawDocument[];
+}
+
+export interface RunTimeFindings {
+  /** With `runTimePods: set`, the unknown kinds that are now to be read as workloads. */
+  learned: KindRow[];
+  /** The signs of pods that are not reached. */
+  findings: Diagnostic[];
+}
+
+/** The fix for pods that only an admission policy can reach. */
+export const admissionAdvice = (namespace?: string): string =>
+  `to place them on admission, add a component with their namespaces and labels: pods: ${printFlow({ namespaces: [namespace ?? 'NAMESPACE'], labels: {} })}`;
+
+const isCrd = ({ kind }: Sighting): boolean => kind === CRD;
+
+const nameOf = (sighting: Sighting): string => describe(identityOf(sighting.object()));
+
+const namespaceOf = (sightings: readonly Sighting[]): string | undefined =>
+  sightings.map((each) => textAt(each.object(), 'metadata', 'namespace')).find(Boolean);
+
+function notePodText(sighting: Sighting, isWorkload: boolean, namespace?: string): Diagnostic[] {
+  const paths = mayHoldPodText(sighting.text, isWorkload) ? podTextsIn(sighting.object()) : [];
+  if (paths.length === 0) return [];
+  const message = `${nameOf(sighting)} holds a pod spec as text, at ${listed(paths, 3)}. Text is left alone, so pods made from it are not reached`;
+  const fix = `write the tolerations into that text, or ${admissionAdvice(namespaceOf([sighting]) ?? namespace)}`;
+  return [warning('pod-in-text', message, fix, sighting.at)];
+}
+
+function noteBlank(blank: readonly Sighting[], namespace?: string): Diagnostic[] {
+  if (!blank[0]) return [];
+  const names = listed([...new Set(blank.map(({ group, kind }) => `${kind} (${group})`))], 12);
+  const message = `nothing is known of these kinds, so any pods that they make are not reached: ${names}`;
+  const fix = `if one makes pods, list its CRD under "crds" or its paths under "kinds", or ${admissionAdvice(namespace)}`;
+  return [notice('kinds-not-known', message, fix, blank[0].at)];
+}
+
+/** The kind of a CRD, if it makes pods. One that the table has is told from the text, which may be a megabyte. */
+function podMakerOf(crd: Sighting, schemas: Schemas, kinds: KindTable): KindRow | undefined {
+  if (!/tolerations"?:/i.test(crd.text)) return undefined;
+  const [group = '', kind = ''] = [/^ {2}group: (\S+)/m, /^ {4}kind: (\w+)/m].map(
+    (line) => line.exec(crd.text)?.[1],
+  );
+  const rows = [kinds.get(kind)?.get(group) ?? schemas.in(crd)].flat();
+  return rows.find(({ pods }) => pods.length > 0);
+}
+
+/** The kinds that an operator brings along, whose resources come from elsewhere. */
+function noteDefined(
+  sightings: readonly Sighting[],
+  schemas: Schemas,
+  kinds: KindTable,
+  namespace?: string,
+): Diagnostic[] {
+  const idle = sightings.filter(isCrd).flatMap((crd) => {
+    const { group, kind } = podMakerOf(crd, schemas, kinds) ?? {};
+    const isUsed = sightings.some((each) => each.kind === kind && each.group === group);
+    return kind === undefined || isUsed ? [] : { kind, at: crd.at };
+  });
+  if (!idle[0]) return [];
+  const names = listed([...new Set(idle.map(({ kind }) => kind))], 8);
+  const message = `the source defines kinds that make pods, and has no resource of them, so those pods are not reached here: ${names}`;
+  const fix = `give such resources a component of their own, or ${admissionAdvice(namespace)}`;
+  return [notice('kinds-defined', message, fix, idle[0].at)];
+}
+
+function noteRoles(sightings: readonly Sighting[], namespace?: string): Diagnostic[] {
+  const roles = sightings.filter(
+    ({ kind, text, object }) => isRole(kind) && /create|\*|admin|edit/.test(text) && letsCreatePods(object()),
+  );
+  if (!roles[0]) return [];
+  const message = `a program may create pods or workloads through ${listed(roles.map(nameOf), 3)}. Those are in no manifest, and are not reached`;
+  return [notice('may-create-pods', message, admissionAdvice(namespaceOf(roles) ?? namespace), roles[0].at)];
+}
+
+interface Options {
+  /** Of the release, for objects that name none. */
+  namespace?: string;
+  /** Parse a CRD only for a resource of its kind, since CRDs are most of the bytes of a stream. */
+  isHurried?: boolean;
+}
+
+/** Looks through all the documents of a source for pods that its workloads do not show. */
+export function findRunTimePods(
+  documents: Iterable<RawDocument>,
+  { kinds, crds: given = [], runTimePods }: Knowledge,
+  { namespace, isHurried }: Options = {},
+): RunTimeFindings {
+  const sightings = sightingsIn(documents, kinds);
+  const schemas = new Schemas([...sightingsIn(given, kinds), ...sightings].filter(isCrd));
+  const rowOf = ({ group, kind }: Sighting): KindRow | undefined => kinds.get(kind)?.get(group);
+  const suspects = sightings.filter((each) => {
+    const row = rowOf(each);
+    return row ? !row.source : !isCrd(each) && !isPodless(each.group, each.kind);
+  });
+  const custom = suspects.filter(({ group }) => !isBuiltInGroup(group));
+  const appraisals = new Map(
+    custom.filter((each) => !rowOf(each)).map((each) => [each, appraise(each, schemas)]),
+  );
+  const learned = runTimePods === 'set' ? rowsFrom(appraisals) : [];
+  const learnedOf = ({ group, kind }: Sighting): KindRow | undefined =>
+    learned.find((row) => row.group === group && row.kind === kind);
+
+  const findings = [
+    ...[...appraisals].flatMap(([each, appraisal]) =>
+      appraisal ? noteAppraisal(each, appraisal, learnedOf(each)) : [],
+    ),
+    ...suspects.flatMap((each) => notePodText(each, Boolean(rowOf(each)), namespace)),
+    ...(isHurried ? [] : noteDefined(sightings, schemas, kinds, namespace)),
+  ];
+  const roles = learned.length + findings.length > 0 ? [] : noteRoles(sightings, namespace);
+  const isOperand = (each: Sighting): boolean =>
+    Boolean(rowOf(each) && readWorkload(each.object(), [], kinds));
+  const blank = [...appraisals].flatMap(([each, appraisal]) => (appraisal || learnedOf(each) ? [] : each));
+  findings.push(...noteBlank(blank, namespace), ...(roles.length > 0 && custom.some(isOperand) ? [] : roles));
+  return { learned, findings };
+}

@@ -1,0 +1,134 @@
+import { notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { listed } from '../diagnostics/format.js';
+import { readCrd, type KindSchema } from '../kube/crd.js';
+import { isSamePod, type KindRow, type PodRow } from '../kube/kinds.js';
+import { remembered } from '../kube/memo.js';
+import { textAt, type Data } from '../kube/path.js';
+import { isSwitchedOff, placesIn } from '../kube/pod-places.js';
+import { signsIn } from '../kube/pod-signs.js';
+import { describe, identityOf } from '../kube/workload.js';
+import { printFlow } from '../yaml/print.js';
+import type { Sighting } from './sightings.js';
+
+/** What a resource of a kind that is not in the table shows of its pods, with the help of its CRD. */
+export interface Appraisal {
+  /** Completes the resource's name. */
+  shows: string;
+  /** The places that are sure to take a pod's tolerations, whether or not this resource has those parts. */
+  sure: PodRow[];
+  /** Those that only may. */
+  unsure: PodRow[];
+}
+
+/** The schemas of some CRDs, each parsed when it is first asked for. */
+export class Schemas {
+  private readonly read = new Map<Sighting, KindSchema[]>();
+  private readonly byKind = new Map<string, KindSchema[]>();
+
+  constructor(private readonly crds: readonly Sighting[]) {}
+
+  in(crd: Sighting): KindSchema[] {
+    return remembered(this.read, crd, () => readCrd(crd.object()));
+  }
+
+  /** The versions of a kind. */
+  of({ group, kind }: Sighting): KindSchema[] {
+    return remembered(this.byKind, `${group}/${kind}`, () =>
+      this.crds
+        .filter(({ text }) => text.includes(kind) && text.includes(group))
+        .flatMap((crd) => this.in(crd))
+        .filter((schema) => schema.group === group && schema.kind === kind),
+    );
+  }
+}
+
+const liesIn = (path: string, part: string): boolean =>
+  part === '' || path.startsWith(`${part}.`) || path.startsWith(`${part}[`);
+
+/** Undefined where there is nothing to go by. With no places, the CRD shows that the resource takes no tolerations. */
+export function appraise(sighting: Sighting, schemas: Schemas): Appraisal | undefined {
+  const versions = schemas.of(sighting);
+  const mayShow = /tolerations|containers/.test(sighting.text);
+  if (versions.length === 0 && !mayShow) return undefined;
+  const object = sighting.object();
+  const schema = versions.find(({ version }) => textAt(object, 'apiVersion')?.endsWith(`/${version}`));
+  const { pods = [], doubtful = [], open = [''], version } = schema ?? {};
+  const signs = signsIn(object).filter(
+    ({ pod }) =>
+      open.some((part) => liesIn(pod.tolerations, part)) &&
+      !pods.some(({ tolerations }) => tolerations === pod.tolerations),
+  );
+  const sure = [
+    ...pods.map((pod) => ({ ...pod, version })),
+    ...signs.filter(({ isSure }) => isSure).map(({ pod }) => pod),
+  ];
+  const unsure = [
+    ...doubtful.map((tolerations) => ({ tolerations, when: tolerations.replace(/\.\w+$/, '') })),
+    ...signs.filter(({ isSure }) => !isSure).map(({ pod }) => pod),
+  ];
+  if (sure.length + unsure.length === 0 && open.some((part) => part === '' || part === 'spec'))
+    return undefined;
+  const shows = signs[0] ? `holds ${signs[0].shows}` : 'takes tolerations, as its CRD shows';
+  return { shows, sure, unsure };
+}
+
+/** What one resource shows for sure holds for all of its kind. */
+export function rowsFrom(appraisals: ReadonlyMap<Sighting, Appraisal | undefined>): KindRow[] {
+  const rows = new Map<string, KindRow>();
+  for (const [{ group, kind }, appraisal] of appraisals) {
+    for (const pod of appraisal?.sure ?? []) {
+      const { pods } = remembered(rows, `${group}/${kind}`, () => ({
+        group,
+        kind,
+        pods: [],
+        mayHaveNone: true,
+      }));
+      const twin = pods.find((each) => isSamePod(each, pod));
+      if (twin) Object.assign(twin, pod);
+      else pods.push({ ...pod });
+    }
+  }
+  return [...rows.values()];
+}
+
+const pathsOf = (pods: readonly PodRow[]): string[] => [
+  ...new Set(pods.map(({ tolerations }) => tolerations)),
+];
+
+const presentIn = (object: Data, pods: readonly PodRow[]): PodRow[] =>
+  placesIn(object, pods).flatMap((place) => (isSwitchedOff(object, place) ? [] : place.row));
+
+/** Names what is left alone of a resource: all of it, or where its kind is `learned`, the other places. */
+export function noteAppraisal(
+  sighting: Sighting,
+  { shows, sure, unsure }: Appraisal,
+  learned: KindRow | undefined,
+): Diagnostic[] {
+  const { group, kind, at } = sighting;
+  const object = sighting.object();
+  const who = describe(identityOf(object));
+  const entry = (paths: string[]): string =>
+    `add to the spec:\nkinds:\n  - ${printFlow({ group, kind, paths })}`;
+  const provable = pathsOf(presentIn(object, learned?.pods ?? sure));
+  const others = pathsOf(presentIn(object, unsure)).filter((path) => !provable.includes(path));
+  const isPartlySet = learned && provable.length > 0;
+  const findings: Diagnostic[] = [];
+  if (isPartlySet && others.length > 0) {
+    const message = `${who} may also take tolerations at ${listed(others, 5)}, but nothing shows that they are for pods, so they are left alone`;
+    findings.push(warning('unknown-kind', message, `if they are, ${entry([...provable, ...others])}`, at));
+  } else if (!isPartlySet && provable.length + others.length > 0) {
+    const message = `${who} ${shows}, but its kind is unknown, so it is left alone`;
+    const fix = `if it makes pods, ${others.length > 0 ? '' : 'write "runTimePods: set", or '}${entry([...provable, ...others])}`;
+    findings.push(warning('unknown-kind', message, fix, at));
+  }
+  const absent = sure.filter(
+    (pod) => pod.version && !pod.when?.includes('[*]') && placesIn(object, [pod]).length === 0,
+  );
+  if (absent[0] && (learned || findings.length === 0)) {
+    const parts = listed([...new Set(absent.map(({ when }) => String(when)))], 5);
+    const message = `${who} has no ${parts}, where its CRD takes tolerations. No such part is added, since that may switch a feature on`;
+    const fix = 'if the operator makes those pods all the same, add the part to the resource';
+    findings.push(notice('part-absent', message, fix, at));
+  }
+  return findings;
+}
