@@ -56,8 +56,8 @@ async function checkUpToDate(
 
 async function verifyJob(planned: Planned, job: Job, layout: Layout): Promise<VerifiedWorkload[]> {
   const { target, folder, findings } = job;
-  const unchecked = (status: VerifiedWorkload['status'], detail: string): VerifiedWorkload[] =>
-    planned.plans.map(({ workload }) => ({ ...reported(target, workload), status, details: [detail] }));
+  const unchecked = (status: VerifiedWorkload['status'], ...details: string[]): VerifiedWorkload[] =>
+    planned.plans.map(({ workload }) => ({ ...reported(target, workload), status, details }));
   const { mainFile } = formOf(target);
   if (mainFile && kindOf(join(folder, mainFile)) === undefined) {
     findings.push(
@@ -74,7 +74,8 @@ async function verifyJob(planned: Planned, job: Job, layout: Layout): Promise<Ve
     details: [`no pod can be seen behind the value ${formatPath(path)}`],
   }));
   const seen = comparisons?.map((comparison) => judge(job, comparison));
-  return [...(seen ?? unchecked('not checked', 'its manifest is not at hand')), ...unseen];
+  const reasons = planned.standIns?.unchecked ?? ['its manifest is not at hand'];
+  return [...(seen ?? unchecked('not checked', ...reasons)), ...unseen];
 }
 
 /** Renders the written files with the real helm and kustomize, and names each pod that differs from the plan. */

@@ -1,8 +1,9 @@
 import type { Assignment } from '../kube/values.js';
+import type { Admission } from './admission.js';
 import type { Files, Layout } from './layout.js';
 import type { Patch } from './patches.js';
 
-export type FormName = 'overlay' | 'component' | 'values' | 'in-place';
+export type FormName = 'overlay' | 'component' | 'values' | 'in-place' | 'policy' | 'kyverno';
 
 /** The folder, inside a component's own, for the patches that follow a render. */
 export const POST_RENDER = 'post-render';
@@ -29,6 +30,7 @@ export interface Changes {
   base(): string | readonly { path: string; text: string }[];
   values(): Assignment[];
   edits(): DocumentEdit[];
+  admission(): Admission;
   /** Patches for a Component in `POST_RENDER`, where one is needed. */
   postRender?: Patch[];
 }

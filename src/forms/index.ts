@@ -1,11 +1,13 @@
 import { COMPONENT, componentFiles } from './component.js';
 import { POST_RENDER, type Changes, type Form, type FormName, type Output } from './form.js';
 import { IN_PLACE } from './in-place.js';
+import { KYVERNO } from './kyverno.js';
 import type { Layout } from './layout.js';
 import { OVERLAY } from './overlay.js';
+import { POLICY } from './policy.js';
 import { VALUES } from './values.js';
 
-export const FORMS: readonly Form[] = [OVERLAY, COMPONENT, VALUES, IN_PLACE];
+export const FORMS: readonly Form[] = [OVERLAY, COMPONENT, VALUES, IN_PLACE, POLICY, KYVERNO];
 
 export const formOf = ({ emit }: { emit: FormName }): Form => FORMS.find(({ name }) => name === emit) as Form;
 

@@ -20,6 +20,8 @@ export const VARIABLES = {
   'values.yaml': ['values'],
   'overlay.yaml': ['resources', 'patches'],
   'component.yaml': ['patches'],
+  'policy.yaml': ['apiVersion', 'kind', 'metadata', 'spec'],
+  'policy-kustomization.yaml': ['resources', 'configurations'],
 } as const;
 
 function yamlHelper(value: unknown, { hash }: { hash: { indent?: number } }): string {
@@ -39,7 +41,9 @@ function faultOf(text: string, name: string, context: Record<string, unknown>): 
   }
   const [found] = documents;
   if (documents.length !== 1 || !isData(found)) return 'its result is not one YAML mapping';
-  const lost = isValues ? lostValue(context.values, found) : lostList(context, found);
+  const lost = isValues
+    ? lostValue(context.values, found)
+    : ('spec' in context ? lostValue : lostList)(context, found);
   return lost && `its result does not hold the planned ${formatPath(lost)}`;
 }
 
@@ -87,6 +91,11 @@ export class Layout {
   copy(name: string, original: string, text: string): [string, string] {
     this.originals.set(name, original);
     return [name, this.header() + text];
+  }
+
+  /** A file that has no template. */
+  plain(value: object): string {
+    return this.header() + printYaml(value);
   }
 
   render(name: keyof typeof VARIABLES, context: Record<string, unknown>): string {

@@ -42,6 +42,8 @@ export interface Planned {
   blind?: BlindPlan[];
   /** The workloads were not read from anywhere, so nothing can be proved of them. */
   assumed?: true;
+  /** They stand in for pods that are yet to be made, and can be scheduled. `unchecked` is what `verify` cannot see. */
+  standIns?: { unchecked: string[] };
   /** Makes the output in memory, and proves it where the source's tool is at hand. */
   emit(layout: Layout): Promise<Emitted>;
   /**

@@ -9,6 +9,7 @@ import { KUBESPRAY } from './kubespray/index.js';
 import { KUSTOMIZE } from './kustomize/index.js';
 import { MANIFESTS } from './manifests/index.js';
 import { planObjects } from './objects.js';
+import { PODS } from './pods/index.js';
 import type { Source } from './source.js';
 
 /** In the order in which `init` asks them. Charts come last: only those that no release deploys are left. */
@@ -20,6 +21,7 @@ export const SOURCES: readonly Source[] = [
   KUSTOMIZE,
   MANIFESTS,
   KUBESPRAY,
+  PODS,
   HELM,
 ];
 
@@ -39,6 +41,7 @@ export async function planSource(job: Job): Promise<Planned> {
   const { run, target } = job;
   const source = SOURCES.find(({ name }) => name === target.source.type) as Source;
   const yielded = await (await run.once(['reader', source.name], source.reader)).read(job);
+  if ('plans' in yielded) return yielded;
   if ('workloads' in yielded) return planObjects(job, yielded);
   return (await run.once(['charts'], () => import('../charts/pipeline.js'))).planReleaseSource(job, yielded);
 }

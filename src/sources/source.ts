@@ -1,5 +1,5 @@
 import type { ReleaseSource } from '../charts/source.js';
-import type { Job } from '../repo/job.js';
+import type { Job, Planned } from '../repo/job.js';
 import type { Candidate } from '../repo/scan/candidate.js';
 import type { FolderNamer, Survey } from '../repo/scan/survey.js';
 import type { SourceKind } from '../spec/model.js';
@@ -17,6 +17,7 @@ export interface Source extends SourceKind {
   releaseKinds?: Record<string, string[]>;
   /** It has no key in a spec. */
   isImplied?: true;
-  reader(): Promise<{ read(job: Job): Promise<Objects | ReleaseSource> }>;
+  /** A source that has neither objects nor a release makes its own plan. */
+  reader(): Promise<{ read(job: Job): Promise<Objects | ReleaseSource | Planned> }>;
   finder?(): Promise<Finder>;
 }

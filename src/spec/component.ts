@@ -68,9 +68,10 @@ function readSource(
   kinds: readonly SourceKind[],
 ): SourceKey | undefined {
   const given = kinds.filter(({ name }) => name !== 'helm' && getAt(typed, [name]));
-  const sources = given.map(({ name: type }): SourceKey => {
+  const sources = given.map(({ name: type, readKey }): SourceKey => {
     const key = getAt(typed, [type]) as TypedSource;
     if (!isData(key)) return { type, paths: cursor.in(type).items(key, (file, item) => item.file(file)) };
+    if (readKey) return { type, paths: [], settings: readKey(key, cursor.in(type)) };
     const { path, ...rest } = key;
     return { type, paths: path === undefined ? [] : [cursor.in(type, 'path').file(path)], ...rest };
   });

@@ -6,6 +6,7 @@ import type { Pool } from '../kube/pool.js';
 import type { Labels, Toleration } from '../kube/toleration.js';
 import type { Spelling } from '../kube/values.js';
 import type { Workload } from '../kube/workload.js';
+import type { Cursor } from './cursor.js';
 
 /** An absolute path, and the place where the user typed it. */
 export interface FileReference {
@@ -100,6 +101,8 @@ export interface SourceKind {
   forms: readonly [FormName, ...FormName[]];
   /** It has a chart, of which a `helm` key may say more. */
   hasChart?: true;
+  /** Reads its key, where that names no file. The result is the `settings` of its `SourceKey`. */
+  readKey?(typed: Data, cursor: Cursor): unknown;
 }
 
 /** The source key of one component. */
@@ -113,6 +116,7 @@ export interface SourceKey {
   environment?: string;
   /** Workloads that are known without reading anything. */
   workloads?: Workload[];
+  settings?: unknown;
 }
 
 /** Whether a setting for pods that are made at run time is only named, or set where that can be proved. */

@@ -39,7 +39,7 @@ async function freePorts(amount) {
 }
 
 /** A real etcd, API server, scheduler and controller manager on loopback. There is no kubelet. */
-export async function startControlPlane() {
+export async function startControlPlane(apiServerFlags = []) {
   const [etcdPort, peerPort, port] = await freePorts(3);
   const token = randomUUID();
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
@@ -118,6 +118,7 @@ export async function startControlPlane() {
     `--service-account-issuer=https://${HOST}`,
     '--service-cluster-ip-range=10.0.0.0/24',
     '--disable-admission-plugins=ServiceAccount,TaintNodesByCondition',
+    ...apiServerFlags,
   ]);
   const answers = (path) =>
     succeed('GET', path).then(
@@ -139,6 +140,8 @@ export async function startControlPlane() {
     until,
     create: (path, object) => succeed('POST', path, object),
     patch: (path, changes) => succeed('PATCH', path, changes),
+    /** The object as admission leaves it. It is not stored. */
+    admit: (path, object) => succeed('POST', `${path}?dryRun=All`, object),
     list: async (path) => (await succeed('GET', path)).items,
     kubectl: (args, input) => home.exec(tools.kubectl, [kubeconfig, '--cache-dir=cache', ...args], { input }),
     /** Whether the API server would store this object. */

@@ -59,7 +59,7 @@ function subjectsOfJob({ job: { run, target }, planned }: Finished<unknown>): Su
     environment,
     workload,
     at: workload.at ?? target.at,
-    pods: (planned.assumed ? [] : slots).map((plan) =>
+    pods: (planned.assumed && !planned.standIns ? [] : slots).map((plan) =>
       podOf(workload, plan.slot, (field) => planOf(plan, field).wanted, poolsDiffer ? environment : null),
     ),
   }));

@@ -27,6 +27,8 @@ export interface Entry {
 /** What the layers make of one list. */
 export interface MergedList {
   entries: Entry[];
+  /** What the layers add, in order and with repeats. With `mustStay`, no wider entry will do in its place. */
+  asked: { entry: Entry; mustStay: boolean }[];
   /** Entries of the workload that `mode: replace`, `remove` or a timed twin took out. */
   removed: Toleration[];
   /** Entries of ours that were left out because the workload has a wider one. A pod may have them. */
@@ -110,14 +112,17 @@ export function mergeList(
   const isOvertaken = (entry: Toleration): boolean =>
     isTimed(entry) &&
     timed.some(({ toleration }) => matchesAllOf(toleration, entry) && !covers(toleration, entry));
-  for (const entry of added.map(lastTwin)) {
+  const asked = added.map(lastTwin).map((entry) => ({
+    entry,
+    // One that was removed and added back stays, or a second run would take it out.
+    mustStay: hadKeys.has(identityKey(entry.toleration)) || isOvertaken(entry.toleration),
+  }));
+  for (const { entry, mustStay } of asked) {
     const { toleration, needed = toleration } = entry;
     const key = identityKey(toleration);
     const matching = entries.filter((each) => matchesAllOf(each.toleration, toleration));
     const deciding = isTimed(toleration) ? matching.slice(0, 1) : entries;
     if (deciding.some((each) => identityKey(each.toleration) === key)) continue;
-    // One that was removed and added back stays, or a second run would take it out.
-    const mustStay = hadKeys.has(key) || isOvertaken(toleration);
     if (!mustStay && deciding.some((each) => isKept(each) && covers(each.toleration, needed))) {
       covered.push(toleration);
     } else {
@@ -127,5 +132,5 @@ export function mergeList(
   const wanted = entries.map(({ toleration }) => toleration);
   const removed = without(had, wanted);
   const changed = removed.length > 0 || wanted.length !== had.length || !evictsAlike(wanted, had);
-  return { entries, removed, covered, removals, changed };
+  return { entries, asked, removed, covered, removals, changed };
 }

@@ -1,0 +1,48 @@
+import { badInput } from '../diagnostics/failure.js';
+import { policySpec, type PodChoice } from './admission.js';
+import type { Form } from './form.js';
+
+const GROUP = 'admissionregistration.k8s.io';
+const KIND = 'MutatingAdmissionPolicy';
+const BETA_FROM = 34;
+const STABLE_FROM = 36;
+
+function apiVersionFor({ kubeVersion }: PodChoice): string {
+  const { minor = STABLE_FROM, at } = kubeVersion ?? {};
+  if (minor >= BETA_FROM) return `${GROUP}/${minor >= STABLE_FROM ? 'v1' : 'v1beta1'}`;
+  const message = `"emit: policy" needs Kubernetes 1.${BETA_FROM} or later, and this cluster has 1.${minor}`;
+  throw badInput('cluster-too-old', message, 'use "emit: kyverno"', at);
+}
+
+/** A MutatingAdmissionPolicy and its binding, which the API server runs by itself. */
+export const POLICY: Form = {
+  name: 'policy',
+  mainFile: 'kustomization.yaml',
+  write(changes, layout) {
+    const admission = changes.admission();
+    const { name } = admission;
+    const file = (kind: string, spec: object): string =>
+      layout.render('policy.yaml', { apiVersion: apiVersionFor(admission), kind, metadata: { name }, spec });
+    const files = new Map([
+      ['policy.yaml', file(KIND, policySpec(admission))],
+      ['binding.yaml', file(`${KIND}Binding`, { policyName: name })],
+    ]);
+    const kustomization = layout.render('policy-kustomization.yaml', {
+      resources: [...files.keys()],
+      configurations: ['names.yaml'],
+    });
+    // Without this, a namePrefix above would rename the policy, and leave its binding with none.
+    const nameReference = [
+      {
+        group: GROUP,
+        kind: KIND,
+        fieldSpecs: [{ group: GROUP, kind: `${KIND}Binding`, path: 'spec/policyName' }],
+      },
+    ];
+    return {
+      files: files
+        .set('kustomization.yaml', kustomization)
+        .set('names.yaml', layout.plain({ nameReference })),
+    };
+  },
+};

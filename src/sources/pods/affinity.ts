@@ -1,0 +1,39 @@
+import { LISTS } from '../../fields/affinity/rules.js';
+import { getAt, listAt } from '../../kube/path.js';
+import { add, creating, joined, literal, pointer, specAt, unless } from './cel.js';
+
+// This is fields/affinity/terms.ts for an affinity that only the cluster will see.
+
+const REQUIRED = ['affinity', ...LISTS.required];
+const PREFERRED = ['affinity', ...LISTS.preferred];
+
+const OWN = 'term.?matchExpressions.orValue([])';
+const IS_IMPLIED = `${OWN}.exists(own,
+      own.key == r.key && own.operator == "In" && own.values.all(value, value in r.values))`;
+
+/** Patches that add required terms. A node need meet only one term, so each of ours goes into each of the pod's. */
+export function keepingOn(terms: readonly unknown[]): string {
+  const alternatives = terms.map((term) => listAt(term, 'matchExpressions'));
+  // An empty term matches no node, and would match some with ours in it.
+  const isSettled = `size(${OWN}) == 0 ||\n    ${literal(alternatives)}.exists(way, way.all(r, ${IS_IMPLIED}))`;
+  const narrowed = alternatives.map((requirements, index) => {
+    const term = `dyn({"matchExpressions": ${OWN} +\n    ${literal(requirements)}.filter(r, !${IS_IMPLIED})})`;
+    return index === 0
+      ? `variables.terms.map(term, ${isSettled} ? term :\n    ${term})`
+      : `variables.terms.map(term, !(${isSettled}),\n    ${term})`;
+  });
+  const value = `size(variables.terms) == 0 ? ${literal(terms)} :\n  ${narrowed.join(' +\n  ')}`;
+  return joined(...creating(REQUIRED.slice(0, -1), '{}'), `[${add(pointer(...REQUIRED), value)}]`);
+}
+
+/** Patches that add each preference that the pod has at no weight yet. */
+export const preferring = (entries: readonly unknown[]): string =>
+  joined(
+    ...creating(PREFERRED, '[]'),
+    ...entries.map((entry) =>
+      unless(
+        `${specAt(PREFERRED, '[]')}.exists(own,\n  own.preference == ${literal(getAt(entry, ['preference']))})`,
+        add(pointer(...PREFERRED, '-'), literal(entry)),
+      ),
+    ),
+  );

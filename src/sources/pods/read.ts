@@ -1,0 +1,71 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { badInput } from '../../diagnostics/failure.js';
+import { shellLine } from '../../diagnostics/format.js';
+import { workloadsIn } from '../../fields/workloads.js';
+import type { PodChoice } from '../../forms/admission.js';
+import { writeForm } from '../../forms/index.js';
+import { showPath, wayFrom } from '../../io/paths.js';
+import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
+import { planWorkloads, type Job, type Planned } from '../../repo/job.js';
+import type { Target } from '../../spec/model.js';
+import { printFlow } from '../../yaml/print.js';
+import { programFor } from './program.js';
+
+/** Kyverno puts a policy's name in labels. */
+const MAX_NAME = 63;
+
+const UNCHECKED = [
+  'whether the cluster has the policy and runs it',
+  'pods that were made before it, which it does not change',
+  "each pod's own placement, and what other admission steps do to it",
+];
+
+/** A policy is in no namespace, and environments may share a cluster, so no two targets may share a name. */
+function policyName({ component, environment }: Target): string {
+  const parts = [`tolerate-${component}`, ...(environment === null ? [] : [environment])];
+  const name = parts.join('.');
+  if (name.length <= MAX_NAME && parts.every((part) => /^[a-z0-9-]*[a-z0-9]$/.test(part))) return name;
+  const digest = createHash('sha256').update(parts.join('/')).digest('hex').slice(0, 8);
+  return `${name
+    .toLowerCase()
+    .replace(/[._]/g, '-')
+    .slice(0, MAX_NAME - digest.length - 1)}-${digest}`;
+}
+
+function wiringOf({ target: { via }, folder }: Job): string {
+  if (!via) return shellLine(['kubectl', 'apply', '-k', showPath(folder)]);
+  return `add to ${showPath(join(via.path, 'kustomization.yaml'))}: resources: ${printFlow([wayFrom(via.path, folder)])}`;
+}
+
+/** Plans one pod for each namespace. It has no placement of its own, and stands in for all that are made there. */
+export async function read(job: Job): Promise<Planned> {
+  const { run, target } = job;
+  const [rule] = target.rules;
+  if (rule) {
+    const fix = 'make a "pods" component for each rule, and choose its pods by "namespaces" and "labels"';
+    throw badInput('policy-cannot-honour', 'a policy cannot honour workload rules', fix, rule.at);
+  }
+  const choice = target.source.settings as PodChoice;
+  const pods = choice.namespaces.map((namespace) => ({
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { name: '*', namespace, labels: choice.labels },
+    spec: {},
+  }));
+  const plans = planWorkloads(job, workloadsIn(pods, run.kinds));
+  const { skipped, slots } = plans[0] as WorkloadPlan;
+  const layers = skipped ? [] : target.layers;
+  const program = programFor({ layers, plan: slots[0] as SlotPlan }, job.findings);
+  const admission = { name: policyName(target), ...choice, ...program };
+  return {
+    plans,
+    assumed: true,
+    standIns: { unchecked: UNCHECKED },
+    emit: async (layout) => ({
+      ...writeForm(target, { admission: () => admission }, layout),
+      wiring: wiringOf(job),
+    }),
+    render: async () => undefined,
+  };
+}

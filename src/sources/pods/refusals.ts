@@ -1,0 +1,66 @@
+import { error, warning, type Diagnostic, type Position } from '../../diagnostics/diagnostic.js';
+import { FIELDS } from '../../fields/index.js';
+import { labelsIn } from '../../fields/node-selector/settings.js';
+import type { Entry } from '../../fields/tolerations/merge.js';
+import { admittedTolerations } from '../../kube/admission.js';
+import { formatToleration, isTimed, matchesAllOf } from '../../kube/toleration.js';
+import { tolerationProblems } from '../../kube/validation.js';
+import { planOf } from '../../plan/changes.js';
+import type { Layer } from '../../spec/model.js';
+import type { Wish } from './mutator.js';
+
+const refusal = (cause: string, what: string, at?: Position): Diagnostic =>
+  error(
+    'policy-cannot-honour',
+    `${cause}, so it cannot honour ${what}`,
+    'move that to the components that need it, which have another source than "pods"',
+    at,
+  );
+
+function removals(layers: readonly Layer[]): Diagnostic[] {
+  const cause = 'a policy only adds';
+  const nulls = labelsIn(layers).filter(({ value }) => value === null);
+  return [
+    ...layers.flatMap(({ name, replace, remove: [first] = [] }) => [
+      ...(replace ? [refusal(cause, `"mode: replace" in ${name}`)] : []),
+      ...(first ? [refusal(cause, `"remove" in ${name}`, first.at)] : []),
+    ]),
+    ...nulls.map(({ key, at }) => refusal(cause, `"${key}: null" under "nodeSelector"`, at)),
+  ];
+}
+
+function otherFields({ plan, layers }: Wish, known: readonly string[]): Diagnostic[] {
+  return FIELDS.filter(({ name }) => !known.includes(name)).flatMap((field) => {
+    const layer = layers.find(({ settings }) => settings?.[field.name] !== undefined);
+    if (!layer && !planOf(plan, field).changed) return [];
+    const keys = field.keys.map((key) => `"${key}"`).join(' or ');
+    return refusal(`a policy cannot set a pod's ${field.name}`, `${keys} in ${layer?.name ?? 'the spec'}`);
+  });
+}
+
+/** No failure policy saves a pod that is invalid once it has been patched. */
+const denials = ({ toleration, at }: Entry): Diagnostic[] =>
+  tolerationProblems(toleration).map(({ message: cause }) => {
+    const message = `${formatToleration(toleration)} could make the API server deny every pod: ${cause}`;
+    const fix = 'write a plain key and value with Equal or Exists, or move the entry to the other components';
+    return error('policy-could-deny', message, fix, at);
+  });
+
+function behindDefaults({ toleration, at }: Entry): Diagnostic[] {
+  const isForEver = toleration.effect === 'NoExecute' && !isTimed(toleration);
+  if (!isForEver || !admittedTolerations([], {}).some((each) => matchesAllOf(toleration, each))) return [];
+  const message = `the API server's own entries for a node that is not ready or unreachable come before ${formatToleration(toleration)}, and evict the pod after 300s`;
+  const fix = 'tolerate each of those two taints with a long tolerationSeconds, which replaces that limit';
+  return [warning('timed-entry-first', message, fix, at)];
+}
+
+/** What a policy that sets only the `known` fields cannot do as the layers ask. */
+export function refusalsOf(wish: Wish, known: readonly string[]): Diagnostic[] {
+  const { entries } = wish.plan.fields.tolerations;
+  return [
+    ...removals(wish.layers),
+    ...otherFields(wish, known),
+    ...entries.flatMap(denials),
+    ...entries.flatMap(behindDefaults),
+  ];
+}
