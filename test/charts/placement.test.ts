@@ -30,7 +30,10 @@ async function generated({ pods, values, mine = {}, app = { runOn: ['a', 'b'] } 
   const p = enter({
     ...chart('chart', { values, templates }),
     'mine.yaml': mine,
-    'tolerate.yaml': { pools, components: { app: { helm: { chart: 'chart', values: 'mine.yaml' }, ...app } } },
+    'tolerate.yaml': {
+      pools,
+      components: { app: { helm: { chart: 'chart', values: 'mine.yaml' }, ...app } },
+    },
   });
   const { findings } = await generate();
   const files = ['mine.yaml', 'generated/app/values.yaml'].flatMap((file) => ['-f', file]);
@@ -47,7 +50,9 @@ describe.skipIf(lacksTools)("a chart's affinity", () => {
   it('keeps the default rules without repeating those that Helm merges', async () => {
     const values = { affinity: { ...affinity(SSD).affinity, ...spread('web') } };
     const result = await generated({ pods: { web: PASSED }, values });
-    const terms = affinity({ matchExpressions: [...SSD.matchExpressions, ...A_OR_B.matchExpressions] }).affinity;
+    const terms = affinity({
+      matchExpressions: [...SSD.matchExpressions, ...A_OR_B.matchExpressions],
+    }).affinity;
     expect([result.affinity.web, result.values.affinity]).toEqual([{ ...terms, ...spread('web') }, terms]);
   });
 
@@ -92,16 +97,27 @@ describe.skipIf(lacksTools)("a chart's nodeSelector", () => {
   it.each([
     ["the chart's key", { values: { nodeSelector: { pool: 'old', os: 'linux' } }, app }, { os: 'linux' }],
     ["the user's only key", { mine: OLD, app }, {}],
-    ['a key for its new value', { values: LINUX, mine: OLD, app: { ...app, runOn: 'a' } }, { os: 'linux', pool: 'a' }],
+    [
+      'a key for its new value',
+      { values: LINUX, mine: OLD, app: { ...app, runOn: 'a' } },
+      { os: 'linux', pool: 'a' },
+    ],
   ])('loses %s', async (_, given, selector) => {
     const { nodeSelector, said } = await generated({ pods: { web: SELECTED }, ...given });
     expect([nodeSelector.web, said]).toEqual([selector, []]);
   });
 
   it('is not given a null that Helm would leave in the pod', async () => {
-    const { nodeSelector, said } = await generated({ pods: { web: SELECTED }, values: LINUX, mine: OLD, app });
+    const { nodeSelector, said } = await generated({
+      pods: { web: SELECTED },
+      values: LINUX,
+      mine: OLD,
+      app,
+    });
     expect(nodeSelector.web).toEqual({ os: 'linux', pool: 'old' });
-    expect(said[0]).toContain('gets its tolerations and affinity, but values cannot give it the nodeSelector');
+    expect(said[0]).toContain(
+      'gets its tolerations and affinity, but values cannot give it the nodeSelector',
+    );
   });
 
   it('is named where only tolerations arrive', async () => {

@@ -47,7 +47,9 @@ describe('runOn with several pools', () => {
 
   it('changes nothing the second time', () => {
     const some = fc.subarray(
-      [{ tier: 'web' }, { tier: 'db' }, { cores: '2' }, { tier: 'db', cores: '16' }].map((labels) => ({ labels })),
+      [{ tier: 'web' }, { tier: 'db' }, { cores: '2' }, { tier: 'db', cores: '16' }].map((labels) => ({
+        labels,
+      })),
       { minLength: 2 },
     );
     const property = fc.property(podSpec, some, ({ affinity: own = {} }, chosen) => {
@@ -75,7 +77,9 @@ describe('runOn with several pools', () => {
     const kind = { group: 'example.com', kind: 'Widget', paths: ['spec.tolerations'] };
     const on = (row) => explainApp([widget], { runOn: ['a', 'b'] }, { pools, kinds: [row] });
     expect(codesOf(await on(kind))).toEqual(['cannot-pin']);
-    expect((await on({ ...kind, affinities: ['spec.affinity'] })).workloads[0]).toMatchObject(affinity(A_OR_B));
+    expect((await on({ ...kind, affinities: ['spec.affinity'] })).workloads[0]).toMatchObject(
+      affinity(A_OR_B),
+    );
   });
 });
 
@@ -128,7 +132,9 @@ describe.skipIf(!tools.kustomize)('verify', () => {
     p.write(spec({ runOn: ['a', 'b'], via: 'deploy' }));
     await generate();
     expect(byName(p.build('generated/app'), 'affinity').web).toMatchObject(SPREAD);
-    expect(await failures()).toMatch(/lost its required node affinity[^]*lost its required pod anti-affinity/);
+    expect(await failures()).toMatch(
+      /lost its required node affinity[^]*lost its required pod anti-affinity/,
+    );
   });
 });
 
@@ -141,7 +147,9 @@ describe('without a chart', () => {
 
   it("leaves out an affinity that could switch off the chart's own", async () => {
     expect(await run({})).toEqual([expect.arrayContaining(['cannot-pin']), undefined]);
-    expect((await explain()).findings.at(-1).message).toContain("may switch off the chart's own anti-affinity");
+    expect((await explain()).findings.at(-1).message).toContain(
+      "may switch off the chart's own anti-affinity",
+    );
   });
 
   it('adds to one that the values set', async () => {

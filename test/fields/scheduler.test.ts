@@ -39,7 +39,11 @@ const request = fc.record(
 /** The pod as it was, but for the keys that the spec takes out, and allowed on the pools. */
 function unpinned(spec, { nodeSelector = {} }) {
   const kept = Object.entries(spec.nodeSelector ?? {}).filter(([key]) => !(key in nodeSelector));
-  return { ...spec, nodeSelector: Object.fromEntries(kept), tolerations: [...spec.tolerations, exists(TAINT.key)] };
+  return {
+    ...spec,
+    nodeSelector: Object.fromEntries(kept),
+    tolerations: [...spec.tolerations, exists(TAINT.key)],
+  };
 }
 
 const isIn = (names) => (node) =>
@@ -62,7 +66,9 @@ async function nodesThatFit(pods) {
   await cluster.until('the scheduler', async () =>
     (await cluster.list(`${PODS}?fieldSelector=spec.nodeName=`)).every(isDecided),
   );
-  const bound = new Set((await cluster.list(PODS)).flatMap(({ metadata, spec }) => (spec.nodeName ? metadata.name : [])));
+  const bound = new Set(
+    (await cluster.list(PODS)).flatMap(({ metadata, spec }) => (spec.nodeName ? metadata.name : [])),
+  );
   return (name) => nodes.filter(({ metadata }) => bound.has(`${name}-${metadata.name}`));
 }
 
@@ -79,20 +85,29 @@ it.skipIf(!hasControlPlane || !tools.kustomize)(
       'tolerate.yaml': {
         pools,
         components: {
-          app: { manifests: 'pods.yaml', workloads: some.map(({ name, asked }) => ({ match: { name }, ...asked })) },
+          app: {
+            manifests: 'pods.yaml',
+            workloads: some.map(({ name, asked }) => ({ match: { name }, ...asked })),
+          },
         },
       },
     });
     const p = enter(filesFor(cases));
     const { diagnostics = [] } = await explain().catch((failure) => failure);
     const refusals = diagnostics.filter(({ code }) => code === 'pool-clash');
-    p.write(filesFor(cases.filter(({ name }) => !refusals.some(({ message }) => message.startsWith(`Pod ${name} `)))));
+    p.write(
+      filesFor(
+        cases.filter(({ name }) => !refusals.some(({ message }) => message.startsWith(`Pod ${name} `))),
+      ),
+    );
     await generate();
 
     const before = cases.map(({ name, spec, asked }) => pod(`was-${name}`, unpinned(spec, asked)));
     const fitting = await nodesThatFit([...p.build('generated/app'), ...before]);
     const namesOf = (some) => some.map(({ metadata }) => metadata.name).join();
-    const expected = cases.map(({ name, asked }) => namesOf(fitting(`was-${name}`).filter(isIn(asked.runOn))));
+    const expected = cases.map(({ name, asked }) =>
+      namesOf(fitting(`was-${name}`).filter(isIn(asked.runOn))),
+    );
     expect(cases.map(({ name }) => namesOf(fitting(name)))).toEqual(expected);
     expect(expected.filter(Boolean).length).toBeGreaterThan(cases.length / 4);
   },

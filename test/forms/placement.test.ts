@@ -8,8 +8,14 @@ import { dedent, objectsOf, tools } from '../support/project.js';
 
 const pools = { a: { labels: { pool: 'a' }, taints: ['a:NoSchedule'] }, b: { labels: { rack: 'b' } } };
 const MOVE = { runOn: ['a', 'b'], nodeSelector: { pool: null } };
-const [A, B, SSD] = [expression('pool', 'In', 'a'), expression('rack', 'In', 'b'), expression('disk', 'In', 'ssd')];
-const onSsd = ({ matchExpressions }) => ({ matchExpressions: [...SSD.matchExpressions, ...matchExpressions] });
+const [A, B, SSD] = [
+  expression('pool', 'In', 'a'),
+  expression('rack', 'In', 'b'),
+  expression('disk', 'In', 'ssd'),
+];
+const onSsd = ({ matchExpressions }) => ({
+  matchExpressions: [...SSD.matchExpressions, ...matchExpressions],
+});
 
 const TYPED = dedent(`
   apiVersion: v1
@@ -91,7 +97,9 @@ describe.skipIf(!tools.kustomize)('generate', () => {
     });
     expect((await settle()).outcome).toEqual(SETTLED);
     const ours = affinity(A, B).affinity;
-    expect(byName(emit === 'overlay' ? p.build('generated/app') : objectsOf(p.read('app.yaml')), 'affinity')).toEqual({
+    expect(
+      byName(emit === 'overlay' ? p.build('generated/app') : objectsOf(p.read('app.yaml')), 'affinity'),
+    ).toEqual({
       bare: { ...ours, tolerations: [exists('a')] },
       full: { ...ours, topologyKey: 'zone', tolerations: [exists('own'), exists('a')] },
     });

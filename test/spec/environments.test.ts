@@ -21,7 +21,10 @@ describe('pools and sets of an environment', () => {
 
   it('are what every layer means there', async () => {
     const report = await explainApp([web], { workloads: [{ match: {}, use: 'extra' }] }, top);
-    expect(byEnvironment(report, 'nodeSelector')).toEqual({ dev: { pool: 'infra' }, prod: { group: 'system' } });
+    expect(byEnvironment(report, 'nodeSelector')).toEqual({
+      dev: { pool: 'infra' },
+      prod: { group: 'system' },
+    });
     expect(byEnvironment(report, 'tolerations')).toEqual({
       dev: [exists('infra'), exists('common')],
       prod: [exists('infra'), exists('prod')],
@@ -37,7 +40,9 @@ describe('pools and sets of an environment', () => {
   it('need exist only where the component does', async () => {
     const environments = { dev: {}, prod: { pools: { gpu: { labels: { gpu: 'yes' } } } } };
     const { diagnostics } = await failureOf(explainApp([web], { runOn: 'gpu' }, { environments }));
-    expect(diagnostics.map(({ message }) => message)).toEqual(['there is no pool named "gpu" in environment dev']);
+    expect(diagnostics.map(({ message }) => message)).toEqual([
+      'there is no pool named "gpu" in environment dev',
+    ]);
     const report = await explainApp([web], { runOn: 'gpu', environments: ['prod'] }, { environments });
     expect(byEnvironment(report, 'pool')).toEqual({ prod: 'gpu' });
   });
@@ -65,7 +70,10 @@ it('has a pool control-plane, which schedule shows once the spec names it', asyn
 describe('{environment}', () => {
   const components = {
     app: { manifests: '{environment}/app.yaml', from: '{environment}/list.yaml' },
-    chart: { helm: { paths: 'tolerations', values: '{environment}/values.yaml' }, tolerations: 'x:NoSchedule' },
+    chart: {
+      helm: { paths: 'tolerations', values: '{environment}/values.yaml' },
+      tolerations: 'x:NoSchedule',
+    },
   };
   const paths = { output: 'clusters/{environment}/out', templates: '{environment}/templates', components };
   const filesOf = (name) => ({
@@ -82,7 +90,10 @@ describe('{environment}', () => {
     for (const name of ['dev', 'prod']) {
       const patches = p.read(`clusters/${name}/out/app/kustomization.yaml`);
       expect(patches).toMatch(new RegExp(`# For ${name}[^]*name: ${name}[^]*key: ${name}`));
-      expect(p.yaml(`clusters/${name}/out/chart/values.yaml`).tolerations).toEqual([exists(name), exists('x')]);
+      expect(p.yaml(`clusters/${name}/out/chart/values.yaml`).tolerations).toEqual([
+        exists(name),
+        exists('x'),
+      ]);
     }
     p.write({ 'tolerate.yaml': { ...spec, components: { app: components.app } } });
     await generate();

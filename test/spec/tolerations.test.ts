@@ -4,7 +4,7 @@ import { explain, InputError } from '../../src/index.js';
 import { EVERY, formatPath, parsePattern } from '../../src/kube/path.js';
 import { formatToleration } from '../../src/kube/toleration.js';
 import { tolerationProblems } from '../../src/kube/validation.js';
-import { codesOf } from '../support/library.js';
+import { codesOf, failureOf } from '../support/library.js';
 import { equal, exists } from '../support/objects.js';
 
 const read = (entry) =>
@@ -35,11 +35,15 @@ it.each([
 it.each([
   ['{key: a, operator: Gt, value: 5}', 'feature-gated'],
   ['{key: a, operator: Gt, value: 9223372036854775807}', 'feature-gated'],
-  ['{key: a, operator: Gt, value: 9223372036854775808}', 'invalid-value'],
   ['a=${TIER}:NoSchedule', 'placeholder'],
   ['a=${TIER:=gold}:NoSchedule', 'placeholder'],
 ])('lets %s pass with a warning', async (entry, code) => {
   expect(codesOf(await read(entry))).toContain(code);
+});
+
+it('refuses a number beyond 64 bits', async () => {
+  const failure = await failureOf(read('{key: a, operator: Gt, value: 9223372036854775808}'));
+  expect(codesOf(failure)).toEqual(['invalid-value']);
 });
 
 it('gives any taint string a diagnostic, or the valid toleration that it spells', async () => {
