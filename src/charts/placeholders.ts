@@ -45,6 +45,14 @@ const isToleration = (value: unknown): value is Toleration =>
 
 const escapeRegExp = (text: string): string => text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
 
+/** Equal for two conditions of an affinity term that mean the same. Undefined for anything else. */
+const requirementKey = (value: unknown): string | undefined =>
+  isData(value) && Array.isArray(value.values)
+    ? JSON.stringify([value.key, value.operator, value.values])
+    : undefined;
+
+const POD_RULES = /pod(?:Anti)?Affinity/;
+
 /** The `${VAR}` or `{{name}}` of one release. They are filled to render it, and put back in what is written. */
 export class Placeholders {
   private typedValues: Data = {};
@@ -104,13 +112,29 @@ export class Placeholders {
     }
     if (!isData(value)) return value;
     if (!path && isToleration(value)) return this.entries.get(identityKey(value)) ?? value;
-    return Object.fromEntries(
-      Object.entries(value).map(([key, each]) => [key, this.restore(each, path && [...path, key])]),
+    const requirement = this.entries.get(requirementKey(value) ?? '');
+    return (
+      requirement ??
+      Object.fromEntries(
+        Object.entries(value).map(([key, each]) => [key, this.restore(each, path && [...path, key])]),
+      )
     );
   }
 
   restoreName(name: string): string {
     return this.putBack(name, this.names);
+  }
+
+  /** A chart's built-in pod affinity, which our value may repeat, selects pods by the name of the release. */
+  restoreInPodRules(value: unknown): unknown {
+    // In an affinity that is printed, the rules for nodes come first.
+    if (typeof value === 'string')
+      return value.replace(new RegExp(`^${POD_RULES.source}:[^]*`, 'm'), (rules) => this.restoreName(rules));
+    if (!isData(value)) return value;
+    const named = (rules: unknown): unknown => mapStrings(rules, (text) => this.restoreName(text));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, each]) => [key, POD_RULES.test(key) ? named(each) : each]),
+    );
   }
 
   private putBack(text: string, typed: readonly string[]): string {
@@ -133,7 +157,8 @@ export class Placeholders {
     } else if (Array.isArray(typed)) {
       typed.forEach((item, index) => this.learn(item, getAt(filled, [index]), [...path, index]));
     } else if (isData(typed)) {
-      if (isToleration(filled)) this.entries.set(identityKey(filled), typed);
+      const entry = isToleration(filled) ? identityKey(filled) : requirementKey(filled);
+      if (entry) this.entries.set(entry, typed);
       for (const [key, each] of Object.entries(typed)) this.learn(each, getAt(filled, [key]), [...path, key]);
     }
   }

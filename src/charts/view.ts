@@ -1,5 +1,5 @@
 import { InputError } from '../diagnostics/failure.js';
-import { getAt, type Data } from '../kube/path.js';
+import { getAt, type Data, type Path } from '../kube/path.js';
 import { isInList, listAround, withWholeLists, type Assignment } from '../kube/values.js';
 import type { Deployer } from '../repo/deployers.js';
 import type { Job } from '../repo/job.js';
@@ -75,7 +75,7 @@ export async function openView(
 
 /** Values as they must be written: a list that the home lacks is repeated whole, and placeholders are put back. */
 export function writable(
-  { description }: View,
+  { job, description }: View,
   assignments: readonly Assignment[],
   allValues: Data,
 ): Assignment[] {
@@ -83,11 +83,17 @@ export function writable(
   const present = assignments.some(({ path }) => isInList(path)) ? home.present() : {};
   const isHere = ({ path }: Assignment): boolean =>
     isInList(path) && Array.isArray(getAt(present, listAround(path) ?? []));
+  const restored = (value: unknown, path: Path): unknown => {
+    if (!placeholders) return value;
+    const typed = placeholders.restore(value, path);
+    // Nothing fills in the name of a release in a plain values file.
+    return job.target.emit === 'values' ? typed : placeholders.restoreInPodRules(typed);
+  };
   return [
     ...assignments.filter(isHere),
     ...withWholeLists(
       assignments.filter((each) => !isHere(each)),
       () => allValues,
     ),
-  ].map(({ path, value }) => ({ path, value: placeholders ? placeholders.restore(value, path) : value }));
+  ].map(({ path, value }) => ({ path, value: restored(value, path) }));
 }

@@ -83,6 +83,28 @@ describe.skipIf(lacksTools)("a chart's affinity", () => {
     expect(result.said[0]).toContain('which lost its required node affinity');
   });
 
+  it('keeps the placeholders in what it repeats', async () => {
+    const [name, disk] = ['{{ .Release.Name }}', expression('disk', 'In', '${DISK}')];
+    const release = helmRelease({ releaseName: '${APP}', values: { db: affinity(disk) } });
+    const templates = {
+      web: pod('web', orBuiltIn(spread(name))),
+      db: pod('db', `${TOLERATIONS}\n${from('.Values.db.affinity', 'affinity')}`),
+    };
+    const p = enter({
+      ...chart('charts/shop', { templates }),
+      'release.yaml': release,
+      'tolerate.yaml': {
+        pools: { ...pools, c: { labels: { rack: 'c' } } },
+        vars: { APP: 'till', DISK: 'ssd' },
+        components: { app: { flux: 'release.yaml', emit: 'in-place', runOn: ['a', 'c'] } },
+      },
+    });
+    expect((await settle()).outcome).toEqual(SETTLED);
+    const { values } = p.yaml('release.yaml').spec;
+    expect(values.affinity).toMatchObject(spread('${APP}'));
+    expect(JSON.stringify(values.db).match(/\$\{DISK\}|ssd/g)).toEqual(['${DISK}', '${DISK}']);
+  });
+
   it('is set through a value that takes only the node affinity', async () => {
     const web = `${TOLERATIONS}\naffinity: {nodeAffinity: {{ toJson .Values.nodeAffinity }} }`;
     expect((await generated({ pods: { web }, values: { nodeAffinity: {} } })).affinity.web).toEqual(OURS);
