@@ -40,7 +40,17 @@ function podSpecOf({ kind, spec }) {
   return spec.jobTemplate?.spec.template.spec ?? spec.template?.spec ?? spec.daemonsets ?? spec;
 }
 
-/** A render as its pods' lists, and every other field by its path. */
+const grantsPods = ({ verbs, resources }) =>
+  verbs?.some((verb) => /^(create|\*)$/.test(verb)) &&
+  resources?.some((name) => /^(pods|deployments|statefulsets|daemonsets|jobs|cronjobs)$/.test(name));
+
+/** A role that may create pods or workloads, or a pod spec in a ConfigMap. */
+const showsPodMaking = ({ kind, rules, data }) =>
+  kind === 'ConfigMap'
+    ? Object.values(data ?? {}).some((text) => /^\s*containers:\s*\n\s*- /m.test(text))
+    : /Role$/.test(kind) && Boolean(rules?.some(grantsPods));
+
+/** A render as its pods' lists, the lists of other custom resources, and every other field by its path. */
 export function dissect(text) {
   const objects = loadAll(text, null, { json: true }).filter((object) => object?.kind);
   const pods = objects.flatMap((object) => {
@@ -50,12 +60,15 @@ export function dissect(text) {
     return spec ? [{ kind: object.kind, name: object.metadata.name, tolerations }] : [];
   });
   const fields = new Map();
+  const otherLists = new Map();
   const flatten = (value, path) => {
-    if (typeof value !== 'object' || value === null || value instanceof Date) fields.set(path, String(value));
+    if (path.endsWith('/tolerations') && Array.isArray(value)) otherLists.set(path, value);
+    else if (typeof value !== 'object' || value === null || value instanceof Date)
+      fields.set(path, String(value));
     else for (const [key, child] of Object.entries(value)) flatten(child, `${path}/${key}`);
   };
   objects.forEach((object, index) => flatten(object, `${object.kind}#${index}`));
-  return { pods, fields };
+  return { pods, fields, otherLists, makesPods: objects.some(showsPodMaking) };
 }
 
 const spelled = ({ key, operator, value, effect, tolerationSeconds }) =>
@@ -74,10 +87,16 @@ export const differingFields = (one, other) =>
 export function judge(before, after) {
   const times = (list, entry) => list.filter((each) => spelled(each) === spelled(entry)).length;
   const pods = before.pods.map((pod, index) => ({ ...pod, now: after.pods[index]?.tolerations ?? [] }));
+  const others = [...before.otherLists].map(([path, tolerations]) => ({
+    tolerations,
+    now: after.otherLists.get(path) ?? [],
+  }));
   return {
     uncovered: pods.filter(({ now }) => !now.some(toleratesTaint)),
-    lost: pods.filter(({ tolerations, now }) => tolerations.some((entry) => times(now, entry) === 0)).length,
-    doubled: pods.filter(({ tolerations, now }) =>
+    lost: [...pods, ...others].filter(({ tolerations, now }) =>
+      tolerations.some((entry) => times(now, entry) === 0),
+    ).length,
+    doubled: [...pods, ...others].filter(({ tolerations, now }) =>
       now.some((entry) => times(now, entry) > Math.max(1, times(tolerations, entry))),
     ).length,
   };

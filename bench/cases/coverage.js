@@ -25,6 +25,17 @@ function countingHelm(helm, scratch) {
   };
 }
 
+const OF_RUN_TIME_PODS = /not reached|left alone/;
+
+/** Whether an operator's own resource has our toleration. */
+const setsResource = ({ pods, otherLists }) =>
+  [
+    ...otherLists.values(),
+    ...pods.filter(({ kind }) => /^(Prom|Alert|Cluster)/.test(kind)).map((pod) => pod.tolerations),
+  ]
+    .flat()
+    .some((entry) => entry?.key === WANTED.key);
+
 function measureChart(chart, helm, scratch) {
   const folder = join(scratch, chart.name);
   const generate = tolerate('generate', write(join(folder, 'tolerate.yaml'), specFor([chart])));
@@ -56,6 +67,8 @@ function measureChart(chart, helm, scratch) {
     Lost: ours.lost,
     Doubled: ours.doubled,
     'Other fields': differingFields(before, after).filter((path) => !random.has(path)).length,
+    'Makes pods': Number(before.makesPods),
+    Silent: Number(before.makesPods && !OF_RUN_TIME_PODS.test(cold.stderr) && !setsResource(after)),
     Cold: cold.renders,
     Warm: warm.renders,
     topFailed: top.failed,
@@ -70,7 +83,9 @@ export default function measure({ charts, helm4, scratch }) {
   const cell = (row, column) => (row.topFailed && column === 'Top-level key' ? 'error' : row[column]);
   const total = (column) => {
     const numbers = rows.map((row) => row[column]);
-    return /Cold|Warm/.test(column) ? `median ${median(numbers)}` : numbers.reduce((sum, each) => sum + each);
+    return /Cold|Warm/.test(column)
+      ? `median ${median(numbers)}, most ${Math.max(...numbers)}`
+      : numbers.reduce((sum, each) => sum + each);
   };
   return [
     {

@@ -67,6 +67,7 @@ export async function checkRelease(
     );
     return { comparisons: compare(plans, []) };
   }
+  findings.push(...(await planned.checkSettings(trial.sideEffects)));
   const others = trial.sideEffects.filter(
     ({ kind }) => kind === 'broken' || (kind === 'other' && blind.length === 0),
   );

@@ -1,7 +1,7 @@
 import { notice } from '../diagnostics/diagnostic.js';
 import { badInput } from '../diagnostics/failure.js';
 import { FIELDS } from '../fields/index.js';
-import { mergeList, tolerationsOf } from '../fields/tolerations/merge.js';
+import { mergeList, takesOut, tolerationsOf } from '../fields/tolerations/merge.js';
 import { spell, unspell } from '../fields/tolerations/spelling.js';
 import { formatPath, getAt, type Data } from '../kube/path.js';
 import type { Assignment } from '../kube/values.js';
@@ -35,11 +35,10 @@ export function planDeclared({ target }: Job, paths: readonly DeclaredPath[], va
     throw badInput('bad-values-path', message, fix, at);
   });
   // An empty list would wipe the chart's own, so it is written only where the spec takes entries out.
-  const takesOut = target.layers.some(({ replace, remove }) => replace || remove?.length);
   return {
     blind: planned.map(({ path, list }) => ({ path, list })),
     assignments: planned
-      .filter(({ list }) => takesOut || list.entries.length > 0)
+      .filter(({ list }) => takesOut(target.layers) || list.entries.length > 0)
       .map(({ path, value }) => ({ path, value })),
   };
 }

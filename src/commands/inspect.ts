@@ -1,15 +1,17 @@
 import { resolve } from 'node:path';
 import { versionWarnings } from '../charts/fetch/chart.js';
-import { settingNotice } from '../charts/planning.js';
-import { openProbe } from '../charts/probe/probe.js';
+import { brokenPathNotices } from '../charts/solve/findings.js';
+import { openProbe, type ReleaseProbe } from '../charts/probe/probe.js';
 import { readValuesFile, releaseOf, type Release } from '../charts/release.js';
 import { inspectChart } from '../charts/solve/inspection.js';
-import { notice, warning } from '../diagnostics/diagnostic.js';
-import { listed } from '../diagnostics/format.js';
+import { settingFindings, unexplained } from '../charts/solve/settings/findings.js';
+import { solveWithSettings, type Settled } from '../charts/solve/settings/index.js';
+import { warning } from '../diagnostics/diagnostic.js';
 import { valueIn } from '../fields/field.js';
 import { TOLERATIONS } from '../fields/tolerations/index.js';
 import { formatPath } from '../kube/path.js';
 import { describe } from '../kube/workload.js';
+import { planner } from '../plan/plan.js';
 import { treeOf } from '../repo/tree.js';
 import { Workspace } from '../repo/workspace.js';
 import type { InspectReport } from '../reports/model.js';
@@ -32,6 +34,20 @@ export interface InspectOptions {
   apiVersions?: string[];
 }
 
+/** There is no spec here, so advice is tried with a toleration that stands for the user's. */
+const SAMPLE = { key: 'example.com/sample', operator: 'Equal', value: 'sample', effect: 'NoSchedule' };
+
+async function trySettings(probe: ReleaseProbe): Promise<Settled> {
+  const layers = [{ name: 'a sample', additions: [{ tolerations: [SAMPLE] }] }];
+  return solveWithSettings(probe, probe.workloads.map(planner({ layers, rules: [] }, [])), {
+    layers,
+    declared: [],
+    spelled: [],
+    runTimePods: 'name',
+    mayEnterList: () => false,
+  });
+}
+
 /** Which values path reaches which pod of a chart. */
 export async function inspect({ chart, values = [], ...settings }: InspectOptions): Promise<InspectReport> {
   const workspace = new Workspace(knownKinds());
@@ -40,7 +56,8 @@ export async function inspect({ chart, values = [], ...settings }: InspectOption
     const helm = { ...settings, chart: { name: chart }, values: [] };
     const release = releaseOf(helm, { name: 'release-name', values: stack }, process.cwd()) as Release;
     const probe = await openProbe(release, workspace);
-    const { workloads: reach, settings: found, broken } = await inspectChart(probe);
+    const { workloads: reach, broken } = await inspectChart(probe);
+    const settled = await trySettings(probe);
     const workloads = probe.workloads.map((workload, index) => ({
       ...reported({ component: null, environment: null }, workload),
       hooks: workload.hooks,
@@ -50,7 +67,7 @@ export async function inspect({ chart, values = [], ...settings }: InspectOption
     }));
     const findings = [
       ...versionWarnings(release.chart),
-      ...probe.findings,
+      ...unexplained(probe.findings, settled),
       ...probe.workloads
         .filter((_, index) => reach[index]?.paths.length === 0)
         .map((workload) =>
@@ -60,14 +77,11 @@ export async function inspect({ chart, values = [], ...settings }: InspectOption
             'if it needs more tolerations, "tolerate generate" writes a patch for it',
           ),
         ),
-      ...found.map(settingNotice),
+      ...settingFindings(settled, release.namespace),
+      ...brokenPathNotices(broken),
     ];
-    if (broken.length > 0) {
-      const message = `the chart fails on, or misplaces, a toleration at ${listed(broken)}`;
-      const fix = 'leave these unset: generate does';
-      findings.push(notice('broken-path', message, fix));
-    }
-    return { workloads, settings: found.map(({ path, as }) => ({ path: formatPath(path), as })), findings };
+    const found = settled.verdicts.map(({ setting: { path, as } }) => ({ path: formatPath(path), as }));
+    return { workloads, settings: found, findings };
   } finally {
     workspace.close();
   }

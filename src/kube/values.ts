@@ -1,7 +1,7 @@
 import { formatPath, getAt, withAt, type Data, type Path } from './path.js';
 
-/** How a chart wants a list spelled in its values: as data, or as a string. */
-export type Spelling = 'list' | 'yaml' | 'json' | 'taints';
+/** How a chart wants a list spelled in its values: as data, as a string, or as a list of strings. */
+export type Spelling = 'list' | 'yaml' | 'json' | 'taints' | 'taint-list';
 
 /** One Helm value to set. */
 export interface Assignment {

@@ -46,6 +46,12 @@ function notePodText(sighting: Sighting, isWorkload: boolean, namespace?: string
   return [warning('pod-in-text', message, fix, sighting.at)];
 }
 
+/** The object and field that such a warning is about. */
+export const placeOfPodText = ({ code, message }: Diagnostic): string | undefined =>
+  code === 'pod-in-text'
+    ? message.replace(/ holds a pod spec as text, at (.*)\. Text is .*/s, ' $1')
+    : undefined;
+
 function noteBlank(blank: readonly Sighting[], namespace?: string): Diagnostic[] {
   if (!blank[0]) return [];
   const names = listed([...new Set(blank.map(({ group, kind }) => `${kind} (${group})`))], 12);

@@ -8,7 +8,8 @@ describe.each(helms)('with helm $major', ({ helm }) => {
     const { files, settings, component, flags = [], pods, values, patched = {}, says = '' } = trap;
     const repo = helmProject(files, { helm, settings, component });
     const { status, stderr } = repo.run(['generate']);
-    expect({ status, stderr }).toEqual({ status: 0, stderr: expect.stringContaining(says) });
+    expect({ status, stderr }).toMatchObject({ status: 0 });
+    for (const text of [says].flat()) expect(stderr).toContain(text);
     const render = repo.template(...flags);
     expect(placements(render)).toEqual(pods);
     if (!says.includes('helm.paths')) expect(stderr).not.toContain('reaches no pod');

@@ -6,7 +6,7 @@ const only = (name, layer) => ({ workloads: [{ match: { name }, ...layer }] });
 
 /**
  * One small chart for each way in which real ones hide or lose tolerations. `pods` is what a plain render
- * must show with the generated values, `patched` the pods left to post-render/, and `says` part of stderr.
+ * must show with the generated values, `patched` the pods left to post-render/, and `says` parts of stderr.
  */
 export const traps = {
   'hooks, CronJobs and test Pods, four keys deep': {
@@ -269,6 +269,31 @@ export const traps = {
     pods: { a: [], b: [INFRA] },
     values: { db: { affinity: { tolerations: [INFRA] } }, more: { tolerations: [INFRA] } },
   },
+  'maps that are copied or merged at another level than the pod spec': {
+    files: chart('chart', {
+      values: { db: { instances: 1 }, web: { overlay: {} } },
+      templates: {
+        a: 'apiVersion: postgresql.cnpg.io/v1\nkind: Cluster\nmetadata: {name: a}\nspec:\n  a: 1\n  b: 2\n  c: 3\n  d: 4\n{{ toYaml .Values.db | indent 2 }}\n',
+        '_over.tpl': `{{ define "base" }}${pod('b')}{{ end }}{{ define "over" }}{{ merge (include "base" . | fromYaml) .overlay | toYaml }}{{ end }}`,
+        b: '{{ include "over" .Values.web }}',
+      },
+    }),
+    pods: { a: [], b: [INFRA] },
+    values: {
+      db: { affinity: { tolerations: [INFRA] } },
+      web: { overlay: { spec: { template: { spec: { tolerations: [INFRA] } } } } },
+    },
+  },
+  'a list that would take a map by its indentation': {
+    files: chart('chart', {
+      templates: {
+        a: pod('a', '{{- with .Values.extraVolumes }}\nvolumes:\n{{- toYaml . | nindent 6 }}\n{{- end }}'),
+      },
+    }),
+    pods: { a: [] },
+    values: {},
+    patched: { a: [INFRA] },
+  },
   'a strict schema, a dead path and a pod that is covered already': {
     files: chart('chart', {
       values: { tolerations: [], node: { all: true, tolerations: [] } },
@@ -303,6 +328,12 @@ export const traps = {
     pods: { good: [INFRA], indent: [], depth: [], object: [], twice: [OWN] },
     values: { good: { tolerations: [INFRA] } },
     patched: { indent: [INFRA], depth: [INFRA], object: [INFRA], twice: [OWN, INFRA] },
+    says: [
+      'indent.tolerations fails the render',
+      'depth.tolerations lands at Deployment depth spec.tolerations',
+      "object.tolerations is refused by the chart's schema",
+      'twice.tolerations makes the chart render Deployment twice spec.template.spec.tolerations twice',
+    ],
   },
   'a template that drops the quotes from "true"': {
     files: chart('chart', {

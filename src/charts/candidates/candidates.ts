@@ -1,6 +1,7 @@
 import type { Field } from '../../fields/field.js';
 import { isTolerationShaped, TOLERATIONS } from '../../fields/tolerations/index.js';
 import {
+  dataAt,
   depthPresent,
   formatPath,
   getAt,
@@ -11,9 +12,18 @@ import {
 } from '../../kube/path.js';
 import type { ChartPart } from '../fetch/chart-tree.js';
 import type { Candidate, RenderedWorkload } from '../probe/questions.js';
-import { guessPaths, pathsThroughCopies, POD_PASSTHROUGH, uniquePaths } from './guesses.js';
-import { isUsedAsString, templatesReaching, valuesPaths } from './mentions.js';
+import {
+  guessPaths,
+  isInPodMap,
+  isMisshapen,
+  pathsThroughCopies,
+  pathsThroughLevels,
+  POD_PASSTHROUGH,
+  uniquePaths,
+} from './guesses.js';
+import { isUsedAsString, mergedPaths, templatesReaching, valuesPaths } from './mentions.js';
 import { schemaPaths } from './schema-paths.js';
+import { atTop, ownerOf, usesOf } from './uses.js';
 
 export interface ChartSurvey {
   candidates: Candidate[];
@@ -44,11 +54,6 @@ function pathsInValues(value: unknown, path: Path, field: Field, isUnderName: bo
   return children.flatMap(([key, child]) => pathsInValues(child, [...path, key], field, isNamed));
 }
 
-/** A subchart's `global` is its parent's. */
-function atTop(prefix: Path, path: Path): Path {
-  return path[0] === 'global' ? path : [...prefix, ...path];
-}
-
 /** How a setting that is a string is spelled, going by its name and by the chart's comments on it. */
 function stringSpelling(
   path: Path,
@@ -71,8 +76,7 @@ type Lead = Pick<Candidate, 'path' | 'evidence' | 'templates'> & { wantsString?:
 /** What one chart or subchart says, as paths from the top of the values. */
 function leadsOf(part: ChartPart, parts: readonly ChartPart[], values: Data, field: Field): Lead[] {
   const isName = (key: unknown): boolean => field.probing.names.test(String(key));
-  const prefix = part.isLibrary ? part.prefix.slice(0, -1) : part.prefix;
-  const templates = parts.find((each) => formatPath(each.prefix) === formatPath(prefix))?.source;
+  const { prefix, source: templates } = ownerOf(part, parts);
   const own = getAt(values, prefix);
   const text = [...part.templates.values()].join('\n');
   const subcharts = parts
@@ -92,19 +96,32 @@ function leadsOf(part: ChartPart, parts: readonly ChartPart[], values: Data, fie
   return leads.map((lead) => ({ ...lead, path: atTop(prefix, lead.path) }));
 }
 
-/** Where a workload's template copies a map from the values whole, on the way to the field. */
+/** Where a workload's template copies or merges a map from the values whole, on the way to the field. */
 function leadsThrough(
-  { template, slots }: RenderedWorkload,
+  { template, kind, slots }: RenderedWorkload,
   parts: readonly ChartPart[],
+  values: Data,
+  mergedKeys: readonly string[],
   field: Field,
 ): Lead[] {
   const part = parts.find(({ templates }) => templates.has(template));
   if (!part) return [];
-  return slots
-    .flatMap((slot) =>
-      pathsThroughCopies(part.templates.get(template) ?? '', slot.fields[field.name]?.path ?? []),
-    )
-    .map((path) => ({ path: atTop(part.prefix, path), evidence: 'likely', templates: part.source }));
+  const text = part.templates.get(template) ?? '';
+  const own = dataAt(values, ...part.prefix);
+  const fieldPaths = slots.map((slot) => slot.fields[field.name]?.path ?? []);
+  const guesses = {
+    likely: fieldPaths.flatMap((path) => pathsThroughCopies(text, path)),
+    possible: fieldPaths.flatMap((path) => pathsThroughLevels(text, own, mergedKeys, { kind, field: path })),
+  };
+  return GUESSES.flatMap((evidence) =>
+    guesses[evidence]
+      .filter((path) => !isMisshapen(own, path))
+      .map((path) => ({
+        path: atTop(part.prefix, path),
+        evidence,
+        templates: evidence === 'likely' ? part.source : template,
+      })),
+  );
 }
 
 /** Finds the values paths that may feed a field of these workloads. `values` are the effective ones. */
@@ -120,10 +137,15 @@ export function survey(
       ({ prefix, isLibrary }) =>
         prefix.length > 0 && startsWith(path, isLibrary ? prefix : [...prefix, 'global']),
     );
+  const allTemplates = new Map(parts.flatMap(({ templates }) => [...templates]));
+  const mergedKeys = mergedPaths([...allTemplates.values()].join('\n')).keys;
+  const uses = usesOf(parts, values, field);
   const through = new Map(
     workloads.map((workload) => [
       workload.template,
-      leadsThrough(workload, parts, field).filter(({ path }) => hasRoom(values, path, field)),
+      leadsThrough(workload, parts, values, mergedKeys, field).filter(({ path }) =>
+        hasRoom(values, path, field),
+      ),
     ]),
   );
   const leads = [
@@ -132,6 +154,7 @@ export function survey(
       .map((path): Lead => ({ path, evidence: 'named' })),
     ...[...through.values()].flat(),
     ...parts.flatMap((part) => leadsOf(part, parts, values, field)),
+    ...[...uses.values()].map(({ path, templates }): Lead => ({ path, evidence: 'possible', templates })),
   ];
   const strings = new Set(leads.filter(({ wantsString }) => wantsString).map(({ path }) => formatPath(path)));
 
@@ -154,10 +177,14 @@ export function survey(
       stringSpelling: asString,
       current,
       templates,
+      isLongShot: evidence !== 'named' && !allTemplates.has(templates ?? '') && !isInPodMap(values, path),
+      isList: Array.isArray(present),
+      isSwitchedOff: path.some((_, depth) => getAt(values, [...path.slice(0, depth), 'enabled']) === false),
+      readBy: uses.get(key)?.readBy,
+      switch: uses.get(key)?.switch,
     });
   }
 
-  const allTemplates = new Map(parts.flatMap(({ templates }) => [...templates]));
   const openTemplates = [
     ...templatesReaching(
       allTemplates,

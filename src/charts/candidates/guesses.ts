@@ -1,7 +1,7 @@
 import type { Field } from '../../fields/field.js';
 import { TOLERATIONS } from '../../fields/tolerations/index.js';
-import { formatPath, getAt, isData, type Data, type Path } from '../../kube/path.js';
-import { copiedPaths, pathsNear, relativePaths, scopesOf, valuesPaths } from './mentions.js';
+import { formatPath, getAt, isData, startsWith, type Data, type Path } from '../../kube/path.js';
+import { copiedPaths, mergedPaths, pathsNear, relativePaths, scopesOf, valuesPaths } from './mentions.js';
 
 /** Keys under which a chart takes a piece of a pod spec whole, so that no template names its fields. */
 export const POD_PASSTHROUGH =
@@ -15,6 +15,25 @@ const POD_KEY =
 const OPAQUE_KEY =
   /annotations|labels|resources|env$|env[A-Z]|securityContext|probe|affinity|selector|strategy|image|ports?$|service|ingress|persistence|volume|secret|config(?!\w*pod)|^containers$|tls|rbac|monitor|autoscal|disruption|^pdb$/i;
 
+/** Maps of strings, in which a list can only fail. */
+const STRING_MAP = /(?:annotations|labels|selector)$/i;
+
+/** What Kubernetes takes as a list, though a chart may leave it out of its values, or write it `{}`. */
+const LIST_KEY =
+  /(?:containers|sidecars|volumes|mounts|ports|args|command|env|envs|envFrom|envVars|secrets|aliases|constraints|gates|claims|claimTemplates|rules|hosts|objects|manifests)$/i;
+
+/** Strings, which a chart often leaves null. */
+const NAME_KEY = /(?:name|namespace)(?:Override)?$/i;
+
+/** Whether a guess would put the field inside a map of strings, or a map where the chart takes something else. */
+export const isMisshapen = (values: Data, path: Path): boolean =>
+  path.slice(0, -1).some((step, depth) => {
+    const isEmpty = Object.keys(getAt(values, path, depth + 1) ?? {}).length === 0;
+    return (
+      STRING_MAP.test(String(step)) || (isEmpty && [LIST_KEY, NAME_KEY].some((key) => key.test(String(step))))
+    );
+  });
+
 const MAX_GUESSES = 400;
 
 function childrenOf(value: unknown, path: Path): Path[] {
@@ -25,15 +44,25 @@ function childrenOf(value: unknown, path: Path): Path[] {
 const isOpaque = (path: Path): boolean =>
   OPAQUE_KEY.test(String(path.at(-1) ?? '')) && !POD_PASSTHROUGH.test(`.${path.at(-1)}`);
 
+const isPodLike = (value: unknown): boolean =>
+  isData(value) && Object.keys(value).some((key) => POD_KEY.test(key));
+
+/** Whether a path lies in a map that describes a pod, or under a key that takes part of a pod spec. */
+export const isInPodMap = (values: Data, path: Path): boolean =>
+  isPodLike(getAt(values, path.slice(0, -1))) ||
+  (POD_PASSTHROUGH.test(`.${path.at(-2)}`) &&
+    (isData(getAt(values, path.slice(0, -1))) || isPodLike(getAt(values, path.slice(0, -2)))));
+
 function podLikeMaps(values: Data, path: Path, skip: readonly unknown[]): Path[] {
-  const value = getAt(values, path);
-  const isPodLike = isData(value) && Object.keys(value).some((key) => POD_KEY.test(key));
-  const children = childrenOf(value, path).filter((child) => !skip.includes(child[0]));
+  const children = childrenOf(getAt(values, path), path).filter((child) => !skip.includes(child[0]));
   // A map's own name proves little: a pod may well be called `configServer`. What it holds is weighed too.
   const open = children.filter(
     (child) => !isOpaque(child) || getAt(values, [...child, 'image']) !== undefined,
   );
-  return [...(isPodLike ? [path] : []), ...open.flatMap((child) => podLikeMaps(values, child, skip))];
+  return [
+    ...(isPodLike(getAt(values, path)) ? [path] : []),
+    ...open.flatMap((child) => podLikeMaps(values, child, skip)),
+  ];
 }
 
 export const uniquePaths = (paths: readonly Path[]): Path[] => [
@@ -92,9 +121,10 @@ export function guessPaths(
   const possible = below(
     entered.filter((path) => !isName(path.at(-1)) && !isOpaque(path) && isData(getAt(values, path) ?? {})),
   );
+  const fits = (path: Path): boolean => !isMisshapen(values, path);
   return {
-    likely: uniquePaths(likely).slice(0, MAX_GUESSES),
-    possible: uniquePaths(possible).slice(0, MAX_GUESSES),
+    likely: uniquePaths(likely).filter(fits).slice(0, MAX_GUESSES),
+    possible: uniquePaths(possible).filter(fits).slice(0, MAX_GUESSES),
   };
 }
 
@@ -113,4 +143,44 @@ export function pathsThroughCopies(template: string, field: Path): Path[] {
   const elsewhere =
     field.length > 0 ? copied.filter((path) => !isOpaque(path) && !POD_KEY.test(String(path.at(-1)))) : [];
   return uniquePaths([...underParents, ...elsewhere.map((path) => [...path, ...field.slice(-1)])]);
+}
+
+const MAX_OVERLAY_DEPTH = 3;
+
+/** The maps at or below a path that have one of these names. */
+function mapsNamed(values: Data, path: Path, names: readonly string[], depth = 0): Path[] {
+  if (isOpaque(path) || depth > MAX_OVERLAY_DEPTH) return [];
+  if (names.includes(String(path.at(-1)))) return [path];
+  return childrenOf(getAt(values, path), path).flatMap((child) => mapsNamed(values, child, names, depth + 1));
+}
+
+/** The part of a field's path that lies within a map, where the map's name says what it stands for. */
+function tailWithin(map: Path, kind: string, field: Path): Path | undefined {
+  const names = map.slice(-2).join('.');
+  if (names.toLowerCase().includes(kind.toLowerCase()) && kind !== 'Pod') return field;
+  return /podTemplate/i.test(names) ? field.slice(-2) : undefined;
+}
+
+/**
+ * A map that a template copies or merges whole may stand for any level of the object, so the field may lie at any
+ * tail of its path. `mergedKeys` are the keys that the chart's helpers merge.
+ */
+export function pathsThroughLevels(
+  template: string,
+  values: Data,
+  mergedKeys: readonly string[],
+  { kind, field }: { kind: string; field: Path },
+): Path[] {
+  const mentioned = uniquePaths(valuesPaths(template));
+  const overlays = mentioned.flatMap((path) => mapsNamed(values, path, mergedKeys));
+  const isAtHand = (map: Path): boolean =>
+    mentioned.some((path) => startsWith(map, path) && map.length <= path.length + 1);
+  const whole = [...copiedPaths(template), ...mergedPaths(template).paths].filter(
+    (path) => path.length > 0 && !isOpaque(path) && !POD_KEY.test(String(path.at(-1))),
+  );
+  return uniquePaths([...whole, ...overlays]).flatMap((map) => {
+    const known = tailWithin(map, kind, field);
+    const tails = known ? [known] : isAtHand(map) ? field.map((_, level) => field.slice(level)) : [];
+    return tails.map((tail) => [...map, ...tail]);
+  });
 }

@@ -7,6 +7,8 @@ const INDEXED = /\b(?:index|get|hasKey)\s+\(?[$\w.]*\.Values((?:\.\w+)*)\)?((?:\
 const DUG = /\bdig((?:\s+"[^"]+")+)\s+(?:\([^()]*\)|\S+)\s+\(?[$\w.]*\.Values((?:\.\w+)*)/g;
 const ACTION = /\{\{[\s\S]*?\}\}/g;
 
+export const actionsOf = (text: string): string[] => text.match(ACTION) ?? [];
+
 const fields = (chain = ''): string[] => chain.split('.').filter((key) => key !== '' && key !== 'AsMap');
 const quoted = (words = ''): string[] => [...words.matchAll(/"([^"]+)"/g)].map(([, word]) => word ?? '');
 
@@ -39,7 +41,7 @@ export interface Scopes {
 }
 
 export function scopesOf(text: string): Scopes {
-  const actions = text.match(ACTION) ?? [];
+  const actions = actionsOf(text);
   const pathsIn = (kind: RegExp): Path[] =>
     actions.filter((action) => kind.test(action)).flatMap(valuesPaths);
   return { entered: pathsIn(/\b(?:with|include|template)\b|\$\w+\s*:?=/), ranged: pathsIn(/\brange\b/) };
@@ -56,11 +58,22 @@ export function pathsNear(text: string, key: string): Path[] {
 
 /** The values paths that are printed whole, directly or as the dot of a `with`. */
 export function copiedPaths(text: string): Path[] {
-  const actions: string[] = text.match(ACTION) ?? [];
+  const actions = actionsOf(text);
   const prints = (action = ''): boolean => /\bto(?:Yaml|Json)\b/.test(action);
   return actions
     .filter((action, index) => prints(action) || (/\bwith\b/.test(action) && prints(actions[index + 1])))
     .flatMap(valuesPaths);
+}
+
+/** The paths that are merged over something, and the last keys of those that only a variable or the dot names. */
+export function mergedPaths(text: string): { paths: Path[]; keys: string[] } {
+  const merging = actionsOf(text).filter((action) =>
+    /(?<![.$\w"])(?:merge|mustMerge)(?:Overwrite)?\s/.test(action),
+  );
+  return {
+    paths: merging.flatMap(valuesPaths),
+    keys: merging.flatMap(relativePaths).flatMap((chain) => chain.slice(-1)),
+  };
 }
 
 /** Whether the templates treat a path as a string: by `tpl`, or by printing it with no `toYaml`. */

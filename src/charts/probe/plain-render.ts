@@ -11,6 +11,8 @@ import { diffRenders, type Change, type RenderDiff } from './render-diff.js';
 import { readRender, type Render } from './render.js';
 import { unsteadyHelm } from './renderer.js';
 
+const MAX_SAMPLES = 3;
+
 const placeOf = ({ index, path }: Change): string => `${index} ${formatPath(path)}`;
 
 /** What a render is read with. */
@@ -54,8 +56,9 @@ export class PlainRender {
     return this.documents.flatMap(({ workloads }) => workloads);
   }
 
-  /** Renders it once more, to see more of what is random in it. */
-  sampleAgain(): void {
+  /** Renders it once more, to see more of what is random in it. False once that has been done often enough. */
+  sampleAgain(): boolean {
+    if (this.samples.length === MAX_SAMPLES) return false;
     const sample = this.render().then((result) => {
       if (!result.ok) throw unsteadyHelm(result);
       return diffRenders(this.documents, readRender(result.stdout, this.kinds));
@@ -63,6 +66,7 @@ export class PlainRender {
     // A failure is for the comparison that awaits it, and there may be none.
     sample.catch(() => undefined);
     this.samples.push(sample);
+    return true;
   }
 
   /** With `exact`, or where a name differs, what also differs between plain renders is left out. */

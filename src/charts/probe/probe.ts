@@ -6,7 +6,7 @@ import { cached, digest } from '../../io/cache.js';
 import { messageOf, type Helm } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
 import { rowsOf, type KindRow } from '../../kube/kinds.js';
-import type { Data } from '../../kube/path.js';
+import { dataAt, type Data } from '../../kube/path.js';
 import { isInList, valuesOf, withWholeLists, type Assignment } from '../../kube/values.js';
 import type { Knowledge } from '../../repo/run-time-pods.js';
 import type { Context } from '../../repo/workspace.js';
@@ -21,8 +21,6 @@ import { PlainRender } from './plain-render.js';
 import type { Candidate, ChartProbe, RenderedWorkload, Trial } from './questions.js';
 import { renderRelease } from './renderer.js';
 import { classify } from './side-effects.js';
-
-const SECOND_OPINIONS = 2;
 
 /** A release with our values, or with other changes. */
 export type Rewritten = Partial<Release> & { ours?: ValuesText[] };
@@ -123,6 +121,11 @@ export class ReleaseProbe implements ChartProbe {
     );
   }
 
+  private async valuesKeys(): Promise<string[][]> {
+    const values = await this.values();
+    return (await this.chart.parts()).map(({ prefix }) => Object.keys(dataAt(values, ...prefix)));
+  }
+
   async candidates(field: Field): Promise<Candidate[]> {
     return (await this.survey(field)).candidates;
   }
@@ -177,7 +180,9 @@ export class ReleaseProbe implements ChartProbe {
         ...(install?.workloads ?? []),
         ...(later?.indexes ?? []).map((index) => upgrade?.workloads[index] ?? null),
       ];
-      const effects = [...(install?.changes ?? []), ...(upgrade?.changes ?? [])].map(classify);
+      const changes = [...(install?.changes ?? []), ...(upgrade?.changes ?? [])];
+      const keys = changes.length > 0 ? await this.valuesKeys() : [];
+      const effects = changes.map((change) => classify(change, keys));
       const sideEffects = [...new Map(effects.map((effect) => [effect.place, effect])).values()];
       return { trial: { ok: true, workloads, sideEffects }, texts };
     } catch (problem) {
@@ -190,9 +195,8 @@ export class ReleaseProbe implements ChartProbe {
   async render(rewritten: Rewritten, exact: boolean): Promise<FreshTrial> {
     let result = await this.renderOnce(rewritten, exact);
     // A random field with few values, such as a minute of the hour, can hold still for two renders.
-    for (let tries = 0; exact && tries < SECOND_OPINIONS; tries++) {
-      if (!result.trial.ok || !result.trial.sideEffects.some(({ kind }) => kind === 'other')) break;
-      (await this.plain('install')).sampleAgain();
+    while (exact && result.trial.ok && result.trial.sideEffects.some(({ kind }) => kind === 'other')) {
+      if (!(await this.plain('install')).sampleAgain()) break;
       result = await this.renderOnce(rewritten, exact);
     }
     return result;

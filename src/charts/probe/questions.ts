@@ -1,5 +1,5 @@
 import type { Field, Item } from '../../fields/field.js';
-import type { Path } from '../../kube/path.js';
+import type { Data, Path } from '../../kube/path.js';
 import type { Assignment, Spelling } from '../../kube/values.js';
 import type { Workload } from '../../kube/workload.js';
 
@@ -22,8 +22,20 @@ export interface Candidate {
   stringSpelling: Exclude<Spelling, 'list'>;
   /** What a new value there would push out. */
   current: Item[];
-  /** For a guess: the templates whose pods it could reach start with this. */
+  /** A guess in a map that shows no sign of describing a pod. */
+  isLongShot?: boolean;
+  /** For a guess: the one template whose pods it could reach, or the folder of their chart. */
   templates?: string;
+  /** The values hold a list there. */
+  isList?: boolean;
+  /** The templates that are seen to read it. */
+  readBy?: string[];
+  /** It lies in a part that has `enabled: false`. */
+  isSwitchedOff?: boolean;
+  /** A switch beside it on which a template's use of it depends, turned the other way. */
+  switch?: Assignment;
+  /** It is chosen for a pod before any other path that reaches it. */
+  isPreferred?: boolean;
 }
 
 export const isGuess = ({ evidence }: Candidate): boolean => evidence === 'likely' || evidence === 'possible';
@@ -49,6 +61,16 @@ export interface SideEffect {
   markers: number[];
   /** Those of them that Go printed as `map[...]`: the chart wanted a string. */
   garbled: number[];
+  /** The lists of tolerations that differ there, in any spelling that can be read. */
+  lists: { place: string; had: Item[]; now: Item[] }[];
+  /** A place within it where something other than tolerations comes or goes. */
+  stray?: string;
+  /** Some word that stood there is gone. */
+  dropsText?: true;
+  /** It is a copy of all the values, which any value changes. */
+  isDump?: true;
+  /** A key is rendered twice. `markers` then has all those of the object. */
+  isDoubledKey?: true;
 }
 
 /** The outcome of one render with some values set. */
@@ -71,6 +93,8 @@ export type Trial =
 export interface ChartProbe {
   /** Of the plain render. */
   workloads: RenderedWorkload[];
+  /** The chart's defaults and the user's values, merged. */
+  values(): Promise<Data>;
   candidates(field: Field): Promise<Candidate[]>;
   /** Whether a template has any way to render the field that a guess could find. */
   mayRender(template: string, field: Field): Promise<boolean>;

@@ -14,6 +14,8 @@ export interface Change {
   /** It is a key that the second render has twice. */
   duplicate?: string;
   inWorkload: boolean;
+  /** What `path` leads into. */
+  document: unknown;
 }
 
 export interface RenderDiff {
@@ -70,6 +72,7 @@ function differingPaths(before: unknown, after: unknown, path: Path, slots: read
     return [];
   if ((isEmpty(before) && isEmpty(after)) || isReordered(before, after)) return [];
   const leadsToSlot = slots.some((slot) => startsWith(slot, path));
+  if (String(path.at(-1)).toLowerCase().endsWith('tolerations') && Array.isArray(after)) return [path];
   let keys: (string | number)[];
   if (Array.isArray(before) && Array.isArray(after) && before.length === after.length)
     keys = [...before.keys()];
@@ -86,7 +89,12 @@ function changesIn(before: RenderedDocument, after: RenderedDocument | undefined
   const slots = before.workloads.flatMap(({ within, slots: own }) =>
     own.flatMap(({ fields }) => Object.values(fields).map((held) => [...within, ...(held?.path ?? [])])),
   );
-  const about = { index, object: describe(identityIn(before)), inWorkload: slots.length > 0 };
+  const about = {
+    index,
+    object: describe(identityIn(before)),
+    inWorkload: slots.length > 0,
+    document: before.value,
+  };
   const known = before.duplicates();
   const duplicates = (after?.duplicates() ?? []).filter((key) => !known.includes(key));
   return [
@@ -116,6 +124,7 @@ export function diffRenders(before: Render, after: Render): RenderDiff {
       before: undefined,
       after: document.value,
       inWorkload: false,
+      document: document.value,
     }));
   return {
     workloads: before.flatMap(({ workloads }, index) =>

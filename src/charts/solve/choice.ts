@@ -34,6 +34,7 @@ export function choose(demands: readonly Demand[], hasEcho: (path: Candidate) =>
   const width = (path: Candidate): number => fed.get(path)?.length ?? 0;
   const byPreference = (a: Candidate, b: Candidate): number =>
     Number(b.evidence === 'declared') - Number(a.evidence === 'declared') ||
+    Number(b.isPreferred ?? false) - Number(a.isPreferred ?? false) ||
     Number(hasEcho(a)) - Number(hasEcho(b)) ||
     width(a) - width(b) ||
     // An empty path, such as `extraTolerations`, adds without freezing the chart's defaults.

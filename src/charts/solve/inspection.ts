@@ -1,16 +1,14 @@
 import { TOLERATIONS } from '../../fields/tolerations/index.js';
 import { formatPath } from '../../kube/path.js';
 import type { ChartProbe } from '../probe/questions.js';
-import { ReachFinder, type Reach } from './reach.js';
+import { namedIn, ReachFinder, type Broken, type Reach } from './reach.js';
 import { guessesFor } from './search.js';
-import { settingsIn, type Setting } from './solve.js';
 
 export interface Inspection {
   /** For each workload of the probe. */
   workloads: { paths: string[]; fallbacks: string[] }[];
-  settings: Setting[];
   /** Paths that the chart names, and that fail or misplace their value. */
-  broken: string[];
+  broken: Broken[];
 }
 
 const MAX_FALLBACK_DEPTH = 3;
@@ -26,10 +24,9 @@ export async function inspectChart(probe: ChartProbe): Promise<Inspection> {
     ]);
   const candidates = await probe.candidates(TOLERATIONS);
   const named = candidates.filter(({ evidence }) => evidence === 'named');
-  const first = await finder.find(named);
 
   let pool = named;
-  let paths = pathsOf(first);
+  let paths = pathsOf(await finder.find(named));
   for (const evidence of ['likely', 'possible'] as const) {
     // A pod that shares its path may have one of its own. Remote guesses are only for pods that have none.
     const isEnough = (path: string): boolean =>
@@ -63,7 +60,6 @@ export async function inspectChart(probe: ChartProbe): Promise<Inspection> {
   }
   return {
     workloads: paths.map((own, index) => ({ paths: own, fallbacks: fallbacks[index] ?? [] })),
-    settings: settingsIn(first),
-    broken: [...finder.broken].filter(([, { evidence }]) => evidence === 'named').map(([path]) => path),
+    broken: namedIn(finder.broken),
   };
 }

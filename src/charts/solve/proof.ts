@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { valueIn, type Field, type Item } from '../../fields/field.js';
 import { FIELDS } from '../../fields/index.js';
 import { common, without } from '../../fields/multiset.js';
+import { mergeList } from '../../fields/tolerations/merge.js';
 import type { Assignment } from '../../kube/values.js';
 import { compareField, sameSlot } from '../../prove/compare.js';
-import type { Candidate, RenderedWorkload, Trial } from '../probe/questions.js';
+import type { Candidate, RenderedWorkload, SideEffect, Trial } from '../probe/questions.js';
 import { asTyped } from './as-typed.js';
 import { itemsIn } from './reach.js';
 import { chooseFor, type Draft, type PlannedDemand, type Search } from './search.js';
@@ -63,6 +64,21 @@ const otherFieldHarmed = (
     ),
   );
 
+/** A list outside the pods, such as an operator's, that the values take an entry from, though no pod is to lose it. */
+function listHarmed(
+  effects: readonly SideEffect[],
+  { layers }: Search,
+  { demands }: Draft,
+): string | undefined {
+  const dropped = demands.flatMap(({ had, wanted }) => without(had, wanted));
+  const isRendered = (item: Item): boolean => !JSON.stringify(item).includes('{{');
+  return effects
+    .flatMap(({ lists }) => lists)
+    .find(({ had, now }) =>
+      without(had, [...now, ...dropped, ...mergeList(had, layers).removed]).some(isRendered),
+    )?.place;
+}
+
 /** Why a trial cannot be used, if it cannot. */
 function objection(trial: Trial, search: Search, draft: Draft): string | undefined {
   if (!trial.ok) return 'fails the render with these values';
@@ -70,6 +86,8 @@ function objection(trial: Trial, search: Search, draft: Draft): string | undefin
   if (effect) return `also changes ${effect.place}`;
   const other = otherFieldHarmed(trial.workloads, search);
   if (other) return `also changes the ${other.name} of a pod`;
+  const list = listHarmed(trial.sideEffects, search, draft);
+  if (list) return `takes something from ${list}`;
   const [damage] = damageIn(trial, search, draft);
   if (!damage) return undefined;
   return damage.surplus.length > 0

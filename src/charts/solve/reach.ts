@@ -1,9 +1,17 @@
 import { valueIn, type Field, type Item } from '../../fields/field.js';
+import { remembered } from '../../kube/memo.js';
 import { formatPath, startsWith } from '../../kube/path.js';
 import type { Assignment } from '../../kube/values.js';
 import type { Slot } from '../../kube/workload.js';
 import { sameSlot } from '../../prove/compare.js';
-import { isGuess, MARKER, type Candidate, type ChartProbe, type Trial } from '../probe/questions.js';
+import {
+  isGuess,
+  MARKER,
+  type Candidate,
+  type ChartProbe,
+  type SideEffect,
+  type Trial,
+} from '../probe/questions.js';
 
 /** What one slot shows while every candidate holds a marker. */
 export interface SlotReach {
@@ -13,20 +21,93 @@ export interface SlotReach {
   fixed: Item[];
 }
 
-export interface Reach {
-  slots: Map<Slot, SlotReach>;
-  /** Candidates whose markers show up outside any pod spec. */
-  echoes: Map<Candidate, { place: string; isGarbled: boolean }>;
+/** A list of tolerations outside any pod spec, which a candidate feeds. */
+export interface FedList {
+  place: string;
+  /** What the plain render has there. */
+  had: Item[];
+  /** What it has whatever the candidates hold. */
+  fixed: Item[];
+  /** What the other candidates that feed it hold. */
+  others: Item[];
 }
+
+/** A field outside any pod spec in which a marker shows. */
+export interface Echo {
+  place: string;
+  isGarbled: boolean;
+  isDump: boolean;
+  /** Empty where the marker cannot be read back as a toleration. */
+  lists: FedList[];
+}
+
+export interface Reach {
+  /** Those that render, each in the spelling that does. */
+  candidates: Candidate[];
+  slots: Map<Slot, SlotReach>;
+  echoes: Map<Candidate, Echo[]>;
+}
+
+/** A path that is left out. */
+export interface Broken {
+  candidate: Candidate;
+  /** Reads on from the path. */
+  reason: string;
+}
+
+/** How often a failing batch of guesses is halved, in all, before such a batch is given up whole. */
+const MAX_HALVINGS = 3;
+
+const EVIDENCE: Candidate['evidence'][] = ['declared', 'named', 'likely', 'possible'];
+
+/** The higher, the likelier it is that the chart fails on it. */
+const riskOf = ({ evidence, isLongShot }: Candidate): number =>
+  2 * EVIDENCE.indexOf(evidence) + Number(isLongShot ?? false);
 
 const markerIn = ({ key }: Item): number =>
   String(key).startsWith(MARKER) ? Number(key?.slice(MARKER.length)) : -1;
 
+function echoesOf(index: number, candidates: readonly Candidate[], effects: readonly SideEffect[]): Echo[] {
+  return effects
+    .filter(({ markers }) => markers.includes(index))
+    .map(({ place, garbled, isDump = false, lists }) => ({
+      place,
+      isGarbled: garbled.includes(index),
+      isDump,
+      lists: lists
+        .filter(({ now }) => now.some((item) => markerIn(item) === index))
+        .map((list) => ({
+          place: list.place,
+          had: list.had,
+          fixed: list.now.filter((item) => markerIn(item) === -1),
+          others: list.now.flatMap((item) =>
+            markerIn(item) === index ? [] : (candidates[markerIn(item)]?.current ?? []),
+          ),
+        })),
+    }));
+}
+
+/** What a trial shows to be wrong with the candidate that has this marker. */
+function reasonIn(trial: Trial, marker: number): string {
+  if (!trial.ok) return trial.refused.length > 0 ? "is refused by the chart's schema" : 'fails the render';
+  const wrong = trial.sideEffects.filter(({ kind }) => kind === 'broken');
+  const effect = wrong.find(({ markers }) => markers.includes(marker)) ?? wrong[0];
+  if (!effect) return 'is rendered in a form that a pod cannot take';
+  return effect.isDoubledKey
+    ? `makes the chart render ${effect.place} twice`
+    : `lands at ${effect.place}, which is no part of a pod spec`;
+}
+
 /** Finds which path reaches which slot, with as few renders as the chart's broken paths allow. */
 export class ReachFinder {
   /** Paths that fail the render, or put their value where no pod spec has it. */
-  readonly broken = new Map<string, Candidate>();
+  readonly broken = new Map<string, Broken>();
+  /** Why each path failed in its first spelling, which tells more than a failure in the other. */
+  private readonly reasons = new Map<string, string>();
   private readonly respelled = new Map<string, Candidate>();
+  /** Guesses in a batch that failed, which were not worth the renders to tell apart. */
+  readonly abandoned = new Set<string>();
+  private halvings = 0;
 
   constructor(
     private readonly probe: ChartProbe,
@@ -62,10 +143,11 @@ export class ReachFinder {
   }
 
   /** A candidate that failed gets one more try, in its other spelling. */
-  private respell(candidate: Candidate, worthTrying: boolean): Candidate[] {
+  private respell(candidate: Candidate, worthTrying: boolean, why: string): Candidate[] {
     const key = formatPath(candidate.path);
+    const reason = remembered(this.reasons, key, () => why);
     if (!worthTrying || this.respelled.has(key)) {
-      this.broken.set(key, candidate);
+      this.broken.set(key, { candidate, reason });
       return [];
     }
     const other: Candidate = {
@@ -76,8 +158,31 @@ export class ReachFinder {
     return [other];
   }
 
-  /** Adds to `sound` those of `batch` that render, halving the batch where helm's message names none. */
-  private async admit(sound: Candidate[], batch: Candidate[]): Promise<Candidate[]> {
+  /** The part of a failing batch to try first. Undefined where the batch is not worth more renders. */
+  private saferPart(batch: Candidate[], suspects: readonly Candidate[]): Candidate[] | undefined {
+    const highest = Math.max(...batch.map(riskOf));
+    const parts = [
+      batch.filter((each) => !suspects.includes(each)),
+      batch.filter((each) => riskOf(each) < highest),
+    ];
+    const safer = parts.find(({ length }) => length > 0 && length < batch.length);
+    if (safer) return safer;
+    return batch.every(isGuess) && ++this.halvings > MAX_HALVINGS
+      ? undefined
+      : batch.slice(0, batch.length >> 1);
+  }
+
+  private abandon(sound: Candidate[], guesses: readonly Candidate[]): Candidate[] {
+    for (const { path } of guesses) this.abandoned.add(formatPath(path));
+    return sound;
+  }
+
+  /** Adds to `sound` those of `batch` that render. */
+  private async admit(
+    sound: Candidate[],
+    batch: Candidate[],
+    lacking: readonly Slot[],
+  ): Promise<Candidate[]> {
     if (batch.length === 0) return sound;
     const all = [...sound, ...batch];
     const trial = await this.mark(all);
@@ -87,37 +192,57 @@ export class ReachFinder {
       each.spelling !== 'list' ||
       (!trial.ok && trial.wantsString) ||
       (!isGuess(each) && (trial.ok || trial.refused.length === 0));
-    const isCertain = batch.length === 1 || (!trial.ok && trial.refused.length > 0 && faults.length > 0);
+    const isPinpointed = trial.ok
+      ? !trial.sideEffects.some(({ isDoubledKey }) => isDoubledKey)
+      : trial.refused.length > 0;
+    const isCertain = batch.length === 1 || (isPinpointed && faults.length > 0);
     if (isCertain) {
       const guilty = batch.length === 1 ? batch : faults;
       return this.admit(
         sound,
-        batch.flatMap((each) => (guilty.includes(each) ? this.respell(each, mayWantOther(each)) : each)),
+        batch.flatMap((each) =>
+          guilty.includes(each)
+            ? this.respell(each, mayWantOther(each), reasonIn(trial, all.indexOf(each)))
+            : each,
+        ),
+        lacking,
       );
     }
-    const isSplit = faults.length > 0 && faults.length < batch.length;
-    const first = isSplit
-      ? batch.filter((each) => !faults.includes(each))
-      : batch.slice(0, batch.length >> 1);
-    return this.admit(
-      await this.admit(sound, first),
-      batch.filter((each) => !first.includes(each)),
-    );
+    const first = this.saferPart(batch, faults);
+    if (!first) return this.abandon(sound, batch);
+    const admitted = await this.admit(sound, first, lacking);
+    const rest = batch.filter((each) => !first.includes(each));
+    const { slots } = await this.reachOf(admitted);
+    const hasOwnPath = (slot: Slot): boolean =>
+      Boolean(
+        slots
+          .get(slot)
+          ?.paths.some(
+            (path) => [...slots.values()].filter(({ paths }) => paths.includes(path)).length === 1,
+          ),
+      );
+    const isEnough = lacking.length > 0 && lacking.every(hasOwnPath) && rest.every(isGuess);
+    return isEnough ? this.abandon(admitted, rest) : this.admit(admitted, rest, lacking);
   }
 
-  async find(pool: readonly Candidate[]): Promise<Reach> {
+  /** Where the chart fails on some guesses, they are sifted only until each of `lacking` has a path of its own. */
+  async find(pool: readonly Candidate[], lacking: readonly Slot[] = []): Promise<Reach> {
     const usable = pool
-      .filter(({ path }) => !this.broken.has(formatPath(path)))
+      .filter(({ path }) => !this.broken.has(formatPath(path)) && !this.abandoned.has(formatPath(path)))
       .filter(
         ({ path }, index, all) =>
           !all.slice(0, index).some((other) => startsWith(path, other.path) || startsWith(other.path, path)),
       )
-      .map((each) => this.respelled.get(formatPath(each.path)) ?? each);
-    const candidates = await this.admit([], usable);
+      .map((each) => this.respelled.get(formatPath(each.path)) ?? each)
+      .sort((a, b) => riskOf(a) - riskOf(b));
+    return this.reachOf(await this.admit([], usable, lacking));
+  }
+
+  private async reachOf(candidates: Candidate[]): Promise<Reach> {
     const trial = await this.mark(candidates);
     const { workloads, sideEffects } = trial.ok ? trial : { workloads: [], sideEffects: [] };
 
-    const reach: Reach = { slots: new Map(), echoes: new Map() };
+    const reach: Reach = { candidates, slots: new Map(), echoes: new Map() };
     for (const [index, { slots }] of this.probe.workloads.entries()) {
       for (const slot of slots) {
         const items = itemsIn(sameSlot(workloads[index] ?? undefined, slot) ?? slot, this.field);
@@ -126,12 +251,15 @@ export class ReachFinder {
       }
     }
     for (const [index, candidate] of candidates.entries()) {
-      const effect = sideEffects.find(({ markers }) => markers.includes(index));
-      if (effect)
-        reach.echoes.set(candidate, { place: effect.place, isGarbled: effect.garbled.includes(index) });
+      const echoes = echoesOf(index, candidates, sideEffects);
+      if (echoes.length > 0) reach.echoes.set(candidate, echoes);
     }
     return reach;
   }
 }
 
 export const itemsIn = (slot: Slot, field: Field): Item[] => field.probing.items(valueIn(slot, field));
+
+/** A guess that fails is no fault of the chart's, unless a template does read it. */
+export const namedIn = (broken: ReadonlyMap<string, Broken>): Broken[] =>
+  [...broken.values()].filter(({ candidate }) => !isGuess(candidate) || candidate.readBy);

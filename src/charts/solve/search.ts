@@ -3,6 +3,7 @@ import { without } from '../../fields/multiset.js';
 import { formatPath, type Path } from '../../kube/path.js';
 import { planOf } from '../../plan/changes.js';
 import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
+import type { Layer } from '../../spec/model.js';
 import type { Candidate, ChartProbe, RenderedWorkload } from '../probe/questions.js';
 import { choose, type Choice, type Demand } from './choice.js';
 import { itemsIn, type Reach, type ReachFinder } from './reach.js';
@@ -27,6 +28,8 @@ export interface Search {
   plans: readonly WorkloadPlan[];
   /** The workloads as the values of the earlier fields render them. */
   earlier: readonly (RenderedWorkload | null)[];
+  /** The component's layers, which apply to lists outside its pods. */
+  layers: readonly Layer[];
   /** Whether the list at a path is edited in the user's own file, where their entries must stay as typed. */
   editsList?(path: Path): boolean;
 }
@@ -38,8 +41,15 @@ export const chooseFor = (demands: PlannedDemand[], reach: Reach): Draft => {
   return { reach, demands, values, short: short as PlannedDemand[] };
 };
 
-async function draftFor({ finder, field, plans }: Search, pool: readonly Candidate[]): Promise<Draft> {
-  const reach = await finder.find(pool);
+async function draftFor(
+  { finder, field, plans }: Search,
+  pool: readonly Candidate[],
+  short: readonly PlannedDemand[],
+): Promise<Draft> {
+  const reach = await finder.find(
+    pool,
+    short.map(({ plan }) => plan.slot),
+  );
   const demands = plans.flatMap(({ slots }, index) =>
     slots.map((plan): PlannedDemand => {
       const { paths = [], fixed = [] } = reach.slots.get(plan.slot) ?? {};
@@ -73,7 +83,9 @@ export async function guessesFor(
     if (await probe.mayRender(template, field)) templates.push(template);
   }
   return candidates.filter((each) =>
-    templates.some((template) => template.startsWith(`${each.templates}templates/`)),
+    templates.some(
+      (template) => template === each.templates || template.startsWith(`${each.templates}templates/`),
+    ),
   );
 }
 
@@ -90,7 +102,7 @@ export async function search(
     candidates.filter((each) => each.evidence === evidence);
   let pool = withEvidence('declared');
   const consider = async (other: Candidate[], best?: Draft): Promise<Draft> => {
-    const draft = await draftFor(context, other);
+    const draft = await draftFor(context, other, best?.short ?? []);
     drafts.push(draft);
     return best && best.short.length <= draft.short.length ? best : draft;
   };
@@ -103,9 +115,7 @@ export async function search(
       evidence === 'named'
         ? withEvidence(evidence)
         : await guessesFor(probe, field, withEvidence(evidence), short);
-    // With nothing declared, the named paths are probed in any case: some may be run-time settings.
-    const isWanted = short.length > 0 || (evidence === 'named' && pool.length === 0);
-    if (!isWanted || more.length === 0) continue;
+    if (short.length === 0 || more.length === 0) continue;
     pool = [...pool, ...more];
     // The named draft is kept even on a tie: it knows which paths the short pods share.
     best = await consider(pool, evidence === 'named' ? undefined : best);

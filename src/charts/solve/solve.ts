@@ -2,28 +2,20 @@ import type { Field } from '../../fields/field.js';
 import { FIELDS } from '../../fields/index.js';
 import { TOLERATIONS } from '../../fields/tolerations/index.js';
 import { formatPath, type Path } from '../../kube/path.js';
-import { isInList, type Assignment, type Spelling } from '../../kube/values.js';
+import { isInList, type Assignment } from '../../kube/values.js';
 import type { Slot } from '../../kube/workload.js';
 import { planOf } from '../../plan/changes.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import {
-  isGuess,
   type Candidate,
   type ChartProbe,
   type RenderedWorkload,
   type SideEffect,
 } from '../probe/questions.js';
 import { prove } from './proof.js';
-import { ReachFinder, type Reach } from './reach.js';
+import { namedIn, ReachFinder, type Broken, type Reach } from './reach.js';
 import { remainingIn } from './remainder.js';
 import { search, type PlannedDemand, type Search } from './search.js';
-
-/** A toleration setting that reaches no pod, but changes the render. */
-export interface Setting {
-  path: Path;
-  as: Spelling;
-  place: string;
-}
 
 export interface Solution {
   assignments: Assignment[];
@@ -31,11 +23,14 @@ export interface Solution {
   rendered: (RenderedWorkload | null)[];
   /** Echoes and checksums: nothing worse is accepted. */
   sideEffects: SideEffect[];
-  settings: Setting[];
+  /** The paths that the chart names and fails on, that may matter and that no obstacle names. */
+  broken: Broken[];
   /** For a slot that the values leave short, what stood in the way. Empty where no path was found. */
   obstacles: Map<Slot, string[]>;
   /** Every path that was seen to reach a pod. */
   reaching: Set<string>;
+  /** Every path that was given up, as failing or as one of a batch that fails. */
+  failing: Set<string>;
 }
 
 export interface SolveOptions {
@@ -44,21 +39,28 @@ export interface SolveOptions {
   /** Whether a path inside a list may be set. */
   mayEnterList(path: Path): boolean;
   editsList?: Search['editsList'];
+  layers: Search['layers'];
+  /** Paths to choose before others that reach the same pod. */
+  preferred?: readonly Path[];
 }
 
-export function settingsIn({ slots, echoes }: Reach): Setting[] {
-  const reaching = new Set([...slots.values()].flatMap(({ paths }) => paths));
-  const found = [...echoes].filter(([candidate]) => !isGuess(candidate) && !reaching.has(candidate));
-  // Beside a `tolerations` list, a `toleration` is one field of one entry.
-  const hasPlural = (path: Path): boolean =>
-    found.some(([other]) => formatPath(other.path) === `${formatPath(path)}s`);
-  return found
-    .filter(([{ path }]) => !hasPlural(path))
-    .map(([{ path, spelling, stringSpelling }, { place, isGarbled }]) => ({
-      path,
-      as: isGarbled ? stringSpelling : spelling,
-      place,
-    }));
+/** The paths that may feed a field, the declared ones first, apart from those inside a list that may not be set. */
+export async function candidatesFor(
+  probe: ChartProbe,
+  field: Field,
+  options: SolveOptions,
+): Promise<Record<'usable' | 'unusable', Candidate[]>> {
+  const declared = field === TOLERATIONS ? options.declared : [];
+  const taken = new Set(declared.map(({ path }) => formatPath(path)));
+  const preferred = new Set(options.preferred?.map(formatPath));
+  const found = (await probe.candidates(field))
+    .filter(({ path }) => !taken.has(formatPath(path)))
+    .map((each) => ({ ...each, isPreferred: preferred.has(formatPath(each.path)) }));
+  const isUsable = ({ path }: Candidate): boolean => !isInList(path) || options.mayEnterList(path);
+  return {
+    usable: [...declared, ...found.filter(isUsable)],
+    unusable: found.filter((each) => !isUsable(each)),
+  };
 }
 
 async function solveField(
@@ -68,18 +70,16 @@ async function solveField(
   options: SolveOptions,
   before: Solution,
 ): Promise<Solution> {
-  const declared = field === TOLERATIONS ? options.declared : [];
-  const taken = new Set(declared.map(({ path }) => formatPath(path)));
-  const found = (await probe.candidates(field)).filter(({ path }) => !taken.has(formatPath(path)));
-  const isUsable = ({ path }: Candidate): boolean => !isInList(path) || options.mayEnterList(path);
+  const { usable, unusable } = await candidatesFor(probe, field, options);
   const finder = new ReachFinder(probe, field, before.assignments);
-  const context = { probe, finder, field, plans, earlier: before.rendered, editsList: options.editsList };
+  const { editsList, layers } = options;
+  const context = { probe, finder, field, plans, earlier: before.rendered, editsList, layers };
   const obstacles = new Map(before.obstacles);
   const note = (slot: Slot, text: string): unknown =>
     obstacles.set(slot, [...new Set([...(obstacles.get(slot) ?? []), text])]);
   const reaches: Reach[] = [];
 
-  for (let candidates = [...declared, ...found.filter(isUsable)]; ;) {
+  for (let candidates = usable; ;) {
     const { best, drafts } = await search(context, candidates);
     reaches.push(...drafts.map(({ reach }) => reach));
     const outcome = await prove(context, best, before.assignments);
@@ -107,7 +107,23 @@ async function solveField(
         note(plan.slot, `${formatPath(path.path)} ${why}`);
       }
     }
-    const unusable = found.filter((each) => !isUsable(each));
+    const short = draft.demands.filter(isShort);
+    const isForNoPod = ({ readBy }: Candidate): boolean =>
+      Boolean(
+        readBy?.some(
+          (name) => !/\/_[^/]*$/.test(name) && !probe.workloads.some(({ template }) => template === name),
+        ),
+      );
+    const leftOut = namedIn(finder.broken).filter(
+      ({ candidate }) => short.length > 0 || (isForNoPod(candidate) && !candidate.isSwitchedOff),
+    );
+    const broken = leftOut.filter(({ candidate, reason }) => {
+      const own = short.filter(({ index }) =>
+        candidate.readBy?.includes(probe.workloads[index]?.template ?? ''),
+      );
+      for (const { plan } of own) note(plan.slot, `${formatPath(candidate.path)} ${reason}`);
+      return own.length === 0;
+    });
     if (draft.short.length > 0 && unusable.length > 0) {
       for (const [slot, { paths }] of (await finder.find(unusable)).slots) {
         for (const { path } of paths)
@@ -120,16 +136,14 @@ async function solveField(
     const reaching = reaches.flatMap(({ slots }) =>
       [...slots.values()].flatMap(({ paths }) => paths.map(({ path }) => formatPath(path))),
     );
-    const settings = new Map(
-      reaches.flatMap(settingsIn).map((setting) => [formatPath(setting.path), setting]),
-    );
     return {
       assignments,
       rendered: trial.workloads,
       sideEffects: trial.sideEffects,
-      settings: field === TOLERATIONS ? [...settings.values()] : before.settings,
+      broken: [...before.broken, ...broken],
       obstacles,
       reaching: new Set([...before.reaching, ...reaching]),
+      failing: new Set([...before.failing, ...finder.broken.keys(), ...finder.abandoned]),
     };
   }
 }
@@ -144,9 +158,10 @@ export async function solve(
     assignments: [],
     rendered: probe.workloads,
     sideEffects: [],
-    settings: [],
+    broken: [],
     obstacles: new Map(),
     reaching: new Set(),
+    failing: new Set(),
   };
   for (const field of FIELDS) {
     const isNeeded =

@@ -41,6 +41,9 @@ export interface MergedList {
 export const tolerationsOf = ({ entries }: MergedList): Toleration[] =>
   entries.map(({ toleration }) => toleration);
 
+export const takesOut = (layers: readonly Layer[]): boolean =>
+  layers.some(({ replace, remove }) => replace || remove?.length);
+
 /** Eviction obeys the first matching entry, so two lists with the same entries can still differ. */
 export function evictsAlike(one: readonly Toleration[], other: readonly Toleration[]): boolean {
   const limit = (list: readonly Toleration[], entry: Toleration): number | null =>

@@ -25,12 +25,17 @@ export function spell(list: readonly Toleration[], as: Spelling, at?: Position):
   if (as === 'list') return list;
   if (as === 'json') return JSON.stringify(list);
   if (as === 'taints') return list.map((toleration) => asTaint(toleration, at)).join(';');
+  if (as === 'taint-list') return list.map((toleration) => asTaint(toleration, at));
   return list.length > 0 ? printYaml(list) : '';
 }
 
 /** The list that a chart's value holds. Undefined when it holds something else. */
 export function unspell(value: unknown, as: Spelling): Toleration[] | undefined {
   if (value === undefined || value === null || JSON.stringify(value) === '{}') return [];
+  if (as === 'taint-list')
+    return Array.isArray(value) && value.every((each) => typeof each === 'string')
+      ? value.map(fromTaint)
+      : undefined;
   if (typeof value !== 'string') return isTolerationList(value) ? value : undefined;
   if (as === 'taints')
     return value

@@ -1,0 +1,59 @@
+import type { Field } from '../../fields/field.js';
+import { remembered } from '../../kube/memo.js';
+import { dataAt, expand, formatPath, getAt, type Data, type Path } from '../../kube/path.js';
+import type { Assignment } from '../../kube/values.js';
+import type { ChartPart } from '../fetch/chart-tree.js';
+import type { Candidate } from '../probe/questions.js';
+import { readsOf } from './reads.js';
+
+export type Use = Pick<Candidate, 'path' | 'templates' | 'switch'> & { readBy: string[] };
+
+/** While one of these is off the part makes no pods, so its settings do not matter. */
+const MAKES_PART = /^(?:enabled?|create|install|deploy)$/i;
+
+/** A subchart's `global` is its parent's. */
+export const atTop = (prefix: Path, path: Path): Path => (path[0] === 'global' ? path : [...prefix, ...path]);
+
+/** The chart whose values a part's templates read: for a library, the one that has it. */
+export const ownerOf = (part: ChartPart, parts: readonly ChartPart[]): ChartPart =>
+  (part.isLibrary &&
+    parts.find(({ prefix }) => formatPath(prefix) === formatPath(part.prefix.slice(0, -1)))) ||
+  part;
+
+function switchAmong(conditions: readonly Path[], path: Path, values: Data): Assignment | undefined {
+  const parent = formatPath(path.slice(0, -1));
+  const found = conditions.findLast(
+    (each) =>
+      typeof getAt(values, each) === 'boolean' &&
+      formatPath(each.slice(0, -1)) === parent &&
+      !MAKES_PART.test(String(each.at(-1))),
+  );
+  return found && { path: found, value: !getAt(values, found) };
+}
+
+/** The values that go by a field's name and that some template reads, by their paths. */
+export function usesOf(parts: readonly ChartPart[], values: Data, { probing }: Field): Map<string, Use> {
+  const uses = new Map<string, Use>();
+  for (const part of parts) {
+    const { prefix, source } = ownerOf(part, parts);
+    const own = dataAt(values, ...prefix);
+    for (const [template, text] of part.templates) {
+      const reads = probing.names.test(text) ? readsOf(text) : [];
+      for (const read of reads.filter(({ path }) => probing.names.test(String(path.at(-1))))) {
+        const conditions = read.conditions
+          .flatMap((each) => expand(own, each))
+          .map((each) => atTop(prefix, each));
+        for (const path of expand(own, read.path).map((each) => atTop(prefix, each))) {
+          const use = remembered(uses, formatPath(path), (): Use => ({
+            path,
+            templates: source,
+            readBy: [],
+          }));
+          if (!use.readBy.includes(template)) use.readBy.push(template);
+          use.switch ??= switchAmong(conditions, path, values);
+        }
+      }
+    }
+  }
+  return uses;
+}

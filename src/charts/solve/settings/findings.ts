@@ -1,0 +1,75 @@
+import { error, notice, warning, type Diagnostic } from '../../../diagnostics/diagnostic.js';
+import { listed } from '../../../diagnostics/format.js';
+import { formatPath } from '../../../kube/path.js';
+import { isInList } from '../../../kube/values.js';
+import { REGENERATE } from '../../../prove/rendering.js';
+import { admissionAdvice, placeOfPodText } from '../../../repo/run-time-pods.js';
+import type { Layer } from '../../../spec/model.js';
+import { printFlow } from '../../../yaml/print.js';
+import type { SideEffect } from '../../probe/questions.js';
+import type { Setting } from './find.js';
+import type { Settled } from './index.js';
+import { listsOf, shortfallOf } from './lists.js';
+import type { Verdict } from './settle.js';
+
+const placeOf = ({ echoes }: Setting): string =>
+  listed(
+    echoes.map(({ place }) => place),
+    2,
+  );
+
+function unsetFinding({ setting, refusal }: Verdict, namespace: string): Diagnostic {
+  const { path, as, behind, isDeclared, reachesPods } = setting;
+  const name = formatPath(path);
+  const byHand = `set it in your own values${behind ? ', with that switch' : ''}, or ${admissionAdvice(namespace)}`;
+  if (isDeclared) return warning('setting-left-out', `the value ${name} is left out: it ${refusal}`, byHand);
+  const unreached = 'Pods made from that at run time are in no render, and are not reached';
+  if (refusal) {
+    const message = `the value ${name} feeds ${placeOf(setting)}, and cannot be set: it ${refusal}. ${unreached}`;
+    return notice('run-time-setting', message, byHand);
+  }
+  const message = `the value ${name} ${reachesPods ? 'also feeds' : 'reaches no pod but changes'} ${placeOf(setting)}. ${unreached}`;
+  const entry = `add to helm.paths: ${printFlow({ path: name, as })}`;
+  const fix = isInList(path)
+    ? `it is inside a list, which would have to be repeated whole. To accept that, ${entry}`
+    : `to set it too, write "runTimePods: set", or ${entry}`;
+  return notice('run-time-setting', message, fix);
+}
+
+/** Names each setting that is not set. `namespace` is the release's. */
+export function settingFindings({ verdicts, stored }: Settled, namespace: string): Diagnostic[] {
+  const findings = verdicts.filter(({ isSet }) => !isSet).map((each) => unsetFinding(each, namespace));
+  if (!stored[0]) return findings;
+  const names = listed(
+    stored.map(({ path }) => formatPath(path)),
+    5,
+  );
+  const message = `no template reads ${names}, but the chart stores all its values in ${placeOf(stored[0])}`;
+  const fix = 'if a program makes pods from one of them there, name it in helm.paths';
+  return [...findings, notice('values-stored', message, fix)];
+}
+
+/** What the lists of the settings that are set lack, in a render of what is on disk. */
+export function settingErrors(
+  { verdicts }: Settled,
+  effects: readonly SideEffect[],
+  layers: readonly Layer[],
+): Diagnostic[] {
+  const fix = `${REGENERATE}, and check that its output is wired in and nothing overrides it`;
+  return verdicts
+    .filter(({ isSet }) => isSet)
+    .flatMap(({ setting }) => listsOf(setting))
+    .flatMap((list) =>
+      shortfallOf(list, effects, layers).map(({ code, text }) => error(code, `${list.place} ${text}`, fix)),
+    );
+}
+
+/** Leaves out the signs of pods made at run time that a setting accounts for: it is set, or named itself. */
+export function unexplained(findings: readonly Diagnostic[], { settings }: Settled): Diagnostic[] {
+  const fed = settings.flatMap(({ echoes }) => echoes.map(({ place }) => place));
+  return findings.filter((finding) =>
+    finding.code === 'may-create-pods'
+      ? fed.length === 0
+      : !fed.some((place) => place === placeOfPodText(finding)),
+  );
+}

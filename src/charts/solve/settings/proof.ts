@@ -1,0 +1,95 @@
+import { FIELDS } from '../../../fields/index.js';
+import { takesOut } from '../../../fields/tolerations/merge.js';
+import { describe } from '../../../kube/workload.js';
+import type { WorkloadPlan } from '../../../plan/model.js';
+import { compareField, sameSlot } from '../../../prove/compare.js';
+import type { Layer } from '../../../spec/model.js';
+import type { RenderedWorkload, SideEffect, Trial } from '../../probe/questions.js';
+import type { Solution } from '../solve.js';
+import type { Setting } from './find.js';
+import { differencesOf, heldIn, listsOf, shortfallOf } from './lists.js';
+
+export interface Objection {
+  /** Reads on from the path. */
+  reason: string;
+  /** Empty where the render does not show which setting is to blame. */
+  culprits: Setting[];
+}
+
+/** What a render with settings is held against. */
+export interface Standard {
+  plans: readonly WorkloadPlan[];
+  layers: readonly Layer[];
+  /** The values for the pods alone. */
+  plain: Solution;
+}
+
+export const FAILS_RENDER = 'fails the render';
+
+function harmToPods({ plans, plain }: Standard, rendered: readonly (RenderedWorkload | null)[]): Objection[] {
+  return plans.flatMap(({ workload, slots }, index) => {
+    const differencesIn = (all: typeof rendered): string[] =>
+      slots.flatMap((plan) => {
+        const slot = sameSlot(all[index] ?? undefined, plan.slot);
+        return slot
+          ? FIELDS.flatMap((field) => compareField(plan, field, slot).map(({ text }) => text))
+          : 'is gone';
+      });
+    const known = differencesIn(plain.rendered);
+    const harm = differencesIn(rendered).find((text) => !known.includes(text));
+    return harm ? { reason: `also reaches ${describe(workload)}, which then ${harm}`, culprits: [] } : [];
+  });
+}
+
+function harmIn(effect: SideEffect, settings: readonly Setting[], { layers, plain }: Standard): Objection[] {
+  const { place, kind, lists, stray, dropsText } = effect;
+  const feeding = settings.filter(({ echoes }) => echoes.some((echo) => echo.place === place));
+  const isDeclared = feeding.length > 0 && feeding.every((each) => each.isDeclared);
+  // The user vouches for a declared setting whose spelling cannot be read back. Only a loss still shows.
+  if (isDeclared && kind === 'echo' && feeding.some((each) => listsOf(each).length === 0))
+    return dropsText && !takesOut(layers)
+      ? [{ reason: `takes something out of ${place}`, culprits: feeding }]
+      : [];
+  const isOwnObject = isDeclared && lists.length > 0 && /^(?:ConfigMap|Secret) /.test(place);
+  if (kind === 'broken' || (kind === 'other' && !isOwnObject))
+    return [{ reason: `also changes ${place}`, culprits: feeding }];
+  const isKnown = plain.sideEffects.some((each) => each.stray === stray);
+  if (kind === 'echo' && stray !== undefined && !isKnown)
+    return [
+      {
+        reason:
+          stray === place ? 'would add that part, which may switch a feature on' : `also changes ${stray}`,
+        culprits: feeding.length === 1 ? feeding : [],
+      },
+    ];
+
+  return lists.flatMap((list) => {
+    const before = heldIn(plain.sideEffects, list);
+    const known = differencesOf(list.had, before, layers).map(({ text }) => text);
+    const harm = differencesOf(list.had, list.now, layers).find(
+      ({ code, text }) => !known.includes(text) && !(isDeclared && code === 'doubled'),
+    );
+    const culprits = feeding.filter((each) => listsOf(each).some((own) => own.place === list.place));
+    return harm ? { reason: `changes ${list.place}, which then ${harm.text}`, culprits } : [];
+  });
+}
+
+/** Why a render with these settings cannot be used. Each must keep what it had, gain ours, and change nothing else. */
+export function objectionsTo(trial: Trial, settings: readonly Setting[], standard: Standard): Objection[] {
+  if (!trial.ok) return [{ reason: FAILS_RENDER, culprits: [] }];
+  const unmet = settings
+    .filter(({ isDeclared }) => !isDeclared)
+    .flatMap((setting) =>
+      listsOf(setting).flatMap((list) =>
+        shortfallOf(list, trial.sideEffects, standard.layers).map(({ text }) => ({
+          reason: `is not enough for ${list.place}, which then still ${text}`,
+          culprits: [setting],
+        })),
+      ),
+    );
+  return [
+    ...trial.sideEffects.flatMap((effect) => harmIn(effect, settings, standard)),
+    ...harmToPods(standard, trial.workloads),
+    ...unmet,
+  ];
+}
