@@ -112,11 +112,10 @@ export async function planRelease(
       editsList,
     });
     job.findings.splice(0, Infinity, ...unexplained(job.findings, found));
-    const set = found.verdicts.filter(({ isSet }) => isSet).map(({ setting }) => setting);
     const findings = [
       ...(await checkDeclared(job, probe, found)),
       ...settingFindings(found, release.namespace),
-      ...(await otherFieldWarnings(job, probe, set)),
+      ...(await otherFieldWarnings(job, probe, found)),
     ];
     return { ...found, findings };
   }

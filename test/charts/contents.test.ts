@@ -19,7 +19,7 @@ it.each([
   ['a flag', { args: ['run', `--tolerations=${JSON_LIST}`] }, 'args.--tolerations'],
   ['a taint in a flag', { args: ['--allow=dedicated=infra:NoSchedule'] }, 'args.--allow'],
   ['YAML in YAML', { file: `pod: |\n  tolerations: ${JSON_LIST}\n` }, 'file.pod.tolerations'],
-  ['lines of properties', { file: `size=2\njob.tolerations='${JSON_LIST}'\n` }, 'file["job.tolerations"]'],
+  ['lines of properties', { file: `size=2\njob.tolerations = '${JSON_LIST}'\n` }, 'file["job.tolerations"]'],
 ])('reads a list from %s', (_, value, place) => {
   expect([...contentsOf(value, [], value).lists]).toEqual([[place, [INFRA]]]);
 });

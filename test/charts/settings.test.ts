@@ -195,6 +195,15 @@ describe.skipIf(!tools.helm4)('a setting for pods made at run time', () => {
     expect(warningsWith({ jobNodeSelector: { pool: 'infra' } })).toEqual([]);
   });
 
+  it('is said not to be pinned where only the tolerations of a pod are passed on to it', () => {
+    const placement = `${from('.Values.tolerations')}\n${from('.Values.nodeSelector', 'nodeSelector')}`;
+    const spec = { pools: { infra: { labels: { pool: 'infra' } } }, runOn: 'infra' };
+    const stderrWith = (jobs) => generated(chartWith({}, { web: pod('web', placement), jobs }), { spec }).stderr;
+    const jobs = jobTemplate('.Values.tolerations');
+    expect(stderrWith(jobs)).toContain('but not the nodeSelector');
+    expect(stderrWith(`${jobs}    nodeSelector: {{ toJson .Values.nodeSelector }}\n`)).not.toContain('but not the');
+  });
+
   it('is not taken from a copy of all the values', () => {
     const values = {
       tolerations: [],

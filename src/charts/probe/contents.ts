@@ -14,7 +14,8 @@ export interface Contents {
 }
 
 const TAINT = /^[\w./-]*(?:=[\w.-]*)?:(?:NoSchedule|PreferNoSchedule|NoExecute)?$/;
-const NAMED_VALUE = /^\s*([\w./-]+)\s*[= ]\s*(.*)$/s;
+const FLAG = /^\s*(--?\w[\w./-]*)[= ]\s*(.*)$/s;
+const ASSIGNMENT = /^\s*([\w./-]+)\s*=\s*(.*)\s*$/;
 const NOTHING = /^\s*(?:null|<nil>|""|'')?\s*$/;
 
 export const MENTIONS_TOLERATIONS = /tolerat|taint/i;
@@ -52,9 +53,8 @@ function parsed(text: string): unknown {
 /** The parts of a string that has any, each with the steps to it. */
 function partsOfText(text: string): [Path, unknown][] | undefined {
   const lines = text.trim().split('\n');
-  const [, name, named] = NAMED_VALUE.exec(text) ?? [];
-  const isAssignment = name !== undefined && (/^--?\w/.test(name) || text.trim().startsWith(`${name}=`));
-  if (isAssignment && (lines.length === 1 || name.startsWith('-'))) return [[[name], named]];
+  const [, name, named] = FLAG.exec(text) ?? ASSIGNMENT.exec(text) ?? [];
+  if (name !== undefined) return [[[name], named]];
   const data = parsed(text);
   if (typeof data === 'object' && data !== null) return [[[], data]];
   if (lines.length > 1) return lines.map((line) => [[], line]);

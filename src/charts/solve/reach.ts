@@ -35,6 +35,7 @@ export interface FedList {
 /** A field outside any pod spec in which a marker shows. */
 export interface Echo {
   place: string;
+  kind: SideEffect['kind'];
   isGarbled: boolean;
   isDump: boolean;
   /** Empty where the marker cannot be read back as a toleration. */
@@ -70,8 +71,9 @@ const markerIn = ({ key }: Item): number =>
 function echoesOf(index: number, candidates: readonly Candidate[], effects: readonly SideEffect[]): Echo[] {
   return effects
     .filter(({ markers }) => markers.includes(index))
-    .map(({ place, garbled, isDump = false, lists }) => ({
+    .map(({ place, kind, garbled, isDump = false, lists }) => ({
       place,
+      kind,
       isGarbled: garbled.includes(index),
       isDump,
       lists: lists

@@ -107,7 +107,8 @@ export async function findSettings(
   const woken = await trace(probe, dormant, switches);
   for (const candidate of dormant) {
     const setting = woken.get(nameOf(candidate));
-    if (setting && !setting.reachesPods)
+    // A switch that brings a whole object along turns a part on, and that part is off.
+    if (setting?.echoes.some(({ kind }) => kind === 'echo') && !setting.reachesPods)
       traced.set(nameOf(candidate), { ...setting, behind: candidate.switch });
   }
 

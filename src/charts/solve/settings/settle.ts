@@ -41,6 +41,7 @@ function obstacleTo(setting: Setting, task: Task): string | undefined {
   const { path, as, behind, isDeclared } = setting;
   if (!unspell(getAt(task.values, path), as)) return 'holds something other than tolerations';
   if (isDeclared) return undefined;
+  if (path.some((step) => String(step).startsWith('_'))) return 'is private to the chart';
   if (setting.failsAsList) return FAILS_RENDER;
   if (behind) return `counts only with ${formatPath(behind.path)}: ${behind.value}`;
   if (isAssigned(setting, task.plain)) return 'also feeds pods that want something else';
