@@ -1,4 +1,5 @@
 import type { KindTable } from '../kube/kinds.js';
+import { REQUIRED_NODES } from '../kube/node-selection.js';
 import { depthPresent, getAt, isData, type Data, type Path } from '../kube/path.js';
 import { isSwitchedOff, placesIn, type PodPlace } from '../kube/pod-places.js';
 import { allOfSelectors } from '../kube/selectors.js';
@@ -26,17 +27,17 @@ function readField(object: Data, path: Path, field: Field): Held {
 function readSlot(object: Data, { row, path, beside, valueOf, meets }: PodPlace): Slot {
   const parent = path.slice(0, -1);
   const around = getAt(object, parent);
+  const isPodSpec = row.isPodSpec ?? (isData(around) && 'containers' in around);
   const fields: Slot['fields'] = {};
   for (const field of FIELDS) {
     const { name } = field;
     const listed = (row as unknown as Record<string, string | undefined>)[name];
-    const isBeside =
-      !field.needsPath && (row.isPodSpec || (isData(around) && ('containers' in around || name in around)));
+    const isBeside = !field.needsPath && (isPodSpec || (isData(around) && name in around));
     const place = name === 'tolerations' ? path : listed ? beside(listed) : isBeside && [...parent, name];
     if (place) fields[name] = readField(object, place, field);
   }
   const slot: Slot = { tolerations: fields.tolerations as Slot['tolerations'], fields };
-  const required = valueOf(row.affinity, 'nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution');
+  const required = valueOf(row.affinity, ...REQUIRED_NODES);
   if (required !== undefined) slot.requiredAffinity = required;
   const nodeName = nonEmptyText(valueOf(row.nodeName));
   if (nodeName !== null) slot.nodeName = nodeName;

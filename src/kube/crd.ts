@@ -64,7 +64,7 @@ function podAt(part: Part, key: string, kind: string): PodRow | undefined {
   const [selector, affinity, nodeAffinity] = ['nodeSelector', 'affinity', 'nodeAffinity'].map(beside);
   if (!(selector ?? affinity ?? nodeAffinity ?? beside('containers'))) return undefined;
 
-  const pod: PodRow = { tolerations: pathOf(key) };
+  const pod: PodRow = { tolerations: pathOf(key), isPodSpec: false };
   if (selector) {
     const { additionalProperties, default: preset } = dataAt(properties, selector);
     if (getAt(additionalProperties, ['type']) === 'string' && !preset) pod.nodeSelector = pathOf(selector);
@@ -72,6 +72,8 @@ function podAt(part: Part, key: string, kind: string): PodRow | undefined {
   }
   if (affinity && 'nodeAffinity' in propertiesOf(properties[affinity])) pod.affinity = pathOf(affinity);
   else if (nodeAffinity === 'nodeAffinity' && path.length > 0) pod.affinity = formatPath(path);
+  const priority = beside('priorityClassName');
+  if (priority) pod.priorityClassName = pathOf(priority);
   if (needed) pod.when = formatPath(needed);
   const daemon = daemonIn(part, kind);
   if (daemon) pod.daemon = daemon;

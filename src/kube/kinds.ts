@@ -12,12 +12,13 @@ export interface PodRow {
   nodeSelector?: string;
   /** The mapping that holds its `nodeAffinity`. */
   affinity?: string;
+  priorityClassName?: string;
   /** Other selectors that the pod must meet, in any shape. They are read and never written. */
   selects?: string[];
   nodeName?: string;
   hostNetwork?: string;
-  /** It is a whole pod spec, so that every field lies beside the tolerations. */
-  isPodSpec?: true;
+  /** Whether every field of a pod lies beside the tolerations. Default: where `containers` does. */
+  isPodSpec?: boolean;
   /** The pod exists only where this is present; making it would switch a component on. */
   when?: string;
   unless?: Condition;

@@ -2,8 +2,8 @@ import { valueIn, type Difference, type Field } from '../fields/field.js';
 import { FIELDS } from '../fields/index.js';
 import { remembered } from '../kube/memo.js';
 import { formatPath } from '../kube/path.js';
-import { identityText, type Slot, type Workload } from '../kube/workload.js';
-import { planOf } from '../plan/changes.js';
+import { identityText, type Held, type Slot, type Workload } from '../kube/workload.js';
+import { changesSlot, planOf } from '../plan/changes.js';
 import type { SlotPlan, WorkloadPlan } from '../plan/model.js';
 
 export interface Comparison {
@@ -23,10 +23,18 @@ export function compareField(plan: SlotPlan, field: Field, actual: Slot): Differ
   return field.compare(planOf(plan, field), valueIn(plan.slot, field), valueIn(actual, field));
 }
 
+/** What the CRD requires and a pod spec lacks, now that something of ours has brought it into being. */
+export const lackingIn = (plan: SlotPlan, { lacks = [], fields }: Slot): Held[] =>
+  changesSlot(plan) && Object.values(fields).some((held) => held?.value) ? lacks : [];
+
 function compareSlot(plan: SlotPlan, actual: Slot | undefined): Difference[] {
   if (!actual)
     return [{ code: 'not-rendered', text: `no longer has ${formatPath(plan.slot.tolerations.path)}` }];
-  return FIELDS.flatMap((field) => compareField(plan, field, actual));
+  const lacking = lackingIn(plan, actual).map(({ path }): Difference => ({
+    code: 'malformed',
+    text: `lacks ${formatPath(path)}, which its CRD requires`,
+  }));
+  return [...FIELDS.flatMap((field) => compareField(plan, field, actual)), ...lacking];
 }
 
 /** The slot of a rendered workload that stands where a planned one stood. */

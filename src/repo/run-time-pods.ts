@@ -29,7 +29,7 @@ export interface RunTimeFindings {
 
 /** The fix for pods that only an admission policy can reach. */
 export const admissionAdvice = (namespace?: string): string =>
-  `to place them on admission, add a component with their namespaces and labels: pods: ${printFlow({ namespaces: [namespace ?? 'NAMESPACE'], labels: {} })}`;
+  `add a component that places them on admission, by their namespaces and labels: pods: ${printFlow({ namespaces: [namespace ?? 'NAMESPACE'], labels: {} })}`;
 
 const isCrd = ({ kind }: Sighting): boolean => kind === CRD;
 

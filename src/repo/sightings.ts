@@ -37,7 +37,9 @@ export function sightingsIn(documents: Iterable<RawDocument>, kinds: KindTable):
   const sightings: Sighting[] = [];
   for (const document of documents) {
     const { text } = document;
-    const [kind, apiVersion] = [peek(document, 'kind'), peek(document, 'apiVersion')];
+    const kind = peek(document, 'kind');
+    // A peek reads the whole text, and that of a CRD is long.
+    const apiVersion = kind === CRD ? 'apiextensions.k8s.io/v1' : peek(document, 'apiVersion');
     if (kind === undefined || apiVersion === undefined || isListKind(kind)) {
       const at = startOfContent(document);
       for (const object of MAY_HOLD_MORE.test(text) ? objectsOf(document) : [])

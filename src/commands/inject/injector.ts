@@ -24,25 +24,27 @@ export class Injector {
   private readonly plans: WorkloadPlan[] = [];
   private readonly plan: (workload: Workload) => WorkloadPlan;
   private readonly kinds: KindTable;
+  private readonly documents: Map<Stream, RawDocument[]>;
 
   constructor(
     private readonly settings: Settings,
     private readonly findings: Diagnostic[],
     streams: readonly Stream[],
   ) {
-    const documents = streams.flatMap(({ text, name }) => [...splitStream(text, name)]);
+    this.documents = new Map(streams.map((stream) => [stream, [...splitStream(stream.text, stream.name)]]));
+    const documents = [...this.documents.values()].flat();
     const { learned, findings: unreached } = findRunTimePods(documents, settings, { isHurried: true });
     findings.push(...unreached);
     this.kinds = withRows(settings.kinds, learned);
     this.plan = planner(settings.intent, findings);
   }
 
-  editStream({ text, name, isFound }: Stream): string {
+  editStream(stream: Stream): string {
     const texts: string[] = [];
-    for (const document of splitStream(text, name)) {
+    for (const document of this.documents.get(stream) ?? []) {
       const edited =
         mayMakePods(document, this.kinds) &&
-        collecting(this.findings, () => this.editDocument(document, isFound));
+        collecting(this.findings, () => this.editDocument(document, stream.isFound));
       texts.push(edited || document.text);
     }
     return texts.join('');
