@@ -16,6 +16,7 @@ import type { RenderedWorkload, SideEffect } from './probe/questions.js';
 import type { Release } from './release.js';
 import { brokenPathNotices, remainderFinding, sideEffectFindings } from './solve/findings.js';
 import { remaindersOf, type Remainder } from './solve/remainder.js';
+import { withRequired } from './solve/required.js';
 import { checkDeclared, declaredCandidates } from './solve/settings/declared.js';
 import { settingErrors, settingFindings, unexplained } from './solve/settings/findings.js';
 import { solveWithSettings, type Settled } from './solve/settings/index.js';
@@ -129,7 +130,8 @@ export async function planRelease(
 
   async function output(): Promise<ReleaseOutput> {
     const { solution, verdicts, findings: ofSettings } = await settled();
-    const { assignments, rendered, sideEffects, broken } = solution;
+    const { sideEffects, broken } = solution;
+    const { assignments, rendered } = await withRequired(probe, solution);
     const meant = verdicts.flatMap(({ setting, isSet }) =>
       isSet ? setting.echoes.map(({ place }) => place) : [],
     );

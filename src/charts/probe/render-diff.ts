@@ -87,7 +87,9 @@ function differingPaths(before: unknown, after: unknown, path: Path, slots: read
 function changesIn(before: RenderedDocument, after: RenderedDocument | undefined, index: number): Change[] {
   if (before.raw.text.trimEnd() === after?.raw.text.trimEnd()) return [];
   const slots = before.workloads.flatMap(({ within, slots: own }) =>
-    own.flatMap(({ fields }) => Object.values(fields).map((held) => [...within, ...(held?.path ?? [])])),
+    own.flatMap(({ fields, lacks = [] }) =>
+      [...Object.values(fields), ...lacks].map((held) => [...within, ...(held?.path ?? [])]),
+    ),
   );
   const about = {
     index,

@@ -1,7 +1,7 @@
 import { FIELDS } from '../../fields/index.js';
 import { changesSlot, planOf } from '../../plan/changes.js';
 import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
-import { compareField, sameSlot } from '../../prove/compare.js';
+import { compareField, lackingIn, sameSlot } from '../../prove/compare.js';
 import type { RenderedWorkload } from '../probe/questions.js';
 
 /** A workload that the values leave short. */
@@ -20,6 +20,13 @@ export function remainingIn(plan: SlotPlan, rendered: RenderedWorkload): SlotPla
   return { slot, fields: Object.fromEntries(fields) };
 }
 
+/** A pod spec that lacks what its CRD requires needs a patch even where its fields are right. */
+function toPatch(plan: SlotPlan, rendered: RenderedWorkload): SlotPlan {
+  const remaining = remainingIn(plan, rendered);
+  const isEnough = changesSlot(remaining) || lackingIn(plan, remaining.slot).length === 0;
+  return isEnough ? remaining : { ...plan, slot: remaining.slot };
+}
+
 /** `rendered` has what each planned workload became, in the same order. */
 export const remaindersOf = (
   plans: readonly WorkloadPlan[],
@@ -27,6 +34,6 @@ export const remaindersOf = (
 ): Remainder[] =>
   plans.flatMap((original, index) => {
     const workload = rendered[index];
-    const slots = workload ? original.slots.map((plan) => remainingIn(plan, workload)) : [];
+    const slots = workload ? original.slots.map((plan) => toPatch(plan, workload)) : [];
     return workload && slots.some(changesSlot) ? [{ original, plan: { ...original, workload, slots } }] : [];
   });
