@@ -1,5 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import { chooseFrom } from '../diagnostics/suggest.js';
+import { FIELDS } from '../fields/index.js';
 import { formatPath, getAt, isData, type Data, type Path } from '../kube/path.js';
 import type { Cursor } from './cursor.js';
 import { unknownTolerationField } from '../fields/tolerations/typed.js';
@@ -36,7 +37,12 @@ function report(problem: ErrorObject, cursor: Cursor): Path {
   if (keyword === 'additionalProperties') {
     const key: string = params.additionalProperty;
     const stray = cursor.in(key);
-    const fix = chooseFrom(key, Object.keys(properties));
+    // A field such as `affinity` is set through other keys than its own name.
+    const through = FIELDS.find(({ name }) => name === key)?.keys.filter((each) => each in properties) ?? [];
+    const fix =
+      through.length > 0
+        ? `describe the nodes under "pools", and name them with ${through.join(' or ')}`
+        : chooseFrom(key, Object.keys(properties));
     if ('tolerationSeconds' in properties) unknownTolerationField(key, (data as Data)[key], stray);
     else stray.fail('unknown-key', `unknown key "${key}" in ${where}`, fix, stray.keyAt);
     return stray.path;

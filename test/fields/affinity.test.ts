@@ -159,3 +159,10 @@ describe('without a chart', () => {
     ]);
   });
 });
+
+it.each([
+  [{ affinity: {} }, 'describe the nodes under "pools", and name them with runOn or prefer'],
+  [{ runOn: 'controlplane' }, 'did you mean "control-plane"?'],
+])('says what to write for %j', async (app, fix) => {
+  expect((await failureOf(explained({}, app))).diagnostics[0].fix).toContain(fix);
+});

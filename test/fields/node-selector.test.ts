@@ -46,6 +46,7 @@ it("refuses a label that the workload's affinity rules out", async () => {
 
 it.each([
   [{ nodeSelector: { a: 'b' } }, {}, ['daemonset-not-pinned']],
+  [{ nodeSelector: { absent: null } }, {}, []],
   [{ workloads: [{ match: { name: 'agent' }, nodeSelector: { a: 'b' } }] }, { a: 'b' }, []],
 ])('changes a DaemonSet only when it is singled out: %j', async (app, selector, codes) => {
   const report = await explainApp([workload('DaemonSet', 'agent')], app);

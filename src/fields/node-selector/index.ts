@@ -21,10 +21,12 @@ const labelsWhere = (labels: Labels, test: (key: string) => boolean): Labels =>
   Object.fromEntries(Object.entries(labels).filter(([key]) => test(key)));
 
 /** The keys under `nodeSelector` that apply to a pod. Why others do not goes to the findings. */
-function typedFor(request: Request): TypedLabel[] {
+function typedFor(request: Request, had: Labels): TypedLabel[] {
   const { workload, slot, layers, pinning, findings } = request;
   const typed = labelsIn(pinning);
-  const spared = labelsIn(layers).find(({ key }) => !typed.some((each) => each.key === key));
+  const spared = labelsIn(layers).find(
+    ({ key, value }) => !typed.some((each) => each.key === key) && (labelOf(had, key) ?? null) !== value,
+  );
   if (spared) {
     const message = `${describe(workload)} runs on every node, so the spec's nodeSelector leaves it as it is`;
     const fix =
@@ -50,7 +52,7 @@ function typedFor(request: Request): TypedLabel[] {
 /** The pool's labels come last, so that a `null` in any layer makes way for them. */
 function plan(request: Request): SelectorPlan {
   const had = valueIn(request.slot, NODE_SELECTOR);
-  const [typed, runOn] = [typedFor(request), runOnIn(request.pinning)];
+  const [typed, runOn] = [typedFor(request, had), runOnIn(request.pinning)];
   if (!runOn && typed.length === 0) return { wanted: had, changed: false };
   const own = withLabels(had, typed);
   const isPinned = runOn?.pools.length === 1 && canPin(request, 'nodeSelector', own, runOn);

@@ -27,8 +27,9 @@ export const poolsAt = (
   { pools, environment }: Definitions,
 ): NamedPool[] =>
   layer.in(key).items(typed[key] as OneOrMany<string>, (name, cursor) => {
-    const pool =
-      pools.get(name) ?? BUILT_IN_POOLS.get(name) ?? cursor.lookUp('pool', pools, name, environment);
+    // Where the spec has no pools, the fix is to define one, and not to choose a built-in one.
+    const known = pools.size > 0 || BUILT_IN_POOLS.has(name) ? new Map([...BUILT_IN_POOLS, ...pools]) : pools;
+    const pool = cursor.lookUp('pool', known, name, environment);
     return pool && { pool, cursor };
   });
 
