@@ -55,8 +55,9 @@ export const PINNING: Mutator = {
     const labels = fields.nodeSelector?.wanted as Labels;
     const required = listAt(fields.affinity?.wanted, ...LISTS.required);
     const preferred = listAt(fields.affinity?.wanted, ...LISTS.preferred);
+    const isSelecting = Object.keys(labels).length > 0;
     const patches = [
-      ...(Object.keys(labels).length > 0 ? [selecting(labels)] : []),
+      ...(isSelecting ? [selecting(labels)] : []),
       ...(required.length > 0 ? [keepingOn(required)] : []),
       ...(preferred.length > 0 ? [preferring(preferred)] : []),
     ];
@@ -66,7 +67,7 @@ export const PINNING: Mutator = {
         selector: specAt(['nodeSelector'], '{}'),
         terms: specAt(['affinity', ...LISTS.required], '[]'),
         hasNode: HAS_NODE,
-        fits: fits(labels, runOnIn(layers)),
+        fits: isSelecting || required.length > 0 ? fits(labels, runOnIn(layers)) : 'true',
       },
       mutations: patches.map((each) => `variables.hasNode || !variables.fits ? [] :\n${each}`),
     };

@@ -9,6 +9,9 @@ import { planOf } from '../../plan/changes.js';
 import type { Layer } from '../../spec/model.js';
 import type { Wish } from './mutator.js';
 
+/** The API server compiles no expression that joins some 250 lists. */
+const MAX_TOLERATIONS = 100;
+
 const refusal = (cause: string, what: string, at?: Position): Diagnostic =>
   error(
     'policy-cannot-honour',
@@ -38,6 +41,13 @@ function otherFields({ plan, layers }: Wish, known: readonly string[]): Diagnost
   });
 }
 
+function excess(entries: readonly Entry[]): Diagnostic[] {
+  const first = entries[MAX_TOLERATIONS];
+  const message = `a policy adds at most ${MAX_TOLERATIONS} tolerations, and this one would add ${entries.length}`;
+  const fix = 'tolerate a key with any value, or share the list among several components';
+  return first ? [error('policy-cannot-honour', message, fix, first.at)] : [];
+}
+
 /** No failure policy saves a pod that is invalid once it has been patched. */
 const denials = ({ toleration, at }: Entry): Diagnostic[] =>
   tolerationProblems(toleration).map(({ message: cause }) => {
@@ -60,6 +70,7 @@ export function refusalsOf(wish: Wish, known: readonly string[]): Diagnostic[] {
   return [
     ...removals(wish.layers),
     ...otherFields(wish, known),
+    ...excess(entries),
     ...entries.flatMap(denials),
     ...entries.flatMap(behindDefaults),
   ];

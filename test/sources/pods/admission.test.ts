@@ -137,6 +137,14 @@ for (const { emit, isMissing, podsPerSpec, install, asSeen, admit } of FORMS) {
       expect(placed(specs[3])).toEqual((await injected('strand', await asSeen(pods.slice(3))))[0]);
     });
 
+    it('draws a pod to a pool that it is not kept on', async () => {
+      const [spec] = await specsAfter('drawn', { prefer: 'spare' }, [pod('drawn/plain')]);
+      const preference = { matchExpressions: selectorRequirements(POOLS.spare.labels) };
+      expect(spec.affinity.nodeAffinity).toEqual({
+        preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, preference }],
+      });
+    });
+
     it("changes the limit of a node's troubles, but not for a DaemonSet's pod", async () => {
       const [down, gone] = ['not-ready', 'unreachable'].map((name) => `node.kubernetes.io/${name}`);
       const lifted = [exists(down, 'NoExecute'), exists(gone, 'NoExecute')];

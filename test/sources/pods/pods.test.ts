@@ -97,6 +97,11 @@ describe('what is refused', () => {
     ['policy-cannot-honour', 'workload rules', { workloads: [{ match: { name: 'a' }, skip: true }] }],
     ['policy-cannot-honour', '"priorityClassName" in the spec', {}, {}, { priorityClassName: 'high' }],
     ['policy-cannot-honour', '"old: null" under', { nodeSelector: { old: null } }],
+    [
+      'policy-cannot-honour',
+      'at most 100',
+      { tolerations: Array.from({ length: 101 }, (_, n) => `k${n}:*`) },
+    ],
     ['policy-could-deny', 'placeholder', { tolerations: [quoted] }],
     ['policy-could-deny', 'feature-gated', { tolerations: [{ key: 'a', operator: 'Gt', value: '1' }] }],
   ])('%s: %s', async ([code, text, ...spec]) => {
