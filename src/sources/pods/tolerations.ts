@@ -84,7 +84,7 @@ function promotion(entry: Toleration, all: Toleration[]): string {
   const twins = `${list}.transformList(i, t,\n  ${indented(goes)}, i)`;
   const patches = joined(
     `${twins}.transformList(gone, i,\n  JSONPatch{op: "remove", path: ${pathTo('i - gone')}})`,
-    `[${add(pathTo(indexOf(isAsWide(entry))), literal(entry))}]`,
+    `[${add(pathTo(indexOf(isAsWide(entry))), `${list}[${indexOf(isSame(entry))}]`)}]`,
   );
   // The index of an entry that the pod did not need is -1.
   return `${indexOf(isSame(entry))} <=\n${indexOf(isAsWide(entry))}\n? [] :\n${patches}`;
