@@ -8,7 +8,7 @@ import { planOf } from '../../plan/changes.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import type { RenderedWorkload, SideEffect } from '../probe/questions.js';
 import { isPatched, type PostRendering } from '../source.js';
-import type { Broken } from './reach.js';
+import type { Broken } from './finder.js';
 import type { Remainder } from './remainder.js';
 import type { Solution } from './solve.js';
 
@@ -51,7 +51,8 @@ export function remainderFinding(
   postRendering: PostRendering,
 ): Diagnostic {
   const workload = plan.workload as RenderedWorkload;
-  const reasons = [...new Set(original.slots.flatMap(({ slot }) => obstacles.get(slot) ?? []))];
+  const own = obstacles.filter((each) => original.slots.some(({ slot }) => slot === each.slot));
+  const reasons = [...new Set(own.map(({ candidate, reason }) => `${formatPath(candidate.path)} ${reason}`))];
   const fieldsWhere = ({ slots }: WorkloadPlan): string[] =>
     FIELDS.filter((field) => slots.some((slot) => planOf(slot, field).changed)).map(({ name }) => name);
   const short = fieldsWhere(plan);

@@ -1,7 +1,8 @@
 import { TOLERATIONS } from '../../fields/tolerations/index.js';
 import { formatPath } from '../../kube/path.js';
 import type { ChartProbe } from '../probe/questions.js';
-import { namedIn, ReachFinder, type Broken, type Reach } from './reach.js';
+import { ReachFinder, type Broken } from './finder.js';
+import type { Reach } from './reach.js';
 import { guessesFor } from './search.js';
 
 export interface Inspection {
@@ -60,6 +61,6 @@ export async function inspectChart(probe: ChartProbe): Promise<Inspection> {
   }
   return {
     workloads: paths.map((own, index) => ({ paths: own, fallbacks: fallbacks[index] ?? [] })),
-    broken: namedIn(finder.broken),
+    broken: finder.faulty,
   };
 }

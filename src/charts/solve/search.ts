@@ -6,7 +6,8 @@ import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
 import type { Layer } from '../../spec/model.js';
 import type { Candidate, ChartProbe, RenderedWorkload } from '../probe/questions.js';
 import { choose, type Choice, type Demand } from './choice.js';
-import { itemsIn, type Reach, type ReachFinder } from './reach.js';
+import type { ReachFinder } from './finder.js';
+import { itemsIn, type Reach } from './reach.js';
 
 export interface PlannedDemand extends Demand {
   plan: SlotPlan;

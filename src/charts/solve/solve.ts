@@ -3,7 +3,6 @@ import { FIELDS } from '../../fields/index.js';
 import { TOLERATIONS } from '../../fields/tolerations/index.js';
 import { formatPath, type Path } from '../../kube/path.js';
 import { isInList, type Assignment } from '../../kube/values.js';
-import type { Slot } from '../../kube/workload.js';
 import { planOf } from '../../plan/changes.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import {
@@ -12,10 +11,11 @@ import {
   type RenderedWorkload,
   type SideEffect,
 } from '../probe/questions.js';
+import { ReachFinder, type Broken } from './finder.js';
+import { obstaclesTo, type Obstacle } from './obstacles.js';
 import { prove } from './proof.js';
-import { namedIn, ReachFinder, type Broken, type Reach } from './reach.js';
-import { remainingIn } from './remainder.js';
-import { search, type PlannedDemand, type Search } from './search.js';
+import type { Reach } from './reach.js';
+import { search, type Search } from './search.js';
 
 export interface Solution {
   assignments: Assignment[];
@@ -25,8 +25,8 @@ export interface Solution {
   sideEffects: SideEffect[];
   /** The paths that the chart names and fails on, that may matter and that no obstacle names. */
   broken: Broken[];
-  /** For a slot that the values leave short, what stood in the way. Empty where no path was found. */
-  obstacles: Map<Slot, string[]>;
+  /** What stood in the way of the slots that the values leave short. One for which no path was found has none. */
+  obstacles: Obstacle[];
   /** Every path that was seen to reach a pod. */
   reaching: Set<string>;
   /** Every path that was given up, as failing or as one of a batch that fails. */
@@ -74,9 +74,7 @@ async function solveField(
   const finder = new ReachFinder(probe, field, before.assignments);
   const { editsList, layers } = options;
   const context = { probe, finder, field, plans, earlier: before.rendered, editsList, layers };
-  const obstacles = new Map(before.obstacles);
-  const note = (slot: Slot, text: string): unknown =>
-    obstacles.set(slot, [...new Set([...(obstacles.get(slot) ?? []), text])]);
+  const obstacles = [...before.obstacles];
   const reaches: Reach[] = [];
 
   for (let candidates = usable; ;) {
@@ -84,55 +82,15 @@ async function solveField(
     reaches.push(...drafts.map(({ reach }) => reach));
     const outcome = await prove(context, best, before.assignments);
     if ('culprit' in outcome) {
-      const name = formatPath(outcome.culprit.path);
-      for (const { plan, paths } of best.demands)
-        if (paths.includes(outcome.culprit)) note(plan.slot, `${name} ${outcome.reason}`);
-      candidates = candidates.filter(({ path }) => formatPath(path) !== name);
+      const { culprit: candidate, reason } = outcome;
+      const fed = best.demands.filter(({ paths }) => paths.includes(candidate));
+      obstacles.push(...fed.map(({ plan }) => ({ slot: plan.slot, candidate, reason })));
+      candidates = candidates.filter(({ path }) => formatPath(path) !== formatPath(candidate.path));
       continue;
     }
 
-    const { draft, assignments, trial } = outcome;
-    const isShort = ({ plan, index }: PlannedDemand): boolean => {
-      const workload = trial.workloads[index];
-      return Boolean(workload && planOf(remainingIn(plan, workload), field).changed);
-    };
-    for (const { plan, paths, wanted } of draft.demands.filter(isShort)) {
-      for (const path of paths) {
-        const isShared = draft.demands.some(
-          (other) => other.paths.includes(path) && JSON.stringify(other.wanted) !== JSON.stringify(wanted),
-        );
-        const why = isShared
-          ? 'also feeds pods that want something else'
-          : 'cannot undo what the template fixes or falls back on';
-        note(plan.slot, `${formatPath(path.path)} ${why}`);
-      }
-    }
-    const short = draft.demands.filter(isShort);
-    const isForNoPod = ({ readBy }: Candidate): boolean =>
-      Boolean(
-        readBy?.some(
-          (name) => !/\/_[^/]*$/.test(name) && !probe.workloads.some(({ template }) => template === name),
-        ),
-      );
-    const leftOut = namedIn(finder.broken).filter(
-      ({ candidate }) => short.length > 0 || (isForNoPod(candidate) && !candidate.isSwitchedOff),
-    );
-    const broken = leftOut.filter(({ candidate, reason }) => {
-      const own = short.filter(({ index }) =>
-        candidate.readBy?.includes(probe.workloads[index]?.template ?? ''),
-      );
-      for (const { plan } of own) note(plan.slot, `${formatPath(candidate.path)} ${reason}`);
-      return own.length === 0;
-    });
-    if (draft.short.length > 0 && unusable.length > 0) {
-      for (const [slot, { paths }] of (await finder.find(unusable)).slots) {
-        for (const { path } of paths)
-          note(
-            slot,
-            `${formatPath(path)} is inside a list, which would have to be repeated whole: to accept that, name it in helm.paths`,
-          );
-      }
-    }
+    const { assignments, trial } = outcome;
+    const left = await obstaclesTo(outcome, context, unusable);
     const reaching = reaches.flatMap(({ slots }) =>
       [...slots.values()].flatMap(({ paths }) => paths.map(({ path }) => formatPath(path))),
     );
@@ -140,10 +98,10 @@ async function solveField(
       assignments,
       rendered: trial.workloads,
       sideEffects: trial.sideEffects,
-      broken: [...before.broken, ...broken],
-      obstacles,
+      broken: [...before.broken, ...left.broken],
+      obstacles: [...obstacles, ...left.obstacles],
       reaching: new Set([...before.reaching, ...reaching]),
-      failing: new Set([...before.failing, ...finder.broken.keys(), ...finder.abandoned]),
+      failing: new Set([...before.failing, ...finder.failing]),
     };
   }
 }
@@ -159,7 +117,7 @@ export async function solve(
     rendered: probe.workloads,
     sideEffects: [],
     broken: [],
-    obstacles: new Map(),
+    obstacles: [],
     reaching: new Set(),
     failing: new Set(),
   };

@@ -2,7 +2,8 @@ import { TOLERATIONS } from '../../../fields/tolerations/index.js';
 import { formatPath, type Path } from '../../../kube/path.js';
 import type { Assignment, Spelling } from '../../../kube/values.js';
 import type { Candidate, ChartProbe } from '../../probe/questions.js';
-import { ReachFinder, type Echo, type Reach } from '../reach.js';
+import { ReachFinder } from '../finder.js';
+import type { Echo, Reach } from '../reach.js';
 
 /** A value whose tolerations go to something other than a rendered pod: most often, to an operator. */
 export interface Setting {

@@ -1,0 +1,58 @@
+import { formatPath } from '../../kube/path.js';
+import type { Slot } from '../../kube/workload.js';
+import { planOf } from '../../plan/changes.js';
+import type { Candidate } from '../probe/questions.js';
+import type { Broken } from './finder.js';
+import type { Proved } from './proof.js';
+import { remainingIn } from './remainder.js';
+import type { PlannedDemand, Search } from './search.js';
+
+/** A path that does not give a slot what it wants. */
+export interface Obstacle extends Broken {
+  slot: Slot;
+}
+
+const IN_LIST =
+  'is inside a list, which would have to be repeated whole: to accept that, name it in helm.paths';
+
+function whyNotEnough(path: Candidate, { wanted }: PlannedDemand, demands: readonly PlannedDemand[]): string {
+  const isShared = demands.some(
+    (other) => other.paths.includes(path) && JSON.stringify(other.wanted) !== JSON.stringify(wanted),
+  );
+  return isShared
+    ? 'also feeds pods that want something else'
+    : 'cannot undo what the template fixes or falls back on';
+}
+
+/**
+ * Why the proved values leave pods short, and the other broken paths that may matter: a pod may read one through a
+ * helper, and one may be a setting. `inLists` are the candidates that were not to be set.
+ */
+export async function obstaclesTo(
+  { draft, trial }: Proved,
+  { probe, finder, field }: Search,
+  inLists: readonly Candidate[],
+): Promise<{ obstacles: Obstacle[]; broken: Broken[] }> {
+  const short = draft.demands.filter(({ plan, index }) => {
+    const workload = trial.workloads[index];
+    return workload && planOf(remainingIn(plan, workload), field).changed;
+  });
+  const { faulty } = finder;
+  const inListReach = draft.short.length > 0 && inLists.length > 0 ? await finder.find(inLists) : undefined;
+  const obstacles = short.flatMap((demand) => {
+    const { slot } = demand.plan;
+    const template = probe.workloads[demand.index]?.template ?? '';
+    return [
+      ...demand.paths.map((candidate) => ({
+        candidate,
+        reason: whyNotEnough(candidate, demand, draft.demands),
+      })),
+      ...faulty.filter(({ candidate }) => candidate.readBy?.includes(template)),
+      ...(inListReach?.slots.get(slot)?.paths ?? []).map((candidate) => ({ candidate, reason: IN_LIST })),
+    ].map((each) => ({ ...each, slot }));
+  });
+  const named = new Set(obstacles.map(({ candidate }) => formatPath(candidate.path)));
+  const matters = ({ path, readBy, isSwitchedOff }: Candidate): boolean =>
+    !named.has(formatPath(path)) && !isSwitchedOff && (short.length > 0 || readBy !== undefined);
+  return { obstacles, broken: faulty.filter(({ candidate }) => matters(candidate)) };
+}
