@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { inject } from '../../../src/index.js';
 import { selectorRequirements } from '../../../src/kube/node-selection.js';
+import { isTimed, matchKey } from '../../../src/kube/toleration.js';
 import { sample } from '../../commands/schedule/generators.js';
 import { affinity } from '../../commands/schedule/support.js';
 import { hasControlPlane } from '../../support/control-plane.js';
@@ -37,6 +38,21 @@ async function injected(component, pods, clashes = '') {
       return injected(component, pods, failure.message);
     },
   );
+}
+
+/** Where a layer asks for an entry with a limit and then without, inject moves the pod's idle one, and a policy does not. */
+function comparable({ tolerations: asked }, { tolerations, ...rest }) {
+  const isIdle = (entry, index) =>
+    !isTimed(entry) &&
+    [asked, tolerations.slice(0, index)].every((list) =>
+      list.some((each) => isTimed(each) && matchKey(each) === matchKey(entry)),
+    );
+  const idle = tolerations.filter(isIdle);
+  return {
+    ...rest,
+    tolerations: tolerations.filter((each) => !idle.includes(each)),
+    idle: new Set(idle.map(matchKey)),
+  };
 }
 
 const FORMS = [
@@ -91,7 +107,7 @@ for (const { emit, isMissing, podsPerSpec, install, asSeen, admit } of FORMS) {
         for (const [number, each] of wanted.entries()) {
           const had = placed(seen[number].spec);
           const story = JSON.stringify({ layer: layers[name], had });
-          expect.soft(got[number], story).toEqual(each);
+          expect.soft(comparable(layers[name], got[number]), story).toEqual(comparable(layers[name], each));
           expect.soft(got[number + pods.length], `again: ${story}`).toEqual(each);
           outcomes.add(
             isDeepStrictEqual({ ...each, tolerations: [] }, { ...had, tolerations: [] }) ? 'free' : 'pinned',
