@@ -284,6 +284,16 @@ export const traps = {
       web: { overlay: { spec: { template: { spec: { tolerations: [INFRA] } } } } },
     },
   },
+  'a spec that is copied whole from each item of a map': {
+    files: chart('chart', {
+      values: { databases: { a: { clusterSpec: { instances: 1 } } } },
+      templates: {
+        all: '{{- range $name, $each := .Values.databases }}\napiVersion: postgresql.cnpg.io/v1\nkind: Cluster\nmetadata: {name: {{ $name }}}\nspec: {{ toJson $each.clusterSpec }}\n{{- end }}',
+      },
+    }),
+    pods: { a: [] },
+    values: { databases: { a: { clusterSpec: { affinity: { tolerations: [INFRA] } } } } },
+  },
   'a list that would take a map by its indentation': {
     files: chart('chart', {
       templates: {

@@ -17,10 +17,10 @@ import {
   isInPodMap,
   isMisshapen,
   pathsThroughCopies,
-  pathsThroughLevels,
   POD_PASSTHROUGH,
   uniquePaths,
 } from './guesses.js';
+import { pathsThroughLevels } from './levels.js';
 import { isUsedAsString, mergedPaths, templatesReaching, valuesPaths } from './mentions.js';
 import { schemaPaths } from './schema-paths.js';
 import { atTop, ownerOf, usesOf } from './uses.js';

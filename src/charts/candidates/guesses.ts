@@ -1,14 +1,14 @@
 import type { Field } from '../../fields/field.js';
 import { TOLERATIONS } from '../../fields/tolerations/index.js';
-import { formatPath, getAt, isData, startsWith, type Data, type Path } from '../../kube/path.js';
-import { copiedPaths, mergedPaths, pathsNear, relativePaths, scopesOf, valuesPaths } from './mentions.js';
+import { formatPath, getAt, isData, type Data, type Path } from '../../kube/path.js';
+import { copiedPaths, pathsNear, relativePaths, scopesOf, valuesPaths } from './mentions.js';
 
 /** Keys under which a chart takes a piece of a pod spec whole, so that no template names its fields. */
 export const POD_PASSTHROUGH =
   /\.(?:pod|\w*pod_?(?:spec|template|options|config|overrides?|settings)\w*|\w*scheduling|\w*placement|(?:extra|additional)\w*spec|spec)\b/i;
 
 /** A map that has one of these describes a pod. */
-const POD_KEY =
+export const POD_KEY =
   /^(?:image|containers|replicas|replicaCount|resources|nodeSelector|tolerations|affinity|schedule|command|podAnnotations|priorityClassName)$/;
 
 /** Maps that are copied into a manifest as they are, where a stray key would only do harm. */
@@ -36,12 +36,12 @@ export const isMisshapen = (values: Data, path: Path): boolean =>
 
 const MAX_GUESSES = 400;
 
-function childrenOf(value: unknown, path: Path): Path[] {
+export function childrenOf(value: unknown, path: Path): Path[] {
   const keys = Array.isArray(value) ? [...value.keys()] : Object.keys(isData(value) ? value : {});
   return keys.filter((key) => typeof getAt(value, [key]) === 'object').map((key) => [...path, key]);
 }
 
-const isOpaque = (path: Path): boolean =>
+export const isOpaque = (path: Path): boolean =>
   OPAQUE_KEY.test(String(path.at(-1) ?? '')) && !POD_PASSTHROUGH.test(`.${path.at(-1)}`);
 
 const isPodLike = (value: unknown): boolean =>
@@ -143,44 +143,4 @@ export function pathsThroughCopies(template: string, field: Path): Path[] {
   const elsewhere =
     field.length > 0 ? copied.filter((path) => !isOpaque(path) && !POD_KEY.test(String(path.at(-1)))) : [];
   return uniquePaths([...underParents, ...elsewhere.map((path) => [...path, ...field.slice(-1)])]);
-}
-
-const MAX_OVERLAY_DEPTH = 3;
-
-/** The maps at or below a path that have one of these names. */
-function mapsNamed(values: Data, path: Path, names: readonly string[], depth = 0): Path[] {
-  if (isOpaque(path) || depth > MAX_OVERLAY_DEPTH) return [];
-  if (names.includes(String(path.at(-1)))) return [path];
-  return childrenOf(getAt(values, path), path).flatMap((child) => mapsNamed(values, child, names, depth + 1));
-}
-
-/** The part of a field's path that lies within a map, where the map's name says what it stands for. */
-function tailWithin(map: Path, kind: string, field: Path): Path | undefined {
-  const names = map.slice(-2).join('.');
-  if (names.toLowerCase().includes(kind.toLowerCase()) && kind !== 'Pod') return field;
-  return /podTemplate/i.test(names) ? field.slice(-2) : undefined;
-}
-
-/**
- * A map that a template copies or merges whole may stand for any level of the object, so the field may lie at any
- * tail of its path. `mergedKeys` are the keys that the chart's helpers merge.
- */
-export function pathsThroughLevels(
-  template: string,
-  values: Data,
-  mergedKeys: readonly string[],
-  { kind, field }: { kind: string; field: Path },
-): Path[] {
-  const mentioned = uniquePaths(valuesPaths(template));
-  const overlays = mentioned.flatMap((path) => mapsNamed(values, path, mergedKeys));
-  const isAtHand = (map: Path): boolean =>
-    mentioned.some((path) => startsWith(map, path) && map.length <= path.length + 1);
-  const whole = [...copiedPaths(template), ...mergedPaths(template).paths].filter(
-    (path) => path.length > 0 && !isOpaque(path) && !POD_KEY.test(String(path.at(-1))),
-  );
-  return uniquePaths([...whole, ...overlays]).flatMap((map) => {
-    const known = tailWithin(map, kind, field);
-    const tails = known ? [known] : isAtHand(map) ? field.map((_, level) => field.slice(level)) : [];
-    return tails.map((tail) => [...map, ...tail]);
-  });
 }

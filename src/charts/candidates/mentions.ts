@@ -6,6 +6,7 @@ const VALUES_CHAIN = /\.Values((?:\.\w+)+)/g;
 const INDEXED = /\b(?:index|get|hasKey)\s+\(?[$\w.]*\.Values((?:\.\w+)*)\)?((?:\s+"[^"]+")+)\)?((?:\.\w+)*)/g;
 const DUG = /\bdig((?:\s+"[^"]+")+)\s+(?:\([^()]*\)|\S+)\s+\(?[$\w.]*\.Values((?:\.\w+)*)/g;
 const ACTION = /\{\{[\s\S]*?\}\}/g;
+export const PRINTS = /\bto(?:Yaml|Json)\b/;
 
 export const actionsOf = (text: string): string[] => text.match(ACTION) ?? [];
 
@@ -59,7 +60,7 @@ export function pathsNear(text: string, key: string): Path[] {
 /** The values paths that are printed whole, directly or as the dot of a `with`. */
 export function copiedPaths(text: string): Path[] {
   const actions = actionsOf(text);
-  const prints = (action = ''): boolean => /\bto(?:Yaml|Json)\b/.test(action);
+  const prints = (action = ''): boolean => PRINTS.test(action);
   return actions
     .filter((action, index) => prints(action) || (/\bwith\b/.test(action) && prints(actions[index + 1])))
     .flatMap(valuesPaths);

@@ -1,5 +1,5 @@
 import { EVERY, type Pattern } from '../../kube/path.js';
-import { actionsOf } from './mentions.js';
+import { actionsOf, PRINTS } from './mentions.js';
 
 /** One place where a template reads a value. */
 export interface Read {
@@ -7,6 +7,8 @@ export interface Read {
   path: Pattern;
   /** The values that the `if`s around it test. */
   conditions: Pattern[];
+  /** It is printed whole, as YAML or JSON. */
+  isCopied: boolean;
 }
 
 interface Block {
@@ -49,6 +51,7 @@ export function readsOf(text: string): Read[] {
     return paths.map((path) => ({
       path,
       conditions: keyword === 'if' ? [...conditions, ...paths] : conditions,
+      isCopied: PRINTS.test(code),
     }));
   });
 }
