@@ -2,6 +2,8 @@
 const PODLESS = new Set([
   'argoproj.io/AppProject',
   'bitnami.com/SealedSecret',
+  'ceph.rook.io/CephBlockPool',
+  'ceph.rook.io/CephFilesystemSubVolumeGroup',
   'cert-manager.io',
   'cilium.io',
   'cloud.google.com/BackendConfig',
