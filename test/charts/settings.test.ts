@@ -159,6 +159,19 @@ describe.skipIf(!tools.helm4)('a setting for pods made at run time', () => {
     );
   });
 
+  it('is left out where our entries would break the file that holds them', () => {
+    const files = chartWith(
+      { taints: '' },
+      { jobs: configMap('jobs', '|\n    taints: {{ .Values.taints }}') },
+    );
+    const repo = generated(files, {
+      settings: { paths: [{ path: 'taints', as: 'taints' }] },
+      spec: { tolerations: [{ operator: 'Exists' }] },
+    });
+    expect(repo.stderr).toContain('the value taints is left out');
+    expect(repo.values()).not.toHaveProperty('taints');
+  });
+
   it('is found inside a list, and not set unasked', () => {
     const lanes =
       '  {{- range .Values.lanes }}\n  {{ .name }}: {size: 1, tolerations: {{ toJson .tolerations }}}\n  {{- end }}';
@@ -198,10 +211,13 @@ describe.skipIf(!tools.helm4)('a setting for pods made at run time', () => {
   it('is said not to be pinned where only the tolerations of a pod are passed on to it', () => {
     const placement = `${from('.Values.tolerations')}\n${from('.Values.nodeSelector', 'nodeSelector')}`;
     const spec = { pools: { infra: { labels: { pool: 'infra' } } }, runOn: 'infra' };
-    const stderrWith = (jobs) => generated(chartWith({}, { web: pod('web', placement), jobs }), { spec }).stderr;
+    const stderrWith = (jobs) =>
+      generated(chartWith({}, { web: pod('web', placement), jobs }), { spec }).stderr;
     const jobs = jobTemplate('.Values.tolerations');
     expect(stderrWith(jobs)).toContain('but not the nodeSelector');
-    expect(stderrWith(`${jobs}    nodeSelector: {{ toJson .Values.nodeSelector }}\n`)).not.toContain('but not the');
+    expect(stderrWith(`${jobs}    nodeSelector: {{ toJson .Values.nodeSelector }}\n`)).not.toContain(
+      'but not the',
+    );
   });
 
   it('is not taken from a copy of all the values', () => {

@@ -22,12 +22,15 @@ async function valueBeside(probe: ChartProbe, path: Path, field: Field): Promise
     (each) => each.evidence === 'named' && formatPath(each.path.slice(0, -1)) === parent,
   );
   const twin = String(path.at(-1)).replace(TOLERATIONS.probing.names, field.name).toLowerCase();
-  return siblings.length === 1 ? siblings[0] : siblings.find((each) => String(each.path.at(-1)).toLowerCase() === twin);
+  return siblings.length === 1
+    ? siblings[0]
+    : siblings.find((each) => String(each.path.at(-1)).toLowerCase() === twin);
 }
 
 /** One setting for each place that gets our tolerations, by itself or from the value of a pod. */
 function served({ settings, verdicts }: Settled): Setting[] {
-  const placesOf = (some: readonly Setting[]): string[] => some.flatMap(({ echoes }) => echoes.map(({ place }) => place));
+  const placesOf = (some: readonly Setting[]): string[] =>
+    some.flatMap(({ echoes }) => echoes.map(({ place }) => place));
   const judged = verdicts.map(({ setting }) => setting);
   const others = settings.filter((each) => !judged.includes(each));
   return [
@@ -40,8 +43,15 @@ function served({ settings, verdicts }: Settled): Setting[] {
 }
 
 /** What the values hold beside a setting, with ours where every template that reads the setting reads that too. */
-async function heldBeside(probe: ChartProbe, { solution }: Settled, path: Path, beside: Candidate): Promise<unknown> {
-  const own = (await probe.candidates(TOLERATIONS)).find((each) => formatPath(each.path) === formatPath(path));
+async function heldBeside(
+  probe: ChartProbe,
+  { solution }: Settled,
+  path: Path,
+  beside: Candidate,
+): Promise<unknown> {
+  const own = (await probe.candidates(TOLERATIONS)).find(
+    (each) => formatPath(each.path) === formatPath(path),
+  );
   const isAlike = own?.readBy?.every((template) => beside.readBy?.includes(template));
   const ours = isAlike ? solution.assignments.filter((each) => !isInList(each.path)) : [];
   return getAt(mergeValues(await probe.values(), valuesOf(ours)), beside.path);
@@ -67,8 +77,7 @@ export async function otherFieldWarnings(
     for (const { path } of settings) {
       const beside = await valueBeside(probe, path, field);
       const held = beside && (await heldBeside(probe, settled, path, beside));
-      const slot = podWith({ [field.name]: held })[0]
-        ?.slots[0] as Slot;
+      const slot = podWith({ [field.name]: held })[0]?.slots[0] as Slot;
       const lack = compareField(plan, field, slot).find(
         ({ code }) => code === 'missing' || code === 'malformed',
       );

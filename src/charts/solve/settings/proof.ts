@@ -77,16 +77,17 @@ function harmIn(effect: SideEffect, settings: readonly Setting[], { layers, plai
 /** Why a render with these settings cannot be used. Each must keep what it had, gain ours, and change nothing else. */
 export function objectionsTo(trial: Trial, settings: readonly Setting[], standard: Standard): Objection[] {
   if (!trial.ok) return [{ reason: FAILS_RENDER, culprits: [] }];
-  const unmet = settings
-    .filter(({ isDeclared }) => !isDeclared)
-    .flatMap((setting) =>
-      listsOf(setting).flatMap((list) =>
-        shortfallOf(list, trial.sideEffects, standard.layers).map(({ text }) => ({
+  const unmet = settings.flatMap((setting) =>
+    listsOf(setting).flatMap((list) =>
+      shortfallOf(list, trial.sideEffects, standard.layers)
+        // An entry that the template fixes is no reason to hold back what the user asked to have set.
+        .filter(({ code }) => !(setting.isDeclared && code === 'not-removed'))
+        .map(({ text }) => ({
           reason: `is not enough for ${list.place}, which then still ${text}`,
           culprits: [setting],
         })),
-      ),
-    );
+    ),
+  );
   return [
     ...trial.sideEffects.flatMap((effect) => harmIn(effect, settings, standard)),
     ...harmToPods(standard, trial.workloads),
