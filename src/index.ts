@@ -11,7 +11,8 @@ export * from './commands/inject.js';
 export * from './commands/schedule.js';
 export * from './commands/init.js';
 export { sets } from './commands/sets.js';
-export { verify } from './commands/verify.js';
+export * from './commands/render.js';
+export { verify, type VerifyOptions } from './commands/verify.js';
 
 export type { Diagnostic, Position } from './diagnostics/diagnostic.js';
 export { InputError, TolerateError, ToolError } from './diagnostics/failure.js';

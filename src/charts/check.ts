@@ -1,61 +1,126 @@
 import { isDeepStrictEqual } from 'node:util';
-import { error, notice } from '../diagnostics/diagnostic.js';
+import { error } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
-import { showPath } from '../io/paths.js';
 import { formatPath, getAt, isData } from '../kube/path.js';
-import type { Assignment } from '../kube/values.js';
-import { isTestHook } from '../kube/workload.js';
-import { compare, compareWorkload } from '../prove/compare.js';
-import { noteFailure, placeOf, REGENERATE, type Rendering } from '../prove/rendering.js';
-import type { Deployer } from '../repo/deployers.js';
-import { valuesFileOf } from '../repo/job.js';
+import { valuesOf, type Assignment } from '../kube/values.js';
+import { identityText, isTestHook } from '../kube/workload.js';
+import { compare, compareWorkload, type Comparison } from '../prove/compare.js';
+import { noteFailure, REGENERATE, unreadAmong, type Rendering } from '../prove/rendering.js';
+import { planWorkloads, valuesFileOf } from '../repo/job.js';
 import { treeOf } from '../repo/tree.js';
+import { joinStreams } from '../yaml/join.js';
+import { printFlow } from '../yaml/print.js';
 import type { PlannedRelease } from './planning.js';
-import { postRender } from './post-render.js';
+import { postRender, type PostRendered } from './post-render.js';
 import type { RenderedWorkload } from './probe/questions.js';
+import { diffRenders } from './probe/render-diff.js';
+import { readRender } from './probe/render.js';
 import { readValuesFile, releaseOf, type Release } from './release.js';
 import { isPatched, type Description } from './source.js';
 import { stackAround, type Stacked } from './stacking.js';
 import { loadValues } from './values.js';
-import type { View } from './view.js';
+import { placeOfView, takesOutput, type View } from './view.js';
+
+/** A view whose chart has been rendered and planned. */
+export type PlannedView = View & { release: Release; planned: PlannedRelease };
 
 /** The release of a view as its files stand on disk. Undefined where it is gone, or cannot be built. */
-async function asOnDisk(
-  view: View,
-  deployer: Deployer | undefined,
-): Promise<[Description, Stacked] | undefined> {
-  const { job, source, release } = view;
-  const [description] = await source.after(deployer);
+async function asOnDisk(view: View): Promise<[Description, Stacked] | undefined> {
+  const { job, release, deployer, isFinal } = view;
+  const description = await view.after();
   if (!description) return undefined;
-  const stacked = await stackAround(job, source, description, release?.chart);
-  if (stacked.ours || job.target.emit !== 'values') return [description, stacked];
-  if (deployer) {
-    job.findings.push(...description.findings);
-    return [description, stacked];
-  }
+  const stacked = await stackAround(job, description, release?.chart);
+  if (stacked.ours || job.target.emit !== 'values' || deployer || isFinal) return [description, stacked];
   const file = readValuesFile({ path: valuesFileOf(job) }, treeOf(job.run, 'nothing'));
   return [description, { ...stacked, ours: description.placeholders?.fillValues(file) ?? file }];
 }
 
+/** Says what to do about pods that generating again will not mend. */
+async function withAdvice(view: PlannedView, comparisons: Comparison[]): Promise<Comparison[]> {
+  if (comparisons.every(({ differences }) => differences.length === 0)) return comparisons;
+  const { job, planned, release, deployer, isFinal, description } = view;
+  const { postRendering } = planned;
+  const { remainders, assignments } = await planned.output();
+  const unreached = new Set(remainders.map(({ original }) => identityText(original.workload)));
+  const isUnwired = !takesOutput(view) && (deployer ?? (isFinal && job.target.emit === 'values'));
+  const overridden = assignments.filter(({ path }) => description.home.isOverridden?.(path));
+  const fix = isUnwired
+    ? view.wiring(job, release)
+    : overridden.length > 0
+      ? overrideAdvice(view, overridden)
+      : undefined;
+  return comparisons.map((comparison) => {
+    const workload = comparison.plan.workload as RenderedWorkload;
+    if (!unreached.has(identityText(workload)) || isPatched(postRendering, workload))
+      return { ...comparison, fix: fix ?? comparison.fix };
+    return {
+      ...comparison,
+      fix: postRendering.advice(workload),
+      ...(isTestHook(workload) && { excuse: 'unreached test' }),
+    };
+  });
+}
+
+export const overrideAdvice = (view: View, assignments: readonly Assignment[]): string =>
+  `have the patch${placeOfView(view)} set ${printFlow(valuesOf(assignments))}, or list a Component of ours in a kustomization above that patch`;
+
+/** Compares what the deployer's own tool makes of a release. It may have pods and patches that helm alone does not show. */
+async function byOwnTool(
+  view: PlannedView,
+  text: string,
+  fromHelm: readonly Comparison[],
+): Promise<Comparison[]> {
+  const { job, release } = view;
+  const { kinds } = job.run;
+  const after = readRender(text, kinds);
+  const workloads = after.flatMap((each) => each.workloads);
+  const same = compare(
+    fromHelm.map(({ plan }) => plan),
+    workloads,
+  );
+  if (same.length === workloads.length && same.every(({ differences }) => differences.length === 0))
+    return same;
+  const without = await view.template?.(release, false);
+  if (typeof without !== 'string') return same;
+  const before = readRender(without, kinds);
+  const became = diffRenders(before, after).workloads;
+  const plans = planWorkloads(
+    job,
+    before.flatMap((each) => each.workloads),
+  );
+  const { beyondHelm = [] } = view;
+  const fix =
+    beyondHelm.length > 0
+      ? `if the release's ${listed(beyondHelm)} set this pod's placement after helm, add the entry there`
+      : undefined;
+  return plans.map((plan, index) => ({
+    ...compareWorkload(plan, became[index] ?? undefined, placeOfView(view)),
+    fix,
+  }));
+}
+
 /** Renders a release afresh from what is on disk, and compares each pod with the plan. */
-export async function checkRelease(
-  view: View,
-  planned: PlannedRelease,
-  deployer?: Deployer,
-): Promise<Rendering> {
-  const { job } = view;
+export async function checkRelease(view: PlannedView): Promise<Rendering> {
+  const { job, planned, deployer } = view;
   const { findings, target, run } = job;
-  const { probe, plans, blind, postRendering } = planned;
-  const [description, stacked] = (await asOnDisk(view, deployer)) ?? [];
-  if (!description || !stacked) return { comparisons: compare(plans, []) };
+  const { probe, plans, blind } = planned;
+  const [description, stacked] = (await asOnDisk(view)) ?? [];
+  if (!description || !stacked) return { deployer, comparisons: compare(plans, []) };
 
   const { name, namespace, flags } = releaseOf(
     target.helm,
-    { ...description, chart: view.release?.chart },
+    { ...description, chart: view.release.chart },
     run.spec.folder,
   ) as Release;
-  const ours = stacked.ours ? [stacked.ours] : [];
-  const { trial, texts, message } = await probe.render({ name, namespace, flags, ...stacked, ours }, true);
+  const written = {
+    name,
+    namespace,
+    flags,
+    values: stacked.values,
+    overrides: stacked.overrides,
+    ours: stacked.ours ? [stacked.ours] : [],
+  };
+  const { trial, texts, message } = await probe.render(written, true);
   if (!trial.ok) {
     findings.push(
       error(
@@ -65,60 +130,65 @@ export async function checkRelease(
         target.at,
       ),
     );
-    return { comparisons: compare(plans, []) };
+    return { deployer, comparisons: compare(plans, []) };
   }
   findings.push(...(await planned.checkSettings(trial.sideEffects)));
   const others = trial.sideEffects.filter(
     ({ kind }) => kind === 'broken' || (kind === 'other' && blind.length === 0),
   );
-  if (others.length > 0 && deployer) {
-    const differs = `not checked: pods that only the release${placeOf(deployer)} has, since it differs from the source`;
-    findings.push(
-      notice('via-differs', differs, 'to reach them, make that kustomization the source', deployer.at),
-    );
-  } else if (others.length > 0) {
+  if (others.length > 0) {
     const places = listed(
       others.map(({ place }) => place),
       5,
     );
-    const message = `the written values change more than placement: ${places}`;
-    findings.push(error('other-change', message, REGENERATE, target.at));
+    findings.push(
+      error(
+        'other-change',
+        `the written values change more than placement${placeOfView(view)}: ${places}`,
+        REGENERATE,
+        target.at,
+      ),
+    );
   }
 
-  const { became, failure } = await postRender(
-    texts,
-    description.postRenderers,
-    description.postRendering(probe.helm.major),
-    run.kinds,
-  );
-  noteFailure(job, failure, showPath(job.folder));
+  const patch = (renders: readonly string[], isWhole = false): Promise<PostRendered> =>
+    postRender(
+      renders,
+      description.postRenderers,
+      description.postRendering(probe.helm.major),
+      run.kinds,
+      isWhole,
+    );
+  const { became, failure } = await patch(texts);
+  noteFailure(job, failure, `the postRenderers of the release ${name}`);
   // The trial has paired the workloads already, random and hashed names included.
-  const comparisons = plans.map((plan, index) => {
+  const fromHelm = plans.map((plan, index) => {
     const rendered = trial.workloads[index];
-    return compareWorkload(plan, rendered ? became(rendered) : undefined, placeOf(deployer));
+    return compareWorkload(plan, rendered ? became(rendered) : undefined, placeOfView(view));
   });
-  if (comparisons.every(({ differences }) => differences.length === 0)) return { comparisons };
-  const unreached = new Set((await planned.output()).remainders.map(({ original }) => original));
+  const judged = await view.template?.(view.release, true);
+  if (typeof judged === 'object') findings.push(judged);
+  const comparisons = typeof judged === 'string' ? await byOwnTool(view, judged, fromHelm) : fromHelm;
+  const runs = ({ plan, differences }: Comparison): boolean =>
+    differences.length === 0 || !description.neverRuns?.(plan.workload);
   return {
-    comparisons: comparisons.map((comparison) => {
-      const workload = comparison.plan.workload as RenderedWorkload;
-      if (!unreached.has(comparison.plan) || isPatched(postRendering, workload)) return comparison;
-      return {
-        ...comparison,
-        fix: postRendering.advice(workload),
-        ...(isTestHook(workload) && { excuse: 'unreached test' }),
-      };
-    }),
+    deployer,
+    comparisons: await withAdvice(view, comparisons.filter(runs)),
+    unread: unreadAmong(findings),
+    async manifests() {
+      if (typeof judged === 'string') return judged;
+      const whole = await probe.render({ ...written, flags: [...flags, '--include-crds'] }, false);
+      const kept = readRender(whole.texts[0] ?? '', run.kinds).filter(
+        ({ workloads }) => !workloads.some((each) => description.neverRuns?.(each) || isTestHook(each)),
+      );
+      return (await patch([joinStreams(kept.map(({ raw }) => raw.text))], true)).text();
+    },
   };
 }
 
 /** With no pod to be seen, what can be checked is that a deployer's release has our values. */
-export async function checkUnseen(
-  view: View,
-  assignments: readonly Assignment[],
-  deployer: Deployer,
-): Promise<void> {
-  const [description, stacked] = (await asOnDisk(view, deployer)) ?? [];
+export async function checkUnseen(view: View, assignments: readonly Assignment[]): Promise<void> {
+  const [description, stacked] = (await asOnDisk(view)) ?? [];
   if (!description || !stacked) return;
   const deployed = loadValues([
     ...stacked.values,
@@ -128,8 +198,8 @@ export async function checkUnseen(
   for (const { path, value } of assignments) {
     const there = getAt(deployed, path);
     if (isDeepStrictEqual(there, isData(value) && isData(there) ? { ...there, ...value } : value)) continue;
-    const message = `the release ${description.name}${placeOf(deployer)} does not have our value of ${formatPath(path)}`;
+    const message = `the release ${description.name}${placeOfView(view)} does not have our value of ${formatPath(path)}`;
     const fix = `${REGENERATE}, and check that its output is wired in and nothing overrides it`;
-    view.job.findings.push(error('missing', message, fix, deployer.at));
+    view.job.findings.push(error('missing', message, fix, view.deployer?.at ?? description.at));
   }
 }

@@ -1,98 +1,201 @@
-import { warning } from '../diagnostics/diagnostic.js';
-import { allOrFail } from '../diagnostics/failure.js';
+import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { allOrFail, InputError, type TolerateError } from '../diagnostics/failure.js';
+import type { Changes } from '../forms/form.js';
 import { writeForm } from '../forms/index.js';
-import type { Layout } from '../forms/layout.js';
 import { showPath } from '../io/paths.js';
-import { isInList } from '../kube/values.js';
+import { identityText } from '../kube/workload.js';
+import type { WorkloadPlan } from '../plan/model.js';
 import { withDeployers } from '../prove/objects.js';
-import { asDeployed } from '../prove/rendering.js';
-import { deployersOf, type Deployer } from '../repo/deployers.js';
-import { valuesFileOf, type Emitted, type Job, type Planned } from '../repo/job.js';
+import { noteUnwired, weighed, type Rendering } from '../prove/rendering.js';
+import { isAnswer } from '../repo/deployer.js';
+import { unread } from '../repo/field-table.js';
+import { valuesFileOf, type Job, type Planned } from '../repo/job.js';
 import { wiringNotChecked } from '../repo/wiring.js';
-import { checkRelease, checkUnseen } from './check.js';
+import { checkRelease, checkUnseen, type PlannedView } from './check.js';
 import { planUnseen } from './declared.js';
 import { planRelease } from './planning.js';
-import type { Release } from './release.js';
-import type { Description, Outcome, ReleaseSource } from './source.js';
+import type { Instance, ReleaseSource } from './source.js';
 import { loadValues, mergeValues } from './values.js';
-import { openView, writable, type View } from './view.js';
+import { openView, placeOfView, takesOutput, writable, type View } from './view.js';
+import { emitViews, wiringOf } from './writing.js';
 
-function emitted(view: View, outcome: Outcome, layout: Layout): Emitted {
-  const { job, source, description, stacked, release } = view;
-  const output = writeForm(job.target, description.home.changes(outcome), layout);
-  return { ...output, wiring: source.wiring(Boolean(stacked.ours), release) };
+/** Takes a step with each instance. One that fails is left unread, unless the spec names it or none is left. */
+async function tryEach<In extends Instance, Out>(
+  instances: readonly In[],
+  step: (instance: In) => Promise<Out>,
+  failures: [Instance, TolerateError][],
+): Promise<Out[]> {
+  const attempt = async (instance: In): Promise<Out[]> => {
+    try {
+      return [await step(instance)];
+    } catch (failure) {
+      if (!isAnswer(failure)) throw failure;
+      failures.push([instance, failure]);
+      return [];
+    }
+  };
+  return (await allOrFail(instances.map(attempt))).flat();
 }
 
-/** The deployers to check, with a word on output of which nothing shows that it is deployed. */
-async function deployersToCheck({ job, source, stacked }: View): Promise<Deployer[]> {
-  const deployers = await deployersOf(job);
-  const line = deployers.length === 0 && !source.isByHand && source.wiring(Boolean(stacked.ours));
-  if (line && job.target.emit === 'values') {
-    const message = `not checked: that ${showPath(valuesFileOf(job))} is deployed. The release does not list it`;
-    job.findings.push(warning('wiring-not-checked', message, line, job.target.at));
-  } else if (line) job.findings.push(wiringNotChecked(job));
-  return deployers;
+async function planView(view: View): Promise<PlannedView> {
+  const { job, release, description } = view;
+  if (!release) throw new InputError(description.noChart ?? job.findings);
+  return { ...view, release, planned: await planRelease(job, release, description) };
+}
+
+const unreadView = ([instance, failure]: [Instance, TolerateError]): Diagnostic =>
+  unread(
+    `the release${placeOfView(instance)}, which cannot be rendered here:\n${failure.diagnostics[0]?.message}`,
+    failure.diagnostics[0]?.fix ?? '',
+    instance.deployer?.at ?? instance.description.at,
+  );
+
+/** A word on output of which nothing shows that it is deployed. */
+function assumedWiring(view: View): Diagnostic[] {
+  const { job, isByHand, isFinal } = view;
+  const line = !isByHand && wiringOf(view);
+  if (!line) return [];
+  if (job.target.emit !== 'values') return [wiringNotChecked(job)];
+  const message = `not checked: that ${showPath(valuesFileOf(job))} is deployed. The release does not list it`;
+  return isFinal ? [] : [warning('wiring-not-checked', message, line, job.target.at)];
+}
+
+/** Those that take our output. Where none does, all are judged, and fail. */
+function toJudge<Each extends View>(views: readonly Each[]): Each[] {
+  const judged = views.filter(({ isJudged }) => isJudged);
+  return judged.some(takesOutput) ? judged.filter(takesOutput) : judged;
 }
 
 /** Sets the declared paths without rendering. */
-function unrendered(view: View): Planned {
-  const { job, stacked, defaults } = view;
-  const values = mergeValues(defaults ?? {}, loadValues(stacked.values));
-  const { blind, assignments } = planUnseen(job, values, defaults !== undefined);
+function unrendered(job: Job, view: View, deployed: readonly View[]): Planned {
+  const values = mergeValues(view.defaults ?? {}, loadValues(view.stacked.values));
+  job.findings.push(...view.job.findings.splice(0));
+  const { blind, assignments } = planUnseen(
+    { ...view.job, findings: job.findings },
+    values,
+    view.defaults !== undefined,
+  );
+  const changes = (): Partial<Changes> =>
+    view.description.home.changes({ assignments: writable(view, assignments, values), patches: [] });
   return {
     plans: [],
     blind,
-    emit: async (layout) =>
-      emitted(view, { assignments: writable(view, assignments, values), patches: [] }, layout),
+    emit: async (layout) => ({ ...writeForm(job.target, changes(), layout), wiring: wiringOf(view) }),
     async render() {
-      for (const deployer of await deployersToCheck(view)) await checkUnseen(view, assignments, deployer);
+      const judged = toJudge(deployed);
+      if (judged.length === 0) job.findings.push(...assumedWiring(view));
+      for (const each of judged.length > 0 || !view.isFinal ? judged : [view])
+        await checkUnseen({ ...each, job: { ...each.job, findings: job.findings } }, assignments);
       return undefined;
     },
   };
 }
 
-async function rendered(view: View, release: Release): Promise<Planned> {
-  const { job, source, description } = view;
-  const planned = await planRelease(job, release, description);
-  const { probe, plans, blind } = planned;
-  return {
-    plans,
-    blind,
-    async emit(layout) {
-      const { assignments, remainders, findings } = await planned.output();
-      job.findings.push(...findings);
-      const allValues = assignments.some(({ path }) => isInList(path)) ? await probe.values() : {};
-      const short = remainders
-        .map(({ plan }) => plan)
-        .filter(({ workload }) => workload.name !== null && !workload.unstableName);
-      const patches = description.home.patchesFor(short, probe.workloads);
-      return {
-        ...emitted(view, { assignments: writable(view, assignments, allValues), patches }, layout),
-        probed: true,
-      };
-    },
-    async render() {
-      const { comparisons } = await checkRelease(view, planned);
-      if (source.follow) return withDeployers(job, comparisons, source.follow(probe.workloads));
-      const sound = new Set(
-        comparisons.filter(({ differences }) => differences.length === 0).map(({ plan }) => plan),
-      );
-      const deployed = await allOrFail(
-        (await deployersToCheck(view)).map((deployer) => checkRelease(view, planned, deployer)),
-      );
-      return [
-        { comparisons },
-        ...deployed.map((each) => ({
-          comparisons: each.comparisons.filter(({ plan }) => sound.has(plan)).map(asDeployed),
-        })),
-      ];
-    },
-  };
+/** Workloads that are planned alike in several views are shown once. */
+function distinctPlans(views: readonly PlannedView[]): WorkloadPlan[] {
+  if (views.length === 1) return views[0]?.planned.plans ?? [];
+  const keyOf = ({ workload, slots }: WorkloadPlan): string =>
+    JSON.stringify([
+      identityText(workload),
+      slots.map(({ fields }) => Object.values(fields).map(({ wanted }) => wanted)),
+    ]);
+  return [
+    ...new Map(views.flatMap(({ planned }) => planned.plans).map((plan) => [keyOf(plan), plan])).values(),
+  ];
 }
 
-/** The one way from a chart release, whoever describes it, to a plan. */
+/** The one way from a chart release, whoever describes it, to a plan for every deployer of it. */
 export async function planReleaseSource(job: Job, source: ReleaseSource): Promise<Planned> {
-  const [description] = await source.before();
-  const view = await openView(job, source, description as Description);
-  return view.release ? rendered(view, view.release) : unrendered(view);
+  const ownFailures: [Instance, TolerateError][] = [];
+  const failures: [Instance, TolerateError][] = [];
+  const open = (instance: Instance): Promise<View> => openView(instance, source);
+  const isOrphan = ({ deployer }: Instance): boolean => deployer?.standing === 'orphan';
+  const ownViews = await tryEach(source.own, open, ownFailures);
+  const opened = await tryEach(
+    source.deployed.filter((each) => !isOrphan(each)),
+    open,
+    failures,
+  );
+  if (ownViews[0] && !ownViews[0].release && !opened.some(({ release }) => release))
+    return unrendered(job, ownViews[0], opened);
+
+  // Once a deployer takes the shared output, those that do not are no concern of it.
+  const isShared = opened.some((view) => takesOutput(view) && view.job.folder === job.folder);
+  const [deployed, own] = (await allOrFail([
+    tryEach(isShared ? opened.filter(takesOutput) : opened, planView, failures),
+    tryEach(opened.length > 0 ? ownViews.slice(0, 1) : ownViews, planView, ownFailures),
+  ])) as [PlannedView[], PlannedView[]];
+  const views = deployed.length > 0 ? deployed : own;
+  const named = failures.find(([{ deployer }]) => deployer?.standing === 'named');
+  if (views.length === 0 || (named && own.length === 0)) throw (ownFailures[0] ?? failures[0])?.[1];
+  const unreadAll = [
+    ...source.unread,
+    ...[...failures, ...(deployed.length > 0 ? [] : ownFailures)].map(unreadView),
+  ];
+  const judged = toJudge(deployed);
+  const shown = judged.length > 0 ? judged : views;
+  job.findings.push(...unreadAll, ...shown.flatMap((view) => view.job.findings));
+
+  const orphans = async (): Promise<PlannedView[]> => {
+    const candidates = await tryEach(
+      source.deployed.filter((each) => isOrphan(each) && each.isJudged),
+      open,
+      [],
+    );
+    return tryEach(candidates.filter(takesOutput), planView, []);
+  };
+  return {
+    plans: distinctPlans(shown),
+    asWritten: own.flatMap(({ planned }) => planned.probe.workloads),
+    blind: shown[0]?.planned.blind,
+    emit: async (layout) =>
+      emitViews(
+        job,
+        views,
+        deployed.length > 0 ? own[0] : undefined,
+        job.target.emit === 'in-place' ? await orphans() : [],
+        layout,
+      ),
+    async render() {
+      const checked = judged.length > 0 ? judged : own;
+      const renderings = await allOrFail(
+        [...checked, ...(await orphans())].map(async (view) => {
+          const rendering = await checkRelease(view);
+          if (!isOrphan(view)) job.findings.push(...view.job.findings);
+          return weighed(job, { ...rendering, unread: [...(rendering.unread ?? []), ...unreadAll] });
+        }),
+      );
+      const [first] = checked as [PlannedView];
+      if (judged.length > 0) {
+        noteUnwired(
+          job,
+          judged.some(takesOutput)
+            ? opened
+                .filter((view) => view.isJudged && !takesOutput(view))
+                .flatMap(({ deployer }) => deployer ?? [])
+            : [],
+        );
+        return renderings;
+      }
+      const assumed = assumedWiring(first);
+      job.findings.push(...assumed);
+      const doubts = assumed.filter(({ severity }) => severity === 'warning');
+      const [direct, ...rest] = renderings.map((each) => ({
+        ...each,
+        unread: [...(each.unread ?? []), ...doubts],
+      })) as [Rendering];
+      const { inflated } = source;
+      return inflated
+        ? [
+            ...(await withDeployers(
+              job,
+              direct,
+              inflated.paths,
+              inflated.follow(first.planned.probe.workloads),
+            )),
+            ...rest,
+          ]
+        : [direct, ...rest];
+    },
+  };
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { collecting } from '../diagnostics/failure.js';
 import { digest } from '../io/cache.js';
-import { getAt, isData, type Data, type Path } from '../kube/path.js';
+import { escapeRegExp, getAt, isData, type Data, type Path } from '../kube/path.js';
 import { identityKey, TOLERATION_FIELDS, type Toleration } from '../kube/toleration.js';
 import type { Assignment } from '../kube/values.js';
 import { loadValues, mergeValues, type ValuesText } from './values.js';
@@ -42,8 +42,6 @@ export function valuesAsTyped({ name, text }: ValuesText, pattern: RegExp): Data
 
 const isToleration = (value: unknown): value is Toleration =>
   isData(value) && Object.keys(value).every((key) => (TOLERATION_FIELDS as readonly string[]).includes(key));
-
-const escapeRegExp = (text: string): string => text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
 
 /** Equal for two conditions of an affinity term that mean the same. Undefined for anything else. */
 const requirementKey = (value: unknown): string | undefined =>

@@ -3,9 +3,11 @@ import type { KindTable } from '../kube/kinds.js';
 import { getAt, type Data } from '../kube/path.js';
 import { identityOf, identityText, objectsIn, type Workload } from '../kube/workload.js';
 import { buildWithComponents } from '../repo/build.js';
+import { withoutTrail } from '../repo/trail.js';
+import { joinStreams } from '../yaml/join.js';
 import { loadStream } from '../yaml/load.js';
 import { printYaml } from '../yaml/print.js';
-import { readRender } from './probe/render.js';
+import { readRender, type RenderedDocument } from './probe/render.js';
 import type { PostRendering } from './source.js';
 
 const PLACE = 'tolerate-trail-place';
@@ -14,22 +16,26 @@ const PLACE = 'tolerate-trail-place';
 export interface PostRendered {
   /** What each workload of the render became. */
   became(workload: Workload): Workload | undefined;
+  text(): string;
   failure?: string;
 }
 
-/** Applies post-renderers to what they are shown of some renders. */
+/** Applies post-renderers to what they are shown of some renders: the workloads, or with `isWhole` every object. */
 export async function postRender(
   texts: readonly string[],
   postRenderers: readonly (string | Data)[],
   { sees }: PostRendering,
   kinds: KindTable,
+  isWhole = false,
 ): Promise<PostRendered> {
-  if (postRenderers.length === 0) return { became: (workload) => workload };
+  if (postRenderers.length === 0) return { became: (workload) => workload, text: () => joinStreams(texts) };
+  const documents = texts.flatMap((text) => readRender(text, kinds));
+  const isShown = ({ workloads }: RenderedDocument): boolean =>
+    workloads.length > 0 ? Boolean(workloads[0]?.name) && workloads.every(sees) : isWhole;
   // A hook may be there for both install and upgrade, and Kustomize takes each object once.
   const shown = new Map(
-    texts
-      .flatMap((text) => readRender(text, kinds))
-      .filter(({ workloads }) => workloads[0]?.name && workloads.every(sees))
+    documents
+      .filter(isShown)
       .flatMap(({ value }) => objectsIn(value))
       .map(({ object }) => [identityText(identityOf(object)), object]),
   );
@@ -44,6 +50,11 @@ export async function postRender(
   return {
     became: (workload) =>
       ok && shown.has(identityText(workload)) ? patched.get(identityText(workload)) : workload,
+    text: () =>
+      joinStreams([
+        withoutTrail(stdout),
+        ...documents.filter((each) => !isShown(each)).map(({ raw }) => raw.text),
+      ]),
     failure: ok ? undefined : stderr,
   };
 }

@@ -9,7 +9,15 @@ import type { ValuesText } from './values.js';
 /** Fixed, so that a new helm does not change what a chart renders. */
 export const DEFAULT_KUBE_VERSION = '1.34.0';
 
-export type ChartReference = ({ path: string } | RemoteChart) & { at?: Position };
+export type ChartReference = ({ path: string } | RemoteChart) & { at?: Position; revision?: Revision };
+
+/** What a deploy changes in a chart before helm reads it. */
+export interface Revision {
+  /** In place of its values.yaml. */
+  defaults?: string;
+  /** More subcharts. */
+  dependencies?: { chart: ChartReference; alias?: string }[];
+}
 
 /** Everything that `helm template` needs, wherever it was described. */
 export interface Release {

@@ -1,15 +1,16 @@
 import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
 import type { Changes } from '../forms/form.js';
 import type { Patch } from '../forms/patches.js';
-import type { Data } from '../kube/path.js';
+import type { Data, Path } from '../kube/path.js';
 import type { Assignment } from '../kube/values.js';
 import type { Workload } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import type { Follower } from '../prove/objects.js';
-import type { Deployer } from '../repo/deployers.js';
+import type { Deployer } from '../repo/deployer.js';
+import type { Job } from '../repo/job.js';
 import type { Placeholders } from './placeholders.js';
 import type { RenderedWorkload } from './probe/questions.js';
-import type { ChartReference, Release } from './release.js';
+import type { ChartReference, Release, Revision } from './release.js';
 import type { ValuesText } from './values.js';
 
 /** What a deploy does after helm has rendered. */
@@ -41,6 +42,8 @@ export interface Home {
   stored(): Data;
   /** The patches for workloads that values leave short. `all` is every workload of the render. */
   patchesFor(short: readonly WorkloadPlan[], all: readonly Workload[]): Patch[];
+  /** Whether something changes this value after our edit, so that the edit may not arrive. */
+  isOverridden?(path: Path): boolean;
   changes(outcome: Outcome): Partial<Changes>;
 }
 
@@ -52,6 +55,8 @@ export interface Stack {
   inline?: ValuesText[];
   /** Those that outrank ours in any form. */
   above?: ValuesText[];
+  /** What the deploy changes in the chart itself. */
+  revision?: Revision;
   /** What cannot be read lies below all that is listed, and so do the copies that stand for it. */
   lacksLowest?: boolean;
 }
@@ -66,6 +71,10 @@ export interface Description extends Partial<Omit<Release, 'name' | 'values' | '
   /** What Kustomize applies after helm: the folder of a Component, or its fields. */
   postRenderers: (string | Data)[];
   postRendering(helmMajor: number): PostRendering;
+  /** Whether a hook is never run. */
+  neverRuns?(workload: Workload): boolean;
+  /** What tells it from the other releases of one object. */
+  label?: string;
   placeholders?: Placeholders;
   home: Home;
   at?: Position;
@@ -73,16 +82,40 @@ export interface Description extends Partial<Omit<Release, 'name' | 'values' | '
   findings: Diagnostic[];
 }
 
+/** One release on its way to one cluster. */
+export interface Instance {
+  /** Its folder is that of the output which this release takes. */
+  job: Job;
+  /** Without our output. */
+  description: Description;
+  /** Absent for the release as the source has it. */
+  deployer?: Deployer;
+  /** False for one that `via` leaves out, and that an edit in place still reaches. */
+  isJudged: boolean;
+  /** Whether our Component is listed on its way. */
+  listsComponent?: boolean;
+  /** Nothing further on can list our values file for it. */
+  isFinal?: boolean;
+  /** With our output as it is on disk. Without a deployer, a Component counts as listed. Undefined where it is gone. */
+  after(): Promise<Description | undefined>;
+  /** The line that has it take the output in a job's folder. */
+  wiring(job: Job, release?: Release): string | undefined;
+  /** What the deployer's own tool makes of it, with or without our output, or why that cannot be had. */
+  template?(release: Release, withOutput: boolean): Promise<string | Diagnostic | undefined>;
+  /** The fields by which that tool changes what helm renders. */
+  beyondHelm?: string[];
+}
+
 /** What a source yields whose pods come from a chart. */
 export interface ReleaseSource {
-  /** The release without our output, as the source or as one deployer gives it. */
-  before(deployer?: Deployer): Promise<Description[]>;
-  /** The same with our output as it is on disk. Without a deployer, it counts as wired in. */
-  after(deployer?: Deployer): Promise<Description[]>;
-  /** The line that wires the output in, unless that is done. `isListed` is whether the values file is. */
-  wiring(isListed: boolean, release?: Release): string | undefined;
-  /** The release is installed by hand, so that `helm.values` are its own values and nothing can list ours. */
+  /** As the source has it. One object may describe several. */
+  own: Instance[];
+  /** As each deployer has it. */
+  deployed: Instance[];
+  /** What may deploy it, and could not be read. */
+  unread: Diagnostic[];
+  /** The release is installed by hand, so that nothing shows whether our values file is passed. */
   isByHand?: true;
-  /** Where a deployer's objects hold the pods themselves, tells which of the release's each once was. */
-  follow?(workloads: readonly Workload[]): Follower;
+  /** For deployers whose objects hold the pods themselves: what they take, and which of the release's each once was. */
+  inflated?: { paths: string[]; follow(workloads: readonly Workload[]): Follower };
 }

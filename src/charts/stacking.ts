@@ -2,35 +2,38 @@ import { readTextIfPresent } from '../io/read.js';
 import { isInList, valuesOf } from '../kube/values.js';
 import { valuesFileOf, type Job } from '../repo/job.js';
 import { standInFor, treeOf } from '../repo/tree.js';
-import { readValuesFile, type ChartReference, type Release } from './release.js';
-import type { Description, ReleaseSource } from './source.js';
+import type { FileReference } from '../spec/model.js';
+import { readValuesFile, type ChartReference, type Release, type Revision } from './release.js';
+import type { Description } from './source.js';
 import type { ValuesText } from './values.js';
 
 /** The user's values below and above the place where ours go. */
 export interface Stacked extends Pick<Release, 'values' | 'overrides'> {
   /** Our values file, if the release lists it. */
   ours?: ValuesText;
+  revision?: Revision;
 }
+
+/** Beside another source key, `helm.values` stand for values that cannot be read. */
+export const copiesOf = ({ target }: Job): FileReference[] =>
+  target.source.paths.length > 0 ? target.helm.values : [];
 
 export async function stackAround(
   job: Job,
-  { isByHand }: ReleaseSource,
+
   { stack, home, placeholders }: Description,
   chart?: ChartReference,
 ): Promise<Stacked> {
   const { run, target } = job;
-  const { listed, inline = [], above = [], lacksLowest } = await stack(chart);
-  // They stand for values that cannot be read.
-  const copies = isByHand
-    ? []
-    : target.helm.values.map((file) => readValuesFile(file, treeOf(run, 'nothing')));
+  const { listed, inline = [], above = [], revision, lacksLowest } = await stack(chart);
+  const copies = copiesOf(job).map((file) => readValuesFile(file, treeOf(run, 'nothing')));
   const wholes = (placeholders?.wholes ?? []).filter(({ path }) => !isInList(path));
   const fixed = [
     ...above,
     ...(wholes.length > 0 ? [{ name: 'a placeholder', text: JSON.stringify(valuesOf(wholes)) }] : []),
   ];
   const file = target.emit === 'values' ? valuesFileOf(job) : home.file;
-  if (file === undefined) return { values: [...listed, ...copies, ...inline], overrides: fixed };
+  if (file === undefined) return { values: [...listed, ...copies, ...inline], overrides: fixed, revision };
 
   // Through a ConfigMap, only its text shows a file to be ours.
   const texts = [standInFor(file), readTextIfPresent(file)];
@@ -38,6 +41,6 @@ export async function stackAround(
   const place = found === -1 ? listed.length : found;
   const below = listed.slice(0, place).toSpliced(lacksLowest ? 0 : place, 0, ...copies);
   const overrides = [...listed.slice(place + 1), ...inline, ...fixed];
-  if (target.emit === 'values') return { values: below, ours: listed[place], overrides };
-  return { values: [...below, ...listed.slice(place, place + 1)], overrides };
+  if (target.emit === 'values') return { values: below, ours: listed[place], overrides, revision };
+  return { values: [...below, ...listed.slice(place, place + 1)], overrides, revision };
 }

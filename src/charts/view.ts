@@ -1,24 +1,21 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
 import { getAt, type Data, type Path } from '../kube/path.js';
 import { isInList, listAround, withWholeLists, type Assignment } from '../kube/values.js';
-import type { Deployer } from '../repo/deployers.js';
+import { placeOf } from '../prove/rendering.js';
 import type { Job } from '../repo/job.js';
-import type { Layer } from '../spec/model.js';
+import type { Layer, Rule } from '../spec/model.js';
 import { defaultsWithoutHelm, needsNoChart } from './chartless.js';
 import { outrankingWarnings } from './outranking.js';
 import type { Placeholders } from './placeholders.js';
 import { releaseOf, type Release } from './release.js';
-import type { Description, ReleaseSource } from './source.js';
-import { stackAround, type Stacked } from './stacking.js';
+import type { Instance, ReleaseSource } from './source.js';
+import { copiesOf, stackAround, type Stacked } from './stacking.js';
 
-/** One description of a release, ready to be planned. */
-export interface View {
-  /** With the placeholders in its own tolerations filled, as the cluster will see them. */
-  job: Job;
-  source: ReleaseSource;
-  deployer?: Deployer;
-  description: Description;
+/** An instance, ready to be planned. Its job has findings of its own, and its tolerations' placeholders filled. */
+export interface View extends Instance {
   stacked: Stacked;
+  isByHand: boolean;
   /** Absent where there is no chart to render. */
   release?: Release;
   /** The chart's own values, where they can be read and helm cannot be run. */
@@ -42,13 +39,39 @@ function withFilled(job: Job, placeholders: Placeholders | undefined): Job {
   return { ...job, target: { ...job.target, ...filled } };
 }
 
-export async function openView(
-  typed: Job,
-  source: ReleaseSource,
-  description: Description,
-  deployer?: Deployer,
-): Promise<View> {
-  const job = withFilled(typed, description.placeholders);
+/** A rule that names a workload of the source also means it where a deployer has renamed the release. */
+function withRenamedRules(job: Job, from: string, to: string): Job {
+  const renamed = (rule: Rule): Rule[] => {
+    const name = rule.match.name?.replace(from, () => to);
+    const isNew = from !== to && name !== rule.match.name && !rule.match.name?.includes(to);
+    return isNew ? [rule, { ...rule, match: { ...rule.match, name } }] : [rule];
+  };
+  return { ...job, target: { ...job.target, rules: job.target.rules.flatMap(renamed) } };
+}
+
+/** Each readable copy under `helm.values` vouches for one text of values that cannot be read. */
+function unvouched(job: Job, findings: readonly Diagnostic[]): readonly Diagnostic[] {
+  const others = findings.filter(({ code }) => code !== 'values-not-read');
+  return findings.length - others.length <= copiesOf(job).length ? others : findings;
+}
+
+export const takesOutput = ({ job, stacked, listsComponent }: View): boolean =>
+  job.target.emit === 'in-place' ||
+  (job.target.emit === 'values' ? Boolean(stacked.ours) : listsComponent === true);
+
+/** The place of a view, for the end of a message. */
+export const placeOfView = ({ deployer, description: { label } }: Instance): string =>
+  (label ? ` in ${label}` : '') + placeOf(deployer);
+
+export async function openView(instance: Instance, source: ReleaseSource): Promise<View> {
+  const { description, deployer } = instance;
+  const ownName =
+    (deployer && source.own.length === 1 && source.own[0]?.description.name) || description.name;
+  const job = withRenamedRules(
+    withFilled({ ...instance.job, findings: [] }, description.placeholders),
+    ownName,
+    description.name,
+  );
   const { target, run, findings } = job;
   const { home, noChart, flags = [], at = target.at } = description;
   const bare = releaseOf(target.helm, description, run.spec.folder);
@@ -56,21 +79,15 @@ export async function openView(
   if (!bare && !isBlind) throw new InputError(noChart ?? []);
   const defaults = bare && !isBlind ? await defaultsWithoutHelm(job, bare, home) : undefined;
   const rendered = isBlind || defaults ? undefined : bare;
-  const stacked = await stackAround(job, source, description, rendered?.chart);
-  const { values, overrides } = stacked;
+  const stacked = await stackAround(job, description, rendered?.chart);
+  const { values, overrides, revision } = stacked;
   findings.push(
-    ...description.findings,
-    ...(source.isByHand ? [] : outrankingWarnings({ overrides, flags }, at)),
+    ...(deployer?.findings ?? []),
+    ...unvouched(job, description.findings),
+    ...(source.isByHand && !deployer ? [] : outrankingWarnings({ overrides, flags }, at)),
   );
-  return {
-    job,
-    source,
-    deployer,
-    description,
-    stacked,
-    release: rendered && { ...rendered, values, overrides },
-    defaults,
-  };
+  const release = rendered && { ...rendered, chart: { ...rendered.chart, revision }, values, overrides };
+  return { ...instance, isByHand: source.isByHand === true && !deployer, job, stacked, release, defaults };
 }
 
 /** Values as they must be written: a list that the home lacks is repeated whole, and placeholders are put back. */

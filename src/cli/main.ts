@@ -6,12 +6,23 @@ import { addGenerate } from './commands/generate.js';
 import { addInit } from './commands/init.js';
 import { addInject, isBareKrmCall } from './commands/inject.js';
 import { addInspect } from './commands/inspect.js';
+import { addRender } from './commands/render.js';
 import { addSchedule } from './commands/schedule.js';
 import { addSets } from './commands/sets.js';
 import { addVerify } from './commands/verify.js';
 import { clearProgress, say, sayFindings } from './terminal.js';
 
-const COMMANDS = [addGenerate, addVerify, addExplain, addInspect, addInject, addInit, addSchedule, addSets];
+const COMMANDS = [
+  addGenerate,
+  addVerify,
+  addRender,
+  addExplain,
+  addInspect,
+  addInject,
+  addInit,
+  addSchedule,
+  addSets,
+];
 
 const EXIT_CODES = `Exit codes: 0 fine, 1 a check found something, 2 bad input or usage,
 3 helm or kustomize is missing or failed, 4 a bug in tolerate.`;

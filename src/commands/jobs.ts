@@ -35,6 +35,7 @@ function checkRules(run: Run, finished: readonly Finished<unknown>[]): Diagnosti
     for (const rule of job.target.rules) {
       const entry = seen.get(placeOfRule(rule, job.target)) ?? { rule, target: job.target, workloads: [] };
       for (const { workload } of planned.plans) entry.workloads.push(workload);
+      entry.workloads.push(...(planned.asWritten ?? []));
       seen.set(placeOfRule(rule, job.target), entry);
     }
   }

@@ -5,8 +5,9 @@ import { chooseFrom } from '../diagnostics/suggest.js';
 import { physicalPath } from '../io/paths.js';
 import { Inputs } from '../io/read.js';
 import { readCrdFiles } from '../repo/crd-files.js';
+import type { DeployerReader } from '../repo/deployer.js';
 import { Workspace } from '../repo/workspace.js';
-import { knownKinds } from '../sources/index.js';
+import { knownKinds, SOURCES } from '../sources/index.js';
 import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
 import type { Spec, Target } from '../spec/model.js';
 import { DEFAULT_SPEC, loadSpec } from './load-spec.js';
@@ -60,6 +61,7 @@ export class Run extends Workspace {
     readonly options: SpecOptions,
   ) {
     super(knownKinds(spec.kinds), inputs);
+    this.vars = spec.vars;
     this.output = options.output === undefined ? spec.output : resolve(options.output);
     this.selection = { environments: namesOf(options.env), components: namesOf(options.component) };
     throwOnErrors([
@@ -99,6 +101,10 @@ export class Run extends Workspace {
     return namesEnvironment(this.output)
       ? this.spec.environments.map((name) => pathIn(this.output, name))
       : [this.output];
+  }
+
+  override deployerReaders(): Promise<DeployerReader[]> {
+    return Promise.all(SOURCES.flatMap(({ deployers }) => deployers?.() ?? []));
   }
 
   override sourceFolders(): ReadonlySet<string> {

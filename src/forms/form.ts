@@ -8,6 +8,9 @@ export type FormName = 'overlay' | 'component' | 'values' | 'in-place' | 'policy
 /** The folder, inside a component's own, for the patches that follow a render. */
 export const POST_RENDER = 'post-render';
 
+/** The folder, inside a component's own, for deployers that each need an output of their own. */
+export const FOR_DEPLOYER = 'for';
+
 /** The new text of one document in a file of the user's. */
 export interface DocumentEdit {
   path: string;

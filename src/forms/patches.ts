@@ -1,4 +1,4 @@
-import { toPointer } from '../kube/path.js';
+import { escapeRegExp, toPointer } from '../kube/path.js';
 import { isLabelValue } from '../kube/validation.js';
 import type { Identity } from '../kube/workload.js';
 import type { WorkloadChange } from '../plan/model.js';
@@ -23,10 +23,8 @@ export interface PatchOptions {
 const STAMPS = { name: 'tolerate.local/name', namespace: 'tolerate.local/namespace' };
 
 /** Kustomize reads a target's name and namespace as regexes, anchored at both ends. */
-const literal = (text: string): string => text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
-
 function anyOf(texts: readonly (string | null)[]): string {
-  const choices = [...new Set(texts.map((text) => literal(text ?? '')))].sort();
+  const choices = [...new Set(texts.map((text) => escapeRegExp(text ?? '')))].sort();
   // Older versions anchor without grouping.
   return choices.length > 1 ? `(${choices.join('|')})` : (choices[0] ?? '');
 }

@@ -14,6 +14,8 @@ export interface Comparison {
   excuse?: 'unreached test';
   /** What to do about them, where generating again will not help. */
   fix?: string;
+  /** What bears on the pod, and was not read. */
+  unread?: string[];
 }
 
 export function compareField(plan: SlotPlan, field: Field, actual: Slot): Difference[] {

@@ -1,14 +1,67 @@
-import { error } from '../diagnostics/diagnostic.js';
+import { error, notice, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { formatPosition, listed } from '../diagnostics/format.js';
+import { showPath } from '../io/paths.js';
 import { remembered } from '../kube/memo.js';
-import { identityText } from '../kube/workload.js';
+import { describe, identityText } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
-import type { Deployer } from '../repo/deployers.js';
+import type { Deployer } from '../repo/deployer.js';
+import { unread } from '../repo/field-table.js';
 import type { Job } from '../repo/job.js';
 import type { Comparison } from './compare.js';
 
 /** One way in which a component reaches a cluster, with our output as it is on disk. */
 export interface Rendering {
   comparisons: Comparison[];
+  deployer?: Deployer;
+  /** What bears on all its pods, and was not read. */
+  unread?: Diagnostic[];
+  /** The component's objects as the cluster is given them. Absent for a rendering that no cluster is known to get. */
+  manifests?(): Promise<string>;
+}
+
+const UNREAD =
+  /^(?:not-checked|values-not-read|unknown-parameter|unknown-variable|one-of-many|upgrade-not-checked)$/;
+
+/** The findings that keep a pod from being proved. */
+export const unreadAmong = (findings: readonly Diagnostic[]): Diagnostic[] =>
+  findings.filter(({ code }) => UNREAD.test(code));
+
+export function detailOf({ message, at }: Diagnostic): string {
+  const [first = ''] = message.replace(/^not checked: /, '').split('\n');
+  return `${first.replace(/:$/, '')}${at ? ` (${formatPosition(at)})` : ''}`;
+}
+
+/** What a deployer gets wrong is only a doubt, where it is not known to deploy the component. */
+export function weighed({ findings }: Job, rendering: Rendering): Rendering {
+  const { deployer } = rendering;
+  if (!deployer || deployer.standing === 'certain' || deployer.standing === 'named') return rendering;
+  const isOrphan = deployer.standing === 'orphan';
+  const comparisons = rendering.comparisons.flatMap((comparison): Comparison[] => {
+    const { plan, differences, excuse } = comparison;
+    if (differences.length === 0 || excuse) return isOrphan ? [] : [comparison];
+    const why = isOrphan
+      ? `no known deployer takes ${deployer.name}`
+      : `${deployer.name} may not deploy these files`;
+    const cause = `${describe(plan.workload)} ${differences.map(({ text }) => text).join('; ')}, though ${why}`;
+    const finding = unread(
+      cause,
+      'if that is deployed, mend it. If it is not, name the kustomization that is under "via"',
+      deployer.at,
+    );
+    findings.push(finding);
+    return [{ ...comparison, differences: [], unread: [detailOf(finding)] }];
+  });
+  // What an orphan lacks, such as its cluster's variables, says nothing about the pods that are deployed.
+  return isOrphan ? { comparisons, deployer } : { ...rendering, comparisons };
+}
+
+export function noteUnwired({ findings, target, folder }: Job, deployers: readonly Deployer[]): void {
+  const names = [
+    ...new Set(deployers.filter(({ standing }) => standing !== 'orphan').map(({ name }) => name)),
+  ];
+  const message = `these deploy the source without ${showPath(folder)}, and are not judged: ${listed(names)}`;
+  if (names.length > 0)
+    findings.push(notice('partly-wired', message, 'wire it in there too, if their pods need it', target.at));
 }
 
 export const REGENERATE = 'run "tolerate generate"';
@@ -20,18 +73,12 @@ export function noteFailure({ findings, target }: Job, failure: string | undefin
   findings.push(error('build-failed', `kustomize cannot build ${what}:\n${failure}`, fix, target.at));
 }
 
-/** What a deployer adds of its own is its business, and so is a workload that we leave alone. */
-export const asDeployed = (comparison: Comparison): Comparison => ({
-  ...comparison,
-  differences: comparison.differences.filter(({ code }) => code !== 'unwanted' && !comparison.plan.skipped),
-});
-
 export const placeOf = (deployer: Deployer | undefined): string => (deployer ? ` in ${deployer.name}` : '');
 
 /** One comparison for each workload, with what any rendering finds wrong with it. */
 export function byWorkload(renderings: readonly Rendering[]): Comparison[] {
   const rows = new Map<string, Comparison>();
-  for (const { comparisons } of renderings) {
+  for (const { comparisons, unread: doubts = [] } of renderings) {
     const twins = new Map<string, WorkloadPlan[]>();
     for (const comparison of comparisons) {
       const { plan, differences } = comparison;
@@ -46,7 +93,9 @@ export function byWorkload(renderings: readonly Rendering[]): Comparison[] {
           : differences.length > 0
             ? comparison
             : (known ?? comparison);
-      rows.set(key, { ...worse, differences: [...(known?.differences ?? []), ...differences] });
+      const reasons = [...(known?.unread ?? []), ...(comparison.unread ?? []), ...doubts.map(detailOf)];
+      const all = new Map([...(known?.differences ?? []), ...differences].map((each) => [each.text, each]));
+      rows.set(key, { ...worse, differences: [...all.values()], unread: [...new Set(reasons)] });
     }
   }
   return [...rows.values()];

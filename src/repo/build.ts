@@ -61,7 +61,7 @@ function standInsFor(graph: Graph, tree: Tree, trail: Trail): Map<string, string
 }
 
 function buildKustomization(folder: string, graph: Graph, tree: Tree): Promise<Omit<Build, 'graph'>> {
-  const trail = new Trail(tree.context.kinds);
+  const trail = new Trail(tree.context);
   const files = standInsFor(graph, tree, trail);
   return tree.context.once(['build', folder, digest([...files].flat())], () =>
     withShadow(files, [...graph.kustomizations.keys()], async (shadowOf) => {

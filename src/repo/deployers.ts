@@ -1,14 +1,103 @@
-import { showPath } from '../io/paths.js';
-import type { Bundle } from './graph.js';
+import { dirname, join } from 'node:path';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { badInput } from '../diagnostics/failure.js';
+import { FOR_DEPLOYER } from '../forms/form.js';
+import { physicalPath, posixRelative, showPath } from '../io/paths.js';
+import { kindOf } from '../io/read.js';
+import type { FileReference } from '../spec/model.js';
+import { lineageOf, takesAny, type Deployer } from './deployer.js';
 import type { Job } from './job.js';
+import { kustomizationIn } from './kustomization.js';
+import { Repository } from './repository.js';
+import { treeOf, type Tree } from './tree.js';
+import { walkRepository } from './walk.js';
 
-/** What gives the cluster its objects. */
-export interface Deployer extends Bundle {
-  /** For messages. */
-  name: string;
+/** The deployers that bear on one component. */
+export interface Deployers {
+  /** Those that take the source or our output. */
+  takers: Deployer[];
+  /** Those of them that `verify` judges: with `via`, only those that take that. */
+  judged: Set<Deployer>;
+  /** Every deployer of the repository. */
+  all: readonly Deployer[];
+  /** What could not be read, and may deploy the component. */
+  findings: Diagnostic[];
 }
 
-/** Those that give the cluster a component's source, or its output. */
-export async function deployersOf({ target: { via }, run }: Job): Promise<Deployer[]> {
-  return via ? [run.once(['via', via.path], () => ({ ...via, name: showPath(via.path) }))] : [];
+export const repositoryOf = ({ run, target }: Job): Repository => {
+  const [source = { path: run.spec.folder }] = [...target.source.paths, ...target.helm.values].filter(
+    ({ path }) => kindOf(path),
+  );
+  return new Repository(source.path, run.spec.folder, run);
+};
+
+/** The deployers that take what a spec names under `via`, or else that itself. */
+function behind(via: FileReference, known: readonly Deployer[], tree: Tree): Deployer[] {
+  return tree.context.once(['via', via.path], () => {
+    const path = physicalPath(kustomizationIn(dirname(via.path)) === via.path ? dirname(via.path) : via.path);
+    const real = known.filter(
+      (each) => each.standing === 'certain' && !each.isOpaque && takesAny(each, [path], tree),
+    );
+    return real.length > 0
+      ? real
+      : [{ ...via, name: showPath(via.path), standing: 'named', cluster: path, findings: [] }];
+  });
+}
+
+/** The folder for a deployer that cannot share the component's output with the others. */
+export function ownFolderOf(job: Job, { cluster, resource }: Deployer): string {
+  const words = `${posixRelative(physicalPath(job.run.spec.folder), cluster)} ${resource?.name ?? ''}`.match(
+    /\w+/g,
+  ) ?? ['top'];
+  return join(job.folder, FOR_DEPLOYER, words.join('-'));
+}
+
+/** What a deployer lists, if it takes the output in a folder. */
+export const outputPaths = (folder: string): string[] => [
+  physicalPath(folder),
+  physicalPath(join(folder, 'values.yaml')),
+];
+
+/** `paths` are the physical paths of the source's files or folders. */
+export async function deployersOf(job: Job, paths: readonly string[]): Promise<Deployers> {
+  const { run, target, folder } = job;
+  const tree = treeOf(run, 'output');
+  const { deployers: all, findings } = await walkRepository(repositoryOf(job), run);
+  const wanted = [...paths, ...outputPaths(folder)];
+  const siblings = run.spec.targets.filter(
+    (each) => each.component === target.component && each.environment !== target.environment,
+  );
+  const ofOthers = siblings
+    .flatMap((each) => outputPaths(run.folderOf(each)))
+    .filter((path) => !wanted.includes(path));
+  const takesIt = (each: Deployer): boolean =>
+    takesAny(each, wanted, tree) &&
+    (takesAny(each, outputPaths(folder), tree) || !takesAny(each, ofOthers, tree));
+
+  const narrowed = target.via && behind(target.via, all, tree);
+  // An edit in place reaches every deployer of the file, whichever the component names.
+  const named =
+    target.emit === 'in-place'
+      ? run.spec.targets.flatMap(({ via }) => (via ? behind(via, all, tree) : []))
+      : [];
+  const isNamed = ({ path }: Deployer): boolean =>
+    [...(narrowed ?? []), ...named].some((each) => physicalPath(each.path) === path);
+  const found = all.filter(
+    (each) => !(each.standing === 'orphan' && (isNamed(each) || paths.includes(each.path))),
+  );
+  const reached = narrowed && target.emit !== 'in-place' ? [] : [...found, ...named].filter(takesIt);
+  const takers = [...new Set([...reached, ...(narrowed ?? [])])];
+  const judged = new Set(narrowed ?? takers.filter(({ standing }) => standing !== 'named'));
+
+  const { cycle, at } = [...judged].flatMap(lineageOf).find((each) => each.cycle) ?? {};
+  if (cycle) {
+    const message = `these deployers deploy each other, so none of them has the last word: ${[...cycle, cycle[0]].join(' > ')}`;
+    throw badInput('deployer-cycle', message, "move one of them out of the other's path", at);
+  }
+  return {
+    takers,
+    judged,
+    all,
+    findings: takers.some(({ standing }) => standing !== 'orphan') ? [] : findings,
+  };
 }

@@ -12,7 +12,7 @@ import type { Context } from './workspace.js';
 
 /** Files that are built together: one file, a kustomization, or a folder of both. */
 export interface Bundle extends Located {
-  /** What a folder without a kustomization holds, where that is not all of it. */
+  /** The files and kustomizations that it is made of, whatever else the folder holds. */
   parts?: string[];
   /** What its deployer changes in the kustomization. A folder that has none then gets one. */
   amend?(kustomization: Data): Data;
@@ -31,12 +31,21 @@ export interface Graph {
   flags: BuildFlags;
 }
 
+export const emptyGraph = (): Graph => ({
+  tops: [],
+  kustomizations: new Map(),
+  resources: new Set(),
+  components: new Set(),
+  others: new Set(),
+  flags: {},
+});
+
 /** Whether a build reads a file or a kustomization. */
 export const takes = ({ resources, components, others }: Graph, path: string): boolean =>
   resources.has(path) || components.has(path) || others.has(path);
 
 /** As Flux reads a folder with no kustomization: each YAML file, and each kustomization below it. */
-function partsOf(folder: string, context: Context): string[] {
+export function partsOfFolder(folder: string, context: Context): string[] {
   const kustomizations: string[] = [];
   const { files, folders } = walk(folder, (relative) => {
     const path = join(folder, relative);
@@ -91,18 +100,11 @@ function add(graph: Graph, role: 'resources' | 'components', path: string, tree:
 
 export function readGraph({ path: given, at, parts, amend }: Bundle, tree: Tree): Graph {
   const path = physicalPath(kustomizationIn(dirname(given)) === given ? dirname(given) : given);
-  const graph: Graph = {
-    tops: [path],
-    kustomizations: new Map(),
-    resources: new Set([path]),
-    components: new Set(),
-    others: new Set(),
-    flags: {},
-  };
-  const own = kustomizationAt(path, tree);
+  const graph = { ...emptyGraph(), tops: [path], resources: new Set([path]) };
+  const own = parts ? undefined : kustomizationAt(path, tree);
   if (!own && !parts && !kindOf(path)) throw new InputError(notFound({ path: given, at }));
   if (!own && kindOf(path) === 'file') return graph;
-  const listed = own ? [] : (parts ?? partsOf(path, tree.context)).map(physicalPath);
+  const listed = own ? [] : (parts ?? partsOfFolder(path, tree.context)).map(physicalPath);
   if (own || amend) {
     const [file, data] = own ?? [
       join(path, 'kustomization.yaml'),

@@ -16,7 +16,7 @@ import type { Context } from './workspace.js';
 
 /** The work on one target. */
 export interface Job {
-  run: Context & { spec: Spec };
+  run: Context & { spec: Spec; folderOf(target: Target): string };
   target: Target;
   /** Its output folder. */
   folder: string;
@@ -40,6 +40,8 @@ export interface BlindPlan {
 export interface Planned {
   plans: WorkloadPlan[];
   blind?: BlindPlan[];
+  /** Workloads of the source that are deployed under other names. Rules may name them. */
+  asWritten?: Workload[];
   /** The workloads were not read from anywhere, so nothing can be proved of them. */
   assumed?: true;
   /** They stand in for pods that are yet to be made, and can be scheduled. `unchecked` is what `verify` cannot see. */

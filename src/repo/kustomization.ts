@@ -15,6 +15,8 @@ export interface GeneratorEntry {
   /** Paths, by key. */
   files: Map<string, string>;
   literals: Map<string, string>;
+  /** Paths of files of `key=value` lines. */
+  envs: string[];
 }
 
 /** One kustomization file. Its paths count from wherever `file` does. */
@@ -67,7 +69,13 @@ export function readKustomization(file: string, data: Data): Kustomization {
           .map(pairOf)
           .map(([key, path]) => [key, pathOf(path)]),
       ),
-      literals: new Map(listAt(generator, 'literals').map(String).map(pairOf)),
+      literals: new Map(
+        listAt(generator, 'literals')
+          .map(String)
+          .map(pairOf)
+          .map(([key, text]) => [key, text.replace(/^(["'])(.*)\1$/s, '$2')]),
+      ),
+      envs: listAt(generator, 'envs').filter(isPath).map(pathOf),
     })),
   );
   const usesHelm = Boolean(data.helmCharts ?? data.helmChartInflationGenerator);

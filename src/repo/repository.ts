@@ -1,14 +1,16 @@
-import { dirname, join } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import { collecting } from '../diagnostics/failure.js';
-import { isWithin, physicalPath } from '../io/paths.js';
+import { isWithin, physicalPath, posixRelative } from '../io/paths.js';
 import { kindOf } from '../io/read.js';
 import { workTreeOf } from '../io/repo-files.js';
+import { escapeRegExp } from '../kube/path.js';
 import { ofKind, type Build } from './build.js';
 import { readKustomization, type Kustomization } from './kustomization.js';
 import { resourcesOfFile, type Resource } from './objects.js';
-import { repoAt, type Repo } from './repo.js';
+import { addTo, below, foldersAbove, isBelow, repoAt, type Repo } from './repo.js';
 import { kustomizationFiles } from './scan/kustomizations.js';
 import { readMap } from './scan/objects.js';
+import { isOurFolder } from './tree.js';
 import type { Context } from './workspace.js';
 
 const ancestorsOf = (folder: string): string[] =>
@@ -17,13 +19,17 @@ const ancestorsOf = (folder: string): string[] =>
 const sharedDepth = (folder: string, path: string): number =>
   ancestorsOf(folder).filter((each) => isWithin(path, each)).length;
 
-/** The Git repository that a release is described in. */
+/** Matches a text in which each match of `unknown` could be anything, and captures those. */
+export const patternAround = (text: string, unknown: RegExp): RegExp =>
+  new RegExp(`^${text.split(unknown).map(escapeRegExp).join('(.*?)')}$`);
+
+/** The Git repository that a source lies in. */
 export class Repository {
   /** The folder of the source. */
   readonly start: string;
   /** The folder with `.git`, or else the one that holds both the spec and the source. */
   readonly root: string;
-  private readonly mayBeRoot: string[];
+  private readonly isWorkTree: boolean;
 
   constructor(
     source: string,
@@ -31,16 +37,50 @@ export class Repository {
     private readonly context: Context,
   ) {
     this.start = physicalPath(kindOf(source) === 'folder' ? source : dirname(source));
-    const above = ancestorsOf(this.start);
+
     const git = workTreeOf(this.start);
     const spec = physicalPath(specFolder);
     this.root = git ?? (isWithin(this.start, spec) ? spec : this.start);
-    this.mayBeRoot = [this.root, ...above.filter((folder) => !git || isWithin(folder, git))];
+    this.isWorkTree = git !== undefined;
   }
 
   /** The root from which a path that starts at the top of the repository leads somewhere. */
-  rootFor(path: string): string | undefined {
-    return this.mayBeRoot.find((folder) => kindOf(join(folder, path)));
+  rootFor(path: string, from = this.start): string | undefined {
+    const above = ancestorsOf(from).filter((folder) => !this.isWorkTree || isWithin(folder, this.root));
+    const isThere = (each: string): boolean => kindOf(each) !== undefined || isOurFolder(each, this.context);
+    return [this.root, ...above].find((folder) => isThere(join(folder, path, '.')));
+  }
+
+  /** Every folder that holds a listed file, as a path from the root. */
+  folders(): string[] {
+    return this.context.once(['folders', this.root], () =>
+      [...new Set([...this.repo.files].flatMap(foldersAbove))].filter((each) => each !== '.').sort(),
+    );
+  }
+
+  /** The listed files below a folder, as paths from it. */
+  filesBelow(folder: string): string[] {
+    const byFolder = this.context.once(['files by folder', this.root], () => {
+      const all = new Map<string, string[]>();
+      for (const file of this.repo.files)
+        for (const each of foldersAbove(file))
+          addTo(all, each, each === '.' ? file : file.slice(each.length + 1));
+      return all;
+    });
+    return byFolder.get(posixRelative(this.root, folder)) ?? [];
+  }
+
+  /** The folders that a path from the top may mean, of which the parts that match `unknown` could be anything. */
+  foldersLike(path: string, unknown: RegExp, from?: string): string[] {
+    if (path.search(unknown) === -1)
+      return [this.rootFor(path, from) ?? []].flat().map((root) => physicalPath(join(root, path)));
+    const pattern = patternAround(
+      posix.join('.', path.replace(unknown, '\0'), '.').replace(/\/$/, ''),
+      /\0/g,
+    );
+    return this.folders()
+      .filter((folder) => pattern.test(folder))
+      .map((folder) => join(this.root, folder));
   }
 
   /** Every object of a kind that is written in the repository. One odd file stops nothing. */
@@ -49,10 +89,23 @@ export class Repository {
     return this.context.once(['objects', this.root, kind, group], () =>
       [...repo.files].flatMap((file) => {
         const text = /\.ya?ml$/.test(file) ? repo.read(file) : undefined;
-        if (!text?.includes(kind)) return [];
+        if (!text?.includes(kind) || this.chartOf(file) !== undefined) return [];
         const select: Build['select'] = (isWanted) => resourcesOfFile(join(this.root, file), text, isWanted);
         return collecting([], () => ofKind({ select }, kind, group)) ?? [];
       }),
+    );
+  }
+
+  read(path: string): string {
+    return this.context.inputs.read({ path });
+  }
+
+  /** The folder of the chart among whose templates a file is. Both count from the root. */
+  chartOf(file: string): string | undefined {
+    const owners = file.includes('templates/') ? foldersAbove(file) : [];
+    return owners.find(
+      (folder) =>
+        isBelow(file, below(folder, 'templates')) && this.repo.files.has(below(folder, 'Chart.yaml')),
     );
   }
 
@@ -69,7 +122,7 @@ export class Repository {
     return repoAt(this.root, this.context);
   }
 
-  nearness(path: string): number {
-    return sharedDepth(this.start, path);
+  nearness(path: string, from = this.start): number {
+    return sharedDepth(from, path);
   }
 }

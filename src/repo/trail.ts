@@ -3,7 +3,7 @@
 
 import { collecting } from '../diagnostics/failure.js';
 import { showPath } from '../io/paths.js';
-import { isBuiltInGroup, type KindTable } from '../kube/kinds.js';
+import { isBuiltInGroup } from '../kube/kinds.js';
 import { dataAt, isData, type Data } from '../kube/path.js';
 import { groupOf, objectsIn } from '../kube/workload.js';
 import { editDocument } from '../yaml/edit/index.js';
@@ -11,6 +11,7 @@ import { loadDocument } from '../yaml/load.js';
 import { peek, splitStream, type RawDocument } from '../yaml/stream.js';
 import { mayMakePods } from './documents.js';
 import { resourceOf, type Origin, type Resource } from './objects.js';
+import type { Context } from './workspace.js';
 
 const PREFIX = 'tolerate-trail-';
 const ORIGIN = `${PREFIX}origin`;
@@ -21,12 +22,15 @@ export class Trail {
   private readonly origins: Origin[] = [];
   private readonly folders: string[] = [];
 
-  constructor(private readonly kinds: KindTable) {}
+  constructor(private readonly context: Context) {}
 
   private isFollowed(document: RawDocument): boolean {
     const apiVersion = peek(document, 'apiVersion');
+    const { followsAll, kinds } = this.context;
     return (
-      (apiVersion !== undefined && !isBuiltInGroup(groupOf(apiVersion))) || mayMakePods(document, this.kinds)
+      followsAll ||
+      (apiVersion !== undefined && !isBuiltInGroup(groupOf(apiVersion))) ||
+      mayMakePods(document, kinds)
     );
   }
 

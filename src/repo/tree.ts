@@ -1,6 +1,7 @@
 import { basename, dirname, join } from 'node:path';
-import { collecting } from '../diagnostics/failure.js';
-import { POST_RENDER } from '../forms/form.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { collecting, InputError } from '../diagnostics/failure.js';
+import { FOR_DEPLOYER, POST_RENDER } from '../forms/form.js';
 import { showPath } from '../io/paths.js';
 import { kindOf, readText, type Located } from '../io/read.js';
 import { remembered } from '../kube/memo.js';
@@ -15,8 +16,15 @@ import type { Context } from './workspace.js';
 export const standInFor = (file: string): string => `# ${JSON.stringify(file)}\n`;
 
 /** Whether a folder, given by its physical path, is one that this spec writes a kustomization or values to. */
-export const isOurFolder = (folder: string, context: Context): boolean =>
-  context.outputFolders().has(basename(folder) === POST_RENDER ? dirname(folder) : folder);
+export function isOurFolder(folder: string, context: Context): boolean {
+  const own = basename(folder) === POST_RENDER ? dirname(folder) : folder;
+  const candidates = [
+    folder,
+    own,
+    ...(basename(dirname(own)) === FOR_DEPLOYER ? [dirname(dirname(own))] : []),
+  ];
+  return candidates.some((each) => context.outputFolders().has(each));
+}
 
 export const isOurValuesFile = (file: string, context: Context): boolean =>
   basename(file) === 'values.yaml' && isOurFolder(dirname(file), context);
@@ -26,7 +34,7 @@ export const isOurValuesFile = (file: string, context: Context): boolean =>
  * it, so that a second run sees what the first did. Paths are physical.
  */
 export class Tree {
-  private readonly graphs = new WeakMap<Bundle, Graph>();
+  private readonly graphs = new WeakMap<Bundle, Graph | InputError>();
   private readonly builds = new WeakMap<Bundle, Promise<Build>>();
 
   constructor(
@@ -84,7 +92,14 @@ export class Tree {
   }
 
   graph(bundle: Bundle): Graph {
-    return remembered(this.graphs, bundle, () => readGraph(bundle, this));
+    const problems: Diagnostic[] = [];
+    const graph = remembered(
+      this.graphs,
+      bundle,
+      () => collecting(problems, () => readGraph(bundle, this)) ?? new InputError(problems),
+    );
+    if (graph instanceof InputError) throw graph;
+    return graph;
   }
 
   build(bundle: Bundle): Promise<Build> {

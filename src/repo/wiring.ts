@@ -6,6 +6,7 @@ import { flagWords, type BuildFlags } from '../io/kustomize.js';
 import { physicalPath, showPath, wayFrom } from '../io/paths.js';
 import { kindOf, STDIN } from '../io/read.js';
 import { printFlow } from '../yaml/print.js';
+import type { Deployer } from './deployer.js';
 import { sourcePathOf, type Job } from './job.js';
 import { kustomizationIn } from './kustomization.js';
 import { treeOf } from './tree.js';
@@ -65,3 +66,14 @@ export const injectWords = ({ run: { spec }, target: { component, environment } 
   `--component=${component}`,
   ...(environment === null ? [] : [`--env=${environment}`]),
 ];
+
+/** The line that has a deployer take the output in a folder. */
+export function wiringInto({ target, folder }: Job, { name, path, componentsKey }: Deployer): string {
+  const way = printFlow([wayFrom(path, folder)]);
+  if (target.emit === 'overlay') return `have ${name} deploy ${showPath(folder)} in place of the source`;
+  if (target.emit === 'values')
+    return `have ${name} read ${showPath(join(folder, 'values.yaml'))} after its own values`;
+  return componentsKey
+    ? `add to ${name}: ${componentsKey}: ${way}`
+    : `add to ${showPath(kustomizationIn(path) ?? path)}: components: ${way}`;
+}

@@ -1,5 +1,7 @@
 import { Inputs } from '../io/read.js';
 import { withRows, type KindRow, type KindTable } from '../kube/kinds.js';
+import type { Labels } from '../kube/toleration.js';
+import type { DeployerReader } from './deployer.js';
 import type { Knowledge } from './run-time-pods.js';
 
 /** What every source needs from the run that it is read in. */
@@ -11,6 +13,12 @@ export interface Context extends Knowledge {
   outputFolders(): ReadonlySet<string>;
   /** The physical paths of the folders that components name as their source. */
   sourceFolders(): ReadonlySet<string>;
+  /** What each source that has deployers tells the walk. */
+  deployerReaders(): Promise<DeployerReader[]>;
+  /** What the spec says of variables that only a cluster knows. */
+  vars: Labels;
+  /** Whether builds follow every object, and not only those that make pods. */
+  followsAll: boolean;
   /** Does a piece of work once in a run, however many components and environments ask for it. */
   once<T>(key: readonly unknown[], work: () => T): T;
   /** Runs when the run ends. */
@@ -19,6 +27,8 @@ export interface Context extends Knowledge {
 
 /** The context of one command. Close it when the command ends. */
 export class Workspace implements Context {
+  vars: Labels = {};
+  followsAll = false;
   private readonly done = new Map<string, unknown>();
   private readonly cleanUps: (() => void)[] = [];
 
@@ -37,6 +47,10 @@ export class Workspace implements Context {
 
   sourceFolders(): ReadonlySet<string> {
     return new Set();
+  }
+
+  async deployerReaders(): Promise<DeployerReader[]> {
+    return [];
   }
 
   once<T>(key: readonly unknown[], work: () => T): T {

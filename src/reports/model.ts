@@ -49,6 +49,8 @@ export interface VerifiedWorkload extends ReportedWorkload {
   status: 'ok' | 'failed' | 'not checked' | 'unreached test';
   /** What is wrong, or why it was not checked. */
   details: string[];
+  /** A rule leaves it alone. */
+  skipped?: true;
 }
 
 export interface VerifyReport extends Report<VerifiedWorkload> {

@@ -10,7 +10,7 @@ export const renderVerify = (report: VerifyReport, format: Format): string =>
       rows: report.workloads.map((each) => [
         componentCell(each),
         workloadCell(each),
-        each.status,
+        each.skipped && each.status === 'ok' ? 'skipped' : each.status,
         each.details,
       ]),
     }),

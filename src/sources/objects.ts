@@ -22,14 +22,16 @@ export interface Objects {
   /** The line that wires the output in, unless that is done. */
   wiring?: string;
   /** The workloads with our output on them, as it is on disk. Absent where they were not read from anywhere. */
-  withOutput?(): Promise<Workload[]>;
+  withOutput?(): Promise<{ workloads: Workload[]; manifests(): Promise<string> }>;
+  /** The physical paths of the files or folders that a deployer takes. */
+  paths?: string[];
   /** Builds files before they are written, and returns the error to give if they do not come out as planned. */
   prove?(files: Files, plans: readonly WorkloadPlan[]): Promise<InputError | undefined>;
   follow?: Follower;
 }
 
 export function planObjects(job: Job, objects: Objects): Planned {
-  const { workloads, base, wiring, withOutput, follow = () => undefined } = objects;
+  const { workloads, paths = [], base, wiring, withOutput, follow = () => undefined } = objects;
   const plans = planWorkloads(job, workloads);
   const isClosed = job.target.emit === 'overlay';
   return {
@@ -55,7 +57,8 @@ export function planObjects(job: Job, objects: Objects): Planned {
     async render() {
       if (!withOutput) return undefined;
       const { withDeployers } = await import('../prove/objects.js');
-      return withDeployers(job, compare(plans, await withOutput()), follow);
+      const { workloads: rendered, manifests } = await withOutput();
+      return withDeployers(job, { comparisons: compare(plans, rendered), manifests }, paths, follow);
     },
   };
 }

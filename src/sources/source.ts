@@ -1,4 +1,6 @@
+import type { Controller } from '../charts/resource/controller.js';
 import type { ReleaseSource } from '../charts/source.js';
+import type { DeployerReader } from '../repo/deployer.js';
 import type { Job, Planned } from '../repo/job.js';
 import type { Candidate } from '../repo/scan/candidate.js';
 import type { FolderNamer, Survey } from '../repo/scan/survey.js';
@@ -20,4 +22,7 @@ export interface Source extends SourceKind {
   /** A source that has neither objects nor a release makes its own plan. */
   reader(): Promise<{ read(job: Job): Promise<Objects | ReleaseSource | Planned> }>;
   finder?(): Promise<Finder>;
+  deployers?(): Promise<DeployerReader>;
+  /** For a source whose releases are Kubernetes objects. */
+  controller?(): Promise<Controller>;
 }

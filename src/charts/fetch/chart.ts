@@ -13,6 +13,7 @@ import type { ValuesText } from '../values.js';
 import { readStoredChart, unpack } from './chart-files.js';
 import { partsOf, type ChartFiles, type ChartPart } from './chart-tree.js';
 import { buildInCopy, missingDependencies, pullChart } from './download.js';
+import { writeRevision } from './revision.js';
 
 /** A chart that helm can render without the network. */
 export interface Chart {
@@ -89,6 +90,13 @@ export function openChart(
   context: Context,
   values: readonly ValuesText[] = [],
 ): Promise<Chart> {
+  const { revision, ...plain } = chart;
+  if (revision) {
+    return context.once(['revised chart', { ...chart, at: null }], async () => {
+      const folder = await writeRevision((await openChart(plain, context, values)).path, revision, context);
+      return chartAt(folder, digestOf(readStoredChart(folder).files));
+    });
+  }
   if ('path' in chart) {
     checkLocalChart(chart);
     // Where the file that is edited in place is the chart's own, its defaults too are read without our entries.

@@ -1,23 +1,21 @@
 import type { Patch } from '../../forms/patches.js';
 import type { Data, Path } from '../../kube/path.js';
 import type { Build } from '../../repo/build.js';
-import type { Deployer } from '../../repo/deployers.js';
+import type { Deployer, Variables } from '../../repo/deployer.js';
 import type { Job } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';
-import type { Repository } from '../../repo/repository.js';
-import type { Tree } from '../../repo/tree.js';
 import type { RenderedWorkload } from '../probe/questions.js';
 import type { Description } from '../source.js';
+import type { Vicinity } from './references.js';
 
 /** What an object is read with. */
-export interface Surroundings {
+export interface Surroundings extends Vicinity {
   job: Job;
-  tree: Tree;
-  /** What is built along with it. */
   build: Build;
-  repository: Repository;
   /** Set where the build is all that a deployer gives, so that names in it are final. */
   deployer?: Deployer;
+  /** The deployer's variables. Null where it is known to replace no placeholders. */
+  variables?: Variables | null;
 }
 
 /** The place of a release's values in its object. */
@@ -38,6 +36,8 @@ export type Reading = Omit<Description, 'home' | 'postRendering' | 'at'>;
 export interface Controller {
   /** What a source must hold, for messages. */
   noun: string;
+  /** Nothing further on changes which values it reads, as another object's patch might. */
+  isFinal?: true;
   /** The objects of a build that hold the values of a release. */
   releasesIn(build: Build): Resource[];
   read(resource: Resource, surroundings: Surroundings): Reading[];

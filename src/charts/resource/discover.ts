@@ -94,7 +94,19 @@ function describeIn(
   const dependsOnRoot =
     BEARS_ON_PODS.test(patches) || listAt(release.object.data(), 'spec', 'valuesFrom').length > 0;
   const isShared = roots.length > 1;
-  if (!mayEdit || UNDOES_EDIT.test(patches) || (isShared && BEARS_ON_PODS.test(patches)))
+  // A list that one root gives through valuesFrom would be hidden by an edit that all of them share.
+  const ownFiles = roots.flatMap(({ chain, files }) => [
+    ...files,
+    ...chain.flatMap(({ auxiliaries }) => auxiliaries),
+  ]);
+  const isOfOne = (file: string): boolean => ownFiles.filter((each) => each === file).length < roots.length;
+  const listsDiffer =
+    dependsOnRoot &&
+    ownFiles.some(
+      (file) =>
+        isOfOne(file) && survey.repo.files.has(file) && survey.repo.read(file)?.includes('olerations'),
+    );
+  if (!mayEdit || listsDiffer || UNDOES_EDIT.test(patches) || (isShared && BEARS_ON_PODS.test(patches)))
     return patched(survey, release, root, component);
   // A build that fetches or inflates something is not worth making for the sake of one file.
   const isCheap = !root.chain.some(({ isOpaque }) => isOpaque);

@@ -57,7 +57,7 @@ function patchesInRelease(
 }
 
 /** The error for an edit that a patch of the source itself would undo. */
-function undone(job: Job, what: string, { origin }: Resource): InputError {
+export function undoneBySource(job: Job, what: string): InputError {
   const source = sourcePathOf(job);
   const shown = showPath(source.path);
   if (job.target.emit !== 'in-place')
@@ -66,7 +66,7 @@ function undone(job: Job, what: string, { origin }: Resource): InputError {
       `listed inside ${shown}, the patch does not hold, since ${RUNS_EARLY}:\n${what} does not come out as planned`,
       componentFolderOf(job),
     );
-  const message = `a patch in ${shown} overrides an edit of ${showPath(origin?.path ?? '')}: ${what} does not come out as planned`;
+  const message = `a patch in ${shown} overrides an edit in place: ${what} does not come out as planned`;
   const fix = `use "emit: component", and list it in a kustomization above ${shown}`;
   return badInput('arrangement', message, fix, source.at);
 }
@@ -77,10 +77,11 @@ export function objectHome(
   resource: Resource,
   surroundings: Surroundings,
   placeholders?: Placeholders,
+  inSource = resource,
 ): Home {
-  const { job, build } = surroundings;
+  const { job, build, deployer } = surroundings;
   const { patching } = controller;
-  const met = asMet(resource, job) ?? resource;
+  const met = asMet(resource, job) ?? inSource;
   const valuesOf = (each: Resource): InlineValues =>
     new InlineValues(each, controller.inline(each, surroundings));
   const values = valuesOf(met);
@@ -88,35 +89,32 @@ export function objectHome(
   function patchEdits(patches: readonly Patch[]): Edit[] {
     if (!patching || patches.length === 0) return [];
     const { path } = patching;
+    const [before, after] = [listAt(met.object, ...path), listAt(resource.object, ...path)];
     if (
-      !isDeepStrictEqual(getAt(met.object, path), getAt(resource.object, path)) &&
-      listAt(met.object, ...path).length >= listAt(resource.object, ...path).length
+      !deployer &&
+      !isDeepStrictEqual(before, after) &&
+      (before.length === 0 || !isDeepStrictEqual(before, after.slice(0, before.length)))
     )
-      throw undone(job, `${formatPath(path)} of ${describe(resource)}`, resource);
+      throw undoneBySource(job, `${formatPath(path)} of ${describe(resource)}`);
     return [
       {
         path,
-        items: [
-          ...listAt(met.object, ...path).map((_, keep) => ({ keep })),
-          { add: patching.entry(patches) },
-        ],
+        items: [...before.map((_, keep) => ({ keep })), { add: patching.entry(patches) }],
       },
     ];
   }
 
-  function editsOf({ assignments, patches }: Outcome): Edit[] {
-    const [before, after] = [values.present(), valuesOf(resource).present()];
-    const lost = assignments.find(
-      ({ path, value }) => !isData(value) && !isDeepStrictEqual(getAt(before, path), getAt(after, path)),
-    );
-    if (lost) throw undone(job, `the value ${formatPath(lost.path)} of ${describe(resource)}`, resource);
-    return [...values.edits(assignments), ...patchEdits(patches)];
-  }
+  const editsOf = ({ assignments, patches }: Outcome): Edit[] => [
+    ...values.edits(assignments),
+    ...patchEdits(patches),
+  ];
 
   function asPatches(edits: readonly Edit[]): Patch[] {
     // A namespace that a kustomization sets is not there yet when its own Components run.
     const isAlone = controller.releasesIn(build).filter(({ name }) => name === resource.name).length < 2;
-    const isMoved = (resource.origin && asWritten(resource.origin).namespace) !== resource.namespace;
+    const isMoved =
+      (resource.origin && asWritten(resource.origin).namespace) !==
+      (deployer ? inSource : resource).namespace;
     const namespace = isAlone && isMoved ? null : met.namespace;
     return edits.length > 0 ? [patchFor([{ ...met, namespace }], operationsOfEdits(met.object, edits))] : [];
   }
@@ -136,6 +134,12 @@ export function objectHome(
 
   return {
     present: () => (job.target.emit === 'values' ? {} : values.present()),
+    isOverridden(path) {
+      if (job.target.emit === 'values' || met === resource) return false;
+      const [before, after] = [values, valuesOf(resource)].map((each) => getAt(each.present(), path));
+      // Helm merges maps, and so does a patch.
+      return !isData(after) && !isDeepStrictEqual(before, after);
+    },
     stored() {
       const { path, index, within } = met.origin as Origin;
       const document = [...splitStream(job.run.inputs.read({ path }), showPath(path))][index] as RawDocument;

@@ -1,12 +1,15 @@
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { allOrFail } from '../../diagnostics/failure.js';
 import { physicalPath, showPath, wayFrom } from '../../io/paths.js';
-import { dataAt } from '../../kube/path.js';
+import { dataAt, textAt } from '../../kube/path.js';
 import type { Identity } from '../../kube/workload.js';
-import { ofKind } from '../../repo/build.js';
+import { ofKind, type Build } from '../../repo/build.js';
+import { buildDeployer, lineageOf, takesAny, type Deployer } from '../../repo/deployer.js';
 import { valuesFileOf } from '../../repo/job.js';
-import { kustomizationIn, type GeneratorEntry } from '../../repo/kustomization.js';
+import { KUSTOMIZATION_NAMES, kustomizationIn, type GeneratorEntry } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
+import type { Repository } from '../../repo/repository.js';
 import type { Tree } from '../../repo/tree.js';
 import { isSops } from '../../yaml/edit/index.js';
 import { printFlow } from '../../yaml/print.js';
@@ -31,27 +34,113 @@ export const meantBy = <T extends Named>({ name, namespace }: Reference, objects
   );
 
 /** An object, or a generator that makes one. */
-type Holder = Resource & { generator?: GeneratorEntry; file?: string };
+export type Holder = Resource & { generator?: GeneratorEntry; file?: string };
 
-/** What a reference may mean: those that are built beside the release, else the nearest in the repository. */
-export function lookUpReference(reference: Reference, { build, repository, tree }: Surroundings): Holder[] {
-  const beside = meantBy(reference, ofKind(build, reference.kind));
-  if (beside.length > 0) return beside;
+/** Where the references of an object are looked for. */
+export interface Vicinity {
+  /** What is built along with it. */
+  build: Pick<Build, 'select'>;
+  repository: Repository;
+  tree: Tree;
+  /** What the other deployers of its cluster give, as far as it refers to that. */
+  neighbours?: Neighbours;
+}
+
+interface Neighbours {
+  builds: Build[];
+  /** The folder from which nearness counts. */
+  cluster: string;
+  /** Whether only other clusters are given a file. */
+  isElsewhere(file: string): boolean;
+}
+
+/** The objects of a kind, and the generators that make one, each with its file. */
+function holdersOf(kind: string, repository: Repository): (Holder & { file: string })[] {
   const generated = repository
     .kustomizations()
     .flatMap(({ file, generators }) =>
       generators
-        .filter(({ kind }) => kind === reference.kind)
+        .filter((each) => each.kind === kind)
         .map((generator) => ({ ...generator, group: '', object: {}, generator, file })),
     );
-  const written = repository
-    .ofKind(reference.kind)
-    .map((each) => ({ ...each, file: each.origin?.path ?? '' }));
-  const alike = [...written, ...generated].filter((each) => meantBy(reference, [each]).length > 0);
-  const nearest = Math.max(...alike.map(({ file }) => repository.nearness(file)));
+  return [
+    ...repository.ofKind(kind).map((each) => ({ ...each, file: each.origin?.path ?? '' })),
+    ...generated,
+  ];
+}
+
+const REFERRED_KIND = /^(?:ConfigMap|Secret|HelmChart|\w+Repository)$/;
+
+function referencesIn(value: unknown): { kind: string; name: string }[] {
+  if (typeof value !== 'object' || value === null) return [];
+  const [kind = '', name] = [textAt(value, 'kind'), textAt(value, 'name')];
+  return name && REFERRED_KIND.test(kind) ? [{ kind, name }] : Object.values(value).flatMap(referencesIn);
+}
+
+/** Builds the deployers of one cluster that may hold what an object refers to, and its own build lacks. */
+export async function neighboursOf(
+  resource: Resource,
+  deployer: Deployer,
+  all: readonly Deployer[],
+  { build, repository, tree }: Vicinity,
+): Promise<Neighbours> {
+  const own = lineageOf(deployer);
+  const holdsIt = (each: Deployer): boolean =>
+    !own.includes(each) && takesAny(each, [resource.origin?.path ?? ''], tree);
+  // One cluster is not given the same object twice, nor two deployers of one name.
+  const twins = all.filter(
+    (each) =>
+      holdsIt(each) ||
+      (each.resource !== undefined &&
+        each.resource.name === deployer.resource?.name &&
+        each.cluster !== deployer.cluster),
+  );
+  const otherClusters = new Set(
+    twins.map(({ cluster }) => cluster).filter((cluster) => cluster !== deployer.cluster),
+  );
+  const isForeign = (each: Deployer): boolean => twins.includes(each) || otherClusters.has(each.cluster);
+  const takersOf = (file: string): Deployer[] =>
+    all.filter((each) =>
+      takesAny(each, [KUSTOMIZATION_NAMES.includes(basename(file)) ? dirname(file) : file], tree),
+    );
+  const files = referencesIn(resource.object.spec)
+    .filter(({ kind, name }) => !ofKind(build, kind).some((each) => each.name === name))
+    .flatMap(({ kind, name }) =>
+      holdersOf(kind, repository)
+        .filter((each) => each.name === name)
+        .map(({ file }) => file),
+    );
+  const near = [...new Set(files.flatMap(takersOf))].filter(
+    (each) => each.cluster === deployer.cluster && !isForeign(each),
+  );
+  return {
+    builds: await allOrFail(near.map((each) => buildDeployer(each, tree))),
+    cluster: deployer.cluster,
+    isElsewhere: (file) => takersOf(file).length > 0 && takersOf(file).every(isForeign),
+  };
+}
+
+/** What a reference may mean: what is built beside the object, else elsewhere in its cluster, else the nearest in the repository. */
+export function lookUpReference(
+  reference: Reference,
+  { build, repository, tree, neighbours }: Vicinity,
+): Holder[] {
+  const built = [[build], neighbours?.builds ?? []].map((builds) =>
+    meantBy(
+      reference,
+      builds.flatMap((each) => ofKind(each, reference.kind)),
+    ),
+  );
+  const beside = built.find((some) => some.length > 0);
+  if (beside) return beside;
+  const alike = holdersOf(reference.kind, repository).filter(
+    (each) => meantBy(reference, [each]).length > 0 && !neighbours?.isElsewhere(each.file),
+  );
+  const nearness = ({ file }: { file: string }): number => repository.nearness(file, neighbours?.cluster);
+  const nearest = Math.max(...alike.map(nearness));
   const found = meantBy(
     reference,
-    alike.filter(({ file }) => repository.nearness(file) === nearest),
+    alike.filter((each) => nearness(each) === nearest),
   );
   for (const { file } of found) tree.context.inputs.add(file);
   return found;
@@ -72,16 +161,20 @@ export function hashedName(
   return warning('hashed-name', message, fix, at);
 }
 
-type Content = Pick<ValuesText, 'text' | 'file'>;
+export type Content = Pick<ValuesText, 'text' | 'file'>;
 
 /** The keys of a ConfigMap or Secret. */
-function contentsOf({ object, kind, generator }: Holder, tree: Tree): Map<string, Content> {
+export function contentsOf({ object, kind, generator }: Holder, tree: Tree): Map<string, Content> {
   if (generator) {
     const files = [...generator.files]
       .map(([key, path]) => [key, physicalPath(path)] as const)
       .filter(([, path]) => tree.has(path));
     return new Map<string, Content>([
       ...[...generator.literals].map(([key, text]) => [key, { text }] as const),
+      ...generator.envs
+        .filter((path) => tree.has(path))
+        .flatMap((path) => [...tree.read({ path }).matchAll(/^\s*([\w.-]+)=(.*)/gm)])
+        .map(([, key = '', text = '']) => [key, { text }] as const),
       ...files.map(([key, file]) => [key, { text: tree.read({ path: file }), file }] as const),
     ]);
   }
@@ -96,11 +189,11 @@ function contentsOf({ object, kind, generator }: Holder, tree: Tree): Map<string
   ]);
 }
 
-const ENCRYPTED = /\bENC\[AES256_GCM,/;
+export const ENCRYPTED = /\bENC\[AES256_GCM,/;
 export const ABSENT = 'is not in this repository';
 
 /** The content of one key of a ConfigMap or Secret, or why it cannot be read. */
-export function readKey(reference: Reference, key: string, surroundings: Surroundings): Content | string {
+export function readKey(reference: Reference, key: string, surroundings: Vicinity): Content | string {
   const found = lookUpReference(reference, surroundings);
   if (found.length === 0) return ABSENT;
   const contents = found.map((each) => contentsOf(each, surroundings.tree).get(key));

@@ -1,29 +1,24 @@
-import { error, warning } from '../../diagnostics/diagnostic.js';
-import { badInput } from '../../diagnostics/failure.js';
+import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { allOrFail, badInput } from '../../diagnostics/failure.js';
 import { refuseSops } from '../../forms/in-place.js';
 import { isWithin, showPath } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
-import { dataAt } from '../../kube/path.js';
-import { describe, identityText } from '../../kube/workload.js';
-import { noteFailure } from '../../prove/rendering.js';
-import { buildSource, buildWithComponents } from '../../repo/build.js';
-import type { Deployer } from '../../repo/deployers.js';
+import { describe } from '../../kube/workload.js';
+import { buildSource } from '../../repo/build.js';
+import { takesAny } from '../../repo/deployer.js';
+import { deployersOf } from '../../repo/deployers.js';
 import { sourcePathOf, type Job } from '../../repo/job.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
-import { asWritten, isSameOrigin, withDocument, type Resource } from '../../repo/objects.js';
+import { asWritten, withDocument, type Resource } from '../../repo/objects.js';
 import { Repository } from '../../repo/repository.js';
 import { treeOf, type Tree } from '../../repo/tree.js';
-import { componentWiring } from '../../repo/wiring.js';
 import type { FileReference } from '../../spec/model.js';
 import { withdraw } from '../../yaml/edit/index.js';
-import { loadStream } from '../../yaml/load.js';
-import { printYaml } from '../../yaml/print.js';
-import type { RenderedWorkload } from '../probe/questions.js';
-import type { Description, PostRendering, ReleaseSource } from '../source.js';
+import type { ReleaseSource } from '../source.js';
 import { chooseRelease } from './choice.js';
 import type { Controller, Surroundings } from './controller.js';
-import { componentFolderOf, objectHome } from './home.js';
 import { InlineValues } from './inline.js';
+import { deployedInstances, ownInstances } from './instances.js';
 
 /** Flux deploys every file and kustomization in a folder that has no kustomization of its own. */
 function checkOutputPlace({ target, folder, findings }: Job, { path, at }: FileReference): void {
@@ -33,36 +28,6 @@ function checkOutputPlace({ target, folder, findings }: Job, { path, at }: FileR
   const fix = 'add a kustomization.yaml there, or set "output" to a folder outside it';
   findings.push(warning('arrangement', message, fix, at));
 }
-
-function postRenderingOf(
-  { patching, advice }: Controller,
-  resource: Resource,
-  { job, build }: Surroundings,
-): PostRendering {
-  const { emit, helm } = job.target;
-  const component = componentFolderOf(job);
-  const isOn = emit !== 'values' || helm.postRender === true || build.graph.components.has(component);
-  const sees = (workload: RenderedWorkload): boolean =>
-    patching?.sees(resource, workload, helm.postRender === true) ?? false;
-  const listIt = `list ${showPath(component)} under "components" in a kustomization above the release and set helm.postRender to true, or use "emit: component"`;
-  return {
-    isOn,
-    sees,
-    advice: (workload) => (isOn || !sees(workload) ? advice(resource, workload, job) : listIt),
-  };
-}
-
-const describeWith = (
-  controller: Controller,
-  resource: Resource,
-  surroundings: Surroundings,
-): Description[] =>
-  controller.read(resource, surroundings).map((reading) => ({
-    ...reading,
-    at: resource.at,
-    postRendering: () => postRenderingOf(controller, resource, surroundings),
-    home: objectHome(controller, resource, surroundings, reading.placeholders),
-  }));
 
 /** The release that the source key names, without anything that earlier runs added. */
 async function ownRelease(job: Job, controller: Controller, tree: Tree): Promise<[Resource, Surroundings]> {
@@ -94,67 +59,40 @@ async function ownRelease(job: Job, controller: Controller, tree: Tree): Promise
   );
 }
 
-/** An object under our Component, which no kustomization of the source lists. */
-async function underOurComponent(resource: Resource, job: Job): Promise<Resource[]> {
-  const { emit, helm, via } = job.target;
-  const folder = componentFolderOf(job);
-  if (emit === 'in-place' || (emit === 'values' && !((helm.postRender || via) && kindOf(folder))))
-    return [resource];
-  const { ok, stdout, stderr } = await buildWithComponents(printYaml(resource.object), [folder]);
-  noteFailure(job, ok ? undefined : stderr, showPath(folder));
-  return loadStream(stdout, 'kustomize build').map((object) => ({ ...resource, object: dataAt(object) }));
-}
-
 /** The source of a release that a Kubernetes object describes. */
 export async function resourceSource(job: Job, controller: Controller): Promise<ReleaseSource> {
-  const { run, target, findings } = job;
+  const { run, target } = job;
   const file = sourcePathOf(job);
   checkOutputPlace(job, file);
-  const [own, surroundings] = await ownRelease(
+  const [resource, surroundings] = await ownRelease(
     job,
     controller,
     treeOf(run, target.emit === 'in-place' ? 'edits' : 'output'),
   );
-  const isListed = surroundings.build.graph.components.has(componentFolderOf(job));
-
-  async function describeIn(
-    tree: Tree,
-    deployer: Deployer | undefined,
-    isAfter: boolean,
-  ): Promise<Description[]> {
-    const build = await tree.build(deployer ?? file);
-    noteFailure(job, build.failure, deployer?.name ?? showPath(file.path));
-    const isOwn = (each: Resource): boolean =>
-      deployer && own.origin
-        ? isSameOrigin(each.origin, own.origin)
-        : identityText(each) === identityText(own);
-    const found = controller
-      .releasesIn(build)
-      .filter(isOwn)
-      .map((each) => ({ ...each, at: own.at }));
-    if (deployer && found.length === 0 && build.failure === undefined)
-      findings.push(
-        error(
-          'not-deployed',
-          `${describe(own)} is not in ${deployer.name}`,
-          'name the kustomization that deploys it',
-          deployer.at,
-        ),
-      );
-    const resources =
-      found[0] && isAfter && !deployer && !isListed ? await underOurComponent(found[0], job) : found;
-    return resources.flatMap((each) =>
-      describeWith(controller, each, { ...surroundings, tree, build, deployer }),
-    );
-  }
-
+  // An edit in place reaches whoever takes the file. Any other output is for those that take the source's kustomization.
+  const { tops, kustomizations } = surroundings.build.graph;
+  const built = tops.filter(
+    (top) =>
+      kustomizations.has(top) &&
+      (!resource.origin || takesAny({ path: top }, [resource.origin.path], surroundings.tree)),
+  );
+  const paths =
+    resource.origin && (target.emit === 'in-place' || built.length === 0) ? [resource.origin.path] : built;
+  const { takers, judged, all, findings: unread } = await deployersOf(job, paths);
+  const described = { controller, resource, surroundings, all };
+  const others = takers.filter((each) => each.standing !== 'orphan' || !built.includes(each.path));
+  const unreadBy = others.map((): Diagnostic[] => []);
+  const deployed = (
+    await allOrFail(
+      others.map((each, index) =>
+        deployedInstances(described, each, judged.has(each), unreadBy[index] ?? []),
+      ),
+    )
+  ).flat();
+  const lead = deployed.find(({ deployer }) => deployer?.standing !== 'orphan');
   return {
-    before: (deployer) => describeIn(surroundings.tree, deployer, false),
-    after: (deployer) => describeIn(treeOf(run, 'nothing'), deployer, true),
-    wiring(hasValuesFile) {
-      if (target.emit === 'values')
-        return hasValuesFile ? undefined : controller.valuesWiring(own, surroundings);
-      return target.emit === 'component' && !isListed ? componentWiring(job) : undefined;
-    },
+    own: ownInstances(described, file, lead?.borrowed),
+    deployed,
+    unread: [...unread, ...unreadBy.flat()],
   };
 }

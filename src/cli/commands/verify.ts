@@ -4,16 +4,20 @@ import { outputOption, printReport, reportFormat, specOptions, withSpec } from '
 export const addVerify = (cli: Argv): Argv =>
   cli.command(
     'verify [spec]',
-    'Render the written files with helm and kustomize, and check every pod',
+    'Render each component as it is deployed, and check every pod',
     (yargs) =>
       withSpec(yargs)
-        .options({ output: outputOption, format: reportFormat })
+        .options({
+          output: outputOption,
+          format: reportFormat,
+          strict: { describe: 'Also exit 1 if a workload is not checked', type: 'boolean' },
+        })
         .example('$0 verify', 'Exit 1 if a pod lacks, lost or wrongly kept a toleration')
         .example('$0 verify --format markdown', 'A table for a pull request'),
     async (argv) => {
       const { verify } = await import('../../commands/verify.js');
       const { renderVerify } = await import('../../reports/verify.js');
-      const report = await verify(specOptions(argv));
+      const report = await verify({ ...specOptions(argv), strict: argv.strict });
       printReport(renderVerify(report, argv.format), report.findings);
       if (!report.ok) process.exitCode = 1;
     },

@@ -3,19 +3,25 @@ import { error, warning, type Diagnostic, type Position } from '../../diagnostic
 import { allOrFail, throwOnErrors } from '../../diagnostics/failure.js';
 import { valueIn, type Field } from '../../fields/field.js';
 import { FIELDS } from '../../fields/index.js';
+import type { Layout } from '../../forms/layout.js';
 import { readStdin, STDIN } from '../../io/read.js';
 import { placementOf } from '../../kube/fit.js';
 import { formatPath, getAt } from '../../kube/path.js';
-import type { Slot, Workload } from '../../kube/workload.js';
+import { identityText, type Slot, type Workload } from '../../kube/workload.js';
 import { planOf } from '../../plan/changes.js';
 import { malformedWorkload } from '../../plan/plan.js';
 import type { Pod, Subject } from '../../plan/schedule/matrix.js';
+import { unreadAmong } from '../../prove/rendering.js';
+import { isAnswer } from '../../repo/deployer.js';
 import { mayMakePods, workloadsOf } from '../../repo/documents.js';
+import type { Job, Planned } from '../../repo/job.js';
 import { loadManifests, type Manifests } from '../../repo/manifests.js';
 import { findRunTimePods } from '../../repo/run-time-pods.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream, startOfContent } from '../../yaml/stream.js';
 import { runJobs, type Finished } from '../jobs.js';
+import { loadLayouts } from '../layouts.js';
+import { missingOutput, staleFiles } from '../on-disk.js';
 import type { Run } from '../run.js';
 
 export interface Subjects {
@@ -51,29 +57,70 @@ function rejectMalformed(workloads: readonly Workload[], otherwiseAt?: Position)
   throwOnErrors(problems);
 }
 
-function subjectsOfJob({ job: { run, target }, planned }: Finished<unknown>): Subject[] {
+/** The workloads that a cluster is given, where the output on disk is that of today's spec and can be rendered. */
+async function asDeployed(planned: Planned, job: Job, layout: Layout): Promise<Workload[] | undefined> {
+  const known = job.findings.length;
+  try {
+    if (missingOutput(job) || (await staleFiles(planned, job, layout)).length > 0) return undefined;
+    const final = (await planned.render())?.filter(({ manifests }) => manifests) ?? [];
+    const workloads = final.flatMap(({ comparisons }) =>
+      comparisons.flatMap(({ plan, rendered }) => (rendered ? { ...rendered, at: plan.workload.at } : [])),
+    );
+    const keyOf = (workload: Workload): string =>
+      JSON.stringify([identityText(workload), workload.at, workload.slots]);
+    return workloads.length > 0
+      ? [...new Map(workloads.map((each) => [keyOf(each), each])).values()]
+      : undefined;
+  } catch (failure) {
+    if (isAnswer(failure)) return undefined;
+    throw failure;
+  } finally {
+    // What is wrong with the output is for verify to say.
+    job.findings.push(...unreadAmong(job.findings.splice(known)));
+  }
+}
+
+const asItStands = (workload: Workload, environment: string | null = null): Pod[] =>
+  workload.slots.map((slot) => podOf(workload, slot, (field) => valueIn(slot, field), environment));
+
+function subjectsOfJob({
+  job: { run, target },
+  planned,
+  result,
+}: Finished<Workload[] | undefined>): Subject[] {
   const { component, environment } = target;
-  const poolsDiffer = run.spec.pools.some(({ environments }) => environments);
-  const seen = planned.plans.map(({ workload, slots }) => ({
+  const poolsOf = run.spec.pools.some(({ environments }) => environments) ? environment : null;
+  const deployed = result?.map((workload) => ({
     component,
     environment,
     workload,
     at: workload.at ?? target.at,
-    pods: (planned.assumed && !planned.standIns ? [] : slots).map((plan) =>
-      podOf(workload, plan.slot, (field) => planOf(plan, field).wanted, poolsDiffer ? environment : null),
-    ),
+    pods: asItStands(workload, poolsOf),
   }));
+  const seen =
+    deployed ??
+    planned.plans.map(({ workload, slots }) => ({
+      component,
+      environment,
+      workload,
+      at: workload.at ?? target.at,
+      pods: (planned.assumed && !planned.standIns ? [] : slots).map((plan) =>
+        podOf(workload, plan.slot, (field) => planOf(plan, field).wanted, poolsOf),
+      ),
+    }));
   return planned.blind?.length ? [...seen, { component, environment, pods: [] }] : seen;
 }
 
-/** The spec's workloads, placed as `generate` would place them. */
+/** The spec's workloads as they are deployed, or before `generate` has run, as it would place them. */
 export async function plannedSubjects(run: Run): Promise<Subjects> {
-  const { finished, findings } = await runJobs(run, async ({ plans }, { target }) =>
+  const layoutOf = await loadLayouts(run);
+  const { finished, findings } = await runJobs(run, (planned, job) => {
     rejectMalformed(
-      plans.map(({ workload }) => workload),
-      target.at,
-    ),
-  );
+      planned.plans.map(({ workload }) => workload),
+      job.target.at,
+    );
+    return asDeployed(planned, job, layoutOf(job.target));
+  });
   return { subjects: finished.flatMap(subjectsOfJob), findings };
 }
 
@@ -112,7 +159,7 @@ export async function manifestSubjects(patterns: readonly string[], run: Run): P
       environment: null,
       workload,
       at: workload.at,
-      pods: workload.slots.map((slot) => podOf(workload, slot, (field) => valueIn(slot, field))),
+      pods: asItStands(workload),
     })),
     findings: [...read.flatMap((each) => each.findings), ...(workloads.length === 0 ? [none] : [])],
   };

@@ -1,16 +1,20 @@
 import { mapStrings } from '../../charts/placeholders.js';
-import type { Reading, Surroundings } from '../../charts/resource/controller.js';
+import type { Inline, Reading } from '../../charts/resource/controller.js';
 import { inString } from '../../charts/resource/inline.js';
+import type { Vicinity } from '../../charts/resource/references.js';
 import { setFileFlags, unreadValues } from '../../charts/unread-values.js';
 import { loadValues, type ValuesText } from '../../charts/values.js';
-import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import type { Diagnostic, Position } from '../../diagnostics/diagnostic.js';
 import { badInput, collecting } from '../../diagnostics/failure.js';
 import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
+import { unread } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
-import { applicationPath, chartOf, helmSourceOf, inlineOf, type AppSource } from './helm-source.js';
-import { Template } from './template.js';
+import { unreadOfApplication } from './fields.js';
+import { applicationName, folderOfSource, withOverrides, type Overridden } from './folder.js';
+import { applicationPath, chartOf, inlineOf, type AppSource } from './helm-source.js';
+import type { Template } from './template.js';
 import { ValueFiles } from './value-files.js';
 
 /** As Argo CD hands a parameter to helm: a comma is plain text, unless the value is a `{list}`. */
@@ -38,14 +42,14 @@ function fileFlags(
   helm: Data,
   files: ValueFiles,
   template: Template,
-  { job }: Surroundings,
+  { tree }: Vicinity,
 ): string[] {
   return listAt(helm, 'fileParameters').flatMap((parameter) => {
     const [name = '', entry = ''] = ['name', 'path'].map(
       (key) => template.resolve(textAt(parameter, key) ?? '').text,
     );
     const path = files.locate(entry);
-    if (path && kindOf(path) === 'file') return setFileFlags(name, { path }, job.run);
+    if (path && kindOf(path) === 'file') return setFileFlags(name, { path }, tree.context);
     files.findings.push(
       unreadValues(`the file ${entry} of fileParameters is not in this repository`, found.at),
     );
@@ -82,26 +86,48 @@ function inlineValues(
   return { name, text: JSON.stringify(filled) };
 }
 
-export function readApplication(found: Resource, surroundings: Surroundings): Reading {
-  const { vars } = surroundings.job.run.spec;
-  const template = new Template(found, vars);
-  const { placeholders } = template;
-  const chosen = helmSourceOf(found, surroundings);
-  const { source } = chosen;
+/** Values that a file of the source's folder lays over the Application's own. Those of another spelling would discard them. */
+function overridingValues(
+  { overrides }: Overridden,
+  { path }: Inline,
+  findings: Diagnostic[],
+  at?: Position,
+): ValuesText[] {
+  return overrides.flatMap(([name, content]) => {
+    const { values, valuesObject } = dataAt(content, 'helm');
+    if (values !== undefined || (valuesObject !== undefined && path.at(-1) === 'values')) {
+      const message = `${name} sets values in a way that discards, or is discarded by, those of the Application`;
+      findings.push(unread(message, 'use helm.valuesObject in both', at));
+    }
+    return valuesObject || values
+      ? { name, text: valuesObject ? JSON.stringify(valuesObject) : String(values) }
+      : [];
+  });
+}
+
+/** The release of one Application. */
+export function readApplication(template: Template, chosen: AppSource, surroundings: Vicinity): Reading {
+  const { found, placeholders } = template;
+  const { repository, tree } = surroundings;
+  const { vars } = tree.context;
+  const appName = applicationName(template);
+  const overridden = withOverrides(
+    chosen.source,
+    folderOfSource(chosen.source, template, repository),
+    template.resolve(appName).text,
+    tree,
+  );
+  const { source } = overridden;
   const helm = dataAt(source, 'helm');
+  const findings = unreadOfApplication(found, source);
   const application = dataAt(found.object, ...applicationPath(found));
   const fill = (typed: string | undefined): string | undefined => typed && placeholders.fill(typed);
-  const appName = textAt(application, 'metadata', 'name') ?? found.name ?? '';
+
   const destination = textAt(application, 'spec', 'destination', 'namespace');
   const namespace = fill(textAt(helm, 'namespace') ?? destination);
 
   const chartProblems: Diagnostic[] = [];
-  const chart = collecting(chartProblems, () => chartOf(found, source, template, surroundings));
-  if (['chart', 'path'].some((key) => template.varies(textAt(source, key) ?? ''))) {
-    const message = `the Applications of ${describe(found)} have different charts, and one template cannot hold the values of each`;
-    const fix = 'give each chart a component with a "helm" source, and an "output" that valueFiles reads';
-    if (!surroundings.job.target.helm.chart) throw badInput('many-releases', message, fix, found.at);
-  }
+  const chart = collecting(chartProblems, () => chartOf(source, template, surroundings, findings));
   const files = new ValueFiles(found, source, template, surroundings);
   const name = placeholders.fillName(textAt(helm, 'releaseName') ?? appName);
   const environment = {
@@ -109,7 +135,6 @@ export function readApplication(found: Resource, surroundings: Surroundings): Re
     ARGOCD_APP_NAMESPACE: namespace ?? '',
     ...vars,
   };
-  const findings: Diagnostic[] = [];
   return {
     chart,
     name: name.slice(0, 53).replace(/[-.]+$/, ''),
@@ -129,8 +154,17 @@ export function readApplication(found: Resource, surroundings: Surroundings): Re
       for (const values of referenced.map((given) => loadValues([given])))
         placeholders.noteValues(values, values);
       const inline = [inlineValues(found, chosen, template, findings)];
-      findings.push(...files.findings, ...template.findings());
-      return { listed: referenced, inline };
+      findings.push(
+        ...files.findings,
+        ...template.findings({
+          ...source,
+          repoURL: null,
+          helm: { ...helm, releaseName: null, namespace: null },
+          targetRevision: source.chart && source.targetRevision,
+        }),
+      );
+      const above = overridingValues(overridden, inlineOf(chosen, template), findings, found.at);
+      return { listed: referenced, inline, above };
     },
     postRenderers: [],
     placeholders,

@@ -4,11 +4,16 @@ import { resourceOf, type Resource } from '../../repo/objects.js';
 import type { Candidate, Proposal, Reason } from '../../repo/scan/candidate.js';
 import type { Sighted } from '../../repo/scan/objects.js';
 import type { FolderNamer, Survey } from '../../repo/scan/survey.js';
+import { parameterSets } from './generators.js';
 import { sourcesOf } from './helm-source.js';
 import { Template } from './template.js';
 
 /** What to say of a source's chart, or why that cannot be had. Undefined for a source that is no chart. */
-function chartOf({ repo, charts }: Survey, source: Data, template: Template): Proposal | Reason | undefined {
+function chartOf(
+  { repo, charts }: Survey,
+  source: Data,
+  [template, ...others]: [Template, ...Template[]],
+): Proposal | Reason | undefined {
   const [chart, path, url = '', version] = ['chart', 'path', 'repoURL', 'targetRevision'].map((key) =>
     textAt(source, key),
   );
@@ -16,7 +21,8 @@ function chartOf({ repo, charts }: Survey, source: Data, template: Template): Pr
   if (typed === undefined || 'plugin' in source) return undefined;
   const { text, isKnown } = template.resolve(typed);
   // The folders that a generator finds are found by the scan too.
-  if (!isKnown || template.varies(typed)) return typed !== path || source.helm ? 'templated' : undefined;
+  if (!isKnown || others.some((other) => other.resolve(typed).text !== text))
+    return typed !== path || source.helm ? 'templated' : undefined;
   if (typed === path) {
     if (charts.claim(repo.fromTop(text))) return { settings: {} };
     if (repo.kindOf(repo.fromTop(text))) return undefined;
@@ -38,9 +44,11 @@ const applicationsOf = (survey: Survey): { object: Sighted; application: Resourc
 export function discover(survey: Survey): Candidate[] {
   const { repo } = survey;
   return applicationsOf(survey).flatMap(({ object, application }) => {
-    const template = new Template(application, {});
+    const [template = new Template(application, {}), ...others] = parameterSets({ set: application }).map(
+      (set) => new Template(application, {}, set),
+    );
     const sources = sourcesOf(application).flatMap(({ source }) => {
-      const chart = chartOf(survey, source, template);
+      const chart = chartOf(survey, source, [template, ...others]);
       if (typeof chart === 'string') return repo.passOver(object.file, chart) ?? [];
       return chart ? { source, copy: chart } : [];
     });

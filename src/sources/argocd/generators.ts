@@ -1,69 +1,186 @@
-import { TEMPLATE_ACTION } from '../../charts/placeholders.js';
-import { dataAt, isData, listAt, type Data } from '../../kube/path.js';
+import { dirname, join, posix } from 'node:path';
+import picomatch from 'picomatch';
+import { mapStrings, TEMPLATE_ACTION } from '../../charts/placeholders.js';
+import { badInput, collecting } from '../../diagnostics/failure.js';
+import { posixRelative, showPath } from '../../io/paths.js';
+import { selectorRequirements } from '../../kube/node-selection.js';
+import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
+import type { Labels } from '../../kube/toleration.js';
+import { describe } from '../../kube/workload.js';
+import type { Resource } from '../../repo/objects.js';
+import { addTo } from '../../repo/repo.js';
+import type { Repository } from '../../repo/repository.js';
+import { loadStream } from '../../yaml/load.js';
+import { evaluate, normalized, type ParameterSet } from './parameters.js';
 
-/** The parameters of one Application of an ApplicationSet, by names such as `values.chart`. */
-export type ParameterSet = Map<string, string>;
+const MAX_APPLICATIONS = 10_000;
 
-const flattened = (data: Data, prefix = ''): [string, string][] =>
-  Object.entries(data).flatMap(([key, value]): [string, string][] =>
-    isData(value) ? flattened(value, `${prefix}${key}.`) : [[prefix + key, String(value ?? '')]],
+/** The key by which a set of parameters stands for any number of Applications, which only the cluster knows. */
+export const OPEN = '{open}';
+
+/** What the generators of one ApplicationSet are read with. */
+export interface Generating {
+  set: Resource;
+  /** Absent where git generators are not to be followed. */
+  repository?: Repository;
+  isOurs?(url: string): boolean;
+}
+
+const flattened = (data: unknown, prefix = ''): [string, string][] =>
+  Object.entries(data as Data).flatMap(([key, value]): [string, string][] =>
+    typeof value === 'object' && value !== null
+      ? flattened(value, `${prefix}${key}.`)
+      : [[prefix + key, String(value ?? '')]],
   );
 
-/** What can be known of a generator without a cluster: the elements of lists, and the `values` of the rest. */
-function parametersOf(generator: unknown): ParameterSet[] {
-  const elements = listAt(generator, 'list', 'elements').filter(isData);
-  if (elements.length > 0) return elements.map((element) => new Map(flattened(element)));
-  const factors = listAt(generator, 'matrix', 'generators').map(parametersOf);
-  if (factors.length > 0)
-    return factors.reduce((all, next) =>
-      all.flatMap((one) => next.map((other) => new Map([...other, ...one]))),
-    );
-  const [base, ...others] = listAt(generator, 'merge', 'generators').map(parametersOf);
-  if (base) {
-    const keys = listAt(generator, 'merge', 'mergeKeys').map(String);
-    const variantsOf = (one: ParameterSet): ParameterSet[] => {
-      const matching = others.flat().filter((other) => keys.every((key) => other.get(key) === one.get(key)));
-      const isCertain = keys.every((key) => one.has(key));
-      if (isCertain) return [new Map([one, ...matching].flatMap((each) => [...each]))];
-      return [one, ...matching.map((other) => new Map([...one, ...other]))];
-    };
-    return base.flatMap(variantsOf);
-  }
-  const settings = Object.values(isData(generator) ? generator : {});
-  return [new Map(settings.flatMap((each) => flattened(dataAt(each, 'values'), 'values.')))];
+const open = (): ParameterSet[] => [new Map([[OPEN, '']])];
+
+function limited(amount: number, { set }: Generating): void {
+  if (amount <= MAX_APPLICATIONS) return;
+  const message = `${describe(set)} makes more than the limit of ${MAX_APPLICATIONS} Applications`;
+  throw badInput('too-large', message, 'split it into several ApplicationSets', set.at);
 }
 
-export const parameterSets = (applicationSet: Data): ParameterSet[] =>
-  listAt(applicationSet, 'spec', 'generators').flatMap(parametersOf);
-
-/** The parameter that `{{name}}`, `{{ .a.b | quote }}` or `{{ index .a "b" }}` prints, if that is all it does. */
-export function parameterIn(
-  action: string,
-): { name: string; isQuoted: boolean; fallback?: string } | undefined {
-  const [first = '', ...filters] = action
-    .replace(/^\{\{-?|-?\}\}$/g, '')
-    .split('|')
-    .map((part) => part.trim());
-  const name = first.replace(/^index\s+(\S+)\s+"([^"]*)"$/, '$1.$2').replace(/^\$?\.+/, '');
-  if (!/^[\w./[\]-]+$/.test(name) || /^(?:end|else)$/.test(first)) return undefined;
-  const fallback = filters.map((filter) => /^default\s+"([^"]*)"$/.exec(filter)?.[1]).find(Boolean);
-  if (!filters.every((filter) => /^(?:s?quote|default\s+"[^"]*")$/.test(filter))) return undefined;
-  return { name, isQuoted: filters.some((filter) => filter.endsWith('quote')), fallback };
+function ofList(list: Data): ParameterSet[] {
+  const text = textAt(list, 'elementsYaml') ?? '';
+  const more = text.includes('{{')
+    ? undefined
+    : collecting([], () => loadStream(text, 'elementsYaml').flat());
+  const elements = [...listAt(list, 'elements'), ...(more ?? [])].filter(isData);
+  return [...elements.map((element) => new Map(flattened(element))), ...(more ? [] : open())];
 }
 
-/** What an action prints. Undefined where only Argo CD can tell. */
-export function evaluate(action: string, parameters: ParameterSet, depth = 0): string | undefined {
-  const parameter = parameterIn(action);
-  const typed =
-    parameter && (parameters.get(parameter.name) || (parameter.fallback ?? parameters.get(parameter.name)));
-  if (typed === undefined) return undefined;
-  // A generator's values may use its other parameters.
-  let isKnown = true;
-  const value = typed.replace(TEMPLATE_ACTION, (inner) => {
-    const text = depth === 0 ? evaluate(inner, parameters, 1) : undefined;
-    isKnown &&= text !== undefined;
-    return text ?? '';
+/** Under the names of both of Argo CD's template languages. */
+function ofPath(folder: string, prefix: string | undefined, filename?: string): [string, string][] {
+  const path = prefix ? `${prefix}.path` : 'path';
+  const names = Object.entries({ basename: posix.basename(folder), ...(filename && { filename }) });
+  return [
+    [path, folder],
+    [`${path}.path`, folder],
+    ...names.flatMap(([key, name]): [string, string][] => [
+      [`${path}.${key}`, name],
+      [`${path}.${key}Normalized`, normalized(name)],
+    ]),
+    ...folder.split('/').flatMap((part, index): [string, string][] => [
+      [`${path}[${index}]`, part],
+      [`${path}.segments.${index}`, part],
+    ]),
+  ];
+}
+
+function ofGit(git: Data, { set, repository, isOurs }: Generating): ParameterSet[] {
+  const isFiles = listAt(git, 'directories').length === 0;
+  const entries = listAt(git, isFiles ? 'files' : 'directories').filter(isData);
+  if (!repository || !isOurs?.(textAt(git, 'repoURL') ?? '') || JSON.stringify(entries).includes('{{'))
+    return open();
+  const globs = (exclude: boolean): string[] =>
+    entries
+      .filter((entry) => (entry.exclude === true) === exclude)
+      .map(({ path }) => posix.normalize(String(path)).replace(/\/$/, ''));
+  // Files are chosen as git chooses them, where `*` also stands for a slash. Folders are chosen as in a shell.
+  const options = {
+    dot: true,
+    nonegate: true,
+    noext: true,
+    nobrace: true,
+    ...(isFiles ? { bash: true } : { noglobstar: true }),
+  };
+  const [includes, excludes] = [false, true].map((exclude) => picomatch(globs(exclude), options));
+  const root =
+    repository.rootFor(
+      picomatch.scan(globs(false)[0] ?? '').base,
+      dirname(set.origin?.path ?? repository.root),
+    ) ?? repository.root;
+  const paths = (isFiles ? [...repository.repo.files] : repository.folders())
+    .map((path) => posixRelative(root, join(repository.root, path)))
+    .filter((path) => !path.startsWith('..') && includes?.(path) && !excludes?.(path));
+  const prefix = textAt(git, 'pathParamPrefix');
+  if (!isFiles) return paths.map((path) => new Map(ofPath(path, prefix)));
+  return paths.flatMap((path) => {
+    const [content = {}] = loadStream(repository.read(join(root, path)), showPath(join(root, path)));
+    return [content]
+      .flat()
+      .filter(isData)
+      .map(
+        (each) => new Map([...flattened(each), ...ofPath(posix.dirname(path), prefix, posix.basename(path))]),
+      );
   });
-  if (!isKnown) return undefined;
-  return parameter?.isQuoted ? JSON.stringify(value) : value;
+}
+
+/** The second generator may use the parameters of the first, which win. */
+function ofMatrix(matrix: Data, generating: Generating): ParameterSet[] {
+  const [first, second] = listAt(matrix, 'generators');
+  const fixed = JSON.stringify(second ?? {}).includes('{{') ? undefined : parametersOf(second, generating);
+  const sets: ParameterSet[] = [];
+  for (const one of parametersOf(first, generating)) {
+    const filled = (): unknown =>
+      mapStrings(second, (text) =>
+        text.replace(TEMPLATE_ACTION, (action) => evaluate(action, one) ?? action),
+      );
+    for (const other of fixed ?? parametersOf(filled(), generating))
+      limited(sets.push(new Map([...other, ...one])), generating);
+  }
+  return sets;
+}
+
+function ofMerge(merge: Data, generating: Generating): ParameterSet[] {
+  const [base = [], ...rest] = listAt(merge, 'generators').map((each) => parametersOf(each, generating));
+  const keys = listAt(merge, 'mergeKeys').map(String);
+  const keyOf = (set: ParameterSet): string | undefined =>
+    keys.every((key) => set.has(key)) ? JSON.stringify(keys.map((key) => set.get(key))) : undefined;
+  const byKey = new Map<string | undefined, ParameterSet[]>();
+  for (const other of rest.flat()) addTo(byKey, keyOf(other), other);
+  const merged = (...sets: ParameterSet[]): ParameterSet => new Map(sets.flatMap((each) => [...each]));
+  return base.flatMap((one) => {
+    const known = keyOf(one) === undefined ? one : merged(one, ...(byKey.get(keyOf(one)) ?? []));
+    // Where only the cluster knows a key, each override may or may not apply.
+    const possible = keyOf(one) === undefined ? rest.flat() : (byKey.get(undefined) ?? []);
+    return [known, ...possible.map((other) => merged(known, other))];
+  });
+}
+
+function isSelected(set: ParameterSet, selector: Data): boolean {
+  const requirements = [
+    ...selectorRequirements(dataAt(selector, 'matchLabels') as Labels),
+    ...listAt(selector, 'matchExpressions'),
+  ];
+  return requirements.every((each) => {
+    const [value, operator] = [set.get(textAt(each, 'key') ?? ''), textAt(each, 'operator')];
+    if (value === undefined) return set.has(OPEN) || operator === 'NotIn' || operator === 'DoesNotExist';
+    return (
+      operator === 'Exists' ||
+      (operator !== 'DoesNotExist' &&
+        listAt(each, 'values').map(String).includes(value) === (operator === 'In'))
+    );
+  });
+}
+
+const GENERATORS: Record<string, (settings: Data, generating: Generating) => ParameterSet[]> = {
+  list: ofList,
+  git: ofGit,
+  matrix: ofMatrix,
+  merge: ofMerge,
+};
+
+function parametersOf(generator: unknown, generating: Generating): ParameterSet[] {
+  const sets = Object.entries(dataAt(generator))
+    .filter(([name]) => name !== 'selector')
+    .flatMap(([name, settings]) => {
+      const values = flattened(dataAt(settings, 'values'), 'values.');
+      const own = Object.hasOwn(GENERATORS, name)
+        ? GENERATORS[name]?.(dataAt(settings), generating)
+        : undefined;
+      return (own ?? open()).map((set) => (values.length > 0 ? new Map([...set, ...values]) : set));
+    });
+  limited(sets.length, generating);
+  return sets.filter((set) => isSelected(set, dataAt(generator, 'selector')));
+}
+
+/** One set of parameters for each Application, as far as the repository tells. */
+export function parameterSets(generating: Generating): ParameterSet[] {
+  const sets = listAt(generating.set.object, 'spec', 'generators').flatMap((each) =>
+    parametersOf(each, generating),
+  );
+  limited(sets.length, generating);
+  return sets;
 }

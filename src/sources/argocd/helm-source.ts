@@ -2,13 +2,17 @@ import { basename, join } from 'node:path';
 import type { ChartReference } from '../../charts/release.js';
 import { narrowed } from '../../charts/resource/choice.js';
 import type { Inline, Surroundings } from '../../charts/resource/controller.js';
+import type { Vicinity } from '../../charts/resource/references.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput, type InputError } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
-import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, isData, listAt, textAt, type Data, type Path } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
+import { unread } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
-import { Template } from './template.js';
+import { judgeOf } from './applications.js';
+import { applicationName, folderOfSource, toolOf, withOverrides } from './folder.js';
+import type { Template } from './template.js';
 
 /** One source of an Application, and its place in the object. */
 export interface AppSource {
@@ -20,33 +24,41 @@ export interface AppSource {
 export const applicationPath = ({ kind }: Resource): Path =>
   kind === 'ApplicationSet' ? ['spec', 'template'] : [];
 
-/** `sources`, where there are any, discard `source`. */
+/** A `sourceHydrator` discards `sources`, and they discard `source`. */
 export function sourcesOf(found: Resource): AppSource[] {
   const spec = [...applicationPath(found), 'spec'];
   const several = listAt(found.object, ...spec, 'sources').map((_, index) => [...spec, 'sources', index]);
-  return (several.length > 0 ? several : [[...spec, 'source']]).map((path) => ({
-    source: dataAt(found.object, ...path),
-    path,
-  }));
+  const dry = [...spec, 'sourceHydrator', 'drySource'];
+  return (getAt(found.object, dry) ? [dry] : several.length > 0 ? several : [[...spec, 'source']]).map(
+    (path) => ({
+      source: dataAt(found.object, ...path),
+      path,
+    }),
+  );
 }
 
-function isHelm({ source }: AppSource, template: Template, { repository, job }: Surroundings): boolean {
+function isHelm({ source }: AppSource, template: Template, { repository, job, tree }: Surroundings): boolean {
   const { helm } = job.target;
-  if (source.chart || isData(source.helm)) return true;
-  const path = textAt(source, 'path');
-  if (path === undefined || source.kustomize || source.directory || source.plugin) return false;
-  const { text, isKnown } = template.resolve(path);
-  if (textAt(source, 'repoURL')?.startsWith('oci://')) return true;
-  const root = isKnown ? repository.rootFor(text) : undefined;
+  if (source.chart) return true;
+  const folder = folderOfSource(source, template, repository);
+  if (folder)
+    return (
+      toolOf(
+        withOverrides(source, folder, template.resolve(applicationName(template)).text, tree).source,
+        folder,
+      ) === 'helm'
+    );
+  if (isData(source.helm)) return true;
+  if (source.path === undefined || source.kustomize || source.directory || source.plugin) return false;
   // What a folder of another repository holds cannot be told, but the spec may say.
-  if (!root) return Boolean(helm.chart ?? helm.paths);
-  return kindOf(join(root, text, 'Chart.yaml')) !== undefined;
+  return Boolean(textAt(source, 'repoURL')?.startsWith('oci://') || (helm.chart ?? helm.paths));
 }
 
 /** The source with the chart. Among several, helm.release or the name of helm.chart chooses. */
-export function helmSourceOf(found: Resource, surroundings: Surroundings): AppSource {
+export function helmSourceOf(template: Template, surroundings: Surroundings): AppSource {
+  const { found } = template;
   const { helm } = surroundings.job.target;
-  const template = new Template(found, surroundings.job.run.spec.vars);
+
   const charts = sourcesOf(found).filter((each) => isHelm(each, template, surroundings));
   if (charts.length === 0) {
     const fix =
@@ -70,11 +82,12 @@ export function helmSourceOf(found: Resource, surroundings: Surroundings): AppSo
 
 /** Throws an InputError where the chart cannot be told or is in another repository. */
 export function chartOf(
-  found: Resource,
   source: Data,
   template: Template,
-  { repository }: Surroundings,
+  { repository, tree }: Vicinity,
+  findings: Diagnostic[],
 ): ChartReference {
+  const { found } = template;
   const { at } = found;
   const fail = (problem: string, fix = ''): InputError =>
     badInput(
@@ -98,6 +111,13 @@ export function chartOf(
     return { name: field('repoURL') ?? '', version: field('targetRevision'), at };
   const path = field('path') ?? '.';
   const root = repository.rootFor(join(path, 'Chart.yaml'));
+  const url = template.known(textAt(source, 'repoURL') ?? '');
+  const whose = judgeOf(repository, tree.context)(url);
+  if (root && whose === 'theirs') throw fail(`takes its chart from ${url}, which is another repository`);
+  if (root && whose === 'unsure') {
+    const cause = `that ${url} is this repository. If it is another, the chart at ${path} here is not the one that is deployed`;
+    findings.push(unread(cause, 'set helm.chart to a local copy of the chart', at));
+  }
   if (root) return { path: join(root, path), at };
   throw fail(`takes its chart from the path ${path}, which is not in this repository`);
 }

@@ -8,4 +8,6 @@ export const ARGOCD: Source = {
   releaseKinds: { 'argoproj.io': ['Application', 'ApplicationSet'] },
   reader: () => import('./read.js'),
   finder: () => import('./discover.js'),
+  deployers: async () => (await import('./deployers.js')).DEPLOYERS,
+  controller: async () => (await import('./read.js')).REPO_SERVER,
 };

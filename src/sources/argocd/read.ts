@@ -1,25 +1,88 @@
-import type { Controller } from '../../charts/resource/controller.js';
+import type { Controller, Reading, Surroundings } from '../../charts/resource/controller.js';
 import { resourceSource } from '../../charts/resource/source.js';
 import type { ReleaseSource } from '../../charts/source.js';
+import { badInput, collecting } from '../../diagnostics/failure.js';
 import { shellLine } from '../../diagnostics/format.js';
 import { showPath, wayFrom } from '../../io/paths.js';
+import { remembered } from '../../kube/memo.js';
+import { getAt, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { ofKind } from '../../repo/build.js';
 import { valuesFileOf, type Job } from '../../repo/job.js';
+import type { Resource } from '../../repo/objects.js';
 import { injectWords } from '../../repo/wiring.js';
 import { printFlow } from '../../yaml/print.js';
 import { readApplication } from './application.js';
-import { helmSourceOf, inlineOf } from './helm-source.js';
-import { Template } from './template.js';
+import { templatesOf } from './applications.js';
+import { applicationName } from './folder.js';
+import { applicationPath, helmSourceOf, inlineOf } from './helm-source.js';
+import type { Template } from './template.js';
 import { ValueFiles } from './value-files.js';
 
-const REPO_SERVER: Controller = {
+const firstOf = (resource: Resource, { repository, job }: Surroundings): Template =>
+  templatesOf(resource, repository, job.run)[0];
+
+const firstCharts = new WeakMap<Data, Template>();
+
+/** Applications that differ in nothing that helm sees are one release. */
+function readAll(resource: Resource, surroundings: Surroundings): Reading[] {
+  const { repository, job } = surroundings;
+  const templates = templatesOf(resource, repository, job.run);
+  const charted = templates.flatMap((template) => {
+    const chosen =
+      templates.length > 1 ? collecting([], () => helmSourceOf(template, surroundings)) : undefined;
+    return chosen ? { template, chosen } : [];
+  });
+  const all =
+    charted.length > 0
+      ? charted
+      : [{ template: templates[0], chosen: helmSourceOf(templates[0], surroundings) }];
+  const charts = all.map(({ template, chosen: { source } }) =>
+    JSON.stringify(template.known([source.chart, source.path])),
+  );
+  if (new Set(charts).size > 1 && !job.target.helm.chart) {
+    const message = `the Applications of ${describe(resource)} have different charts, and one template cannot hold the values of each`;
+    const fix = 'give each chart a component with a "helm" source, and an "output" that valueFiles reads';
+    throw badInput('many-releases', message, fix, resource.at);
+  }
+  const keyOf = ({ template, chosen: { source } }: (typeof all)[number]): string => {
+    const namespace = getAt(resource.object, [
+      ...applicationPath(resource),
+      'spec',
+      'destination',
+      'namespace',
+    ]);
+    return JSON.stringify(
+      template.known([source, namespace, textAt(source, 'helm', 'releaseName') ?? applicationName(template)]),
+    );
+  };
+  return [...new Map(all.toReversed().map((each) => [keyOf(each), each])).values()]
+    .reverse()
+    .map(({ template, chosen }) => ({
+      ...readApplication(template, chosen, surroundings),
+      ...(all.length > 1 && { label: `Application ${template.known(applicationName(template))}` }),
+    }));
+}
+
+export const REPO_SERVER: Controller = {
   noun: 'Application or ApplicationSet',
+  isFinal: true,
   releasesIn: (build) =>
     ['Application', 'ApplicationSet'].flatMap((kind) => ofKind(build, kind, 'argoproj.io')),
-  read: (resource, surroundings) => [readApplication(resource, surroundings)],
-  inline: (resource, surroundings) =>
-    inlineOf(helmSourceOf(resource, surroundings), new Template(resource, surroundings.job.run.spec.vars)),
+  read: readAll,
+  inline(resource, surroundings) {
+    const { repository, job } = surroundings;
+    // Every Application of a set has its values in the same place.
+    const template = remembered(
+      firstCharts,
+      resource.object,
+      () =>
+        templatesOf(resource, repository, job.run).find((each) =>
+          collecting([], () => helmSourceOf(each, surroundings)),
+        ) ?? firstOf(resource, surroundings),
+    );
+    return inlineOf(helmSourceOf(template, surroundings), template);
+  },
   advice: (_resource, _workload, job) =>
     [
       'Argo CD has no post-renderer. Deploy the chart from a kustomization with "helmCharts:", as a "kustomize" source,',
@@ -28,13 +91,9 @@ const REPO_SERVER: Controller = {
     ].join('\n'),
   valuesWiring(resource, surroundings) {
     const { job } = surroundings;
-    const { source } = helmSourceOf(resource, surroundings);
-    const { root, folder, references } = new ValueFiles(
-      resource,
-      source,
-      new Template(resource, job.run.spec.vars),
-      surroundings,
-    );
+    const template = firstOf(resource, surroundings);
+    const { source } = helmSourceOf(template, surroundings);
+    const { root, folder, references } = new ValueFiles(resource, source, template, surroundings);
     const [reference = 'values'] = references;
     const entry = folder
       ? wayFrom(folder, valuesFileOf(job))

@@ -1,10 +1,13 @@
-import { Placeholders, TEMPLATE_ACTION } from '../../charts/placeholders.js';
+import { mapStrings, Placeholders, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/format.js';
-import { listAt, textAt } from '../../kube/path.js';
+import { listAt, stringsIn, textAt } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
+import { describe } from '../../kube/workload.js';
+import { unread } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
-import { evaluate, parameterIn, parameterSets, type ParameterSet } from './generators.js';
+import { OPEN } from './generators.js';
+import { evaluate, parameterIn, type ParameterSet } from './parameters.js';
 
 const NOTHING = /(?!)/g;
 const CONTROL = /\{\{-?\s*(?:if|else|range|with|end|define|block)\b/;
@@ -22,50 +25,46 @@ const standIn = (action: string): string =>
     .join('-')
     .replace(/^(?=\d)/, 'p') ?? 'parameter';
 
-/** The `{{...}}` of an ApplicationSet, as its first Application has them. In an Application they are plain text. */
+/** The `{{...}}` of an ApplicationSet, as one of its Applications has them. In an Application they are plain text. */
 export class Template {
   readonly placeholders: Placeholders;
-  private readonly sets: ParameterSet[];
-  private readonly used = new Set<string>();
 
   constructor(
-    private readonly found: Resource,
-    vars: Labels,
+    readonly found: Resource,
+    private readonly vars: Labels,
+    readonly parameters: ParameterSet = new Map(),
   ) {
-    const isSet = found.kind === 'ApplicationSet';
-    const given = Object.entries(vars);
-    const all = isSet ? parameterSets(found.object) : [];
-    // `vars` choose among the Applications, or else are laid over the first.
-    const chosen = all.find((set) => given.every(([name, value]) => (set.get(name) ?? value) === value));
-    const rendered = new Map([...(chosen ?? all[0] ?? []), ...given]);
-    this.sets = [rendered, ...all.map((set) => new Map([...given, ...set]))];
     // Argo CD's older syntax leaves what is no parameter, such as a template for the chart, as it is.
     const isGo = textAt(found.object, 'spec', 'goTemplate') === 'true';
     const pattern = isGo ? TEMPLATE_ACTION : /\{\{\s*[A-Za-z_][\w./[\]-]*\s*\}\}/g;
-    this.placeholders = new Placeholders(isSet ? pattern : NOTHING, (action) => {
-      this.used.add(action);
-      return this.valueOf(action) ?? standIn(action);
-    });
+    this.placeholders = new Placeholders(
+      found.kind === 'ApplicationSet' ? pattern : NOTHING,
+      (action) => this.valueOf(action) ?? standIn(action),
+    );
   }
 
   private valueOf(action: string): string | undefined {
-    return /^\{\{\s*`([^`]*)`\s*\}\}$/.exec(action)?.[1] ?? evaluate(action, this.sets[0] as ParameterSet);
+    const given = Object.entries(this.vars);
+    return evaluate(action, given.length > 0 ? new Map([...given, ...this.parameters]) : this.parameters);
+  }
+
+  private actionsIn(value: unknown): string[] {
+    return [...new Set(stringsIn(value).flatMap((text) => text.match(this.placeholders.pattern) ?? []))];
   }
 
   /** A text with what is known filled in, and whether that was all. The rest is left out. */
   resolve(typed: string): { text: string; isKnown: boolean } {
-    const actions = typed.match(this.placeholders.pattern) ?? [];
-    for (const action of actions) this.used.add(action);
     return {
       text: typed.replace(this.placeholders.pattern, (action) => this.valueOf(action) ?? ''),
-      isKnown: actions.every((action) => this.valueOf(action) !== undefined),
+      isKnown: this.actionsIn(typed).every((action) => this.valueOf(action) !== undefined),
     };
   }
 
-  /** Whether the Applications of the set differ in a text. */
-  varies(typed: string): boolean {
-    const actions = typed.match(this.placeholders.pattern) ?? [];
-    return actions.some((action) => new Set(this.sets.map((set) => evaluate(action, set))).size > 1);
+  /** A value with what is known filled in. The rest stays as it is. `vars` do not count unless `withVars`. */
+  known<Value>(value: Value, withVars = true): Value {
+    const valueOf = (action: string): string =>
+      (withVars ? this.valueOf(action) : evaluate(action, this.parameters)) ?? action;
+    return mapStrings(value, (text) => text.replace(this.placeholders.pattern, valueOf)) as Value;
   }
 
   /** A `values` string without the lines that only the template engine can decide on. */
@@ -84,34 +83,42 @@ export class Template {
     return text.search(this.placeholders.pattern) !== -1 && hasLogic(text);
   }
 
-  /** What is not proved, given the actions that have been filled. */
-  findings(): Diagnostic[] {
+  /** What is not proved, given the part of the Application that bears on its pods. */
+  findings(part: unknown): Diagnostic[] {
     const { object, at } = this.found;
-    const show = (actions: string[]): string => listed(actions, 8);
-    const unknown = [...this.used].filter((action) => this.valueOf(action) === undefined);
-    const varying = [...this.used].filter((action) => this.varies(action));
-    const example = unknown.map(parameterIn).find(Boolean)?.name ?? 'name';
+    const actions = this.actionsIn(part).filter((action) => !CONTROL.test(action));
+    const unknown = actions.filter((action) => this.valueOf(action) === undefined);
+    const isOfCluster = (action: string): boolean =>
+      !unknown.includes(action) &&
+      this.parameters.has(OPEN) &&
+      (this.parameters.has(OPEN + parameterIn(action)?.name) ||
+        (parameterIn(action) !== undefined && !this.parameters.has(parameterIn(action)?.name ?? '')));
+    const assumed = actions.filter(isOfCluster);
     const findings: Diagnostic[] = [];
     if (unknown.length > 0) {
-      const message = `rendered with stand-ins for ${show(unknown)}, which only Argo CD can fill: pods that depend on them are not proved`;
+      const example = unknown.map(parameterIn).find(Boolean)?.name ?? 'name';
+      const message = `rendered with stand-ins for ${listed(unknown, 8)}, which only Argo CD can fill: pods that depend on them are not proved`;
       findings.push(
         notice('unknown-parameter', message, `give them under "vars", as in vars: {${example}: ...}`, at),
       );
     }
-    if (varying.length > 0) {
-      const message = `the Applications of this set differ in ${show(varying)}. One is rendered, and "nothing lost" is not proved for the others`;
-      const fix = 'to check another, give its parameters under "vars" and run "tolerate generate --check"';
-      findings.push(warning('one-of-many', message, fix, at));
+    if (assumed.length > 0) {
+      const message = `only the cluster knows every value of ${listed(assumed, 8)}, so the other Applications of this set are not proved`;
+      findings.push(
+        warning(
+          'one-of-many',
+          message,
+          'to check another, give its parameters under "vars" and run "tolerate verify"',
+          at,
+        ),
+      );
     }
     const hasOwnTemplate = listAt(object, 'spec', 'generators').some((each) =>
       /"template":\{.*"sources?":/.test(JSON.stringify(each)),
     );
     if (textAt(object, 'spec', 'templatePatch') || hasOwnTemplate) {
-      const message =
-        'a templatePatch or the template of a generator is not applied, so "nothing lost" is not proved';
-      findings.push(
-        warning('values-not-read', message, 'check that it sets no tolerations, and replaces no values', at),
-      );
+      const cause = `what the templatePatch or a generator's template of ${describe(this.found)} changes`;
+      findings.push(unread(cause, 'check that it sets no tolerations, and replaces no values', at));
     }
     return findings;
   }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { readValuesFile, type ChartReference } from '../../charts/release.js';
-import type { Surroundings } from '../../charts/resource/controller.js';
+import type { Vicinity } from '../../charts/resource/references.js';
 import { fileOfChart, unreadValues } from '../../charts/unread-values.js';
 import type { ValuesText } from '../../charts/values.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
@@ -12,6 +12,7 @@ import { physicalPath } from '../../io/paths.js';
 import { notFound } from '../../io/read.js';
 import { dataAt, listAt, textAt, type Data } from '../../kube/path.js';
 import type { Resource } from '../../repo/objects.js';
+import { judgeOf } from './applications.js';
 import { sourcesOf } from './helm-source.js';
 import type { Template } from './template.js';
 
@@ -31,7 +32,7 @@ export class ValueFiles {
     private readonly found: Resource,
     private readonly source: Data,
     private readonly template: Template,
-    private readonly surroundings: Surroundings,
+    private readonly surroundings: Vicinity,
   ) {
     const { repository } = surroundings;
     this.entries = listAt(source, 'helm', 'valueFiles').map(String);
@@ -86,12 +87,15 @@ export class ValueFiles {
     if (/^[a-z][\w+-]*:\/\//.test(entry) || /\$\{?ARGOCD_/.test(entry))
       return unread('is read only by Argo CD');
     const path = this.locate(entry);
+    const { repository, tree } = this.surroundings;
+    const url = this.template.known(textAt(this.referredBy(entry), 'repoURL') ?? '');
+    if (judgeOf(repository, tree.context)(url) === 'theirs') return unread('is in another repository');
     if (path !== undefined) {
       const files = isGlob(entry) ? this.matches(path).filter((file) => !named.includes(file)) : [path];
       const stack = files.flatMap((file) => this.readFile(file));
       if (stack.length > 0) return stack;
     } else if (chart && isKnown) {
-      const text = await fileOfChart(chart, entry.replace(/^\//, ''), this.surroundings.job.run);
+      const text = await fileOfChart(chart, entry.replace(/^\//, ''), this.surroundings.tree.context);
       if (text !== undefined) return [{ name: entry, text }];
     }
     if (!isKnown) return unread('has a parameter in its name that is not under "vars"');
@@ -106,10 +110,14 @@ export class ValueFiles {
     return [];
   }
 
+  private referredBy(entry: string): Data | undefined {
+    const name = REFERENCE.exec(entry)?.[1];
+    return sourcesOf(this.found).find(({ source }) => name !== undefined && source.ref === name)?.source;
+  }
+
   /** Only a difference from the chart's own repository can tell. */
   private isOtherRepository(entry: string): boolean {
-    const referred = sourcesOf(this.found).find(({ source }) => source.ref === REFERENCE.exec(entry)?.[1]);
-    return this.folder !== undefined && referred?.source.repoURL !== this.source.repoURL;
+    return this.folder !== undefined && this.referredBy(entry)?.repoURL !== this.source.repoURL;
   }
 
   /** Argo CD reads a file once, and one that is named keeps its place though a glob matches it. */

@@ -5,6 +5,7 @@ import type { Surroundings } from '../../charts/resource/controller.js';
 import { lookUpReference } from '../../charts/resource/references.js';
 import { fileOfChart } from '../../charts/unread-values.js';
 import { loadValues, type ValuesText } from '../../charts/values.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput, collecting, type InputError } from '../../diagnostics/failure.js';
 import { formatPosition, listed } from '../../diagnostics/format.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
@@ -12,7 +13,10 @@ import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { ofKind } from '../../repo/build.js';
+import { unread, unreadOf } from '../../repo/field-table.js';
 import { fullName, type Resource } from '../../repo/objects.js';
+import { artifactOf } from './artifact.js';
+import { HELM_CHART_FIELDS, OCI_REPOSITORY_FIELDS } from './fields.js';
 import { VARIABLE } from './substitution.js';
 
 const OVERRIDE = 'set helm.chart to a local copy of the chart';
@@ -26,6 +30,7 @@ export class FluxChart {
     private readonly release: Resource,
     private readonly surroundings: Surroundings,
     private readonly placeholders: Placeholders,
+    private readonly findings: Diagnostic[],
   ) {}
 
   private fail(message: string, fix: string): InputError {
@@ -71,7 +76,9 @@ export class FluxChart {
     const reference = dataAt(this.release.object, 'spec', 'chartRef');
     if (reference.kind !== 'OCIRepository')
       throw this.fail(`takes its chart from a ${reference.kind}, which only the cluster can read`, OVERRIDE);
-    const { object, at } = this.follow(reference, this.release);
+    const source = this.follow(reference, this.release);
+    const { object, at } = source;
+    this.findings.push(...unreadOf(source, object.spec, OCI_REPOSITORY_FIELDS));
     const [digest, range, tag] = ['digest', 'semver', 'tag'].map((key) =>
       this.text(object, 'spec', 'ref', key),
     );
@@ -85,21 +92,28 @@ export class FluxChart {
     const helmChart = this.helmChart();
     if (!helmChart) return this.artifact();
     const { spec, owner } = helmChart;
+    this.findings.push(...unreadOf(owner, spec, HELM_CHART_FIELDS));
     const name = this.text(spec, 'chart');
     if (!name) throw this.fail('has neither spec.chart nor spec.chartRef', `add one, or ${OVERRIDE}`);
     if (textAt(spec, 'sourceRef', 'kind') === 'HelmRepository') {
       const repo = this.text(this.follow(spec.sourceRef, owner).object, 'spec', 'url');
       return { name, repo, version: this.text(spec, 'version'), at: owner.at };
     }
-    const root = this.surroundings.repository.rootFor(
-      name.endsWith('.tgz') ? name : join(name, 'Chart.yaml'),
-    );
+    const { repository, job } = this.surroundings;
+    const { whose, source } = artifactOf(spec.sourceRef, owner, repository, job.run);
+    if (source && whose === 'theirs')
+      throw this.fail(`takes its chart from ${describe(source)}, which is another repository`, OVERRIDE);
+    if (source && whose === 'unsure' && !job.target.helm.chart) {
+      const cause = `that ${describe(source)} is this repository. If it is another, the chart at ${name} here is not the one that is deployed`;
+      this.findings.push(unread(cause, OVERRIDE, owner.at));
+    }
+    const root = repository.rootFor(name.endsWith('.tgz') ? name : join(name, 'Chart.yaml'));
     if (root) return { path: join(root, name), at: owner.at };
     throw this.fail(`takes its chart from the path ${name}, which is not in this repository`, OVERRIDE);
   }
 
-  /** `valuesFiles` take the place of the chart's values.yaml, so what they lack is taken out with nulls. */
-  async valuesFiles(chart: ChartReference): Promise<ValuesText[]> {
+  /** What `valuesFiles` put in place of the chart's values.yaml, if there are any. */
+  async defaults(chart: ChartReference): Promise<string | undefined> {
     // A HelmChart that cannot be found is no obstacle once the spec names the chart.
     const { spec = {} } = collecting([], () => this.helmChart()) ?? {};
     const {
@@ -121,21 +135,6 @@ export class FluxChart {
           'check the path and the chart',
         );
     }
-    if (stack.length === 0) return [];
-    const text = (await fileOfChart(chart, 'values.yaml', context)) ?? '';
-    const nulls = nullsFor(
-      loadValues([{ name: 'values.yaml', text }], { lastKeyWins: true }),
-      loadValues(stack),
-    );
-    return [{ name: 'valuesFiles', text: JSON.stringify(nulls) }, ...stack];
+    return stack.length > 0 ? JSON.stringify(loadValues(stack)) : undefined;
   }
 }
-
-/** Leaf by leaf, since a null in place of a map gives way to any later value inside that map. */
-const nullsFor = (defaults: Data, kept: Data): Data =>
-  Object.fromEntries(
-    Object.entries(defaults).flatMap(([key, value]): [string, unknown][] => {
-      if (isData(value)) return [[key, nullsFor(value, dataAt(kept, key))]];
-      return Object.hasOwn(kept, key) ? [] : [[key, null]];
-    }),
-  );

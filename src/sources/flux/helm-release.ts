@@ -1,16 +1,17 @@
 import { createHash } from 'node:crypto';
-import { Placeholders } from '../../charts/placeholders.js';
+import type { Placeholders } from '../../charts/placeholders.js';
 import type { Reading, Surroundings } from '../../charts/resource/controller.js';
 import { notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput, collecting } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { dataAt, isData, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
+import { unreadOf } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
 import { FluxChart } from './chart.js';
-import { postRenderersOf } from './post-renderers.js';
-import { agreed, kustomizationsAbove } from './references.js';
-import { fillObject, substitute, VARIABLE } from './substitution.js';
+import { HELM_RELEASE_FIELDS } from './fields.js';
+import { isDisabledHook, postRenderersOf } from './post-renderers.js';
+import { fillObject, placeholdersOf, VARIABLE } from './substitution.js';
 import { readValuesFrom } from './values-from.js';
 
 /** Helm takes 53 characters, and helm-controller shortens a longer name like this. */
@@ -34,25 +35,14 @@ export function readHelmRelease(written: Resource, surroundings: Surroundings): 
     const message = `spec.values of ${describe(written)} is not a mapping`;
     throw badInput('bad-values', message, 'write "key: value" lines below it', at);
   }
-  // Finding them takes a look through the whole repository, which most releases can do without.
-  let known: Resource[] | undefined;
-  const deployers = (): Resource[] => (known ??= kustomizationsAbove(written, surroundings));
-  const variables = new Map(Object.entries(surroundings.job.run.spec.vars));
-  const valueOf = (name: string): string | undefined =>
-    variables.get(name) ?? agreed(deployers(), 'spec', 'postBuild', 'substitute', name);
-  const isDisabled = ['labels', 'annotations'].some(
-    (key) => textAt(object, 'metadata', key, 'kustomize.toolkit.fluxcd.io/substitute') === 'disabled',
-  );
   const unknown = new Set<string>();
-  const placeholders = new Placeholders(VARIABLE, (each) =>
-    isDisabled ? each : substitute(each, valueOf, unknown),
-  );
-
-  const namespace = written.namespace ?? agreed(deployers(), 'spec', 'targetNamespace');
-  const found = { ...written, namespace: namespace === undefined ? null : placeholders.fill(namespace) };
+  const placeholders = placeholdersOf(object, surroundings.variables, surroundings.job.run.vars, unknown);
+  const found = { ...written, namespace: written.namespace && placeholders.fill(written.namespace) };
   const target = textAt(spec, 'targetNamespace');
-  const fluxChart = new FluxChart(found, surroundings, placeholders);
-  const [findings, chartProblems]: [Diagnostic[], Diagnostic[]] = [[], []];
+
+  const findings = unreadOf(written, spec, HELM_RELEASE_FIELDS);
+  const chartProblems: Diagnostic[] = [];
+  const fluxChart = new FluxChart(found, surroundings, placeholders, findings);
   const chart = collecting(chartProblems, () => fluxChart.resolve());
   const { stack, flags } = readValuesFrom(found, surroundings, placeholders, findings);
   const skipsSchema = dataAt(spec, 'install').disableSchemaValidation === true;
@@ -64,21 +54,24 @@ export function readHelmRelease(written: Resource, surroundings: Surroundings): 
     flags: [...flags, ...(skipsSchema ? ['--skip-schema-validation'] : [])],
     noChart: chartProblems[0],
     async stack(used) {
-      const files = [
-        ...(used ? await fluxChart.valuesFiles(used) : []),
-        ...stack.map((given) => placeholders.fillValues(given)),
-      ];
+      const defaults = used && (await fluxChart.defaults(used));
+      const files = stack.map((given) => placeholders.fillValues(given));
       const values = fillObject(dataAt(spec, 'values'), placeholders) as Data;
       placeholders.noteValues(dataAt(spec, 'values'), values);
       if (unknown.size > 0) {
-        const message = `rendered with placeholders left as they are: ${listed([...unknown].map((name) => `\${${name}}`))}`;
+        const message = `rendered without the values of these variables: ${listed([...unknown].map((name) => `\${${name}}`))}`;
         findings.push(
           notice('unknown-variable', message, 'if they bear on the pods, give them under "vars"', at),
         );
       }
-      return { listed: files, inline: [{ name: 'spec.values', text: JSON.stringify(values) }] };
+      return {
+        listed: files,
+        inline: [{ name: 'spec.values', text: JSON.stringify(values) }],
+        ...(defaults !== undefined && { revision: { defaults } }),
+      };
     },
     postRenderers: postRenderersOf(fillObject({ postRenderers: spec.postRenderers }, placeholders) as Data),
+    neverRuns: (workload) => isDisabledHook(workload, spec),
     placeholders,
     findings,
   };

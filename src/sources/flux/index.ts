@@ -8,4 +8,6 @@ export const FLUX: Source = {
   releaseKinds: { 'helm.toolkit.fluxcd.io': ['HelmRelease'] },
   reader: () => import('./read.js'),
   finder: () => import('./discover.js'),
+  deployers: async () => (await import('./deployers.js')).DEPLOYERS,
+  controller: async () => (await import('./read.js')).HELM_CONTROLLER,
 };

@@ -28,8 +28,27 @@ const patchesOf = (spec: Data): Data[] =>
     ])
     .flatMap(targeted);
 
-export const postRenderersOf = (spec: Data): Data[] =>
-  [{ patches: patchesOf(spec) }].filter(({ patches }) => patches.length > 0);
+export function postRenderersOf(spec: Data): Data[] {
+  const [patches, images] = [
+    patchesOf(spec),
+    listAt(spec, 'postRenderers').flatMap((each) => listAt(each, 'kustomize', 'images')),
+  ];
+  return patches.length + images.length > 0 ? [{ patches, images }] : [];
+}
+
+const ACTIONS: Record<string, string> = {
+  install: 'install',
+  upgrade: 'upgrade',
+  rollback: 'rollback',
+  delete: 'uninstall',
+};
+
+/** Whether hooks are switched off for every action that would run this one. */
+export const isDisabledHook = ({ hooks }: Workload, spec: Data): boolean =>
+  hooks.length > 0 &&
+  hooks.every(
+    (event) => dataAt(spec, ACTIONS[event.replace(/^(?:pre|post)-/, '')] ?? '').disableHooks === true,
+  );
 
 export const neverRuns = (workload: Workload, spec: Data): boolean =>
   isTestHook(workload) && dataAt(spec, 'test').enable !== true;

@@ -2,17 +2,21 @@ import type { Controller } from '../../charts/resource/controller.js';
 import { generatorWiring } from '../../charts/resource/references.js';
 import { resourceSource } from '../../charts/resource/source.js';
 import type { ReleaseSource } from '../../charts/source.js';
+import { physicalPath, showPath } from '../../io/paths.js';
 import { dataAt, type Data } from '../../kube/path.js';
 import { ofKind } from '../../repo/build.js';
+import { repositoryOf } from '../../repo/deployers.js';
+import { unread } from '../../repo/field-table.js';
 import type { Job } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';
 import { printFlow } from '../../yaml/print.js';
+import { ignoredBy } from './artifact.js';
 import { readHelmRelease } from './helm-release.js';
 import { isPostRendered, neverRuns } from './post-renderers.js';
 
 const specOf = ({ object }: Resource): Data => dataAt(object, 'spec');
 
-const HELM_CONTROLLER: Controller = {
+export const HELM_CONTROLLER: Controller = {
   noun: 'HelmRelease',
   releasesIn: (build) => ofKind(build, 'HelmRelease', 'helm.toolkit.fluxcd.io'),
   read: (resource, surroundings) => [readHelmRelease(resource, surroundings)],
@@ -37,4 +41,13 @@ const HELM_CONTROLLER: Controller = {
   },
 };
 
-export const read = (job: Job): Promise<ReleaseSource> => resourceSource(job, HELM_CONTROLLER);
+export async function read(job: Job): Promise<ReleaseSource> {
+  const source = await resourceSource(job, HELM_CONTROLLER);
+  const rules =
+    job.target.emit === 'in-place'
+      ? undefined
+      : ignoredBy(repositoryOf(job).root, job.run)(physicalPath(job.folder));
+  const cause = `that Flux is given ${showPath(job.folder)}, which ${rules} leaves out`;
+  if (rules) source.unread.push(unread(cause, 'set "output" to a folder that Flux is given', job.target.at));
+  return source;
+}

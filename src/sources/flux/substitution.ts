@@ -1,11 +1,15 @@
 import picomatch from 'picomatch';
+import { mapStrings, Placeholders } from '../../charts/placeholders.js';
 import { collecting } from '../../diagnostics/failure.js';
+import { labelOf } from '../../kube/node-selection.js';
+import { textAt, type Data } from '../../kube/path.js';
+import type { Labels } from '../../kube/toleration.js';
+import type { Variables } from '../../repo/deployer.js';
 import { loadDocument } from '../../yaml/load.js';
 import { printYaml } from '../../yaml/print.js';
-import { mapStrings, type Placeholders } from '../../charts/placeholders.js';
 
-/** `${VAR}` with one of bash's operators, which may hold another; and `$${`, which is an escape. */
-export const VARIABLE = /\$\$(?=\{)|\$\{#?[A-Za-z_]\w*(?:[-:=^,#%/](?:[^{}]|\{[^{}]*\})*)?\}/g;
+/** `${VAR}` with one of bash's operators, which may hold another; and `$$`, which is an escape. */
+export const VARIABLE = /\$\$|\$\{#?[A-Za-z_]\w*(?:[-:=^,#%/](?:[^{}]|\{[^{}]*\})*)?\}/g;
 
 function trim(value: string, operator: string, glob: string): string {
   const isMatch = picomatch(glob || '\0', { bash: true, dot: true });
@@ -59,3 +63,27 @@ export const fillObject = (value: unknown, placeholders: Placeholders): unknown 
     const read = collecting([], () => loadDocument({ text, file: '', line: 1 }, { readAs: 'helm' }));
     return read === undefined ? text : read;
   });
+
+/**
+ * The placeholders of an object. `variables` are its deployer's: null where that replaces none, and undefined where
+ * there is no deployer to ask. `vars` give what they do not, and the names that neither has go to `unknown`.
+ */
+export function placeholdersOf(
+  object: Data,
+  variables: Variables | null | undefined,
+  vars: Labels,
+  unknown: Set<string>,
+): Placeholders {
+  const isDisabled = ['labels', 'annotations'].some(
+    (key) => textAt(object, 'metadata', key, 'kustomize.toolkit.fluxcd.io/substitute') === 'disabled',
+  );
+  const valueOf = (name: string): string | undefined => {
+    const value = variables?.(name) ?? labelOf(vars, name);
+    // A default is no answer where the cluster may have a value.
+    if (value === undefined && variables) unknown.add(name);
+    return value;
+  };
+  const isReplaced = !isDisabled && variables !== null;
+  const pattern = variables ? VARIABLE : new RegExp(VARIABLE.source.replace('\\$\\$', '$&(?=\\{)'), 'g');
+  return new Placeholders(pattern, (each) => (isReplaced ? substitute(each, valueOf, unknown) : each));
+}

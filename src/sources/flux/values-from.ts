@@ -2,9 +2,10 @@ import type { Placeholders } from '../../charts/placeholders.js';
 import type { Surroundings } from '../../charts/resource/controller.js';
 import { ABSENT, hashedName, readKey } from '../../charts/resource/references.js';
 import { unreadValues } from '../../charts/unread-values.js';
-import type { ValuesText } from '../../charts/values.js';
+import { loadValues, type ValuesText } from '../../charts/values.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { getAt, isData, listAt, textAt, withAt, type Data } from '../../kube/path.js';
+import { unread } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
 
 /** As helm-controller sets a `targetPath`. */
@@ -14,7 +15,20 @@ function setFlag(path: string, text: string, isLiteral: boolean): string {
   return isQuoted ? `--set-string=${path}=${text.replace(/^["']+|["']+$/g, '')}` : `--set=${path}=${text}`;
 }
 
-/** Reads `valuesFrom`. A `targetPath` outranks all other values, so it becomes a flag. */
+/** A `targetPath` as values, where that is plain to see. */
+function asValues(path: string, text: string, isLiteral: boolean): Data | undefined {
+  const steps = path.split(/(?<!\\)\./).map((step) => step.replaceAll('\\.', '.'));
+  const isString = isLiteral || /^(["']).*\1$/s.test(text);
+  if (/[[\]=,]/.test(path) || (!isLiteral && /[,\\]|^\{/.test(text))) return undefined;
+  const plain = isLiteral ? text : text.replace(/^["']+|["']+$/g, '');
+  const isTyped = !isString && /^(?:true|false|null|0|-?[1-9]\d{0,14})$/i.test(text);
+  return withAt({}, steps, isTyped ? JSON.parse(text.toLowerCase()) : isString ? plain : text) as Data;
+}
+
+/**
+ * Reads `valuesFrom`. Flux merges spec.values in before a `targetPath` and again at the end, and so spec.values wins.
+ * But the first `targetPath` writes into spec.values itself where no earlier reference has its parent, and that wins.
+ */
 export function readValuesFrom(
   release: Resource,
   surroundings: Surroundings,
@@ -23,6 +37,7 @@ export function readValuesFrom(
 ): { stack: ValuesText[]; flags: string[] } {
   const stack: ValuesText[] = [];
   const flags: string[] = [];
+  let hasTargeted = false;
   for (const entry of listAt(release.object, 'spec', 'valuesFrom').filter((each): each is Data =>
     isData(each),
   )) {
@@ -37,8 +52,28 @@ export function readValuesFrom(
     if (typeof content === 'string') {
       const make = entry.optional === true && content === ABSENT ? notice : warning;
       findings.push(unreadValues(`${kind} ${name} of valuesFrom ${content}`, release.at, make));
-    } else if (path) flags.push(setFlag(path, placeholders.fill(content.text), entry.literal === true));
-    else stack.push({ ...content, name: `${kind} ${name} (${key})`, typed: content.text });
+    } else if (path) {
+      const [text, isLiteral] = [placeholders.fill(content.text), entry.literal === true];
+      const parent = path.split(/(?<!\\)\./).slice(0, -1);
+      const earlier = loadValues(stack.map((given) => ({ ...given, text: placeholders.fill(given.text) })));
+      const wins = parent.length > 0 && !hasTargeted && !isData(getAt(earlier, parent));
+      const values = wins ? undefined : asValues(path, text, isLiteral);
+      hasTargeted = true;
+      if (values) stack.push({ name: `${kind} ${name} (${key})`, text: JSON.stringify(values) });
+      else flags.push(setFlag(path, text, isLiteral));
+      if (
+        !values &&
+        !wins &&
+        getAt(release.object, ['spec', 'values', ...parent, path.split('.').at(-1) ?? '']) !== undefined
+      )
+        findings.push(
+          unread(
+            `whether spec.values or the targetPath ${path} wins`,
+            'set that value in one place',
+            release.at,
+          ),
+        );
+    } else stack.push({ ...content, name: `${kind} ${name} (${key})`, typed: content.text });
   }
   return { stack, flags };
 }

@@ -1,10 +1,13 @@
 import { join } from 'node:path';
 import { readValuesFile } from '../../charts/release.js';
-import type { Description, ReleaseSource } from '../../charts/source.js';
+import type { Description, Instance, ReleaseSource } from '../../charts/source.js';
 import { fileHome, ownPostRenderer } from '../../charts/values-file.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { shellLine } from '../../diagnostics/format.js';
 import { csv } from '../../io/helm.js';
-import { showPath } from '../../io/paths.js';
+import { physicalPath, showPath } from '../../io/paths.js';
+import type { Workload } from '../../kube/workload.js';
+import type { Follower } from '../../prove/objects.js';
 import type { Job } from '../../repo/job.js';
 import { asWritten } from '../../repo/objects.js';
 import { asStamped } from '../../repo/trail.js';
@@ -12,17 +15,19 @@ import { treeOf, type Tree } from '../../repo/tree.js';
 import { helmPostRendering, installCommand } from './commands.js';
 
 /** A deployer that holds the pods themselves has inflated the chart, or lists a file with its render. */
-const follow: ReleaseSource['follow'] = (workloads) => (resource) => {
-  const inflated = [...(resource.stamps?.keys() ?? [])].map((folder) => asStamped(resource, folder));
-  const firsts = resource.origin ? [asWritten(resource.origin)] : inflated;
-  return workloads.find(({ kind, name, unstableName }) =>
-    firsts.some(
-      (first) =>
-        first?.kind === kind &&
-        (unstableName ? first.name?.startsWith(name?.slice(0, -1) ?? '') : first.name === name),
-    ),
-  );
-};
+const follow =
+  (workloads: readonly Workload[]): Follower =>
+  (resource) => {
+    const inflated = [...(resource.stamps?.keys() ?? [])].map((folder) => asStamped(resource, folder));
+    const firsts = resource.origin ? [asWritten(resource.origin)] : inflated;
+    return workloads.find(({ kind, name, unstableName }) =>
+      firsts.some(
+        (first) =>
+          first?.kind === kind &&
+          (unstableName ? first.name?.startsWith(name?.slice(0, -1) ?? '') : first.name === name),
+      ),
+    );
+  };
 
 export async function read(job: Job): Promise<ReleaseSource> {
   const { run, target } = job;
@@ -30,24 +35,28 @@ export async function read(job: Job): Promise<ReleaseSource> {
     job,
     target.emit === 'in-place' ? target.helm.values.at(-1) : undefined,
   );
-  const describe = (tree: Tree, postRenderers: string[]): Description[] => [
-    {
-      name: target.component,
-      stack: async () => ({ listed: target.helm.values.map((file) => readValuesFile(file, tree)) }),
-      postRenderers,
-      postRendering: (major) => helmPostRendering(job, major),
-      home,
-      findings: [],
-    },
-  ];
-  return {
-    before: async () => describe(bare, []),
+  const describe = (tree: Tree, postRenderers: string[]): Description => ({
+    name: target.component,
+    stack: async () => ({ listed: target.helm.values.map((file) => readValuesFile(file, tree)) }),
+    postRenderers,
+    postRendering: (major) => helmPostRendering(job, major),
+    home,
+    findings: [],
+  });
+  const own: Instance = {
+    job,
+    description: describe(bare, []),
+    isJudged: true,
     after: async () => describe(treeOf(run, 'nothing'), ownPostRenderer(job)),
     wiring: (_, release) =>
       release
         ? installCommand(job)
         : `pass it last: helm upgrade ... ${shellLine(['-f', csv(showPath(join(job.folder, 'values.yaml')))])}`,
-    isByHand: true,
-    follow,
   };
+  const unread: Diagnostic[] = [];
+  const deployed = target.helm.chart
+    ? await (await import('./deployed.js')).deployedReleases(own, bare, unread)
+    : [];
+  const paths = target.helm.values.map(({ path }) => physicalPath(path));
+  return { own: [own], deployed, unread, isByHand: true, inflated: { paths, follow } };
 }

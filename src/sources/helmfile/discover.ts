@@ -39,7 +39,7 @@ function environmentsOf(repo: Repo, file: string, documents: readonly unknown[])
   return [...new Set(names)].filter((name) => !isTemplated(name));
 }
 
-function readReleases(repo: Repo, file: string): TypedRelease[] {
+export function readReleases(repo: Repo, file: string): TypedRelease[] {
   const documents = readDocuments(repo, file);
   const environments = environmentsOf(repo, file, documents);
   const all = documents.flatMap((document) => listAt(document, 'releases')).filter(isData);
@@ -96,14 +96,16 @@ function describe(
 }
 
 /** A helmfile may have any name, so it is told by its list of releases. */
+export const isHelmfile = (repo: Repo, file: string): boolean =>
+  /\.(?:ya?ml|gotmpl)$/.test(file) && /^\uFEFF?releases:/m.test(repo.read(file) ?? '');
+
 export function discover(survey: Survey): Candidate[] {
   const { repo, charts, contents } = survey;
-  const isHelmfile = (file: string): boolean =>
-    !survey.inert.has(file) &&
-    /\.(?:ya?ml|gotmpl)$/.test(file) &&
-    !contents.get(file)?.objects.length &&
-    /^\uFEFF?releases:/m.test(repo.read(file) ?? '');
-  const helmfiles = charts.otherFiles.filter(isHelmfile).map((file) => readReleases(repo, file));
+  const helmfiles = charts.otherFiles
+    .filter(
+      (file) => !survey.inert.has(file) && !contents.get(file)?.objects.length && isHelmfile(repo, file),
+    )
+    .map((file) => readReleases(repo, file));
   const readers = new Map<string, TypedRelease[]>();
   for (const release of helmfiles.flat()) for (const path of release.values) addTo(readers, path, release);
   const ofFlux = new Set(survey.ofKind('HelmRelease').map(({ data }) => textAt(data(), 'metadata', 'name')));

@@ -7,4 +7,5 @@ export const HELMFILE: Source = {
   hasChart: true,
   reader: () => import('./read.js'),
   finder: () => import('./discover.js'),
+  deployers: async () => (await import('./deployers.js')).DEPLOYERS,
 };

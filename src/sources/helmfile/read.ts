@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import type { Description, PostRendering, ReleaseSource, Stack } from '../../charts/source.js';
+import type { Description, Instance, PostRendering, ReleaseSource, Stack } from '../../charts/source.js';
 import { byHelm, fileHome, ownPostRenderer } from '../../charts/values-file.js';
 import type { ValuesText } from '../../charts/values.js';
 import { error, warning } from '../../diagnostics/diagnostic.js';
@@ -8,17 +8,17 @@ import { listed, shellLine } from '../../diagnostics/format.js';
 import { POST_RENDER } from '../../forms/form.js';
 import { helmPluginFolder } from '../../io/helm-plugin.js';
 import { showPath, wayFrom } from '../../io/paths.js';
-import { listAt } from '../../kube/path.js';
+import { kindOf } from '../../io/read.js';
+import { listAt, textAt } from '../../kube/path.js';
 import { sourcePathOf, valuesFileOf, type Job } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import { isOurValuesFile, treeOf, type Tree } from '../../repo/tree.js';
 import { injectWords } from '../../repo/wiring.js';
 import type { FileReference } from '../../spec/model.js';
 import { printFlow } from '../../yaml/print.js';
-import { readHelmfile, type HelmfileRelease } from './release.js';
+import { chartOf, readHelmfile, type HelmfileRelease } from './release.js';
+import { templateOf } from './template.js';
 import { filesOf, readHelmfileValues, type HelmfileValues } from './values.js';
-
-const AFTER_HELM = ['jsonPatches', 'strategicMergePatches', 'transformers'];
 
 /** The last plain values file of the release. */
 function fileToEdit(
@@ -53,7 +53,7 @@ const postRendering = (job: Job, major: number): PostRendering =>
   });
 
 export async function read(job: Job): Promise<ReleaseSource> {
-  const { run, target, findings } = job;
+  const { run, target } = job;
   const source = { ...target.source, file: sourcePathOf(job) };
   const helmfile = await readHelmfile(source, run);
   const { chosen, described } = helmfile;
@@ -64,35 +64,56 @@ export async function read(job: Job): Promise<ReleaseSource> {
     target.emit === 'in-place' ? fileToEdit(job, helmfile, (await valuesIn(disk)).values) : undefined;
   const { home, tree: bare } = fileHome(job, edited);
 
-  const unapplied = AFTER_HELM.filter((key) => listAt(chosen.release, key).length > 0);
-  if (unapplied.length > 0) {
-    const message = `not checked: what the release's ${listed(unapplied)} do after helm`;
-    findings.push(warning('not-checked', message, 'check that they replace no tolerations', target.at));
+  if (
+    described.chart &&
+    'path' in described.chart &&
+    !target.helm.chart &&
+    kindOf(described.chart.path) === 'folder' &&
+    !kindOf(join(described.chart.path, 'Chart.yaml'))
+  ) {
+    const cause = `the release ${fullName(chosen)} deploys ${showPath(described.chart.path)}, which is no chart, and so has no values`;
+    throw badInput(
+      'not-a-chart',
+      cause,
+      'make that folder the source: "manifests" with "emit: in-place", or "kustomize"',
+      source.file.at,
+    );
   }
+  const dependencies = listAt(chosen.release, 'dependencies').flatMap((each) => {
+    const chart = chartOf(chosen, helmfile.all, source, each);
+    return chart ? { chart, alias: textAt(each, 'alias') } : [];
+  });
   const message = `only helmfile can fetch the chart of the release ${fullName(chosen)}`;
   const noChart = error('unresolved-reference', message, 'set helm.chart to a local copy', source.file.at);
-  async function describe(tree: Tree, postRenderers: string[]): Promise<Description[]> {
-    const { values, secrets, findings: unread } = await valuesIn(tree);
-    const stack = async (): Promise<Stack> => ({ listed: values, above: secrets });
-    return [
-      {
-        ...described,
-        noChart,
-        stack,
-        postRenderers,
-        postRendering: (major) => postRendering(job, major),
-        home,
-        findings: unread,
-      },
-    ];
+  async function describe(tree: Tree, postRenderers: string[]): Promise<Description> {
+    const { values, secrets, findings } = await valuesIn(tree);
+    const stack = async (): Promise<Stack> => ({
+      listed: values,
+      above: secrets,
+      ...(dependencies.length > 0 && { revision: { dependencies } }),
+    });
+    return {
+      ...described,
+      noChart,
+      stack,
+      postRenderers,
+      postRendering: (major) => postRendering(job, major),
+      home,
+      findings,
+    };
   }
   const entry = printFlow(wayFrom(dirname(chosen.file), valuesFileOf(job)));
-  return {
-    before: () => describe(bare, []),
+  const own: Instance = {
+    job,
+    description: await describe(bare, []),
+    isJudged: true,
+    isFinal: true,
     after: () => describe(disk, ownPostRenderer(job)),
-    wiring: (isListed) =>
-      isListed || edited
+    wiring: () =>
+      edited
         ? undefined
         : `add last to the values of ${fullName(chosen)} in ${showPath(chosen.file)}: ${entry}`,
+    ...templateOf(job, source, helmfile, bare, home.file),
   };
+  return { own: [own], deployed: [], unread: [] };
 }

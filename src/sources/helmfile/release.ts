@@ -3,7 +3,7 @@ import type { ChartReference, Release } from '../../charts/release.js';
 import { chooseRelease } from '../../charts/resource/choice.js';
 import { setFileFlags } from '../../charts/unread-values.js';
 import { kindOf } from '../../io/read.js';
-import { getAt, listAt, textAt, type Data } from '../../kube/path.js';
+import { dataAt, getAt, listAt, textAt, type Data } from '../../kube/path.js';
 import { fullName } from '../../repo/objects.js';
 import type { Context } from '../../repo/workspace.js';
 import { buildState, type HelmfileKey, type StateRelease } from './state.js';
@@ -21,13 +21,14 @@ function isInstalled({ release, state }: StateRelease): boolean {
 }
 
 /** Undefined for one that only helmfile can fetch, such as `git::...`. */
-function chartOf(
+export function chartOf(
   chosen: StateRelease,
   all: StateRelease[],
   { file: { at } }: HelmfileKey,
+  user: unknown = chosen.release,
 ): ChartReference | undefined {
-  const name = textAt(chosen.release, 'chart') ?? '';
-  const version = textAt(chosen.release, 'version');
+  const name = textAt(user, 'chart') ?? '';
+  const version = textAt(user, 'version');
   const path = resolve(dirname(chosen.file), name);
   if (name === '' || name.includes('::')) return undefined;
   if (/^[./]/.test(name) || kindOf(path)) return { path, at };
@@ -90,7 +91,9 @@ export async function readHelmfile(source: HelmfileKey, context: Context): Promi
       apiVersions: listAt(release.apiVersions ? release : state, 'apiVersions').map(String),
       flags: [
         ...setFlags(chosen, context),
-        ...(release.skipSchemaValidation ? ['--skip-schema-validation'] : []),
+        ...((release.skipSchemaValidation ?? dataAt(state, 'helmDefaults').skipSchemaValidation)
+          ? ['--skip-schema-validation']
+          : []),
       ],
     },
   };

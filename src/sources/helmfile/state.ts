@@ -1,7 +1,7 @@
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { badInput, collecting, InputError, toolFailure } from '../../diagnostics/failure.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { findTool, missingTool, runProgram } from '../../io/process.js';
+import { findTool, missingTool, runProgram, type Finished } from '../../io/process.js';
 import { kindOf, notFound } from '../../io/read.js';
 import { withShadow } from '../../io/shadow.js';
 import { walk } from '../../io/walk.js';
@@ -38,14 +38,14 @@ const STUB_CHART = {
 };
 const ENVIRONMENT = { HELMFILE_UPGRADE_NOTICE_DISABLED: 'true', HELMFILE_DISABLE_HOOKS: 'true' };
 
-function releasesIn(text: string, realPath: (path: string) => string): StateRelease[] {
+function releasesIn(text: string): StateRelease[] {
   return [...splitStream(text, 'helmfile build')].flatMap((document) => {
     const source = /^# +Source: (.*)/m.exec(document.text)?.[1];
     const state = source && loadDocument(document);
     if (!isData(state)) return [];
     // For a file of helmfile.d, "Source" has the current folder in front of an absolute path.
     const named = textAt(state, 'filepath') ?? '';
-    const file = realPath(isAbsolute(named) ? named : (source as string));
+    const file = isAbsolute(named) ? named : (source as string);
     return listAt(state, 'releases')
       .filter(isData)
       .map((release) => ({
@@ -59,13 +59,14 @@ function releasesIn(text: string, realPath: (path: string) => string): StateRele
 }
 
 /**
- * Runs `helmfile build`, which decrypts no release's secrets. It would pull each OCI chart, so it is given a
- * stub for all. Older versions run `prepare` hooks even so, and what those create goes to a shadow.
+ * Runs helmfile in a shadow of its folder, since older versions run `prepare` hooks whatever they are told. It would
+ * pull each OCI chart, so it is given one chart for all: a stub, unless `flags` name another.
  */
-export function buildState(
+export function runHelmfile(
+  command: string,
   { file, environment }: HelmfileKey,
-  { flags = [], standIns = new Map(), through = [] }: BuildOptions = {},
-): Promise<StateRelease[]> {
+  { flags = [], standIns = new Map(), through = [] }: BuildOptions,
+): Promise<Finished> {
   if (!kindOf(file.path)) throw new InputError(notFound(file));
   const [helmfile, helm] = [findTool('helmfile'), findTool('helm')];
   if (!helmfile) throw missingTool('helmfile');
@@ -85,26 +86,39 @@ export function buildState(
       `--file=${shadowOf(path)}`,
       `--environment=${environment ?? 'default'}`,
       `--helm-binary=${helm}`,
+      `--kustomize-binary=${findTool('kustomize') ?? 'kustomize'}`,
       `--chart=${shadowOf(chart)}`,
       '--no-color',
     ];
-    const result = await runProgram(helmfile, ['build', ...own, ...flags], {
+    // The repositories that it adds go to a list of the shadow's, not the user's.
+    const lists = {
+      HELM_REPOSITORY_CONFIG: shadowOf(`${chart}.yaml`),
+      HELM_REPOSITORY_CACHE: shadowOf(`${chart}.cache`),
+    };
+    const { ok, stdout, stderr } = await runProgram(helmfile, [command, ...own, ...flags], {
       cwd: shadowOf(folder),
-      env: ENVIRONMENT,
+      env: { ...ENVIRONMENT, ...lists },
     });
     const real = (text: string): string => text.replaceAll(shadowOf('/'), '');
-    if (result.ok) return releasesIn(result.stdout, real).sort((a, b) => a.file.localeCompare(b.file));
-    if (/no releases found/.test(result.stderr)) {
-      const message = `${showPath(file.path)} has no release in the environment "${environment ?? 'default'}"`;
-      const fix = 'name one of its environments, as in helmfile: {path: ..., environment: prod}';
-      throw badInput('no-release', message, fix, file.at);
-    }
-    const fix = `make "helmfile --file ${showPath(file.path)} build" work, with the variables that it needs exported`;
-    throw toolFailure(
-      'helmfile-failed',
-      `helmfile cannot read ${showPath(file.path)}:\n${real(result.stderr)}`,
-      fix,
-      file.at,
-    );
+    return { ok, stdout: real(stdout), stderr: real(stderr) };
   });
+}
+
+/** Runs `helmfile build`, which decrypts no release's secrets. */
+export async function buildState(source: HelmfileKey, options: BuildOptions = {}): Promise<StateRelease[]> {
+  const { file, environment } = source;
+  const result = await runHelmfile('build', source, options);
+  if (result.ok) return releasesIn(result.stdout).sort((a, b) => a.file.localeCompare(b.file));
+  if (/no releases found/.test(result.stderr)) {
+    const message = `${showPath(file.path)} has no release in the environment "${environment ?? 'default'}"`;
+    const fix = 'name one of its environments, as in helmfile: {path: ..., environment: prod}';
+    throw badInput('no-release', message, fix, file.at);
+  }
+  const fix = `make "helmfile --file ${showPath(file.path)} build" work, with the variables that it needs exported`;
+  throw toolFailure(
+    'helmfile-failed',
+    `helmfile cannot read ${showPath(file.path)}:\n${result.stderr}`,
+    fix,
+    file.at,
+  );
 }

@@ -6,7 +6,7 @@ import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.j
 import { collecting, InputError } from '../../diagnostics/failure.js';
 import { findManifests } from '../../io/find-files.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { kindOf, notFound } from '../../io/read.js';
+import { Inputs, kindOf, notFound } from '../../io/read.js';
 import { listAt, textAt } from '../../kube/path.js';
 import { fullName } from '../../repo/objects.js';
 import { isOurValuesFile, type Tree } from '../../repo/tree.js';
@@ -14,6 +14,9 @@ import type { HelmfileRelease } from './release.js';
 import { buildState, type HelmfileKey, type StateRelease } from './state.js';
 
 const isRemote = (entry: string): boolean => /::|:\/\//.test(entry);
+/** Tells a file that a glob matched from inline values. */
+const MATCH = '\0match';
+
 const isGlob = (path: string): boolean => /[*?[]/.test(path) && !kindOf(path);
 
 const pathOf = ({ release, file }: StateRelease, entry: string): string =>
@@ -25,11 +28,15 @@ export const filesOf = (owner: StateRelease, key: 'values' | 'secrets'): string[
     typeof entry === 'string' && !isRemote(entry) ? pathOf(owner, entry) : [],
   );
 
-/** Has helmfile render each entry of `values`. Files that are absent are empty, so that each keeps its place. */
+const matchesOf = (path: string, inputs: Inputs): string[] =>
+  collecting([], () => findManifests({ path }, inputs)) ?? [];
+
+/** Has helmfile render each entry of `values`. Where no file is there, or matches a glob, an empty one keeps its place. */
 async function embedded(source: HelmfileKey, { chosen, all }: HelmfileRelease): Promise<unknown[]> {
   const absent = all
     .flatMap((each) => [...filesOf(each, 'values'), ...filesOf(each, 'secrets')])
-    .filter((path) => !kindOf(path) && !isGlob(path));
+    .filter((path) => (isGlob(path) ? matchesOf(path, new Inputs()).length === 0 : !kindOf(path)))
+    .map((path) => path.replace(/\*+|\?/g, '_').replace(/\[(.)[^\]]*\]/g, '$1'));
   const releases = await buildState(source, {
     flags: ['--embed-values', `--selector=name=${chosen.name}`],
     standIns: new Map(absent.map((path) => [path, '{}\n'])),
@@ -68,18 +75,25 @@ export async function readHelmfileValues(
   const rendered = entries.some(needsHelmfile)
     ? await context.once(['embedded', source, chosen.file], () => embedded(source, helmfile))
     : [];
-  const mayBeMissing = (textAt(chosen.release, 'missingFileHandler') ?? 'Error') !== 'Error';
+  const mayBeMissing =
+    (textAt(chosen.release, 'missingFileHandler') ??
+      textAt(chosen.state, 'missingFileHandler') ??
+      'Error') !== 'Error';
 
-  const values = entries.flatMap((entry, index): ValuesText[] => {
+  // helmfile prints one text for each file that a glob matches.
+  const expanded = entries.flatMap((entry) => {
+    if (typeof entry !== 'string' || isRemote(entry) || !isGlob(pathOf(chosen, entry))) return [entry];
+    const matches = matchesOf(pathOf(chosen, entry), context.inputs);
+    return matches.length > 0 ? matches.map((path) => ({ [MATCH]: path })) : [{}];
+  });
+  const values = expanded.flatMap((each, index): ValuesText[] => {
+    const match = textAt(each, MATCH);
+    const entry = match ?? each;
     if (typeof entry !== 'string') return [{ name: 'the inline values', text: JSON.stringify(entry ?? {}) }];
-    const path = pathOf(chosen, entry);
+    const path = match ? physicalPath(match) : pathOf(chosen, entry);
     const templated = [{ name: entry, text: JSON.stringify(rendered[index] ?? {}) }];
     if (isRemote(entry)) return templated;
-    if (isGlob(path)) {
-      const matches = collecting([], () => findManifests({ path }, context.inputs)) ?? [];
-      return needsHelmfile(entry) ? templated : matches.map(physicalPath).map(plain);
-    }
-    if (kindOf(path)) context.inputs.add(path);
+    if (kindOf(path)) tree.note(path);
     if (kindOf(path)) return needsHelmfile(entry) ? templated : [plain(path)];
     if (isOurValuesFile(path, context)) return [{ name: showPath(path), text: '', file: path }];
     if (mayBeMissing) return [];

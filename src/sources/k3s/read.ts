@@ -21,6 +21,7 @@ const NOUN = `${CHART} or ${CONFIG}`;
 /** `kind` is that of the object which takes our values. */
 const helmController = (kind: string): Controller => ({
   noun: NOUN,
+  isFinal: true,
   releasesIn: (build) => ofKind(build, kind, GROUP),
   read: (resource, surroundings) => [readRelease(resource, surroundings)],
   inline: inlineOf,

@@ -1,6 +1,7 @@
 import type { Operation } from '../../forms/json-patch.js';
-import { patchFor, type Patch } from '../../forms/patches.js';
+import { patchesFor, patchFor, type Patch } from '../../forms/patches.js';
 import { toPointer, withAt } from '../../kube/path.js';
+import { changesOf } from '../../plan/changes.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import type { Job } from '../../repo/job.js';
 import { componentWiring } from '../../repo/wiring.js';
@@ -19,6 +20,12 @@ function patchesOf(plans: readonly WorkloadPlan[], { component, layers }: Target
   const [first] = plans;
   const [plan] = first?.slots ?? [];
   if (!first || !plan) return [];
+  // What no template reads is never in the manifests, so a patch can test that they have no list.
+  const unused = ADDONS.flatMap(({ variables }) =>
+    variables.filter((each) => each.unused).map(({ name }) => name),
+  );
+  if (layers.every(({ name }) => unused.includes(name)))
+    return patchesFor(changesOf(plans), { among: workloads });
   const { path, value: shipped } = plan.slot.tolerations;
   const kept = layers.some(({ replace }) => replace) ? [] : (shipped ?? []);
   const patch = patchFor(workloads, [

@@ -36,7 +36,7 @@ function describeRoot(
   // A Component runs before the renaming and the patches of the kustomization that lists it.
   if (
     !['namePrefix', 'nameSuffix', 'namespace'].some((key) => top.data[key]) &&
-    !patchesMatch(top, /tolerations/)
+    !patchesMatch(top, /tolerations|\/metadata\/name|allowNameChange/)
   )
     return asComponent(repo, root, { kustomize: top.folder });
   if (followsFiles && isNamed) return asComponent(repo, root, { manifests: list(editable) });

@@ -3,6 +3,7 @@ import { badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { isWithin, physicalPath, showPath, wayFrom } from '../../io/paths.js';
 import { kindOf, readText } from '../../io/read.js';
+import { listAt, type Data } from '../../kube/path.js';
 import { describe, identityText, type Workload } from '../../kube/workload.js';
 import { compare } from '../../prove/compare.js';
 import { workloadResources, workloadsOfResources } from '../../prove/objects.js';
@@ -39,18 +40,27 @@ function checkArrangement(job: Job, source: FileReference, graph: Graph): void {
   }
 }
 
+/** Whether the line that wires the Component in lists it in the source itself. */
+const isMeantInside = (job: Job): boolean =>
+  job.target.emit === 'component' && job.target.via?.path === sourcePathOf(job).path;
+
 /** Builds the output where it will be used. Only with the source in the same build do its objects answer to their former names. */
 function buildOutput(job: Job, source: FileReference, kustomization: string): Promise<Build> {
   const output = physicalPath(job.folder);
   const tree = treeOf(job.run, 'output').with([[join(output, 'kustomization.yaml'), kustomization]]);
   if (job.target.emit === 'overlay') return tree.build({ path: output });
   if (isWiredIntoSource(job)) return tree.build(source);
+  const listing = (own: Data, from: string): Data => ({
+    ...own,
+    components: [...listAt(own, 'components'), wayFrom(from, output)],
+  });
+  if (isMeantInside(job)) return tree.build({ ...source, amend: (own) => listing(own, source.path) });
   // It exists only in the shadow, and at the root it lies inside no base.
   const path = join(parse(output).root, '.tolerate-above');
   return tree.build({
     path,
     parts: [source.path],
-    amend: (own) => ({ ...own, components: [wayFrom(path, output)] }),
+    amend: (own) => listing(own, path),
   });
 }
 
@@ -91,8 +101,9 @@ export async function read(job: Job): Promise<Objects> {
     async withOutput() {
       const build = await buildOutput(job, source, readText({ path: join(folder, 'kustomization.yaml') }));
       noteFailure(job, build.failure, showPath(isWired ? source.path : folder));
-      return workloadsOfBuild(build);
+      return { workloads: workloadsOfBuild(build), manifests: async () => build.text() };
     },
+    paths: [stamped],
     async prove(files, plans) {
       const build = await buildOutput(job, source, files.get('kustomization.yaml') ?? '');
       const wrong = compare(plans, workloadsOfBuild(build)).flatMap(({ plan, differences }) =>
@@ -100,7 +111,7 @@ export async function read(job: Job): Promise<Objects> {
       );
       const cause = build.failure ?? listed(wrong, 5);
       if (build.failure === undefined && wrong.length === 0) return undefined;
-      if (isWired)
+      if (isWired || isMeantInside(job))
         return wrongArrangement(
           job,
           `listed inside ${showPath(source.path)}, the patches do not hold, since ${RUNS_EARLY}:\n${cause}`,
@@ -110,6 +121,6 @@ export async function read(job: Job): Promise<Objects> {
       const message = `the generated patches do not build to the plan:\n${cause}`;
       return badInput('proof-failed', message, fix, target.at);
     },
-    follow: (resource) => (stampOf(resource) === undefined ? undefined : byStamp.get(stampOf(resource))),
+    follow: (resource) => byStamp.get(stampOf(resource) ?? '') ?? asStamped(resource, stamped),
   };
 }

@@ -16,6 +16,7 @@ import { loadManifests, type ManifestFile } from '../../repo/manifests.js';
 import { asWritten } from '../../repo/objects.js';
 import { componentWiring, overlayWiring } from '../../repo/wiring.js';
 import { withdraw } from '../../yaml/edit/index.js';
+import { joinStreams } from '../../yaml/join.js';
 import type { Objects } from '../objects.js';
 
 /** Kustomize needs each object to stand alone or in a List, with a name of its own. */
@@ -41,18 +42,24 @@ function checkNames(workloads: readonly Workload[]): void {
   throwOnErrors(problems);
 }
 
-async function withOutput(job: Job, files: readonly ManifestFile[]): Promise<Workload[]> {
+async function withOutput(
+  job: Job,
+  files: readonly ManifestFile[],
+): ReturnType<Required<Objects>['withOutput']> {
   const { run, target, folder } = job;
-  if (target.emit === 'in-place') return loadManifests(target.source.paths, run).workloads;
+  if (target.emit === 'in-place') {
+    const { files: edited, workloads } = loadManifests(target.source.paths, run);
+    return { workloads, manifests: async () => joinStreams(edited.map(({ text }) => text)) };
+  }
   const stream = files
-    .flatMap(({ documents }) => documents.filter(({ workloads }) => workloads.length > 0))
+    .flatMap(({ documents }) => documents.filter(({ workloads }) => run.followsAll || workloads.length > 0))
     .map(({ raw }) => forKustomize(raw.text))
     .join('\n---\n');
   const { ok, stdout, stderr } = await (target.emit === 'overlay'
     ? kustomizeBuild(folder, {})
     : buildWithComponents(stream, [folder]));
   noteFailure(job, ok ? undefined : stderr, showPath(folder));
-  return workloadsOfBuild(stdout, run.kinds);
+  return { workloads: workloadsOfBuild(stdout, run.kinds), manifests: async () => stdout };
 }
 
 export async function read(job: Job): Promise<Objects> {
@@ -70,10 +77,10 @@ export async function read(job: Job): Promise<Objects> {
   run.learn(learned);
   findings.push(...notes);
   if (!isEdited) checkNames(workloads);
-  const own = (): Set<string> =>
-    run.once(['files', source.paths], () => new Set(files.map(({ path }) => physicalPath(path))));
+  const own = new Set(files.map(({ path }) => physicalPath(path)));
   return {
     workloads,
+    paths: [...own],
     base: () => files,
     edits(plans) {
       const byWorkload = new Map(plans.map((plan) => [plan.workload, plan]));
@@ -87,8 +94,7 @@ export async function read(job: Job): Promise<Objects> {
     wiring: isEdited ? undefined : emit === 'overlay' ? overlayWiring(job) : componentWiring(job),
     withOutput: () => withOutput(job, files),
     follow: ({ origin }) =>
-      origin &&
-      (own().has(origin.path) || (emit === 'overlay' && isWithin(origin.path, physicalPath(folder))))
+      origin && (own.has(origin.path) || (emit === 'overlay' && isWithin(origin.path, physicalPath(folder))))
         ? asWritten(origin)
         : undefined,
   };

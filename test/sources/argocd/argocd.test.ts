@@ -120,7 +120,7 @@ describe.skipIf(lacksTools)('an Application', () => {
     const { wiring, report } = await settle();
     expect([wiring[0].line, codesOf(report)]).toEqual([
       expect.stringContaining('$git/generated/app/values.yaml'),
-      ['wiring-not-checked'],
+      ['missing'],
     ]);
     p.write({ 'apps/app.yaml': object('$git/generated/app/values.yaml') });
     expect(await settle()).toMatchObject({ upToDate: true, outcome: SETTLED, report: { findings: [] } });
@@ -183,11 +183,13 @@ describe.skipIf(lacksTools)('an ApplicationSet', () => {
     expect(helmOf(p).values).toContain(`${values}    - `);
   });
 
-  it('takes parameters from a list, and lets vars choose the element', async () => {
+  it('takes parameters from a list, and names an Application that cannot be rendered', async () => {
     const generators = [{ list: { elements: [{ env: 'dev' }, { env: 'prod' }] } }];
     const object = applicationSet({ valueFiles: ['{{ .env }}.yaml'] }, { generators, goTemplate: true });
-    const p = inPlace(object, { 'charts/shop/prod.yaml': own }, {}, { vars: { env: 'prod' } });
-    expect(codesOf(await generate())).toEqual(['one-of-many']);
+    const p = inPlace(object, { 'charts/shop/prod.yaml': own });
+    expect((await generate()).findings).toMatchObject([
+      { code: 'not-checked', message: expect.stringContaining('dev.yaml') },
+    ]);
     expect(helmOf(p).valuesObject).toEqual(listOf(OWN, INFRA));
   });
 
@@ -211,6 +213,10 @@ describe.skipIf(lacksTools)('an ApplicationSet', () => {
     expect(codesOf(await failureOf(generate()))).toEqual(['templated-values']);
     inPlace(object, {}, { emit: 'values' });
     const result = await settle();
-    expect([codesOf(result), result.outcome]).toEqual([['values-not-read'], SETTLED]);
+    expect([codesOf(result), result.outcome.stable, result.wiring.length]).toEqual([
+      ['values-not-read'],
+      true,
+      1,
+    ]);
   });
 });

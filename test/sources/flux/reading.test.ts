@@ -182,10 +182,10 @@ describe.skipIf(lacksTools)('the release', () => {
   };
 
   it.each([
-    [{}, {}, 'shop.shop'],
+    [{}, {}, 'given.shop'],
     [{ targetNamespace: 'edge' }, {}, 'edge.edge-shop'],
     [{ releaseName: '${NAME}' }, { namespace: undefined }, 'given.filled'],
-    [{ releaseName: 'a'.repeat(54) }, {}, expect.stringMatching(/^shop\.a{40}-[0-9a-f]{12}$/)],
+    [{ releaseName: 'a'.repeat(54) }, {}, expect.stringMatching(/^given\.a{40}-[0-9a-f]{12}$/)],
   ])('is named as Flux names it: %j', async (spec, metadata, name) => {
     inPlace(helmRelease(spec, metadata), { ...named, 'clusters/apps.yaml': deployer });
     expect((await explain()).workloads[0].name).toEqual(name);

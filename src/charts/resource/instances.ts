@@ -1,0 +1,211 @@
+import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { allOrFail } from '../../diagnostics/failure.js';
+import { showPath } from '../../io/paths.js';
+import { kindOf } from '../../io/read.js';
+import { dataAt } from '../../kube/path.js';
+import { describe, identityText } from '../../kube/workload.js';
+import { dropsOutput } from '../../prove/objects.js';
+import { noteFailure } from '../../prove/rendering.js';
+import { buildWithComponents, type Build } from '../../repo/build.js';
+import { buildDeployer, takesAny, unreadDeployer, type Deployer } from '../../repo/deployer.js';
+import { outputPaths, ownFolderOf } from '../../repo/deployers.js';
+import type { Bundle } from '../../repo/graph.js';
+import type { Job } from '../../repo/job.js';
+import { isSameOrigin, type Resource } from '../../repo/objects.js';
+import { treeOf, type Tree } from '../../repo/tree.js';
+import { componentWiring, wiringInto } from '../../repo/wiring.js';
+import { loadStream } from '../../yaml/load.js';
+import { printYaml } from '../../yaml/print.js';
+import type { RenderedWorkload } from '../probe/questions.js';
+import type { Description, Instance, PostRendering } from '../source.js';
+import type { Controller, Surroundings } from './controller.js';
+import { componentFolderOf, objectHome } from './home.js';
+import { neighboursOf } from './references.js';
+
+function postRenderingOf(
+  { patching, advice }: Controller,
+  resource: Resource,
+  { job, build }: Surroundings,
+): PostRendering {
+  const { emit, helm } = job.target;
+  const component = componentFolderOf(job);
+  const isOn = emit !== 'values' || helm.postRender === true || build.graph.components.has(component);
+  const sees = (workload: RenderedWorkload): boolean =>
+    patching?.sees(resource, workload, helm.postRender === true) ?? false;
+  const listIt = `list ${showPath(component)} under "components" in a kustomization above the release and set helm.postRender to true, or use "emit: component"`;
+  return {
+    isOn,
+    sees,
+    advice: (workload) => (isOn || !sees(workload) ? advice(resource, workload, job) : listIt),
+  };
+}
+
+/** An object under our Component, which no kustomization of the source lists. */
+async function underOurComponent(resource: Resource, job: Job): Promise<Resource[]> {
+  const { emit, helm, via } = job.target;
+  const folder = componentFolderOf(job);
+  if (emit === 'in-place' || (emit === 'values' && !((helm.postRender || via) && kindOf(folder))))
+    return [resource];
+  const { ok, stdout, stderr } = await buildWithComponents(printYaml(resource.object), [folder]);
+  noteFailure(job, ok ? undefined : stderr, showPath(folder));
+  return loadStream(stdout, 'kustomize build').map((object) => ({ ...resource, object: dataAt(object) }));
+}
+
+/** One object that describes releases, and how to find it again in a build. */
+export interface Described {
+  controller: Controller;
+  /** As the source has it. */
+  resource: Resource;
+  /** With the tree that lacks our output. */
+  surroundings: Surroundings;
+  /** Every deployer of the repository. */
+  all: readonly Deployer[];
+}
+
+export function describeResource(
+  { controller, resource: inSource }: Described,
+  resource: Resource,
+  surroundings: Surroundings,
+): Description[] {
+  return controller.read({ ...resource, at: inSource.at }, surroundings).map((reading) => ({
+    ...reading,
+    at: inSource.at,
+    postRendering: () => postRenderingOf(controller, resource, surroundings),
+    home: objectHome(controller, resource, surroundings, reading.placeholders, inSource),
+  }));
+}
+
+const copiesIn = (build: Build, { controller, resource }: Described): Resource[] =>
+  controller
+    .releasesIn(build)
+    .filter((each) =>
+      resource.origin
+        ? isSameOrigin(each.origin, resource.origin)
+        : identityText(each) === identityText(resource),
+    );
+
+/** Each copy of the object that a deployer gives, with what it is read with there. */
+async function inDeployer(
+  described: Described,
+  job: Job,
+  deployer: Deployer,
+  build: Build,
+  tree: Tree,
+): Promise<[Resource, Surroundings][]> {
+  const { repository } = described.surroundings;
+  const place = async (resource: Resource): Promise<[Resource, Surroundings]> => {
+    const neighbours = await neighboursOf(resource, deployer, described.all, { build, repository, tree });
+    const variables = deployer.resource ? ((await deployer.variables?.()) ?? null) : undefined;
+    return [resource, { job, tree, build, repository, deployer, neighbours, variables }];
+  };
+  return allOrFail(copiesIn(build, described).map(place));
+}
+
+function wiringWith(
+  { controller, resource, surroundings }: Described,
+  deployer?: Deployer,
+): Instance['wiring'] {
+  return (job) => {
+    const { emit, via } = job.target;
+    if (emit === 'values') return controller.valuesWiring(resource, { ...surroundings, job });
+    return emit === 'in-place'
+      ? undefined
+      : deployer && !via
+        ? wiringInto(job, deployer)
+        : componentWiring(job);
+  };
+}
+
+/** The releases of an object as the source has it. */
+export function ownInstances(
+  described: Described,
+  source: Bundle | undefined,
+  borrowed?: Partial<Resource & Surroundings>,
+): Instance[] {
+  const { controller, resource } = described;
+  const surroundings = {
+    ...described.surroundings,
+    variables: borrowed?.variables,
+    neighbours: borrowed?.neighbours,
+  };
+  const { job } = surroundings;
+  const listsComponent = surroundings.build.graph.components.has(componentFolderOf(job));
+  let after: Promise<Description[]> | undefined;
+  async function onDisk(): Promise<Description[]> {
+    const tree = treeOf(job.run, 'nothing');
+    const build = source ? await tree.build(source) : surroundings.build;
+    noteFailure(job, build.failure, showPath(source?.path ?? ''));
+    const found = source
+      ? controller.releasesIn(build).find((each) => identityText(each) === identityText(resource))
+      : resource;
+    const [final] = found && !listsComponent && source ? await underOurComponent(found, job) : [found];
+    return final ? describeResource(described, final, { ...surroundings, tree, build }) : [];
+  }
+  const placed = { ...resource, namespace: borrowed?.namespace ?? resource.namespace };
+  const homes = describeResource(described, resource, surroundings);
+  const descriptions =
+    placed.namespace === resource.namespace ? homes : describeResource(described, placed, surroundings);
+  return descriptions.map((description, index) => ({
+    job,
+    description: { ...description, home: homes[index]?.home ?? description.home },
+    isJudged: true,
+    isFinal: controller.isFinal,
+    listsComponent,
+    after: async () => (await (after ??= onDisk()))[index],
+    wiring: wiringWith(described),
+  }));
+}
+
+/** The releases of an object as a deployer has it. What keeps that from being known goes to `unread`. */
+export async function deployedInstances(
+  described: Described,
+  deployer: Deployer,
+  isJudged: boolean,
+  unread: Diagnostic[],
+): Promise<(Instance & { borrowed: Partial<Resource & Surroundings> })[]> {
+  const { job: shared, tree } = described.surroundings;
+  const folder = ownFolderOf(shared, deployer);
+  const job = takesAny(deployer, outputPaths(folder), tree) ? { ...shared, folder } : shared;
+  const build = await buildDeployer(deployer, tree);
+  const isNamed = deployer.standing === 'named' || (isJudged && shared.target.via !== undefined);
+  if (build.failure !== undefined) {
+    const isOurs =
+      deployer.standing === 'named' || (deployer.standing === 'certain' && dropsOutput(job, deployer));
+    if (isOurs) noteFailure(shared, build.failure, deployer.name);
+    else if (isJudged && deployer.standing !== 'orphan')
+      unread.push(...(deployer.isOpaque ? deployer.findings : [unreadDeployer(deployer, build.failure)]));
+    return [];
+  }
+  const copies = await inDeployer(described, job, deployer, build, tree);
+  if (copies.length === 0 && isNamed) {
+    const message = `${describe(described.resource)} is not in ${deployer.name}`;
+    shared.findings.push(
+      error('not-deployed', message, 'name the kustomization that deploys it', deployer.at),
+    );
+  }
+  let after: Promise<Description[]> | undefined;
+  async function onDisk(): Promise<Description[]> {
+    const disk = treeOf(job.run, 'nothing');
+    const rebuilt = await buildDeployer(deployer, disk);
+    if (deployer.standing !== 'orphan') noteFailure(shared, rebuilt.failure, deployer.name);
+    return (await inDeployer(described, job, deployer, rebuilt, disk)).flatMap((each) =>
+      describeResource(described, ...each),
+    );
+  }
+  return copies
+    .flatMap(([resource, surroundings]) =>
+      describeResource(described, resource, surroundings).map((description) => ({
+        description,
+        borrowed: { ...surroundings, namespace: resource.namespace },
+      })),
+    )
+    .map((each, index) => ({
+      ...each,
+      job,
+      deployer,
+      isJudged,
+      listsComponent: build.graph.components.has(componentFolderOf(job)),
+      after: async () => (await (after ??= onDisk()))[index],
+      wiring: wiringWith(described, deployer),
+    }));
+}

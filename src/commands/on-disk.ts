@@ -1,0 +1,30 @@
+import { join } from 'node:path';
+import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { FOR_DEPLOYER } from '../forms/form.js';
+import { formOf } from '../forms/index.js';
+import type { Layout } from '../forms/layout.js';
+import { showPath } from '../io/paths.js';
+import { kindOf, readTextIfPresent } from '../io/read.js';
+import { REGENERATE } from '../prove/rendering.js';
+import type { Job, Planned } from '../repo/job.js';
+import { splitStream } from '../yaml/stream.js';
+
+/** The files of a job's output that are not what the spec gives. */
+export async function staleFiles(planned: Planned, { folder }: Job, layout: Layout): Promise<string[]> {
+  const { files = [], edits = [] } = await planned.emit(layout);
+  const documentOnDisk = (path: string, index: number): string =>
+    [...splitStream(readTextIfPresent(path) ?? '', path)][index]?.text ?? '';
+  return [
+    ...[...files]
+      .filter(([name, text]) => readTextIfPresent(join(folder, name)) !== text)
+      .map(([name]) => join(folder, name)),
+    ...edits.filter(({ path, index, text }) => documentOnDisk(path, index) !== text).map(({ path }) => path),
+  ];
+}
+
+/** The error for a job whose output has never been written. */
+export function missingOutput({ target, folder }: Job): Diagnostic | undefined {
+  const { mainFile } = formOf(target);
+  if (!mainFile || [mainFile, FOR_DEPLOYER].some((name) => kindOf(join(folder, name)))) return undefined;
+  return error('not-generated', `${showPath(join(folder, mainFile))} does not exist`, REGENERATE, target.at);
+}

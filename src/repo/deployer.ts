@@ -1,0 +1,112 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { collecting, TolerateError } from '../diagnostics/failure.js';
+import { showPath } from '../io/paths.js';
+import type { Data } from '../kube/path.js';
+import type { Build } from './build.js';
+import { unread } from './field-table.js';
+import { emptyGraph, takes, type Bundle, type Graph } from './graph.js';
+import type { Resource } from './objects.js';
+import type { Repository } from './repository.js';
+import type { Tree } from './tree.js';
+
+/** The value of a variable: empty where it is known to be unset, and undefined where only the cluster can tell. */
+export type Variables = (name: string) => string | undefined;
+
+/** What gives a cluster its objects. */
+export interface Deployer extends Bundle {
+  /** For messages. */
+  name: string;
+  /**
+   * - `named`: a spec names it under `via`.
+   * - `unsure`: it may deploy the files of another repository, or other folders than these.
+   * - `orphan`: a kustomization that nothing lists and no known deployer takes.
+   */
+  standing: 'certain' | 'named' | 'unsure' | 'orphan';
+  /** The folder of the deployer at the top of its chain. */
+  cluster: string;
+  parent?: Deployer;
+  /** The object that declares it. */
+  resource?: Resource;
+  /** Where that object lists Components. */
+  componentsKey?: string;
+  /** What of it, or of those above it, was not read. */
+  findings: Diagnostic[];
+  /** Another tool than Kustomize makes its objects, so it cannot be built here. */
+  isOpaque?: true;
+  /** The objects of an opaque one, where they can be had and may be deployers. */
+  objects?(): Promise<Resource[]>;
+  /** Undefined where it replaces no placeholders. */
+  variables?(): Promise<Variables | undefined>;
+  /** An object with its placeholders replaced. */
+  fill?(object: Data): Promise<Data>;
+  /** The file that keeps a path from reaching it, if any does. */
+  ignoredBy?(path: string): string | undefined;
+  /** The names of deployers above it that deploy each other. */
+  cycle?: string[];
+}
+
+/** Where the walk has found an object. */
+export interface Site extends Pick<Deployer, 'cluster' | 'parent'> {
+  repository: Repository;
+  tree: Tree;
+  /** What is deployed along with it. */
+  beside: Pick<Build, 'select'>;
+  /** The deployers that the walk has found so far. */
+  known: readonly Deployer[];
+}
+
+/** What a source tells the walk. */
+export interface DeployerReader {
+  /** The kinds of object that are deployers, by group. */
+  kinds: Record<string, string[]>;
+  read?(resource: Resource, site: Site): Deployer[];
+  /** Deployers that are no object of the repository. */
+  others?(site: Site): Deployer[];
+}
+
+export const graphOf = (deployer: Bundle, tree: Tree): Graph | undefined =>
+  collecting([], () => tree.graph(deployer));
+
+export function takesAny(deployer: Bundle, paths: readonly string[], tree: Tree): boolean {
+  const graph = graphOf(deployer, tree);
+  return graph !== undefined && paths.some((path) => takes(graph, path));
+}
+
+export const lineageOf = (deployer: Deployer | undefined): Deployer[] =>
+  deployer ? [deployer, ...lineageOf(deployer.parent)] : [];
+
+const failed = (failure: string): Build => ({
+  failure,
+  graph: emptyGraph(),
+  text: () => '',
+  select: () => [],
+});
+
+/** Builds what a deployer deploys. What a spec names must be buildable; of any other, the failure is in the result. */
+export async function buildDeployer(deployer: Deployer, tree: Tree): Promise<Build> {
+  if (deployer.isOpaque) return failed('another tool than Kustomize makes its objects');
+  try {
+    const { resources, components, others } = tree.graph(deployer);
+    for (const path of [...resources, ...components, ...others]) {
+      const rules = deployer.ignoredBy?.(path);
+      if (rules) return failed(`${showPath(path)} is left out by ${rules}`);
+    }
+    return await tree.build(deployer);
+  } catch (failure) {
+    if (deployer.standing === 'named' || !isAnswer(failure)) throw failure;
+    return failed(failure.diagnostics.map(({ message }) => message).join('\n'));
+  }
+}
+
+const MACHINE_FAULTS = /^(?:tool-(?:crashed|unsteady|timeout)|unwritable|too-large)$/;
+
+/** Whether a failure says something of the input, and not of the machine. */
+export const isAnswer = (failure: unknown): failure is TolerateError =>
+  failure instanceof TolerateError && !failure.diagnostics.some(({ code }) => MACHINE_FAULTS.test(code));
+
+export const unreadDeployer = ({ name, at }: Deployer, cause: string): Diagnostic =>
+  unread(
+    `what ${name} deploys, since it cannot be built here:\n${cause}`,
+    'mend that cause, or name the kustomization that counts under "via"',
+    at,
+  );

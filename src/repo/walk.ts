@@ -1,0 +1,203 @@
+import { dirname } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { allOrFail, badInput } from '../diagnostics/failure.js';
+import { showPath } from '../io/paths.js';
+import { identityText } from '../kube/workload.js';
+import { ofKind } from './build.js';
+import {
+  buildDeployer,
+  graphOf,
+  isAnswer,
+  lineageOf,
+  takesAny,
+  unreadDeployer,
+  type Deployer,
+  type DeployerReader,
+  type Site,
+} from './deployer.js';
+import { isSameOrigin, resourceOf, type Resource } from './objects.js';
+import type { Repository } from './repository.js';
+import { isOurFolder, treeOf, type Tree } from './tree.js';
+import type { Context } from './workspace.js';
+
+const MAX_DEPLOYERS = 50_000;
+const LISTING_KEYS = ['apiVersion', 'kind', 'metadata', 'resources', 'bases'];
+
+/** Every deployer of a repository, as those above it leave it. */
+export interface Walk {
+  deployers: Deployer[];
+  /** What may hold more deployers, and could not be read. */
+  findings: Diagnostic[];
+}
+
+const isSameDeployer = (one: Deployer, other: Deployer): boolean =>
+  one.path === other.path &&
+  one.resource !== undefined &&
+  other.resource !== undefined &&
+  (isSameOrigin(one.resource.origin, other.resource.origin) ||
+    identityText(one.resource) === identityText(other.resource));
+
+/** It starts from the deployers that nothing deploys, and builds only those that hold others. */
+class Walker {
+  private readonly known: Deployer[] = [];
+  private readonly findings: Diagnostic[] = [];
+  private readonly written: Resource[];
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly tree: Tree,
+    private readonly readers: readonly DeployerReader[],
+  ) {
+    const patches = new Set(
+      repository.kustomizations().flatMap((each) => each.patches.map(({ file }) => file)),
+    );
+    this.written = this.deployersAmong((kind, group) => repository.ofKind(kind, group)).filter(
+      ({ origin }) => !patches.has(origin?.path),
+    );
+  }
+
+  private deployersAmong(find: (kind: string, group: string) => Resource[]): Resource[] {
+    return this.readers.flatMap(({ kinds }) =>
+      Object.entries(kinds).flatMap(([group, names]) => names.flatMap((kind) => find(kind, group))),
+    );
+  }
+
+  private site(cluster: string, parent?: Deployer, beside: Site['beside'] = { select: () => [] }): Site {
+    return { repository: this.repository, tree: this.tree, known: this.known, cluster, parent, beside };
+  }
+
+  private read(resource: Resource, site: Site): Deployer[] {
+    return (
+      this.readers
+        .find(({ kinds }) => kinds[resource.group]?.includes(resource.kind))
+        ?.read?.(resource, site) ?? []
+    );
+  }
+
+  private writtenIn(deployer: Deployer): Resource[] {
+    const graph = deployer.isOpaque ? undefined : graphOf(deployer, this.tree);
+    return this.written.filter(({ origin }) => graph?.resources.has(origin?.path ?? ''));
+  }
+
+  /** The deployers among a deployer's objects. Where nothing changes those, no tool is needed. */
+  private async childrenOf(parent: Deployer): Promise<Deployer[]> {
+    const { tree } = this;
+    let resources = this.writtenIn(parent);
+    let beside: Site['beside'] | undefined;
+    const findings = [...parent.findings];
+    const graph = resources.length > 0 ? tree.graph(parent) : undefined;
+    if (parent.objects) {
+      const objects = await parent.objects().catch((failure: unknown) => {
+        if (!isAnswer(failure)) throw failure;
+        this.findings.push(unreadDeployer(parent, failure.message));
+        return [];
+      });
+      resources = this.deployersAmong((kind, group) =>
+        objects.filter((each) => each.kind === kind && each.group === group),
+      );
+    } else if (
+      [...(graph?.kustomizations.values() ?? [])].some(({ data }) =>
+        Object.keys(data).some((key) => !LISTING_KEYS.includes(key)),
+      )
+    ) {
+      const build = await buildDeployer(parent, tree);
+      if (build.failure === undefined)
+        [resources, beside] = [this.deployersAmong((kind, group) => ofKind(build, kind, group)), build];
+      else findings.push(unreadDeployer(parent, build.failure));
+    }
+    const site = this.site(parent.cluster, parent, beside);
+    const filled = await Promise.all(
+      resources.map(async (each) =>
+        parent.fill ? { ...resourceOf(await parent.fill(each.object), each.origin), at: each.at } : each,
+      ),
+    );
+    return filled
+      .flatMap((resource) => this.read(resource, site))
+      .map((child) =>
+        Object.assign(child, {
+          findings: [...findings, ...child.findings],
+          standing: parent.standing === 'unsure' ? parent.standing : child.standing,
+        }),
+      );
+  }
+
+  private async descend(first: Deployer): Promise<Deployer[]> {
+    let deployer = first;
+    let children = await this.childrenOf(deployer);
+    // One that deploys its own file is how a cluster starts, and may patch itself.
+    const self = children.find((child) => isSameDeployer(child, first));
+    if (self && !isDeepStrictEqual(self.resource?.object.spec, first.resource?.object.spec)) {
+      deployer = Object.assign(self, { parent: first.parent });
+      children = await this.childrenOf(deployer);
+    }
+    if (this.known.push(deployer) > MAX_DEPLOYERS) {
+      const message = `the deployers of this repository yield more than the limit of ${MAX_DEPLOYERS} others`;
+      throw badInput('too-large', message, 'look for a deployer whose path takes in too much', deployer.at);
+    }
+    const lineage = lineageOf(deployer);
+    const others = children.filter((child) => !isSameDeployer(child, deployer));
+    for (const child of others) {
+      const ring = lineage.slice(0, lineage.findIndex((each) => isSameDeployer(child, each)) + 1);
+      for (const each of ring) each.cycle = ring.map(({ name }) => name).reverse();
+    }
+    const fresh = others.filter((child) => !lineage.some((each) => isSameDeployer(child, each)));
+    return [deployer, ...(await allOrFail(fresh.map((child) => this.descend(child)))).flat()];
+  }
+
+  private orphans(): Deployer[] {
+    const all = this.repository.kustomizations();
+    const listed = new Set(all.flatMap(({ resources, components }) => [...resources, ...components]));
+    return all
+      .filter(
+        ({ folder, data }) =>
+          !listed.has(folder) && data.kind !== 'Component' && !isOurFolder(folder, this.tree.context),
+      )
+      .map(({ folder, file }) => ({
+        path: folder,
+        at: startOf(showPath(file)),
+        name: showPath(folder),
+        standing: 'orphan',
+        cluster: folder,
+        findings: [],
+      }));
+  }
+
+  async walk(): Promise<Walk> {
+    const { tree } = this;
+    const homeOf = ({ resource, path }: Deployer): string => resource?.origin?.path ?? path;
+    const isTakenBy = (deployer: Deployer, others: readonly Deployer[]): boolean =>
+      others.some((other) => homeOf(other) !== homeOf(deployer) && takesAny(other, [homeOf(deployer)], tree));
+    const asWritten = this.written.flatMap((resource) =>
+      this.read(resource, this.site(dirname(resource.origin?.path ?? ''))),
+    );
+    const others = this.readers.flatMap((reader) => reader.others?.(this.site(this.repository.root)) ?? []);
+    const free = (each: Deployer): boolean => !isTakenBy(each, asWritten);
+    const isBootstrap = (each: Deployer): boolean => takesAny(each, [homeOf(each)], tree);
+    const tops = asWritten.filter(free);
+    // What is left at the end lies in a cycle, or below a path that only a build shows.
+    const starts = new Set([
+      ...tops.filter(isBootstrap),
+      ...this.orphans().filter(free),
+      ...tops,
+      ...others,
+      ...asWritten,
+    ]);
+    let trees: [Deployer, ...Deployer[]][] = [];
+    const reached = new Set<string>();
+    for (const start of starts) {
+      if (reached.has(homeOf(start))) continue;
+      const below = (await this.descend(start)) as [Deployer, ...Deployer[]];
+      trees = [...trees.filter(([top]) => !isTakenBy(top, below)), below];
+      for (const each of below.filter(({ isOpaque, resource }) => resource || !isOpaque))
+        for (const path of graphOf(each, tree)?.resources ?? []) reached.add(path);
+    }
+    this.known.splice(0, Infinity, ...trees.flat());
+    return { deployers: this.known, findings: this.findings };
+  }
+}
+
+export const walkRepository = (repository: Repository, context: Context): Promise<Walk> =>
+  context.once(['walk', repository.root], async () =>
+    new Walker(repository, treeOf(context, 'output'), await context.deployerReaders()).walk(),
+  );

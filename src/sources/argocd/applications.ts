@@ -1,0 +1,90 @@
+import { dirname, posix } from 'node:path';
+import { remembered } from '../../kube/memo.js';
+import { dataAt, listAt, textAt, type Data } from '../../kube/path.js';
+import type { Resource } from '../../repo/objects.js';
+import { whoseJudge, type Whose } from '../../repo/remotes.js';
+import { below, folderOf, nameOf } from '../../repo/repo.js';
+import { patternAround, type Repository } from '../../repo/repository.js';
+import type { Context } from '../../repo/workspace.js';
+import { OPEN, parameterSets } from './generators.js';
+import { sourcesOf } from './helm-source.js';
+import { parameterIn, type ParameterSet } from './parameters.js';
+import { Template } from './template.js';
+
+/** Returns the judge of a `repoURL`. */
+export const judgeOf = (repository: Repository, context: Context): ((url: string) => Whose) =>
+  context.once(['argocd sources', repository.root], () => {
+    const urls = ['Application', 'ApplicationSet']
+      .flatMap((kind) => repository.ofKind(kind, 'argoproj.io'))
+      .flatMap((found) =>
+        sourcesOf(found).flatMap(({ source }) => {
+          const path = textAt(source, 'path')?.replace(/[^/]*\{\{.*/s, '');
+          const isHere =
+            source.ref !== undefined ||
+            (path !== undefined && repository.rootFor(path, dirname(found.origin?.path ?? '')));
+          return isHere && !source.chart ? (textAt(source, 'repoURL') ?? []) : [];
+        }),
+      )
+      .filter((url) => !url.includes('{{'));
+    const judge = whoseJudge(repository.root, urls);
+    // An address that is a parameter is mostly the cluster's word for this repository.
+    return (url) => (url === '' || url.includes('{{') || urls.length === 0 ? 'ours' : judge(url));
+  });
+
+/** The parameters that would name each values file which the repository has for a cluster that only Argo CD knows. */
+function fromValueFiles(template: Template, repository: Repository): ParameterSet[] {
+  const { pattern } = template.placeholders;
+  const isOfChart = (file: string): boolean =>
+    repository.chartOf(file) !== undefined ||
+    (/^(?:Chart|values)\.yaml$/.test(nameOf(file)) &&
+      repository.repo.files.has(below(folderOf(file), 'Chart.yaml')));
+  return sourcesOf(template.found).flatMap(({ source }) =>
+    listAt(source, 'helm', 'valueFiles').flatMap((typed) => {
+      const entry = template.known(String(typed), false);
+      const path = /^[$/]/.test(entry)
+        ? entry.replace(/^[^/]*\//, '')
+        : posix.join(template.known(textAt(source, 'path') ?? ''), entry);
+      const names = (path.match(pattern) ?? []).map((action) => parameterIn(action)?.name ?? '');
+      const like = patternAround(path, pattern);
+      return (names.length > 0 ? [...repository.repo.files] : [])
+        .flatMap((file) => (like.test(file) && !isOfChart(file) ? [like.exec(file) as string[]] : []))
+        .map(
+          ([, ...values]) =>
+            new Map([
+              ...template.parameters,
+              ...names.flatMap(
+                (name, index) =>
+                  [
+                    [name, values[index] ?? ''],
+                    [OPEN + name, ''],
+                  ] as const,
+              ),
+            ]),
+        );
+    }),
+  );
+}
+
+const expansions = new WeakMap<Data, ParameterSet[]>();
+
+/** One template for each Application that an object stands for, and one at least. */
+export function templatesOf(
+  found: Resource,
+  repository: Repository,
+  context: Context,
+): [Template, ...Template[]] {
+  const templateOf = (parameters?: ParameterSet): Template => new Template(found, context.vars, parameters);
+  const sets = remembered(expansions, found.object, () => {
+    if (found.kind !== 'ApplicationSet') return [];
+    const isOurs = (url: string): boolean => judgeOf(repository, context)(url) !== 'theirs';
+    return parameterSets({ set: found, repository, isOurs }).flatMap((set) => {
+      const named = set.has(OPEN) ? fromValueFiles(templateOf(set), repository) : [];
+      const mayLackFiles = sourcesOf(found).some(
+        ({ source }) => dataAt(source, 'helm').ignoreMissingValueFiles === true,
+      );
+      return named.length === 0 || mayLackFiles ? [set, ...named] : named;
+    });
+  });
+  const [first = templateOf(), ...others] = sets.map(templateOf);
+  return [first, ...others];
+}

@@ -1,0 +1,204 @@
+import { dirname, join } from 'node:path';
+import picomatch from 'picomatch';
+import { helmOf, openChart } from '../../charts/fetch/chart.js';
+import { renderRelease } from '../../charts/probe/renderer.js';
+import { releaseOf, type Release } from '../../charts/release.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { collecting, toolFailure } from '../../diagnostics/failure.js';
+import { messageOf } from '../../io/helm.js';
+import { physicalPath, showPath } from '../../io/paths.js';
+import { kindOf } from '../../io/read.js';
+import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { describe } from '../../kube/workload.js';
+import type { Deployer, DeployerReader, Site } from '../../repo/deployer.js';
+import { unread } from '../../repo/field-table.js';
+import { resourceOf, type Resource } from '../../repo/objects.js';
+import type { Repository } from '../../repo/repository.js';
+import { isOurFolder } from '../../repo/tree.js';
+import type { Context } from '../../repo/workspace.js';
+import { loadStream } from '../../yaml/load.js';
+import { readApplication } from './application.js';
+import { judgeOf, templatesOf } from './applications.js';
+import { unreadOfApplication } from './fields.js';
+import { applicationName, toolOf, withOverrides } from './folder.js';
+import { sourcesOf, type AppSource } from './helm-source.js';
+import type { Template } from './template.js';
+
+const KINDS = { 'argoproj.io': ['Application', 'ApplicationSet'] };
+const RENDERS_DEPLOYERS = /^kind: *["']?(?:Application(?:Set)?|Kustomization)\b/m;
+
+/** As the repo server edits the kustomization before it builds it. */
+function amended(own: Data, settings: Data, folder: string, context: Context): Data {
+  const isThere = (entry: unknown): boolean => {
+    const path = physicalPath(join(folder, String(entry)));
+    return (
+      settings.ignoreMissingComponents !== true || kindOf(path) !== undefined || isOurFolder(path, context)
+    );
+  };
+  const images = listAt(settings, 'images').map((image) => {
+    const [, name, newName, newTag, digest] =
+      /^(?:([^=]+)=)?(.*?)(?::([^:/@]+))?(?:@(.+))?$/.exec(String(image)) ?? [];
+    return { name: name ?? newName, ...(name && { newName }), newTag, digest };
+  });
+  const added = {
+    patches: listAt(settings, 'patches'),
+    components: listAt(settings, 'components').filter(isThere),
+    images,
+  };
+  return {
+    ...own,
+    ...Object.fromEntries(
+      ['namePrefix', 'nameSuffix', 'namespace'].flatMap((key) =>
+        settings[key] ? [[key, settings[key]]] : [],
+      ),
+    ),
+    ...Object.fromEntries(
+      Object.entries(added).map(([key, items]) => [key, [...new Set([...listAt(own, key), ...items])]]),
+    ),
+  };
+}
+
+/** The files of a plain folder that Argo CD takes. In its globs a `*` also stands for a slash. */
+function filesOf(folder: string, settings: Data, repository: Repository): string[] {
+  const matcher = (key: string, otherwise: boolean): ((name: string) => boolean) => {
+    const glob = textAt(settings, key);
+    return glob ? picomatch(glob, { bash: true, dot: true }) : () => otherwise;
+  };
+  const [includes, excludes] = [matcher('include', true), matcher('exclude', false)];
+  return repository
+    .filesBelow(folder)
+    .filter(
+      (name) =>
+        /\.(?:ya?ml|json)$/.test(name) &&
+        (settings.recurse === true || !name.includes('/')) &&
+        includes(name) &&
+        !excludes(name),
+    )
+    .map((name) => join(folder, name));
+}
+
+async function renderedBy(
+  described: Partial<Release> & { name: string },
+  context: Context,
+): Promise<Resource[]> {
+  const release = releaseOf({ values: [] }, described, '') as Release;
+  const result = await renderRelease(
+    await helmOf(context),
+    await openChart(release.chart, context),
+    release,
+    [],
+    'install',
+  );
+  if (!result.ok) throw toolFailure('helm-failed', messageOf(result), 'make "helm template" work');
+  return loadStream(result.stdout, 'helm template', { readAs: 'helm', lastKeyWins: true })
+    .filter(isData)
+    .map((object) => resourceOf(object));
+}
+
+/** The folders of the charts that render deployers, such as an app of apps. */
+const chartsOfDeployers = ({ repository, tree }: Site): Set<string> =>
+  tree.context.once(['charts of deployers', repository.root], () => {
+    const { repo } = repository;
+    const charts = [...repo.files].flatMap((file) => {
+      const chart = repository.chartOf(file);
+      return chart !== undefined && RENDERS_DEPLOYERS.test(repo.read(file) ?? '')
+        ? join(repository.root, chart)
+        : [];
+    });
+    return new Set(charts);
+  });
+
+function ofFolder(template: Template, chosen: AppSource, path: string, site: Site): Partial<Deployer> {
+  const { repository, tree, beside: build } = site;
+  const { found } = template;
+  const { source } = withOverrides(
+    template.known(chosen.source),
+    path,
+    template.resolve(applicationName(template)).text,
+    tree,
+  );
+  const findings = [...unreadOfApplication(found, source), ...template.findings(chosen.source.kustomize)];
+  const tool = isOurFolder(path, tree.context) ? 'kustomize' : toolOf(source, path);
+  if (tool === 'directory')
+    return { findings, parts: filesOf(path, dataAt(source, 'directory'), repository) };
+  if (tool === 'kustomize') {
+    const settings = dataAt(source, 'kustomize');
+    return {
+      findings,
+      ...(Object.keys(settings).length > 0 && { amend: (own) => amended(own, settings, path, tree.context) }),
+    };
+  }
+  const cause = `what ${describe(found)} makes of ${showPath(path)} with ${tool === 'helm' ? 'helm' : 'a plugin'}`;
+  const opaque = {
+    isOpaque: true as const,
+    findings: [unread(cause, 'check that by hand, or have the plugin run "tolerate inject"', found.at)],
+  };
+  if (tool === 'plugin') return opaque;
+  async function objects(): Promise<Resource[]> {
+    const reading = readApplication(template, chosen, { build, repository, tree });
+    const { listed: files, inline = [], above = [] } = await reading.stack({ path });
+    return renderedBy({ ...reading, chart: { path }, values: [...files, ...inline, ...above] }, tree.context);
+  }
+  return chartsOfDeployers(site).has(path)
+    ? { isOpaque: true, parts: [], findings, objects }
+    : { ...opaque, parts: [] };
+}
+
+function ofFolderOrUnread(...parts: Parameters<typeof ofFolder>): Partial<Deployer> {
+  const problems: Diagnostic[] = [];
+  return (
+    collecting(problems, () => ofFolder(...parts)) ?? {
+      isOpaque: true,
+      findings: problems.map(({ message, fix, at }) => unread(message, fix, at)),
+    }
+  );
+}
+
+function read(resource: Resource, site: Site): Deployer[] {
+  const { repository, tree, cluster, parent } = site;
+  const from = dirname(resource.origin?.path ?? cluster);
+  const deployers = templatesOf(resource, repository, tree.context).flatMap((template) =>
+    sourcesOf(resource).flatMap((chosen) => {
+      const { path: typed, chart, repoURL = '' } = template.known(chosen.source, false);
+      const whose = judgeOf(repository, tree.context)(String(repoURL));
+      if (typeof typed !== 'string' || chart || whose === 'theirs') return [];
+      const { pattern } = template.placeholders;
+      return repository.foldersLike(typed, pattern, from).map((path): [string, Deployer] => [
+        JSON.stringify([
+          path,
+          template.known(chosen.source),
+          kindOf(join(path, `.argocd-source-${template.known(applicationName(template))}.yaml`)),
+        ]),
+        {
+          path,
+          at: resource.at,
+          name: `Application ${template.known(applicationName(template))}${resource.at ? ` of ${resource.at.file}` : ''}`,
+          standing: whose === 'ours' && typed.search(pattern) === -1 ? 'certain' : 'unsure',
+          cluster,
+          parent,
+          resource,
+          componentsKey: 'source.kustomize.components',
+          findings: [],
+          ...ofFolderOrUnread(template, chosen, path, site),
+        },
+      ]);
+    }),
+  );
+  // Applications that are given the same objects count once.
+  return [...new Map(deployers.toReversed()).values()].reverse();
+}
+
+/** A chart of Applications that nothing deploys is how a cluster starts, by hand and with its own values. */
+const others = (site: Site): Deployer[] =>
+  [...chartsOfDeployers(site)].map((path) => ({
+    path,
+    parts: [],
+    name: `the chart ${showPath(path)}`,
+    standing: 'orphan',
+    cluster: path,
+    findings: [],
+    isOpaque: true,
+    objects: () => renderedBy({ name: 'release', chart: { path } }, site.tree.context),
+  }));
+
+export const DEPLOYERS: DeployerReader = { kinds: KINDS, read, others };

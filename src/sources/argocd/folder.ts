@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { showPath } from '../../io/paths.js';
+import { kindOf } from '../../io/read.js';
+import { dataAt, getAt, isData, textAt, type Data } from '../../kube/path.js';
+import { kustomizationIn } from '../../repo/kustomization.js';
+import type { Repository } from '../../repo/repository.js';
+import type { Tree } from '../../repo/tree.js';
+import { loadStream } from '../../yaml/load.js';
+import { applicationPath } from './helm-source.js';
+import type { Template } from './template.js';
+
+/** A source with the `.argocd-source*.yaml` files of its folder laid over it. */
+export interface Overridden {
+  source: Data;
+  /** Each such file's name and content. */
+  overrides: [name: string, content: Data][];
+}
+
+/** RFC 7386. */
+function mergePatch(target: unknown, patch: unknown): unknown {
+  if (!isData(patch)) return patch;
+  const merged = {
+    ...dataAt(target),
+    ...Object.fromEntries(
+      Object.entries(patch).map(([key, value]) => [key, mergePatch(getAt(target, [key]), value)]),
+    ),
+  };
+  return Object.fromEntries(Object.entries(merged).filter(([key]) => patch[key] !== null));
+}
+
+export function withOverrides(
+  source: Data,
+  folder: string | undefined,
+  application: string,
+  tree: Tree,
+): Overridden {
+  const overrides = (
+    folder === undefined ? [] : ['.argocd-source.yaml', `.argocd-source-${application}.yaml`]
+  )
+    .map((name) => join(folder ?? '', name))
+    .filter((path) => tree.has(path))
+    .map((path): [string, Data] => [
+      showPath(path),
+      dataAt(loadStream(tree.read({ path }), showPath(path), { readAs: 'helm' })[0]),
+    ]);
+  const { chart, path, repoURL, targetRevision } = source;
+  const merged = overrides.reduce((all: unknown, [, content]) => mergePatch(all, content), source);
+  return { source: { ...dataAt(merged), chart, path, repoURL, targetRevision }, overrides };
+}
+
+const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'] as const;
+
+/** The tool that a source names, or else the one that its folder shows. A kustomization beats a chart. */
+export function toolOf(source: Data, folder: string): (typeof TOOLS)[number] {
+  const named = TOOLS.find((tool) => isData(source[tool]));
+  if (named) return named;
+  return kustomizationIn(folder) ? 'kustomize' : kindOf(join(folder, 'Chart.yaml')) ? 'helm' : 'directory';
+}
+
+export const applicationName = (template: Template): string =>
+  textAt(template.found.object, ...applicationPath(template.found), 'metadata', 'name') ??
+  template.found.name ??
+  '';
+
+/** The folder of a source, if it is one of this repository. */
+export function folderOfSource(source: Data, template: Template, repository: Repository): string | undefined {
+  const { text, isKnown } = template.resolve(textAt(source, 'path') ?? '');
+  const root = text && isKnown && !source.chart ? repository.rootFor(text) : undefined;
+  return root && join(root, text);
+}

@@ -1,0 +1,132 @@
+import { dirname, join, posix } from 'node:path';
+import ignore from 'ignore';
+import { meantBy } from '../../charts/resource/references.js';
+import { isWithin, posixRelative, showPath } from '../../io/paths.js';
+import { kindOf } from '../../io/read.js';
+import { dataAt, listAt, textAt } from '../../kube/path.js';
+import { describe } from '../../kube/workload.js';
+import { kustomizationIn } from '../../repo/kustomization.js';
+import type { Resource } from '../../repo/objects.js';
+import { whoseJudge, type Whose } from '../../repo/remotes.js';
+import { foldersAbove } from '../../repo/repo.js';
+import type { Repository } from '../../repo/repository.js';
+import { isOurFolder } from '../../repo/tree.js';
+import type { Context } from '../../repo/workspace.js';
+
+/** The name under which `flux bootstrap` makes the source of the repository itself. */
+const BOOTSTRAP = 'flux-system';
+const SOURCE_KINDS = ['GitRepository', 'OCIRepository', 'Bucket'];
+
+/** What a `sourceRef` leads to. */
+export interface Artifact {
+  whose: Whose;
+  /** Its object, if the repository has that. */
+  source?: Resource;
+}
+
+const urlOf = (source: Resource): string =>
+  textAt(source.object, 'spec', 'url') ?? textAt(source.object, 'spec', 'bucketName') ?? '';
+
+function sourceOf(
+  reference: unknown,
+  { namespace, origin }: Resource,
+  repository: Repository,
+): Resource | undefined {
+  const [kind = '', name = ''] = [textAt(reference, 'kind'), textAt(reference, 'name')];
+  const wanted = { kind, name, namespace: textAt(reference, 'namespace') ?? namespace };
+  const found = SOURCE_KINDS.includes(kind)
+    ? meantBy(wanted, repository.ofKind(kind, 'source.toolkit.fluxcd.io'))
+    : [];
+  const nearness = (each: Resource): number =>
+    repository.nearness(each.origin?.path ?? '', dirname(origin?.path ?? repository.root));
+  return found.toSorted((a, b) => nearness(b) - nearness(a))[0];
+}
+
+function judgeOf(repository: Repository, context: Context): (url: string) => Whose {
+  return context.once(['flux sources', repository.root], () => {
+    const uses = [
+      ...repository
+        .ofKind('Kustomization', 'kustomize.toolkit.fluxcd.io')
+        .map((user) => ({ user, spec: dataAt(user.object, 'spec'), key: 'path' })),
+      ...repository
+        .ofKind('HelmRelease')
+        .map((user) => ({ user, spec: dataAt(user.object, 'spec', 'chart', 'spec'), key: 'chart' })),
+    ].filter(({ user, spec, key }) =>
+      repository.rootFor(textAt(spec, key) ?? '.', dirname(user.origin?.path ?? '')),
+    );
+    const sources = uses.map(({ user, spec }) => sourceOf(spec.sourceRef, user, repository));
+    const own = sources.flatMap((source) => (source?.name === BOOTSTRAP ? urlOf(source) : []));
+    // A source that is in no file was made by the bootstrap.
+    const bootstrapped = uses.some(
+      ({ spec }, index) => !sources[index] && textAt(spec, 'sourceRef', 'name') === BOOTSTRAP,
+    );
+    const urls = sources.flatMap((source) => (source ? urlOf(source) : []));
+    return whoseJudge(repository.root, bootstrapped ? [...urls, ...urls.map(() => BOOTSTRAP)] : urls, own);
+  });
+}
+
+export function artifactOf(
+  reference: unknown,
+  user: Resource,
+  repository: Repository,
+  context: Context,
+): Artifact {
+  const source = sourceOf(reference, user, repository);
+  if (!source) return { whose: 'ours' };
+  const whose = urlOf(source).includes('${') ? 'unsure' : judgeOf(repository, context)(urlOf(source));
+  // Nothing says which repository an image or a bucket was made from.
+  return { source, whose: whose === 'theirs' && source.kind !== 'GitRepository' ? 'unsure' : whose };
+}
+
+/** The path from the top of the repository, for one that counts from the top of an artifact which is cut from it. */
+export function pathInRepository(path: string, reference: unknown, repository: Repository): string {
+  if (textAt(reference, 'kind') !== 'ExternalArtifact') return path;
+  const copies = repository
+    .ofKind('ArtifactGenerator')
+    .flatMap(({ object }) => listAt(object, 'spec', 'artifacts'))
+    .filter((artifact) => textAt(artifact, 'name') === textAt(reference, 'name'))
+    .flatMap((artifact) => listAt(artifact, 'copy'))
+    .map(
+      (copy) =>
+        ['from', 'to'].map((key) =>
+          posix.join('/', (textAt(copy, key) ?? '').replace(/^@[^/]+|\*\*$/g, ''), '/'),
+        ) as [string, string],
+    );
+  const wanted = posix.join('/', path, '/');
+  const [from, to] = copies.findLast((copy) => wanted.startsWith(copy[1])) ?? ['/', '/'];
+  return `.${from}${wanted.slice(to.length)}`;
+}
+
+/** Returns what keeps a path out of the artifact that Flux makes of a repository, if anything does. */
+export function ignoredBy(
+  root: string,
+  context: Context,
+  source?: Resource,
+): (path: string) => string | undefined {
+  const rulesIn = (folder: string): ReturnType<typeof ignore> | null =>
+    context.once(['sourceignore', folder], () => {
+      const path = join(folder, '.sourceignore');
+      return kindOf(path) === 'file'
+        ? ignore({ ignorecase: false }).add(context.inputs.read({ path }))
+        : null;
+    });
+  const own = ignore({ ignorecase: false }).add(textAt(source?.object, 'spec', 'ignore') ?? '');
+  return (path) => {
+    if (path === root || !isWithin(path, root)) return undefined;
+    // A folder is there when its kustomization is. Rules nearer to a file, and last the source's own, have the last word.
+    const file = kindOf(path) === 'file' || path.endsWith('.yaml') ? path : join(path, 'kustomization.yaml');
+    if (kindOf(path) === 'folder' && !kustomizationIn(path) && !isOurFolder(path, context)) return undefined;
+    const scopes = foldersAbove(posixRelative(root, file))
+      .reverse()
+      .map((folder) => join(root, folder));
+    const verdicts = [
+      ...scopes.map((folder) => ({
+        name: showPath(join(folder, '.sourceignore')),
+        ...rulesIn(folder)?.test(posixRelative(folder, file)),
+      })),
+      { name: source ? `spec.ignore of ${describe(source)}` : '', ...own.test(posixRelative(root, file)) },
+    ];
+    const last = verdicts.findLast(({ ignored, unignored }) => ignored || unignored);
+    return last?.ignored ? last.name : undefined;
+  };
+}

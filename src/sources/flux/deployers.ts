@@ -1,0 +1,150 @@
+import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { contentsOf, ENCRYPTED, lookUpReference, neighboursOf } from '../../charts/resource/references.js';
+import { collecting } from '../../diagnostics/failure.js';
+import { physicalPath } from '../../io/paths.js';
+import { kindOf } from '../../io/read.js';
+import { dataAt, getAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { describe } from '../../kube/workload.js';
+import type { Deployer, DeployerReader, Site, Variables } from '../../repo/deployer.js';
+import { unreadOf } from '../../repo/field-table.js';
+import { partsOfFolder } from '../../repo/graph.js';
+import { kustomizationIn } from '../../repo/kustomization.js';
+import type { Resource } from '../../repo/objects.js';
+import { isOurFolder } from '../../repo/tree.js';
+import type { Context } from '../../repo/workspace.js';
+import { isSops } from '../../yaml/edit/index.js';
+import { artifactOf, ignoredBy, pathInRepository } from './artifact.js';
+import { GIT_REPOSITORY_FIELDS, KUSTOMIZATION_FIELDS } from './fields.js';
+import { fillObject, placeholdersOf, VARIABLE } from './substitution.js';
+
+const NAMING = { targetNamespace: 'namespace', namePrefix: 'namePrefix', nameSuffix: 'nameSuffix' };
+
+/** As kustomize-controller writes a Kustomization's own fields into the kustomization.yaml at its path. */
+function amended(own: Data, spec: Data, folder: string, context: Context): Data {
+  const isThere = (entry: unknown): boolean => {
+    const path = physicalPath(join(folder, String(entry)));
+    return spec.ignoreMissingComponents !== true || kindOf(path) !== undefined || isOurFolder(path, context);
+  };
+  const newImages = listAt(spec, 'images').filter(isData);
+  const images = listAt(own, 'images').map((image) => ({
+    ...dataAt(image),
+    ...newImages.find(({ name }) => name === getAt(image, ['name'])),
+  }));
+  const added: Record<string, unknown[]> = {
+    patches: listAt(spec, 'patches').map((each) => ({
+      patch: textAt(each, 'patch'),
+      target: getAt(each, ['target']),
+    })),
+    components: listAt(spec, 'components').filter(isThere),
+    patchesStrategicMerge: listAt(spec, 'patchesStrategicMerge').map((each) => JSON.stringify(each, null, 1)),
+    patchesJson6902: listAt(spec, 'patchesJson6902').map((each) => ({
+      target: dataAt(each, 'target'),
+      patch: JSON.stringify(listAt(each, 'patch')),
+    })),
+  };
+  return {
+    ...own,
+    ...Object.fromEntries(
+      Object.entries(NAMING).flatMap(([from, to]) => (spec[from] ? [[to, spec[from]]] : [])),
+    ),
+    ...Object.fromEntries(
+      Object.entries(added).flatMap(([key, items]) =>
+        items.length > 0 ? [[key, [...listAt(own, key), ...items]]] : [],
+      ),
+    ),
+    ...(newImages.length > 0 && {
+      images: [...images, ...newImages.filter(({ name }) => !images.some((each) => each.name === name))],
+    }),
+  };
+}
+
+/** `substitute` outranks `substituteFrom`, of which the last that has a variable gives it. With no variable at all, Flux replaces nothing. */
+async function variablesOf(
+  deployer: Deployer,
+  resource: Resource,
+  site: Site,
+): Promise<Variables | undefined> {
+  const { repository, tree, beside: build, known } = site;
+  const postBuild = dataAt(resource.object, 'spec', 'postBuild');
+  const references = listAt(postBuild, 'substituteFrom');
+  const neighbours =
+    references.length > 0
+      ? await neighboursOf(resource, deployer, known, { build, repository, tree })
+      : undefined;
+  const sources = references.map((entry): Map<string, string | undefined> | undefined => {
+    const reference = {
+      kind: textAt(entry, 'kind') ?? '',
+      name: textAt(entry, 'name') ?? '',
+      namespace: resource.namespace,
+    };
+    const found = lookUpReference(reference, { build, repository, tree, neighbours }).map((holder) => {
+      const texts = [...contentsOf(holder, tree)].map(
+        ([key, { text }]) => [key, isSops(holder.object) || ENCRYPTED.test(text) ? undefined : text] as const,
+      );
+      return new Map(texts);
+    });
+    return found.every((each) => isDeepStrictEqual(each, found[0])) ? found[0] : undefined;
+  });
+  const all = [
+    ...sources,
+    new Map(
+      Object.entries(dataAt(postBuild, 'substitute')).map(([key, value]) => [key, String(value ?? '')]),
+    ),
+  ];
+  if (all.every((each) => each?.size === 0)) return undefined;
+  return (name) => {
+    const index = all.findLastIndex((each) => !each || each.has(name));
+    const value = index === -1 ? '' : all[index]?.get(name)?.replaceAll('\n', '');
+    // One that a parent could not fill is still a placeholder.
+    return value?.includes('${') ? undefined : value;
+  };
+}
+
+function read(resource: Resource, site: Site): Deployer[] {
+  const { repository, tree, cluster, parent } = site;
+  const { context } = tree;
+  const spec = dataAt(resource.object, 'spec');
+  const { whose, source } = artifactOf(spec.sourceRef, resource, repository, context);
+  const typed = pathInRepository(textAt(spec, 'path') ?? '.', spec.sourceRef, repository);
+  const from = dirname(resource.origin?.path ?? cluster);
+  const findings = [
+    ...unreadOf(resource, spec, KUSTOMIZATION_FIELDS),
+    ...(source?.kind === 'GitRepository' ? unreadOf(source, source.object.spec, GIT_REPOSITORY_FIELDS) : []),
+  ];
+  const isAmended = Object.keys(amended({}, spec, from, context)).length > 0;
+  const ignored = ignoredBy(repository.rootFor(typed, from) ?? repository.root, context, source);
+  return (whose === 'theirs' ? [] : repository.foldersLike(typed, VARIABLE, from)).map((path) => {
+    let variables: Promise<Variables | undefined> | undefined;
+    const isLoose = kindOf(path) === 'folder' && !kustomizationIn(path) && !isOurFolder(path, context);
+    const deployer: Deployer = {
+      path,
+      at: resource.at,
+      name: `${describe(resource)}${resource.at ? ` of ${resource.at.file}` : ''}`,
+      standing: whose === 'ours' && typed.search(VARIABLE) === -1 ? 'certain' : 'unsure',
+      cluster,
+      parent,
+      resource,
+      componentsKey: 'spec.components',
+      findings,
+      ...(isLoose && {
+        parts: collecting([], () => partsOfFolder(path, context))?.filter((part) => !ignored(part)),
+      }),
+      ...(isAmended && { amend: (own) => amended(own, spec, path, context) }),
+      ignoredBy: ignored,
+      variables: () => (variables ??= variablesOf(deployer, resource, site)),
+      async fill(object) {
+        const known = JSON.stringify(object).includes('$') ? await deployer.variables?.() : undefined;
+        return known
+          ? dataAt(fillObject(object, placeholdersOf(object, known, context.vars, new Set())))
+          : object;
+      },
+    };
+    return deployer;
+  });
+}
+
+export const DEPLOYERS: DeployerReader = {
+  kinds: { 'kustomize.toolkit.fluxcd.io': ['Kustomization'] },
+  read,
+};

@@ -1,0 +1,159 @@
+import { basename, dirname, join } from 'node:path';
+import { readValuesFile, releaseOf } from '../../charts/release.js';
+import type { Controller } from '../../charts/resource/controller.js';
+import { deployedInstances, ownInstances, type Described } from '../../charts/resource/instances.js';
+import type { Description, Instance } from '../../charts/source.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { allOrFail } from '../../diagnostics/failure.js';
+import { physicalPath } from '../../io/paths.js';
+import { readTextIfPresent } from '../../io/read.js';
+import { describe } from '../../kube/workload.js';
+import { isAnswer, takesAny, type Deployer } from '../../repo/deployer.js';
+import { repositoryOf } from '../../repo/deployers.js';
+import { valuesFileOf, type Job } from '../../repo/job.js';
+import { standInFor, treeOf, type Tree } from '../../repo/tree.js';
+import { walkRepository } from '../../repo/walk.js';
+import type { FileReference } from '../../spec/model.js';
+import { SOURCES } from '../index.js';
+
+/** The objects that describe releases, each with its controller, but for those that other components have as their source. */
+async function describedReleases(job: Job, all: readonly Deployer[], tree: Tree): Promise<Described[]> {
+  const { run } = job;
+  const repository = repositoryOf(job);
+  const rendered = [
+    ...new Set(all.flatMap(({ resource }) => (resource && !resource.origin ? resource : []))),
+  ];
+  const described: Described[] = [];
+  for (const { name, releaseKinds = {}, controller } of SOURCES) {
+    const claimed = run.spec.targets
+      .filter(({ source }) => source.type === name)
+      .flatMap(({ source }) => source.paths);
+    const resources = Object.entries(releaseKinds)
+      .flatMap(([group, kinds]) =>
+        kinds.flatMap((kind) => [
+          ...repository.ofKind(kind, group),
+          ...rendered.filter((each) => each.kind === kind),
+        ]),
+      )
+      .filter(({ origin }) => !origin || !claimed.some((source) => takesAny(source, [origin.path], tree)));
+    for (const resource of controller ? resources : []) {
+      const build = await tree.build(resource.origin ?? { path: repository.root, parts: [] });
+      described.push({
+        controller: await (controller?.() as Promise<Controller>),
+        resource,
+        all,
+        surroundings: { job, tree, build, repository },
+      });
+    }
+  }
+  return described;
+}
+
+/** An instance of another source, whose values are written where this component's are. */
+function adopted(
+  instance: Instance,
+  { resource }: Described,
+  own: Instance,
+  trees: [before: Tree, after: Tree],
+  defaults: FileReference[],
+): Instance {
+  const {
+    job,
+    description: { home },
+  } = own;
+  const adopt = (description: Description, tree: Tree): Description => ({
+    ...description,
+    home,
+    postRendering: (major) => ({
+      ...description.postRendering(major),
+      isOn: false,
+      advice: () =>
+        `make ${describe(resource)} the source of this component, so that its pods can be patched`,
+    }),
+    async stack(chart) {
+      const stack = await description.stack(chart);
+      return { ...stack, listed: [...defaults.map((file) => readValuesFile(file, tree)), ...stack.listed] };
+    },
+  });
+  const deployer = instance.deployer ?? {
+    path: job.folder,
+    at: resource.at,
+    name: describe(resource),
+    standing: 'certain',
+    cluster: dirname(resource.origin?.path ?? job.folder),
+    resource,
+    findings: [],
+  };
+  return {
+    ...instance,
+    deployer,
+    description: adopt(instance.description, trees[0]),
+    after: () => instance.after().then((description) => description && adopt(description, trees[1])),
+  };
+}
+
+/** The releases of the repository that install a component's chart with its values files, or that read our own. */
+export async function deployedReleases(own: Instance, tree: Tree, unread: Diagnostic[]): Promise<Instance[]> {
+  const { job } = own;
+  const { run, target } = job;
+  const chart = releaseOf(target.helm, own.description, run.spec.folder)?.chart;
+  if (!chart || target.via) return [];
+  const folder = 'path' in chart ? physicalPath(chart.path) : undefined;
+  const isDefaults = ({ path }: FileReference): boolean =>
+    physicalPath(path) === join(folder ?? '', 'values.yaml');
+  const ours = valuesFileOf(job);
+  const files = target.helm.values
+    .filter((file) => !isDefaults(file))
+    .map(({ path }) => physicalPath(path))
+    .filter((path) => path !== ours);
+  const { deployers: all } = await walkRepository(repositoryOf(job), run);
+  const words = [folder ?? [], ...files].flat().map((path) => basename(path));
+
+  async function instancesOf(described: Described): Promise<Instance[]> {
+    const { resource } = described;
+    const takers = all.filter(
+      (each) => each.standing !== 'orphan' && takesAny(each, [resource.origin?.path ?? ''], tree),
+    );
+    const text = JSON.stringify(resource.object.spec ?? {});
+    const mayReadIt =
+      [...words, '{{', basename(job.folder)].some((word) => text.includes(word)) ||
+      takers.some((each) => takesAny(each, [...files, ours], tree));
+    if (!mayReadIt) return [];
+    const failures: Diagnostic[] = [];
+    const instances =
+      takers.length > 0
+        ? (await allOrFail(takers.map((each) => deployedInstances(described, each, true, failures)))).flat()
+        : ownInstances(described, resource.origin);
+    if (folder && text.includes(basename(folder))) unread.push(...failures);
+    const kept: Instance[] = [];
+    for (const instance of instances) {
+      const { chart: theirs, stack } = instance.description;
+      const isSameChart = theirs !== undefined && 'path' in theirs && physicalPath(theirs.path) === folder;
+      if (!isSameChart && theirs && 'path' in theirs) continue;
+      const listed = (await stack()).listed;
+      const reads = (file: string): boolean =>
+        listed.some(
+          (each) =>
+            each.file === file || [standInFor(file), readTextIfPresent(file)].includes(each.typed ?? '\0'),
+        );
+      if (reads(ours) || (files.length > 0 ? files.every(reads) : isSameChart))
+        kept.push(
+          adopted(
+            instance,
+            described,
+            own,
+            [tree, treeOf(run, 'nothing')],
+            target.helm.values.filter(isDefaults),
+          ),
+        );
+    }
+    return kept;
+  }
+  // An object that is no chart, or cannot be read, is some other component's concern.
+  const leniently = (described: Described): Promise<Instance[]> =>
+    instancesOf(described).catch((failure: unknown) => {
+      if (isAnswer(failure)) return [];
+      throw failure;
+    });
+  return (await allOrFail((await describedReleases(job, all, tree)).map(leniently))).flat();
+}

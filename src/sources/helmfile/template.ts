@@ -1,0 +1,82 @@
+import { dirname } from 'node:path';
+import { newScratch, openChart } from '../../charts/fetch/chart.js';
+import type { Instance } from '../../charts/source.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { listed } from '../../diagnostics/format.js';
+import { physicalPath, showPath } from '../../io/paths.js';
+import { kindOf } from '../../io/read.js';
+import { dataAt, listAt } from '../../kube/path.js';
+import { unread, unreadFields, type FieldTable } from '../../repo/field-table.js';
+import { valuesFileOf, type Job } from '../../repo/job.js';
+import { fullName } from '../../repo/objects.js';
+import type { Tree } from '../../repo/tree.js';
+import type { HelmfileRelease } from './release.js';
+import { runHelmfile, type HelmfileKey } from './state.js';
+import { filesOf } from './values.js';
+
+/** The fields of a release that our own render applies, or that cannot bear on its pods. Only helmfile applies the rest. */
+const RELEASE_FIELDS: FieldTable = {
+  applied: `name namespace chart version values secrets set setString valuesPathPrefix missingFileHandler kubeVersion apiVersions
+    skipSchemaValidation installed condition dependencies`,
+  harmless: `labels needs hooks wait waitForJobs waitRetries timeout atomic force cleanupOnFail recreatePods createNamespace verify keyring
+    historyMax kubeContext disableValidation disableValidationOnInstall disableOpenAPIValidation skipDeps skipRefresh suppressDiff
+    inherit deleteWait deleteTimeout cascade devel plainHttp takeOwnership syncReleaseLabels installedTemplate description`,
+};
+
+/** What `verify` needs of `helmfile template`, which is the judge of what helmfile deploys. */
+export function templateOf(
+  job: Job,
+  source: HelmfileKey,
+  { chosen, all }: HelmfileRelease,
+  bare: Tree,
+  edited?: string,
+): Pick<Instance, 'template' | 'beyondHelm'> {
+  const { run, target } = job;
+  const defaults = dataAt(chosen.state, 'helmDefaults');
+  const beyondHelm = [
+    ...unreadFields(chosen.release, RELEASE_FIELDS),
+    ...['postRenderer', 'args', 'templateArgs'].filter((key) => defaults[key]?.toString()),
+  ];
+  const doubt = (cause: string): Diagnostic =>
+    unread(
+      `what helmfile makes of the release ${fullName(chosen)}${beyondHelm.length > 0 ? `, with its ${listed(beyondHelm)}` : ''}, since ${cause}`,
+      `make "helmfile --file ${showPath(source.file.path)} template" work, and check its pods by hand`,
+      target.at,
+    );
+
+  const template: Instance['template'] = async (release, withOutput) => {
+    const texts = [...release.values, ...release.overrides].map(({ text }) => text);
+    // helmfile would decrypt or fetch these, and has no place for the copies that stand in for them.
+    if (
+      listAt(chosen.release, 'secrets').length > 0 ||
+      target.helm.values.length > 0 ||
+      texts.some((text) => /ref\+\w+:/.test(text))
+    )
+      return beyondHelm.length > 0 ? doubt('its secrets are not read') : undefined;
+    const chart = await openChart({ ...release.chart, revision: undefined }, run);
+    const ours = edited ?? valuesFileOf(job);
+    const absent = release.stubs
+      ? filesOf(chosen, 'values').filter((path) => !kindOf(path) && !/[*?[]/.test(path))
+      : [];
+    const standIns = new Map([
+      ...absent.map((path) => [path, '{}\n'] as const),
+      ...(withOutput ? [] : [[ours, bare.read({ path: ours })] as const]),
+    ]);
+    const flags = [
+      `--selector=name=${chosen.name}${chosen.namespace ? `,namespace=${chosen.namespace}` : ''}`,
+      `--chart=${chart.path}`,
+      `--kube-version=${release.kubeVersion}`,
+      ...(listAt(chosen.release, 'dependencies').length > 0 ? [] : ['--skip-deps']),
+      ...(run.followsAll ? ['--include-crds', '--skip-tests'] : []),
+      ...(release.stubs ? [`--values=${newScratch(run).write('stubs.yaml', release.stubs.text)}`] : []),
+      ...(target.helm.apiVersions ?? []).map((version) => `--args=--api-versions=${version}`),
+    ];
+    const result = await runHelmfile('template', source, {
+      flags,
+      standIns,
+      through: all.map(({ file }) => physicalPath(dirname(file))),
+    });
+    return result.ok ? result.stdout : doubt(`it fails:\n${result.stderr.split('\n').slice(-12).join('\n')}`);
+  };
+  return { template, beyondHelm };
+}
