@@ -1,8 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
+import { chart, from, INFRA, placements, pod } from './support/charts.js';
+import { hasControlPlane, startControlPlane } from './support/control-plane.js';
+import { kustomization } from './support/objects.js';
 import { bin, project, tools } from './support/project.js';
 import { root } from './support/tools.js';
 import { deployment, succeed, TAINT } from './commands/init/support.js';
@@ -57,9 +60,41 @@ describe('the example workflow', () => {
     expect(failure).toBeUndefined();
     expect(runner.read('summary.md')).toMatch(/Deployment web.*ok/);
     const artifact = runner.snapshot(steps.at(-1).with.path.replace('${{ runner.temp }}/', ''));
-    expect(artifact['files.yaml']).toContain('key: dedicated');
-    expect(JSON.parse(artifact['workloads.json']).workloads).toMatchObject([{ name: 'web' }]);
+    expect(placements(artifact['web.yaml'])).toEqual({ web: [INFRA] });
   });
+
+  it.skipIf(!hasControlPlane || !tools.kubectl || !tools.kustomize || !tools.helm4)(
+    'uploads what a real API server takes, and makes pods of',
+    async () => {
+      const labels = { app: 'web' };
+      const template = { metadata: { labels }, spec: { containers: [{ name: 'main', image: 'web' }] } };
+      const repo = project({
+        'package.json': '{}',
+        ...kustomization('base', [
+          { ...deployment('web'), spec: { selector: { matchLabels: labels }, template } },
+        ]),
+        ...chart('charts/till', {
+          templates: { till: pod('till', from('.Values.tolerations'), { kind: 'Pod' }) },
+        }),
+        'tolerate.yaml': {
+          tolerations: [INFRA],
+          components: { web: { kustomize: 'base' }, till: { helm: 'charts/till' } },
+        },
+      });
+      succeed(repo, 'generate');
+      const { runner, failure } = runSteps(repo);
+      expect(failure).toBeUndefined();
+      const cluster = await startControlPlane();
+      onTestFinished(cluster.stop);
+      cluster.kubectl(['apply', '--recursive', '-f', runner.path('tolerations')]);
+      await cluster.run([]);
+      const pods = await cluster.until('both pods', async () => {
+        const found = await cluster.list('/api/v1/pods');
+        return found.length === 2 && found;
+      });
+      for (const { spec } of pods) expect(spec.tolerations).toContainEqual(INFRA);
+    },
+  );
 });
 
 describe('the pre-commit hooks', () => {

@@ -33,13 +33,11 @@ jobs:
         run: npx --no -- tolerate generate --check
 
       - name: Verify every pod
-        run: npx --no -- tolerate verify --format markdown >>"$GITHUB_STEP_SUMMARY"
+        run: npx --no -- tolerate verify --strict --format markdown >>"$GITHUB_STEP_SUMMARY"
 
-      - name: Collect the output
-        run: |
-          mkdir -p "$RUNNER_TEMP/tolerations"
-          npx --no -- tolerate generate --stdout >"$RUNNER_TEMP/tolerations/files.yaml"
-          npx --no -- tolerate explain --format json >"$RUNNER_TEMP/tolerations/workloads.json"
+      # The manifests hold any Secret that a source or a chart has, and so does the artifact.
+      - name: Render the final manifests
+        run: npx --no -- tolerate render -o "$RUNNER_TEMP/tolerations"
 
       - uses: actions/upload-artifact@v4
         with:
