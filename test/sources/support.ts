@@ -83,3 +83,34 @@ export async function serve(answer = (_, response) => response.writeHead(404).en
   onTestFinished(() => void server.close());
   return `127.0.0.1:${server.address().port}`;
 }
+
+/** A Flux Kustomization in the folder of a cluster. */
+export const fluxKustomization = (path, spec = {}, name = 'apps') => ({
+  apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
+  kind: 'Kustomization',
+  metadata: { name, namespace: 'flux-system' },
+  spec: {
+    interval: '1h',
+    prune: true,
+    path,
+    sourceRef: { kind: 'GitRepository', name: 'flux-system' },
+    ...spec,
+  },
+});
+
+/** A merge patch of the values of the HelmRelease. */
+export const valuesPatch = (values) => ({
+  target: { kind: 'HelmRelease' },
+  patch: JSON.stringify({ ...helmRelease(), spec: { values } }),
+});
+
+/** The chart, with a pod that `worker.enabled` switches on. */
+export const shopWithWorker = () => ({
+  ...shop({
+    worker: `{{ if .Values.worker.enabled }}\n${pod('{{ .Release.Name }}-worker', from('.Values.worker.tolerations'))}{{ end }}`,
+  }),
+  'charts/shop/values.yaml': { ...listOf(DEFAULT), worker: { enabled: false, tolerations: [] } },
+});
+
+export const statusesOf = ({ workloads }) =>
+  Object.fromEntries(workloads.map(({ name, status }) => [name, status]));

@@ -1,10 +1,21 @@
 import { describe, expect, it } from 'vitest';
 import { explain, generate } from '../../../src/index.js';
-import { from, INFRA, pod } from '../../support/charts.js';
+import { chart, from, INFRA, pod } from '../../support/charts.js';
 import { codesOf, failureOf } from '../../support/library.js';
 import { exists } from '../../support/objects.js';
 import { tools } from '../../support/project.js';
-import { DEFAULT, lacksTools, listOf, OWN, repository, serve, settle, SETTLED, shop } from '../support.js';
+import {
+  DEFAULT,
+  lacksTools,
+  listOf,
+  OWN,
+  repository,
+  serve,
+  settle,
+  SETTLED,
+  shop,
+  statusesOf,
+} from '../support.js';
 
 const release = (fields) => ({ name: 'shop', chart: '../charts/shop', ...fields });
 const helmfile = (fields, files, app, state) =>
@@ -18,10 +29,7 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
   it('gets the same values file before and after it lists it', async () => {
     const p = helmfile({ values: [listOf(OWN)] });
     const { wiring, report } = await settle();
-    expect([wiring[0].line, codesOf(report)]).toEqual([
-      expect.stringContaining(OURS),
-      ['wiring-not-checked'],
-    ]);
+    expect([wiring[0].line, codesOf(report)]).toEqual([expect.stringContaining(OURS), ['missing']]);
     p.write({ 'env/helmfile.yaml': { releases: [release({ values: [listOf(OWN), OURS] })] } });
     expect(await settle()).toMatchObject({ upToDate: true, outcome: SETTLED, report: { findings: [] } });
     expect(p.yaml('generated/app/values.yaml')).toEqual(listOf(OWN, INFRA));
@@ -52,6 +60,32 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
     p.respec({ tolerations: [] });
     await generate();
     expect(p.snapshot('env')).toEqual(before);
+  });
+
+  it('is judged by helmfile itself, with its dependencies and its patches', async () => {
+    const till = chart('charts/till', { templates: { till: pod('till', from('.Values.tolerations')) } });
+    const dependencies = [{ chart: '../charts/till', version: '1.0.0' }];
+    const pods = { template: { spec: { tolerations: [OWN] } } };
+    const strategicMergePatches = [
+      { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'shop-web' }, spec: pods },
+    ];
+    helmfile({ values: [OURS], dependencies, strategicMergePatches }, till);
+    const { report } = await settle();
+    expect(statusesOf(report)).toEqual({ 'shop-web': 'failed', till: 'ok' });
+    expect(report.findings).toMatchObject([
+      { code: 'missing', fix: expect.stringContaining('strategicMergePatches') },
+    ]);
+  });
+
+  it('takes its defaults from the helmfile, and keeps its place after a glob that matches nothing', async () => {
+    const files = {
+      'env/own.yaml.gotmpl': listOf(OWN),
+      'charts/shop/values.schema.json': '{"required": ["absent"]}',
+    };
+    const state = { missingFileHandler: 'Warn', helmDefaults: { skipSchemaValidation: true } };
+    const p = helmfile({ values: ['none/*.yaml', 'own.yaml.gotmpl', 'gone.yaml', OURS] }, files, {}, state);
+    expect(statusesOf((await settle()).report)).toEqual({ 'shop-web': 'ok' });
+    expect(p.yaml('generated/app/values.yaml')).toEqual(listOf(OWN, INFRA));
   });
 
   it('is rendered with "set"', async () => {
@@ -105,6 +139,7 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
 
   it.each([
     ['not-found', { values: ['gone.yaml'] }, {}],
+    ['not-a-chart', { chart: '.' }, {}],
     ['no-values-file', {}, { emit: 'in-place' }],
     ['no-release', {}, { helmfile: { path: 'env', environment: 'nowhere' } }],
     ['helmfile-failed', { valuez: [] }, {}],
