@@ -24,5 +24,5 @@ export interface Source extends SourceKind {
   finder?(): Promise<Finder>;
   deployers?(): Promise<DeployerReader>;
   /** For a source whose releases are Kubernetes objects. */
-  controller?(): Promise<Controller>;
+  controller?(kind: string): Promise<Controller>;
 }

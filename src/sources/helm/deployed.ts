@@ -39,7 +39,7 @@ async function describedReleases(job: Job, all: readonly Deployer[], tree: Tree)
     for (const resource of controller ? resources : []) {
       const build = await tree.build(resource.origin ?? { path: repository.root, parts: [] });
       described.push({
-        controller: await (controller?.() as Promise<Controller>),
+        controller: await (controller?.(resource.kind) as Promise<Controller>),
         resource,
         all,
         surroundings: { job, tree, build, repository },

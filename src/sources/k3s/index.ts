@@ -12,4 +12,5 @@ export const K3S: Source = {
   releaseKinds: { [GROUP]: [CHART, CONFIG] },
   reader: () => import('./read.js'),
   finder: () => import('./discover.js'),
+  controller: async (kind) => (await import('./read.js')).helmController(kind),
 };

@@ -19,7 +19,7 @@ import { inlineOf } from './values.js';
 const NOUN = `${CHART} or ${CONFIG}`;
 
 /** `kind` is that of the object which takes our values. */
-const helmController = (kind: string): Controller => ({
+export const helmController = (kind: string): Controller => ({
   noun: NOUN,
   isFinal: true,
   releasesIn: (build) => ofKind(build, kind, GROUP),

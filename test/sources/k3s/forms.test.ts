@@ -48,6 +48,26 @@ describe.skipIf(lacksTools)('a HelmChart', () => {
     expect(p.pods(atob(built(p, '.', 'Secret').data['values.yaml']))).toEqual({ 'shop-web': [OWN, INFRA] });
   });
 
+  it('deploys a helm source whose values it reads, and fails until it reads ours', async () => {
+    const options = { disableNameSuffixHash: true };
+    const secret = (name, file) => ({ name, namespace: 'shop', files: [`values.yaml=${file}`], options });
+    const reading = (...secretGenerator) =>
+      kustomization(
+        '.',
+        [helmChart({ valuesSecrets: secretGenerator.map(({ name }) => ({ name, keys: ['values.yaml'] })) })],
+        { secretGenerator },
+      );
+    const own = secret('own', 'own.yaml');
+    const p = repository(
+      { helm: { ...helm, release: 'shop', namespace: 'shop', values: ['own.yaml'] } },
+      { 'own.yaml': listOf(OWN), ...reading(own) },
+    );
+    await generate();
+    expect(codesOf(await verify())).toContain('missing');
+    p.write(reading(own, secret('ours', 'generated/app/values.yaml')));
+    expect((await verify()).workloads).toMatchObject([{ name: 'shop-web', status: 'ok' }]);
+  });
+
   it('is rendered from chartContent with its settings, and a pod without a value fails', async () => {
     const extra = `{{ if .Values.extra }}\n${pod('{{ .Release.Namespace }}-extra')}{{ end }}`;
     const p = repository({ k3s: 'shop.yaml', emit: 'in-place' }, shop({ extra }));
