@@ -1,5 +1,6 @@
 import { error, isError, warning } from '../diagnostics/diagnostic.js';
 import { count } from '../diagnostics/format.js';
+import { FIELDS } from '../fields/index.js';
 import type { Layout } from '../forms/layout.js';
 import { showPath } from '../io/paths.js';
 import { formatPath } from '../kube/path.js';
@@ -16,8 +17,10 @@ import { withRun, type SpecOptions } from './run.js';
 
 function judge(
   { target, findings }: Job,
-  { plan: { workload, skipped }, differences, excuse, fix, unread = [] }: Comparison,
+  { plan: { workload, skipped, slots }, differences, excuse, fix, unread = [] }: Comparison,
 ): VerifiedWorkload {
+  const unplaced = FIELDS.filter(({ name }) => slots.some(({ fields }) => fields[name]?.lacksPlace));
+  const doubts = [...unread, ...unplaced.map(({ name }) => `it has no known place for ${name}`)];
   const details = differences.map(({ text }) => text);
   const advice = fix ?? `${REGENERATE}, and check that its output is wired in and nothing overrides it`;
   for (const code of new Set(differences.map((difference) => difference.code))) {
@@ -28,8 +31,8 @@ function judge(
   }
   return {
     ...reported(target, workload),
-    status: details.length > 0 ? (excuse ?? 'failed') : unread.length > 0 ? 'not checked' : 'ok',
-    details: details.length > 0 ? details : unread,
+    status: details.length > 0 ? (excuse ?? 'failed') : doubts.length > 0 ? 'not checked' : 'ok',
+    details: details.length > 0 ? details : doubts,
     ...(skipped && { skipped }),
   };
 }

@@ -11,6 +11,8 @@ import type { Layer } from '../spec/model.js';
 export interface FieldPlan<Value = unknown> {
   wanted: Value;
   changed: boolean;
+  /** The spec asks for the field, and the kind has no known place for it. */
+  lacksPlace?: boolean;
 }
 
 /** One pod spec, and all that the spec says of it. */

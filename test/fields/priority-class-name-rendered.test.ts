@@ -26,6 +26,28 @@ describe.skipIf(lacksTools)('a priority class', () => {
       },
     });
 
+  it.each([
+    [FIELD, { [FIELD]: 'high' }],
+    ['nodeSelector', { nodeSelector: { disk: 'ssd' } }],
+    ['nodeSelector', { runOn: 'a' }],
+    ['affinity', { prefer: 'a' }],
+  ])('is not called ok, no more than %s is, where %j has no place', async (field, layer) => {
+    const widget = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'w' }, spec: {} };
+    enter({
+      ...kustomization('base', [widget]),
+      'tolerate.yaml': {
+        ...layer,
+        pools: { a: { labels: { pool: 'a' }, taints: ['pool=a:NoSchedule'] } },
+        kinds: [{ group: 'example.com', kind: 'Widget', paths: ['spec.tolerations'] }],
+        components: { app: { kustomize: 'base' } },
+      },
+    });
+    await generate();
+    expect((await verify()).workloads).toMatchObject([
+      { status: 'not checked', details: [`it has no known place for ${field}`] },
+    ]);
+  });
+
   it('is set by an overlay', async () => {
     const p = enter({
       ...base,

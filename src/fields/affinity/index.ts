@@ -49,7 +49,8 @@ function plan(request: Request): AffinityPlan {
     const outcome = `is allowed on ${namesOfPools(prefer.pools)} but not drawn there`;
     findings.push(cannotPin(request, 'affinity', outcome, prefer.at));
   }
-  if (!slot.fields.affinity || !(runOn ?? prefer)) return { wanted: had, changed: false };
+  if (!(runOn ?? prefer)) return { wanted: had, changed: false };
+  if (!slot.fields.affinity) return { wanted: had, changed: false, lacksPlace: true };
   const wanted = granted(had, wishes);
   return { wanted, changed: without(rulesOf(wanted), rulesOf(had)).length > 0, ...wishes };
 }

@@ -53,14 +53,17 @@ function typedFor(request: Request, had: Labels): TypedLabel[] {
 function plan(request: Request): SelectorPlan {
   const had = valueIn(request.slot, NODE_SELECTOR);
   const [typed, runOn] = [typedFor(request, had), runOnIn(request.pinning)];
-  if (!runOn && typed.length === 0) return { wanted: had, changed: false };
+  const lacksPlace =
+    !request.slot.fields.nodeSelector &&
+    (runOn?.pools.length === 1 || labelsIn(request.pinning).some(({ value }) => value !== null));
+  if (!runOn && typed.length === 0) return { wanted: had, changed: false, lacksPlace };
   const own = withLabels(had, typed);
   const isPinned = runOn?.pools.length === 1 && canPin(request, 'nodeSelector', own, runOn);
   const pool = isPinned ? runOn.pools[0] : undefined;
   const wanted = { ...own, ...labelsWhere(pool?.labels ?? {}, (key) => !Object.hasOwn(own, key)) };
   const removed = labelsWhere(had, (key) => labelOf(wanted, key) !== had[key]);
   const changed = Object.keys(removed).length > 0 || Object.keys(wanted).length > Object.keys(had).length;
-  return { wanted, changed, pool: pool?.name, typed, removed };
+  return { wanted, changed, lacksPlace, pool: pool?.name, typed, removed };
 }
 
 function compare({ wanted }: SelectorPlan, had: Labels, actual: Labels): Difference[] {
