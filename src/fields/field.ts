@@ -59,6 +59,8 @@ export interface Probing<Value, Plan> {
   replaced(present: unknown): Item[];
   /** A value adds to what is there, and must name what is to go. */
   isMerged?: true;
+  /** A pod holds one item, and keeps its own until it gets the one that it wants. */
+  isSingle?: true;
   /** What the pod asked for but does not need. */
   optional?(plan: Plan): Item[];
   marker(key: string): Item;

@@ -97,6 +97,7 @@ export const PRIORITY_CLASS_NAME: Field<string, PriorityPlan> = {
     mayReplace: (present) => present === null || isText(present),
     items: itemsOf,
     replaced: itemsOf,
+    isSingle: true,
     marker: (key) => ({ key }),
     spell: ([item]) => item?.key ?? '',
   },

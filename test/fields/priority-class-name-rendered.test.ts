@@ -86,6 +86,21 @@ describe.skipIf(lacksTools)('a priority class', () => {
     },
   });
 
+  it('stays as it is where pods that share a value want different classes', async () => {
+    const shared = (name) => pod(name, from(`.Values.${FIELD}`, FIELD));
+    const workloads = [{ match: { name: 'a' }, [FIELD]: 'low' }];
+    const p = enter({
+      ...chart('charts/shop', { values: { [FIELD]: 'old' }, templates: { a: shared('a'), b: shared('b') } }),
+      'tolerate.yaml': {
+        [FIELD]: 'high',
+        components: { app: { helm: { chart: 'charts/shop' }, workloads } },
+      },
+    });
+    await generate();
+    const rendered = p.exec(tools.helm4, ['template', './charts/shop', '-f', 'generated/app/values.yaml']);
+    expect(placements(rendered, FIELD)).toEqual({ a: 'old', b: 'old' });
+  });
+
   it('is found in a chart by probing, and patched where no value reaches', async () => {
     const workloads = [{ match: { name: 'plain' }, tolerations: [INFRA], [FIELD]: 'low' }];
     const p = enter({

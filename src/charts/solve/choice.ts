@@ -9,6 +9,7 @@ export interface Demand extends SlotReach {
   had: Item[];
   wanted: Item[];
   optional: Item[];
+  isSingle?: boolean;
   /** It must change; or it must not, and its own path has to be set to keep another's value out. */
   need: 'change' | 'guard' | 'none';
 }
@@ -70,9 +71,10 @@ export function choose(demands: readonly Demand[], hasEcho: (path: Candidate) =>
       (list, { needs, has, demand }) => common(list, [...needs, ...without(has, needs), ...demand.optional]),
       asked,
     );
-    const losesSomething = shares.some(
-      ({ needs, has, hasLaterPath }) => !hasLaterPath && without(common(has, needs), value).length > 0,
-    );
+    const losesSomething = shares.some(({ demand, needs, has, hasLaterPath }) => {
+      const kept = demand.isSingle && without(needs, value).length > 0 ? has : common(has, needs);
+      return !hasLaterPath && without(kept, value).length > 0;
+    });
     const matters = shares.some(({ has, demand }) => demand.need === 'guard' || !sameList(has, value));
     if (matters && !losesSomething) values.set(path, value);
   }

@@ -62,6 +62,7 @@ async function draftFor(
         had,
         wanted,
         optional: field.probing.optional?.(planOf(plan, field)) ?? [],
+        isSingle: field.probing.isSingle,
         need: planOf(plan, field).changed ? 'change' : 'none',
         plan,
         index,
