@@ -134,7 +134,16 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
   ];
   const judged = toJudge(deployed);
   const shown = judged.length > 0 ? judged : views;
-  job.findings.push(...unreadAll, ...shown.flatMap((view) => view.job.findings));
+  const ofShown = (): Diagnostic[] => shown.flatMap((view) => view.job.findings);
+  const early = ofShown();
+  job.findings.push(...unreadAll, ...early);
+  /** Probing takes back a warning about pods that it finds a setting for. */
+  function takingBack<Result>(result: Result): Result {
+    const standing = new Set(ofShown());
+    const gone = new Set(early.filter((finding) => !standing.has(finding)));
+    job.findings.splice(0, Infinity, ...job.findings.filter((finding) => !gone.has(finding)));
+    return result;
+  }
 
   const orphans = async (): Promise<PlannedView[]> => {
     const candidates = await tryEach(
@@ -155,7 +164,7 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
         deployed.length > 0 ? own[0] : undefined,
         job.target.emit === 'in-place' ? await orphans() : [],
         layout,
-      ),
+      ).then(takingBack),
     async render() {
       const checked = judged.length > 0 ? judged : own;
       const renderings = await allOrFail(
@@ -164,7 +173,7 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
           if (!isOrphan(view)) job.findings.push(...view.job.findings);
           return weighed(job, { ...rendering, unread: [...(rendering.unread ?? []), ...unreadAll] });
         }),
-      );
+      ).then(takingBack);
       const [first] = checked as [PlannedView];
       if (judged.length > 0) {
         noteUnwired(
