@@ -4,7 +4,7 @@ import { FOR_DEPLOYER } from '../forms/form.js';
 import { formOf } from '../forms/index.js';
 import type { Layout } from '../forms/layout.js';
 import { showPath } from '../io/paths.js';
-import { kindOf, readTextIfPresent } from '../io/read.js';
+import { kindOf, notFound, readTextIfPresent } from '../io/read.js';
 import { REGENERATE } from '../prove/rendering.js';
 import type { Job, Planned } from '../repo/job.js';
 import { splitStream } from '../yaml/stream.js';
@@ -22,8 +22,9 @@ export async function staleFiles(planned: Planned, { folder }: Job, layout: Layo
   ];
 }
 
-/** The error for a job whose output has never been written. */
+/** The error for a job whose output has never been written, or the kustomization that is to deploy it. */
 export function missingOutput({ target, folder }: Job): Diagnostic | undefined {
+  if (target.via && !kindOf(target.via.path)) return notFound(target.via);
   const { mainFile } = formOf(target);
   if (!mainFile || [mainFile, FOR_DEPLOYER].some((name) => kindOf(join(folder, name)))) return undefined;
   return error('not-generated', `${showPath(join(folder, mainFile))} does not exist`, REGENERATE, target.at);

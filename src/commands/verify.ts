@@ -44,7 +44,7 @@ async function verifyJob(planned: Planned, job: Job, layout: Layout): Promise<Ve
   const missing = missingOutput(job);
   if (missing) {
     findings.push(missing);
-    return unchecked('failed', 'its output is missing');
+    return unchecked('failed', missing.code === 'not-found' ? missing.message : 'its output is missing');
   }
   const renderings = await planned.render();
   const comparisons = renderings && byWorkload(renderings);

@@ -33,6 +33,8 @@ export const repositoryOf = ({ run, target }: Job): Repository => {
 
 /** The deployers that take what a spec names under `via`, or else that itself. */
 function behind(via: FileReference, known: readonly Deployer[], tree: Tree): Deployer[] {
+  // It may be written only after the output that it is to list.
+  if (!kindOf(via.path)) return [];
   return tree.context.once(['via', via.path], () => {
     const path = physicalPath(kustomizationIn(dirname(via.path)) === via.path ? dirname(via.path) : via.path);
     const real = known.filter(

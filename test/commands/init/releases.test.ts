@@ -127,7 +127,8 @@ describe.skipIf(!tools.helm4 || !tools.helmfile)('a helmfile', () => {
       'clusters/a.yaml': 'replicas: 1\n',
       'common.yaml': 'replicas: 2\n',
     });
-    expect(adopt(repo).status).toBe(0);
+    const { status, stdout } = adopt(repo);
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/^a .* not checked .*\nb .* failed /m)]);
     expect(repo.yaml('clusters/a.yaml').tolerations).toEqual([INFRA]);
     expect(repo.read('common.yaml')).toBe('replicas: 2\n');
     expect(repo.read('tolerate.yaml')).toContain('add ../generated/b/values.yaml last to the values of b');

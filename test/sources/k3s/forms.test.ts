@@ -36,6 +36,12 @@ describe.skipIf(lacksTools)('a HelmChart', () => {
     });
   });
 
+  it('is generated before its "via" is written, and fails verify until then', async () => {
+    repository({ k3s: 'apps', via: 'later', helm }, kustomization('apps', release));
+    expect(codesOf(await generate())).toEqual([]);
+    expect(codesOf(await verify())).toContain('not-found');
+  });
+
   it('takes a values file through a Secret, and fails until it lists that', async () => {
     const p = repository({ k3s: '.', via: '.', emit: 'values', helm }, kustomization('.', release));
     expect(JSON.stringify(await generate())).toMatch(/secretGenerator.*valuesSecrets of HelmChartConfig/);
