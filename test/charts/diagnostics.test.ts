@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs';
 import { describe, onTestFinished, vi } from 'vitest';
 import { generate, inspect, verify } from '../../src/index.js';
 import { versionWarnings } from '../../src/charts/fetch/chart.js';
-import { deploy, helmRelease, lacksTools } from '../sources/support.js';
+import { helmRelease, lacksTools } from '../sources/support.js';
 import { chart, configMap, from, pod } from '../support/charts.js';
 import { itReports, specOf } from '../support/diagnostics.js';
 import { deployment, kustomization, timed } from '../support/objects.js';
@@ -52,10 +52,6 @@ describe.skipIf(lacksTools)('with helm', () => {
   const afterGenerating = (files) => async (p) => (await generate(), p.write(files), verify());
   const ours = (values) => afterGenerating({ 'generated/app/values.yaml': values });
   const extra = { extra: `{{ if .Values.extra }}\n${configMap('extra', 'a')}{{ end }}` };
-  const turnOn = {
-    target: { kind: 'HelmRelease' },
-    patch: '- {op: add, path: /spec/values/extra, value: true}',
-  };
   const inflated = {
     'apps/kustomization.yaml': { helmGlobals: { chartHome: 'charts' }, helmCharts: [{ name: 'wrapper' }] },
     ...chart('apps/charts/wrapper', { templates: { release: JSON.stringify(helmRelease()) } }),
@@ -115,12 +111,7 @@ describe.skipIf(lacksTools)('with helm', () => {
       ],
       ['value-echoed', 'echo', helm({ echo: configMap('echo', '{{ toJson .Values.tolerations | quote }}') })],
       ['value-goes-nowhere', 'idle', helm({}, { paths: 'idle' })],
-      [
-        'via-differs',
-        'deploy',
-        flux({ via: 'deploy' }, { ...shop(extra), ...deploy('apps', { patches: [turnOn] }) }),
-        afterGenerating({}),
-      ],
+      ['wiring-not-checked', 'does not list it', flux({ emit: 'values' }), afterGenerating({})],
     ],
   );
 

@@ -94,14 +94,14 @@ it('is quiet when the reader closes the pipe', async () => {
 it.skipIf(!tools.kustomize)('ends kustomize on Ctrl-C, and leaves no temporary file', async () => {
   const p = project({
     ...kustomization('base', [deployment('web')], { components: ['../generated/app'] }),
-    'slow/kustomization.yaml': 'resources: [../base, pipe.yaml]',
+    'slow/kustomization.yaml': '{resources: [../base], configMapGenerator: [{name: a, files: [pipe]}]}',
     'tolerate.yaml': 'components: {app: {kustomize: slow, emit: component}}',
     'tmp/.keep': '',
   });
   // kustomize waits for this pipe, and opening its other end waits for kustomize.
-  p.exec('mkfifo', ['slow/pipe.yaml']);
+  p.exec('mkfifo', ['slow/pipe']);
   const child = start(p, ['generate'], { TMPDIR: p.path('tmp') });
-  const pipe = await open(p.path('slow/pipe.yaml'), 'w');
+  const pipe = await open(p.path('slow/pipe'), 'w');
   expect(readdirSync(p.path('tmp'))).toHaveLength(2);
   child.kill('SIGINT');
   expect(await ending(child)).toEqual({ status: 130, stderr: '' });

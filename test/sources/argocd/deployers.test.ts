@@ -140,6 +140,15 @@ describe.skipIf(lacksTools)('a chart that Argo CD deploys', () => {
     expect(codesOf(await failureOf(generate()))).toEqual(['deployers-differ']);
   });
 
+  it('is not proved where only the cluster knows a value', async () => {
+    const fromCluster = { releaseName: 'shop', valuesObject: { host: '{{ .server }}' } };
+    const set = applicationSet([{ clusters: {} }], { path: 'charts/shop', helm: fromCluster });
+    const p = inPlace(set);
+    p.write({ 'tolerate.yaml': { ...p.yaml('tolerate.yaml'), vars: { server: 'a' } } });
+    const { report } = await settle();
+    expect([codesOf(report), statusesOf(report)]).toEqual([['one-of-many'], { 'shop-web': 'not checked' }]);
+  });
+
   it('is read from the dry source of a hydrator', async () => {
     const { source, ...spec } = specOf({ path: 'charts/shop' });
     const p = inPlace({

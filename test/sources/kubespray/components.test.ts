@@ -16,19 +16,23 @@ describe.skipIf(!tools.kustomize)('the Component', () => {
     addon.workloads ? addon.variables.map((variable) => [variable.name, variable, addon]) : [],
   );
 
-  it.each(variables)('of %s gives each entry once, with it set or unset', async (name, { adds }, addon) => {
-    const shipped = addon.workloads[0].tolerations;
-    const wanted = [...((adds && shipped) || []), ours];
-    const nameOf = (each) => `${addon.namespace ?? 'chosen'}/${each.name}`;
-    const p = enter({ 'all.yml': withAt({}, parsePattern(name), [ours]) });
-    await generate({ spec: 'all.yml' });
-    for (const tolerations of [shipped, wanted]) {
-      const objects = addon.workloads.map((each) => workload(each.kind, nameOf(each), { tolerations }));
-      expect(byName(p.write(wiredTo(addon.component, objects)).build('deploy'))).toEqual(
-        Object.fromEntries(addon.workloads.map((each) => [nameOf(each), wanted])),
-      );
-    }
-  });
+  it.each(variables)(
+    'of %s gives each entry once, with it set or unset',
+    async (name, { adds, unused }, addon) => {
+      const shipped = addon.workloads[0].tolerations;
+      const wanted = [...((adds && shipped) || []), ours];
+      const nameOf = (each) => `${addon.namespace ?? 'chosen'}/${each.name}`;
+      const p = enter({ 'all.yml': withAt({}, parsePattern(name), [ours]) });
+      await generate({ spec: 'all.yml' });
+      // No template reads an unused variable, so setting it changes no manifest.
+      for (const tolerations of unused ? [shipped] : [shipped, wanted]) {
+        const objects = addon.workloads.map((each) => workload(each.kind, nameOf(each), { tolerations }));
+        expect(byName(p.write(wiredTo(addon.component, objects)).build('deploy'))).toEqual(
+          Object.fromEntries(addon.workloads.map((each) => [nameOf(each), wanted])),
+        );
+      }
+    },
+  );
 
   it('of cinder builds on a manifest that has the key twice', async () => {
     const name = 'kube-system/csi-cinder-nodeplugin';
