@@ -1,4 +1,5 @@
 import { dirname, join, posix } from 'node:path';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting } from '../diagnostics/failure.js';
 import { isWithin, physicalPath, posixRelative } from '../io/paths.js';
 import { kindOf } from '../io/read.js';
@@ -85,15 +86,24 @@ export class Repository {
 
   /** Every object of a kind that is written in the repository. One odd file stops nothing. */
   ofKind(kind: string, group?: string): Resource[] {
+    return this.search(kind, group).found;
+  }
+
+  /** `faults` are those of the files that name the kind and its group, and do not parse. */
+  search(kind: string, group?: string): { found: Resource[]; faults: Diagnostic[] } {
     const { repo } = this;
-    return this.context.once(['objects', this.root, kind, group], () =>
-      [...repo.files].flatMap((file) => {
+    return this.context.once(['objects', this.root, kind, group], () => {
+      const faults: Diagnostic[] = [];
+      const found = [...repo.files].flatMap((file) => {
         const text = /\.ya?ml$/.test(file) ? repo.read(file) : undefined;
         if (!text?.includes(kind) || this.chartOf(file) !== undefined) return [];
         const select: Build['select'] = (isWanted) => resourcesOfFile(join(this.root, file), text, isWanted);
-        return collecting([], () => ofKind({ select }, kind, group)) ?? [];
-      }),
-    );
+        return (
+          collecting(text.includes(`${group}/`) ? faults : [], () => ofKind({ select }, kind, group)) ?? []
+        );
+      });
+      return { found, faults };
+    });
   }
 
   read(path: string): string {

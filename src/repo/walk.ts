@@ -16,6 +16,7 @@ import {
   type DeployerReader,
   type Site,
 } from './deployer.js';
+import { unread } from './field-table.js';
 import { isSameOrigin, resourceOf, type Resource } from './objects.js';
 import type { Repository } from './repository.js';
 import { isOurFolder, treeOf, type Tree } from './tree.js';
@@ -52,9 +53,14 @@ class Walker {
     const patches = new Set(
       repository.kustomizations().flatMap((each) => each.patches.map(({ file }) => file)),
     );
-    this.written = this.deployersAmong((kind, group) => repository.ofKind(kind, group)).filter(
-      ({ origin }) => !patches.has(origin?.path),
-    );
+    this.written = this.deployersAmong((kind, group) => {
+      const { found, faults } = repository.search(kind, group);
+      for (const { message, fix = 'mend that file', at } of faults)
+        this.findings.push(
+          unread(`a file that may hold a deployer, since it does not parse: ${message}`, fix, at),
+        );
+      return found;
+    }).filter(({ origin }) => !patches.has(origin?.path));
   }
 
   private deployersAmong(find: (kind: string, group: string) => Resource[]): Resource[] {

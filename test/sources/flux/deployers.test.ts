@@ -44,6 +44,16 @@ const deployedBy = (spec, release, files, app) =>
   );
 const valuesIn = (p) => p.yaml('apps/objects.yaml').spec.values;
 
+it.skipIf(lacksTools).each([
+  ['tabs', (text) => text.replaceAll('  ', '\t')],
+  ['a Markdown fence', (text) => `\`\`\`yaml\n${text}\`\`\`\n`],
+])('a release is not checked where its deployer is saved with %s', async (_, spoil) => {
+  deployedBy({}, {}, { 'clusters/prod/apps.yaml': spoil(stream(fluxKustomization('./apps'))) });
+  expect((await settle()).report.workloads).toMatchObject([
+    { status: 'not checked', details: [expect.stringContaining('clusters/prod/apps.yaml')] },
+  ]);
+});
+
 describe.skipIf(lacksTools)('a pod that a Flux Kustomization switches on', () => {
   const settings = inFlux(holder('ConfigMap', 'settings', { data: { WORKER: 'true' } }));
   const substituteFrom = { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'settings' }] } };
