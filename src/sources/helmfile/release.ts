@@ -70,9 +70,13 @@ function stateFilesOf({ file, state }: StateRelease, { environment = 'default' }
 }
 
 export async function readHelmfile(source: HelmfileKey, context: Context): Promise<HelmfileRelease> {
-  const all = await context.once(['helmfile', source.file.path, source.environment], () =>
-    buildState(source),
-  );
+  const all = await context.once(['helmfile', source.file.path, source.environment], () => {
+    // helmfile reads the values of a release with dependencies, and ours may not be written yet.
+    const absent = [...context.outputFolders()]
+      .map((folder) => resolve(folder, 'values.yaml'))
+      .filter((path) => !kindOf(path));
+    return buildState(source, { standIns: new Map(absent.map((path) => [path, '{}\n'])) });
+  });
   for (const path of all.flatMap((each) => stateFilesOf(each, source))) context.inputs.add(path);
   // One that is switched off counts only when it is named, and has no twin that is on.
   const installed = all.filter(isInstalled);

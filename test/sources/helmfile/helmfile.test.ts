@@ -77,6 +77,14 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
     ]);
   });
 
+  it('may have dependencies, and list our values before they are written', async () => {
+    const till = chart('charts/till', { templates: { till: pod('till', from('.Values.tolerations')) } });
+    const dependencies = [{ chart: './charts/till', version: '1.0.0' }];
+    const fields = { chart: './charts/shop', values: ['generated/app/values.yaml'], dependencies };
+    repository({ helmfile: 'helmfile.yaml' }, { ...till, 'helmfile.yaml': { releases: [release(fields)] } });
+    expect(statusesOf((await settle()).report)).toEqual({ 'shop-web': 'ok', till: 'ok' });
+  });
+
   it('takes its defaults from the helmfile, and keeps its place after a glob that matches nothing', async () => {
     const files = {
       'env/own.yaml.gotmpl': listOf(OWN),
