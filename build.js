@@ -1,4 +1,4 @@
-// Builds dist/: the library, and the command as one bundle with all that can be compiled ahead of time.
+// Builds dist/: the library and the command, as bundles that need no other package.
 import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -9,7 +9,7 @@ import standaloneCode from 'ajv/dist/standalone/index.js';
 import { build } from 'esbuild';
 import Handlebars from 'handlebars';
 
-const common = { bundle: true, platform: 'node', target: 'node20.19', logLevel: 'warning' };
+const common = { bundle: true, platform: 'node', target: 'node20.19', logLevel: 'warning', metafile: true };
 
 async function importSource(entry) {
   const outfile = resolve('dist', `${basename(entry)}.js`);
@@ -59,21 +59,34 @@ const lazyHelpLayout = {
 };
 
 /** Large, and needed only for packed charts and overridden templates. Each byte of the bundle is read on each start. */
-const seldomNeeded = {
-  name: 'seldom-needed',
-  setup: (builder) => builder.onResolve({ filter: /^(?:tar|handlebars)$/ }, () => ({ external: true })),
+const SELDOM_NEEDED = {
+  handlebars: 'handlebars',
+  // Its main entry is a bundle already, which would hide the packages in it from the list of licences.
+  tar: 'tar/raw',
 };
 
-function writeLicenses({ inputs }) {
-  const folders = Object.keys(inputs).flatMap(
-    (file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? [],
-  );
+const seldomNeeded = {
+  name: 'seldom-needed',
+  setup: (builder) =>
+    builder.onResolve(
+      { filter: new RegExp(`^(?:${Object.keys(SELDOM_NEEDED).join('|')})$`) },
+      ({ path }) => ({
+        path: `./${path}.cjs`,
+        external: true,
+      }),
+    ),
+};
+
+function writeLicenses(bundles) {
+  const folders = bundles
+    .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+    .flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
   const notices = [...new Set(folders)].sort().map((folder) => {
     const { name, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
     return `${name} (${license})\n\n${file ? readFileSync(join(folder, file), 'utf8') : ''}`;
   });
-  writeFileSync('dist/LICENSES.txt', `cli.cjs bundles these packages.\n\n${notices.join('\n\n')}`);
+  writeFileSync('dist/LICENSES.txt', `tolerate bundles these packages.\n\n${notices.join('\n\n')}`);
 }
 
 /** V8 caches only the functions that have run, so the cache is taken after a typical run. */
@@ -98,15 +111,25 @@ const precompiled = aheadOfTime([
   [/spec[\\/]validator\.ts$/, await compiledValidator()],
   [/io[\\/]built-in-templates\.ts$/, await compiledTemplates()],
 ]);
-await build({
+const packages = await build({
+  ...common,
+  entryPoints: SELDOM_NEEDED,
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  format: 'cjs',
+});
+const library = await build({
   ...common,
   entryPoints: ['src/index.ts'],
   outfile: 'dist/index.js',
   format: 'esm',
-  packages: 'external',
-  plugins: [precompiled],
+  // The CommonJS packages in it load Node's own modules with this.
+  banner: {
+    js: `import nodeModule from 'node:module';\nconst require = nodeModule.createRequire(import.meta.url);`,
+  },
+  plugins: [precompiled, seldomNeeded],
 });
-const { metafile } = await build({
+const command = await build({
   ...common,
   entryPoints: ['src/cli/main.ts'],
   outfile: 'dist/cli.cjs',
@@ -114,7 +137,6 @@ const { metafile } = await build({
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: 'none',
-  metafile: true,
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': 'bundleUrl' },
   banner: {
@@ -126,7 +148,7 @@ const { metafile } = await build({
 });
 if (!isAscii(readFileSync('dist/cli.cjs')))
   throw new Error('The launcher reads the bundle as ASCII: escape it.');
-writeLicenses(metafile);
+writeLicenses([packages, library, command]);
 cpSync('src/cli/launcher.cjs', 'dist/tolerate.cjs');
 chmodSync('dist/tolerate.cjs', 0o755);
 writeCodeCache();

@@ -19,7 +19,7 @@ describe('the packed package', () => {
     mkdirSync(installed, { recursive: true });
     user.exec('npm', ['pack', '--ignore-scripts', '--pack-destination', user.dir], { cwd: root });
     user.exec('tar', ['xzf', `tolerate-${manifest.version}.tgz`, '--strip-components=1', '-C', installed]);
-    for (const name of [...Object.keys(manifest.dependencies), '@types/node']) {
+    for (const name of ['@types/node']) {
       mkdirSync(dirname(user.path(`node_modules/${name}`)), { recursive: true });
       symlinkSync(join(root, 'node_modules', name), user.path(`node_modules/${name}`));
     }
