@@ -42,21 +42,29 @@ function aheadOfTime(replacements) {
   return { name: 'ahead-of-time', setup };
 }
 
-/** yargs needs these only to lay out help, and loading them takes longer than a whole run. */
-const lazyHelpLayout = {
-  name: 'lazy-help-layout',
+/** Many runs never call into these, and loading them takes longer than such a run. Import only functions of them. */
+const LOADED_ON_FIRST_USE =
+  /^(?:cliui|string-width|globby|semver\/functions\/.*|node:(?:crypto|child_process))$/;
+
+const onFirstUse = {
+  name: 'on-first-use',
   setup(builder) {
-    builder.onResolve({ filter: /^(?:cliui|string-width)$/ }, ({ path, kind, importer }) =>
-      kind === 'import-statement' && /platform-shims/.test(importer)
-        ? { path, namespace: 'lazy' }
-        : undefined,
+    builder.onResolve({ filter: LOADED_ON_FIRST_USE }, ({ path, kind, resolveDir }) =>
+      kind === 'import-statement' ? { path, namespace: 'lazy', pluginData: resolveDir } : undefined,
     );
-    builder.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
-      contents: `export default (...args) => require('${path}').default(...args);`,
-      resolveDir: resolve('node_modules/yargs'),
+    // The bundle keeps a module's prototype, and looks each named import up where it is used.
+    builder.onLoad({ filter: /./, namespace: 'lazy' }, ({ path, pluginData: resolveDir }) => ({
+      contents: `const real = () => require('${path}');
+        const call = (...args) => (real().default ?? real())(...args);
+        const named = new Proxy({}, { get: (_, name) => (name === '__esModule' ? false : real()[name]) });
+        module.exports = Object.setPrototypeOf(call, named);`,
+      resolveDir,
     }));
   },
 };
+
+/** yargs would search the folders above for a package.json, to guess the version that we tell it. */
+const noVersionGuess = aheadOfTime([[/escalade[\\/]sync/, 'export default () => { throw new Error(); };']]);
 
 /** Large, and needed only for packed charts and overridden templates. Each byte of the bundle is read on each start. */
 const SELDOM_NEEDED = {
@@ -144,7 +152,7 @@ const command = await build({
       const module = {}, bundleUrl = require('node:url').pathToFileURL(file).href;`,
   },
   footer: { js: 'return module.exports; })' },
-  plugins: [precompiled, lazyHelpLayout, seldomNeeded],
+  plugins: [precompiled, noVersionGuess, onFirstUse, seldomNeeded],
 });
 if (!isAscii(readFileSync('dist/cli.cjs')))
   throw new Error('The launcher reads the bundle as ASCII: escape it.');

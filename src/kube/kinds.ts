@@ -67,16 +67,18 @@ interface ListedPod extends Partial<PodRow> {
   has?: string[];
 }
 
+function wholePath(value: unknown, at: string): unknown {
+  if (Array.isArray(value)) return value.map((each) => wholePath(each, at));
+  if (typeof value !== 'string' || !value.startsWith('.')) return value;
+  return value === '.' ? at : at + value;
+}
+
+/** In plain loops, since every start runs it for each pod of the table. */
 function podOf({ at, has = [], ...listed }: ListedPod): PodRow {
-  const whole = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(whole);
-    return typeof value === 'string' && value.startsWith('.') ? at + value.replace(/^\.$/, '') : value;
-  };
-  const entries = [...has.map((name) => [name, `.${name}`]), ...Object.entries(listed)];
-  return {
-    tolerations: `${at}.tolerations`,
-    ...Object.fromEntries(entries.map(([key, value]) => [key, whole(value)])),
-  };
+  const pod: PodRow & Data = { tolerations: `${at}.tolerations` };
+  for (const name of has) pod[name] = `${at}.${name}`;
+  for (const key in listed) pod[key] = wholePath((listed as Data)[key], at);
+  return pod;
 }
 
 const TEMPLATE = 'spec.template.spec';
