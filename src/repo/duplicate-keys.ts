@@ -7,11 +7,21 @@ import type { RawDocument } from '../yaml/stream.js';
 
 type Duplicates = LocatedYaml['duplicates'];
 
+type Loaded = { value: unknown; duplicates: Duplicates };
+
+const loadedAhead = new WeakMap<RawDocument, Loaded>();
+
+/** For a first look at a document, which may be a List of many megabytes: its next reader gets the same data. */
+export function loadAhead(document: RawDocument): unknown {
+  const loaded = loadDespiteDuplicates(document);
+  loadedAhead.set(document, loaded);
+  return loaded.value;
+}
+
 /** Charts do render a label twice, and helm and kubectl take the last. */
-export function loadDespiteDuplicates(
-  document: RawDocument,
-  options?: LoadOptions,
-): { value: unknown; duplicates: Duplicates } {
+export function loadDespiteDuplicates(document: RawDocument, options?: LoadOptions): Loaded {
+  const ahead = !options && loadedAhead.get(document);
+  if (ahead && loadedAhead.delete(document)) return ahead;
   try {
     return { value: loadDocument(document, options), duplicates: [] };
   } catch (failure) {

@@ -4,7 +4,7 @@ import { isBuiltInGroup, type KindTable } from '../kube/kinds.js';
 import type { Data } from '../kube/path.js';
 import { groupOf, identityOf, isListKind, objectsIn, type Identity } from '../kube/workload.js';
 import { peek, startOfContent, type RawDocument } from '../yaml/stream.js';
-import { loadDespiteDuplicates } from './duplicate-keys.js';
+import { loadAhead } from './duplicate-keys.js';
 
 /** An object that may bear on pods made at run time. */
 export interface Sighting extends Pick<Identity, 'group' | 'kind'> {
@@ -30,7 +30,7 @@ export function mayHoldPodText(text: string, isWorkload: boolean): boolean {
 const MAY_HOLD_MORE = /apiVersion\W+[\w-]+\.|Role|ConfigMap|Secret\b|\\"containers|containers:.*\\n/;
 
 const objectsOf = (document: RawDocument): Data[] =>
-  objectsIn(collecting([], () => loadDespiteDuplicates(document).value)).map(({ object }) => object);
+  objectsIn(collecting([], () => loadAhead(document))).map(({ object }) => object);
 
 /** Sorts out the documents that are worth a look, and parses only those whose kind cannot be peeked at. */
 export function sightingsIn(documents: Iterable<RawDocument>, kinds: KindTable): Sighting[] {

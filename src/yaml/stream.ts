@@ -47,32 +47,37 @@ export function positionIn(document: RawDocument, offset: number): Position {
   return { file: document.file, line, column: offset - lineStart + 1 };
 }
 
+const FILLER = /\uFEFF|\s+|#.*|%.*|---(?=\s|$)/y;
+
 /** Where a document's content starts, after its marker and comments. */
 export function contentStart({ text }: Pick<RawDocument, 'text'>): number {
-  const filler = /\uFEFF|\s+|#.*|%.*|---(?=\s|$)/y;
-  let offset = 0;
-  while (filler.test(text)) offset = filler.lastIndex;
+  let offset = (FILLER.lastIndex = 0);
+  while (FILLER.test(text)) offset = FILLER.lastIndex;
   return offset;
 }
 
 export const startOfContent = (document: RawDocument): Position =>
   positionIn(document, contentStart(document));
 
+const ONE_WORD = / +(["']?)([\w./-]+)\1[ \t]*(?: #.*)?\r?(?:\n(?![\r\n]*[ \t])|$)/y;
+const LINE_OF = { kind: /(?<![^\n])kind:/g, apiVersion: /(?<![^\n])apiVersion:/g };
+
 /**
  * The value of a top-level key such as `kind`, read without parsing. Undefined unless the document is a
  * block mapping and the value is one plain word, so a caller that gets undefined must parse.
  */
-export function peek(document: RawDocument, key: 'kind' | 'apiVersion'): string | undefined {
+export function peek(document: RawDocument, key: keyof typeof LINE_OF): string | undefined {
   const { text } = document;
   const start = contentStart(document);
   if (!/[a-zA-Z]/.test(text.charAt(start)) || (start > 0 && text[start - 1] !== '\n')) return undefined;
-  const at = text.startsWith(`${key}:`, start) ? start : text.indexOf(`\n${key}:`, start) + 1;
-  if (at < start || (at === 0 && !text.startsWith(`${key}:`))) return undefined;
+  const line = LINE_OF[key];
+  line.lastIndex = start;
+  if (!line.test(text)) return undefined;
+  const head = line.lastIndex;
   // Two of them are two objects that lack a `---`, and the second may be a workload.
-  if (text.includes(`\n${key}:`, at)) return undefined;
+  if (line.test(text)) return undefined;
   // Go lets a quote or a bracket run on at the left margin, where its content would look like a key.
-  if (/["'[{]/.test(text.slice(start, at))) return undefined;
-  const word = / +(["']?)([\w./-]+)\1[ \t]*(?: #.*)?\r?(?:\n(?![\r\n]*[ \t])|$)/y;
-  word.lastIndex = at + key.length + 1;
-  return word.exec(text)?.[2];
+  if (/["'[{]/.test(text.slice(start, head))) return undefined;
+  ONE_WORD.lastIndex = head;
+  return ONE_WORD.exec(text)?.[2];
 }

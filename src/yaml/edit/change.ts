@@ -50,9 +50,14 @@ export function sameData(a: unknown, b: unknown, areAlike?: (a: unknown, b: unkn
     return a.length === b.length && a.every((item, index) => sameData(item, b[index], areAlike));
   }
   if (!isRecord(a) || !isRecord(b)) return false;
-  const keys = Object.keys(a).filter((key) => a[key] !== undefined);
-  const others = Object.values(b).filter((value) => value !== undefined);
-  return keys.length === others.length && keys.every((key) => sameData(a[key], childOf(b, key), areAlike));
+  let unmatched = 0;
+  for (const key of Object.keys(a)) {
+    if (a[key] === undefined) continue;
+    if (!sameData(a[key], childOf(b, key), areAlike)) return false;
+    unmatched++;
+  }
+  for (const key of Object.keys(b)) if (b[key] !== undefined) unmatched--;
+  return unmatched === 0;
 }
 
 export const childOf = (parent: unknown, step: Step): unknown =>
@@ -66,11 +71,15 @@ export const isKeyRemoval = (change: Change): boolean =>
 export const isCopy = (change: Change): boolean => change.kind === 'value' && change.copy === true;
 
 /** The entries of a mapping whose keys a change removes. */
-export const removedEntries = (map: Node, change: Change): Entry[] =>
-  map.entries.filter(({ key }) => {
-    const child = change.kind === 'inside' && key !== undefined && change.children.get(key);
+export function removedEntries(map: Node, change: Change): Entry[] {
+  if (change.kind !== 'inside' || map.kind !== 'map') return [];
+  return map.entries.filter(({ key }) => {
+    const child = change.children.get(key as string);
     return child && isKeyRemoval(child);
   });
+}
+
+const OWN_KEY = { enumerable: true, writable: true, configurable: true };
 
 /** The data that a change leaves. */
 export function after(change: Change): unknown {
@@ -79,10 +88,15 @@ export function after(change: Change): unknown {
   if (change.kind === 'items') {
     return change.items.map((item) => ('keep' in item ? listOf(before)[item.keep] : item.add));
   }
-  const changed = [...change.children].map(([step, child]) => [step, after(child)]);
-  if (Array.isArray(before)) return Object.assign([...before], Object.fromEntries(changed));
-  const data = { ...(isRecord(before) ? before : {}), ...Object.fromEntries(changed) };
-  for (const [key, child] of change.children) if (isKeyRemoval(child)) delete data[key];
+  const data = (Array.isArray(before) ? [...before] : { ...(isRecord(before) && before) }) as Record<
+    Step,
+    unknown
+  >;
+  for (const [step, child] of change.children) {
+    if (isKeyRemoval(child)) delete data[step];
+    else if (step === '__proto__') Object.defineProperty(data, step, { ...OWN_KEY, value: after(child) });
+    else data[step] = after(child);
+  }
   return data;
 }
 

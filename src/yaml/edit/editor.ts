@@ -87,7 +87,7 @@ export function applyEdits(
   wantsMarks: boolean,
   value: unknown,
 ): string {
-  const json = isJson(document);
+  const json = isJson(document, value);
   const mark = wantsMarks && !json;
   let { text } = document;
   let data = value;

@@ -5,12 +5,15 @@ import type { Draft, EditDraft } from './draft.js';
 import { deletion, indentAt, insertion, lineStart, matchEnd, nextLine, startsLine } from './lines.js';
 import type { Splice } from './lines.js';
 import { fingerprint, formatMark, type Claim } from './marks.js';
+import { memoized } from './memo.js';
 import { entryAt, type Entry, type Node } from './outline.js';
 import { isFilled, writeFlow, writeFlowKey, writeJson } from './writer.js';
 
 const COMMA = /[ \t]*,/y;
 const THROUGH_COMMA = /(?:\s|#[^\n]*\n)*,/y;
 const LINE_REST = /[ \t]*,?(?:[ \t]+#[^\n]*)?[ \t]*\r?\n/y;
+
+const printed = memoized<string>();
 
 const hasOwnLines = (text: string, entry: Entry): boolean =>
   startsLine(text, entry.start) && matchEnd(LINE_REST, text, entry.value.end) !== -1;
@@ -23,7 +26,8 @@ function write(draft: EditDraft, value: unknown, neighbour: Entry): string {
   const { text, json, eol } = draft;
   if (!json) return writeFlow(value);
   const isSpread = json.indent !== undefined && startsLine(text, neighbour.start);
-  return writeJson(value, json, isSpread ? eol + indentAt(text, neighbour.start) : undefined);
+  const newline = isSpread ? eol + indentAt(text, neighbour.start) : undefined;
+  return printed(JSON.stringify([value, json, newline]), () => writeJson(value, json, newline));
 }
 
 const neighbourOf = (node: Node, index: number): Entry => node.entries[Math.max(index - 1, 0)] as Entry;

@@ -11,6 +11,9 @@ const THROUGH_BRACKET = /[^"[\]{}]*(?:"[^"\\]*(?:\\.[^"\\]*)*"[^"[\]{}]*)*[[\]{}
 const opens = (character: string | undefined): boolean => character === '{' || character === '[';
 const closes = (character: string | undefined): boolean => character === '}' || character === ']';
 
+const keyIn = (quoted: string): string =>
+  quoted.includes('\\') ? (JSON.parse(quoted) as string) : quoted.slice(1, -1);
+
 function collectionEnd(text: string, start: number): number {
   let at = start + 1;
   for (let depth = 1; depth > 0; depth += opens(text[at - 1]) ? 1 : -1) {
@@ -22,19 +25,19 @@ function collectionEnd(text: string, start: number): number {
 function scanValue(text: string, start: number, change: Change | undefined): Node {
   if (!opens(text[start])) return leaf('scalar', 'flow', start, matchEnd(SCALAR, text, start));
   const kind = text[start] === '{' ? 'map' : 'list';
+  if (!change) return leaf(kind, 'flow', start, collectionEnd(text, start));
   const entries: Entry[] = [];
   let at = matchEnd(FILLER, text, start + 1);
-  if (!change) return leaf(kind, 'flow', start, collectionEnd(text, start));
   while (!closes(text[at])) {
     const keyEnd = kind === 'map' ? matchEnd(SCALAR, text, at) : undefined;
-    const key = keyEnd === undefined ? undefined : (JSON.parse(text.slice(at, keyEnd)) as string);
+    const key = keyEnd === undefined ? undefined : keyIn(text.slice(at, keyEnd));
     const head = keyEnd === undefined ? at : matchEnd(THROUGH_COLON, text, keyEnd);
     const child = change?.kind === 'inside' ? change.children.get(key ?? entries.length) : undefined;
     const value = scanValue(text, matchEnd(FILLER, text, head), child);
     entries.push({ key, start: at, head, value });
     at = matchEnd(FILLER, text, value.end);
   }
-  return { kind, style: 'flow', start, end: at + 1, entries };
+  return { kind, style: 'flow', start, end: at + 1, entries: entries.slice() };
 }
 
 /** The outline of a document that is known to be JSON. Collections that the change does not enter have no entries. */

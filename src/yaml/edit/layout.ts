@@ -1,3 +1,4 @@
+import { wasJson } from '../json.js';
 import { contentStart, type RawDocument } from '../stream.js';
 import { columnOf, startsLine } from './lines.js';
 import { isBlockCollection, type Entry, type Node } from './outline.js';
@@ -62,13 +63,14 @@ export function jsonLayout(text: string, root: Node): JsonLayout {
 }
 
 /** A lone `{}` or `[]` is how YAML files say "nothing yet", so only the file's name makes it JSON. */
-export function isJson(document: RawDocument): boolean {
+export function isJson(document: RawDocument, loaded?: unknown): boolean {
   const start = contentStart(document);
   const opener = document.text[start];
   if (opener !== '{' && opener !== '[') return false;
   const body = document.text.slice(start).replace(/\n\.\.\.\s*$/, '');
   try {
-    return Object.keys(JSON.parse(body) as object).length > 0 || /\.json$/i.test(document.file);
+    const value = wasJson(loaded) ? loaded : (JSON.parse(body) as object);
+    return Object.keys(value).length > 0 || /\.json$/i.test(document.file);
   } catch {
     return false;
   }

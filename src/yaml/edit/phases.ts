@@ -18,18 +18,19 @@ function rebased(
     return children.size > 0 ? { kind: 'inside', before, children } : undefined;
   }
   const leaf = mapLeaf(change);
-  if (!leaf) return undefined;
-  const isIdle =
-    leaf.kind === 'value'
-      ? sameData(before, leaf.value)
-      : Array.isArray(before) && before.length === leaf.items.length && leaf.items.every(isKept);
-  return isIdle ? undefined : { ...leaf, before };
+  return !leaf || isIdle(leaf, before) ? undefined : { ...leaf, before };
 }
 
-const someLeaf = (change: Change, test: (leaf: Leaf) => boolean): boolean =>
-  change.kind === 'inside'
-    ? [...change.children.values()].some((child) => someLeaf(child, test))
-    : test(change);
+function someLeaf(change: Change, test: (leaf: Leaf) => boolean): boolean {
+  if (change.kind !== 'inside') return test(change);
+  for (const child of change.children.values()) if (someLeaf(child, test)) return true;
+  return false;
+}
+
+const isIdle = (leaf: Leaf, before: unknown): boolean =>
+  leaf.kind === 'value'
+    ? sameData(before, leaf.value)
+    : Array.isArray(before) && before.length === leaf.items.length && leaf.items.every(isKept);
 
 /** Whether a change takes items out of a list. */
 export const removes = (change: Change): boolean =>
@@ -60,17 +61,22 @@ function split(leaf: Leaf, removeFirst: boolean): [Leaf | undefined, Leaf | unde
   ];
 }
 
+/** Whether every part of a change adds or replaces something, as in most. */
+function isOnePhase(change: Change): boolean {
+  if (change.kind !== 'inside')
+    return !removes(change) && !isKeyRemoval(change) && !isIdle(change, change.before);
+  for (const child of change.children.values()) if (!isOnePhase(child)) return false;
+  return change.children.size > 0;
+}
+
 /** A change as successive ones: in two of them a list either gains items or loses them, and then keys go. */
 export function phases(change: Change, removeFirst: boolean): Change[] {
+  if (isOnePhase(change)) return [change];
   const parts = [
     (leaf: Leaf) => (isKeyRemoval(leaf) ? undefined : split(leaf, removeFirst)[0]),
     (leaf: Leaf) => (isKeyRemoval(leaf) ? undefined : split(leaf, removeFirst)[1]),
     (leaf: Leaf) => (isKeyRemoval(leaf) ? leaf : undefined),
   ];
-  if (!someLeaf(change, (leaf) => removes(leaf) || isKeyRemoval(leaf))) {
-    const only = rebased(change, change.before, (leaf) => leaf);
-    return only ? [only] : [];
-  }
   return parts.reduce((done: Change[], part) => {
     const last = done.at(-1);
     const phase = rebased(change, last ? after(last) : change.before, part);

@@ -1,8 +1,8 @@
-import { after, childOf, isRecord, sameData, type Change } from './change.js';
+import { after, childOf, isRecord, listOf, sameData, type Change } from './change.js';
 import { loadValue, tryLoad } from './data.js';
 import { scanJson } from './json-scanner.js';
 import { columnOf, frame, nextLine } from './lines.js';
-import { endsInBlockScalar, type Entry, type Node } from './outline.js';
+import { endsInBlockScalar, isBlockScalar, type Entry, type Node } from './outline.js';
 import { scanOutline } from './scanner.js';
 
 /** The data of one entry, by the loader. */
@@ -13,16 +13,31 @@ function loadEntry(text: string, parent: Node, { key, start, value }: Entry): un
   return childOf(loadValue(`\n${lines.replace(/^(?=[^\r\n])/gm, '  ')}`), key ?? 0);
 }
 
-/** Loads the entries that a change wrote, and the block scalars beside them, which may have taken in lines. */
+/** Loads the block scalar at the end of an entry, if there is one: it may have taken in lines. */
+function endsAsBefore(text: string, parent: Node, entry: Entry, data: unknown): boolean {
+  const { value } = entry;
+  if (isBlockScalar(value)) return sameData(loadEntry(text, parent, entry), data);
+  const last = value.style === 'block' ? value.entries.at(-1) : undefined;
+  if (!last) return true;
+  return endsAsBefore(
+    text,
+    value,
+    last,
+    last.key === undefined ? listOf(data).at(-1) : childOf(data, last.key),
+  );
+}
+
+/** Loads the entries that a change wrote, and the block scalars beside them. */
 function holdsChange(text: string, node: Node, change: Change, intended: unknown): boolean {
   if (change.kind !== 'inside' || node.kind !== (isRecord(intended) ? 'map' : 'list')) return false;
-  if (node.entries.length !== Object.keys(intended as object).length) return false;
+  if (node.entries.length !== (Array.isArray(intended) ? intended : Object.keys(intended as object)).length)
+    return false;
   return node.entries.every((entry, index) => {
     const step = entry.key ?? index;
     const [child, data] = [change.children.get(step), childOf(intended, step)];
     if (child?.kind === 'inside') return holdsChange(text, entry.value, child, data);
     if (data === undefined) return false;
-    return (!child && !endsInBlockScalar(entry.value)) || sameData(loadEntry(text, node, entry), data);
+    return child ? sameData(loadEntry(text, node, entry), data) : endsAsBefore(text, node, entry, data);
   });
 }
 

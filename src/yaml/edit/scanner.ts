@@ -1,5 +1,5 @@
 import { contentStart } from '../stream.js';
-import type { Change } from './change.js';
+import type { Change, Step } from './change.js';
 import { loadValue } from './data.js';
 import { columnOf, matchEnd, nextLine, skipSpaces, startsLine } from './lines.js';
 import { blockScalar, emptyRoot, endsInBlockScalar, leaf, MERGE_KEY, NO_ENTRIES } from './outline.js';
@@ -19,7 +19,7 @@ const ANCHOR = / *&[^\s,[\]{}]+/y;
 const TAG = /!![a-z]+(?= +[^\s#&,[\]{}])/y;
 const NOT_PLAIN = /[&*!%@`\t]|[-?:][ \t\r\n]/y;
 
-const [LF, CR, SPACE, HASH, DASH, DOT, COLON] = [10, 13, 32, 35, 45, 46, 58];
+const [LF, CR, SPACE, HASH, AMPERSAND, DASH, DOT, COLON] = [10, 13, 32, 35, 38, 45, 46, 58];
 
 const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 122;
 const isBlank = (code: number): boolean => code === SPACE || code === LF || code === CR;
@@ -55,6 +55,12 @@ function withKey(entry: Entry, typed: string): Entry {
   return entry.key === typed ? entry : { ...entry, keyText: typed };
 }
 
+/** The entries that a collection keeps: all, those that a change needs, or the one with a block scalar at its end. */
+type Reach = 'all' | Change | 'end';
+
+const reachInto = (change: Change, step: Step): Reach =>
+  (change.kind === 'inside' && change.children.get(step)) || 'end';
+
 /** Reads valid YAML line by line. Each method returns undefined on meeting anything unusual. */
 class Scanner {
   /** The first character not yet read, and its column: -1 at the end of the document. */
@@ -65,7 +71,7 @@ class Scanner {
 
   constructor(private readonly text: string) {}
 
-  root(change: Change | undefined): Root | undefined {
+  root(reach: Reach): Root | undefined {
     const { text } = this;
     const start = contentStart({ text });
     if (start === text.length) return emptyRoot(text);
@@ -74,8 +80,8 @@ class Scanner {
     this.column = columnOf(text, start);
     const root = '[{'.includes(text.charAt(start))
       ? this.inline(-1)
-      : this.collection(keyEnd(text, start), change);
-    return root && this.column === -1 ? { ...root, hasAliases: this.hasAliases } : undefined;
+      : this.collection(keyEnd(text, start), reach);
+    return root && this.column === -1 ? Object.assign(root, { hasAliases: this.hasAliases }) : undefined;
   }
 
   /** Moves to the next line with content, after the line that holds `offset`. */
@@ -98,42 +104,51 @@ class Scanner {
     return this.text.charCodeAt(this.at) === DASH && isBlank(this.text.charCodeAt(this.at + 1));
   }
 
-  /** The entry whose `:` or `-` ends at `from`, with the value that `read` gives after any anchor. */
-  private entry(start: number, from: number, read: (head: number) => Node | undefined): Entry | undefined {
-    const { text } = this;
-    const head = text[skipSpaces(text, from)] === '&' ? matchEnd(ANCHOR, text, from) : from;
-    const value = head === -1 ? undefined : read(head);
-    if (value && head > from) this.anchors.set(text.slice(from, head).trimStart().slice(1), value);
-    return value && { key: undefined, start, head, value };
+  /** After the anchor that follows a `:` or `-`, if one does; -1 if it is unusual. */
+  private head(from: number): number {
+    return this.text.charCodeAt(skipSpaces(this.text, from)) === AMPERSAND
+      ? matchEnd(ANCHOR, this.text, from)
+      : from;
   }
 
-  private collection(firstKeyEnd: number, change: Change | undefined): Node | undefined {
+  private noteAnchor(from: number, head: number, value: Node): void {
+    if (head > from) this.anchors.set(this.text.slice(from, head).trimStart().slice(1), value);
+  }
+
+  private collection(firstKeyEnd: number, reach: Reach): Node | undefined {
     const { text, column, at: start } = this;
     const isList = this.isDash();
     const entries: Entry[] = [];
     let end = start;
-    while (this.column === column && (!isList || this.isDash())) {
+    for (let isLast = false; !isLast;) {
       const { at } = this;
       const from = isList ? at + 1 : at === start ? firstKeyEnd : keyEnd(text, at);
-      if (from === -1) return undefined;
-      const key = isList ? undefined : text.slice(at, from - 1);
-      const child =
-        change?.kind === 'inside'
-          ? change.children.get(key === undefined ? entries.length : nameOf(key))
-          : undefined;
+      const head = from === -1 ? -1 : this.head(from);
+      if (head === -1) return undefined;
+      if (from - at === 3 && text.startsWith(MERGE_KEY, at)) this.hasAliases = true;
+      const inner =
+        typeof reach === 'string'
+          ? reach
+          : reachInto(reach, isList ? entries.length : nameOf(text.slice(at, from - 1)));
       // In `- &a key: x` the anchor is the key's.
-      const entry = this.entry(at, from, (head) =>
-        this.value(head, column, isList && head === from, isList, child),
-      );
-      if (!entry) return undefined;
-      if (change && !child && !endsInBlockScalar(entry.value)) entry.value.entries = NO_ENTRIES;
-      if (key === MERGE_KEY) this.hasAliases = true;
-      entries.push(key === undefined ? entry : withKey(entry, key));
-      end = entry.value.end;
+      const value = this.value(head, column, isList && head === from, isList, inner);
+      if (!value) return undefined;
+      this.noteAnchor(from, head, value);
+      end = value.end;
+      isLast = this.column !== column || (isList && !this.isDash());
+      if (reach === 'end' && !(isLast && endsInBlockScalar(value))) continue;
+      const entry = { key: undefined, start: at, head, value };
+      entries.push(isList ? entry : withKey(entry, text.slice(at, from - 1)));
     }
     if (this.column > column) return undefined;
     // The copy has no spare room, which in a large List would take as much memory as the entries.
-    return { kind: isList ? 'list' : 'map', style: 'block', start, end, entries: entries.slice() };
+    return {
+      kind: isList ? 'list' : 'map',
+      style: 'block',
+      start,
+      end,
+      entries: entries.length > 0 ? entries.slice() : NO_ENTRIES,
+    };
   }
 
   private value(
@@ -141,7 +156,7 @@ class Scanner {
     column: number,
     mayBeCompact: boolean,
     inList: boolean,
-    change?: Change,
+    reach: Reach,
   ): Node | undefined {
     const { text } = this;
     const at = skipSpaces(text, head);
@@ -154,14 +169,15 @@ class Scanner {
       this.column = column + 1 + at - head;
       if (!mayBeCompact) return this.inline(column);
     }
-    if (this.isDash()) return this.collection(-1, change);
+    if (this.isDash()) return this.collection(-1, reach);
     const firstKeyEnd = keyEnd(text, this.at);
-    return firstKeyEnd === -1 ? this.inline(column) : this.collection(firstKeyEnd, change);
+    return firstKeyEnd === -1 ? this.inline(column) : this.collection(firstKeyEnd, reach);
   }
 
   /** Any value but an indented collection. */
   private inline(column: number): Node | undefined {
     const { text, at } = this;
+    if (isLetter(text.charCodeAt(at))) return this.plain(column);
     const first = text.charAt(at);
     if (first === '!') {
       const tagEnd = matchEnd(TAG, text, at);
@@ -206,10 +222,17 @@ class Scanner {
     return target && { ...leaf('alias', 'flow', start, end), target };
   }
 
+  /** The entry whose value, with any anchor, starts at or after `from`. */
+  private flowValueOf(start: number, from: number): Entry | undefined {
+    const head = this.head(from);
+    const value = head === -1 ? undefined : this.flowValue(head);
+    if (value) this.noteAnchor(from, head, value);
+    return value && { key: undefined, start, head, value };
+  }
+
   private flowEntry(start: number, inList: boolean): Entry | undefined {
     const { text } = this;
-    const read = (head: number): Node | undefined => this.flowValue(head);
-    const first = this.entry(start, start, read);
+    const first = this.flowValueOf(start, start);
     const head = first ? matchEnd(COLON_NEXT, text, first.value.end) : -1;
     if (!first || (inList && head === -1)) return first;
     const { kind, end } = first.value;
@@ -217,7 +240,7 @@ class Scanner {
     const pair =
       head === -1
         ? { ...first, head: end, value: leaf('empty', 'flow', end, end) }
-        : this.entry(start, head, read);
+        : this.flowValueOf(start, head);
     if (!pair) return undefined;
     const key = text.slice(start, end);
     if (key === MERGE_KEY) this.hasAliases = true;
@@ -245,7 +268,8 @@ class Scanner {
 
 /**
  * The outline of a document that is known to load, in a small part of the time and memory that the parser
- * takes. Undefined for unusual keys and tags. With a change, only the collections that it enters keep entries.
+ * takes. Undefined for unusual keys and tags. With a change, an indented collection that it does not enter
+ * keeps only the entry that leads to a block scalar at its end.
  */
 export const scanOutline = (text: string, change?: Change): Root | undefined =>
-  text.includes('\r') && /\r(?!\n)/.test(text) ? undefined : new Scanner(text).root(change);
+  text.includes('\r') && /\r(?!\n)/.test(text) ? undefined : new Scanner(text).root(change ?? 'all');
