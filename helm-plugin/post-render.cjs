@@ -1,5 +1,3 @@
-// Helm installs this folder as a symlink, which Node follows back into the package.
-const { main } = require('../dist/tolerate.cjs');
-
-const args = process.argv.slice(2);
-main(args[0] === 'inject' ? args : ['inject', ...args]);
+// For those who have run `helm plugin install` on this folder, as version 0.1.0 advised. Helm made a symlink,
+// which Node follows back into the package. `tolerate helm-plugin` has taken its place.
+require('../dist/tolerate.cjs').main(process.argv.slice(2));

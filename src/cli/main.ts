@@ -3,8 +3,9 @@ import manifest from '../../package.json' with { type: 'json' };
 import { badInput, TolerateError } from '../diagnostics/failure.js';
 import { addExplain } from './commands/explain.js';
 import { addGenerate } from './commands/generate.js';
+import { addHelmPlugin } from './commands/helm-plugin.js';
 import { addInit } from './commands/init.js';
-import { addInject, isBareKrmCall } from './commands/inject.js';
+import { addInject, leavesOutInject } from './commands/inject.js';
 import { addInspect } from './commands/inspect.js';
 import { addRender } from './commands/render.js';
 import { addSchedule } from './commands/schedule.js';
@@ -22,6 +23,7 @@ const COMMANDS = [
   addInit,
   addSchedule,
   addSets,
+  addHelmPlugin,
 ];
 
 const EXIT_CODES = `Exit codes: 0 fine, 1 a check found something, 2 bad input or usage,
@@ -61,7 +63,7 @@ function parse(args: string[]): Promise<unknown> {
 
 export async function main(args: string[]): Promise<void> {
   try {
-    await parse((await isBareKrmCall(args)) ? ['inject'] : args);
+    await parse((await leavesOutInject(args)) ? ['inject', ...args] : args);
     clearProgress();
   } catch (failure) {
     if (failure instanceof TolerateError) sayFindings(failure.diagnostics);

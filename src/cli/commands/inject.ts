@@ -46,9 +46,9 @@ function reportWrites({ files }: InjectResult): void {
   for (const { name, before, after } of files) if (before !== after) say(`updated ${name}`);
 }
 
-/** Kustomize before `exec.args` runs a function with no arguments. */
-export const isBareKrmCall = async (args: readonly string[]): Promise<boolean> =>
-  args.length === 0 && (await callers()).isResourceListWaiting();
+/** Our Helm plugin needs no command, and Kustomize before `exec.args` runs a function with no arguments. */
+export const leavesOutInject = async (args: readonly string[]): Promise<boolean> =>
+  isHelmPlugin() ? args[0] !== 'inject' : args.length === 0 && (await callers()).isResourceListWaiting();
 
 export const addInject = (cli: Argv): Argv =>
   cli.command(
@@ -76,13 +76,13 @@ export const addInject = (cli: Argv): Argv =>
         .example('$0 inject -t dedicated=infra:NoSchedule <app.yaml', 'As a filter')
         .example('$0 inject --use control-plane --in-place deploy/', 'Edit the files of a folder')
         .example('$0 inject --spec tolerate.yaml --component app', "With a component's rules"),
-    async ({ _: words, toleration: tolerations, use, spec, component, env, inPlace, check }) => {
+    async ({ _: words, toleration, use, spec, component, env, inPlace, check }) => {
       const files = words.slice(1).map(String);
       if (files.length === 0 && process.stdin.isTTY) {
         throw badInput('usage', 'there are no manifests to read', 'name files, or pipe them in');
       }
       const { inject } = await import('../../commands/inject.js');
-      const result = await inject({ files, tolerations, use, spec, component, env, inPlace, check });
+      const result = await inject({ files, toleration, use, spec, component, env, inPlace, check });
       await warnOfHelm3(result);
       sayFindings(result.findings);
       if (!check && !inPlace) print(result.output);

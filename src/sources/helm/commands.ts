@@ -4,7 +4,7 @@ import type { PostRendering } from '../../charts/source.js';
 import { byHelm } from '../../charts/values-file.js';
 import { shellLine } from '../../diagnostics/format.js';
 import { POST_RENDER } from '../../forms/form.js';
-import { helmPluginFolder } from '../../io/helm-plugin.js';
+import { WITH_HELM_PLUGIN } from '../../io/helm-plugin.js';
 import { csv } from '../../io/helm.js';
 import { showPath } from '../../io/paths.js';
 import type { Job } from '../../repo/job.js';
@@ -56,7 +56,6 @@ export const helmPostRendering = (job: Job, major: number): PostRendering =>
     ];
     return [
       `its patch is in ${patch}. To apply it, ${job.target.helm.postRender ? '' : 'set "postRender: true" and '}deploy with:`,
-      ...(major < 4 ? [] : [shellLine(['helm', 'plugin', 'install', helmPluginFolder()])]),
-      shellLine(['helm', 'upgrade', '--install', ...words, ...flags]),
+      `${major < 4 ? '' : `${WITH_HELM_PLUGIN} `}${shellLine(['helm', 'upgrade', '--install', ...words, ...flags])}`,
     ].join('\n');
   });

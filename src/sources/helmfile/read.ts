@@ -4,9 +4,9 @@ import { byHelm, fileHome, ownPostRenderer } from '../../charts/values-file.js';
 import type { ValuesText } from '../../charts/values.js';
 import { error, warning } from '../../diagnostics/diagnostic.js';
 import { badInput } from '../../diagnostics/failure.js';
-import { listed, shellLine } from '../../diagnostics/format.js';
+import { listed } from '../../diagnostics/format.js';
 import { POST_RENDER } from '../../forms/form.js';
-import { helmPluginFolder } from '../../io/helm-plugin.js';
+import { WITH_HELM_PLUGIN } from '../../io/helm-plugin.js';
 import { showPath, wayFrom } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
 import { listAt, textAt } from '../../kube/path.js';
@@ -48,7 +48,7 @@ const postRendering = (job: Job, major: number): PostRendering =>
     const plugin =
       major < 4
         ? ''
-        : `\nHelm 4 needs the plugin: ${shellLine(['helm', 'plugin', 'install', helmPluginFolder()])}`;
+        : `\nHelm 4 needs a plugin for that, so deploy with:\n${WITH_HELM_PLUGIN} helmfile apply`;
     return `${patch}. To apply it, set helm.postRender to true, and give the release:\npostRenderer: tolerate\npostRendererArgs: ${printFlow(injectWords(job))}${plugin}`;
   });
 

@@ -1,13 +1,13 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import manifest from '../../../package.json' with { type: 'json' };
 import { hooksOutOfReach } from '../../../src/commands/inject/callers.js';
 import { formatDiagnostic } from '../../../src/index.js';
-import { helmPluginFolder } from '../../../src/io/helm-plugin.js';
-import { bin, helms, project } from '../../support/project.js';
+import { WITH_HELM_PLUGIN } from '../../../src/io/helm-plugin.js';
+import { bin, helms, project, tools } from '../../support/project.js';
 import { root } from '../../support/tools.js';
 import { ADD_INFRA, keysIn, OWN, workload } from './support.js';
 
@@ -28,15 +28,16 @@ function chartFor(helm) {
   mkdirSync(folder.path('bin'));
   symlinkSync(bin, folder.path('bin/tolerate'));
   const PATH = [folder.path('bin'), dirname(helm), process.env.PATH].join(delimiter);
-  const env = { ...process.env, PATH, TOLERATE_HELM: helm, HELM_DATA_HOME: folder.path('helm data') };
+  const env = { ...process.env, PATH, TOLERATE_HELM: helm, XDG_DATA_HOME: folder.path('my data') };
   return { folder, env };
 }
 
 /** Renders the chart through tolerate. The stderr of helm is a pipe, as in CI. */
-function setUp({ helm, major }, pluginFolder = helmPluginFolder) {
+function setUp({ helm, major }, installed = undefined) {
   const { folder, env } = chartFor(helm);
-  if (major === 4) folder.exec(helm, ['plugin', 'install', pluginFolder(folder)], { env });
-  const throughPipe = ['-c', 'set -o pipefail; { "$@" 2>&1 >&3 | cat >&2; } 3>&1', 'bash'];
+  if (installed) folder.exec('bash', ['-c', `helm plugin install ${installed}`], { env });
+  const plugin = major === 4 && !installed ? WITH_HELM_PLUGIN : '';
+  const throughPipe = ['-c', `set -o pipefail; { ${plugin} "$@" 2>&1 >&3 | cat >&2; } 3>&1`, 'bash'];
   return (...args) => {
     const flags = ['--post-renderer', 'tolerate', ...args.flatMap((each) => ['--post-renderer-args', each])];
     const command = [...throughPipe, helm, 'template', 'app', 'chart', ...flags];
@@ -71,14 +72,40 @@ describe.skipIf(!helm4.helm)('under Helm 4', () => {
     expect(stderr).toBe('');
   });
 
-  it('runs from an installed package, and without the word "inject"', () => {
-    const installed = (folder) => {
-      const home = folder.path('node_modules/tolerate');
-      for (const part of ['dist', 'helm-plugin'])
-        cpSync(join(root, part), join(home, part), { recursive: true });
-      return join(home, 'helm-plugin');
-    };
+  it.each([
+    ['for good', '"$(tolerate helm-plugin)/tolerate"'],
+    ['as version 0.1.0 advised', `"${join(root, 'helm-plugin')}"`],
+  ])('runs when installed %s, and without the word "inject"', (_, installed) => {
     expect(keysIn(setUp(helm4, installed)(...ADD_INFRA).stdout).web).toEqual(['own', 'dedicated']);
+  });
+
+  it.skipIf(!helm3.helm)('leaves both helms their other plugins', () => {
+    const { folder, env } = chartFor(helm4.helm);
+    folder.write({ 'greet/plugin.yaml': { name: 'greet', version: '1.0.0', command: 'echo greetings' } });
+    folder.exec(helm3.helm, ['plugin', 'install', 'greet'], { env });
+    const [advised] = folder.run(['generate'], { env }).stderr.match(/(?<=^ +)HELM_PLUGINS=.*/m);
+    const shell = (line) => folder.exec('bash', ['-c', line], { env });
+    expect(keysIn(shell(advised.replace('upgrade --install', 'template'))).migrate).toEqual(['dedicated']);
+    expect(shell(advised.replace(/upgrade --install.*/, 'greet'))).toBe('greetings\n');
+    expect(folder.exec(helm3.helm, ['greet'], { env })).toBe('greetings\n');
+  });
+
+  it.skipIf(!tools.helmfile)('serves helmfile, as generate advises', () => {
+    const { folder, env } = chartFor(helm4.helm);
+    const helmfile = 'releases:\n- name: app\n  chart: ./chart\n';
+    folder.write({
+      'helmfile.yaml': helmfile,
+      'tolerate.yaml': {
+        tolerations: ['dedicated=infra:NoSchedule'],
+        components: { app: { helmfile: 'helmfile.yaml' } },
+      },
+    });
+    const { stderr } = folder.run(['generate'], { env });
+    const [keys] = stderr.match(/postRenderer: .*\n.*/);
+    folder.write({ 'helmfile.yaml': `${helmfile}  ${keys.replace(/\n +/, '\n  ')}\n` });
+    const [advised] = stderr.match(/HELM_PLUGINS=.*(?=helmfile apply)/);
+    const output = folder.exec('bash', ['-c', `${advised} "$0" template`, tools.helmfile], { env });
+    expect(keysIn(output)).toEqual({ web: ['own', 'dedicated'], migrate: ['dedicated'] });
   });
 });
 
@@ -97,17 +124,19 @@ describe.each(helms)('an error under Helm $major', (each) => {
 describe.each(helms)('the commands that generate prints for Helm $major', ({ helm, major }) => {
   it.skipIf(!helm)('cover the pods that no value reaches', () => {
     const { folder, env } = chartFor(helm);
-    const printed = new Set(folder.run(['generate'], { env }).stderr.match(/(?<=^ +)helm .*/gm));
+    const printed = new Set(
+      folder.run(['generate'], { env }).stderr.match(/(?<=^ +)(?:HELM_PLUGINS=|helm ).*/gm),
+    );
     const outputs = [...printed].map((line) =>
       folder.exec('bash', ['-c', line.replace('upgrade --install', 'template')], { env }),
     );
-    // Helm 3 needs a pipe for the hook, and Helm 4 its plugin first.
+    // Helm 3 needs a pipe for the hook.
     const whole =
       major === 3 ? outputs[[...printed].findIndex((line) => line.includes('|'))] : outputs.at(-1);
     expect(keysIn(whole)).toEqual({ web: ['own', 'dedicated'], migrate: ['dedicated'] });
   });
 });
 
-it('the plugin has the version of the package', () => {
-  expect(parse(readFileSync(join(helmPluginFolder(), 'plugin.yaml'), 'utf8')).version).toBe(manifest.version);
+it('the plugin in the package has the version of the package', () => {
+  expect(parse(readFileSync(join(root, 'helm-plugin/plugin.yaml'), 'utf8')).version).toBe(manifest.version);
 });

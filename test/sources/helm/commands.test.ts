@@ -132,7 +132,7 @@ describe.each(helms)('post-rendering with helm $major', ({ major, helm }) => {
     'covers %o by the commands that generate prints',
     (options) => {
       const repo = helmProject(unreached(options), { helm });
-      const commands = repo.run(['generate']).stderr.match(/(?<=^ {4})helm .*/gm);
+      const commands = repo.run(['generate']).stderr.match(/(?<=^ {4})(?:HELM_PLUGINS=|helm ).*/gm);
       const links = project();
       symlinkSync(bin, links.path('tolerate'));
       const PATH = [links.dir, dirname(helm), process.env.PATH].join(delimiter);

@@ -1,0 +1,1 @@
+export { writeHelmPlugin as helmPlugin } from '../io/helm-plugin.js';
