@@ -5,6 +5,7 @@ export {
   type GenerateOptions,
   type GenerateResult,
 } from './commands/generate.js';
+export { helmPlugin } from './commands/helm-plugin.js';
 export { inspect, type InspectOptions } from './commands/inspect.js';
 export type { Progress, SpecOptions } from './commands/run.js';
 export * from './commands/inject.js';
@@ -18,6 +19,7 @@ export type { Diagnostic, Position } from './diagnostics/diagnostic.js';
 export { InputError, TolerateError, ToolError } from './diagnostics/failure.js';
 export { formatDiagnostic } from './diagnostics/format.js';
 export type { Labels, Taint, Toleration } from './kube/toleration.js';
+export type { Spec } from './spec/schema-type.js';
 
 export { renderExplain } from './reports/explain.js';
 export { renderInspect } from './reports/inspect.js';

@@ -12,9 +12,13 @@ import { loadLayouts } from './layouts.js';
 import { withRun, type Run, type SpecOptions } from './run.js';
 
 export interface GenerateOptions extends SpecOptions {
-  /** False to work out the files and write none. Default: true. */
+  /** Work out the files and write none. `upToDate` then says whether those on disk are right. */
+  check?: boolean;
+  /** False is the same as `check`. */
   write?: boolean;
   /** Write nothing, and pay no heed to what the output folders hold: every generated file is `created`. */
+  stdout?: boolean;
+  /** The same as `stdout`. */
   preview?: boolean;
   /** Also write a make rule, naming everything that was read, to this file. */
   depfile?: string;
@@ -75,7 +79,7 @@ function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]
 
 async function attempt(
   run: Run,
-  { write = true, preview = false, depfile }: GenerateOptions,
+  { check, write = true, stdout = false, preview = stdout, depfile }: GenerateOptions,
 ): Promise<GenerateResult> {
   checkFolders(run);
   const layoutOf = await loadLayouts(run);
@@ -89,7 +93,7 @@ async function attempt(
     const edits = finished.flatMap(({ result }) => result.edits ?? []);
     findings.push(...(await (await import('./stray-marks.js')).strayMarks(run, edits)));
   }
-  if (write && !preview) {
+  if (write && !check && !stdout && !preview) {
     const all = depfile === undefined ? changes : [...changes, depfileChange(run, depfile, changes)];
     const apply = (): void => applyChanges(all, run.output);
     if (changes.every(({ root, before, after }) => root || before === after)) apply();

@@ -20,11 +20,15 @@ export interface InitOptions {
   dir?: string;
   /** For every component, as `-t` takes them. */
   tolerations?: readonly (string | Toleration)[];
+  /** The same, under the name of the flag. */
+  toleration?: readonly (string | Toleration)[];
   /** Names of built-in sets, or of those that are lifted from the repo. */
   use?: readonly string[];
   /** Globs on the names and paths of components. Default: all. */
   only?: readonly string[];
-  /** Default: true. */
+  /** Write nothing. The result has the spec's text. */
+  stdout?: boolean;
+  /** False is the same as `stdout`. */
   write?: boolean;
 }
 
@@ -91,7 +95,9 @@ const noTolerations = warning(
 
 /** Scans a repo and writes a first spec. It runs no other program. */
 export async function init(options: InitOptions = {}): Promise<InitResult> {
-  const { dir = '.', use = [], only = [], write = true } = options;
+  const { dir = '.', use = [], only = [] } = options;
+  const write = (options.write ?? true) && !options.stdout;
+  const typed = [options.tolerations ?? [], options.toleration ?? []].flat();
   const folder = resolve(dir);
   checkFolder(folder);
   const file = join(folder, DEFAULT_SPEC);
@@ -103,11 +109,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     ...BUILT_IN_SETS,
     ...lists.map(({ name, tolerations }) => [name, tolerations] as const),
   ]);
-  const flags = readFlags(
-    { tolerations: options.tolerations ?? [], use },
-    { sets, pools: new Map() },
-    findings,
-  );
+  const flags = readFlags({ tolerations: typed, use }, { sets, pools: new Map() }, findings);
   const tolerations = flags.additions.flatMap((addition) => (addition.origin ? [] : addition.tolerations));
   const selection = new Selection(only, repo.root);
   const chosen = selection.choose(candidates, findings);
@@ -116,7 +118,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   const selected = new Set(chosen.map(({ candidate }) => candidate));
   const topLayer = {
     ...(use.length > 0 && { use }),
-    ...(tolerations.length > 0 && { tolerations: options.tolerations }),
+    ...(tolerations.length > 0 && { tolerations: typed }),
   };
   const components = chosen.flatMap(({ candidate, ...choice }) => {
     const description = candidate.describe({ ...choice, selected, topLayer });

@@ -7,6 +7,7 @@ import { joinStreams } from '../yaml/join.js';
 import { Injector } from './inject/injector.js';
 import { loadSettings } from './inject/settings.js';
 import { readStreams } from './inject/streams.js';
+import type { SpecSource } from './load-spec.js';
 
 /** Paths are relative to the current folder. With no tolerations, sets or spec, `operator: Exists` is added. */
 export interface InjectOptions {
@@ -16,10 +17,12 @@ export interface InjectOptions {
   text?: string;
   /** Added after all that the spec adds. */
   tolerations?: readonly (string | Toleration)[];
+  /** The same, under the name of the flag. */
+  toleration?: readonly (string | Toleration)[];
   /** Sets to add: built-in ones, or the spec's. */
   use?: readonly string[];
   /** Take the layers and rules of a component of this spec. With `component` or `env`, default: tolerate.yaml. */
-  spec?: string;
+  spec?: SpecSource;
   /** Needed when the spec has several. */
   component?: string;
   env?: string;
@@ -72,7 +75,10 @@ async function replaceFiles(files: readonly InjectedFile[]): Promise<void> {
  * standard input is configured by its `functionConfig`. On an error it throws, and has written nothing.
  */
 export async function inject(options: InjectOptions = {}): Promise<InjectResult> {
-  const { tolerations, use, inPlace = false, check = false } = options;
+  const { use, inPlace = false, check = false } = options;
+  const tolerations = options.toleration
+    ? [options.tolerations ?? [], options.toleration].flat()
+    : options.tolerations;
   const names = options.files?.length ? options.files : ['-'];
   checkUsage(names, options);
   const findings: Diagnostic[] = [];

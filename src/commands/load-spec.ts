@@ -1,17 +1,23 @@
 import { dirname, join, resolve } from 'node:path';
 import { isError, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { collecting, InputError } from '../diagnostics/failure.js';
+import { badInput, collecting, InputError } from '../diagnostics/failure.js';
 import { showPath } from '../io/paths.js';
 import { kindOf, MAX_SPEC_BYTES, notFound, readStdin, STDIN, type Inputs } from '../io/read.js';
+import { isData } from '../kube/path.js';
 import { SPEC_SOURCES } from '../sources/index.js';
 import { hostsFormatOf } from '../sources/kubespray/ansible/hosts-files.js';
 import { openInventory } from '../sources/kubespray/ansible/inventory.js';
 import { specOfInventory } from '../sources/kubespray/spec.js';
 import type { Spec } from '../spec/model.js';
+import { locateObject } from '../spec/object.js';
+import type { Spec as SpecObject } from '../spec/schema-type.js';
 import { isTypedInSpec, looksLikeSpec, readSpec } from '../spec/spec.js';
 import { parseLocated } from '../yaml/located.js';
 
 export const DEFAULT_SPEC = 'tolerate.yaml';
+
+/** A path, `-` for standard input, or the spec itself. */
+export type SpecSource = string | SpecObject;
 
 const fromInventory = (path: string, text: string | undefined, inputs: Inputs): Spec =>
   specOfInventory(openInventory(path, text, inputs), process.cwd());
@@ -26,7 +32,18 @@ function fromText(text: string, file: string, inputs: Inputs): Spec {
   return fromInventory(file, text, inputs);
 }
 
-async function read(source: string, text: string | undefined, inputs: Inputs): Promise<Spec> {
+/** Like a spec on standard input, it has no file, and its paths start at the current folder. */
+function fromObject(object: SpecObject, text: string | undefined): Spec {
+  if (text !== undefined)
+    throw badInput('usage', 'the spec is given both as an object and as "text"', 'leave one of them out');
+  const located = locateObject(object);
+  if (isData(located.value)) return readSpec(located, STDIN, process.cwd(), SPEC_SOURCES);
+  const fix = 'give the path of one spec, or the spec as an object';
+  throw badInput('wrong-type', 'this is neither a path nor a plain object', fix, located.at([]));
+}
+
+async function read(source: SpecSource, text: string | undefined, inputs: Inputs): Promise<Spec> {
+  if (typeof source !== 'string') return fromObject(source, text);
   if (source === '-') return fromText(text ?? (await readStdin(MAX_SPEC_BYTES)), STDIN, inputs);
   const path = resolve(source);
   if (text !== undefined) return fromText(text, path, inputs);
@@ -58,8 +75,8 @@ function missingFiles({ targets }: Spec): Diagnostic[] {
 const byPlace = ({ at: one }: Diagnostic, { at: other }: Diagnostic): number =>
   one && other && one.file === other.file ? one.line - other.line || one.column - other.column : 0;
 
-/** Reads a spec, or a kubespray inventory, from a file, a folder or (`-`) standard input. */
-export async function loadSpec(source: string, text: string | undefined, inputs: Inputs): Promise<Spec> {
+/** Reads a spec, or a kubespray inventory, from a file, a folder, standard input or an object. */
+export async function loadSpec(source: SpecSource, text: string | undefined, inputs: Inputs): Promise<Spec> {
   const spec = await read(source, text, inputs);
   if (!spec.diagnostics.some(isError)) return spec;
   const all = [...spec.diagnostics, ...missingFiles(spec)].sort(byPlace);

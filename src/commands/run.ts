@@ -10,7 +10,7 @@ import { Workspace } from '../repo/workspace.js';
 import { knownKinds, SOURCES } from '../sources/index.js';
 import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
 import type { Spec, Target } from '../spec/model.js';
-import { DEFAULT_SPEC, loadSpec } from './load-spec.js';
+import { DEFAULT_SPEC, loadSpec, type SpecSource } from './load-spec.js';
 
 export interface Progress {
   done: number;
@@ -21,8 +21,8 @@ export interface Progress {
 
 /** What every command that reads a spec takes. Paths are relative to the current folder. */
 export interface SpecOptions {
-  /** A spec, a kubespray inventory, or `-` for standard input. Default: tolerate.yaml. */
-  spec?: string;
+  /** The path of a spec or a kubespray inventory, `-` for standard input, or a `Spec`. Default: tolerate.yaml. */
+  spec?: SpecSource;
   /** The text of the spec, to be read as if it stood at `spec`. */
   text?: string;
   /** Only these environments. Default: all. */

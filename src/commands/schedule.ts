@@ -104,8 +104,8 @@ function report(workloads: Subjects, cluster: Cluster, pools: Pool[], newTaints:
 }
 
 /** A shell turns `--manifests *.yaml` into one manifest and then a "spec", whose errors alone would mislead. */
-function withGlobHint(failure: unknown, spec: string | undefined): unknown {
-  if (!(failure instanceof InputError) || spec === undefined) return failure;
+function withGlobHint(failure: unknown, spec: SpecOptions['spec']): unknown {
+  if (!(failure instanceof InputError) || typeof spec !== 'string') return failure;
   if (!failure.diagnostics.some(({ at }) => at && resolve(at.file) === resolve(spec))) return failure;
   const fix = 'if it holds manifests, repeat --manifests for each file, or quote the glob';
   return new InputError([

@@ -6,6 +6,8 @@ export interface Position {
   file: string;
   line: number;
   column: number;
+  /** In a spec that was given as an object, which has no lines: the way there, such as `spec.components.web`. */
+  path?: string;
 }
 
 export interface Diagnostic {

@@ -1,6 +1,7 @@
 import type { Diagnostic, Position } from './diagnostic.js';
 
-export const formatPosition = ({ file, line, column }: Position): string => `${file}:${line}:${column}`;
+export const formatPosition = ({ file, line, column, path }: Position): string =>
+  path ?? `${file}:${line}:${column}`;
 
 /** Users' text must not drive the terminal. */
 export const withoutControls = (text: string): string =>

@@ -21,6 +21,8 @@ export const prefixes = {
   ],
   helm3: ['kubernetes-helm<4'],
   ansible: ['ansible-core'],
+  // The last version that installs a hook through `npm pack`.
+  'pre-commit': ['pre-commit=4.5'],
 };
 
 function isExecutable(file) {
@@ -60,6 +62,7 @@ export function findTools() {
     kyverno: find('kyverno'),
     ansible: find('ansible'),
     ansibleInventory: find('ansible-inventory'),
+    preCommit: find('pre-commit'),
     chromium: find('chromium'),
     make: find('make'),
   };

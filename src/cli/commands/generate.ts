@@ -70,7 +70,7 @@ export const addGenerate = (cli: Argv): Argv =>
     async (argv) => {
       const { generate } = await import('../../commands/generate.js');
       const { check, stdout, depfile } = argv;
-      const result = await generate({ ...specOptions(argv), write: !check, preview: stdout, depfile });
+      const result = await generate({ ...specOptions(argv), check, stdout, depfile });
       sayFindings(result.findings);
       if (stdout) printStream(result);
       else if (check) await reportCheck(result);

@@ -37,9 +37,9 @@ export const addInit = (cli: Argv): Argv =>
         })
         .example('$0 init -t dedicated=infra:NoSchedule', 'Everything in this repo')
         .example("$0 init --use control-plane --only cilium --only 'infra/**'", 'Some of it'),
-    async ({ dir, toleration: tolerations, use, only, stdout }) => {
+    async ({ dir, toleration, use, only, stdout }) => {
       const { init } = await import('../../commands/init.js');
-      const result = await init({ dir, tolerations, use, only, write: !stdout });
+      const result = await init({ dir, toleration, use, only, stdout });
       sayFindings(result.findings);
       if (stdout) print(result.text);
       else reportWrite(result);

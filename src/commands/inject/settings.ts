@@ -12,12 +12,13 @@ import { knownKinds, SPEC_SOURCES } from '../../sources/index.js';
 import { readFlags, type Flags } from '../../spec/flags.js';
 import { DEFAULT_LAYER } from '../../spec/layer.js';
 import type { Layer, Spec, Target } from '../../spec/model.js';
+import { locateObject } from '../../spec/object.js';
 import { isTypedInSpec, readSpec } from '../../spec/spec.js';
 import { specOfFunctionConfig, withoutStreamComponent, withStreamComponent } from '../../spec/stream-spec.js';
 import { parseLocated } from '../../yaml/located.js';
 import type { RawDocument } from '../../yaml/stream.js';
 import { withFromFiles } from '../intent.js';
-import { DEFAULT_SPEC, loadSpec } from '../load-spec.js';
+import { DEFAULT_SPEC, loadSpec, type SpecSource } from '../load-spec.js';
 import { Run } from '../run.js';
 
 /** All that a stream is planned with. */
@@ -26,22 +27,25 @@ export interface Settings extends Knowledge {
 }
 
 export interface Selection {
-  spec?: string;
+  spec?: SpecSource;
   component?: string;
   env?: string;
 }
 
-async function fromFile(source: string, inputs: Inputs): Promise<Spec> {
+async function fromSpec(source: SpecSource, inputs: Inputs): Promise<Spec> {
   const piped = source === '-' ? await readStdin(MAX_SPEC_BYTES) : undefined;
   const spec = await loadSpec(source, piped, inputs);
   if (spec.targets.length > 0) return spec;
   // A spec without components says what the stream is to get.
   const { file, folder } = spec;
-  const yaml = parseLocated(
-    piped ?? inputs.read({ path: file }),
-    file === STDIN ? file : showPath(file),
-    isTypedInSpec,
-  );
+  const yaml =
+    typeof source !== 'string'
+      ? locateObject(source)
+      : parseLocated(
+          piped ?? inputs.read({ path: file }),
+          file === STDIN ? file : showPath(file),
+          isTypedInSpec,
+        );
   return readSpec({ ...yaml, value: withStreamComponent(yaml.value as Data) }, file, folder, SPEC_SOURCES);
 }
 
@@ -83,7 +87,7 @@ export async function loadSettings(
     const message = 'both the functionConfig and a spec say what to tolerate';
     throw badInput('usage', message, 'keep the settings in one of them');
   }
-  const spec = usesSpec ? await fromFile(source ?? DEFAULT_SPEC, inputs) : config;
+  const spec = usesSpec ? await fromSpec(source ?? DEFAULT_SPEC, inputs) : config;
   const layerOfFlags = (sets = BUILT_IN_SETS): Layer | undefined =>
     flags && readFlags(flags, { sets, pools: new Map() }, findings);
   if (!spec) return { intent: { layers: [layerOfFlags() ?? DEFAULT_LAYER], rules: [] }, kinds: knownKinds() };
