@@ -8,7 +8,8 @@ import { kindOf } from '../io/read.js';
 import { withAt, type Data } from '../kube/path.js';
 import type { Job } from '../repo/job.js';
 import { effectiveValues } from './fetch/chart-tree.js';
-import { helmOf, openChart, readParts } from './fetch/chart.js';
+import { openChart, readParts } from './fetch/chart.js';
+import { helmOf } from './fetch/tools.js';
 import type { Release } from './release.js';
 import type { Home } from './source.js';
 

@@ -1,5 +1,6 @@
 import { notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { toolFailure } from '../diagnostics/failure.js';
+import { listed } from '../diagnostics/format.js';
 import { FIELDS } from '../fields/index.js';
 import type { KindTable } from '../kube/kinds.js';
 import { getAt, listAt, textAt, type Path } from '../kube/path.js';
@@ -9,7 +10,8 @@ import type { WorkloadPlan } from '../plan/model.js';
 import { isSkipped } from '../plan/plan.js';
 import { planWorkloads, type BlindPlan, type Job } from '../repo/job.js';
 import { planDeclared } from './declared.js';
-import { versionWarnings } from './fetch/chart.js';
+import { openChart } from './fetch/chart.js';
+import { floatingPatchWarnings, versionWarnings } from './fetch/floating.js';
 import { postRender } from './post-render.js';
 import { openProbe, type ReleaseProbe } from './probe/probe.js';
 import type { RenderedWorkload, SideEffect } from './probe/questions.js';
@@ -79,7 +81,8 @@ export async function planRelease(
   const probe = await openProbe(release, run);
   const placed = (findings: Diagnostic[]): Diagnostic[] =>
     findings.map((finding) => ({ ...finding, at: finding.at ?? target.at }));
-  job.findings.push(...placed([...versionWarnings(release.chart), ...probe.findings]));
+  const { doubts } = await openChart(release.chart, run, release.values);
+  job.findings.push(...placed([...versionWarnings(release.chart), ...doubts, ...probe.findings]));
   const isRepatched = description.postRenderers.some((each) =>
     listAt(each, 'patches').some((patch) => MAY_PLACE_PODS.test(`${textAt(patch, 'patch')}\n`)),
   );
@@ -150,6 +153,11 @@ export async function planRelease(
       if (!known.has(describe(workload)))
         findings.push(make('post-rendered', message, postRendering.advice(workload), description.at));
     }
+    const patchedPods = remainders
+      .map(({ plan }) => plan.workload as RenderedWorkload)
+      .filter((workload) => isPatched(postRendering, workload));
+    if (patchedPods.length > 0)
+      findings.push(...floatingPatchWarnings(release.chart, listed(patchedPods.map(describe))));
     return { assignments, remainders, findings: placed(findings) };
   }
   let chosen: Promise<ReleaseOutput> | undefined;

@@ -1,15 +1,48 @@
 import { resolve } from 'node:path';
 import type { Position } from '../diagnostics/diagnostic.js';
-import type { RemoteChart } from '../io/helm.js';
+import { helmRepositories, type ChartRepository } from '../io/helm-settings.js';
 import { physicalPath, showPath } from '../io/paths.js';
+import { kindOf } from '../io/read.js';
+import type { Checkout } from '../repo/mirrors.js';
 import type { Tree } from '../repo/tree.js';
 import type { FileReference, HelmSettings } from '../spec/model.js';
+import { wantedOf, type Wanted } from './fetch/address.js';
 import type { ValuesText } from './values.js';
 
 /** Fixed, so that a new helm does not change what a chart renders. */
 export const DEFAULT_KUBE_VERSION = '1.34.0';
 
-export type ChartReference = ({ path: string } | RemoteChart) & { at?: Position; revision?: Revision };
+export interface RemoteChart {
+  /** A name beside `repo`, `ALIAS/NAME`, or the whole address of an archive or of a chart in a registry. */
+  name: string;
+  repo?: string;
+  version?: string;
+  /** The packed chart in base64, where the release carries it and nothing need be pulled. */
+  archive?: string;
+  selection?: Selection;
+  /** Its registry may speak plain HTTP. */
+  plainHttp?: boolean;
+}
+
+/** How a tag and a layer of a registry are chosen, where it is not helm that chooses. */
+export interface Selection {
+  /** `version` is compared with every tag that `filter`, a regular expression, matches. */
+  bySemver?: boolean;
+  filter?: string;
+  /** Of the layer. Without one it is the first. */
+  mediaType?: string;
+}
+
+export type ChartReference = ({ path: string } | RemoteChart) & {
+  at?: Position;
+  revision?: Revision;
+  /** What is deployed, where the spec names another chart in its place. */
+  deployed?: Wanted;
+  /** The mirror that `path` lies in. */
+  checkout?: Checkout;
+  /** Those that the release's own tool adds to helm's. */
+  repositories?: ChartRepository[];
+};
 
 /** What a deploy changes in a chart before helm reads it. */
 export interface Revision {
@@ -41,19 +74,28 @@ export const readValuesFile = ({ path, at }: FileReference, tree: Tree): ValuesT
   return { name: showPath(path), text: tree.read({ path: tree.differsAt(file) ? file : path, at }), file };
 };
 
+const isAliased = (name: string): boolean =>
+  /^[^/]+\/[^/]+$/.test(name) && helmRepositories().some((each) => name.startsWith(`${each.name}/`));
+
 function chartOf(
   { chart, repo, version }: HelmSettings,
   described: ChartReference | undefined,
   folder: string,
 ): ChartReference | undefined {
+  const remote = described && !('path' in described) && !described.archive ? described : undefined;
+  const deployed = remote && wantedOf(remote);
   if (!chart) {
-    const isRemote = described && !('path' in described);
-    return isRemote ? { ...described, ...(repo && { repo }), ...(version && { version }) } : described;
+    if (!remote || !(repo ?? version)) return described;
+    return { ...remote, ...(repo && { repo }), ...(version && { version, deployed }) };
   }
   const { name, at } = chart;
-  if (repo === undefined && !/^(?:oci|https?):\/\//.test(name)) return { path: resolve(folder, name), at };
-  const inherited = described && 'version' in described ? described.version : undefined;
-  return { name, repo, version: version ?? inherited, at };
+  const path = resolve(folder, name);
+  const shared = { at, deployed, repositories: described?.repositories };
+  // As for helm, a path that exists comes before an alias.
+  if (repo === undefined && !/^(?:oci|https?):\/\//.test(name) && (kindOf(path) || !isAliased(name)))
+    return { path, ...shared, deployed: deployed ?? (version ? { version } : undefined) };
+  const hasOwnVersion = Object.values(wantedOf({ name, repo })).some(Boolean);
+  return { name, repo, version: version ?? (hasOwnVersion ? undefined : deployed?.version), ...shared };
 }
 
 /**

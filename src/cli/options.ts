@@ -28,7 +28,13 @@ export const selection = {
   component: repeated('Only this component (may be repeated)'),
 };
 
+export const offlineOption = {
+  describe: 'Use only local and cached charts, and make no connection',
+  type: 'boolean',
+} as const satisfies Options;
+
 export interface SpecArguments {
+  offline?: boolean;
   spec?: string;
   env?: string[];
   component?: string[];
@@ -44,15 +50,16 @@ export const withSpec = (yargs: Argv) =>
     })
     // Without this, yargs drops a lone "-".
     .nargs('spec', 1)
-    .options(selection);
+    .options({ ...selection, offline: offlineOption });
 
 export const outputOption = { ...single('The output folder, in place of the spec\'s "output"'), alias: 'o' };
 
-export const specOptions = ({ spec, env, component, output }: SpecArguments): SpecOptions => ({
+export const specOptions = ({ spec, env, component, output, offline }: SpecArguments): SpecOptions => ({
   spec,
   env,
   component,
   output,
+  offline,
   onProgress: showProgress,
 });
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { versionWarnings } from '../charts/fetch/chart.js';
+import { versionWarnings } from '../charts/fetch/floating.js';
 import { brokenPathNotices } from '../charts/solve/findings.js';
 import { openProbe, type ReleaseProbe } from '../charts/probe/probe.js';
 import { readValuesFile, releaseOf, type Release } from '../charts/release.js';
@@ -9,6 +9,7 @@ import { solveWithSettings, type Settled } from '../charts/solve/settings/index.
 import { warning } from '../diagnostics/diagnostic.js';
 import { valueIn } from '../fields/field.js';
 import { TOLERATIONS } from '../fields/tolerations/index.js';
+import { isOffline } from '../io/offline.js';
 import { formatPath } from '../kube/path.js';
 import { describe } from '../kube/workload.js';
 import { planner } from '../plan/plan.js';
@@ -32,6 +33,8 @@ export interface InspectOptions {
   /** Default: 1.34.0. */
   kubeVersion?: string;
   apiVersions?: string[];
+  /** Use only local and cached charts. Default: whether TOLERATE_OFFLINE is `true` or `1`. */
+  offline?: boolean;
 }
 
 /** There is no spec here, so advice is tried with a toleration that stands for the user's. */
@@ -49,8 +52,14 @@ async function trySettings(probe: ReleaseProbe): Promise<Settled> {
 }
 
 /** Which values path reaches which pod of a chart. */
-export async function inspect({ chart, values = [], ...settings }: InspectOptions): Promise<InspectReport> {
+export async function inspect({
+  chart,
+  values = [],
+  offline,
+  ...settings
+}: InspectOptions): Promise<InspectReport> {
   const workspace = new Workspace(knownKinds());
+  workspace.offline = isOffline(offline);
   try {
     const stack = values.map((file) => readValuesFile({ path: resolve(file) }, treeOf(workspace, 'nothing')));
     const helm = { ...settings, chart: { name: chart }, values: [] };

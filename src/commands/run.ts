@@ -2,11 +2,12 @@ import { join, resolve } from 'node:path';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
+import { isOffline } from '../io/offline.js';
 import { physicalPath } from '../io/paths.js';
 import { Inputs } from '../io/read.js';
 import { readCrdFiles } from '../repo/crd-files.js';
 import type { DeployerReader } from '../repo/deployer.js';
-import { Workspace } from '../repo/workspace.js';
+import { Workspace, type Context } from '../repo/workspace.js';
 import { knownKinds, SOURCES } from '../sources/index.js';
 import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
 import type { Spec, Target } from '../spec/model.js';
@@ -31,6 +32,8 @@ export interface SpecOptions {
   component?: string | readonly string[];
   /** In place of the spec's top-level `output`. */
   output?: string;
+  /** Use only local and cached charts, and make no connection. Default: whether TOLERATE_OFFLINE is `true` or `1`. */
+  offline?: boolean;
   onProgress?: (progress: Progress) => void;
 }
 
@@ -62,6 +65,8 @@ export class Run extends Workspace {
   ) {
     super(knownKinds(spec.kinds), inputs);
     this.vars = spec.vars;
+    this.mirrors = spec.mirrors ?? [];
+    this.offline = isOffline(options.offline);
     this.output = options.output === undefined ? spec.output : resolve(options.output);
     this.selection = { environments: namesOf(options.env), components: namesOf(options.component) };
     throwOnErrors([
@@ -106,6 +111,9 @@ export class Run extends Workspace {
   override deployerReaders(): Promise<DeployerReader[]> {
     return Promise.all(SOURCES.flatMap(({ deployers }) => deployers?.() ?? []));
   }
+
+  readonly fetchChart: Context['fetchChart'] = async (chart) =>
+    (await import('../charts/fetch/revision.js')).fetchFiles(chart, this);
 
   override sourceFolders(): ReadonlySet<string> {
     const paths = (): string[] =>

@@ -25,9 +25,19 @@ export interface Diagnostic {
 
 type DiagnosticMaker = (code: Code, message: string, fix: string, at?: Position) => Diagnostic;
 
+/** Text without the user names and passwords that its addresses hold. */
+export const withoutUserinfo = (text: string): string =>
+  text.replace(/(?<=\b(?:https?|oci):\/\/)[^\s/]*@/g, '');
+
 const maker =
   (severity: Diagnostic['severity']): DiagnosticMaker =>
-  (code, message, fix, at) => ({ severity, code, message, fix, ...(at && { at }) });
+  (code, message, fix, at) => ({
+    severity,
+    code,
+    message: withoutUserinfo(message),
+    fix: withoutUserinfo(fix),
+    ...(at && { at }),
+  });
 
 export const error = maker('error');
 export const warning = maker('warning');

@@ -1,14 +1,14 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { cacheFolder } from './cache-folder.js';
 
 /** Raise it when what is cached, or how that is worked out, changes between releases. */
 const FORMAT = 3;
 const MAX_AGE_MS = 30 * 24 * 3600 * 1000;
-const ENTRY = /^[0-9a-f]{64}\.json/;
-let pruned = false;
+const ENTRY = /^[0-9a-f]{64}\.(?:json|tgz)/;
+const pruned = new Set<string>();
 
 export function digest(parts: Iterable<string | Uint8Array>): string {
   const hash = createHash('sha256');
@@ -16,11 +16,21 @@ export function digest(parts: Iterable<string | Uint8Array>): string {
   return hash.digest('hex');
 }
 
-function prune(folder: string): void {
-  pruned = true;
+/** Removes old entries, once in a process. */
+export function prune(folder: string): void {
+  if (pruned.has(folder)) return;
+  pruned.add(folder);
   for (const name of readdirSync(folder).filter((each) => ENTRY.test(each))) {
     if (Date.now() - statSync(join(folder, name)).mtimeMs > MAX_AGE_MS) rmSync(join(folder, name));
   }
+}
+
+/** Another run sees the old file or the new one, and never a part. */
+export function writeAtOnce(file: string, content: string | Uint8Array): void {
+  const draft = `${file}.${randomUUID()}`;
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(draft, content);
+  renameSync(draft, file);
 }
 
 function load(file: string, name: string): unknown {
@@ -34,11 +44,9 @@ function load(file: string, name: string): unknown {
 
 function store(file: string, name: string, value: unknown): void {
   try {
-    mkdirSync(cacheFolder(), { recursive: true, mode: 0o700 });
     const check = digest([name, JSON.stringify(value)]);
-    writeFileSync(`${file}.${process.pid}`, JSON.stringify({ check, value }));
-    renameSync(`${file}.${process.pid}`, file);
-    if (!pruned) prune(cacheFolder());
+    writeAtOnce(file, JSON.stringify({ check, value }));
+    prune(cacheFolder());
   } catch {
     // A cache that cannot be written is only slower.
   }

@@ -20,14 +20,6 @@ export interface TemplateRequest {
   upgrade: boolean;
 }
 
-export interface RemoteChart {
-  name: string;
-  repo?: string;
-  version?: string;
-  /** The packed chart in base64, where the release carries it and nothing need be pulled. */
-  archive?: string;
-}
-
 /** helm reads these flags as CSV, so a comma in a path would split it. */
 export const csv = (text: string): string => (/[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
 
@@ -45,30 +37,13 @@ export const templateArguments = (request: TemplateRequest): string[] => [
   request.chart,
 ];
 
-export function pullArguments(
-  { name, repo, version }: RemoteChart,
-  destination: string,
-  flags: readonly string[],
-): string[] {
-  const inRegistry = repo?.startsWith('oci://');
-  return [
-    'pull',
-    `--destination=${destination}`,
-    ...(version ? [`--version=${version}`] : []),
-    ...(repo && !inRegistry ? [`--repo=${repo}`] : []),
-    ...flags,
-    '--',
-    inRegistry ? `${repo?.replace(/\/+$/, '')}/${name}` : name,
-  ];
-}
-
 /** helm's own message, without its advice to use a flag that the user did not pass. */
 export const messageOf = ({ stderr }: Finished): string => stderr.replace(/\s*Use --debug flag.*$/, '');
 
-export async function openHelm(): Promise<Helm> {
+export async function openHelm(offline?: boolean): Promise<Helm> {
   const program = findTool('helm');
   if (!program) throw missingTool('helm');
-  const run: Helm['run'] = (args, options) => runProgram(program, args, options);
+  const run: Helm['run'] = (args, options) => runProgram(program, args, { ...options, offline });
   const result = await run(['version', '--short']);
   const version = result.stdout.trim();
   const major = Number(/v(\d+)\./.exec(version)?.[1]);

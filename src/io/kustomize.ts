@@ -14,11 +14,13 @@ export const flagWords = ({ helm, unrestricted }: BuildFlags): string[] => [
 ];
 
 /** `kustomize build`, or `kubectl kustomize` where there is no kustomize. `folder` is absolute. */
-export function kustomizeBuild(folder: string, flags: BuildFlags): Promise<Finished> {
+export function kustomizeBuild(folder: string, flags: BuildFlags, offline?: boolean): Promise<Finished> {
   const program = findTool('kustomize') ?? (process.env.TOLERATE_KUSTOMIZE ? undefined : findTool('kubectl'));
   if (!program) throw missingTool('kustomize', '. kubectl will do too');
   const helm = flags.helm ? findTool('helm') : undefined;
   if (flags.helm && !helm) throw missingTool('helm', ': this kustomization has helmCharts');
   const verb = basename(program).startsWith('kubectl') ? 'kustomize' : 'build';
-  return runProgram(program, [verb, folder, ...flagWords(flags), ...(helm ? ['--helm-command', helm] : [])]);
+  return runProgram(program, [verb, folder, ...flagWords(flags), ...(helm ? ['--helm-command', helm] : [])], {
+    offline,
+  });
 }

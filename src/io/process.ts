@@ -8,6 +8,7 @@ import { toolFailure, type ToolError } from '../diagnostics/failure.js';
 import { atExit } from './at-exit.js';
 import { cacheFolder } from './cache-folder.js';
 import { mishapOf } from './mishap.js';
+import { networkVariables } from './offline.js';
 import { kindOf, MAX_FILE_BYTES } from './read.js';
 
 /** A run that ended by the tool's own choice. If it is not `ok`, the tool has refused its input. */
@@ -20,9 +21,11 @@ export interface Finished {
 export interface RunOptions {
   cwd?: string;
   env?: Record<string, string>;
+  /** The program is to make no connection. */
+  offline?: boolean;
 }
 
-export type ToolName = 'helm' | 'kustomize' | 'helmfile' | 'kubectl';
+export type ToolName = 'helm' | 'kustomize' | 'helmfile' | 'kubectl' | 'git';
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const turn = pLimit(availableParallelism());
@@ -56,15 +59,21 @@ export function missingTool(tool: ToolName, otherwise = ''): ToolError {
   return toolFailure('tool-missing', message, `install ${tool}, or set ${variable} to its path${otherwise}`);
 }
 
-function start(program: string, args: readonly string[], { cwd, env }: RunOptions): Promise<Finished> {
-  const seconds = Number(process.env.TOLERATE_TIMEOUT) || DEFAULT_TIMEOUT_SECONDS;
+export const timeoutSeconds = (): number => Number(process.env.TOLERATE_TIMEOUT) || DEFAULT_TIMEOUT_SECONDS;
+
+function start(
+  program: string,
+  args: readonly string[],
+  { cwd, env, offline }: RunOptions,
+): Promise<Finished> {
+  const seconds = timeoutSeconds();
   const command = `${basename(program)} ${args[0]}`;
   // Without a kubeconfig, no tool can contact a cluster.
   const KUBECONFIG = join(cacheFolder(), 'no-kubeconfig');
   // A group of its own lets us end what it has started too, such as a plugin.
   const child = spawn(program, args, {
     cwd,
-    env: { ...process.env, KUBECONFIG, ...env },
+    env: { ...process.env, KUBECONFIG, ...networkVariables(offline), ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
     detached: !isWindows,
   });

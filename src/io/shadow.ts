@@ -9,7 +9,7 @@ import { withScratch, writing } from './scratch.js';
  * relative path means what it did. Paths are physical. `use` gets the way from a real path to its shadow.
  */
 export function withShadow<T>(
-  files: ReadonlyMap<string, string>,
+  files: ReadonlyMap<string, string | Buffer>,
   folders: readonly string[],
   use: (shadowOf: (path: string) => string) => Promise<T>,
 ): Promise<T> {

@@ -116,11 +116,12 @@ async function throughDeployer(
       code !== 'unwanted' && !plan.skipped && !lostAnyway.some((each) => each.text === text);
     comparisons.push(...found.map((each) => ({ ...each, differences: each.differences.filter(counts) })));
   }
-  if (comparisons.length > 0) findings.push(...deployer.findings);
+  const unread = [...deployer.findings, ...(build.doubts ?? [])];
+  if (comparisons.length > 0) findings.push(...unread);
   return {
     deployer,
     comparisons,
-    unread: deployer.findings,
+    unread,
     manifests: () => manifestsOf(build, deployer, follow),
   };
 }

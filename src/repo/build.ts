@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail, collecting, toolFailure } from '../diagnostics/failure.js';
 import { digest } from '../io/cache.js';
 import { kustomizeBuild } from '../io/kustomize.js';
@@ -15,6 +16,7 @@ import { printYaml } from '../yaml/print.js';
 import { splitStream, type RawDocument } from '../yaml/stream.js';
 import type { Bundle, Graph } from './graph.js';
 import { mayHoldKind, resourcesOfFile, type Resource } from './objects.js';
+import { bringRemotes } from './remote-parts.js';
 import { Trail, withoutTrail } from './trail.js';
 import type { Tree } from './tree.js';
 
@@ -22,6 +24,8 @@ import type { Tree } from './tree.js';
 export interface Build {
   /** What kustomize said, where it failed. */
   failure?: string;
+  /** Why a mirror that it has read may not be what is deployed. */
+  doubts?: Diagnostic[];
   graph: Graph;
   text(): string;
   /** The objects of the documents that pass a test. No other is parsed. */
@@ -60,20 +64,26 @@ function standInsFor(graph: Graph, tree: Tree, trail: Trail): Map<string, string
   return files;
 }
 
-function buildKustomization(folder: string, graph: Graph, tree: Tree): Promise<Omit<Build, 'graph'>> {
+async function buildKustomization(folder: string, graph: Graph, tree: Tree): Promise<Omit<Build, 'graph'>> {
   const trail = new Trail(tree.context);
-  const files = standInsFor(graph, tree, trail);
+  const files: Map<string, string | Buffer> = standInsFor(graph, tree, trail);
+  const { folders, doubts } = await bringRemotes(graph, tree, files);
   return tree.context.once(['build', folder, digest([...files].flat())], () =>
-    withShadow(files, [...graph.kustomizations.keys()], async (shadowOf) => {
+    withShadow(files, folders, async (shadowOf) => {
       // Every other file of the shadow is a symlink to somewhere outside its folder.
-      const { ok, stdout, stderr } = await kustomizeBuild(shadowOf(folder), {
-        ...graph.flags,
-        unrestricted: true,
-      });
+      const { ok, stdout, stderr } = await kustomizeBuild(
+        shadowOf(folder),
+        {
+          ...graph.flags,
+          unrestricted: true,
+        },
+        tree.context.offline,
+      );
       const documents = ok ? [...splitStream(stdout, 'kustomize build')] : [];
       const read = new Map<RawDocument, Resource>();
       return {
         ...(!ok && { failure: stderr.replaceAll(shadowOf('/'), '') }),
+        doubts,
         text: () => withoutTrail(stdout),
         select: (isWanted) =>
           documents
@@ -97,6 +107,7 @@ export async function buildBundle(bundle: Bundle, tree: Tree): Promise<Build> {
   );
   return {
     failure: parts.find(({ failure }) => failure !== undefined)?.failure,
+    doubts: parts.flatMap(({ doubts = [] }) => doubts),
     graph,
     text: () => joinStreams(parts.map((part) => part.text())),
     select: (isWanted) => parts.flatMap((part) => part.select(isWanted)),

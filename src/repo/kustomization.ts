@@ -34,7 +34,7 @@ export interface Kustomization {
   chartHome?: string;
 }
 
-const REMOTE = /^(?:[a-z+]+:\/\/|git(?:@|::)|[\w-]+(?:\.[\w-]+)+[/:].+\/)/;
+export const REMOTE = /^(?:[a-z+]+:\/\/|git(?:@|::)|[\w-]+(?:\.[\w-]+)+[/:].+\/)/;
 const PATCH_KEYS = ['patches', 'patchesStrategicMerge', 'patchesJson6902', 'transformers'];
 const GENERATOR_KEYS = { ConfigMap: 'configMapGenerator', Secret: 'secretGenerator' } as const;
 

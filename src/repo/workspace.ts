@@ -1,6 +1,8 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { Inputs } from '../io/read.js';
 import { withRows, type KindRow, type KindTable } from '../kube/kinds.js';
 import type { Labels } from '../kube/toleration.js';
+import type { Mirror } from '../spec/model.js';
 import type { DeployerReader } from './deployer.js';
 import type { Knowledge } from './run-time-pods.js';
 
@@ -15,8 +17,17 @@ export interface Context extends Knowledge {
   sourceFolders(): ReadonlySet<string>;
   /** What each source that has deployers tells the walk. */
   deployerReaders(): Promise<DeployerReader[]>;
+  /** The files of a remote chart, and why it may not be the one that is deployed. */
+  fetchChart?(chart: {
+    name: string;
+    repo: string;
+    version?: string;
+  }): Promise<{ files: ReadonlyMap<string, Buffer>; doubts: Diagnostic[] }>;
   /** What the spec says of variables that only a cluster knows. */
   vars: Labels;
+  mirrors: readonly Mirror[];
+  /** No connection is to be made, by us or by a tool. */
+  offline: boolean;
   /** Whether builds follow every object, and not only those that make pods. */
   followsAll: boolean;
   /** Does a piece of work once in a run, however many components and environments ask for it. */
@@ -28,6 +39,8 @@ export interface Context extends Knowledge {
 /** The context of one command. Close it when the command ends. */
 export class Workspace implements Context {
   vars: Labels = {};
+  mirrors: readonly Mirror[] = [];
+  offline = false;
   followsAll = false;
   private readonly done = new Map<string, unknown>();
   private readonly cleanUps: (() => void)[] = [];

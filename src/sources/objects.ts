@@ -1,3 +1,4 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { InputError } from '../diagnostics/failure.js';
 import type { Changes, DocumentEdit } from '../forms/form.js';
 import { writeForm } from '../forms/index.js';
@@ -22,7 +23,7 @@ export interface Objects {
   /** The line that wires the output in, unless that is done. */
   wiring?: string;
   /** The workloads with our output on them, as it is on disk. Absent where they were not read from anywhere. */
-  withOutput?(): Promise<{ workloads: Workload[]; manifests(): Promise<string> }>;
+  withOutput?(): Promise<{ unread?: Diagnostic[]; workloads: Workload[]; manifests(): Promise<string> }>;
   /** The physical paths of the files or folders that a deployer takes. */
   paths?: string[];
   /** Builds files before they are written, and returns the error to give if they do not come out as planned. */
@@ -57,8 +58,8 @@ export function planObjects(job: Job, objects: Objects): Planned {
     async render() {
       if (!withOutput) return undefined;
       const { withDeployers } = await import('../prove/objects.js');
-      const { workloads: rendered, manifests } = await withOutput();
-      return withDeployers(job, { comparisons: compare(plans, rendered), manifests }, paths, follow);
+      const { workloads: rendered, manifests, unread } = await withOutput();
+      return withDeployers(job, { comparisons: compare(plans, rendered), manifests, unread }, paths, follow);
     },
   };
 }

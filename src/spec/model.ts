@@ -140,6 +140,14 @@ export interface Target {
   at: Position;
 }
 
+/** Where to get what lies below an address: at another `url`, or in a `folder`. */
+export interface Mirror {
+  prefix: string;
+  url?: string;
+  folder?: string;
+  at?: Position;
+}
+
 export interface Spec {
   /** The file or folder that it was read from, or `<stdin>`. */
   file: string;
@@ -155,6 +163,7 @@ export interface Spec {
   /** Each version that an environment has of a pool. A built-in one is here only if the spec names it. */
   pools: Pool[];
   vars: Labels;
+  mirrors?: Mirror[];
   environments: string[];
   targets: Target[];
   /** With an error among these, the rest is incomplete. */

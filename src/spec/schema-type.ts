@@ -390,6 +390,12 @@ export interface Spec {
    */
   crds?: string[] | string | null;
   /**
+   * Where to get charts and other Git repositories instead: for the start of an address, another address or a folder.
+   */
+  mirrors?: {
+    [k: string]: string;
+  } | null;
+  /**
    * Values for `${VAR}` placeholders, used only to render.
    */
   vars?: {

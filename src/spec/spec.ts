@@ -7,6 +7,7 @@ import { readKind } from './definitions.js';
 import { inEnvironment } from './environment-paths.js';
 import { poolsOf, readEnvironments, readMentions, type Environment } from './environments.js';
 import { DEFAULT_LAYER, LAYER_KEYS } from './layer.js';
+import { readMirrors } from './mirrors.js';
 import type { SourceKind, Spec, Target } from './model.js';
 import { checkSchema } from './schema-errors.js';
 import { buildTarget } from './target.js';
@@ -14,7 +15,7 @@ import type { TypedSpec } from './typed.js';
 
 export const SPEC_KEYS = [
   ...['apiVersion', 'output', 'templates', 'sets', 'pools', 'kinds', 'vars', 'components', 'environments'],
-  ...['runTimePods', 'crds'],
+  ...['runTimePods', 'crds', 'mirrors'],
   ...LAYER_KEYS,
 ];
 
@@ -115,6 +116,7 @@ export function readSpec(
     crds,
     pools: poolsOf(environments, targets),
     vars: labelsOf(typed.vars),
+    mirrors: readMirrors(typed.mirrors, cursor.in('mirrors')),
     environments: environmentNames,
     targets,
     // A layer is read for each environment, and a pool for each field.

@@ -79,6 +79,7 @@ export interface TypedSpec extends TypedLayer, TypedDefinitions {
   kinds?: OneOrMany<TypedKind>;
   crds?: OneOrMany<string>;
   vars?: Named<string>;
+  mirrors?: Named<string>;
   components?: Named<TypedComponent>;
   environments?: Named<TypedLayer & TypedDefinitions & { components?: Named<TypedComponent> }>;
 }

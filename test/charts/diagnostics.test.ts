@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { describe, onTestFinished, vi } from 'vitest';
 import { generate, inspect, verify } from '../../src/index.js';
-import { versionWarnings } from '../../src/charts/fetch/chart.js';
+import { versionWarnings } from '../../src/charts/fetch/floating.js';
 import { helmRelease, lacksTools } from '../sources/support.js';
 import { chart, configMap, from, pod } from '../support/charts.js';
 import { itReports, specOf } from '../support/diagnostics.js';

@@ -131,15 +131,4 @@ describe.each(helms)('remote and packed charts, with helm $major', ({ helm }) =>
       expect(repo.snapshot('chart')).toEqual(before);
     },
   );
-
-  it.skipIf(!helm)('sees a version that is published again', async () => {
-    const repo = helmProject(
-      {},
-      { helm, settings: { chart: 'web', repo: `http://${host}`, version: '1.0.0' } },
-    );
-    await run(repo, 'generate');
-    publish([exists('newer')]);
-    await run(repo, 'generate');
-    expect(repo.values()).toEqual({ server: { tolerations: [exists('newer'), INFRA] } });
-  });
 });

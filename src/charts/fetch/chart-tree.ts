@@ -1,4 +1,4 @@
-import { getAt, isData, type Data, type Path } from '../../kube/path.js';
+import { getAt, isData, textAt, type Data, type Path } from '../../kube/path.js';
 import { loadStream } from '../../yaml/load.js';
 import { mergeValues } from '../values.js';
 
@@ -25,12 +25,13 @@ export interface Dependency {
   name: string;
   alias?: string;
   repository?: string;
+  version?: string;
 }
 
 const textOf = (files: ChartFiles, name: string): string => files.get(name)?.toString() ?? '';
 
 /** A chart's own mistakes are for helm to report. */
-function dataOf(text: string): Data {
+export function dataOf(text: string): Data {
   try {
     return loadStream(text, 'chart', { readAs: 'helm', lastKeyWins: true })
       .filter(isData)
@@ -39,6 +40,8 @@ function dataOf(text: string): Data {
     return {};
   }
 }
+
+export const versionIn = (chartYaml: string): string => textAt(dataOf(chartYaml), 'version') ?? '';
 
 export function dependenciesOf(files: ChartFiles): Dependency[] {
   const listed = ['Chart.yaml', 'requirements.yaml'].flatMap(
@@ -55,7 +58,7 @@ const below = (files: ChartFiles, folder: string): ChartFiles =>
   );
 
 /** The subcharts that are there, by the name in their Chart.yaml. */
-export function subchartsOf(files: ChartFiles): Map<string, ChartFiles> {
+function subchartsOf(files: ChartFiles): Map<string, ChartFiles> {
   const folders = [...files.keys()].flatMap((name) => /^charts\/[^/]+\/(?=Chart\.yaml$)/.exec(name) ?? []);
   return new Map(
     folders.map((folder) => [

@@ -1,40 +1,47 @@
-import { join, relative } from 'node:path';
-import exactVersion from 'semver/functions/valid.js';
-import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { badInput, InputError } from '../../diagnostics/failure.js';
+import { join, resolve } from 'node:path';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { allOrFail, badInput, InputError, TolerateError, toolFailure } from '../../diagnostics/failure.js';
 import { cached, digest } from '../../io/cache.js';
-import { openHelm, type Helm } from '../../io/helm.js';
+import { keepChart, keptChart } from '../../io/chart-cache.js';
+import { messageOf } from '../../io/helm.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { kindOf, notFound, type Located } from '../../io/read.js';
-import { Scratch } from '../../io/scratch.js';
+import { kindOf, namesIn, notFound, readBytes, type Located } from '../../io/read.js';
+import { withScratch } from '../../io/scratch.js';
+import { unread } from '../../repo/field-table.js';
+import { checkoutDoubts } from '../../repo/mirrors.js';
 import type { Context } from '../../repo/workspace.js';
 import type { ChartReference } from '../release.js';
 import type { ValuesText } from '../values.js';
+import { describeWanted, wantedOf, type Wanted } from './address.js';
 import { readStoredChart, unpack } from './chart-files.js';
-import { partsOf, type ChartFiles, type ChartPart } from './chart-tree.js';
-import { buildInCopy, missingDependencies, pullChart } from './download.js';
+import { partsOf, versionIn, type ChartFiles, type ChartPart, type Dependency } from './chart-tree.js';
+import { checkDependencies } from './dependencies.js';
+import { inScratch, locate } from './remote.js';
 import { writeRevision } from './revision.js';
+import { helmOf, newScratch } from './tools.js';
+import { satisfies } from './versions.js';
 
 /** A chart that helm can render without the network. */
 export interface Chart {
   path: string;
   /** Of its content. */
   digest: string;
+  /** Why it may not be the chart that is deployed. */
+  doubts: Diagnostic[];
   parts(): Promise<ChartPart[]>;
 }
 
-export const helmOf = (context: Context): Promise<Helm> => context.once(['helm'], openHelm);
-
-export function newScratch(context: Context): Scratch {
-  const scratch = new Scratch();
-  context.defer(scratch.remove);
-  return scratch;
+/** What a chart is opened with. `parents` are the folders of the charts that it is a dependency of. */
+interface Opening extends Pick<ChartReference, 'repositories'> {
+  context: Context;
+  parents: readonly string[];
 }
 
-export function checkLocalChart(chart: Located): void {
+function checkLocalChart(chart: Located): void {
   const kind = kindOf(chart.path);
-  if (!kind)
-    throw new InputError(notFound(chart, 'name a folder, a .tgz or oci://..., or add "repo" and "version"'));
+  const fix =
+    'name a folder, a .tgz or oci://..., or add "repo" and "version". ALIAS/NAME needs "helm repo add" first';
+  if (!kind) throw new InputError(notFound(chart, fix));
   if (kind === 'file' || kindOf(join(chart.path, 'Chart.yaml'))) return;
   const message = `${showPath(chart.path)} has no Chart.yaml`;
   throw badInput('not-a-chart', message, "name the chart's own folder", chart.at);
@@ -46,69 +53,157 @@ export const readParts = async (path: string): Promise<ChartPart[]> =>
 const digestOf = (files: ChartFiles): string =>
   digest([...files].sort(([a], [b]) => (a < b ? -1 : 1)).flat());
 
-function chartAt(path: string, contentDigest: string): Chart {
+function chartAt({ path, digest }: Pick<Chart, 'path' | 'digest'>, doubts: Diagnostic[] = []): Chart {
   let parts: Promise<ChartPart[]> | undefined;
-  return { path, digest: contentDigest, parts: () => (parts ??= readParts(path)) };
+  return { path, digest, doubts, parts: () => (parts ??= readParts(path)) };
 }
 
-async function openLocal(path: string, defaults: string | undefined, context: Context): Promise<Chart> {
+const doubting = (chart: Chart, doubts: Diagnostic[]): Chart => ({
+  ...chart,
+  doubts: [...chart.doubts, ...doubts],
+});
+
+/** Whether the copy at `place` is of the version that is wanted. */
+async function versionDoubts(
+  chart: Chart,
+  place: string,
+  { version, tag, digest }: Wanted,
+): Promise<Diagnostic[]> {
+  if (!(version ?? tag ?? digest)) return [];
+  const has = await cached(['version', chart.digest], async () => {
+    const { files } = readStoredChart(chart.path);
+    return versionIn(
+      (files.has('') ? await unpack(files, place) : files).get('Chart.yaml')?.toString() ?? '',
+    );
+  });
+  if (version && satisfies(has, version)) return [];
+  const copy = `the chart ${showPath(place)} is version ${has}`;
+  return [
+    version
+      ? unread(`${copy}, and ${version} is deployed`, `replace the copy with version ${version}`)
+      : unread(
+          `${copy}, and only the registry can tell whether that is ${describeWanted({ tag, digest })}`,
+          'deploy it by its version, or mirror it to an oci:// address',
+        ),
+  ];
+}
+
+/** A subchart as `helm dependency build` stores it. Packing applies its own .helmignore. */
+async function packed(chart: Chart, context: Context): Promise<Buffer> {
+  const key = ['packed', chart.digest];
+  const path = kindOf(chart.path) === 'file' ? chart.path : keptChart(key, Infinity)?.path;
+  if (path) return readBytes({ path });
+  return context.once(key, () =>
+    withScratch(async ({ folder }) => {
+      const result = await (
+        await helmOf(context)
+      ).run(['package', `--destination=${folder}`, '--', chart.path]);
+      if (!result.ok) throw toolFailure('helm-failed', messageOf(result), 'make "helm package" work on it');
+      const bytes = readBytes({ path: join(folder, namesIn(folder)[0] ?? '') });
+      keepChart(key, bytes);
+      return bytes;
+    }),
+  );
+}
+
+async function openDependency(
+  { name, repository, version }: Dependency,
+  folder: string,
+  opening: Opening,
+): Promise<Chart> {
+  const fail = (
+    cause: string,
+    fix = 'make "helm dependency build" work, or put the subchart in charts/',
+  ): Error =>
+    toolFailure('dependencies-unavailable', `${showPath(folder)} depends on ${name}: ${cause}`, fix);
+  if (!repository) throw fail('it is not in charts/, and has no repository');
+  if (opening.parents.includes(folder)) throw fail('the charts depend on each other');
+  const inner = { ...opening, parents: [...opening.parents, folder] };
+  try {
+    if (!repository.startsWith('file://'))
+      return await openRemote({ name, repo: repository, version }, inner);
+    const path = resolve(folder, repository.slice('file://'.length));
+    checkLocalChart({ path });
+    const chart = await openLocal(physicalPath(path), inner);
+    const [doubt] = await versionDoubts(chart, path, { version });
+    if (doubt)
+      throw toolFailure(
+        'helm-failed',
+        `${showPath(path)} is not version ${version}`,
+        'ask for the version in its Chart.yaml, and run "helm dependency update"',
+      );
+    return chart;
+  } catch (failure) {
+    const [first] = failure instanceof TolerateError ? failure.diagnostics : [];
+    throw first && !first.code.startsWith('tool-') ? fail(first.message, first.fix) : failure;
+  }
+}
+
+/** Dependencies that a chart lacks, and other `defaults`, go into a copy, never into the user's folder. */
+async function openLocal(path: string, opening: Opening, defaults?: string): Promise<Chart> {
+  const { context } = opening;
   const { files, paths } = readStoredChart(path, (folder) => context.outputFolders().has(folder));
   for (const each of paths) context.inputs.add(each);
-  const chart = chartAt(path, digestOf(files));
-  const isComplete = async (): Promise<boolean> =>
-    missingDependencies(await unpack(files, path)).length === 0;
+  const stored = { path, digest: digestOf(files) };
+  const { missing, doubts } = await checkDependencies(files, path, stored.digest);
   const isRevised = defaults !== undefined && defaults !== files.get('values.yaml')?.toString();
-  if (files.has('') || (!isRevised && (await cached(['complete', chart.digest], isComplete)))) return chart;
+  if (missing.length === 0 && !isRevised) return chartAt(stored, doubts);
+
+  const subcharts = await allOrFail(missing.map((each) => openDependency(each, path, opening)));
+  const own = new Map(isRevised ? [...files, ['values.yaml', Buffer.from(defaults)]] : files);
   const scratch = newScratch(context);
-  const copy = await buildInCopy(path, await helmOf(context), scratch, context.inputs);
-  if (isRevised) scratch.write(relative(scratch.folder, join(copy, 'values.yaml')), defaults);
-  // helm stamps the time on what it packs and locks.
-  const built = [...(await unpack(readStoredChart(copy).files, copy))].filter(
-    ([name]) => !name.endsWith('.lock'),
+  for (const [name, bytes] of own) scratch.write(join('chart', name), bytes);
+  for (const [index, subchart] of subcharts.entries())
+    scratch.write(`chart/charts/fetched-${index}.tgz`, await packed(subchart, context));
+  return chartAt(
+    {
+      path: join(scratch.folder, 'chart'),
+      digest: digest([digestOf(own), ...subcharts.map((each) => each.digest)]),
+    },
+    [...doubts, ...subcharts.flatMap((each) => each.doubts)],
   );
-  return chartAt(copy, digestOf(new Map(built)));
 }
 
-export function versionWarnings(chart: ChartReference): Diagnostic[] {
-  if (
-    'path' in chart ||
-    exactVersion(chart.version) ||
-    /\.tgz$|@sha256:|:v?\d+\.\d+\.\d+[^/]*$/.test(chart.name)
-  )
-    return [];
-  const which = chart.version
-    ? `the version "${chart.version}" of ${chart.name} is a range`
-    : `${chart.name} has no version`;
-  const message = `${which}, so the chart that is deployed may not be the one that was probed`;
-  const fix = 'pin an exact version, or run "tolerate generate --check" on a schedule';
-  return [warning('version-range', message, fix, chart.at)];
+async function openRemote(
+  chart: Exclude<ChartReference, { path: string }>,
+  opening: Opening,
+): Promise<Chart> {
+  const { context, repositories } = opening;
+  if (chart.archive) return chartAt(inScratch(Buffer.from(chart.archive, 'base64'), context));
+  const found = await locate({ ...chart, repositories }, context);
+  if (typeof found !== 'string') return chartAt(found);
+  const copy = await openLocal(physicalPath(found), opening);
+  return doubting(copy, await versionDoubts(copy, found, wantedOf(chart)));
 }
 
-/** A remote chart is pulled in every run: results are cached by content, and a version can be published twice. */
-export function openChart(
+export async function openChart(
   chart: ChartReference,
   context: Context,
   values: readonly ValuesText[] = [],
 ): Promise<Chart> {
-  const { revision, ...plain } = chart;
+  const { revision, deployed, checkout, at, ...plain } = chart;
+  const opening = { context, repositories: chart.repositories, parents: [] };
   if (revision) {
-    return context.once(['revised chart', { ...chart, at: null }], async () => {
-      const folder = await writeRevision((await openChart(plain, context, values)).path, revision, context);
-      return chartAt(folder, digestOf(readStoredChart(folder).files));
+    const base = await openChart({ ...chart, revision: undefined }, context, values);
+    const revised = await context.once(['revised chart', base.path, revision], async () => {
+      const { folder, doubts } = await writeRevision(base.path, revision, context);
+      return chartAt({ path: folder, digest: digestOf(readStoredChart(folder).files) }, doubts);
     });
+    return doubting(revised, base.doubts);
   }
-  if ('path' in chart) {
-    checkLocalChart(chart);
-    // Where the file that is edited in place is the chart's own, its defaults too are read without our entries.
-    const defaults = values.find(({ name }) => name === showPath(join(chart.path, 'values.yaml')))?.text;
-    return context.once(['chart', chart.path, defaults], () =>
-      openLocal(physicalPath(chart.path), defaults, context),
-    );
-  }
-  return context.once(['chart', chart.name, chart.repo, chart.version, chart.archive], async () => {
-    const archive = chart.archive
-      ? newScratch(context).write('chart.tgz', Buffer.from(chart.archive, 'base64'))
-      : await pullChart(chart, await helmOf(context), newScratch(context));
-    return chartAt(archive, digestOf(readStoredChart(archive).files));
-  });
+  if ('path' in plain) checkLocalChart({ path: plain.path, at });
+  // Where the file that is edited in place is the chart's own, its defaults too are read without our entries.
+  const defaults = values.find(
+    ({ name }) => 'path' in plain && name === showPath(join(plain.path, 'values.yaml')),
+  )?.text;
+  const opened = await context.once(['chart', plain, defaults], () =>
+    'path' in plain
+      ? openLocal(physicalPath(plain.path), opening, defaults)
+      : openRemote({ ...plain, at }, opening),
+  );
+  const place = 'path' in plain ? plain.path : resolve(plain.name.replace(/.*\//, ''));
+  return doubting(opened, [
+    ...(await versionDoubts(opened, place, { version: deployed?.version })),
+    ...(checkout ? await checkoutDoubts(checkout, context) : []),
+  ]);
 }

@@ -1,109 +1,126 @@
-import { join, parse, resolve } from 'node:path';
-import type { Position } from '../../diagnostics/diagnostic.js';
-import { toolFailure } from '../../diagnostics/failure.js';
-import { messageOf, pullArguments, type Helm, type RemoteChart } from '../../io/helm.js';
-import { showPath } from '../../io/paths.js';
+// Helm does the downloading, so that its proxies, plugins and credential helpers work. Credentials reach it in
+// files of a private temporary folder, since anyone on the machine can read a program's arguments.
+
+import { join } from 'node:path';
+import { ToolError } from '../../diagnostics/failure.js';
+import { basicAuth } from '../../io/helm-settings.js';
+import { messageOf } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
-import { kindOf, type Inputs } from '../../io/read.js';
-import type { Scratch } from '../../io/scratch.js';
-import { walk } from '../../io/walk.js';
-import { readStoredChart, unpack } from './chart-files.js';
-import { dependenciesOf, subchartsOf, type ChartFiles, type Dependency } from './chart-tree.js';
+import { kindOf, namesIn, readBytes } from '../../io/read.js';
+import { withScratch, type Scratch } from '../../io/scratch.js';
+import type { Context } from '../../repo/workspace.js';
+import { repositoryOf, unavailable, type Address } from './address.js';
+import { helmOf, newScratch } from './tools.js';
 
-const LOOPBACK_REGISTRY = /^oci:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])[:/]/;
+const ALIAS = 'source';
+const INDEX = `${ALIAS}-index.yaml`;
 
-/** As with Docker, a registry on this machine may speak plain HTTP. */
-async function allowingPlainHttp(
-  places: readonly (string | undefined)[],
-  run: (flags: string[]) => Promise<Finished>,
-): Promise<Finished> {
-  const result = await run([]);
-  const mayRetry = !result.ok && /HTTP response to HTTPS/.test(result.stderr);
-  return mayRetry && places.some((place) => LOOPBACK_REGISTRY.test(place ?? ''))
-    ? run(['--plain-http'])
-    : result;
+/** Says what to do about a failure to download, by what it looks like. */
+export function refused(address: Address, said: string): ToolError {
+  const { kind, url, access } = address;
+  const login =
+    kind === 'registry'
+      ? `helm registry login ${url.split('/')[2]}`
+      : `helm repo add NAME ${repositoryOf(address)} --username USER --force-update`;
+  const fix = /\b40[13] |: 40[13]\b|unauthorized|denied|credential/i.test(said)
+    ? `check the user name and password. Give them with "${login}", or under "repositories" in a helmfile`
+    : /\b404\b|not found|no chart|could not locate|no tag|no layer|unable to locate/i.test(said)
+      ? "check the chart's name, its version and the address of its repository"
+      : 'check the address and the network. To get the chart elsewhere, name a folder or another address under "mirrors"';
+  const secrets = [access.password, basicAuth(access)].filter((each): each is string => Boolean(each));
+  const shown = secrets.reduce((text, secret) => text.replaceAll(secret, '***'), said.trim());
+  return unavailable(address, `could not be downloaded:\n${shown}`, fix);
 }
 
-/** Returns the path of the archive. */
-export async function pullChart(
-  chart: RemoteChart & { at?: Position },
-  helm: Helm,
-  scratch: Scratch,
-): Promise<string> {
-  const result = await allowingPlainHttp([chart.repo, chart.name], (flags) =>
-    helm.run(pullArguments(chart, scratch.folder, flags)),
-  );
-  const [archive] = walk(scratch.folder).files;
-  if (result.ok && archive) return join(scratch.folder, archive);
-  const fix =
-    'check the name, repo and version, and "helm registry login". Or set helm.chart to a local copy';
-  const message = `helm cannot pull ${chart.name}:\n${messageOf(result)}`;
-  throw toolFailure('chart-unavailable', message, fix, chart.at);
-}
-
-export function missingDependencies(files: ChartFiles): Dependency[] {
-  const present = subchartsOf(files);
-  return dependenciesOf(files).filter(({ name }) => !present.has(name));
-}
-
-async function dependencyBuild(
-  copy: string,
-  dependencies: readonly Dependency[],
-  helm: Helm,
-  scratch: Scratch,
-): Promise<Finished> {
-  const repositories = [...new Set(dependencies.map(({ repository }) => repository ?? ''))];
-  const build = (own: string[], env?: Record<string, string>): Promise<Finished> =>
-    allowingPlainHttp(repositories, (flags) =>
-      helm.run(['dependency', 'build', ...own, ...flags, '--', copy], { env }),
-    );
-  const web = repositories.filter((url) => /^https?:/.test(url));
-  const usesIndex = web.length > 0 || repositories.some((url) => /^(?:@|alias:)/.test(url));
-  const result = await build(usesIndex ? [] : ['--skip-refresh']);
-  if (result.ok || !/no repository definition|no cached repo/.test(result.stderr)) return result;
-
-  // With a Chart.lock, helm wants each repository added. They are added to a list of our own, not the user's.
-  const env = {
-    HELM_REPOSITORY_CONFIG: join(scratch.folder, 'repositories.yaml'),
-    HELM_REPOSITORY_CACHE: join(scratch.folder, 'repository-cache'),
+/** Gives helm a list that holds one repository. */
+function listing(url: string, { access }: Address, scratch: Scratch): Record<string, string> {
+  const repositories = [{ ...access, plainHttp: undefined, name: ALIAS, url }];
+  return {
+    HELM_REPOSITORY_CONFIG: scratch.write('repositories.yaml', JSON.stringify({ repositories })),
+    HELM_REPOSITORY_CACHE: scratch.folder,
   };
-  for (const [index, url] of web.entries()) {
-    const added = await helm.run(['repo', 'add', '--force-update', '--', `dependency-${index}`, url], {
-      env,
-    });
-    if (!added.ok) return added;
-  }
-  return build([], env);
 }
 
-/**
- * Copies a chart and builds its dependencies there, never in the user's folder. The copy stands at the same
- * path below the scratch folder, as does each `file://` dependency, so that Chart.lock still holds.
- */
-export async function buildInCopy(
-  folder: string,
-  helm: Helm,
-  scratch: Scratch,
-  inputs: Inputs,
-  seen = new Set<string>(),
-): Promise<string> {
-  const inside = join('tree', folder.slice(parse(folder).root.length));
-  const copy = join(scratch.folder, inside);
-  if (seen.has(folder) || kindOf(folder) !== 'folder') return copy;
-  seen.add(folder);
-  const { files, paths } = readStoredChart(folder);
-  for (const path of paths) inputs.add(path);
-  for (const [name, bytes] of files) scratch.write(join(inside, name), bytes);
-  if (missingDependencies(await unpack(files, folder)).length === 0) return copy;
-
-  const dependencies = dependenciesOf(files);
-  for (const { repository } of dependencies) {
-    if (repository?.startsWith('file://'))
-      await buildInCopy(resolve(folder, repository.slice('file://'.length)), helm, scratch, inputs, seen);
-  }
-  const result = await dependencyBuild(copy, dependencies, helm, scratch);
-  if (result.ok) return copy;
-  const message = `helm cannot build the dependencies of ${showPath(folder)}:\n${messageOf(result).replaceAll(join(scratch.folder, 'tree'), '')}`;
-  const fix = 'make "helm dependency build" work, or put the subcharts in charts/';
-  throw toolFailure('dependencies-unavailable', message, fix);
+/** Downloads a repository's index, once in a run. Returns the variables with which helm uses it, or helm's refusal. */
+function indexOf(address: Address, context: Context): Promise<Record<string, string> | string> {
+  const url = repositoryOf(address);
+  return context.once(['index', url, basicAuth(address.access), address.access.caFile], async () => {
+    const scratch = newScratch(context);
+    const env = listing(url, address, scratch);
+    const { stdout, stderr } = await (await helmOf(context)).run(['repo', 'update'], { env });
+    return kindOf(join(scratch.folder, INDEX))
+      ? env
+      : (/Unable to get.*\n\s*(.*)/.exec(stdout + stderr)?.[1] ?? stderr);
+  });
 }
+
+interface Request {
+  chart: string;
+  version?: string;
+  flags?: string[];
+  env?: Record<string, string>;
+}
+
+function fromRegistry({ url, version, digest, access }: Address, scratch: Scratch): Request {
+  const { caFile, certFile, keyFile } = access;
+  const auth = basicAuth(access);
+  const logins = JSON.stringify({ auths: { [url.split('/')[2] ?? '']: { auth } } });
+  return {
+    ...(digest ? { chart: `${url}@${digest}` } : { chart: url, version }),
+    flags: [
+      ...Object.entries({ ca: caFile, cert: certFile, key: keyFile }).flatMap(([name, file]) =>
+        file ? `--${name}-file=${file}` : [],
+      ),
+      ...(access.insecure_skip_tls_verify ? ['--insecure-skip-tls-verify'] : []),
+    ],
+    env: auth ? { HELM_REGISTRY_CONFIG: scratch.write('logins.json', logins) } : {},
+  };
+}
+
+/** An archive's address is put in an index of its own, which is how helm is told the credentials for it. */
+function fromArchive(address: Address, scratch: Scratch): Request {
+  const entries = { chart: [{ apiVersion: 'v2', name: 'chart', version: '1.0.0', urls: [address.url] }] };
+  scratch.write(INDEX, JSON.stringify({ apiVersion: 'v1', entries }));
+  return {
+    chart: `${ALIAS}/chart`,
+    env: listing(address.url.replace(/\/[^/?]*(?:\?.*)?$/, ''), address, scratch),
+  };
+}
+
+async function requestFor(address: Address, scratch: Scratch, context: Context): Promise<Request> {
+  if (address.kind === 'registry') return fromRegistry(address, scratch);
+  if (address.kind === 'archive') return fromArchive(address, scratch);
+  const env = await indexOf(address, context);
+  if (typeof env === 'string') throw refused(address, env);
+  return { chart: `${ALIAS}/${address.name}`, version: address.version, env };
+}
+
+/** The packed chart, as `helm pull` gets it. */
+export const pullWithHelm = (address: Address, context: Context): Promise<Buffer> =>
+  withScratch(async (scratch) => {
+    const helm = await helmOf(context);
+    const { chart, version, flags = [], env } = await requestFor(address, scratch, context);
+    const folder = join(scratch.write('pulled/.keep', ''), '..');
+    const pull = (...more: string[]): Promise<Finished> =>
+      helm.run(
+        [
+          'pull',
+          `--destination=${folder}`,
+          ...(version ? [`--version=${version}`] : []),
+          ...flags,
+          ...more,
+          '--',
+          chart,
+        ],
+        { env: { ...env, HELM_CONTENT_CACHE: join(scratch.folder, 'content') } },
+      );
+    let result = await pull();
+    if (!result.ok && address.access.plainHttp && /HTTP response to HTTPS/.test(result.stderr))
+      result = await pull('--plain-http');
+    const archive = namesIn(folder).find((name) => name !== '.keep');
+    if (result.ok && archive) return readBytes({ path: join(folder, archive) });
+    throw refused(address, messageOf(result).replace(` in ${ALIAS} index. (try 'helm repo update')`, ''));
+  }).catch((failure: unknown) => {
+    const [first] = failure instanceof ToolError ? failure.diagnostics : [];
+    throw first?.code === 'tool-timeout' ? refused(address, first.message) : failure;
+  });

@@ -1,12 +1,14 @@
 import { join } from 'node:path';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { isWithin, showPath } from '../../io/paths.js';
 import { dataAt, listAt, type Data } from '../../kube/path.js';
 import type { Context } from '../../repo/workspace.js';
 import { loadStream } from '../../yaml/load.js';
-import type { Revision } from '../release.js';
+import type { ChartReference, Revision } from '../release.js';
 import { readStoredChart } from './chart-files.js';
 import type { ChartFiles } from './chart-tree.js';
-import { newScratch, openChart } from './chart.js';
+import { openChart } from './chart.js';
+import { newScratch } from './tools.js';
 
 /** The files of a chart, with those of a packed one at their top. Its subcharts stay as they are stored. */
 async function filesOf(path: string): Promise<ChartFiles> {
@@ -17,15 +19,23 @@ async function filesOf(path: string): Promise<ChartFiles> {
   return new Map(entries.map(([name, bytes]) => [name.replace(/^(?:\.\/)?[^/]+\//, ''), bytes]));
 }
 
+export async function fetchFiles(
+  chart: ChartReference,
+  context: Context,
+): Promise<{ files: ChartFiles; doubts: Diagnostic[] }> {
+  const { path, doubts } = await openChart(chart, context);
+  return { files: await filesOf(path), doubts };
+}
+
 const metadataOf = (files: ChartFiles): Data =>
   dataAt(loadStream(files.get('Chart.yaml')?.toString() ?? '', 'Chart.yaml')[0]);
 
-/** Writes a copy of a chart with a deploy's changes, and returns its folder. */
+/** Writes a copy of a chart with a deploy's changes, and returns its folder with the doubts about what was added. */
 export async function writeRevision(
   path: string,
   { defaults, dependencies = [] }: Revision,
   context: Context,
-): Promise<string> {
+): Promise<{ folder: string; doubts: Diagnostic[] }> {
   const scratch = newScratch(context);
   const write = (files: ChartFiles, folder: string): void => {
     for (const [name, bytes] of files)
@@ -35,8 +45,10 @@ export async function writeRevision(
   write(files, 'chart');
   if (defaults !== undefined) scratch.write('chart/values.yaml', defaults);
   const added: Data[] = [];
+  const doubts: Diagnostic[] = [];
   for (const [index, { chart, alias }] of dependencies.entries()) {
-    const subchart = await filesOf((await openChart(chart, context)).path);
+    const { files: subchart, doubts: own } = await fetchFiles(chart, context);
+    doubts.push(...own);
     write(subchart, `chart/charts/added-${index}`);
     added.push({ name: metadataOf(subchart).name, version: '>=0.0.0-0', alias });
   }
@@ -46,5 +58,5 @@ export async function writeRevision(
       'chart/Chart.yaml',
       JSON.stringify({ ...metadata, dependencies: [...listAt(metadata, 'dependencies'), ...added] }),
     );
-  return join(scratch.folder, 'chart');
+  return { folder: join(scratch.folder, 'chart'), doubts };
 }

@@ -1,5 +1,5 @@
 import type { Argv } from 'yargs';
-import { printReport, repeated, reportFormat, single } from '../options.js';
+import { offlineOption, printReport, repeated, reportFormat, single } from '../options.js';
 
 export const addInspect = (cli: Argv): Argv =>
   cli.command(
@@ -21,10 +21,22 @@ export const addInspect = (cli: Argv): Argv =>
           namespace: { ...single('The namespace of the release'), alias: 'n' },
           'kube-version': single('The Kubernetes version that the chart sees'),
           'api-versions': repeated('An extra API version that the chart sees (may be repeated)'),
+          offline: offlineOption,
           format: reportFormat,
         })
         .example('$0 inspect charts/web -f prod.yaml', 'Where do tolerations go, with my values?'),
-    async ({ chart, values, repo, version, release, namespace, kubeVersion, apiVersions, format }) => {
+    async ({
+      chart,
+      values,
+      repo,
+      version,
+      release,
+      namespace,
+      kubeVersion,
+      apiVersions,
+      offline,
+      format,
+    }) => {
       const { inspect } = await import('../../commands/inspect.js');
       const { renderInspect } = await import('../../reports/inspect.js');
       const report = await inspect({
@@ -36,6 +48,7 @@ export const addInspect = (cli: Argv): Argv =>
         namespace,
         kubeVersion,
         apiVersions,
+        offline,
       });
       printReport(renderInspect(report, format), report.findings);
     },

@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import picomatch from 'picomatch';
-import { helmOf, openChart } from '../../charts/fetch/chart.js';
+import { openChart } from '../../charts/fetch/chart.js';
+import { helmOf } from '../../charts/fetch/tools.js';
 import { renderRelease } from '../../charts/probe/renderer.js';
 import { releaseOf, type Release } from '../../charts/release.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';

@@ -9,6 +9,7 @@ import { listed } from '../../diagnostics/format.js';
 import { dataAt, getAt, isData, listAt, textAt, type Data, type Path } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { unread } from '../../repo/field-table.js';
+import { checkoutOf } from '../../repo/mirrors.js';
 import type { Resource } from '../../repo/objects.js';
 import { judgeOf } from './applications.js';
 import { applicationName, folderOfSource, toolOf, withOverrides } from './folder.js';
@@ -40,7 +41,9 @@ export function sourcesOf(found: Resource): AppSource[] {
 function isHelm({ source }: AppSource, template: Template, { repository, job, tree }: Surroundings): boolean {
   const { helm } = job.target;
   if (source.chart) return true;
-  const folder = folderOfSource(source, template, repository);
+  const checkout = checkoutOf(template.known(textAt(source, 'repoURL') ?? ''), tree.context);
+  const path = template.known(textAt(source, 'path'));
+  const folder = checkout && path ? join(checkout, path) : folderOfSource(source, template, repository);
   if (folder)
     return (
       toolOf(
@@ -113,13 +116,18 @@ export function chartOf(
   const root = repository.rootFor(join(path, 'Chart.yaml'));
   const url = template.known(textAt(source, 'repoURL') ?? '');
   const whose = judgeOf(repository, tree.context)(url);
-  if (root && whose === 'theirs') throw fail(`takes its chart from ${url}, which is another repository`);
+  const folder = whose !== 'ours' && checkoutOf(url, tree.context);
+  if (folder)
+    return { path: join(folder, path), checkout: { folder, revision: field('targetRevision') }, at };
+  const mirror = 'name a checkout of its repository under "mirrors", or ';
+  if (root && whose === 'theirs')
+    throw fail(`takes its chart from ${url}, which is another repository`, mirror);
   if (root && whose === 'unsure') {
     const cause = `that ${url} is this repository. If it is another, the chart at ${path} here is not the one that is deployed`;
     findings.push(unread(cause, 'set helm.chart to a local copy of the chart', at));
   }
   if (root) return { path: join(root, path), at };
-  throw fail(`takes its chart from the path ${path}, which is not in this repository`);
+  throw fail(`takes its chart from the path ${path}, which is not in this repository`, mirror);
 }
 
 /** `valuesObject` discards `values`, so only the one in use is ever read or edited. */

@@ -11,6 +11,7 @@ import { findManifests } from '../../io/find-files.js';
 import { physicalPath } from '../../io/paths.js';
 import { notFound } from '../../io/read.js';
 import { dataAt, listAt, textAt, type Data } from '../../kube/path.js';
+import { checkoutDoubts, checkoutOf, type Checkout } from '../../repo/mirrors.js';
 import type { Resource } from '../../repo/objects.js';
 import { judgeOf } from './applications.js';
 import { sourcesOf } from './helm-source.js';
@@ -24,8 +25,10 @@ export class ValueFiles {
   readonly findings: Diagnostic[] = [];
   /** The top of the repository. */
   readonly root: string;
-  /** The source's folder, if it is in this repository. */
+  /** The source's folder, if it is in this repository or in a mirror. */
   readonly folder?: string;
+  /** The top of the repository that has that folder. */
+  private readonly top?: string;
   private readonly entries: string[];
 
   constructor(
@@ -38,9 +41,21 @@ export class ValueFiles {
     this.entries = listAt(source, 'helm', 'valueFiles').map(String);
     const { text: path, isKnown } = template.resolve(textAt(source, 'path') ?? '');
     const own = path && isKnown && !source.chart ? repository.rootFor(join(path, 'Chart.yaml')) : undefined;
+    const checkout = path && isKnown ? this.checkoutOf(source)?.folder : undefined;
     const others = this.entries.flatMap((entry) => REFERENCE.exec(template.resolve(entry).text)?.[2] ?? []);
     this.root = own ?? others.map((each) => repository.rootFor(each)).find(Boolean) ?? repository.root;
-    this.folder = own && join(own, path);
+    this.top = checkout ?? own;
+    this.folder = this.top && join(this.top, path);
+  }
+
+  /** The mirror of a source that is not known to be this repository. */
+  private checkoutOf(source: Data | undefined): Checkout | undefined {
+    const { repository, tree } = this.surroundings;
+    const [url = '', revision] = ['repoURL', 'targetRevision'].map((key) =>
+      this.template.known(textAt(source, key)),
+    );
+    const folder = checkoutOf(url, tree.context);
+    return folder && judgeOf(repository, tree.context)(url) !== 'ours' ? { folder, revision } : undefined;
   }
 
   /** The names by which `$name/...` refers to other sources. */
@@ -52,8 +67,9 @@ export class ValueFiles {
   locate(entry: string): string | undefined {
     const [, reference, rest = ''] = REFERENCE.exec(entry) ?? [];
     if (reference === undefined)
-      return this.folder && join(entry.startsWith('/') ? this.root : this.folder, entry);
-    if (this.references.includes(reference)) return join(this.root, rest);
+      return this.folder && join(entry.startsWith('/') ? (this.top ?? this.root) : this.folder, entry);
+    if (this.references.includes(reference))
+      return join(this.checkoutOf(this.referredBy(entry))?.folder ?? this.root, rest);
     const fix =
       this.references.length > 0
         ? chooseFrom(reference, this.references)
@@ -89,7 +105,9 @@ export class ValueFiles {
     const path = this.locate(entry);
     const { repository, tree } = this.surroundings;
     const url = this.template.known(textAt(this.referredBy(entry), 'repoURL') ?? '');
-    if (judgeOf(repository, tree.context)(url) === 'theirs') return unread('is in another repository');
+    const checkout = this.checkoutOf(this.referredBy(entry));
+    if (checkout) this.findings.push(...(await checkoutDoubts(checkout, tree.context, at)));
+    else if (judgeOf(repository, tree.context)(url) === 'theirs') return unread('is in another repository');
     if (path !== undefined) {
       const files = isGlob(entry) ? this.matches(path).filter((file) => !named.includes(file)) : [path];
       const stack = files.flatMap((file) => this.readFile(file));

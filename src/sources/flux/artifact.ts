@@ -6,6 +6,7 @@ import { kindOf } from '../../io/read.js';
 import { dataAt, listAt, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
+import { checkoutOf, type Checkout } from '../../repo/mirrors.js';
 import type { Resource } from '../../repo/objects.js';
 import { whoseJudge, type Whose } from '../../repo/remotes.js';
 import { foldersAbove } from '../../repo/repo.js';
@@ -16,12 +17,16 @@ import type { Context } from '../../repo/workspace.js';
 /** The name under which `flux bootstrap` makes the source of the repository itself. */
 const BOOTSTRAP = 'flux-system';
 const SOURCE_KINDS = ['GitRepository', 'OCIRepository', 'Bucket'];
+/** Those of a GitRepository's `ref`, of which the first that is set counts. */
+const REVISION_KEYS = ['commit', 'name', 'semver', 'tag', 'branch'];
 
 /** What a `sourceRef` leads to. */
 export interface Artifact {
   whose: Whose;
   /** Its object, if the repository has that. */
   source?: Resource;
+  /** The mirror of a repository that is not known to be this one. */
+  checkout?: Checkout;
 }
 
 const urlOf = (source: Resource): string =>
@@ -74,6 +79,9 @@ export function artifactOf(
   const source = sourceOf(reference, user, repository);
   if (!source) return { whose: 'ours' };
   const whose = urlOf(source).includes('${') ? 'unsure' : judgeOf(repository, context)(urlOf(source));
+  const folder = whose !== 'ours' && source.kind === 'GitRepository' && checkoutOf(urlOf(source), context);
+  const revision = REVISION_KEYS.map((key) => textAt(source.object, 'spec', 'ref', key)).find(Boolean);
+  if (folder) return { source, whose, checkout: { folder, revision } };
   // Nothing says which repository an image or a bucket was made from.
   return { source, whose: whose === 'theirs' && source.kind !== 'GitRepository' ? 'unsure' : whose };
 }

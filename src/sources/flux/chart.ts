@@ -79,13 +79,17 @@ export class FluxChart {
     const source = this.follow(reference, this.release);
     const { object, at } = source;
     this.findings.push(...unreadOf(source, object.spec, OCI_REPOSITORY_FIELDS));
-    const [digest, range, tag] = ['digest', 'semver', 'tag'].map((key) =>
+    const [digest, range, filter, tag] = ['digest', 'semver', 'semverFilter', 'tag'].map((key) =>
       this.text(object, 'spec', 'ref', key),
     );
     const url = this.text(object, 'spec', 'url') ?? '';
-    if (digest) return { name: `${url}@${digest}`, at };
-    // A tag cannot hold the `+` of a version.
-    return { name: url, version: range ?? (tag === 'latest' ? undefined : tag?.replace('_', '+')), at };
+    const mediaType = this.text(object, 'spec', 'layerSelector', 'mediaType');
+    const shared = { plainHttp: getAt(object, ['spec', 'insecure']) === true, at };
+    // A digest comes first, then a range, then a tag. Beside a digest, a tag still tells the version.
+    if (range && !digest)
+      return { name: url, version: range, selection: { bySemver: true, filter, mediaType }, ...shared };
+    const name = digest ? `${url}${tag ? `:${tag}` : ''}@${digest}` : `${url}:${tag || 'latest'}`;
+    return { name, selection: { mediaType }, ...shared };
   }
 
   resolve(): ChartReference {
@@ -96,13 +100,24 @@ export class FluxChart {
     const name = this.text(spec, 'chart');
     if (!name) throw this.fail('has neither spec.chart nor spec.chartRef', `add one, or ${OVERRIDE}`);
     if (textAt(spec, 'sourceRef', 'kind') === 'HelmRepository') {
-      const repo = this.text(this.follow(spec.sourceRef, owner).object, 'spec', 'url');
-      return { name, repo, version: this.text(spec, 'version'), at: owner.at };
+      const { object } = this.follow(spec.sourceRef, owner);
+      const plainHttp = getAt(object, ['spec', 'insecure']) === true;
+      return {
+        name,
+        repo: this.text(object, 'spec', 'url'),
+        version: this.text(spec, 'version'),
+        plainHttp,
+        at: owner.at,
+      };
     }
     const { repository, job } = this.surroundings;
-    const { whose, source } = artifactOf(spec.sourceRef, owner, repository, job.run);
+    const { whose, source, checkout } = artifactOf(spec.sourceRef, owner, repository, job.run);
+    if (checkout) return { path: join(checkout.folder, name), checkout, at: owner.at };
     if (source && whose === 'theirs')
-      throw this.fail(`takes its chart from ${describe(source)}, which is another repository`, OVERRIDE);
+      throw this.fail(
+        `takes its chart from ${describe(source)}, which is another repository`,
+        `name a checkout of it under "mirrors", or ${OVERRIDE}`,
+      );
     if (source && whose === 'unsure' && !job.target.helm.chart) {
       const cause = `that ${describe(source)} is this repository. If it is another, the chart at ${name} here is not the one that is deployed`;
       this.findings.push(unread(cause, OVERRIDE, owner.at));
@@ -124,7 +139,7 @@ export class FluxChart {
     const inSource = textAt(spec, 'sourceRef', 'kind') !== 'HelmRepository';
     const stack: ValuesText[] = [];
     for (const name of names.map((each) => this.placeholders.fill(each))) {
-      const path = join(repository.rootFor(name) ?? repository.root, name);
+      const path = join(chart.checkout?.folder ?? repository.rootFor(name) ?? repository.root, name);
       const inChart = inSource ? posix.relative(textAt(spec, 'chart') ?? '', name) : name;
       const text =
         inSource && kindOf(path) ? context.inputs.read({ path }) : await fileOfChart(chart, inChart, context);

@@ -43,7 +43,7 @@ export const GIT_REPOSITORY_FIELDS: FieldTable = {
 };
 
 export const OCI_REPOSITORY_FIELDS: FieldTable = {
-  applied: 'url ref.digest ref.semver ref.tag',
-  harmless: `${ACCESS} insecure layerSelector`,
-  unread: 'ignore ref.semverFilter',
+  applied: 'url ref.digest ref.semver ref.semverFilter ref.tag insecure layerSelector.mediaType',
+  harmless: `${ACCESS} layerSelector.operation`,
+  unread: 'ignore',
 };

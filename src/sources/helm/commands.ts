@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { releaseOf, type Release } from '../../charts/release.js';
 import type { PostRendering } from '../../charts/source.js';
 import { byHelm } from '../../charts/values-file.js';
+import { withoutUserinfo } from '../../diagnostics/diagnostic.js';
 import { shellLine } from '../../diagnostics/format.js';
 import { POST_RENDER } from '../../forms/form.js';
 import { WITH_HELM_PLUGIN } from '../../io/helm-plugin.js';
@@ -27,7 +28,7 @@ function releaseWords({ run, target, folder }: Job): string[] {
         : [chart.name, ...(chart.repo ? ['--repo', chart.repo] : [])];
   return [
     name,
-    ...place,
+    ...place.map(withoutUserinfo),
     ...('version' in chart && chart.version ? ['--version', chart.version] : []),
     ...(namespace === 'default' ? [] : ['--namespace', namespace]),
     ...(target.emit === 'values' && !files.includes(ours) ? [...files, ours] : files).flatMap((file) => [

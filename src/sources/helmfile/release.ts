@@ -2,6 +2,7 @@ import { dirname, resolve } from 'node:path';
 import type { ChartReference, Release } from '../../charts/release.js';
 import { chooseRelease } from '../../charts/resource/choice.js';
 import { setFileFlags } from '../../charts/unread-values.js';
+import type { ChartRepository } from '../../io/helm-settings.js';
 import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, listAt, textAt, type Data } from '../../kube/path.js';
 import { fullName } from '../../repo/objects.js';
@@ -20,6 +21,27 @@ function isInstalled({ release, state }: StateRelease): boolean {
   return release.installed !== false && (!condition || getAt(state.renderedvalues, condition) === true);
 }
 
+/** A helmfile's `repositories`. Credentials that it leaves out come from variables such as `MY_REPO_USERNAME`. */
+const repositoriesOf = ({ state, file }: StateRelease): ChartRepository[] =>
+  listAt(state, 'repositories').map((entry) => {
+    const [name = '', url = ''] = [textAt(entry, 'name'), textAt(entry, 'url')];
+    const isOn = (key: string): boolean => textAt(entry, key) === 'true';
+    const [username, password] = ['username', 'password'].map(
+      (key) => textAt(entry, key) || process.env[`${name}_${key}`.toUpperCase().replaceAll('-', '_')],
+    );
+    const [caFile, certFile, keyFile] = ['caFile', 'certFile', 'keyFile'].map(
+      (key) => textAt(entry, key) && resolve(dirname(file), textAt(entry, key) ?? ''),
+    );
+    return {
+      name,
+      url: isOn('oci') ? url.replace(/^(?:oci:\/\/)?/, 'oci://') : url,
+      ...{ username, password, caFile, certFile, keyFile },
+      insecure_skip_tls_verify: isOn('skipTLSVerify'),
+      pass_credentials_all: isOn('passCredentials'),
+      plainHttp: isOn('plainHttp'),
+    };
+  });
+
 /** Undefined for one that only helmfile can fetch, such as `git::...`. */
 export function chartOf(
   chosen: StateRelease,
@@ -31,15 +53,20 @@ export function chartOf(
   const version = textAt(user, 'version');
   const path = resolve(dirname(chosen.file), name);
   if (name === '' || name.includes('::')) return undefined;
-  if (/^[./]/.test(name) || kindOf(path)) return { path, at };
+  const repositories = [...new Map([chosen, ...all].map((each) => [each.state, each])).values()].flatMap(
+    repositoriesOf,
+  );
+  if (/^[./]/.test(name) || kindOf(path)) return { path, repositories, at };
   const [alias, ...rest] = name.split('/');
-  const repository = [chosen, ...all]
-    .flatMap(({ state }) => listAt(state, 'repositories'))
-    .find((each) => textAt(each, 'name') === alias);
-  const url = textAt(repository, 'url');
-  if (!url) return { name, version, at };
-  const repo = textAt(repository, 'oci') === 'true' ? url.replace(/^(?:oci:\/\/)?/, 'oci://') : url;
-  return { name: rest.join('/'), repo, version, at };
+  const repository = repositories.find((each) => each.name === alias);
+  if (!repository) return { name, version, repositories, at };
+  return {
+    name: rest.join('/'),
+    repo: repository.url,
+    version,
+    repositories: [repository, ...repositories],
+    at,
+  };
 }
 
 const escaped = (text: unknown): string => String(text ?? '').replace(/[{},]/g, '\\$&');
@@ -75,7 +102,10 @@ export async function readHelmfile(source: HelmfileKey, context: Context): Promi
     const absent = [...context.outputFolders()]
       .map((folder) => resolve(folder, 'values.yaml'))
       .filter((path) => !kindOf(path));
-    return buildState(source, { standIns: new Map(absent.map((path) => [path, '{}\n'])) });
+    return buildState(source, {
+      offline: context.offline,
+      standIns: new Map(absent.map((path) => [path, '{}\n'])),
+    });
   });
   for (const path of all.flatMap((each) => stateFilesOf(each, source))) context.inputs.add(path);
   // One that is switched off counts only when it is named, and has no twin that is on.

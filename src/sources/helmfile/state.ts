@@ -1,8 +1,10 @@
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { badInput, collecting, InputError, toolFailure } from '../../diagnostics/failure.js';
+import { offlineFailure } from '../../io/offline.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { findTool, missingTool, runProgram, type Finished } from '../../io/process.js';
-import { kindOf, notFound } from '../../io/read.js';
+import { kindOf, MAX_SPEC_BYTES, namesIn, notFound } from '../../io/read.js';
+import { tryReadText } from '../../io/repo-files.js';
 import { withShadow } from '../../io/shadow.js';
 import { walk } from '../../io/walk.js';
 import { isData, listAt, textAt, type Data } from '../../kube/path.js';
@@ -28,6 +30,7 @@ export interface BuildOptions {
   standIns?: ReadonlyMap<string, string>;
   /** The folders of other helmfiles that lead to them. */
   through?: string[];
+  offline?: boolean;
 }
 
 const DEFAULT_NAMES = ['helmfile.yaml', 'helmfile.yaml.gotmpl', 'helmfile.d'];
@@ -58,6 +61,19 @@ function releasesIn(text: string): StateRelease[] {
   });
 }
 
+/** helmfile downloads these as it reads its file, which is a template and so cannot be parsed here. */
+function refuseRemotes(path: string, { at }: FileReference): void {
+  const files = kindOf(path) === 'file' ? [path] : namesIn(path).map((name) => join(path, name));
+  const text = files
+    .map((each) => tryReadText(each, MAX_SPEC_BYTES) ?? '')
+    .join('\n')
+    .replace(/(?:^|\s)#.*/g, '');
+  for (const [section] of text.matchAll(/^(?:bases|helmfiles|environments|values):.*(?:\n(?!\w).*)*/gm)) {
+    const remote = /(?:- +|\[ *|path: +)["']?((?:\w+::|https?:\/\/)[^\s"',\]}]+)/.exec(section)?.[1];
+    if (remote) throw offlineFailure(remote, 'keep a copy in the repository', at);
+  }
+}
+
 /**
  * Runs helmfile in a shadow of its folder, since older versions run `prepare` hooks whatever they are told. It would
  * pull each OCI chart, so it is given one chart for all: a stub, unless `flags` name another.
@@ -65,7 +81,7 @@ function releasesIn(text: string): StateRelease[] {
 export function runHelmfile(
   command: string,
   { file, environment }: HelmfileKey,
-  { flags = [], standIns = new Map(), through = [] }: BuildOptions,
+  { flags = [], standIns = new Map(), through = [], offline }: BuildOptions,
 ): Promise<Finished> {
   if (!kindOf(file.path)) throw new InputError(notFound(file));
   const [helmfile, helm] = [findTool('helmfile'), findTool('helm')];
@@ -75,6 +91,7 @@ export function runHelmfile(
   const path =
     kindOf(named) === 'folder' ? physicalPath(named) : join(physicalPath(dirname(named)), basename(named));
 
+  if (offline) refuseRemotes(path, file);
   const folder = dirname(path);
   const chart = join(folder, '.tolerate-chart');
   const files = new Map(standIns);
@@ -98,6 +115,7 @@ export function runHelmfile(
     const { ok, stdout, stderr } = await runProgram(helmfile, [command, ...own, ...flags], {
       cwd: shadowOf(folder),
       env: { ...ENVIRONMENT, ...lists },
+      offline,
     });
     const real = (text: string): string => text.replaceAll(shadowOf('/'), '');
     return { ok, stdout: real(stdout), stderr: real(stderr) };

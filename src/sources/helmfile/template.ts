@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
-import { newScratch, openChart } from '../../charts/fetch/chart.js';
+import { openChart } from '../../charts/fetch/chart.js';
+import { newScratch } from '../../charts/fetch/tools.js';
 import type { Instance } from '../../charts/source.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/format.js';
@@ -53,6 +54,9 @@ export function templateOf(
       texts.some((text) => /ref\+\w+:/.test(text))
     )
       return beyondHelm.length > 0 ? doubt('its secrets are not read') : undefined;
+    // helmfile would fetch these by itself, from where the helmfile says.
+    if (listAt(chosen.release, 'dependencies').length > 0 && (run.offline || run.mirrors.length > 0))
+      return beyondHelm.length > 0 ? doubt('it would download its dependencies') : undefined;
     const chart = await openChart({ ...release.chart, revision: undefined }, run);
     const ours = edited ?? valuesFileOf(job);
     const absent = release.stubs
@@ -74,6 +78,7 @@ export function templateOf(
     const result = await runHelmfile('template', source, {
       flags,
       standIns,
+      offline: run.offline,
       through: all.map(({ file }) => physicalPath(dirname(file))),
     });
     return result.ok ? result.stdout : doubt(`it fails:\n${result.stderr.split('\n').slice(-12).join('\n')}`);

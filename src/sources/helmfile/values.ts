@@ -5,6 +5,7 @@ import type { ValuesText } from '../../charts/values.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../diagnostics/failure.js';
 import { findManifests } from '../../io/find-files.js';
+import { offlineFailure } from '../../io/offline.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { Inputs, kindOf, notFound } from '../../io/read.js';
 import { listAt, textAt } from '../../kube/path.js';
@@ -32,12 +33,17 @@ const matchesOf = (path: string, inputs: Inputs): string[] =>
   collecting([], () => findManifests({ path }, inputs)) ?? [];
 
 /** Has helmfile render each entry of `values`. Where no file is there, or matches a glob, an empty one keeps its place. */
-async function embedded(source: HelmfileKey, { chosen, all }: HelmfileRelease): Promise<unknown[]> {
+async function embedded(
+  source: HelmfileKey,
+  { chosen, all }: HelmfileRelease,
+  offline: boolean,
+): Promise<unknown[]> {
   const absent = all
     .flatMap((each) => [...filesOf(each, 'values'), ...filesOf(each, 'secrets')])
     .filter((path) => (isGlob(path) ? matchesOf(path, new Inputs()).length === 0 : !kindOf(path)))
     .map((path) => path.replace(/\*+|\?/g, '_').replace(/\[(.)[^\]]*\]/g, '$1'));
   const releases = await buildState(source, {
+    offline,
     flags: ['--embed-values', `--selector=name=${chosen.name}`],
     standIns: new Map(absent.map((path) => [path, '{}\n'])),
     through: all.map(({ file }) => physicalPath(dirname(file))),
@@ -72,8 +78,10 @@ export async function readHelmfileValues(
   const entries = listAt(chosen.release, 'values');
   const needsHelmfile = (entry: unknown): boolean =>
     typeof entry === 'string' && (entry.endsWith('.gotmpl') || isRemote(entry));
+  const remote = entries.find((entry) => typeof entry === 'string' && isRemote(entry));
+  if (remote && context.offline) throw offlineFailure(String(remote), 'keep a copy in the repository', at);
   const rendered = entries.some(needsHelmfile)
-    ? await context.once(['embedded', source, chosen.file], () => embedded(source, helmfile))
+    ? await context.once(['embedded', source, chosen.file], () => embedded(source, helmfile, context.offline))
     : [];
   const mayBeMissing =
     (textAt(chosen.release, 'missingFileHandler') ??

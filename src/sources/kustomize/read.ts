@@ -79,7 +79,7 @@ export async function read(job: Job): Promise<Objects> {
   run.learn(learned);
   const resources = workloadResources(base, run.kinds);
   const workloads = resources.flatMap(({ object }) => workloadsOf(object, run.kinds, notes));
-  findings.push(...notes.map((note) => ({ ...note, at: source.at })));
+  findings.push(...[...notes, ...(base.doubts ?? [])].map((note) => ({ ...note, at: source.at })));
 
   const stamped = physicalPath(source.path);
   const stampOf = (resource: Resource): string | undefined => {
@@ -101,7 +101,7 @@ export async function read(job: Job): Promise<Objects> {
     async withOutput() {
       const build = await buildOutput(job, source, readText({ path: join(folder, 'kustomization.yaml') }));
       noteFailure(job, build.failure, showPath(isWired ? source.path : folder));
-      return { workloads: workloadsOfBuild(build), manifests: async () => build.text() };
+      return { workloads: workloadsOfBuild(build), manifests: async () => build.text(), unread: base.doubts };
     },
     paths: [stamped],
     async prove(files, plans) {

@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { cached } from '../../io/cache.js';
+import { showPath } from '../../io/paths.js';
+import { listAt, textAt } from '../../kube/path.js';
+import { unread } from '../../repo/field-table.js';
+import { unpack } from './chart-files.js';
+import { dataOf, dependenciesOf, versionIn, type ChartFiles, type Dependency } from './chart-tree.js';
+import { satisfies } from './versions.js';
+
+interface Subchart {
+  name?: string;
+  version: string;
+  /** Its folder or archive, from the top of the chart. */
+  place: string;
+}
+
+const subchartsIn = async (files: ChartFiles, path: string): Promise<Subchart[]> =>
+  [...(await unpack(files, path))].flatMap(([file, bytes]) => {
+    const place = /^charts\/[^/]+(?=\/Chart\.yaml$)/.exec(file)?.[0];
+    const text = place ? bytes.toString() : '';
+    return place ? { name: textAt(dataOf(text), 'name'), version: versionIn(text), place } : [];
+  });
+
+/** What a chart's folder lacks, each at the version that helm would fetch, and what it holds at another. */
+export async function checkDependencies(
+  files: ChartFiles,
+  path: string,
+  digest: string,
+): Promise<{ missing: Dependency[]; doubts: Diagnostic[] }> {
+  const declared = dependenciesOf(files);
+  const [missing, doubts] = [new Map<string, Dependency>(), [] as Diagnostic[]];
+  const present =
+    declared.length > 0 ? await cached(['subcharts', digest], () => subchartsIn(files, path)) : [];
+  const lockFile = files.has('requirements.lock') ? 'requirements.lock' : 'Chart.lock';
+  const lock = listAt(dataOf(files.get(lockFile)?.toString() ?? ''), 'dependencies');
+  const shown = showPath(path);
+  for (const dependency of declared) {
+    const { name, repository } = dependency;
+    const range = textAt(dependency, 'version') || undefined;
+    const locks = lock.flatMap((each) => (textAt(each, 'name') === name && textAt(each, 'version')) || []);
+    const locked = locks.find((each) => !range || satisfies(each, range));
+    const version = locked ?? range;
+    const copies = present.filter((each) => each.name === name);
+    const [copy] = copies;
+    if (!copy) missing.set(`${name} ${version}`, { name, repository, version });
+    if (!copy && locks[0] && !locked) {
+      const cause = `${shown}/${lockFile} has ${name} ${locks[0]}, and Chart.yaml asks for ${range}`;
+      doubts.push(unread(cause, `run "helm dependency update ${shown}"`));
+    }
+    // A deploy may fetch an archive again. A subchart that is unpacked, or has no repository, is kept by hand.
+    const isFetched = repository && copies.every(({ place }) => place.endsWith('.tgz'));
+    if (copy && isFetched && version && !copies.some((each) => satisfies(each.version, version))) {
+      const cause = `${showPath(join(path, copy.place))} is ${name} ${copy.version}, and ${locked ? lockFile : 'Chart.yaml'} asks for ${version}`;
+      doubts.push(
+        unread(cause, `run "helm dependency ${locked ? 'build' : 'update'} ${shown}", or delete the archive`),
+      );
+    }
+  }
+  return { missing: [...missing.values()], doubts };
+}

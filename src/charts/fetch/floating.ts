@@ -1,0 +1,28 @@
+import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import type { ChartReference } from '../release.js';
+import { floats, wantedOf, type Wanted } from './address.js';
+
+const PIN = 'pin an exact version, or run "tolerate generate --check" on a schedule';
+
+function floatingOf(name: string, wanted: Wanted | undefined): string | undefined {
+  if (!wanted || !floats(wanted)) return undefined;
+  if (wanted.tag) return `the tag "${wanted.tag}" of ${name} can move`;
+  return wanted.version ? `the version "${wanted.version}" of ${name} is a range` : `${name} has no version`;
+}
+
+/** Why the chart that is pulled can change with no commit, if it can. */
+const whyItFloats = (chart: ChartReference): string | undefined =>
+  'path' in chart || chart.name.endsWith('.tgz') ? undefined : floatingOf(chart.name, wantedOf(chart));
+
+export function versionWarnings(chart: ChartReference): Diagnostic[] {
+  const why = whyItFloats(chart);
+  const message = `${why}, so the chart that is deployed may not be the one that was probed`;
+  return why ? [warning('version-range', message, PIN, chart.at)] : [];
+}
+
+/** Our patches test what they are applied to, so that they never drop what a newer chart adds. */
+export function floatingPatchWarnings(chart: ChartReference, workloads: string): Diagnostic[] {
+  const why = chart.deployed ? floatingOf('the chart', chart.deployed) : whyItFloats(chart);
+  const message = `${why}, and a new release of the chart can make the patch for ${workloads} fail, and the deploy with it`;
+  return why ? [warning('patch-on-range', message, PIN, chart.at)] : [];
+}

@@ -1,0 +1,53 @@
+import type { Position } from '../../diagnostics/diagnostic.js';
+import { archiveDigest, chartTtl, keepChart, keptChart, type Archive } from '../../io/chart-cache.js';
+import { mirrorOf } from '../../repo/mirrors.js';
+import type { Context } from '../../repo/workspace.js';
+import type { ChartReference, RemoteChart } from '../release.js';
+import { addressOf, floats, knownRepositories, movedTo, unavailable, type Address } from './address.js';
+import { pullWithHelm } from './download.js';
+import { findInFolder } from './mirror-folder.js';
+import { newScratch } from './tools.js';
+
+export const inScratch = (bytes: Buffer, context: Context): Archive => ({
+  path: newScratch(context).write('chart.tgz', bytes),
+  digest: archiveDigest(bytes),
+});
+
+async function download(address: Address, context: Context): Promise<Buffer> {
+  if (address.kind !== 'registry') return pullWithHelm(address, context);
+  const { isBeyondHelm, pullArtifact } = await import('./artifact.js');
+  if (isBeyondHelm(address)) return pullArtifact(address);
+  if (!address.selection?.bySemver) return pullWithHelm(address, context);
+  // Helm passes over a tag such as v1.2.3, but it gets through a proxy and asks a credential helper.
+  return pullArtifact(address).catch((failure: unknown) =>
+    pullWithHelm(address, context).catch(() => Promise.reject(failure)),
+  );
+}
+
+/** A chart from the cache where that is known to be the same, and else from its address. */
+function pull(address: Address, context: Context): Promise<Archive> {
+  const { url, version, tag, digest, selection } = address;
+  const key = [url, digest ?? [version, tag], selection?.filter, selection?.mediaType];
+  return context.once(['pull', key], async () => {
+    const kept = keptChart(key, digest || context.offline ? Infinity : floats(address) ? 0 : chartTtl());
+    if (kept) return kept;
+    if (context.offline) {
+      const fix = 'run once without --offline, or name a folder that has the chart under "mirrors"';
+      throw unavailable(address, 'is not in the cache, and tolerate is offline', fix);
+    }
+    const bytes = await download(address, context);
+    return keepChart(key, bytes) ?? inScratch(bytes, context);
+  });
+}
+
+/** A remote chart as a packed file, or as the path of its copy in a mirror's folder. */
+export async function locate(
+  chart: RemoteChart & Pick<ChartReference, 'repositories'> & { at?: Position },
+  context: Context,
+): Promise<Archive | string> {
+  const repositories = knownRepositories(context, chart.repositories);
+  const address = addressOf(chart, repositories);
+  const mirror = mirrorOf(address.url, context.mirrors);
+  if (mirror?.folder) return findInFolder(address, { ...mirror, folder: mirror.folder }, context);
+  return pull(mirror?.url ? movedTo(address, mirror.url, mirror.rest, repositories) : address, context);
+}

@@ -1,0 +1,29 @@
+import type { Position } from '../diagnostics/diagnostic.js';
+import { toolFailure, type ToolError } from '../diagnostics/failure.js';
+
+/** No connection can be made to a port that does not exist, so a tool that is given this proxy opens none. */
+const NO_PROXY_AT_ALL = 'http://tolerate-is-offline:99999';
+
+const CUT_OFF = {
+  ...Object.fromEntries(
+    ['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy'].map((name) => [name, NO_PROXY_AT_ALL]),
+  ),
+  NO_PROXY: '',
+  no_proxy: '',
+  GIT_ALLOW_PROTOCOL: 'file',
+};
+
+export const isOffline = (option: boolean | undefined): boolean =>
+  option ?? /^(?:1|true)$/i.test(process.env.TOLERATE_OFFLINE ?? '');
+
+/** The variables that keep a tool from fetching what only it knows of, such as a schema that a chart refers to. */
+export const networkVariables = (offline: boolean | undefined): Record<string, string> =>
+  offline ? CUT_OFF : {};
+
+export const offlineFailure = (address: string, fix: string, at?: Position): ToolError =>
+  toolFailure(
+    'offline',
+    `${address} is remote, and tolerate is offline`,
+    `${fix}, or run without --offline`,
+    at,
+  );

@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
+import { showPath } from '../io/paths.js';
+import { findTool, runProgram } from '../io/process.js';
+import { kindOf } from '../io/read.js';
+import type { Mirror } from '../spec/model.js';
+import { unread } from './field-table.js';
+import type { Context } from './workspace.js';
+
+const SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
+
+/** The host and path of an address, alike for the HTTPS and SSH spellings of a Git repository. */
+const placeOf = (url: string): string =>
+  url
+    .replace(/^[^@/:]+@([^:/]+):/, '$1/')
+    .replace(SCHEME, '')
+    .replace(/^[^/]*@/, '')
+    .replace(/^[^/]*/, (host) => host.toLowerCase())
+    .replace(/\.git(?=\/|$)/, '')
+    .replace(/\/+$/, '');
+
+/** The mirror with the longest prefix of an address, and the rest of the address, which is empty or starts with `/`. */
+export function mirrorOf(url: string, mirrors: readonly Mirror[]): (Mirror & { rest: string }) | undefined {
+  const place = placeOf(url);
+  const matches = mirrors.flatMap((mirror) => {
+    const { prefix } = mirror;
+    const start = placeOf(prefix);
+    const isAlike = !SCHEME.test(prefix) || prefix.startsWith('oci:') === url.startsWith('oci:');
+    const rest = start === '' ? `/${place}` : place.slice(start.length);
+    return isAlike && place.startsWith(start) && /^(?:\/|$)/.test(rest) ? { ...mirror, rest } : [];
+  });
+  return matches.sort((a, b) => a.rest.length - b.rest.length)[0];
+}
+
+/** A folder that stands for another Git repository, at a branch, tag or commit. */
+export interface Checkout {
+  folder: string;
+  revision?: string;
+}
+
+/** The folder that `mirrors` gives for a Git repository. */
+export function checkoutOf(url: string, { mirrors }: Context): string | undefined {
+  const mirror = mirrorOf(url, mirrors);
+  const folder = mirror?.folder && join(mirror.folder, mirror.rest);
+  return folder && kindOf(folder) === 'folder' ? folder : undefined;
+}
+
+/** A checkout at another commit is not what is deployed. A folder without `.git` is taken at the user's word. */
+export async function checkoutDoubts(
+  { folder, revision }: Checkout,
+  context: Context,
+  at?: Position,
+): Promise<Diagnostic[]> {
+  if (!revision || revision === 'HEAD' || !kindOf(join(folder, '.git'))) return [];
+  const git = findTool('git');
+  const commitOf = (name: string): Promise<string> =>
+    context.once(['commit', folder, name], async () => {
+      // Inside a Git hook, GIT_DIR would name the user's own repository.
+      const args = ['--git-dir=.git', 'rev-parse', '--verify', '--end-of-options', `${name}^{commit}`];
+      // git's exit code for a name that it does not know is one that other programs crash with.
+      const result = git && (await runProgram(git, args, { cwd: folder }).catch(() => undefined));
+      return result ? result.stdout.trim() : '';
+    });
+  const [head, ...meant] = await Promise.all(['HEAD', revision, `origin/${revision}`].map(commitOf));
+  if (head && meant.includes(head)) return [];
+  const shown = showPath(folder);
+  const cause = `the mirror ${shown} is at ${head ? `the commit ${head.slice(0, 12)}` : 'a commit that git does not tell'}, and ${revision} is deployed`;
+  return [unread(cause, `check out ${revision} in ${shown}`, at)];
+}

@@ -1,0 +1,115 @@
+// What kustomize would download by itself is got by us where it can be, so that mirrors, the cache and --offline hold.
+
+import { join, resolve } from 'node:path';
+import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { offlineFailure } from '../io/offline.js';
+import { isWithin, physicalPath, posixRelative, showPath } from '../io/paths.js';
+import { kindOf } from '../io/read.js';
+import { getAt, listAt, textAt, type Data } from '../kube/path.js';
+import type { Graph } from './graph.js';
+import { kustomizationIn, REMOTE, type Kustomization } from './kustomization.js';
+import { checkoutDoubts, mirrorOf } from './mirrors.js';
+import type { Tree } from './tree.js';
+import type { Context } from './workspace.js';
+
+type Files = Map<string, string | Buffer>;
+
+const BASE_KEYS = ['resources', 'bases', 'components'];
+const FILE_KEYS = [...BASE_KEYS, 'crds', 'generators', 'transformers', 'patches', 'patchesStrategicMerge'];
+
+const isRemote = (entry: unknown, folder: string): entry is string =>
+  typeof entry === 'string' && !entry.includes('\n') && REMOTE.test(entry) && !kindOf(resolve(folder, entry));
+
+/** Puts each of `helmCharts` where kustomize looks before it pulls. */
+async function bringCharts(
+  { data, chartHome = '' }: Kustomization,
+  files: Files,
+  context: Context,
+): Promise<Diagnostic[]> {
+  const doubts: Diagnostic[] = [];
+  for (const entry of listAt(data, 'helmCharts')) {
+    const [name, repo, version] = ['name', 'repo', 'version'].map((key) => textAt(entry, key));
+    const folder = join(physicalPath(chartHome), version ? `${name}-${version}` : '', name ?? '');
+    if (!name || !repo || kindOf(folder) || !context.fetchChart) continue;
+    const range = getAt(entry, ['devel']) === true ? '>0.0.0-0' : undefined;
+    const chart = await context.fetchChart({ name, repo, version: version ?? range });
+    for (const [file, bytes] of chart.files)
+      if (isWithin(join(folder, file), folder)) files.set(join(folder, file), bytes);
+    doubts.push(...chart.doubts);
+  }
+  return doubts;
+}
+
+/** A remote base as its mirror has it: an entry for the kustomization, and the path of that if it is local. */
+async function mirroredBase(
+  entry: string,
+  folder: string,
+  context: Context,
+): Promise<{ entry: string; path?: string; doubts?: Diagnostic[] }> {
+  const [url = '', query] = entry.replace(/^git::/, '').split('?');
+  const mirror = mirrorOf(url, context.mirrors);
+  if (mirror?.url)
+    return { entry: mirror.url.replace(/\/+$/, '') + mirror.rest + (query ? `?${query}` : '') };
+  if (!mirror?.folder) return { entry };
+  const path = physicalPath(join(mirror.folder, mirror.rest));
+  const options = new URLSearchParams(query);
+  const checkout = {
+    // In the address, `//` ends the repository.
+    folder: mirror.rest.includes('//')
+      ? join(mirror.folder, mirror.rest.split('//')[0] ?? '')
+      : mirror.folder,
+    revision: options.get('ref') ?? options.get('version') ?? undefined,
+  };
+  return {
+    entry: posixRelative(folder, path),
+    path,
+    doubts: await checkoutDoubts(checkout, context, mirror.at),
+  };
+}
+
+function refuseRemotes({ file, folder }: Kustomization, data: Data): void {
+  const remote = FILE_KEYS.flatMap((key) => listAt(data, key))
+    .map((entry) => textAt(entry, 'path') ?? entry)
+    .find((entry) => isRemote(entry, folder) && !entry.startsWith('file:'));
+  if (remote)
+    throw offlineFailure(
+      String(remote),
+      'name a folder that has it under "mirrors"',
+      startOf(showPath(file)),
+    );
+}
+
+/**
+ * Adds to the `files` that a build is to see. A mirrored base stays outside the graph, so that its objects are
+ * never edited in place. Returns the folders of every kustomization that is read.
+ */
+export async function bringRemotes(
+  graph: Graph,
+  tree: Tree,
+  files: Files,
+): Promise<{ folders: string[]; doubts: Diagnostic[] }> {
+  const { context } = tree;
+  const all = new Map(graph.kustomizations);
+  const doubts: Diagnostic[] = [];
+  for (const kustomization of all.values()) {
+    const { file, folder } = kustomization;
+    let { data } = kustomization;
+    doubts.push(...(await bringCharts(kustomization, files, context)));
+    if (kustomization.remotes.length > 0 && context.mirrors.length > 0) {
+      data = files.has(file) ? JSON.parse(String(files.get(file))) : structuredClone(data);
+      for (const entries of BASE_KEYS.map((key) => listAt(data, key) as unknown[])) {
+        for (const [index, entry] of entries.entries()) {
+          if (!isRemote(entry, folder)) continue;
+          const base = await mirroredBase(entry, folder, context);
+          entries[index] = base.entry;
+          doubts.push(...(base.doubts ?? []));
+          const inner = base.path && kustomizationIn(base.path) ? tree.graph({ path: base.path }) : undefined;
+          for (const [each, own] of inner?.kustomizations ?? []) if (!all.has(each)) all.set(each, own);
+        }
+      }
+      files.set(file, JSON.stringify(data));
+    }
+    if (context.offline) refuseRemotes(kustomization, data);
+  }
+  return { folders: [...all.keys()], doubts };
+}
