@@ -87,6 +87,7 @@ export const REPO_SERVER: Controller = {
     [
       'Argo CD has no post-renderer. Deploy the chart from a kustomization with "helmCharts:", as a "kustomize" source,',
       `or from a config management plugin that pipes helm through: ${shellLine(['tolerate', ...injectWords(job)])}`,
+      "tolerate's repository has such a plugin, in examples/argocd-plugin.",
       'To accept it as it is, give it a workload rule with "skip: true"',
     ].join('\n'),
   valuesWiring(resource, surroundings) {

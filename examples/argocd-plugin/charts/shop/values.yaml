@@ -1,0 +1,3 @@
+replicas: 1
+tolerations:
+  - {key: spot, operator: Exists, effect: NoSchedule}
