@@ -8,6 +8,7 @@ import { compare, compareWorkload, type Comparison } from '../prove/compare.js';
 import { noteFailure, REGENERATE, unreadAmong, type Rendering } from '../prove/rendering.js';
 import { planWorkloads, valuesFileOf } from '../repo/job.js';
 import { treeOf } from '../repo/tree.js';
+import { linesOf } from '../repo/wiring.js';
 import { joinStreams } from '../yaml/join.js';
 import { printFlow } from '../yaml/print.js';
 import type { PlannedRelease } from './planning.js';
@@ -19,7 +20,7 @@ import { readValuesFile, releaseOf, type Release } from './release.js';
 import { isPatched, type Description } from './source.js';
 import { stackAround, type Stacked } from './stacking.js';
 import { loadValues } from './values.js';
-import { placeOfView, takesOutput, type View } from './view.js';
+import { placeOfView, takesOutput, wiringOf, type View } from './view.js';
 
 /** A view whose chart has been rendered and planned. */
 export type PlannedView = View & { release: Release; planned: PlannedRelease };
@@ -31,21 +32,21 @@ async function asOnDisk(view: View): Promise<[Description, Stacked] | undefined>
   if (!description) return undefined;
   const stacked = await stackAround(job, description, release?.chart);
   if (stacked.ours || job.target.emit !== 'values' || deployer || isFinal) return [description, stacked];
-  const file = readValuesFile({ path: valuesFileOf(job) }, treeOf(job.run, 'nothing'));
+  const file = readValuesFile({ path: valuesFileOf(job.folder) }, treeOf(job.run, 'nothing'));
   return [description, { ...stacked, ours: description.placeholders?.fillValues(file) ?? file }];
 }
 
 /** Says what to do about pods that generating again will not mend. */
 async function withAdvice(view: PlannedView, comparisons: Comparison[]): Promise<Comparison[]> {
   if (comparisons.every(({ differences }) => differences.length === 0)) return comparisons;
-  const { job, planned, release, deployer, isFinal, description } = view;
+  const { job, planned, deployer, isFinal, description } = view;
   const { postRendering } = planned;
   const { remainders, assignments } = await planned.output();
   const unreached = new Set(remainders.map(({ original }) => identityText(original.workload)));
   const isUnwired = !takesOutput(view) && (deployer ?? (isFinal && job.target.emit === 'values'));
   const overridden = assignments.filter(({ path }) => description.home.isOverridden?.(path));
   const fix = isUnwired
-    ? view.wiring(job, release)
+    ? linesOf(wiringOf(view))
     : overridden.length > 0
       ? overrideAdvice(view, overridden)
       : undefined;

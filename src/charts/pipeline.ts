@@ -7,17 +7,18 @@ import { identityText } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { withDeployers } from '../prove/objects.js';
 import { noteUnwired, weighed, type Rendering } from '../prove/rendering.js';
+import { wiringNotChecked } from '../repo/arrangement.js';
 import { isAnswer } from '../repo/deployer.js';
 import { unread } from '../repo/field-table.js';
 import { valuesFileOf, type Job, type Planned } from '../repo/job.js';
-import { wiringNotChecked } from '../repo/wiring.js';
+import { linesOf } from '../repo/wiring.js';
 import { checkRelease, checkUnseen, type PlannedView } from './check.js';
 import { planUnseen } from './declared.js';
 import { planRelease } from './planning.js';
 import type { Instance, ReleaseSource } from './source.js';
 import { loadValues, mergeValues } from './values.js';
-import { openView, placeOfView, takesOutput, writable, type View } from './view.js';
-import { emitViews, wiringOf } from './writing.js';
+import { openView, placeOfView, takesOutput, wiringOf, writable, type View } from './view.js';
+import { emitViews } from './writing.js';
 
 /** Takes a step with each instance. One that fails is left unread, unless the spec names it or none is left. */
 async function tryEach<In extends Instance, Out>(
@@ -53,10 +54,10 @@ const unreadView = ([instance, failure]: [Instance, TolerateError]): Diagnostic 
 /** A word on output of which nothing shows that it is deployed. */
 function assumedWiring(view: View): Diagnostic[] {
   const { job, isByHand, isFinal } = view;
-  const line = !isByHand && wiringOf(view);
+  const line = !isByHand && linesOf(wiringOf(view));
   if (!line) return [];
   if (job.target.emit !== 'values') return [wiringNotChecked(job)];
-  const message = `not checked: that ${showPath(valuesFileOf(job))} is deployed. The release does not list it`;
+  const message = `not checked: that ${showPath(valuesFileOf(job.folder))} is deployed. The release does not list it`;
   return isFinal ? [] : [warning('wiring-not-checked', message, line, job.target.at)];
 }
 
@@ -80,7 +81,13 @@ function unrendered(job: Job, view: View, deployed: readonly View[]): Planned {
   return {
     plans: [],
     blind,
-    emit: async (layout) => ({ ...writeForm(job.target, changes(), layout), wiring: wiringOf(view) }),
+    emit: async (layout) => ({
+      ...writeForm(job.target, changes(), layout),
+      wiring: async () => {
+        const judged = deployed.filter(({ isJudged }) => isJudged);
+        return (judged.length > 0 ? judged : [view]).flatMap((each) => wiringOf(each));
+      },
+    }),
     async render() {
       const judged = toJudge(deployed);
       if (judged.length === 0) job.findings.push(...assumedWiring(view));
@@ -134,16 +141,6 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
   ];
   const judged = toJudge(deployed);
   const shown = judged.length > 0 ? judged : views;
-  const ofShown = (): Diagnostic[] => shown.flatMap((view) => view.job.findings);
-  const early = ofShown();
-  job.findings.push(...unreadAll, ...early);
-  /** Probing takes back a warning about pods that it finds a setting for. */
-  function takingBack<Result>(result: Result): Result {
-    const standing = new Set(ofShown());
-    const gone = new Set(early.filter((finding) => !standing.has(finding)));
-    job.findings.splice(0, Infinity, ...job.findings.filter((finding) => !gone.has(finding)));
-    return result;
-  }
 
   const orphans = async (): Promise<PlannedView[]> => {
     const candidates = await tryEach(
@@ -157,23 +154,33 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
     plans: distinctPlans(shown),
     asWritten: own.flatMap(({ planned }) => planned.probe.workloads),
     blind: shown[0]?.planned.blind,
-    emit: async (layout) =>
-      emitViews(
+    findings: () => [...unreadAll, ...shown.flatMap((view) => view.job.findings)],
+    async emit(layout) {
+      const emitted = await emitViews(
         job,
         views,
         deployed.length > 0 ? own[0] : undefined,
         job.target.emit === 'in-place' ? await orphans() : [],
         layout,
-      ).then(takingBack),
+      );
+      const passedOver = isShared ? opened.filter((view) => view.isJudged && !takesOutput(view)) : [];
+      return {
+        ...emitted,
+        wiring: async () => [
+          ...((await emitted.wiring?.()) ?? []),
+          ...passedOver.flatMap((view) => wiringOf(view)),
+        ],
+      };
+    },
     async render() {
       const checked = judged.length > 0 ? judged : own;
       const renderings = await allOrFail(
         [...checked, ...(await orphans())].map(async (view) => {
           const rendering = await checkRelease(view);
-          if (!isOrphan(view)) job.findings.push(...view.job.findings);
+          if (!isOrphan(view) && !shown.includes(view)) job.findings.push(...view.job.findings);
           return weighed(job, { ...rendering, unread: [...(rendering.unread ?? []), ...unreadAll] });
         }),
-      ).then(takingBack);
+      );
       const [first] = checked as [PlannedView];
       if (judged.length > 0) {
         noteUnwired(

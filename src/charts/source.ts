@@ -8,6 +8,7 @@ import type { WorkloadPlan } from '../plan/model.js';
 import type { Follower } from '../prove/objects.js';
 import type { Deployer } from '../repo/deployer.js';
 import type { Job } from '../repo/job.js';
+import type { Wiring } from '../repo/wiring.js';
 import type { Placeholders } from './placeholders.js';
 import type { RenderedWorkload } from './probe/questions.js';
 import type { ChartReference, Release, Revision } from './release.js';
@@ -82,6 +83,14 @@ export interface Description extends Partial<Omit<Release, 'name' | 'values' | '
   findings: Diagnostic[];
 }
 
+/** The parts of our output that a release needs and does not take. */
+export interface Lacks {
+  /** The values file or the Component. */
+  output: boolean;
+  /** The major version of helm, where there are patches to apply after it. */
+  postRenderer?: number;
+}
+
 /** One release on its way to one cluster. */
 export interface Instance {
   /** Its folder is that of the output which this release takes. */
@@ -98,8 +107,8 @@ export interface Instance {
   isFinal?: boolean;
   /** With our output as it is on disk. Without a deployer, a Component counts as listed. Undefined where it is gone. */
   after(): Promise<Description | undefined>;
-  /** The line that has it take the output in a job's folder. */
-  wiring(job: Job, release?: Release): string | undefined;
+  /** What gives it the parts of our output that it lacks. */
+  wiring(lacks: Lacks): Wiring[];
   /** What the deployer's own tool makes of it, with or without our output, or why that cannot be had. */
   template?(release: Release, withOutput: boolean): Promise<string | Diagnostic | undefined>;
   /** The fields by which that tool changes what helm renders. */

@@ -32,7 +32,7 @@ export async function stackAround(
     ...above,
     ...(wholes.length > 0 ? [{ name: 'a placeholder', text: JSON.stringify(valuesOf(wholes)) }] : []),
   ];
-  const file = target.emit === 'values' ? valuesFileOf(job) : home.file;
+  const file = target.emit === 'values' ? valuesFileOf(job.folder) : home.file;
   if (file === undefined) return { values: [...listed, ...copies, ...inline], overrides: fixed, revision };
 
   // Through a ConfigMap, only its text shows a file to be ours.

@@ -70,10 +70,10 @@ export function fileHome({ run, findings }: Job, edited?: FileReference): { home
   };
 }
 
-/** Our patches, where the spec says that a post-renderer applies them. */
-export function ownPostRenderer({ folder, target }: Job): string[] {
+/** Our patches, where the spec or the release says that a post-renderer applies them. */
+export function ownPostRenderer({ folder, target }: Job, isListed = false): string[] {
   const component = join(folder, POST_RENDER);
-  return target.helm.postRender && kindOf(component) ? [component] : [];
+  return (isListed || target.helm.postRender) && kindOf(component) ? [component] : [];
 }
 
 /** Post-rendering by helm itself. Helm 3 hides hooks from it. */

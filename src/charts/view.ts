@@ -4,6 +4,7 @@ import { getAt, type Data, type Path } from '../kube/path.js';
 import { isInList, listAround, withWholeLists, type Assignment } from '../kube/values.js';
 import { placeOf } from '../prove/rendering.js';
 import type { Job } from '../repo/job.js';
+import type { Wiring } from '../repo/wiring.js';
 import type { Layer, Rule } from '../spec/model.js';
 import { defaultsWithoutHelm, needsNoChart } from './chartless.js';
 import { outrankingWarnings } from './outranking.js';
@@ -58,6 +59,10 @@ function unvouched(job: Job, findings: readonly Diagnostic[]): readonly Diagnost
 export const takesOutput = ({ job, stacked, listsComponent }: View): boolean =>
   job.target.emit === 'in-place' ||
   (job.target.emit === 'values' ? Boolean(stacked.ours) : listsComponent === true);
+
+/** What is left to do for a view to take our output. `postRenderer` is as in `Lacks`. */
+export const wiringOf = (view: View, postRenderer?: number): Wiring[] =>
+  view.wiring({ output: !takesOutput(view) || view.isByHand, postRenderer });
 
 /** The place of a view, for the end of a message. */
 export const placeOfView = ({ deployer, description: { label } }: Instance): string =>

@@ -4,15 +4,18 @@ import { listed } from '../diagnostics/format.js';
 import { writeForm } from '../forms/index.js';
 import type { Layout } from '../forms/layout.js';
 import { posixRelative, showPath } from '../io/paths.js';
+import { isTestHook } from '../kube/workload.js';
 import type { Deployer } from '../repo/deployer.js';
 import { ownFolderOf } from '../repo/deployers.js';
 import type { Emitted, Job } from '../repo/job.js';
 import { addTo } from '../repo/repo.js';
-import { wiringInto } from '../repo/wiring.js';
+import { wiringInto } from '../repo/wiring-places.js';
+import { lineOf, type Wiring } from '../repo/wiring.js';
 import type { PlannedView } from './check.js';
+import type { RenderedWorkload } from './probe/questions.js';
 import { harmWarnings, overrideWarnings, reconcile } from './reconcile.js';
 import type { Outcome } from './source.js';
-import { placeOfView, takesOutput, type View } from './view.js';
+import { placeOfView, takesOutput, wiringOf } from './view.js';
 
 function conflict(job: Job, views: readonly PlannedView[], cause: string): InputError {
   const { emit, at } = job.target;
@@ -28,7 +31,7 @@ function conflict(job: Job, views: readonly PlannedView[], cause: string): Input
   }
   const as = { ...job, target: { ...job.target, emit: emit === 'values' ? emit : ('component' as const) } };
   const lines = deployers.map((deployer) =>
-    wiringInto({ ...as, folder: ownFolderOf(job, deployer) }, deployer),
+    lineOf(wiringInto({ ...as, folder: ownFolderOf(job, deployer) }, deployer)),
   );
   const first =
     emit === 'in-place'
@@ -65,6 +68,14 @@ async function outcomesByFolder(
   return outcomes;
 }
 
+/** The major version of helm, if a pod needs a patch that a post-renderer could apply. A test is not worth one. */
+async function postRendererFor({ planned }: PlannedView): Promise<number | undefined> {
+  const { remainders } = await planned.output();
+  const workloads = remainders.map(({ plan }) => plan.workload as RenderedWorkload);
+  const isNeeded = workloads.some((each) => planned.postRendering.sees(each) && !isTestHook(each));
+  return isNeeded ? planned.probe.helm.major : undefined;
+}
+
 /** The output for all views of a release: one, or where they cannot share it and the form allows, one for each deployer. */
 export async function emitViews(
   job: Job,
@@ -73,7 +84,8 @@ export async function emitViews(
   orphans: readonly PlannedView[],
   layout: Layout,
 ): Promise<Emitted> {
-  const emitted: Emitted = { probed: true };
+  const wirings: Wiring[] = [];
+  const emitted: Emitted = { probed: true, wiring: async () => wirings };
   for (const [folder, [members, outcome]] of await outcomesByFolder(job, views, own)) {
     const [lead] = members as [PlannedView];
     for (const view of members)
@@ -91,20 +103,17 @@ export async function emitViews(
         ...[...files].map(([name, text]) => [prefix + name, text] as const),
       ]);
     emitted.edits = edits;
-    const unwired = members.filter((view) => !takesOutput(view));
-    if (isShared) emitted.wiring = unwired.length > 0 || !lead.deployer ? wiringOf(own ?? lead) : undefined;
-    else if (unwired[0]?.deployer) {
-      const message = `${unwired[0].deployer.name} cannot share one output with the other deployers, so it has its own in ${showPath(folder)}`;
-      job.findings.push(
-        warning('one-for-each', message, wiringInto({ ...job, folder }, unwired[0].deployer), job.target.at),
-      );
+    for (const view of members) {
+      const { deployer, isJudged } = view;
+      if (view.job.folder === folder) {
+        if (isJudged) wirings.push(...wiringOf(view, await postRendererFor(view)));
+      } else if (deployer) {
+        const wiring = wiringInto({ ...job, folder }, deployer);
+        const message = `${deployer.name} cannot share one output with the other deployers, so it has its own in ${showPath(folder)}`;
+        job.findings.push(warning('one-for-each', message, lineOf(wiring), job.target.at));
+        wirings.push(wiring);
+      }
     }
   }
   return emitted;
 }
-
-/** The line that wires a view in, unless that is done. */
-export const wiringOf = (view: View): string | undefined =>
-  view.job.target.emit !== 'in-place' && takesOutput(view) && !view.isByHand
-    ? undefined
-    : view.wiring(view.job, view.release);

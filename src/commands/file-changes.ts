@@ -10,16 +10,13 @@ import { namedPaths, type Emitted } from '../repo/job.js';
 import type { Target } from '../spec/model.js';
 import { settled } from '../yaml/edit/index.js';
 import { splitStream } from '../yaml/stream.js';
-import type { Finished } from './jobs.js';
+import { nameOfTarget, type Finished } from './jobs.js';
 import type { Run } from './run.js';
 
 export interface JobOutput extends Emitted {
   /** For each copy among `files`, the path of its original. */
   originals: ReadonlyMap<string, string>;
 }
-
-const nameOf = ({ component, environment }: Target): string =>
-  environment ? `${environment}/${component}` : component;
 
 /** Two targets cannot share a folder: each would remove the other's files. */
 export function checkFolders(run: Run): void {
@@ -34,7 +31,7 @@ export function checkFolders(run: Run): void {
       other.component === target.component
         ? 'put {environment} in its "output"'
         : 'give each an "output" of its own';
-    const message = `${nameOf(other)} and ${nameOf(target)} would both write to ${showPath(folder)}`;
+    const message = `${nameOfTarget(other)} and ${nameOfTarget(target)} would both write to ${showPath(folder)}`;
     return error('shared-output', message, fix, target.at);
   });
   throwOnErrors(problems);
@@ -75,23 +72,20 @@ function outputFolders(run: Run, finished: readonly Finished<JobOutput>[]): Outp
 }
 
 /** Several targets may edit one file, as long as they agree on each document that they share. */
-function editedFiles(finished: readonly Finished<Emitted>[], problems: Diagnostic[]): FileChange[] {
+function editedFiles(run: Run, finished: readonly Finished<Emitted>[], problems: Diagnostic[]): FileChange[] {
   const files = new Map<string, { before: string; texts: string[]; editors: Map<number, Target> }>();
   for (const { job, result } of finished) {
     for (const { path, index, text } of result.edits ?? []) {
       const file = job.run.once(['physical', path], () => physicalPath(path));
       if (!files.has(file)) {
         const before = job.run.inputs.read({ path });
-        files.set(file, {
-          before,
-          texts: [...splitStream(before, file)].map((each) => each.text),
-          editors: new Map(),
-        });
+        const texts = [...splitStream(run.drafts.get(file) ?? before, file)].map((each) => each.text);
+        files.set(file, { before, texts, editors: new Map() });
       }
       const { texts, editors } = files.get(file) ?? { texts: [], editors: new Map<number, Target>() };
       const other = editors.get(index);
       if (other && texts[index] !== text) {
-        const message = `${nameOf(other)} and ${nameOf(job.target)} edit ${showPath(path)} in place, and want different things of it`;
+        const message = `${nameOfTarget(other)} and ${nameOfTarget(job.target)} edit ${showPath(path)} in place, and want different things of it`;
         const fix = 'give each a file of its own, or use another "emit"';
         problems.push(error('conflicting-edits', message, fix, job.target.at));
       }
@@ -100,7 +94,7 @@ function editedFiles(finished: readonly Finished<Emitted>[], problems: Diagnosti
     }
   }
   return [...files].map(([file, { before, texts }]) => {
-    const onDisk = [...splitStream(before, file)];
+    const onDisk = [...splitStream(run.drafts.get(file) ?? before, file)];
     return {
       file,
       before,
@@ -136,11 +130,12 @@ const asIfEmpty = ({ root, folder, files }: OutputFolder): FileChange[] =>
 
 /**
  * Every file that a run's results bear on, changed or not, in the order in which to write them. A preview
- * does not look into the output folders.
+ * does not look into the output folders. `rewired` are the user's files whose wiring changes.
  */
 export function fileChanges(
   run: Run,
   finished: readonly Finished<JobOutput>[],
+  rewired: readonly FileChange[],
   preview = false,
 ): FileChange[] {
   const problems: Diagnostic[] = [];
@@ -152,7 +147,8 @@ export function fileChanges(
     : [...abandonedFolders(run).filter(({ folder }) => !written.has(folder)), ...outputs].flatMap(
         (folder) => collecting(problems, () => changesIn(folder, run.spec.file)) ?? [],
       );
-  const edited = editedFiles(finished, problems);
+  const inPlace = editedFiles(run, finished, problems);
+  const edited = [...inPlace, ...rewired.filter(({ file }) => !inPlace.some((each) => each.file === file))];
   throwOnErrors([...problems, ...sourcesAtRisk(run, generated, edited)]);
   return [...generated, ...edited];
 }

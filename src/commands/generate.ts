@@ -1,15 +1,19 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { badInput } from '../diagnostics/failure.js';
+import { distinct, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { allOrFail, badInput } from '../diagnostics/failure.js';
 import { LEDGER } from '../io/ledger.js';
-import { isWithin, showPath } from '../io/paths.js';
+import { isWithin, physicalPath, showPath } from '../io/paths.js';
 import { MAX_SPEC_BYTES, readStdin } from '../io/read.js';
-import { emitDepfile } from './depfile.js';
 import { applyChanges, ChangedMeanwhile, type FileChange } from '../io/writer.js';
-import { checkFolders, fileChanges } from './file-changes.js';
-import { runJobs } from './jobs.js';
+import { isAnswer } from '../repo/deployer.js';
+import type { Job, Planned } from '../repo/job.js';
+import { distinctWirings, lineOf, type Wiring } from '../repo/wiring.js';
+import { emitDepfile } from './depfile.js';
+import { checkFolders, fileChanges, type JobOutput } from './file-changes.js';
+import { about, runJobs, type Finished } from './jobs.js';
 import { loadLayouts } from './layouts.js';
 import { withRun, type Run, type SpecOptions } from './run.js';
+import { Rewiring } from './wire/rewiring.js';
 
 export interface GenerateOptions extends SpecOptions {
   /** Work out the files and write none. `upToDate` then says whether those on disk are right. */
@@ -22,6 +26,10 @@ export interface GenerateOptions extends SpecOptions {
   preview?: boolean;
   /** Also write a make rule, naming everything that was read, to this file. */
   depfile?: string;
+  /** Also make the edits that wire the output in, where that is safe. */
+  wire?: boolean;
+  /** Write the components that work, and leave all of the others as it is. They are in `failed`. */
+  keepGoing?: boolean;
 }
 
 export interface GeneratedFile {
@@ -41,8 +49,16 @@ export interface GenerateResult {
   files: GeneratedFile[];
   /** Every file was as it should be before this run. */
   upToDate: boolean;
-  /** For each component that had no output before, the line that wires it in. */
-  wiring: { component: string; environment: string | null; line: string }[];
+  /** What is left to do for output to be deployed: for each component that had none before, or with `wire` for all. */
+  wiring: {
+    component: string;
+    environment: string | null;
+    line: string;
+    /** Why `wire` did not make this edit. */
+    reason?: string;
+  }[];
+  /** With `keepGoing`, the components that were not written. Their errors are among the findings. */
+  failed: { component: string; environment: string | null; exitCode: 2 | 3 }[];
   findings: Diagnostic[];
 }
 
@@ -77,36 +93,92 @@ function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]
   };
 }
 
+/** Without `wire` the line is only a help, and a repository that cannot be followed must not fail the run. */
+async function wiringOf({ result }: Finished<JobOutput>): Promise<Wiring[]> {
+  try {
+    return distinctWirings((await result.wiring?.()) ?? []);
+  } catch (failure) {
+    if (isAnswer(failure)) return [];
+    throw failure;
+  }
+}
+
+/** Undefined where the wiring has changed, and nothing is written, since the targets must be planned again. */
 async function attempt(
   run: Run,
-  { check, write = true, stdout = false, preview = stdout, depfile }: GenerateOptions,
-): Promise<GenerateResult> {
+  {
+    check,
+    write = true,
+    stdout = false,
+    preview = stdout,
+    depfile,
+    wire = false,
+    keepGoing = false,
+  }: GenerateOptions,
+  rewiring: Rewiring,
+): Promise<GenerateResult | undefined> {
   checkFolders(run);
   const layoutOf = await loadLayouts(run);
-  const { finished, findings } = await runJobs(run, async (planned, { target }) => {
+  // group_vars can ask neither for an edit in place nor for wiring.
+  const mayHaveMarks = !run.spec.isGroupVars;
+  if (mayHaveMarks && (wire || !preview)) await rewiring.draft(run);
+  const step = async (planned: Planned, { target }: Job): Promise<JobOutput> => {
     const layout = layoutOf(target);
-    return { ...(await planned.emit(layout)), originals: layout.originals };
-  });
-  const changes = fileChanges(run, finished, preview);
-  // group_vars cannot ask for an edit in place.
-  if (!preview && !run.spec.isGroupVars) {
+    const emitted = await planned.emit(layout);
+    const wirings = wire ? await emitted.wiring?.() : undefined;
+    return { ...emitted, originals: layout.originals, ...(wirings && { wiring: async () => wirings }) };
+  };
+  const { finished, findings } = await runJobs(run, step, keepGoing || rewiring.isOnTrial);
+  if (await rewiring.revise(run, finished)) return undefined;
+  if (!keepGoing) await allOrFail([...run.failures.values()].map((failure) => Promise.reject(failure)));
+  const changes = fileChanges(run, finished, rewiring.changes(run), preview);
+  if (!preview && mayHaveMarks) {
     const edits = finished.flatMap(({ result }) => result.edits ?? []);
     findings.push(...(await (await import('./stray-marks.js')).strayMarks(run, edits)));
   }
+  const all = depfile === undefined ? changes : [...changes, depfileChange(run, depfile, changes)];
+  const files = changes.filter(({ before, after }) => before !== null || after !== null).map(describeChange);
+  const created = new Set(files.filter(({ status }) => status === 'created').map(({ path }) => path));
+  const wiring: GenerateResult['wiring'] = [];
+  for (const each of finished) {
+    const { folder, target } = each.job;
+    const isNews = wire || created.has(join(folder, LEDGER)) || rewiring.withdrawn.has(physicalPath(folder));
+    for (const left of isNews ? await wiringOf(each) : []) {
+      const [line, reason] = [lineOf(left), rewiring.obstacleTo(target, left)];
+      wiring.push({
+        component: target.component,
+        environment: target.environment,
+        line,
+        ...(reason && { reason }),
+      });
+      if (reason)
+        findings.push(...about(target, [warning('not-wired', `not wired in: ${reason}`, line, target.at)]));
+    }
+  }
   if (write && !check && !stdout && !preview) {
-    const all = depfile === undefined ? changes : [...changes, depfileChange(run, depfile, changes)];
     const apply = (): void => applyChanges(all, run.output);
     if (changes.every(({ root, before, after }) => root || before === after)) apply();
     else await (await import('../io/edit-lock.js')).withEditLock(apply);
   }
-  const files = changes.filter(({ before, after }) => before !== null || after !== null).map(describeChange);
-  const created = new Set(files.filter(({ status }) => status === 'created').map(({ path }) => path));
-  const wiring = finished.flatMap(({ job: { folder, target }, result }) =>
-    result.wiring && created.has(join(folder, LEDGER))
-      ? { component: target.component, environment: target.environment, line: result.wiring }
-      : [],
-  );
-  return { files, upToDate: files.every(({ status }) => status === 'unchanged'), wiring, findings };
+  const failures = run.targets.flatMap((target) => {
+    const failure = run.failures.get(target);
+    return failure ? { target, failure } : [];
+  });
+  return {
+    files,
+    upToDate: failures.length === 0 && files.every(({ status }) => status === 'unchanged'),
+    wiring,
+    failed: failures.map(({ target: { component, environment }, failure: { exitCode } }) => ({
+      component,
+      environment,
+      exitCode,
+    })),
+    findings: distinct([
+      ...findings,
+      ...rewiring.notices(),
+      ...failures.flatMap(({ failure }) => failure.diagnostics),
+    ]),
+  };
 }
 
 /** Writes the Helm values and Kustomize patches of a spec. On an error it throws, and has written nothing. */
@@ -114,7 +186,10 @@ export async function generate(options: GenerateOptions = {}): Promise<GenerateR
   const text = options.text ?? (options.spec === '-' ? await readStdin(MAX_SPEC_BYTES) : undefined);
   for (let left = ATTEMPTS - 1; ; left--) {
     try {
-      return await withRun({ ...options, text }, (run) => attempt(run, options));
+      const rewiring = new Rewiring(options.wire ?? false);
+      let result: GenerateResult | undefined;
+      while (!result) result = await withRun({ ...options, text }, (run) => attempt(run, options, rewiring));
+      return result;
     } catch (failure) {
       if (!(failure instanceof ChangedMeanwhile) || left === 0) throw failure;
     }

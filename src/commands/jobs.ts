@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { distinct, error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { distinct, error, isError, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail, InputError, throwOnErrors, TolerateError, ToolError } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { idleRemovals, idleRemovalWarning, placeOfRemoval } from '../fields/tolerations/removal.js';
@@ -21,7 +21,10 @@ export interface Finished<T> {
   result: T;
 }
 
-const about = ({ component, environment }: Target, diagnostics: readonly Diagnostic[]): Diagnostic[] =>
+export const nameOfTarget = ({ component, environment }: Target): string =>
+  environment ? `${environment}/${component}` : component;
+
+export const about = ({ component, environment }: Target, diagnostics: readonly Diagnostic[]): Diagnostic[] =>
   diagnostics.map((diagnostic) => ({ ...diagnostic, component, environment }));
 
 /** Equal for one rule of the spec, whichever environment has it. */
@@ -89,7 +92,9 @@ async function runJob<T>(
       findings,
     };
     const planned = await planSource(job);
-    return { job, planned, result: await step(planned, job) };
+    const result = await step(planned, job);
+    findings.unshift(...(planned.findings?.() ?? []));
+    return { job, planned, result };
   } catch (failure) {
     // A missing tool is one mistake, however many components need it.
     if (!(failure instanceof TolerateError) || failure.diagnostics[0]?.code === 'tool-missing') throw failure;
@@ -98,10 +103,14 @@ async function runJob<T>(
   }
 }
 
-/** Plans each selected target, side by side, and takes one more step with it. Throws all their errors at once. */
+/**
+ * Plans each selected target, side by side, and takes one more step with it. Throws all their errors at once. With
+ * `keepGoing` the run leaves out the targets that fail instead.
+ */
 export async function runJobs<T>(
   run: Run,
   step: (planned: Planned, job: Job) => Promise<T>,
+  keepGoing = false,
 ): Promise<{ finished: Finished<T>[]; findings: Diagnostic[] }> {
   const turn = pLimit(JOBS_AT_ONCE);
   const active = new Set<Target>();
@@ -112,28 +121,34 @@ export async function runJobs<T>(
       total: run.targets.length,
       active: [...active].map(({ component }) => component),
     });
-  const track = async (target: Target): Promise<Finished<T>> => {
+  const track = async (target: Target): Promise<Finished<T>[]> => {
     active.add(target);
     tell();
     try {
-      return await runJob(run, target, step);
+      return [await runJob(run, target, step)];
+    } catch (failure) {
+      if (!keepGoing || !(failure instanceof TolerateError)) throw failure;
+      run.failures.set(target, failure);
+      return [];
     } finally {
       active.delete(target);
       done++;
       tell();
     }
   };
-  const finished = await allOrFail(run.targets.map((target) => turn(track, target)));
-  const ruleFindings = checkRules(run, finished);
-  throwOnErrors(ruleFindings);
+  const planned = (await allOrFail(run.targets.map((target) => turn(track, target)))).flat();
+  const ruleFindings = checkRules(run, planned);
+  if (!keepGoing) throwOnErrors(ruleFindings);
+  run.blame(ruleFindings.filter(isError));
+  const finished = planned.filter(({ job }) => run.selects(job.target));
   const message = 'there is no component to work on';
   const fix = 'add one under "components", or check --env and --component';
   const idle = warning('nothing-selected', message, fix);
   const findings = distinct([
     ...run.spec.diagnostics,
-    ...(finished.length === 0 ? [idle] : []),
+    ...(run.targets.length === 0 ? [idle] : []),
     ...finished.flatMap(({ job }) => about(job.target, job.findings)),
-    ...ruleFindings,
+    ...ruleFindings.filter((finding) => !isError(finding)),
     ...checkRemovals(run, finished),
   ]);
   return { finished, findings };

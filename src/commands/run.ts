@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { throwOnErrors } from '../diagnostics/failure.js';
+import { InputError, throwOnErrors, type TolerateError } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
 import { isOffline } from '../io/offline.js';
 import { physicalPath } from '../io/paths.js';
@@ -56,6 +56,8 @@ export class Run extends Workspace {
   /** Those that `env` and `component` select. */
   readonly targets: Target[];
   readonly output: string;
+  /** The targets that failed in a run that keeps going. They count as not selected, so nothing of theirs is touched. */
+  readonly failures = new Map<Target, TolerateError>();
   private readonly selection: { environments: string[]; components: string[] };
 
   constructor(
@@ -93,8 +95,23 @@ export class Run extends Workspace {
   selects({ component, environment }: Pick<Target, 'component' | 'environment'>): boolean {
     const { components } = this.selection;
     return (
-      this.selectsEnvironment(environment) && (components.length === 0 || components.includes(component))
+      this.selectsEnvironment(environment) &&
+      (components.length === 0 || components.includes(component)) &&
+      ![...this.failures.keys()].some(
+        (each) => each.component === component && each.environment === environment,
+      )
     );
+  }
+
+  /** Counts the targets that errors are about as failed. One that names no environment is about them all. */
+  blame(errors: readonly Diagnostic[]): void {
+    for (const target of this.targets.filter((each) => !this.failures.has(each))) {
+      const own = errors.filter(
+        ({ component, environment }) =>
+          component === target.component && [undefined, null, target.environment].includes(environment),
+      );
+      if (own.length > 0) this.failures.set(target, new InputError(own));
+    }
   }
 
   folderOf(target: Target): string {

@@ -7,6 +7,7 @@ import type { KindTable } from '../kube/kinds.js';
 import { remembered } from '../kube/memo.js';
 import { identityText, type Identity, type Workload } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
+import { isWiredIntoSource, wiringNotChecked } from '../repo/arrangement.js';
 import type { Build } from '../repo/build.js';
 import { buildDeployer, takesAny, unreadDeployer, type Deployer } from '../repo/deployer.js';
 import { deployersOf, outputPaths } from '../repo/deployers.js';
@@ -14,7 +15,8 @@ import { mayMakePods } from '../repo/documents.js';
 import type { Job } from '../repo/job.js';
 import type { Resource } from '../repo/objects.js';
 import { isOurFolder, treeOf } from '../repo/tree.js';
-import { isWiredIntoSource, wiringInto, wiringNotChecked } from '../repo/wiring.js';
+import { wiringInto } from '../repo/wiring-places.js';
+import { lineOf } from '../repo/wiring.js';
 import { printYaml } from '../yaml/print.js';
 import { compareWorkload, type Comparison } from './compare.js';
 import { noteFailure, noteUnwired, placeOf, weighed, type Rendering } from './rendering.js';
@@ -173,7 +175,7 @@ export async function withDeployers(
     direct.comparisons.filter(({ differences }) => differences.length > 0).map(({ plan }) => plan),
   );
   const deployed = [...wired, ...unwired].map((each) => {
-    const fix = unwired.includes(each) && each.deployer ? wiringInto(job, each.deployer) : undefined;
+    const fix = unwired.includes(each) && each.deployer ? lineOf(wiringInto(job, each.deployer)) : undefined;
     // What is wrong with the output itself is said once.
     return weighed(job, {
       ...each,

@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, TolerateError } from '../diagnostics/failure.js';
 import { showPath } from '../io/paths.js';
-import type { Data } from '../kube/path.js';
+import type { Data, Path } from '../kube/path.js';
 import type { Build } from './build.js';
 import { unread } from './field-table.js';
 import { emptyGraph, takes, type Bundle, type Graph } from './graph.js';
@@ -27,8 +27,8 @@ export interface Deployer extends Bundle {
   parent?: Deployer;
   /** The object that declares it. */
   resource?: Resource;
-  /** Where that object lists Components. */
-  componentsKey?: string;
+  /** Where that object names its folder, and lists Components. Absent where a change there would reach other deployers. */
+  fields?: { path: Path; components: Path };
   /** What of it, or of those above it, was not read. */
   findings: Diagnostic[];
   /** Another tool than Kustomize makes its objects, so it cannot be built here. */

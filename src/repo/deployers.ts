@@ -6,7 +6,7 @@ import { physicalPath, posixRelative, showPath } from '../io/paths.js';
 import { kindOf } from '../io/read.js';
 import type { FileReference } from '../spec/model.js';
 import { lineageOf, takesAny, type Deployer } from './deployer.js';
-import type { Job } from './job.js';
+import { valuesFileOf, type Job } from './job.js';
 import { kustomizationIn } from './kustomization.js';
 import { Repository } from './repository.js';
 import { treeOf, type Tree } from './tree.js';
@@ -55,10 +55,7 @@ export function ownFolderOf(job: Job, { cluster, resource }: Deployer): string {
 }
 
 /** What a deployer lists, if it takes the output in a folder. */
-export const outputPaths = (folder: string): string[] => [
-  physicalPath(folder),
-  physicalPath(join(folder, 'values.yaml')),
-];
+export const outputPaths = (folder: string): string[] => [physicalPath(folder), valuesFileOf(folder)];
 
 /** `paths` are the physical paths of the source's files or folders. */
 export async function deployersOf(job: Job, paths: readonly string[]): Promise<Deployers> {

@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { readLedger } from '../io/ledger.js';
+import { contentStart } from '../yaml/stream.js';
 import type { Context } from './workspace.js';
 
 /** Whether a file, given by its physical path, is one that tolerate wrote. */
@@ -13,3 +14,9 @@ export function isGenerated(file: string, context: Context): boolean {
   }
   return false;
 }
+
+/** Whether the comments at the top of a file say that a program writes it, as `flux bootstrap` does. */
+export const isWrittenByTool = (text: string): boolean =>
+  /do not (?:edit|modify)|generated (?:by|file|from|with)\b|auto-?generated|@generated/i.test(
+    text.slice(0, contentStart({ text })),
+  );

@@ -12,6 +12,7 @@ import type { WorkloadPlan } from '../plan/model.js';
 import { planner } from '../plan/plan.js';
 import type { Rendering } from '../prove/rendering.js';
 import type { FileReference, Spec, Target } from '../spec/model.js';
+import type { Wiring } from './wiring.js';
 import type { Context } from './workspace.js';
 
 /** The work on one target. */
@@ -24,8 +25,8 @@ export interface Job {
 }
 
 export interface Emitted extends Output {
-  /** The one line that wires the files in. */
-  wiring?: string;
+  /** What is left to do for the files to be deployed. */
+  wiring?(): Promise<Wiring[]>;
   /** Whether the values were found by rendering the chart. */
   probed?: true;
 }
@@ -46,6 +47,8 @@ export interface Planned {
   assumed?: true;
   /** They stand in for pods that are yet to be made, and can be scheduled. `unchecked` is what `verify` cannot see. */
   standIns?: { unchecked: string[] };
+  /** Findings that later steps may add to or take back, so they are asked for last. */
+  findings?(): Diagnostic[];
   /** Makes the output in memory, and proves it where the source's tool is at hand. */
   emit(layout: Layout): Promise<Emitted>;
   /**
@@ -58,7 +61,8 @@ export interface Planned {
 /** The file or folder that the source key names. */
 export const sourcePathOf = ({ target }: Job): FileReference => target.source.paths[0] as FileReference;
 
-export const valuesFileOf = ({ folder }: Job): string => physicalPath(join(folder, 'values.yaml'));
+/** The physical path of our values file in an output folder. */
+export const valuesFileOf = (folder: string): string => physicalPath(join(folder, 'values.yaml'));
 
 export function planWorkloads({ target, findings }: Job, workloads: readonly Workload[]): WorkloadPlan[] {
   const problems: Diagnostic[] = [];

@@ -44,7 +44,10 @@ export class Repo {
   private readonly prefix: string;
 
   /** `root` is a physical path. */
-  constructor(readonly root: string) {
+  constructor(
+    readonly root: string,
+    private readonly drafts?: ReadonlyMap<string, string>,
+  ) {
     const { files, links, unreadable } = listRepo(root);
     const own = new Set(files.filter((file) => WANTED.test(nameOf(file))));
     this.files = own;
@@ -69,7 +72,8 @@ export class Repo {
 
   read(file: string): string | undefined {
     if (!this.texts.has(file)) {
-      const text = tryReadText(`${this.root}/${file}`, MAX_BYTES);
+      const path = `${this.root}/${file}`;
+      const text = this.drafts?.get(path) ?? tryReadText(path, MAX_BYTES);
       this.texts.set(file, text ?? this.passOver(file, 'unreadable'));
     }
     return this.texts.get(file);
@@ -111,4 +115,4 @@ export class Repo {
 
 /** A folder is listed once in a run. */
 export const repoAt = (root: string, context: Context): Repo =>
-  context.once(['repo', root], () => new Repo(root));
+  context.once(['repo', root], () => new Repo(root, context.drafts));

@@ -15,16 +15,15 @@ import type { Context } from './workspace.js';
 /** What is read in place of a values file of ours. It tells the ConfigMap that is made of it from others. */
 export const standInFor = (file: string): string => `# ${JSON.stringify(file)}\n`;
 
-/** Whether a folder, given by its physical path, is one that this spec writes a kustomization or values to. */
-export function isOurFolder(folder: string, context: Context): boolean {
+/** The folder of the component, if this is one for its patches or for one of its deployers. */
+export function componentFolderAbove(folder: string): string {
   const own = basename(folder) === POST_RENDER ? dirname(folder) : folder;
-  const candidates = [
-    folder,
-    own,
-    ...(basename(dirname(own)) === FOR_DEPLOYER ? [dirname(dirname(own))] : []),
-  ];
-  return candidates.some((each) => context.outputFolders().has(each));
+  return basename(dirname(own)) === FOR_DEPLOYER ? dirname(dirname(own)) : own;
 }
+
+/** Whether a folder, given by its physical path, is one that this spec writes a kustomization or values to. */
+export const isOurFolder = (folder: string, context: Context): boolean =>
+  [folder, componentFolderAbove(folder)].some((each) => context.outputFolders().has(each));
 
 export const isOurValuesFile = (file: string, context: Context): boolean =>
   basename(file) === 'values.yaml' && isOurFolder(dirname(file), context);
@@ -108,4 +107,4 @@ export class Tree {
 }
 
 export const treeOf = (context: Context, without: Tree['without']): Tree =>
-  context.once(['tree', without], () => new Tree(context, without));
+  context.once(['tree', without], () => new Tree(context, without, context.drafts));

@@ -1,79 +1,104 @@
 import { join } from 'node:path';
-import { notice, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { badInput, type InputError } from '../diagnostics/failure.js';
 import { shellLine } from '../diagnostics/format.js';
-import { flagWords, type BuildFlags } from '../io/kustomize.js';
 import { physicalPath, showPath, wayFrom } from '../io/paths.js';
-import { kindOf, STDIN } from '../io/read.js';
+import { STDIN } from '../io/read.js';
+import { formatPath, type Path } from '../kube/path.js';
+import { describe } from '../kube/workload.js';
 import { printFlow } from '../yaml/print.js';
-import type { Deployer } from './deployer.js';
-import { sourcePathOf, type Job } from './job.js';
+import type { Job } from './job.js';
 import { kustomizationIn } from './kustomization.js';
-import { treeOf } from './tree.js';
+import type { Resource } from './objects.js';
 
-export function componentWiring({ target: { via }, folder }: Job): string {
-  if (!via)
-    return `list it in the kustomization above the source: components: ${printFlow([showPath(folder)])}`;
-  return `add to ${showPath(join(via.path, 'kustomization.yaml'))}: components: ${printFlow([wayFrom(via.path, folder)])}`;
+/** One entry that a file of the user's needs. */
+export interface Wire {
+  /** A physical path. */
+  file: string;
+  /** Which of the file's documents, as `splitStream` counts them. Default: the first that is not empty. */
+  index?: number;
+  /** Where in that document it goes, if not at the top, and what messages call that. */
+  holder?: { path: Path; name: string };
+  /** From the holder to the list that gains `entry` as its last item. */
+  path: Path;
+  entry: unknown;
+  /** `entry` becomes the value at `path`, in place of any that is there. */
+  replaces?: true;
 }
 
-export function overlayWiring({ target: { via }, folder }: Job, flags: BuildFlags = {}): string {
-  if (via) {
-    const entry = printFlow([wayFrom(via.path, folder)]);
-    return `use it in place of the source in ${showPath(join(via.path, 'kustomization.yaml'))}: resources: ${entry}`;
-  }
-  const words = flagWords(flags);
-  if (words.length === 0) return shellLine(['kubectl', 'apply', '-k', showPath(folder)]);
-  return `${shellLine(['kustomize', 'build', ...words, showPath(folder)])} | kubectl apply -f -`;
+/** What it takes for some output to be deployed. Both the printed line and the edit of `--wire` are made from this. */
+export interface Wiring {
+  /** The folder of that output. */
+  folder: string;
+  /** All are made, or none. */
+  wires: Wire[];
+  /** What only a person can do, such as a command to run. */
+  byHand?: string;
+  /** Why `--wire` must not make the edit. */
+  obstacle?: string;
+  /** What the deploy needs beside the edit. */
+  needs?: string;
 }
 
-/** Whether the source's own kustomization lists a Component of ours. */
-export const isWiredIntoSource = ({ run, target, folder }: Job, component = folder): boolean =>
-  target.source.paths.some(
-    (source) =>
-      kindOf(source.path) === 'folder' &&
-      kustomizationIn(source.path) !== undefined &&
-      treeOf(run, 'output').graph(source).components.has(physicalPath(component)),
-  );
+export const byHand = ({ folder }: Job, step: string, obstacle?: string): Wiring => ({
+  folder,
+  wires: [],
+  byHand: step,
+  obstacle,
+});
 
-export const wiringNotChecked = ({ folder, target }: Job): Diagnostic =>
-  notice(
-    'wiring-not-checked',
-    `not checked: that a kustomization lists ${showPath(folder)}`,
-    'name the deployed one under "via"',
-    target.at,
-  );
+export const applyByHand = (job: Job): Wiring =>
+  byHand(job, shellLine(['kubectl', 'apply', '-k', showPath(job.folder)]));
 
-/** The error for output that cannot hold where it is listed, with the arrangement in which it does. */
-export function wrongArrangement(job: Job, cause: string, folder = job.folder): InputError {
-  const source = sourcePathOf(job);
-  const fix = [
-    'keep the source free of its own patches, and deploy a kustomization above it. With "emit: component" and "via: deploy":',
-    '# deploy/kustomization.yaml',
-    `resources: [${wayFrom('deploy', source.path)}]`,
-    `components: [${wayFrom('deploy', folder)}]`,
-  ].join('\n');
-  return badInput('arrangement', cause, fix, source.at ?? job.target.at);
+export const kustomizationFileOf = (folder: string): string =>
+  physicalPath(kustomizationIn(folder) ?? join(folder, 'kustomization.yaml'));
+
+/** Lists a job's folder in a kustomization. */
+export const listedIn = ({ folder }: Job, lister: string, key: 'resources' | 'components'): Wiring => ({
+  folder,
+  wires: [{ file: kustomizationFileOf(lister), path: [key], entry: wayFrom(lister, folder) }],
+});
+
+/** Adds to an object, in the file where it is written. */
+export function intoObject(
+  job: Job,
+  resource: Resource,
+  wire: Pick<Wire, 'path' | 'entry' | 'replaces'>,
+): Wiring {
+  const { origin } = resource;
+  const name = describe(resource);
+  if (!origin) return byHand(job, stepOf(wire, name), `no file of the repository holds ${name} as it is`);
+  const place = { file: origin.path, index: origin.index, holder: { path: origin.within, name } };
+  return { folder: job.folder, wires: [{ ...place, ...wire }] };
 }
 
-export const RUNS_EARLY =
-  'a Component runs before the namePrefix, namespace and patches of the kustomization that lists it';
+function stepOf({ path, entry, replaces, holder }: Omit<Wire, 'file'>, place: string): string {
+  const verb = replaces ? 'set in' : holder ? 'add last to' : 'add to';
+  return `${verb} ${place}: ${formatPath(path)}: ${printFlow(replaces ? entry : [entry])}`;
+}
 
-/** The arguments with which `tolerate` does to a render what post-render/ does. */
-export const injectWords = ({ run: { spec }, target: { component, environment } }: Job): string[] => [
+/** The line that tells a person what to do. */
+export const lineOf = ({ wires, byHand: step, needs }: Wiring): string =>
+  [
+    ...wires.map((wire) =>
+      stepOf(wire, (wire.holder ? `${wire.holder.name} in ` : '') + showPath(wire.file)),
+    ),
+    ...[step ?? [], needs ?? []].flat(),
+  ].join(', and ');
+
+export const distinctWirings = (wirings: readonly Wiring[]): Wiring[] => [
+  ...new Map(wirings.map((wiring) => [lineOf(wiring), wiring])).values(),
+];
+
+/** Undefined where there is nothing to do. */
+export const linesOf = (wirings: readonly Wiring[]): string | undefined =>
+  distinctWirings(wirings).map(lineOf).join('\n') || undefined;
+
+/** The arguments with which `tolerate`, run in a folder, does to a render what post-render/ does. */
+export const injectWords = (
+  { run: { spec }, target: { component, environment } }: Job,
+  from?: string,
+): string[] => [
   'inject',
-  `--spec=${spec.file === STDIN ? 'SPEC' : showPath(spec.file)}`,
+  `--spec=${spec.file === STDIN ? 'SPEC' : from ? wayFrom(from, spec.file) : showPath(spec.file)}`,
   `--component=${component}`,
   ...(environment === null ? [] : [`--env=${environment}`]),
 ];
-
-/** The line that has a deployer take the output in a folder. */
-export function wiringInto({ target, folder }: Job, { name, path, componentsKey }: Deployer): string {
-  const way = printFlow([wayFrom(path, folder)]);
-  if (target.emit === 'overlay') return `have ${name} deploy ${showPath(folder)} in place of the source`;
-  if (target.emit === 'values')
-    return `have ${name} read ${showPath(join(folder, 'values.yaml'))} after its own values`;
-  return componentsKey
-    ? `add to ${name}: ${componentsKey}: ${way}`
-    : `add to ${showPath(kustomizationIn(path) ?? path)}: components: ${way}`;
-}

@@ -11,6 +11,8 @@ export interface Context extends Knowledge {
   /** Adds to `kinds` those that the component's own source shows. */
   learn(rows: readonly KindRow[]): void;
   inputs: Inputs;
+  /** What is read in place of some files, by physical path: the run is about to change their wiring. */
+  drafts: Map<string, string>;
   /** The physical paths of the spec's output folders, whose content a source is read without. */
   outputFolders(): ReadonlySet<string>;
   /** The physical paths of the folders that components name as their source. */
@@ -42,6 +44,7 @@ export class Workspace implements Context {
   mirrors: readonly Mirror[] = [];
   offline = false;
   followsAll = false;
+  readonly drafts = new Map<string, string>();
   private readonly done = new Map<string, unknown>();
   private readonly cleanUps: (() => void)[] = [];
 

@@ -4,12 +4,14 @@ import type { Changes, DocumentEdit } from '../forms/form.js';
 import { writeForm } from '../forms/index.js';
 import type { Files } from '../forms/layout.js';
 import { patchesFor, type Patch } from '../forms/patches.js';
+import type { BuildFlags } from '../io/kustomize.js';
 import type { Workload } from '../kube/workload.js';
 import { changesOf } from '../plan/changes.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { compare } from '../prove/compare.js';
 import type { Follower } from '../prove/objects.js';
 import { planWorkloads, type Job, type Planned } from '../repo/job.js';
+import type { Wiring } from '../repo/wiring.js';
 
 /** What a source yields whose pods are in Kubernetes objects. */
 export interface Objects {
@@ -20,8 +22,8 @@ export interface Objects {
   patches?(plans: readonly WorkloadPlan[]): Patch[];
   /** The plans as edits of the user's own documents. */
   edits?(plans: readonly WorkloadPlan[]): DocumentEdit[];
-  /** The line that wires the output in, unless that is done. */
-  wiring?: string;
+  /** What a build of it needs. */
+  flags?: BuildFlags;
   /** The workloads with our output on them, as it is on disk. Absent where they were not read from anywhere. */
   withOutput?(): Promise<{ unread?: Diagnostic[]; workloads: Workload[]; manifests(): Promise<string> }>;
   /** The physical paths of the files or folders that a deployer takes. */
@@ -31,8 +33,19 @@ export interface Objects {
   follow?: Follower;
 }
 
+async function wiringOf(job: Job, { paths = [], flags }: Objects): Promise<Wiring[]> {
+  const { emit } = job.target;
+  if (emit === 'in-place') return [];
+  const [{ deployersOf }, places] = await Promise.all([
+    import('../repo/deployers.js'),
+    import('../repo/wiring-places.js'),
+  ]);
+  const takers = { paths, deployers: paths.length > 0 ? [...(await deployersOf(job, paths)).judged] : [] };
+  return emit === 'overlay' ? places.overlayWiring(job, takers, flags) : places.componentWiring(job, takers);
+}
+
 export function planObjects(job: Job, objects: Objects): Planned {
-  const { workloads, paths = [], base, wiring, withOutput, follow = () => undefined } = objects;
+  const { workloads, paths = [], base, withOutput, follow = () => undefined } = objects;
   const plans = planWorkloads(job, workloads);
   const isClosed = job.target.emit === 'overlay';
   return {
@@ -51,7 +64,7 @@ export function planObjects(job: Job, objects: Objects): Planned {
           layout,
         );
         failure = output.files && (await objects.prove?.(output.files, plans));
-        if (!failure) return { ...output, wiring };
+        if (!failure) return { ...output, wiring: () => wiringOf(job, objects) };
       }
       throw failure;
     },

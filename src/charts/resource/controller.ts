@@ -4,6 +4,7 @@ import type { Build } from '../../repo/build.js';
 import type { Deployer, Variables } from '../../repo/deployer.js';
 import type { Job } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';
+import type { Wiring } from '../../repo/wiring.js';
 import type { RenderedWorkload } from '../probe/questions.js';
 import type { Description } from '../source.js';
 import type { Vicinity } from './references.js';
@@ -52,6 +53,6 @@ export interface Controller {
   };
   /** What to do about a workload that no value reaches. */
   advice(resource: Resource, workload: RenderedWorkload, job: Job): string;
-  /** The line that wires our values file in. */
-  valuesWiring(resource: Resource, surroundings: Surroundings): string;
+  /** What has the release read our values file. */
+  valuesWiring(resource: Resource, surroundings: Surroundings): Wiring;
 }

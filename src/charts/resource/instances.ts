@@ -13,7 +13,7 @@ import type { Bundle } from '../../repo/graph.js';
 import type { Job } from '../../repo/job.js';
 import { isSameOrigin, type Resource } from '../../repo/objects.js';
 import { treeOf, type Tree } from '../../repo/tree.js';
-import { componentWiring, wiringInto } from '../../repo/wiring.js';
+import type { Takers } from '../../repo/wiring-places.js';
 import { loadStream } from '../../yaml/load.js';
 import { printYaml } from '../../yaml/print.js';
 import type { RenderedWorkload } from '../probe/questions.js';
@@ -21,6 +21,7 @@ import type { Description, Instance, PostRendering } from '../source.js';
 import type { Controller, Surroundings } from './controller.js';
 import { componentFolderOf, objectHome } from './home.js';
 import { neighboursOf } from './references.js';
+import { objectWiring } from './wiring.js';
 
 function postRenderingOf(
   { patching, advice }: Controller,
@@ -60,6 +61,8 @@ export interface Described {
   surroundings: Surroundings;
   /** Every deployer of the repository. */
   all: readonly Deployer[];
+  /** Absent for an object that is not the component's source. */
+  takers?: Takers;
 }
 
 export function describeResource(
@@ -101,21 +104,6 @@ async function inDeployer(
   return allOrFail(copiesIn(build, described).map(place));
 }
 
-function wiringWith(
-  { controller, resource, surroundings }: Described,
-  deployer?: Deployer,
-): Instance['wiring'] {
-  return (job) => {
-    const { emit, via } = job.target;
-    if (emit === 'values') return controller.valuesWiring(resource, { ...surroundings, job });
-    return emit === 'in-place'
-      ? undefined
-      : deployer && !via
-        ? wiringInto(job, deployer)
-        : componentWiring(job);
-  };
-}
-
 /** The releases of an object as the source has it. */
 export function ownInstances(
   described: Described,
@@ -152,7 +140,7 @@ export function ownInstances(
     isFinal: controller.isFinal,
     listsComponent,
     after: async () => (await (after ??= onDisk()))[index],
-    wiring: wiringWith(described),
+    wiring: (lacks) => objectWiring(described, job, lacks),
   }));
 }
 
@@ -206,6 +194,6 @@ export async function deployedInstances(
       isJudged,
       listsComponent: build.graph.components.has(componentFolderOf(job)),
       after: async () => (await (after ??= onDisk()))[index],
-      wiring: wiringWith(described, deployer),
+      wiring: (lacks) => objectWiring(described, job, lacks),
     }));
 }

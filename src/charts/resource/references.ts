@@ -1,18 +1,16 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
-import { physicalPath, showPath, wayFrom } from '../../io/paths.js';
+import { physicalPath } from '../../io/paths.js';
 import { dataAt, textAt } from '../../kube/path.js';
 import type { Identity } from '../../kube/workload.js';
 import { ofKind, type Build } from '../../repo/build.js';
 import { buildDeployer, lineageOf, takesAny, type Deployer } from '../../repo/deployer.js';
-import { valuesFileOf } from '../../repo/job.js';
-import { KUSTOMIZATION_NAMES, kustomizationIn, type GeneratorEntry } from '../../repo/kustomization.js';
+import { KUSTOMIZATION_NAMES, type GeneratorEntry } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
 import type { Repository } from '../../repo/repository.js';
 import type { Tree } from '../../repo/tree.js';
 import { isSops } from '../../yaml/edit/index.js';
-import { printFlow } from '../../yaml/print.js';
 import type { ValuesText } from '../values.js';
 import { narrowed } from './choice.js';
 import type { Surroundings } from './controller.js';
@@ -201,23 +199,4 @@ export function readKey(reference: Reference, key: string, surroundings: Vicinit
     return 'is encrypted with SOPS';
   if (new Set(contents.map((each) => each?.text)).size > 1) return 'is defined in several ways';
   return contents[0] ?? `has no key ${key}`;
-}
-
-/** The line that has a kustomization make a ConfigMap or Secret of our values file. */
-export function generatorWiring(
-  key: string,
-  resource: Resource,
-  { job, build, repository }: Surroundings,
-): { name: string; line: string } {
-  const isFile = resource.origin && build.graph.tops.includes(resource.origin.path);
-  const folder = job.target.via?.path ?? (isFile ? dirname(resource.origin?.path ?? '') : repository.start);
-  const name = `${resource.name}-tolerations`;
-  const generator = {
-    name,
-    ...(resource.namespace !== null && { namespace: resource.namespace }),
-    files: [`values.yaml=${wayFrom(folder, valuesFileOf(job))}`],
-    options: { disableNameSuffixHash: true },
-  };
-  const kustomization = showPath(kustomizationIn(folder) ?? join(folder, 'kustomization.yaml'));
-  return { name, line: `add to ${kustomization}: ${key}: ${printFlow([generator])}` };
 }

@@ -79,7 +79,7 @@ export async function resourceSource(job: Job, controller: Controller): Promise<
   const paths =
     resource.origin && (target.emit === 'in-place' || built.length === 0) ? [resource.origin.path] : built;
   const { takers, judged, all, findings: unread } = await deployersOf(job, paths);
-  const described = { controller, resource, surroundings, all };
+  const described = { controller, resource, surroundings, all, takers: { paths, deployers: [...judged] } };
   const others = takers.filter((each) => each.standing !== 'orphan' || !built.includes(each.path));
   const unreadBy = others.map((): Diagnostic[] => []);
   const deployed = (

@@ -43,10 +43,12 @@ function reportWrites({ files, wiring }: GenerateResult): void {
   const changed = shown.filter(({ status }) => status !== 'unchanged');
   const lines = [
     ...changed.map(({ status, name }) => `${status} ${name}`),
-    ...wiring.map(
-      ({ component, environment, line }) =>
-        `wire in ${environment ? `${environment}/` : ''}${component}: ${line}`,
-    ),
+    ...wiring
+      .filter(({ reason }) => !reason)
+      .map(
+        ({ component, environment, line }) =>
+          `wire in ${environment ? `${environment}/` : ''}${component}: ${line}`,
+      ),
   ];
   say(lines.length > 0 ? lines.join('\n') : `${count(shown.length, 'file')} up to date`);
 }
@@ -61,6 +63,8 @@ export const addGenerate = (cli: Argv): Argv =>
           output: outputOption,
           check: { describe: 'Write nothing: print the diff, and exit 1 if there is one', type: 'boolean' },
           stdout: { describe: 'Write nothing: print the files as one stream', type: 'boolean' },
+          wire: { describe: 'Also edit your files, so that they deploy the output', type: 'boolean' },
+          'keep-going': { describe: 'Write the components that work, though others fail', type: 'boolean' },
           depfile: single('Also write a make rule that names every input'),
         })
         .conflicts({ check: ['stdout', 'depfile'], stdout: 'depfile' })
@@ -69,11 +73,13 @@ export const addGenerate = (cli: Argv): Argv =>
         .example('$0 generate --check --env prod', 'In CI: fail if the files of prod are stale'),
     async (argv) => {
       const { generate } = await import('../../commands/generate.js');
-      const { check, stdout, depfile } = argv;
-      const result = await generate({ ...specOptions(argv), check, stdout, depfile });
+      const { check, stdout, depfile, wire, keepGoing } = argv;
+      const result = await generate({ ...specOptions(argv), check, stdout, depfile, wire, keepGoing });
       sayFindings(result.findings);
       if (stdout) printStream(result);
       else if (check) await reportCheck(result);
       else reportWrites(result);
+      if (result.failed.length > 0)
+        process.exitCode = Math.max(...result.failed.map(({ exitCode }) => exitCode));
     },
   );

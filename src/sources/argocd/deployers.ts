@@ -13,6 +13,7 @@ import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import type { Deployer, DeployerReader, Site } from '../../repo/deployer.js';
 import { unread } from '../../repo/field-table.js';
+import { kustomizationIn } from '../../repo/kustomization.js';
 import { resourceOf, type Resource } from '../../repo/objects.js';
 import type { Repository } from '../../repo/repository.js';
 import { isOurFolder } from '../../repo/tree.js';
@@ -178,7 +179,13 @@ function read(resource: Resource, site: Site): Deployer[] {
           cluster,
           parent,
           resource,
-          componentsKey: 'source.kustomize.components',
+          ...(resource.kind === 'Application' &&
+            kustomizationIn(path) && {
+              fields: {
+                path: [...chosen.path, 'path'],
+                components: [...chosen.path, 'kustomize', 'components'],
+              },
+            }),
           findings: [],
           ...ofFolderOrUnread(template, chosen, path, site),
         },

@@ -10,8 +10,7 @@ import { describe } from '../../kube/workload.js';
 import { ofKind } from '../../repo/build.js';
 import { valuesFileOf, type Job } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';
-import { injectWords } from '../../repo/wiring.js';
-import { printFlow } from '../../yaml/print.js';
+import { injectWords, intoObject } from '../../repo/wiring.js';
 import { readApplication } from './application.js';
 import { templatesOf } from './applications.js';
 import { applicationName } from './folder.js';
@@ -93,15 +92,28 @@ export const REPO_SERVER: Controller = {
   valuesWiring(resource, surroundings) {
     const { job } = surroundings;
     const template = firstOf(resource, surroundings);
-    const { source } = helmSourceOf(template, surroundings);
+    const { source, path } = helmSourceOf(template, surroundings);
     const { root, folder, references } = new ValueFiles(resource, source, template, surroundings);
     const [reference = 'values'] = references;
-    const entry = folder
-      ? wayFrom(folder, valuesFileOf(job))
-      : `$${reference}/${wayFrom(root, valuesFileOf(job))}`;
-    const line = `add last to helm.valueFiles of ${describe(resource)}: ${printFlow(entry)}`;
-    if (folder || references.length > 0) return line;
-    return `${line}, and under "sources" one with "ref: values" for the repository at ${showPath(root)}`;
+    const file = valuesFileOf(job.folder);
+    const entry = folder ? wayFrom(folder, file) : `$${reference}/${wayFrom(root, file)}`;
+    const wiring = intoObject(job, resource, { path: [...path, 'helm', 'valueFiles'], entry });
+    if (!folder && references.length === 0) {
+      return {
+        ...wiring,
+        byHand: `under "sources" add one with "ref: values" for the repository at ${showPath(root)}`,
+        obstacle:
+          'the chart is from elsewhere, and no source has a "ref" by which to name a file of this repository',
+      };
+    }
+    const charts = templatesOf(resource, surroundings.repository, job.run).map((each) =>
+      JSON.stringify(each.known([source.chart, source.path])),
+    );
+    if (new Set(charts).size === 1) return wiring;
+    return {
+      ...wiring,
+      obstacle: `the Applications of ${describe(resource)} have different charts, and all would read it`,
+    };
   },
 };
 

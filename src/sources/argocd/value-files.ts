@@ -11,6 +11,7 @@ import { findManifests } from '../../io/find-files.js';
 import { physicalPath } from '../../io/paths.js';
 import { notFound } from '../../io/read.js';
 import { dataAt, listAt, textAt, type Data } from '../../kube/path.js';
+import { valuesFileOf } from '../../repo/job.js';
 import { checkoutDoubts, checkoutOf, type Checkout } from '../../repo/mirrors.js';
 import type { Resource } from '../../repo/objects.js';
 import { judgeOf } from './applications.js';
@@ -81,7 +82,7 @@ export class ValueFiles {
   private matches(pattern: string): string[] {
     const { context } = this.surroundings.tree;
     const isMatch = picomatch(physicalPath(pattern));
-    const ours = [...context.outputFolders()].map((folder) => join(folder, 'values.yaml'));
+    const ours = [...context.outputFolders()].map(valuesFileOf);
     const present = collecting([], () => findManifests({ path: pattern }, context.inputs)) ?? [];
     return [...new Set([...present.map(physicalPath), ...ours.filter((file) => isMatch(file))])].sort();
   }

@@ -125,7 +125,7 @@ function read(resource: Resource, site: Site): Deployer[] {
       cluster,
       parent,
       resource,
-      componentsKey: 'spec.components',
+      fields: { path: ['spec', 'path'], components: ['spec', 'components'] },
       findings,
       ...(isLoose && {
         parts: collecting([], () => partsOfFolder(path, context))?.filter((part) => !ignored(part)),

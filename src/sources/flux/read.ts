@@ -1,6 +1,6 @@
 import type { Controller } from '../../charts/resource/controller.js';
-import { generatorWiring } from '../../charts/resource/references.js';
 import { resourceSource } from '../../charts/resource/source.js';
+import { generatorWiring } from '../../charts/resource/wiring.js';
 import type { ReleaseSource } from '../../charts/source.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { dataAt, type Data } from '../../kube/path.js';
@@ -9,7 +9,6 @@ import { repositoryOf } from '../../repo/deployers.js';
 import { unread } from '../../repo/field-table.js';
 import type { Job } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';
-import { printFlow } from '../../yaml/print.js';
 import { ignoredBy } from './artifact.js';
 import { readHelmRelease } from './helm-release.js';
 import { isPostRendered, neverRuns } from './post-renderers.js';
@@ -35,10 +34,11 @@ export const HELM_CONTROLLER: Controller = {
       return 'this hook is hidden from postRenderers: set spec.postRenderStrategy to "combined"';
     return 'whether postRenderers see this hook depends on the version of Flux. Set spec.postRenderStrategy to "combined" in the HelmRelease, or helm.postRender to true if yours shows them hooks';
   },
-  valuesWiring(resource, surroundings) {
-    const { name, line } = generatorWiring('configMapGenerator', resource, surroundings);
-    return `${line}, and last in the HelmRelease's valuesFrom: ${printFlow({ kind: 'ConfigMap', name })}`;
-  },
+  valuesWiring: (resource, surroundings) =>
+    generatorWiring('configMapGenerator', resource, surroundings, (name) => ({
+      path: ['spec', 'valuesFrom'],
+      entry: { kind: 'ConfigMap', name },
+    })).wiring,
 };
 
 export async function read(job: Job): Promise<ReleaseSource> {

@@ -7,8 +7,8 @@ import { shellLine } from '../../diagnostics/format.js';
 import { POST_RENDER } from '../../forms/form.js';
 import { WITH_HELM_PLUGIN } from '../../io/helm-plugin.js';
 import { csv } from '../../io/helm.js';
-import { showPath } from '../../io/paths.js';
-import type { Job } from '../../repo/job.js';
+import { physicalPath, showPath } from '../../io/paths.js';
+import { valuesFileOf, type Job } from '../../repo/job.js';
 import { injectWords } from '../../repo/wiring.js';
 
 function releaseWords({ run, target, folder }: Job): string[] {
@@ -17,7 +17,7 @@ function releaseWords({ run, target, folder }: Job): string[] {
     { name: target.component },
     run.spec.folder,
   ) as Release;
-  const ours = join(folder, 'values.yaml');
+  const ours = valuesFileOf(folder);
   const files = target.helm.values.map(({ path }) => path);
   const place =
     'path' in chart
@@ -31,17 +31,22 @@ function releaseWords({ run, target, folder }: Job): string[] {
     ...place.map(withoutUserinfo),
     ...('version' in chart && chart.version ? ['--version', chart.version] : []),
     ...(namespace === 'default' ? [] : ['--namespace', namespace]),
-    ...(target.emit === 'values' && !files.includes(ours) ? [...files, ours] : files).flatMap((file) => [
-      '-f',
-      csv(showPath(file)),
-    ]),
+    ...(target.emit === 'values' && !files.map(physicalPath).includes(ours)
+      ? [...files, ours]
+      : files
+    ).flatMap((file) => ['-f', csv(showPath(file))]),
   ];
 }
 
-export const installCommand = (job: Job): string =>
-  shellLine(['helm', 'upgrade', '--install', ...releaseWords(job)]);
+/** The command that deploys the release. With `major`, the version of helm, it also applies our patches. */
+export function installCommand(job: Job, major?: number): string {
+  const install = ['helm', 'upgrade', '--install', ...releaseWords(job)];
+  if (major === undefined) return shellLine(install);
+  const args = injectWords(job).flatMap((word) => ['--post-renderer-args', word]);
+  // Helm 4 takes only a plugin as its post-renderer.
+  return `${major < 4 ? '' : `${WITH_HELM_PLUGIN} `}${shellLine([...install, '--post-renderer', 'tolerate', ...args])}`;
+}
 
-/** Helm 4 takes only a plugin as its post-renderer. */
 export const helmPostRendering = (job: Job, major: number): PostRendering =>
   byHelm(job, major, (isHidden) => {
     const patch = showPath(join(job.folder, POST_RENDER));
@@ -50,13 +55,8 @@ export const helmPostRendering = (job: Job, major: number): PostRendering =>
       const pipe = `${shellLine(['helm', 'template', ...words])} | ${shellLine(['tolerate', ...injectWords(job)])}`;
       return `its patch is in ${patch}, but Helm 3 hides hooks from a post-renderer. Use Helm 4, or apply the output of:\n${pipe}`;
     }
-    const flags = [
-      '--post-renderer',
-      'tolerate',
-      ...injectWords(job).flatMap((word) => ['--post-renderer-args', word]),
-    ];
     return [
       `its patch is in ${patch}. To apply it, ${job.target.helm.postRender ? '' : 'set "postRender: true" and '}deploy with:`,
-      `${major < 4 ? '' : `${WITH_HELM_PLUGIN} `}${shellLine(['helm', 'upgrade', '--install', ...words, ...flags])}`,
+      installCommand(job, major),
     ].join('\n');
   });

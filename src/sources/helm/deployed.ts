@@ -101,7 +101,7 @@ export async function deployedReleases(own: Instance, tree: Tree, unread: Diagno
   const folder = 'path' in chart ? physicalPath(chart.path) : undefined;
   const isDefaults = ({ path }: FileReference): boolean =>
     physicalPath(path) === join(folder ?? '', 'values.yaml');
-  const ours = valuesFileOf(job);
+  const ours = valuesFileOf(job.folder);
   const files = target.helm.values
     .filter((file) => !isDefaults(file))
     .map(({ path }) => physicalPath(path))

@@ -1,18 +1,16 @@
-import { join } from 'node:path';
 import { readValuesFile } from '../../charts/release.js';
 import type { Description, Instance, ReleaseSource } from '../../charts/source.js';
 import { fileHome, ownPostRenderer } from '../../charts/values-file.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { shellLine } from '../../diagnostics/format.js';
-import { csv } from '../../io/helm.js';
-import { physicalPath, showPath } from '../../io/paths.js';
+import { physicalPath } from '../../io/paths.js';
 import type { Workload } from '../../kube/workload.js';
 import type { Follower } from '../../prove/objects.js';
 import type { Job } from '../../repo/job.js';
 import { asWritten } from '../../repo/objects.js';
 import { asStamped } from '../../repo/trail.js';
 import { treeOf, type Tree } from '../../repo/tree.js';
-import { helmPostRendering, installCommand } from './commands.js';
+import { helmPostRendering } from './commands.js';
+import { helmWiring } from './wiring.js';
 
 /** A deployer that holds the pods themselves has inflated the chart, or lists a file with its render. */
 const follow =
@@ -48,10 +46,7 @@ export async function read(job: Job): Promise<ReleaseSource> {
     description: describe(bare, []),
     isJudged: true,
     after: async () => describe(treeOf(run, 'nothing'), ownPostRenderer(job)),
-    wiring: (_, release) =>
-      release
-        ? installCommand(job)
-        : `pass it last: helm upgrade ... ${shellLine(['-f', csv(showPath(join(job.folder, 'values.yaml')))])}`,
+    wiring: (lacks) => helmWiring(job, lacks),
   };
   const unread: Diagnostic[] = [];
   const deployed = target.helm.chart

@@ -1,24 +1,21 @@
-import { dirname, join } from 'node:path';
-import type { Description, Instance, PostRendering, ReleaseSource, Stack } from '../../charts/source.js';
-import { byHelm, fileHome, ownPostRenderer } from '../../charts/values-file.js';
+import { join } from 'node:path';
+import type { Description, Instance, ReleaseSource, Stack } from '../../charts/source.js';
+import { fileHome, ownPostRenderer } from '../../charts/values-file.js';
 import type { ValuesText } from '../../charts/values.js';
 import { error, warning } from '../../diagnostics/diagnostic.js';
 import { badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
-import { POST_RENDER } from '../../forms/form.js';
-import { WITH_HELM_PLUGIN } from '../../io/helm-plugin.js';
-import { showPath, wayFrom } from '../../io/paths.js';
+import { showPath } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
 import { listAt, textAt } from '../../kube/path.js';
-import { sourcePathOf, valuesFileOf, type Job } from '../../repo/job.js';
+import { sourcePathOf, type Job } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import { isOurValuesFile, treeOf, type Tree } from '../../repo/tree.js';
-import { injectWords } from '../../repo/wiring.js';
 import type { FileReference } from '../../spec/model.js';
-import { printFlow } from '../../yaml/print.js';
 import { chartOf, readHelmfile, type HelmfileRelease } from './release.js';
 import { templateOf } from './template.js';
 import { filesOf, readHelmfileValues, type HelmfileValues } from './values.js';
+import { postRendering, releaseWiring, runsInject } from './wiring.js';
 
 /** The last plain values file of the release. */
 function fileToEdit(
@@ -39,18 +36,6 @@ function fileToEdit(
     );
   return { path };
 }
-
-const postRendering = (job: Job, major: number): PostRendering =>
-  byHelm(job, major, (isHidden) => {
-    const patch = `its patch is in ${showPath(join(job.folder, POST_RENDER))}`;
-    if (isHidden)
-      return `${patch}, but Helm 3 hides hooks from a post-renderer. Use Helm 4, or copy it to the release's jsonPatches`;
-    const plugin =
-      major < 4
-        ? ''
-        : `\nHelm 4 needs a plugin for that, so deploy with:\n${WITH_HELM_PLUGIN} helmfile apply`;
-    return `${patch}. To apply it, set helm.postRender to true, and give the release:\npostRenderer: tolerate\npostRendererArgs: ${printFlow(injectWords(job))}${plugin}`;
-  });
 
 export async function read(job: Job): Promise<ReleaseSource> {
   const { run, target } = job;
@@ -97,22 +82,18 @@ export async function read(job: Job): Promise<ReleaseSource> {
       noChart,
       stack,
       postRenderers,
-      postRendering: (major) => postRendering(job, major),
+      postRendering: (major) => postRendering(job, chosen, major),
       home,
       findings,
     };
   }
-  const entry = printFlow(wayFrom(dirname(chosen.file), valuesFileOf(job)));
   const own: Instance = {
     job,
     description: await describe(bare, []),
     isJudged: true,
     isFinal: true,
-    after: () => describe(disk, ownPostRenderer(job)),
-    wiring: () =>
-      edited
-        ? undefined
-        : `add last to the values of ${fullName(chosen)} in ${showPath(chosen.file)}: ${entry}`,
+    after: () => describe(disk, ownPostRenderer(job, runsInject(job, chosen))),
+    wiring: (lacks) => releaseWiring(job, chosen, lacks),
     ...templateOf(job, source, helmfile, bare, home.file),
   };
   return { own: [own], deployed: [], unread: [] };

@@ -5,6 +5,7 @@ import { setFileFlags } from '../../charts/unread-values.js';
 import type { ChartRepository } from '../../io/helm-settings.js';
 import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, listAt, textAt, type Data } from '../../kube/path.js';
+import { valuesFileOf } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import type { Context } from '../../repo/workspace.js';
 import { buildState, type HelmfileKey, type StateRelease } from './state.js';
@@ -99,13 +100,9 @@ function stateFilesOf({ file, state }: StateRelease, { environment = 'default' }
 export async function readHelmfile(source: HelmfileKey, context: Context): Promise<HelmfileRelease> {
   const all = await context.once(['helmfile', source.file.path, source.environment], () => {
     // helmfile reads the values of a release with dependencies, and ours may not be written yet.
-    const absent = [...context.outputFolders()]
-      .map((folder) => resolve(folder, 'values.yaml'))
-      .filter((path) => !kindOf(path));
-    return buildState(source, {
-      offline: context.offline,
-      standIns: new Map(absent.map((path) => [path, '{}\n'])),
-    });
+    const absent = [...context.outputFolders()].map(valuesFileOf).filter((path) => !kindOf(path));
+    const standIns = new Map([...absent.map((path) => [path, '{}\n'] as const), ...context.drafts]);
+    return buildState(source, { offline: context.offline, standIns });
   });
   for (const path of all.flatMap((each) => stateFilesOf(each, source))) context.inputs.add(path);
   // One that is switched off counts only when it is named, and has no twin that is on.

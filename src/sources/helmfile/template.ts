@@ -58,7 +58,7 @@ export function templateOf(
     if (listAt(chosen.release, 'dependencies').length > 0 && (run.offline || run.mirrors.length > 0))
       return beyondHelm.length > 0 ? doubt('it would download its dependencies') : undefined;
     const chart = await openChart({ ...release.chart, revision: undefined }, run);
-    const ours = edited ?? valuesFileOf(job);
+    const ours = edited ?? valuesFileOf(job.folder);
     const absent = release.stubs
       ? filesOf(chosen, 'values').filter((path) => !kindOf(path) && !/[*?[]/.test(path))
       : [];

@@ -11,6 +11,7 @@ import { Inputs, kindOf, notFound } from '../../io/read.js';
 import { listAt, textAt } from '../../kube/path.js';
 import { fullName } from '../../repo/objects.js';
 import { isOurValuesFile, type Tree } from '../../repo/tree.js';
+import type { Context } from '../../repo/workspace.js';
 import type { HelmfileRelease } from './release.js';
 import { buildState, type HelmfileKey, type StateRelease } from './state.js';
 
@@ -36,7 +37,7 @@ const matchesOf = (path: string, inputs: Inputs): string[] =>
 async function embedded(
   source: HelmfileKey,
   { chosen, all }: HelmfileRelease,
-  offline: boolean,
+  { drafts, offline }: Context,
 ): Promise<unknown[]> {
   const absent = all
     .flatMap((each) => [...filesOf(each, 'values'), ...filesOf(each, 'secrets')])
@@ -45,7 +46,7 @@ async function embedded(
   const releases = await buildState(source, {
     offline,
     flags: ['--embed-values', `--selector=name=${chosen.name}`],
-    standIns: new Map(absent.map((path) => [path, '{}\n'])),
+    standIns: new Map([...absent.map((path) => [path, '{}\n'] as const), ...drafts]),
     through: all.map(({ file }) => physicalPath(dirname(file))),
   });
   const same = releases.find((each) => each.file === chosen.file && fullName(each) === fullName(chosen));
@@ -81,7 +82,7 @@ export async function readHelmfileValues(
   const remote = entries.find((entry) => typeof entry === 'string' && isRemote(entry));
   if (remote && context.offline) throw offlineFailure(String(remote), 'keep a copy in the repository', at);
   const rendered = entries.some(needsHelmfile)
-    ? await context.once(['embedded', source, chosen.file], () => embedded(source, helmfile, context.offline))
+    ? await context.once(['embedded', source, chosen.file], () => embedded(source, helmfile, context))
     : [];
   const mayBeMissing =
     (textAt(chosen.release, 'missingFileHandler') ??

@@ -1,16 +1,15 @@
 import { chooseRelease } from '../../charts/resource/choice.js';
 import type { Controller } from '../../charts/resource/controller.js';
-import { generatorWiring } from '../../charts/resource/references.js';
 import { resourceSource } from '../../charts/resource/source.js';
+import { generatorWiring } from '../../charts/resource/wiring.js';
 import type { ReleaseSource } from '../../charts/source.js';
 import { kindOf } from '../../io/read.js';
-import { describe } from '../../kube/workload.js';
 import { buildSource, ofKind } from '../../repo/build.js';
 import { sourcePathOf, type Job } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import { Repository } from '../../repo/repository.js';
 import { treeOf } from '../../repo/tree.js';
-import { printFlow } from '../../yaml/print.js';
+import { outOfReach } from '../../repo/wiring-places.js';
 import { CHART, CONFIG, GROUP } from './index.js';
 import { areSiblings, holdersIn, partnersOf } from './pair.js';
 import { readRelease } from './release.js';
@@ -28,8 +27,11 @@ export const helmController = (kind: string): Controller => ({
   advice: () =>
     'a HelmChart has no post-renderer, so only a change to the chart can reach this pod. To accept it as it is, give it a workload rule with "skip: true"',
   valuesWiring(resource, surroundings) {
-    const { name, line } = generatorWiring('secretGenerator', resource, surroundings);
-    return `${line}, and last in valuesSecrets of ${describe(resource)}: ${printFlow({ name, keys: ['values.yaml'] })}`;
+    const { wiring, folder } = generatorWiring('secretGenerator', resource, surroundings, (name) => ({
+      path: ['spec', 'valuesSecrets'],
+      entry: { name, keys: ['values.yaml'] },
+    }));
+    return { ...wiring, obstacle: wiring.obstacle ?? outOfReach(surroundings.job, folder) };
   },
 });
 

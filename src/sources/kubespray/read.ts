@@ -4,7 +4,6 @@ import { toPointer, withAt } from '../../kube/path.js';
 import { changesOf } from '../../plan/changes.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import type { Job } from '../../repo/job.js';
-import { componentWiring } from '../../repo/wiring.js';
 import type { Target } from '../../spec/model.js';
 import { printYaml } from '../../yaml/print.js';
 import type { Objects } from '../objects.js';
@@ -42,5 +41,4 @@ function patchesOf(plans: readonly WorkloadPlan[], { component, layers }: Target
 export const read = async (job: Job): Promise<Objects> => ({
   workloads: job.target.source.workloads ?? [],
   patches: (plans) => patchesOf(plans, job.target),
-  wiring: componentWiring(job),
 });

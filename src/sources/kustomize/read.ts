@@ -8,6 +8,7 @@ import { describe, identityText, type Workload } from '../../kube/workload.js';
 import { compare } from '../../prove/compare.js';
 import { workloadResources, workloadsOfResources } from '../../prove/objects.js';
 import { noteFailure } from '../../prove/rendering.js';
+import { isWiredIntoSource, RUNS_EARLY, wrongArrangement } from '../../repo/arrangement.js';
 import { buildSource, type Build } from '../../repo/build.js';
 import { workloadsOf } from '../../repo/documents.js';
 import type { Graph } from '../../repo/graph.js';
@@ -17,13 +18,6 @@ import type { Resource } from '../../repo/objects.js';
 import { findRunTimePods } from '../../repo/run-time-pods.js';
 import { asStamped } from '../../repo/trail.js';
 import { treeOf } from '../../repo/tree.js';
-import {
-  componentWiring,
-  isWiredIntoSource,
-  overlayWiring,
-  RUNS_EARLY,
-  wrongArrangement,
-} from '../../repo/wiring.js';
 import type { FileReference } from '../../spec/model.js';
 import { splitStream } from '../../yaml/stream.js';
 import type { Objects } from '../objects.js';
@@ -93,11 +87,7 @@ export async function read(job: Job): Promise<Objects> {
   return {
     workloads,
     base: () => wayFrom(folder, source.path),
-    wiring: isWired
-      ? undefined
-      : target.emit === 'overlay'
-        ? overlayWiring(job, base.graph.flags)
-        : componentWiring(job),
+    flags: base.graph.flags,
     async withOutput() {
       const build = await buildOutput(job, source, readText({ path: join(folder, 'kustomization.yaml') }));
       noteFailure(job, build.failure, showPath(isWired ? source.path : folder));

@@ -14,7 +14,6 @@ import { workloadsOfBuild } from '../../repo/documents.js';
 import type { Job } from '../../repo/job.js';
 import { loadManifests, type ManifestFile } from '../../repo/manifests.js';
 import { asWritten } from '../../repo/objects.js';
-import { componentWiring, overlayWiring } from '../../repo/wiring.js';
 import { withdraw } from '../../yaml/edit/index.js';
 import { joinStreams } from '../../yaml/join.js';
 import type { Objects } from '../objects.js';
@@ -91,7 +90,6 @@ export async function read(job: Job): Promise<Objects> {
         }),
       );
     },
-    wiring: isEdited ? undefined : emit === 'overlay' ? overlayWiring(job) : componentWiring(job),
     withOutput: () => withOutput(job, files),
     follow: ({ origin }) =>
       origin && (own.has(origin.path) || (emit === 'overlay' && isWithin(origin.path, physicalPath(folder))))

@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
 import { badInput } from '../../diagnostics/failure.js';
-import { shellLine } from '../../diagnostics/format.js';
 import { workloadsIn } from '../../fields/workloads.js';
 import type { PodChoice } from '../../forms/admission.js';
 import { writeForm } from '../../forms/index.js';
-import { showPath, wayFrom } from '../../io/paths.js';
+import { physicalPath } from '../../io/paths.js';
 import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
+import { takesAny } from '../../repo/deployer.js';
 import { planWorkloads, type Job, type Planned } from '../../repo/job.js';
+import { treeOf } from '../../repo/tree.js';
+import { applyByHand, listedIn, type Wiring } from '../../repo/wiring.js';
 import type { Target } from '../../spec/model.js';
-import { printFlow } from '../../yaml/print.js';
 import { programFor } from './program.js';
 
 /** Kyverno puts a policy's name in labels. */
@@ -33,9 +33,16 @@ function policyName({ component, environment }: Target): string {
     .slice(0, MAX_NAME - digest.length - 1)}-${digest}`;
 }
 
-function wiringOf({ target: { via }, folder }: Job): string {
-  if (!via) return shellLine(['kubectl', 'apply', '-k', showPath(folder)]);
-  return `add to ${showPath(join(via.path, 'kustomization.yaml'))}: resources: ${printFlow([wayFrom(via.path, folder)])}`;
+function policyWiring(job: Job): Wiring[] {
+  const {
+    run,
+    target: { via },
+    folder,
+  } = job;
+  if (!via) return [applyByHand(job)];
+  return takesAny(via, [physicalPath(folder)], treeOf(run, 'output'))
+    ? []
+    : [listedIn(job, via.path, 'resources')];
 }
 
 /** Plans one pod for each namespace. It has no placement of its own, and stands in for all that are made there. */
@@ -64,7 +71,7 @@ export async function read(job: Job): Promise<Planned> {
     standIns: { unchecked: UNCHECKED },
     emit: async (layout) => ({
       ...writeForm(target, { admission: () => admission }, layout),
-      wiring: wiringOf(job),
+      wiring: async () => policyWiring(job),
     }),
     render: async () => undefined,
   };

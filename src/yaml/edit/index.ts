@@ -14,6 +14,7 @@ import { isJson } from './layout.js';
 import { mayHaveMarks } from './marks.js';
 import { withdrawMarks } from './withdrawal.js';
 
+export { addWiring, wiredIn, withdrawWiring, type Wired } from './wired.js';
 export type { Edit };
 
 export interface EditOptions {

@@ -1,0 +1,79 @@
+import { dirname } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
+import { badInput, type InputError } from '../../diagnostics/failure.js';
+import type { FormName } from '../../forms/form.js';
+import { showPath, wayFrom } from '../../io/paths.js';
+import { formatPath, getAt, listAt, type Path } from '../../kube/path.js';
+import { isWrittenByTool } from '../../repo/generated.js';
+import { withDocument } from '../../repo/objects.js';
+import type { Wire } from '../../repo/wiring.js';
+import { canMark, isSops } from '../../yaml/edit/index.js';
+import { addWiring, withdrawWiring, type Wired } from '../../yaml/edit/wired.js';
+import { loadDocument } from '../../yaml/load.js';
+import { contentStart, splitStream, type RawDocument } from '../../yaml/stream.js';
+
+/** Says why a file cannot take its wiring. */
+const refusal = (cause: string): InputError => badInput('not-wired', cause, 'make the edit by hand');
+
+/** Revises one document. The actions of a Go template are hidden meanwhile, since they are no YAML. */
+function revised(document: RawDocument, revise: (readable: RawDocument) => string): string {
+  const { text, unmask } = masked(document.text, TEMPLATE_ACTION);
+  return unmask(revise({ ...document, text }));
+}
+
+/** Whether an alias also leads to the value at a path, or to one that holds it. */
+function isShared(data: unknown, path: Path): boolean {
+  const [seen, shared] = [new Set<unknown>(), new Set<unknown>()];
+  const visit = (value: unknown): void => {
+    if (typeof value !== 'object' || value === null) return;
+    if (seen.has(value)) return void shared.add(value);
+    seen.add(value);
+    Object.values(value).forEach(visit);
+  };
+  visit(data);
+  return path.some((_, index) => shared.has(getAt(data, path.slice(0, index + 1))));
+}
+
+function wiredInto(document: RawDocument, wire: Wire, wired: Wired): string {
+  const { holder, entry, replaces } = wire;
+  const data = loadDocument(document);
+  const path = [...(holder?.path ?? []), ...wire.path];
+  const items = listAt(data, ...path);
+  if ((replaces ? [getAt(data, path)] : items).some((each) => isDeepStrictEqual(each, entry)))
+    return document.text;
+  if (!canMark(document))
+    throw refusal(`${document.file} is JSON, which has no comments to mark the entry as ours`);
+  if (isSops(data))
+    throw refusal(`${document.file} is encrypted with SOPS, and an edit would break its checksum`);
+  if (isShared(data, path))
+    throw refusal(
+      `${formatPath(path)} of ${document.file} is shared with other places through a YAML anchor`,
+    );
+  const edit = replaces
+    ? { path, value: entry }
+    : { path, items: [...items.map((_, keep) => ({ keep })), { add: entry }] };
+  return addWiring(document, [edit], wired);
+}
+
+/** A file's text with one wire in it, marked as that of the output in a folder. Throws an InputError where that is not safe. */
+export function withWire(text: string, wire: Wire, form: FormName, folder: string): string {
+  const name = showPath(wire.file);
+  if (isWrittenByTool(text)) throw refusal(`${name} says that another tool writes it`);
+  const documents = [...splitStream(text, name)];
+  const index = wire.index ?? documents.findIndex((each) => contentStart(each) < each.text.length);
+  const document = documents[index];
+  if (!document) throw refusal(`${name} is empty`);
+  const wired = { form, way: wayFrom(dirname(wire.file), folder) };
+  return withDocument(
+    text,
+    index,
+    revised(document, (readable) => wiredInto(readable, wire, wired)),
+  );
+}
+
+/** A file's text without some of its wiring. */
+export const withoutWiring = (text: string, file: string, goes: (wired: Wired) => boolean): string =>
+  [...splitStream(text, showPath(file))]
+    .map((document) => revised(document, (readable) => withdrawWiring(readable, goes)))
+    .join('');

@@ -1,0 +1,39 @@
+import { notice, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { badInput, type InputError } from '../diagnostics/failure.js';
+import { physicalPath, showPath, wayFrom } from '../io/paths.js';
+import { kindOf } from '../io/read.js';
+import { sourcePathOf, type Job } from './job.js';
+import { kustomizationIn } from './kustomization.js';
+import { treeOf } from './tree.js';
+
+/** Whether the source's own kustomization lists a Component of ours. */
+export const isWiredIntoSource = ({ run, target, folder }: Job, component = folder): boolean =>
+  target.source.paths.some(
+    (source) =>
+      kindOf(source.path) === 'folder' &&
+      kustomizationIn(source.path) !== undefined &&
+      treeOf(run, 'output').graph(source).components.has(physicalPath(component)),
+  );
+
+export const wiringNotChecked = ({ folder, target }: Job): Diagnostic =>
+  notice(
+    'wiring-not-checked',
+    `not checked: that a kustomization lists ${showPath(folder)}`,
+    'name the deployed one under "via"',
+    target.at,
+  );
+
+/** The error for output that cannot hold where it is listed, with the arrangement in which it does. */
+export function wrongArrangement(job: Job, cause: string, folder = job.folder): InputError {
+  const source = sourcePathOf(job);
+  const fix = [
+    'keep the source free of its own patches, and deploy a kustomization above it. With "emit: component" and "via: deploy":',
+    '# deploy/kustomization.yaml',
+    `resources: [${wayFrom('deploy', source.path)}]`,
+    `components: [${wayFrom('deploy', folder)}]`,
+  ].join('\n');
+  return badInput('arrangement', cause, fix, source.at ?? job.target.at);
+}
+
+export const RUNS_EARLY =
+  'a Component runs before the namePrefix, namespace and patches of the kustomization that lists it';

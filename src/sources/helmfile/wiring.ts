@@ -1,0 +1,115 @@
+import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
+import { narrowed } from '../../charts/resource/choice.js';
+import type { Lacks, PostRendering } from '../../charts/source.js';
+import { byHelm } from '../../charts/values-file.js';
+import { collecting } from '../../diagnostics/failure.js';
+import { listed } from '../../diagnostics/format.js';
+import { POST_RENDER } from '../../forms/form.js';
+import { WITH_HELM_PLUGIN } from '../../io/helm-plugin.js';
+import { physicalPath, showPath, wayFrom } from '../../io/paths.js';
+import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { valuesFileOf, type Job } from '../../repo/job.js';
+import { fullName } from '../../repo/objects.js';
+import { treeOf } from '../../repo/tree.js';
+import { injectWords, lineOf, type Wire, type Wiring } from '../../repo/wiring.js';
+import { loadDocument } from '../../yaml/load.js';
+import { splitStream } from '../../yaml/stream.js';
+import type { StateRelease } from './state.js';
+
+const argumentsOf = (job: Job, { file }: StateRelease): string[] => injectWords(job, dirname(file));
+
+/** Whether the release has tolerate as its post-renderer, for this very component. */
+export const runsInject = (job: Job, chosen: StateRelease): boolean =>
+  chosen.release.postRenderer === 'tolerate' &&
+  isDeepStrictEqual(chosen.release.postRendererArgs, argumentsOf(job, chosen));
+
+/** The place of a release in its file, and its fields as they are typed there. */
+function asTyped({ run }: Job, chosen: StateRelease): { place: Omit<Wire, 'path' | 'entry'>; typed?: Data } {
+  const file = physicalPath(chosen.file);
+  const documents = [...splitStream(treeOf(run, 'nothing').read({ path: file }), showPath(file))];
+  const named = documents.flatMap((document, index) => {
+    const value = collecting([], () =>
+      loadDocument({ ...document, text: masked(document.text, TEMPLATE_ACTION).text }),
+    );
+    return listAt(value, 'releases').flatMap((typed, item) =>
+      isData(typed) && typed.name === chosen.name ? { index, item, typed } : [],
+    );
+  });
+  const [found, second] = narrowed(
+    named,
+    ({ typed }) => typed.namespace === chosen.namespace,
+    () => true,
+  );
+  const holder = { path: ['releases', found?.item ?? 0], name: `the release ${fullName(chosen)}` };
+  return { place: { file, index: found?.index, holder }, typed: second ? undefined : found?.typed };
+}
+
+const UNREADABLE = 'the release cannot be found in that file without running its templates';
+
+function valuesObstacle(job: Job, { release, state }: StateRelease, typed: Data): string | undefined {
+  const values = typed.values ?? [];
+  if (!Array.isArray(values) || values.length !== listAt(release, 'values').length)
+    return 'its values are inherited, or a template decides on them';
+  const others = Object.keys(dataAt(state, 'environments')).filter(
+    (name) => name !== 'default' && name !== job.target.source.environment,
+  );
+  const mayDiffer =
+    !isDeepStrictEqual(values, release.values ?? []) ||
+    values.some((each) => String(each).endsWith('.gotmpl'));
+  if (others.length > 0 && mayDiffer)
+    return `its values are templates, and ours could hide what they give in ${listed(others)}`;
+  return undefined;
+}
+
+function valuesWiring(job: Job, chosen: StateRelease): Wiring {
+  const { place, typed } = asTyped(job, chosen);
+  const prefix = textAt(chosen.release, 'valuesPathPrefix') ?? '';
+  const entry = wayFrom(join(dirname(chosen.file), prefix), valuesFileOf(job.folder));
+  return {
+    folder: job.folder,
+    wires: [{ ...place, path: ['values'], entry }],
+    obstacle: typed ? valuesObstacle(job, chosen, typed) : UNREADABLE,
+  };
+}
+
+function postRendererWiring(job: Job, chosen: StateRelease, major: number): Wiring {
+  const { place, typed } = asTyped(job, chosen);
+  const hasOne = [chosen.release, dataAt(chosen.state, 'helmDefaults')].some(
+    ({ postRenderer }) => postRenderer,
+  );
+  return {
+    folder: join(job.folder, POST_RENDER),
+    wires: [
+      { ...place, path: ['postRenderer'], entry: 'tolerate', replaces: true },
+      { ...place, path: ['postRendererArgs'], entry: argumentsOf(job, chosen), replaces: true },
+    ],
+    needs: major < 4 ? 'deploy with tolerate on the PATH' : `deploy with: ${WITH_HELM_PLUGIN} helmfile apply`,
+    obstacle: hasOne
+      ? 'the release has a post-renderer already, and helm takes only one'
+      : typed
+        ? undefined
+        : UNREADABLE,
+  };
+}
+
+export function releaseWiring(job: Job, chosen: StateRelease, { output, postRenderer }: Lacks): Wiring[] {
+  const isPatched = postRenderer === undefined || job.target.helm.postRender || runsInject(job, chosen);
+  return [
+    ...(output ? [valuesWiring(job, chosen)] : []),
+    ...(isPatched ? [] : [postRendererWiring(job, chosen, postRenderer)]),
+  ];
+}
+
+export function postRendering(job: Job, chosen: StateRelease, major: number): PostRendering {
+  const patch = `its patch is in ${showPath(join(job.folder, POST_RENDER))}`;
+  const isListed = runsInject(job, chosen);
+  const byRelease = byHelm(job, major, (isHidden) => {
+    if (isHidden)
+      return `${patch}, but Helm 3 hides hooks from a post-renderer. Use Helm 4, or copy it to the release's jsonPatches`;
+    if (isListed) return `${patch}, and the release's postRenderer applies it`;
+    return `${patch}. To apply it, ${lineOf(postRendererWiring(job, chosen, major))}`;
+  });
+  return { ...byRelease, isOn: byRelease.isOn || isListed };
+}
