@@ -48,7 +48,7 @@ export async function findMarks(run: Run, wires: boolean): Promise<Marks> {
   const maybeSpecs: string[] = [];
   // A run into another folder is a trial, and says nothing of the spec's own output.
   const isTrial = run.output !== spec.output && !wires;
-  for (const file of isTrial || spec.file === STDIN ? [] : wirableFiles(run)) {
+  for (const file of isTrial ? [] : wirableFiles(run)) {
     const text = tryReadText(file, MAX_FILE_BYTES) ?? '';
     if (wiredIn(text).length > 0) texts.set(file, text);
     if (/^["']?components["']?:/m.test(text) && !KUSTOMIZATION_NAMES.includes(basename(file)))
@@ -66,7 +66,8 @@ export async function findMarks(run: Run, wires: boolean): Promise<Marks> {
       if (target) return run.selects(target) && target.emit !== wired.form;
       const ledger = readLedger(folder);
       if (ledger) return isOwnedBy(ledger, folder, spec.file) && run.selects(ledger);
-      return !theirs.has(folder) && spec.targets.every((each) => run.selects(each));
+      // Two specs from standard input cannot be told apart.
+      return spec.file !== STDIN && !theirs.has(folder) && spec.targets.every((each) => run.selects(each));
     },
   };
 }

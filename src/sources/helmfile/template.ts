@@ -14,6 +14,7 @@ import type { Tree } from '../../repo/tree.js';
 import type { HelmfileRelease } from './release.js';
 import { runHelmfile, type HelmfileKey } from './state.js';
 import { filesOf } from './values.js';
+import { runsInject } from './wiring.js';
 
 /** The fields of a release that our own render applies, or that cannot bear on its pods. Only helmfile applies the rest. */
 const RELEASE_FIELDS: FieldTable = {
@@ -34,8 +35,11 @@ export function templateOf(
 ): Pick<Instance, 'template' | 'beyondHelm'> {
   const { run, target } = job;
   const defaults = dataAt(chosen.state, 'helmDefaults');
+  const isInjected = runsInject(job, chosen);
   const beyondHelm = [
-    ...unreadFields(chosen.release, RELEASE_FIELDS),
+    ...unreadFields(chosen.release, RELEASE_FIELDS).filter(
+      (key) => !(isInjected && key.startsWith('postRenderer')),
+    ),
     ...['postRenderer', 'args', 'templateArgs'].filter((key) => defaults[key]?.toString()),
   ];
   const doubt = (cause: string): Diagnostic =>
@@ -46,6 +50,8 @@ export function templateOf(
     );
 
   const template: Instance['template'] = async (release, withOutput) => {
+    // helmfile would need tolerate installed, only to apply the patches that our own render does.
+    if (isInjected && beyondHelm.length === 0) return undefined;
     const texts = [...release.values, ...release.overrides].map(({ text }) => text);
     // helmfile would decrypt or fetch these, and has no place for the copies that stand in for them.
     if (

@@ -9,6 +9,7 @@ import { listed } from '../../diagnostics/format.js';
 import { POST_RENDER } from '../../forms/form.js';
 import { WITH_HELM_PLUGIN } from '../../io/helm-plugin.js';
 import { physicalPath, showPath, wayFrom } from '../../io/paths.js';
+import { STDIN } from '../../io/read.js';
 import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { valuesFileOf, type Job } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
@@ -86,11 +87,14 @@ function postRendererWiring(job: Job, chosen: StateRelease, major: number): Wiri
       { ...place, path: ['postRendererArgs'], entry: argumentsOf(job, chosen), replaces: true },
     ],
     needs: major < 4 ? 'deploy with tolerate on the PATH' : `deploy with: ${WITH_HELM_PLUGIN} helmfile apply`,
-    obstacle: hasOne
-      ? 'the release has a post-renderer already, and helm takes only one'
-      : typed
-        ? undefined
-        : UNREADABLE,
+    obstacle:
+      job.run.spec.file === STDIN
+        ? 'the spec has no file for the post-renderer to read'
+        : hasOne
+          ? 'the release has a post-renderer already, and helm takes only one'
+          : typed
+            ? undefined
+            : UNREADABLE,
   };
 }
 

@@ -17,7 +17,7 @@ import {
 } from '../../sources/support.js';
 import { INFRA, placements, pod } from '../../support/charts.js';
 import { codesOf } from '../../support/library.js';
-import { exists, kustomization } from '../../support/objects.js';
+import { kustomization } from '../../support/objects.js';
 import { bin, helms, project, tools } from '../../support/project.js';
 import { refusalIn, usersFiles, wireIn, withdrawn } from './support.js';
 
@@ -42,19 +42,20 @@ describe.skipIf(lacksTools)('a HelmRelease', () => {
   });
 
   it('gets a Component for each cluster that needs its own', async () => {
-    const own = (name) => ({
+    const own = (name, ...list) => ({
       [`${name}/mine.yaml`]: holder('ConfigMap', 'mine', {
-        data: { 'values.yaml': JSON.stringify(listOf(exists(name))) },
+        data: { 'values.yaml': JSON.stringify(listOf(...list)) },
       }),
       [`${name}/kustomization.yaml`]: { resources: ['../apps', 'mine.yaml'] },
     });
     const shared = kustomization('apps', [
       helmRelease({ valuesFrom: [{ kind: 'ConfigMap', name: 'mine' }] }),
     ]);
-    const p = repository({ flux: 'apps' }, { ...shared, ...clusters(), ...own('prod'), ...own('test') });
+    const p = repository({ flux: 'apps' }, { ...shared, ...clusters(), ...own('prod', OWN), ...own('test') });
     const before = usersFiles(p);
     await wireIn(p);
-    expect(p.pods(built(p, 'prod').spec.values)).toEqual({ 'shop-web': [exists('prod'), INFRA] });
+    expect(p.yaml('prod/kustomization.yaml').components).toEqual(['../generated/app/for/clusters-prod-apps']);
+    expect(p.pods(built(p, 'prod').spec.values)).toEqual({ 'shop-web': [OWN, INFRA] });
     expect(await withdrawn(p)).toEqual(before);
   });
 

@@ -44,7 +44,7 @@ describe.skipIf(lacksTools)('a HelmChart', () => {
 
   it('takes a values file through a Secret, and fails until it lists that', async () => {
     const p = repository({ k3s: '.', via: '.', emit: 'values', helm }, kustomization('.', release));
-    expect(JSON.stringify(await generate())).toMatch(/secretGenerator.*valuesSecrets of HelmChartConfig/);
+    expect(JSON.stringify(await generate())).toMatch(/secretGenerator.*HelmChartConfig.*spec.valuesSecrets/);
     expect(codesOf(await verify())).toContain('missing');
     const [name, options] = ['shop-tolerations', { disableNameSuffixHash: true }];
     const secretGenerator = [{ name, namespace: 'shop', files: ['generated/app/values.yaml'], options }];

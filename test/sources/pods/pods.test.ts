@@ -56,8 +56,9 @@ describe('generate', () => {
 
   it.skipIf(!tools.kustomize)('keeps the binding on its policy under a namePrefix', async () => {
     const p = enterJobs({ via: 'deploy' });
-    p.write({ 'deploy/kustomization.yaml': { namePrefix: 'x-', resources: ['../generated/jobs'] } });
+    p.write({ 'deploy/kustomization.yaml': { namePrefix: 'x-' } });
     const { wiring } = await generate();
+    await generate({ wire: true });
     expect(wiring[0].line).toBe('add to deploy/kustomization.yaml: resources: [../generated/jobs]');
     const [policy, binding] = p.build('deploy');
     expect([policy.metadata.name, binding.spec.policyName]).toEqual(['x-tolerate-jobs', 'x-tolerate-jobs']);
