@@ -22,7 +22,7 @@ const RELEASE_FIELDS: FieldTable = {
     skipSchemaValidation installed condition dependencies`,
   harmless: `labels needs hooks wait waitForJobs waitRetries timeout atomic force cleanupOnFail recreatePods createNamespace verify keyring
     historyMax kubeContext disableValidation disableValidationOnInstall disableOpenAPIValidation skipDeps skipRefresh suppressDiff
-    inherit deleteWait deleteTimeout cascade devel plainHttp takeOwnership syncReleaseLabels installedTemplate description`,
+    inherit deleteWait deleteTimeout cascade devel plainHttp takeOwnership syncReleaseLabels installedTemplate description chartPath`,
 };
 
 /** What `verify` needs of `helmfile template`, which is the judge of what helmfile deploys. */
