@@ -43,8 +43,7 @@ function aheadOfTime(replacements) {
 }
 
 /** Many runs never call into these, and loading them takes longer than such a run. Import only functions of them. */
-const LOADED_ON_FIRST_USE =
-  /^(?:cliui|string-width|globby|semver\/functions\/.*|node:(?:crypto|child_process))$/;
+const LOADED_ON_FIRST_USE = /^(?:cliui|string-width|semver\/functions\/.*|node:(?:crypto|child_process))$/;
 
 const onFirstUse = {
   name: 'on-first-use',

@@ -1,3 +1,4 @@
+export { audit, type AuditOptions } from './commands/audit.js';
 export { explain } from './commands/explain.js';
 export {
   generate,
@@ -21,6 +22,7 @@ export { formatDiagnostic } from './diagnostics/format.js';
 export type { Labels, Taint, Toleration } from './kube/toleration.js';
 export type { Spec } from './spec/schema-type.js';
 
+export { renderAudit } from './reports/audit.js';
 export { renderExplain } from './reports/explain.js';
 export { renderInspect } from './reports/inspect.js';
 export type * from './reports/model.js';

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Position } from '../diagnostics/diagnostic.js';
 import { helmRepositories, type ChartRepository } from '../io/helm-settings.js';
 import { physicalPath, showPath } from '../io/paths.js';
@@ -69,9 +69,15 @@ export interface Release {
   flags: string[];
 }
 
+/** A chart need not have a values.yaml. One that is to be edited in place is then made. */
+export const isAbsentDefaults = (path: string): boolean =>
+  basename(path) === 'values.yaml' && !kindOf(path) && kindOf(join(dirname(path), 'Chart.yaml')) === 'file';
+
 export const readValuesFile = ({ path, at }: FileReference, tree: Tree): ValuesText => {
   const file = physicalPath(path);
-  return { name: showPath(path), text: tree.read({ path: tree.differsAt(file) ? file : path, at }), file };
+  const isDrafted = tree.differsAt(file);
+  const text = !isDrafted && isAbsentDefaults(path) ? '' : tree.read({ path: isDrafted ? file : path, at });
+  return { name: showPath(path), text, file };
 };
 
 const isAliased = (name: string): boolean =>

@@ -9,6 +9,7 @@ import type { Follower } from '../prove/objects.js';
 import type { Deployer } from '../repo/deployer.js';
 import type { Job } from '../repo/job.js';
 import type { Wiring } from '../repo/wiring.js';
+import type { Declaration } from '../repo/objects.js';
 import type { Placeholders } from './placeholders.js';
 import type { RenderedWorkload } from './probe/questions.js';
 import type { ChartReference, Release, Revision } from './release.js';
@@ -74,6 +75,8 @@ export interface Description extends Partial<Omit<Release, 'name' | 'values' | '
   postRendering(helmMajor: number): PostRendering;
   /** Whether a hook is never run. */
   neverRuns?(workload: Workload): boolean;
+  /** Where it is written. */
+  declared?: Declaration[];
   /** What tells it from the other releases of one object. */
   label?: string;
   placeholders?: Placeholders;

@@ -1,6 +1,7 @@
 import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
 import { badInput, TolerateError } from '../diagnostics/failure.js';
+import { addAudit } from './commands/audit.js';
 import { addExplain } from './commands/explain.js';
 import { addGenerate } from './commands/generate.js';
 import { addHelmPlugin } from './commands/helm-plugin.js';
@@ -16,6 +17,7 @@ import { clearProgress, say, sayFindings } from './terminal.js';
 const COMMANDS = [
   addGenerate,
   addVerify,
+  addAudit,
   addRender,
   addExplain,
   addInspect,

@@ -41,7 +41,7 @@ export interface SpecArguments {
   output?: string;
 }
 
-export const withSpec = (yargs: Argv) =>
+export const withWholeSpec = (yargs: Argv) =>
   yargs
     .positional('spec', {
       describe: 'A spec, a kubespray inventory, or - for standard input',
@@ -50,7 +50,9 @@ export const withSpec = (yargs: Argv) =>
     })
     // Without this, yargs drops a lone "-".
     .nargs('spec', 1)
-    .options({ ...selection, offline: offlineOption });
+    .options({ offline: offlineOption });
+
+export const withSpec = (yargs: Argv) => withWholeSpec(yargs).options(selection);
 
 export const outputOption = { ...single('The output folder, in place of the spec\'s "output"'), alias: 'o' };
 

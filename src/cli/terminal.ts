@@ -40,13 +40,12 @@ function sayLines(lines: readonly string[]): void {
 /** Messages go to stderr. */
 export const say = (line: string): void => sayLines([forLog(line)]);
 
-export const sayFindings = (findings: readonly Diagnostic[]): void =>
-  sayLines(
-    findings.flatMap((each) => [
-      forLog(formatDiagnostic(each)),
-      ...(isInActions() ? [formatAnnotation(each)] : []),
-    ]),
-  );
+/** On GitHub Actions, `annotations` are shown in the pull request too. */
+export const sayFindings = (findings: readonly Diagnostic[], annotations = findings): void =>
+  sayLines([
+    ...findings.map((each) => forLog(formatDiagnostic(each))),
+    ...(isInActions() ? annotations.map(formatAnnotation) : []),
+  ]);
 
 export function showProgress({ done, total, active }: Progress): void {
   if (!process.stderr.isTTY || process.env.TERM === 'dumb') return;

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { isAbsentDefaults } from '../charts/release.js';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, throwOnErrors } from '../diagnostics/failure.js';
 import { foldersWithLedger, readLedger } from '../io/ledger.js';
@@ -78,7 +79,7 @@ function editedFiles(run: Run, finished: readonly Finished<Emitted>[], problems:
     for (const { path, index, text } of result.edits ?? []) {
       const file = job.run.once(['physical', path], () => physicalPath(path));
       if (!files.has(file)) {
-        const before = job.run.inputs.read({ path });
+        const before = isAbsentDefaults(path) ? '' : job.run.inputs.read({ path });
         const texts = [...splitStream(run.drafts.get(file) ?? before, file)].map((each) => each.text);
         files.set(file, { before, texts, editors: new Map() });
       }
@@ -95,11 +96,8 @@ function editedFiles(run: Run, finished: readonly Finished<Emitted>[], problems:
   }
   return [...files].map(([file, { before, texts }]) => {
     const onDisk = [...splitStream(run.drafts.get(file) ?? before, file)];
-    return {
-      file,
-      before,
-      after: texts.map((text, index) => settled(onDisk[index]?.text ?? '', text)).join(''),
-    };
+    const after = texts.map((text, index) => settled(onDisk[index]?.text ?? '', text)).join('');
+    return kindOf(file) ? { file, before, after } : { file, before: null, after: after || null };
   });
 }
 

@@ -78,11 +78,8 @@ function checkRemovals(run: Run, finished: readonly Finished<unknown>[]): Diagno
   });
 }
 
-async function runJob<T>(
-  run: Run,
-  target: Target,
-  step: (planned: Planned, job: Job) => Promise<T>,
-): Promise<Finished<T>> {
+/** Does some work on one target, and says of each failure which target it was. */
+export async function asJob<T>(run: Run, target: Target, work: (job: Job) => Promise<T>): Promise<T> {
   try {
     const findings: Diagnostic[] = [];
     const job = {
@@ -91,10 +88,7 @@ async function runJob<T>(
       folder: run.folderOf(target),
       findings,
     };
-    const planned = await planSource(job);
-    const result = await step(planned, job);
-    findings.unshift(...(planned.findings?.() ?? []));
-    return { job, planned, result };
+    return await work(job);
   } catch (failure) {
     // A missing tool is one mistake, however many components need it.
     if (!(failure instanceof TolerateError) || failure.diagnostics[0]?.code === 'tool-missing') throw failure;
@@ -102,6 +96,18 @@ async function runJob<T>(
     throw new (failure instanceof InputError ? InputError : ToolError)(about(target, placed));
   }
 }
+
+const runJob = <T>(
+  run: Run,
+  target: Target,
+  step: (planned: Planned, job: Job) => Promise<T>,
+): Promise<Finished<T>> =>
+  asJob(run, target, async (job) => {
+    const planned = await planSource(job);
+    const result = await step(planned, job);
+    job.findings.unshift(...(planned.findings?.() ?? []));
+    return { job, planned, result };
+  });
 
 /**
  * Plans each selected target, side by side, and takes one more step with it. Throws all their errors at once. With

@@ -7,8 +7,8 @@ import { physicalPath } from '../io/paths.js';
 import { Inputs } from '../io/read.js';
 import { readCrdFiles } from '../repo/crd-files.js';
 import type { DeployerReader } from '../repo/deployer.js';
+import { deployerReaders, knownKinds } from '../sources/index.js';
 import { Workspace, type Context } from '../repo/workspace.js';
-import { knownKinds, SOURCES } from '../sources/index.js';
 import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
 import type { Spec, Target } from '../spec/model.js';
 import { DEFAULT_SPEC, loadSpec, type SpecSource } from './load-spec.js';
@@ -126,7 +126,7 @@ export class Run extends Workspace {
   }
 
   override deployerReaders(): Promise<DeployerReader[]> {
-    return Promise.all(SOURCES.flatMap(({ deployers }) => deployers?.() ?? []));
+    return deployerReaders();
   }
 
   readonly fetchChart: Context['fetchChart'] = async (chart) =>

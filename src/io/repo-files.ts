@@ -1,8 +1,9 @@
-import { accessSync, constants, existsSync } from 'node:fs';
+import { existsSync, readdirSync, type Dirent } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { globbySync } from 'globby';
+import ignore, { type Ignore } from 'ignore';
 import { LEDGER } from './ledger.js';
-import { readText } from './read.js';
+import { MAX_SPEC_BYTES, readText } from './read.js';
+import { isHidden } from './walk.js';
 
 /** Paths are below the folder that was listed, with `/` between the parts, and sorted. */
 export interface RepoFiles {
@@ -18,34 +19,76 @@ export function workTreeOf(folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : workTreeOf(dirname(folder));
 }
 
-function mayList(folder: string): boolean {
+/** The rules of one ignore file, and the folder from which they count, as a prefix. */
+type Rules = [folder: string, rules: Ignore];
+
+const newRules = (): Ignore => ignore({ ignorecase: false, allowRelativePaths: true });
+
+function rulesIn(folder: string, name: string): Rules[] {
+  const text = tryReadText(join(folder, name), MAX_SPEC_BYTES);
+  return text ? [[join(folder, '/'), newRules().add(text)]] : [];
+}
+
+/** The rules that reach a folder from above, the weakest first. It is read even if they exclude it. */
+function rulesAbove(folder: string, top: string): Rules[] {
+  if (folder === top) return rulesIn(top, '.git/info/exclude');
+  return letInto(`${folder}/`, [
+    ...rulesAbove(dirname(folder), top),
+    ...rulesIn(dirname(folder), '.gitignore'),
+  ]);
+}
+
+/** As in git, the nearest file that has a word on a path decides. */
+const isIgnored = (path: string, all: readonly Rules[]): boolean =>
+  all.reduce((verdict, [folder, rules]) => {
+    const { ignored, unignored } = rules.test(path.slice(folder.length));
+    return ignored || (verdict && !unignored);
+  }, false);
+
+/** The rules for a folder that is read. One that had excluded it would otherwise exclude all that it holds. */
+const letInto = (folder: string, all: readonly Rules[]): Rules[] =>
+  all.map(([base, rules]) => {
+    const way = folder.slice(base.length);
+    const isExcluded = way !== '' && rules.ignores(way);
+    return [
+      base,
+      isExcluded
+        ? newRules()
+            .add(rules)
+            .add(`!/${way.replace(/[\\*?[]/g, '\\$&')}`)
+        : rules,
+    ];
+  });
+
+function entriesOf(folder: string): Dirent[] | undefined {
   try {
-    accessSync(folder, constants.R_OK | constants.X_OK);
-    return true;
+    return readdirSync(folder, { withFileTypes: true });
   } catch {
-    return false;
+    return undefined;
   }
 }
 
-/** Lists what is neither hidden nor ignored by git, and our ledgers. */
-export function listRepo(root: string): RepoFiles {
-  const entries = globbySync(['**', `**/${LEDGER}`], {
-    cwd: root,
-    gitignore: true,
-    ignore: ['**/node_modules', '**/.*/*/**'],
-    followSymbolicLinks: false,
-    onlyFiles: false,
-    objectMode: true,
-    suppressErrors: true,
-    expandDirectories: false,
-  });
-  const pathsOf = (kind: 'isFile' | 'isSymbolicLink' | 'isDirectory'): string[] =>
-    entries.flatMap(({ path, dirent }) => (dirent[kind]() ? path : [])).sort();
-  return {
-    files: pathsOf('isFile'),
-    links: pathsOf('isSymbolicLink'),
-    unreadable: pathsOf('isDirectory').filter((folder) => !mayList(`${root}/${folder}`)),
-  };
+/** Lists the files with a wanted name, and our ledgers, but nothing that is hidden or ignored by git. */
+export function listRepo(root: string, isWanted: (name: string) => boolean): RepoFiles {
+  const found: RepoFiles = { files: [], links: [], unreadable: [] };
+  function visit(folder: string, prefix: string, inherited: readonly Rules[]): void {
+    const entries = entriesOf(folder);
+    if (!entries) return void found.unreadable.push(prefix.slice(0, -1) || '.');
+    const hasRules = entries.some(({ name }) => name === '.gitignore');
+    const rules = hasRules ? [...inherited, ...rulesIn(folder, '.gitignore')] : inherited;
+    for (const entry of entries) {
+      const { name } = entry;
+      const isListed = name === LEDGER || (!isHidden(name) && (!entry.isFile() || isWanted(name)));
+      if (!isListed || isIgnored(`${folder}/${name}${entry.isDirectory() ? '/' : ''}`, rules)) continue;
+      if (entry.isDirectory())
+        visit(`${folder}/${name}`, `${prefix}${name}/`, letInto(`${folder}/${name}/`, rules));
+      else if (entry.isSymbolicLink()) found.links.push(prefix + name);
+      else if (entry.isFile()) found.files.push(prefix + name);
+    }
+  }
+  visit(root, '', rulesAbove(root, workTreeOf(root) ?? root));
+  for (const paths of Object.values(found)) paths.sort();
+  return found;
 }
 
 /** Undefined for a file that is unreadable, over the limit or not UTF-8. */

@@ -8,6 +8,7 @@ import { emptyGraph, takes, type Bundle, type Graph } from './graph.js';
 import type { Resource } from './objects.js';
 import type { Repository } from './repository.js';
 import type { Tree } from './tree.js';
+import type { Context } from './workspace.js';
 
 /** The value of a variable: empty where it is known to be unset, and undefined where only the cluster can tell. */
 export type Variables = (name: string) => string | undefined;
@@ -33,6 +34,8 @@ export interface Deployer extends Bundle {
   findings: Diagnostic[];
   /** Another tool than Kustomize makes its objects, so it cannot be built here. */
   isOpaque?: true;
+  /** Set where its path is a chart, with the values files of this repository that it adds to the chart's own. */
+  chart?: { values: string[] };
   /** The objects of an opaque one, where they can be had and may be deployers. */
   objects?(): Promise<Resource[]>;
   /** Undefined where it replaces no placeholders. */
@@ -55,6 +58,14 @@ export interface Site extends Pick<Deployer, 'cluster' | 'parent'> {
   known: readonly Deployer[];
 }
 
+/** What an object of a deployer's kind deploys that is no folder of objects in this repository. */
+export interface Holdings {
+  /** Each by its name, or by its folder if that is in this repository. */
+  charts: string[];
+  /** The paths that are in another repository, or in none. */
+  elsewhere: string[];
+}
+
 /** What a source tells the walk. */
 export interface DeployerReader {
   /** The kinds of object that are deployers, by group. */
@@ -62,6 +73,13 @@ export interface DeployerReader {
   read?(resource: Resource, site: Site): Deployer[];
   /** Deployers that are no object of the repository. */
   others?(site: Site): Deployer[];
+  /** `deployers` are those that the object was read as. */
+  holdings?(
+    resource: Resource,
+    deployers: readonly Deployer[],
+    repository: Repository,
+    context: Context,
+  ): Holdings;
 }
 
 export const graphOf = (deployer: Bundle, tree: Tree): Graph | undefined =>
@@ -71,6 +89,12 @@ export function takesAny(deployer: Bundle, paths: readonly string[], tree: Tree)
   const graph = graphOf(deployer, tree);
   return graph !== undefined && paths.some((path) => takes(graph, path));
 }
+
+/** The file that declares it, or else what it deploys. */
+export const homeOf = ({ resource, path }: Deployer): string => resource?.origin?.path ?? path;
+
+export const isPluginApp = ({ isOpaque, chart, objects }: Deployer): boolean =>
+  isOpaque === true && !chart && !objects;
 
 export const lineageOf = (deployer: Deployer | undefined): Deployer[] =>
   deployer ? [deployer, ...lineageOf(deployer.parent)] : [];

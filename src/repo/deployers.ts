@@ -8,6 +8,7 @@ import type { FileReference } from '../spec/model.js';
 import { lineageOf, takesAny, type Deployer } from './deployer.js';
 import { valuesFileOf, type Job } from './job.js';
 import { kustomizationIn } from './kustomization.js';
+import { doubtsOfOtherTools } from './other-tools.js';
 import { Repository } from './repository.js';
 import { treeOf, type Tree } from './tree.js';
 import { walkRepository } from './walk.js';
@@ -97,6 +98,8 @@ export async function deployersOf(job: Job, paths: readonly string[]): Promise<D
     takers,
     judged,
     all,
-    findings: takers.some(({ standing }) => standing !== 'orphan') ? [] : findings,
+    findings: takers.some(({ standing }) => standing !== 'orphan')
+      ? []
+      : [...findings, ...doubtsOfOtherTools(repositoryOf(job).repo, paths, valuesFileOf(folder), run)],
   };
 }

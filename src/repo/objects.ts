@@ -36,6 +36,22 @@ export const resourceOf = (object: Data, origin?: Origin): Resource => ({
 export const asWritten = (origin: Origin): Resource =>
   resourceOf(dataAt(loadDocument(origin.document), ...origin.within), origin);
 
+/** A release, by the place that declares it. A field that is absent could be anything. */
+export interface Declaration {
+  /** Its file, or the folder of a chart that nothing deploys. */
+  path?: string;
+  kind: string;
+  name?: string | null;
+  namespace?: string | null;
+  environment?: string;
+}
+
+export function declarationOf(resource: Resource): Declaration {
+  const { origin } = resource;
+  const { kind, name, namespace } = origin ? asWritten(origin) : resource;
+  return { path: origin?.path, kind, name, namespace };
+}
+
 export const isSameOrigin = (one: Origin | undefined, other: Origin | undefined): boolean =>
   one !== undefined &&
   one.path === other?.path &&

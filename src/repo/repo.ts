@@ -8,7 +8,8 @@ import type { Reason } from './scan/candidate.js';
 import type { Context } from './workspace.js';
 
 const MAX_BYTES = 32 * 2 ** 20;
-const WANTED = /^[^.].*\.(?:ya?ml|json|jsonnet|gotmpl|tgz)$|^Kustomization$/i;
+const WANTED = /^[^.].*\.(?:ya?ml|json|gotmpl|tgz)$|^Kustomization$/i;
+const PROGRAM = /\.(?:jsonnet|tf|tofu)$/;
 
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/'))) || '.';
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
@@ -36,7 +37,11 @@ export function addTo<K, V>(groups: Map<K, V[]>, key: K, value: V): void {
 export class Repo {
   /** Without those that tolerate wrote. */
   readonly files: ReadonlySet<string>;
+  /** Those in a language that is not read: jsonnet and Terraform. */
+  readonly programs: readonly string[];
   readonly generated = new Set<string>();
+  /** The output folders of a spec that is being added to. */
+  readonly reserved = new Set<string>();
 
   readonly passedOver = new Map<string, Reason>();
   private readonly texts = new Map<string, string | undefined>();
@@ -48,9 +53,10 @@ export class Repo {
     readonly root: string,
     private readonly drafts?: ReadonlyMap<string, string>,
   ) {
-    const { files, links, unreadable } = listRepo(root);
+    const { files, links, unreadable } = listRepo(root, (name) => WANTED.test(name) || PROGRAM.test(name));
     const own = new Set(files.filter((file) => WANTED.test(nameOf(file))));
     this.files = own;
+    this.programs = files.filter((file) => PROGRAM.test(file));
     this.prefix = posixRelative(workTreeOf(root) ?? root, root);
     for (const folder of unreadable) this.passOver(folder, 'unreadable');
     for (const link of links) {
@@ -93,6 +99,13 @@ export class Repo {
 
   kindOf(path: string): 'file' | 'folder' | undefined {
     return this.files.has(path) ? 'file' : kindOf(join(this.root, path));
+  }
+
+  /** A physical path, as one from the root. */
+  relative(path: string): string {
+    return path.startsWith(`${this.root}/`)
+      ? path.slice(this.root.length + 1)
+      : posixRelative(this.root, path);
   }
 
   /** Where a path leads once its symlinks are followed. */

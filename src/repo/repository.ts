@@ -14,7 +14,8 @@ import { readMap } from './scan/objects.js';
 import { isOurFolder } from './tree.js';
 import type { Context } from './workspace.js';
 
-const ancestorsOf = (folder: string): string[] =>
+/** The folder, and each above it. */
+export const ancestorsOf = (folder: string): string[] =>
   dirname(folder) === folder ? [folder] : [folder, ...ancestorsOf(dirname(folder))];
 
 const sharedDepth = (folder: string, path: string): number =>

@@ -8,6 +8,7 @@ import { ofKind } from './build.js';
 import {
   buildDeployer,
   graphOf,
+  homeOf,
   isAnswer,
   lineageOf,
   takesAny,
@@ -28,16 +29,20 @@ const LISTING_KEYS = ['apiVersion', 'kind', 'metadata', 'resources', 'bases'];
 /** Every deployer of a repository, as those above it leave it. */
 export interface Walk {
   deployers: Deployer[];
+  /** The objects that declare deployers, as their files have them. */
+  written: Resource[];
   /** What may hold more deployers, and could not be read. */
   findings: Diagnostic[];
 }
 
-const isSameDeployer = (one: Deployer, other: Deployer): boolean =>
-  one.path === other.path &&
+const isSameObject = (one: Deployer, other: Deployer): boolean =>
   one.resource !== undefined &&
   other.resource !== undefined &&
   (isSameOrigin(one.resource.origin, other.resource.origin) ||
     identityText(one.resource) === identityText(other.resource));
+
+const isSameDeployer = (one: Deployer, other: Deployer): boolean =>
+  one.path === other.path && isSameObject(one, other);
 
 /** It starts from the deployers that nothing deploys, and builds only those that hold others. */
 class Walker {
@@ -142,7 +147,10 @@ class Walker {
       throw badInput('too-large', message, 'look for a deployer whose path takes in too much', deployer.at);
     }
     const lineage = lineageOf(deployer);
-    const others = children.filter((child) => !isSameDeployer(child, deployer));
+    // A path with an unknown part is tried in many folders, and some of those hold the deployer itself.
+    const isGuessAtItself = (child: Deployer): boolean =>
+      child.standing === 'unsure' && lineage.some((each) => isSameObject(child, each));
+    const others = children.filter((child) => !isSameDeployer(child, deployer) && !isGuessAtItself(child));
     for (const child of others) {
       const ring = lineage.slice(0, lineage.findIndex((each) => isSameDeployer(child, each)) + 1);
       for (const each of ring) each.cycle = ring.map(({ name }) => name).reverse();
@@ -171,19 +179,22 @@ class Walker {
 
   async walk(): Promise<Walk> {
     const { tree } = this;
-    const homeOf = ({ resource, path }: Deployer): string => resource?.origin?.path ?? path;
+
     const isTakenBy = (deployer: Deployer, others: readonly Deployer[]): boolean =>
       others.some((other) => homeOf(other) !== homeOf(deployer) && takesAny(other, [homeOf(deployer)], tree));
     const asWritten = this.written.flatMap((resource) =>
       this.read(resource, this.site(dirname(resource.origin?.path ?? ''))),
     );
     const others = this.readers.flatMap((reader) => reader.others?.(this.site(this.repository.root)) ?? []);
+    const { written, findings } = this;
+    if (written.length + others.length === 0) return { deployers: this.orphans(), written, findings };
     const free = (each: Deployer): boolean => !isTakenBy(each, asWritten);
     const isBootstrap = (each: Deployer): boolean => takesAny(each, [homeOf(each)], tree);
     const tops = asWritten.filter(free);
     // What is left at the end lies in a cycle, or below a path that only a build shows.
     const starts = new Set([
       ...tops.filter(isBootstrap),
+      ...others.filter(({ standing }) => standing === 'certain'),
       ...this.orphans().filter(free),
       ...tops,
       ...others,
@@ -192,14 +203,14 @@ class Walker {
     let trees: [Deployer, ...Deployer[]][] = [];
     const reached = new Set<string>();
     for (const start of starts) {
-      if (reached.has(homeOf(start))) continue;
+      if (reached.has(homeOf(start)) && (start.resource || start.standing === 'orphan')) continue;
       const below = (await this.descend(start)) as [Deployer, ...Deployer[]];
       trees = [...trees.filter(([top]) => !isTakenBy(top, below)), below];
       for (const each of below.filter(({ isOpaque, resource }) => resource || !isOpaque))
         for (const path of graphOf(each, tree)?.resources ?? []) reached.add(path);
     }
     this.known.splice(0, Infinity, ...trees.flat());
-    return { deployers: this.known, findings: this.findings };
+    return { deployers: this.known, written, findings };
   }
 }
 

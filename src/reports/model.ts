@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
 import type { Labels, Toleration } from '../kube/toleration.js';
 
 /** How every report names a workload. A field is null where it is unknown. */
@@ -56,6 +56,31 @@ export interface VerifiedWorkload extends ReportedWorkload {
 export interface VerifyReport extends Report<VerifiedWorkload> {
   /** No finding is an error. */
   ok: boolean;
+}
+
+/** Something that is deployed and that no component covers, or that cannot be read. */
+export interface Uncovered {
+  /** Its file. For an object that is in no file, the folder of what makes it. */
+  path: string;
+  kind: string;
+  namespace: string | null;
+  /** As its file has it. */
+  name: string | null;
+  status: 'not covered' | 'not read';
+  reason: string;
+  /** The way round. */
+  fix: string;
+  deployers: string[];
+  at?: Position;
+}
+
+export interface AuditReport {
+  /** Nothing is uncovered. */
+  ok: boolean;
+  /** How many workloads and releases are covered. */
+  covered: number;
+  uncovered: Uncovered[];
+  findings: Diagnostic[];
 }
 
 export interface InspectedWorkload extends ReportedWorkload {

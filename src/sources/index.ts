@@ -1,4 +1,6 @@
+import type { ReleaseSource } from '../charts/source.js';
 import { kindTable, type KindRow, type KindTable } from '../kube/kinds.js';
+import type { DeployerReader } from '../repo/deployer.js';
 import type { Job, Planned } from '../repo/job.js';
 import { ARGOCD } from './argocd/index.js';
 import { FLUX } from './flux/index.js';
@@ -8,7 +10,7 @@ import { K3S } from './k3s/index.js';
 import { KUBESPRAY } from './kubespray/index.js';
 import { KUSTOMIZE } from './kustomize/index.js';
 import { MANIFESTS } from './manifests/index.js';
-import { planObjects } from './objects.js';
+import { planObjects, type Objects } from './objects.js';
 import { PODS } from './pods/index.js';
 import type { Source } from './source.js';
 
@@ -33,14 +35,22 @@ const RELEASE_ROWS = SOURCES.flatMap(({ name: source, releaseKinds = {} }) =>
   ),
 );
 
+export const deployerReaders = (): Promise<DeployerReader[]> =>
+  Promise.all(SOURCES.flatMap(({ deployers }) => deployers?.() ?? []));
+
 /** The table of kinds, with those that stand for releases and a spec's own. */
 export const knownKinds = (own: readonly KindRow[] = []): KindTable => kindTable([...RELEASE_ROWS, ...own]);
 
+/** Reads a job's source. That takes no chart. */
+export async function readSource(job: Job): Promise<Objects | ReleaseSource | Planned> {
+  const source = SOURCES.find(({ name }) => name === job.target.source.type) as Source;
+  return (await job.run.once(['reader', source.name], source.reader)).read(job);
+}
+
 /** Reads a job's source, and plans what it yields. */
 export async function planSource(job: Job): Promise<Planned> {
-  const { run, target } = job;
-  const source = SOURCES.find(({ name }) => name === target.source.type) as Source;
-  const yielded = await (await run.once(['reader', source.name], source.reader)).read(job);
+  const { run } = job;
+  const yielded = await readSource(job);
   if ('plans' in yielded) return yielded;
   if ('workloads' in yielded) return planObjects(job, yielded);
   return (await run.once(['charts'], () => import('../charts/pipeline.js'))).planReleaseSource(job, yielded);

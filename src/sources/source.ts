@@ -3,14 +3,15 @@ import type { ReleaseSource } from '../charts/source.js';
 import type { DeployerReader } from '../repo/deployer.js';
 import type { Job, Planned } from '../repo/job.js';
 import type { Candidate } from '../repo/scan/candidate.js';
-import type { FolderNamer, Survey } from '../repo/scan/survey.js';
+import type { Survey } from '../repo/scan/survey.js';
 import type { SourceKind } from '../spec/model.js';
 import type { Objects } from './objects.js';
 
 /** How `init` finds a source in a repository. */
 export interface Finder {
   discover(survey: Survey): Candidate[];
-  deployedFolders?: FolderNamer;
+  /** Whether the repository has deployers of this source that install a chart, and so take no folder. */
+  hasDeployers?(survey: Survey): boolean;
 }
 
 /** All that the rest of the program knows of a source. Its parts load on demand, to keep start-up short. */

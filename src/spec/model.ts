@@ -160,6 +160,8 @@ export interface Spec {
   kinds: KindRow[];
   /** Files, folders and globs of CRDs. */
   crds?: FileReference[];
+  /** As they are typed. */
+  ignore?: { glob: string; at: Position }[];
   /** Each version that an environment has of a pool. A built-in one is here only if the spec names it. */
   pools: Pool[];
   vars: Labels;

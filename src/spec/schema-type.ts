@@ -396,6 +396,10 @@ export interface Spec {
     [k: string]: string;
   } | null;
   /**
+   * Paths and globs that `audit` and `init --update` leave alone.
+   */
+  ignore?: string[] | string | null;
+  /**
    * Values for `${VAR}` placeholders, used only to render.
    */
   vars?: {

@@ -15,7 +15,7 @@ import type { TypedSpec } from './typed.js';
 
 export const SPEC_KEYS = [
   ...['apiVersion', 'output', 'templates', 'sets', 'pools', 'kinds', 'vars', 'components', 'environments'],
-  ...['runTimePods', 'crds', 'mirrors'],
+  ...['runTimePods', 'crds', 'mirrors', 'ignore'],
   ...LAYER_KEYS,
 ];
 
@@ -114,6 +114,7 @@ export function readSpec(
     ...(templates && { templates }),
     kinds,
     crds,
+    ignore: cursor.in('ignore').items(typed.ignore, (glob, { at }) => ({ glob, at })),
     pools: poolsOf(environments, targets),
     vars: labelsOf(typed.vars),
     mirrors: readMirrors(typed.mirrors, cursor.in('mirrors')),

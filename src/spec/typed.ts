@@ -78,6 +78,7 @@ export interface TypedSpec extends TypedLayer, TypedDefinitions {
   runTimePods?: RunTimePods;
   kinds?: OneOrMany<TypedKind>;
   crds?: OneOrMany<string>;
+  ignore?: OneOrMany<string>;
   vars?: Named<string>;
   mirrors?: Named<string>;
   components?: Named<TypedComponent>;

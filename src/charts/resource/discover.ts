@@ -1,5 +1,6 @@
 import { listAt, textAt } from '../../kube/path.js';
 import { identityOf } from '../../kube/workload.js';
+import { isWrittenByTool } from '../../repo/generated.js';
 import { fullName } from '../../repo/objects.js';
 import { below, isBelow } from '../../repo/repo.js';
 import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
@@ -106,16 +107,26 @@ function describeIn(
       (file) =>
         isOfOne(file) && survey.repo.files.has(file) && survey.repo.read(file)?.includes('olerations'),
     );
-  if (!mayEdit || listsDiffer || UNDOES_EDIT.test(patches) || (isShared && BEARS_ON_PODS.test(patches)))
+  // generate plans a release for each of its deployers, but for no kustomization that only may be deployed.
+  const isFollowed = roots.every(({ isNamed }) => isNamed);
+  if (
+    !mayEdit ||
+    listsDiffer ||
+    UNDOES_EDIT.test(patches) ||
+    (isShared && !isFollowed && BEARS_ON_PODS.test(patches))
+  )
     return patched(survey, release, root, component);
+  const edit = { ...sourceOf(survey, release), emit: 'in-place' } as const;
+  const note = `${roots.length} kustomizations share this file, and all get the same edit.`;
+  if (isFollowed || (isShared && !dependsOnRoot)) {
+    const shared = { name: identityIn(release.object).name, home: release.object.file };
+    return { settings: edit, ...(isShared && { note, shared }) };
+  }
   // A build that fetches or inflates something is not worth making for the sake of one file.
   const isCheap = !root.chain.some(({ isOpaque }) => isOpaque);
-  const isSource = !isShared && (patches !== '' || (dependsOnRoot && isCheap));
-  const source = sourceOf(survey, release, isSource ? root : undefined);
-  return {
-    settings: { ...source, emit: 'in-place', ...(!isSource && isCheap && { via: root.top.folder }) },
-    ...(isShared && { note: `${roots.length} kustomizations share this file, and all get the same edit.` }),
-  };
+  if (!isShared && (patches !== '' || (dependsOnRoot && isCheap)))
+    return { settings: { ...edit, ...sourceOf(survey, release, root) } };
+  return { settings: { ...edit, ...(isCheap && { via: root.top.folder }) }, ...(isShared && { note }) };
 }
 
 /** One candidate for each deployed kustomization that takes a release, or one for its file. */
@@ -126,27 +137,39 @@ export function releaseCandidates(survey: Survey, release: SightedRelease): Cand
   if (name === '' || name.includes('{{')) return repo.passOver(file, 'templated') ?? [];
   if (contents.get(file)?.isEncrypted) return repo.passOver(file, 'sops') ?? [];
   if (repo.passedOver.get(file) === 'broken' || survey.isProgramInput(file)) return [];
-  if (survey.isUnlisted(file)) return repo.passOver(file, 'unlisted') ?? [];
 
+  const declared = { path: file, kind: release.object.kind, name };
+  const isToolsFile = isWrittenByTool(repo.read(file) ?? '');
   const withCopy = (description: Proposal): Proposal => ({ ...release.copy, ...description });
   if (release.needsValuesFile) {
     const step = 'add the values file to valueFiles, as it prints; "tolerate verify" fails until you do';
     const settings = { ...sourceOf(survey, release), emit: 'values', via: file } as const;
-    return [{ name, home: file, paths: [file], describe: () => withCopy({ settings, step }) }];
+    return [
+      {
+        name,
+        home: file,
+        paths: [file],
+        release: declared,
+        describe: () => withCopy({ settings, step, isWirable: true }),
+      },
+    ];
   }
   const roots = (takers.get(file) ?? []).filter(({ builds }) => builds);
   if (roots.length === 0) {
+    if (isToolsFile) return repo.passOver(file, 'tool-written') ?? [];
     const describe = (): Proposal =>
       withCopy({ settings: { ...sourceOf(survey, release), emit: 'in-place' } });
-    return [{ name, home: file, paths: [file], describe }];
+    return [{ name, home: file, paths: [file], release: declared, describe }];
   }
   const candidates: Candidate[] = roots.map((root) => ({
     name,
     home: roots.length === 1 && isBelow(file, root.top.folder) ? file : root.top.folder,
     paths: [file, root.top.folder],
+    root: root.top.folder,
+    release: declared,
     describe({ name: component, selected }) {
       // An edit of the file reaches every kustomization that takes it.
-      const mayEdit = candidates.every((each) => selected.has(each));
+      const mayEdit = !isToolsFile && candidates.every((each) => selected.has(each));
       return withCopy(describeIn(survey, release, root, roots, component, mayEdit));
     },
   }));

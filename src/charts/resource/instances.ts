@@ -11,7 +11,7 @@ import { buildDeployer, takesAny, unreadDeployer, type Deployer } from '../../re
 import { outputPaths, ownFolderOf } from '../../repo/deployers.js';
 import type { Bundle } from '../../repo/graph.js';
 import type { Job } from '../../repo/job.js';
-import { isSameOrigin, type Resource } from '../../repo/objects.js';
+import { declarationOf, isSameOrigin, type Resource } from '../../repo/objects.js';
 import { treeOf, type Tree } from '../../repo/tree.js';
 import type { Takers } from '../../repo/wiring-places.js';
 import { loadStream } from '../../yaml/load.js';
@@ -73,6 +73,7 @@ export function describeResource(
   return controller.read({ ...resource, at: inSource.at }, surroundings).map((reading) => ({
     ...reading,
     at: inSource.at,
+    declared: [declarationOf(inSource), ...(reading.declared ?? [])],
     postRendering: () => postRenderingOf(controller, resource, surroundings),
     home: objectHome(controller, resource, surroundings, reading.placeholders, inSource),
   }));

@@ -1,21 +1,26 @@
 import type { Argv } from 'yargs';
 import type { InitResult } from '../../commands/init.js';
-import { count, listed, shellLine } from '../../diagnostics/format.js';
-import { repeated } from '../options.js';
+import { count, shellLine } from '../../diagnostics/format.js';
+import { offlineOption, repeated } from '../options.js';
 import { print, say, sayFindings } from '../terminal.js';
 
-function reportWrite({ file, components }: InitResult): void {
-  const namesOf = (some: InitResult['components']): string =>
-    listed(
-      some.map(({ name }) => name),
-      10,
-    );
-  const byHand = components.filter(({ step }) => step);
+const MOST_NAMED = 10;
+
+function reportWrite({ file, components }: InitResult, isUpdate = false): void {
+  if (components.length === 0) return say(`nothing is new, so ${file} has no more components than before`);
+  const names = components.map(({ name }) => name);
+  const some = `${count(names.length, isUpdate ? 'new component' : 'component')}${names.length > MOST_NAMED ? '' : `: ${names.join(', ')}`}`;
+  const byHand = components.flatMap(({ name, step, isWirable }) => (step && !isWirable ? name : []));
   const spec = file === 'tolerate.yaml' ? [] : [file];
-  const next = ['generate', 'verify'].map((command) => shellLine(['tolerate', command, ...spec]));
-  say(`created ${file} with ${count(components.length, 'component')}: ${namesOf(components)}`);
-  if (byHand.length > 0) say(`to be wired in by hand, as its comments say: ${namesOf(byHand)}`);
-  say(`next: ${next.join(' && ')}`);
+  const wire = components.some(({ isWirable }) => isWirable) ? ['--wire'] : [];
+  const next = [
+    ['generate', ...spec, ...wire],
+    ['verify', ...spec],
+    ['audit', ...spec],
+  ];
+  say(`${isUpdate ? 'updated' : 'created'} ${file} with ${some}`);
+  if (byHand.length > 0) say(`to be wired in by hand, as generate will print: ${byHand.join(', ')}`);
+  say(`next: ${next.map((words) => shellLine(['tolerate', ...words])).join(' && ')}`);
 }
 
 export const addInit = (cli: Argv): Argv =>
@@ -33,15 +38,21 @@ export const addInit = (cli: Argv): Argv =>
           toleration: { ...repeated('Add key=value:Effect or key:Effect (may be repeated)'), alias: 't' },
           use: repeated('Add a set: see "tolerate sets" (may be repeated)'),
           only: repeated('Only components with a name or path that matches this glob (may be repeated)'),
+          exclude: repeated(
+            'Leave out the paths that match this glob, and list it under "ignore" (may be repeated)',
+          ),
+          update: { describe: 'Add what is new to the spec that exists', type: 'boolean' },
+          offline: offlineOption,
           stdout: { describe: 'Write nothing: print the spec', type: 'boolean' },
         })
         .example('$0 init -t dedicated=infra:NoSchedule', 'Everything in this repo')
-        .example("$0 init --use control-plane --only cilium --only 'infra/**'", 'Some of it'),
-    async ({ dir, toleration, use, only, stdout }) => {
+        .example("$0 init --use control-plane --only cilium --only 'infra/**'", 'Some of it')
+        .example('$0 init --update', 'Add what "tolerate audit" finds uncovered'),
+    async ({ dir, toleration, use, only, exclude, update, offline, stdout }) => {
       const { init } = await import('../../commands/init.js');
-      const result = await init({ dir, toleration, use, only, stdout });
+      const result = await init({ dir, toleration, use, only, exclude, update, offline, stdout });
       sayFindings(result.findings);
       if (stdout) print(result.text);
-      else reportWrite(result);
+      else reportWrite(result, update);
     },
   );

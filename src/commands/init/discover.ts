@@ -1,23 +1,25 @@
-import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { nameOf, type Repo } from '../../repo/repo.js';
+import { deployedIn, deploysFrom } from '../../repo/deployed.js';
+import { repoAt } from '../../repo/repo.js';
+import { Repository } from '../../repo/repository.js';
 import type { Candidate } from '../../repo/scan/candidate.js';
 import { Survey } from '../../repo/scan/survey.js';
-import { knownKinds, SOURCES } from '../../sources/index.js';
-import { repeatedLists, type RepeatedList } from './repeated-lists.js';
+import type { Context } from '../../repo/workspace.js';
+import { SOURCES } from '../../sources/index.js';
 
-/** Finds what a repo deploys, by reading its files and running nothing. */
-export async function discover(
-  repo: Repo,
-): Promise<{ candidates: Candidate[]; lists: RepeatedList[]; notices: Map<string, Diagnostic> }> {
-  const finders = await Promise.all(SOURCES.flatMap(({ finder }) => finder?.() ?? []));
-  const survey = new Survey(
-    repo,
-    knownKinds(),
-    finders.flatMap(({ deployedFolders }) => deployedFolders ?? []),
-  );
-  const candidates = finders.flatMap((finder) => finder.discover(survey));
-  const ownFiles = survey.charts.otherFiles.filter(
-    (file) => !survey.inert.has(file) && /\.(?:ya?ml|gotmpl)$/.test(file) && nameOf(file) !== 'tolerate.yaml',
-  );
-  return { candidates, lists: repeatedLists(repo, ownFiles), notices: survey.notices };
+export interface Discovery {
+  survey: Survey;
+  candidates: Candidate[];
 }
+
+/** Finds what a folder deploys, and what could become a component. `folder` is a physical path. */
+export const discover = (folder: string, context: Context): Promise<Discovery> =>
+  context.once(['discovery', folder], async () => {
+    const finders = await Promise.all(SOURCES.flatMap(({ finder }) => finder?.() ?? []));
+    const deployed = await deployedIn(new Repository(folder, folder, context), context);
+    const survey = new Survey(repoAt(folder, context), context.kinds, deployed);
+    const hasDeployers =
+      deploysFrom(deployed, folder) || finders.some((finder) => finder.hasDeployers?.(survey));
+    // A deployer that could not be read may take anything.
+    survey.findRoots(hasDeployers && deployed.findings.length === 0);
+    return { survey, candidates: finders.flatMap((finder) => finder.discover(survey)) };
+  });

@@ -1,23 +1,16 @@
 import { withoutControls } from '../../diagnostics/format.js';
-import { isData, type Data } from '../../kube/path.js';
+import { isData } from '../../kube/path.js';
 import { shorthandToleration, splitTaint } from '../../kube/shorthand.js';
 import { formatToleration, identityKey, type Toleration } from '../../kube/toleration.js';
 import { escapeUnprintable, printFlow } from '../../yaml/print.js';
-
-export interface FirstComponent {
-  name: string;
-  /** Its keys, as the spec has them. */
-  settings: Data;
-  note?: string;
-  doubt?: string;
-  step?: string;
-}
+import type { Proposed } from './components.js';
 
 export interface FirstSpec {
   sets: readonly { name: string; tolerations: readonly Toleration[]; times: number }[];
   use: readonly string[];
   tolerations: readonly Toleration[];
-  components: readonly FirstComponent[];
+  ignore: readonly string[];
+  components: readonly Proposed[];
 }
 
 const WIDTH = 110;
@@ -61,12 +54,19 @@ function spelled(toleration: Toleration): string | Toleration {
   return isSame ? text : toleration;
 }
 
-function componentLines({ name, settings, note, doubt, step }: FirstComponent): string[] {
+function componentLines({ name, settings, note, doubt, step, isWirable }: Proposed): string[] {
   return [
     `  ${flow(name)}:`,
     ...(note ? [comment(note, '    ')] : []),
     ...(doubt ? [comment(`Check: ${doubt}.`, '    ')] : []),
-    ...(step ? [comment(`By hand, after "tolerate generate": ${step}.`, '    ')] : []),
+    ...(step
+      ? [
+          comment(
+            `${isWirable ? 'Run "tolerate generate --wire", or' : 'By hand, after "tolerate generate":'} ${step}.`,
+            '    ',
+          ),
+        ]
+      : []),
     ...Object.entries(settings).flatMap(([key, value]) => pair(key, value, '    ')),
   ];
 }
@@ -109,6 +109,12 @@ export function printFirstSpec(spec: FirstSpec): string {
       comment('Also set what a chart or an operator passes on to the pods that it makes.'),
       'runTimePods: set',
     ],
+    spec.ignore.length > 0
+      ? [
+          comment('"tolerate audit" and "tolerate init --update" leave these alone.'),
+          ...pair('ignore', spec.ignore),
+        ]
+      : [],
     [
       comment('Delete those that should stay as they are.'),
       ...(editsInPlace

@@ -1,6 +1,8 @@
 import type { Candidate } from '../../repo/scan/candidate.js';
 import { addTo } from '../../repo/repo.js';
 
+type Named = Pick<Candidate, 'name' | 'home'>;
+
 /** Folder names that say nothing of what is in them. */
 const GENERIC =
   /^(?:apps?|bases?|overlays?|deploy(?:ments?)?|manifests?|resources|config|default|k8s|kubernetes|kustomize|charts?|helm|yamls?)$/;
@@ -26,7 +28,7 @@ export function claimName(name: string, taken: Set<string>): string {
   return free;
 }
 
-const partsOf = ({ home }: Candidate): string[] =>
+const partsOf = ({ home }: Named): string[] =>
   home
     .replace(/(?:\.(?:ya?ml|json|gotmpl))+$/, '')
     .split('/')
@@ -34,17 +36,17 @@ const partsOf = ({ home }: Candidate): string[] =>
     .filter(Boolean);
 
 /** What a candidate is called where it has no namesake. */
-export function shortName(candidate: Candidate): string {
+export function shortName(candidate: Named): string {
   const name = validName(candidate.name);
   if (name !== '' && !GENERIC.test(name)) return name;
   return partsOf(candidate).findLast((part) => !GENERIC.test(part)) ?? (name || 'app');
 }
 
 /** Unique names, in which namesakes are told apart by the nearest part of their paths that differs. */
-export function nameAll(candidates: readonly Candidate[]): Map<Candidate, string> {
-  const groups = new Map<string, Candidate[]>();
+export function nameAll<T extends Named>(candidates: readonly T[]): Map<T, string> {
+  const groups = new Map<string, T[]>();
   for (const candidate of candidates) addTo(groups, shortName(candidate).toLowerCase(), candidate);
-  const names = new Map<Candidate, string>();
+  const names = new Map<T, string>();
   const taken = new Set<string>();
   // Those with no namesake choose first, so that they keep their own.
   for (const group of [...groups.values()].sort((a, b) => a.length - b.length)) {

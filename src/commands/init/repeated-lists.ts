@@ -3,9 +3,10 @@ import { getAt } from '../../kube/path.js';
 import { BUILT_IN_SETS } from '../../kube/sets.js';
 import { identityKey, isTolerationList, TOLERATION_FIELDS, type Toleration } from '../../kube/toleration.js';
 import { tolerationProblems } from '../../kube/validation.js';
+import { nameOf } from '../../repo/repo.js';
+import type { Survey } from '../../repo/scan/survey.js';
 import { loadDocument } from '../../yaml/load.js';
 import { claimName, validName } from './names.js';
-import { nameOf, type Repo } from '../../repo/repo.js';
 
 const MOST_SETS = 5;
 
@@ -41,7 +42,10 @@ function titleOf([first]: readonly Toleration[]): string {
 }
 
 /** The commonest lists that the files have more than once. Each spelling is parsed once, and no file whole. */
-export function repeatedLists(repo: Repo, files: Iterable<string>): RepeatedList[] {
+export function repeatedLists({ repo, charts, inert }: Survey): RepeatedList[] {
+  const files = charts.otherFiles.filter(
+    (file) => !inert.has(file) && /\.(?:ya?ml|gotmpl)$/.test(file) && nameOf(file) !== 'tolerate.yaml',
+  );
   const spellings = new Map<string, number>();
   for (const file of files) {
     const text = repo.read(file);

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
-import picomatch from 'picomatch';
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { physicalPath, posixRelative } from '../../io/paths.js';
+import { anyMatches, PathGlob, withFolders } from '../../repo/path-globs.js';
 import type { Candidate } from '../../repo/scan/candidate.js';
 import { nameAll, shortName } from './names.js';
-import { foldersAbove } from '../../repo/repo.js';
 
 export interface Selected {
   candidate: Candidate;
@@ -14,57 +13,75 @@ export interface Selected {
   files?: string[];
 }
 
-/** The globs of `--only`, which hold for names, and for paths from the scanned or the current folder. */
+/** The selection with only some of its files. It is gone if it had files, and none is left. */
+export function narrowed(selected: Selected, keep: (file: string) => boolean): Selected[] {
+  const all = selected.files ?? selected.candidate.files ?? [];
+  const files = all.filter(keep);
+  return files.length === all.length ? [selected] : files.length > 0 ? [{ ...selected, files }] : [];
+}
+
+/** The globs of `--only`, which hold for names and paths, and of `--exclude`. Paths count from the scanned or the current folder. */
 export class Selection {
-  private readonly globs: { glob: string; isMatch: (text: string) => boolean; isUsed?: true }[];
+  private readonly only: PathGlob[];
+  private readonly excluded: PathGlob[];
   private readonly way: string;
 
-  constructor(only: readonly string[], root: string) {
+  constructor(only: readonly string[], exclude: readonly string[], root: string) {
     this.way = posixRelative(physicalPath(process.cwd()), root);
-    this.globs = only.map((glob) => {
-      const plain = glob.replace(/^\.\/(?=.)|(?<=.)\/+$/g, '');
-      const isMatch = plain === '' ? () => false : picomatch(plain, { dot: true, nonegate: true });
-      return { glob, isMatch: (text) => text === plain || isMatch(text) };
-    });
+    this.only = only.map((glob) => new PathGlob(glob));
+    this.excluded = exclude.map((glob) => new PathGlob(this.fromRoot(glob)));
   }
 
-  private matches(texts: readonly string[]): boolean {
-    const matching = this.globs.filter(({ isMatch }) => texts.some((text) => isMatch(text)));
-    for (const glob of matching) glob.isUsed = true;
-    return matching.length > 0;
+  private fromRoot(glob: string): string {
+    const plain = new PathGlob(glob).plain;
+    return plain.startsWith(`${this.way}/`) ? plain.slice(this.way.length + 1) : plain;
+  }
+
+  /** As the spec's `ignore` takes them. */
+  get exclusions(): string[] {
+    return [...new Set(this.excluded.map(({ plain }) => plain))];
   }
 
   private spellingsOf(path: string): string[] {
-    const paths = [path, ...foldersAbove(path)];
+    const paths = withFolders(path);
     return this.way === '.' ? paths : [...paths, ...paths.map((each) => join(this.way, each))];
   }
 
+  isExcluded(path: string): boolean {
+    return this.excluded.length > 0 && anyMatches(this.excluded, withFolders(path));
+  }
+
   hasPath(path: string): boolean {
-    const texts = this.globs.length > 0 ? this.spellingsOf(path) : [];
-    return this.globs.length === 0 || this.globs.some(({ isMatch }) => texts.some((text) => isMatch(text)));
+    return this.only.length === 0 || anyMatches(this.only, this.spellingsOf(path));
+  }
+
+  private chosen(candidate: Candidate, name: string): Selected[] {
+    const whole = { candidate, name };
+    if (this.only.length === 0) return [whole];
+    const some = candidate.files?.length ? narrowed(whole, (file) => this.hasPath(file)) : [];
+    const paths = candidate.paths.flatMap((path) => this.spellingsOf(path));
+    if (anyMatches(this.only, [name, shortName(candidate), ...paths])) return [whole];
+    return some;
   }
 
   /** Sorted by name. A name does not depend on what is selected. */
   choose(candidates: readonly Candidate[], findings: Diagnostic[]): Selected[] {
     const names = [...nameAll(candidates)].sort(([, a], [, b]) => (a < b ? -1 : 1));
-    const selected = names.flatMap(([candidate, name]): Selected[] => {
-      if (this.globs.length === 0) return [{ candidate, name }];
-      const files = candidate.files?.filter((file) => this.matches(this.spellingsOf(file)));
-      const paths = candidate.paths.flatMap((path) => this.spellingsOf(path));
-      if (this.matches([name, shortName(candidate), ...paths])) return [{ candidate, name }];
-      return files?.length ? [{ candidate, name, files }] : [];
-    });
+    const selected = names
+      .flatMap(([candidate, name]) => this.chosen(candidate, name))
+      .filter(({ candidate }) => !candidate.paths.some((path) => this.isExcluded(path)))
+      .flatMap((each) => narrowed(each, (file) => !this.isExcluded(file)));
     const choices = names.map(([, name]) => name);
-    const misses = this.globs
-      .filter(({ isUsed }) => !isUsed && choices.length > 0)
-      .map(({ glob }) =>
-        error(
-          'nothing-selected',
-          `--only "${glob}" matches no name and no path of a component`,
-          chooseFrom(glob, choices),
-        ),
-      );
-    findings.push(...misses);
+    for (const { typed, isUsed } of choices.length > 0 ? this.only : []) {
+      const message = `--only "${typed}" matches no name and no path of a component`;
+      if (!isUsed) findings.push(error('nothing-selected', message, chooseFrom(typed, choices)));
+    }
     return selected;
+  }
+
+  /** The exclusions that match none of some files. */
+  idleExclusions(files: Iterable<string>): string[] {
+    if (this.excluded.some(({ isUsed }) => !isUsed)) for (const file of files) this.isExcluded(file);
+    return this.excluded.flatMap(({ plain, isUsed }) => (isUsed ? [] : plain));
   }
 }

@@ -32,7 +32,7 @@ function readChart(repo: Repo, path: string): ScannedChart {
 }
 
 /** The outermost chart of which a file is a part. */
-const ownerOf = (file: string, charts: ReadonlySet<string>): string | undefined =>
+const ownerOf = (file: string, charts: Pick<ReadonlySet<string>, 'has'>): string | undefined =>
   foldersAbove(file).findLast(
     (folder) => charts.has(folder) && OWN_FILE.test(folder === '.' ? file : file.slice(folder.length + 1)),
   );
@@ -69,6 +69,11 @@ export class Charts {
 
   has(path: string): boolean {
     return this.byPath.has(path);
+  }
+
+  /** Whether a file lies in a chart. */
+  holds(file: string): boolean {
+    return ownerOf(file, this.byPath) !== undefined;
   }
 
   /** Returns whether there is a chart at the path. */

@@ -6,6 +6,7 @@ import { groupOf, identityOf, isListKind, objectsIn } from '../../kube/workload.
 import { loadDocument, loadStream } from '../../yaml/load.js';
 import { contentStart, peek, splitStream, type RawDocument } from '../../yaml/stream.js';
 import { hidesKind } from '../documents.js';
+import { isWrittenByTool } from '../generated.js';
 import type { Repo } from '../repo.js';
 import type { Survey } from './survey.js';
 
@@ -38,6 +39,12 @@ export function readMap(repo: Repo, file: string): Data | undefined {
   const documents = text === undefined ? undefined : collecting([], () => loadStream(text, file));
   const [value = {}] = documents ?? [null];
   return isData(value) ? value : repo.passOver(file, 'broken');
+}
+
+/** Whether a values file may be edited in place. */
+export function isEditableValues(repo: Repo, file: string): boolean {
+  const values = readMap(repo, file);
+  return values !== undefined && !values.sops && !isWrittenByTool(repo.read(file) ?? '');
 }
 
 function readDocument(document: RawDocument, repo: Repo, contents: Contents): void {

@@ -3,20 +3,23 @@ import type { Proposal } from './candidate.js';
 import type { Root } from './survey.js';
 
 /** A name in a folder that nothing of the user's has. */
-function freeFolder(repo: Repo, parent: string, name: string): string {
+function freeFolder(repo: Repo, parent: string, name: string, part = '.'): string {
   const folder = below(parent, name);
   const isTaken =
     repo.kindOf(folder) !== undefined &&
     ![...repo.generated].some((each) => each === folder || isBelow(each, folder));
-  return isTaken ? freeFolder(repo, parent, `${name}-generated`) : folder;
+  return isTaken || repo.reserved.has(below(folder, part))
+    ? freeFolder(repo, parent, `${name}-generated`, part)
+    : folder;
 }
 
 /** A Component inside the deployed folder, since a repo may ship no other. `verify` fails until it is listed. */
 export function asComponent(repo: Repo, { top }: Root, source: Proposal['settings'], part = '.'): Proposal {
-  const output = below(freeFolder(repo, top.folder, 'tolerations'), part);
+  const output = below(freeFolder(repo, top.folder, 'tolerations', part), part);
   const entry = top.folder === '.' ? output : output.slice(top.folder.length + 1);
   return {
     settings: { ...source, emit: 'component', output, via: top.folder },
+    isWirable: true,
     step: `add "${entry}" to the components of ${top.file}; "tolerate verify" fails until you do`,
   };
 }

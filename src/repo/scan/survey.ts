@@ -1,9 +1,13 @@
+import { join } from 'node:path';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { isBuiltInGroup, type KindTable } from '../../kube/kinds.js';
+import type { Deployed } from '../deployed.js';
+import { isPluginApp, type Deployer } from '../deployer.js';
 import { addTo, below, folderOf, foldersAbove, type Repo } from '../repo.js';
 import { Charts } from './charts.js';
 import { chainOf, scanKustomizations, type ScannedKustomization } from './kustomizations.js';
 import { inertTest, readContents, type Contents, type Sighted } from './objects.js';
+import { otherToolsIn, type OtherTool } from '../other-tools.js';
 
 /** A kustomization that is deployed. */
 export interface Root {
@@ -20,9 +24,6 @@ export interface Root {
 
 const isInventory = (file: string): boolean => /(?:^|\/)(?:group|host)_vars\//.test(file);
 
-/** Gives the folders that the deployers of one source are told to deploy. */
-export type FolderNamer = (survey: Survey) => string[];
-
 /** What each file of a repo is, and who deploys it. */
 export class Survey {
   readonly charts: Charts;
@@ -36,17 +37,25 @@ export class Survey {
   readonly roots: Root[] = [];
   /** The roots that take a file. Empty for one that only unused kustomizations list. */
   readonly takers = new Map<string, Root[]>();
+  /** The deployers whose own path a folder is. */
+  readonly deployersAt = new Map<string, Deployer[]>();
   /** What a source has to say of a path. */
   readonly notices = new Map<string, Diagnostic>();
-  /** Folders whose files are input to jsonnet or a plugin. */
+  /** What tools deploy that are not read. */
+  readonly otherTools: OtherTool[];
+  /** Folders whose files are input to such a tool, or to a plugin. */
   readonly programs = new Set<string>();
+
+  /** Those of the paths that are deployed. Undefined where no deployer tells, so that all may be. */
+  private inUse?: ReadonlySet<string>;
 
   private readonly isInert: (text: string) => boolean;
 
   constructor(
     readonly repo: Repo,
     readonly kinds: KindTable,
-    namers: readonly FolderNamer[],
+    /** What the walk found. Its paths are physical. */
+    readonly deployed: Deployed,
   ) {
     this.charts = new Charts(repo);
     this.isInert = inertTest(kinds);
@@ -55,14 +64,42 @@ export class Survey {
     const all = [...this.kustomizations.values()];
     for (const each of all) for (const file of each.files) this.takers.set(file, []);
     const notObjects = new Set(all.flatMap(({ file, auxiliaries }) => [file, ...auxiliaries]));
-    for (const file of files) {
-      if (file.endsWith('.jsonnet')) repo.passOver(folderOf(file), 'program');
-      else if (this.takers.has(file) || !(notObjects.has(file) || file.endsWith('.gotmpl'))) this.add(file);
-    }
+    for (const file of files)
+      if (this.takers.has(file) || !(notObjects.has(file) || file.endsWith('.gotmpl'))) this.add(file);
     // A kustomization may list a file that lies in a chart.
     for (const file of this.takers.keys())
       if (!this.contents.has(file) && !this.inert.has(file)) this.add(file);
-    this.findRoots(all, new Set(namers.flatMap((name) => name(this))));
+    const pluginApps = deployed.deployers.filter(isPluginApp).map(({ path }) => repo.relative(path));
+    for (const folder of pluginApps) {
+      if (folder !== '.') this.programs.add(folder);
+      repo.passOver(folder, 'program');
+    }
+    this.otherTools = otherToolsIn(repo).filter(
+      ({ file }) => !this.charts.holds(file) && !this.isProgramInput(file),
+    );
+    for (const { file, reason, inputs } of this.otherTools) {
+      repo.passOver(reason === 'program' ? folderOf(file) : file, reason);
+      for (const folder of inputs) this.programs.add(folder);
+    }
+    for (const deployer of deployed.deployers)
+      addTo(this.deployersAt, repo.relative(deployer.path), deployer);
+  }
+
+  /** Whether the deployers are known, so that what none of them takes is left out. */
+  get knowsDeployers(): boolean {
+    return this.inUse !== undefined;
+  }
+
+  /** Passes a path over if no deployer takes it. */
+  isUndeployed(path: string): boolean {
+    // A chart is deployed only by what takes it for one.
+    const isTaken =
+      this.charts.has(path) && !this.kustomizations.has(path)
+        ? this.deployersAt.get(path)?.some(({ isOpaque }) => isOpaque)
+        : this.inUse?.has(path);
+    if (!this.inUse || isTaken) return false;
+    this.repo.passOver(path, 'undeployed');
+    return true;
   }
 
   private add(file: string): void {
@@ -93,17 +130,36 @@ export class Survey {
     return Boolean(this.kinds.get(kind)?.get(group)?.source);
   }
 
-  /** Whether only unused kustomizations list a file, or it lies beside one that leaves it out. */
-  isUnlisted(file: string): boolean {
+  /** Passes a file over if nothing deploys it: only unused kustomizations list it, or it lies beside one that leaves it out. */
+  isLeftOut(file: string): boolean {
+    if (this.inUse) return this.isUndeployed(file);
     const takers = this.takers.get(file);
-    return takers ? takers.length === 0 : this.kustomizations.has(folderOf(file));
+    const isListed = takers ? takers.length > 0 : !this.kustomizations.has(folderOf(file));
+    if (isListed || this.deployed.paths.has(join(this.repo.root, file))) return false;
+    this.repo.passOver(file, 'unlisted');
+    return true;
   }
 
   isProgramInput(path: string): boolean {
     return this.programs.size > 0 && [path, ...foldersAbove(path)].some((each) => this.programs.has(each));
   }
 
-  private findRoots(all: readonly ScannedKustomization[], named: ReadonlySet<string>): void {
+  /** The kustomizations that deployers name. One that the scan does not see, such as an overlay of ours, stands for those that it lists. */
+  private namedFolders(): Set<string> {
+    const { repo, kustomizations, deployed } = this;
+    const paths = deployed.named.flatMap(({ tops, kustomizations: all }) => [
+      ...tops,
+      ...[...all.values()].flatMap(({ folder, resources }) =>
+        kustomizations.has(repo.relative(folder)) ? [] : resources,
+      ),
+    ]);
+    return new Set(paths.map((path) => repo.relative(path)));
+  }
+
+  /** With `byDeployers`, nothing is deployed but what the walk found. Call it once, before any source looks. */
+  findRoots(byDeployers: boolean): void {
+    if (byDeployers) this.inUse = new Set([...this.deployed.paths].map((path) => this.repo.relative(path)));
+    const [all, named] = [[...this.kustomizations.values()], this.namedFolders()];
     const listed = new Set(all.flatMap(({ children }) => children));
     for (const top of all) {
       const { folder, data, isBroken, chartHome } = top;
@@ -116,7 +172,7 @@ export class Survey {
       if (
         data.kind === 'Component' ||
         this.isProgramInput(folder) ||
-        (listed.has(folder) && !named.has(folder))
+        (!named.has(folder) && (this.isUndeployed(folder) || listed.has(folder)))
       )
         continue;
       const chain = chainOf(top, this.kustomizations);
@@ -127,6 +183,9 @@ export class Survey {
       this.roots.push(root);
       for (const file of files) addTo(this.takers, file, root);
     }
-    for (const folder of this.programs) this.charts.claim(folder);
+    for (const folder of this.programs) {
+      this.charts.claim(folder);
+      this.charts.claimAllIn(folder);
+    }
   }
 }

@@ -1,24 +1,19 @@
 import { dirname, join } from 'node:path';
 import picomatch from 'picomatch';
-import { openChart } from '../../charts/fetch/chart.js';
-import { helmOf } from '../../charts/fetch/tools.js';
-import { renderRelease } from '../../charts/probe/renderer.js';
-import { releaseOf, type Release } from '../../charts/release.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { collecting, toolFailure } from '../../diagnostics/failure.js';
-import { messageOf } from '../../io/helm.js';
+import { collecting } from '../../diagnostics/failure.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
-import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { dataAt, listAt, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import type { Deployer, DeployerReader, Site } from '../../repo/deployer.js';
 import { unread } from '../../repo/field-table.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
-import { resourceOf, type Resource } from '../../repo/objects.js';
+import type { Resource } from '../../repo/objects.js';
 import type { Repository } from '../../repo/repository.js';
 import { isOurFolder } from '../../repo/tree.js';
 import type { Context } from '../../repo/workspace.js';
-import { loadStream } from '../../yaml/load.js';
+import { chartsOfDeployers, renderedBy } from './app-of-apps.js';
 import { readApplication } from './application.js';
 import { judgeOf, templatesOf } from './applications.js';
 import { unreadOfApplication } from './fields.js';
@@ -27,7 +22,6 @@ import { sourcesOf, type AppSource } from './helm-source.js';
 import type { Template } from './template.js';
 
 const KINDS = { 'argoproj.io': ['Application', 'ApplicationSet'] };
-const RENDERS_DEPLOYERS = /^kind: *["']?(?:Application(?:Set)?|Kustomization)\b/m;
 
 /** As the repo server edits the kustomization before it builds it. */
 function amended(own: Data, settings: Data, folder: string, context: Context): Data {
@@ -79,37 +73,6 @@ function filesOf(folder: string, settings: Data, repository: Repository): string
     .map((name) => join(folder, name));
 }
 
-async function renderedBy(
-  described: Partial<Release> & { name: string },
-  context: Context,
-): Promise<Resource[]> {
-  const release = releaseOf({ values: [] }, described, '') as Release;
-  const result = await renderRelease(
-    await helmOf(context),
-    await openChart(release.chart, context),
-    release,
-    [],
-    'install',
-  );
-  if (!result.ok) throw toolFailure('helm-failed', messageOf(result), 'make "helm template" work');
-  return loadStream(result.stdout, 'helm template', { readAs: 'helm', lastKeyWins: true })
-    .filter(isData)
-    .map((object) => resourceOf(object));
-}
-
-/** The folders of the charts that render deployers, such as an app of apps. */
-const chartsOfDeployers = ({ repository, tree }: Site): Set<string> =>
-  tree.context.once(['charts of deployers', repository.root], () => {
-    const { repo } = repository;
-    const charts = [...repo.files].flatMap((file) => {
-      const chart = repository.chartOf(file);
-      return chart !== undefined && RENDERS_DEPLOYERS.test(repo.read(file) ?? '')
-        ? join(repository.root, chart)
-        : [];
-    });
-    return new Set(charts);
-  });
-
 function ofFolder(template: Template, chosen: AppSource, path: string, site: Site): Partial<Deployer> {
   const { repository, tree, beside: build } = site;
   const { found } = template;
@@ -136,14 +99,22 @@ function ofFolder(template: Template, chosen: AppSource, path: string, site: Sit
     findings: [unread(cause, 'check that by hand, or have the plugin run "tolerate inject"', found.at)],
   };
   if (tool === 'plugin') return opaque;
-  async function objects(): Promise<Resource[]> {
+  async function rendered(): Promise<Resource[]> {
     const reading = readApplication(template, chosen, { build, repository, tree });
     const { listed: files, inline = [], above = [] } = await reading.stack({ path });
     return renderedBy({ ...reading, chart: { path }, values: [...files, ...inline, ...above] }, tree.context);
   }
-  return chartsOfDeployers(site).has(path)
-    ? { isOpaque: true, parts: [], findings, objects }
-    : { ...opaque, parts: [] };
+  const values = listAt(source, 'helm', 'valueFiles')
+    .map((entry) => String(entry))
+    .map((entry) => join(/^[$/]/.test(entry) ? repository.root : path, entry.replace(/^\$[^/]*/, '')))
+    .filter((file) => kindOf(file) === 'file');
+  const inValues = chartsOfDeployers(site).get(path);
+  return {
+    ...opaque,
+    parts: [],
+    chart: { values },
+    ...(inValues !== undefined && { findings, objects: async () => inValues ?? rendered() }),
+  };
 }
 
 function ofFolderOrUnread(...parts: Parameters<typeof ofFolder>): Partial<Deployer> {
@@ -198,7 +169,7 @@ function read(resource: Resource, site: Site): Deployer[] {
 
 /** A chart of Applications that nothing deploys is how a cluster starts, by hand and with its own values. */
 const others = (site: Site): Deployer[] =>
-  [...chartsOfDeployers(site)].map((path) => ({
+  [...chartsOfDeployers(site)].map(([path, inValues]) => ({
     path,
     parts: [],
     name: `the chart ${showPath(path)}`,
@@ -206,7 +177,27 @@ const others = (site: Site): Deployer[] =>
     cluster: path,
     findings: [],
     isOpaque: true,
-    objects: () => renderedBy({ name: 'release', chart: { path } }, site.tree.context),
+    objects: async () => inValues ?? renderedBy({ name: 'release', chart: { path } }, site.tree.context),
   }));
 
-export const DEPLOYERS: DeployerReader = { kinds: KINDS, read, others };
+/** Each source of each Application is a chart, a folder that the walk has found, or out of reach. */
+const holdings: DeployerReader['holdings'] = (resource, deployers, repository, context) => {
+  const charts = deployers.flatMap(({ chart, path }) => (chart ? path : []));
+  const elsewhere: string[] = [];
+  for (const template of templatesOf(resource, repository, context)) {
+    for (const { source } of sourcesOf(resource)) {
+      const { path, chart, repoURL = '', helm } = template.known(source, false);
+      const isFound =
+        typeof path === 'string' &&
+        repository
+          .foldersLike(path, template.placeholders.pattern, dirname(resource.origin?.path ?? repository.root))
+          .some((folder) => deployers.some((each) => each.path === folder));
+      if (isFound || (path ?? chart) === undefined) continue;
+      if (chart || helm || String(repoURL).startsWith('oci://')) charts.push(String(chart ?? path));
+      else elsewhere.push(`${path} of ${repoURL}`);
+    }
+  }
+  return { charts, elsewhere };
+};
+
+export const DEPLOYERS: DeployerReader = { kinds: KINDS, read, others, holdings };

@@ -3,7 +3,7 @@ import { textAt, type Data } from '../../kube/path.js';
 import { resourceOf, type Resource } from '../../repo/objects.js';
 import type { Candidate, Proposal, Reason } from '../../repo/scan/candidate.js';
 import type { Sighted } from '../../repo/scan/objects.js';
-import type { FolderNamer, Survey } from '../../repo/scan/survey.js';
+import type { Survey } from '../../repo/scan/survey.js';
 import { parameterSets } from './generators.js';
 import { sourcesOf } from './helm-source.js';
 import { Template } from './template.js';
@@ -20,9 +20,9 @@ function chartOf(
   const typed = chart ?? (url.startsWith('oci://') ? url : path);
   if (typed === undefined || 'plugin' in source) return undefined;
   const { text, isKnown } = template.resolve(typed);
-  // The folders that a generator finds are found by the scan too.
+  // The charts in the folders that a generator finds become components of their own.
   if (!isKnown || others.some((other) => other.resolve(typed).text !== text))
-    return typed !== path || source.helm ? 'templated' : undefined;
+    return typed === path ? undefined : 'templated';
   if (typed === path) {
     if (charts.claim(repo.fromTop(text))) return { settings: {} };
     if (repo.kindOf(repo.fromTop(text))) return undefined;
@@ -44,6 +44,7 @@ const applicationsOf = (survey: Survey): { object: Sighted; application: Resourc
 export function discover(survey: Survey): Candidate[] {
   const { repo } = survey;
   return applicationsOf(survey).flatMap(({ object, application }) => {
+    if (survey.isLeftOut(object.file)) return [];
     const [template = new Template(application, {}), ...others] = parameterSets({ set: application }).map(
       (set) => new Template(application, {}, set),
     );
@@ -60,17 +61,5 @@ export function discover(survey: Survey): Candidate[] {
   });
 }
 
-/** The folders that a plugin renders are noted as such. */
-export const deployedFolders: FolderNamer = (survey) =>
-  applicationsOf(survey).flatMap(({ application }) =>
-    sourcesOf(application).flatMap(({ source }) => {
-      const { repo } = survey;
-      const written = textAt(source, 'path');
-      if (written === undefined) return [];
-      const path = repo.fromTop(written);
-      if (!('plugin' in source)) return [path];
-      if (path === '.' || !repo.kindOf(path)) return [];
-      survey.programs.add(path);
-      return repo.passOver(path, 'program') ?? [];
-    }),
-  );
+export const hasDeployers = (survey: Survey): boolean =>
+  applicationsOf(survey).some(({ application }) => sourcesOf(application).some(({ source }) => source.chart));

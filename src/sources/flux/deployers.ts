@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { contentsOf, ENCRYPTED, lookUpReference, neighboursOf } from '../../charts/resource/references.js';
 import { collecting } from '../../diagnostics/failure.js';
@@ -114,14 +114,17 @@ function read(resource: Resource, site: Site): Deployer[] {
   ];
   const isAmended = Object.keys(amended({}, spec, from, context)).length > 0;
   const ignored = ignoredBy(repository.rootFor(typed, from) ?? repository.root, context, source);
-  return (whose === 'theirs' ? [] : repository.foldersLike(typed, VARIABLE, from)).map((path) => {
+  const found = whose === 'theirs' ? [] : repository.foldersLike(typed, VARIABLE, from);
+  // An image or a bucket may be cut from any folder of the repository.
+  const mayBeCut = found.length === 0 && textAt(spec, 'sourceRef', 'kind') !== 'GitRepository';
+  return (mayBeCut ? repository.foldersLike(posix.join('${top}', typed), VARIABLE) : found).map((path) => {
     let variables: Promise<Variables | undefined> | undefined;
     const isLoose = kindOf(path) === 'folder' && !kustomizationIn(path) && !isOurFolder(path, context);
     const deployer: Deployer = {
       path,
       at: resource.at,
       name: `${describe(resource)}${resource.at ? ` of ${resource.at.file}` : ''}`,
-      standing: whose === 'ours' && typed.search(VARIABLE) === -1 ? 'certain' : 'unsure',
+      standing: whose === 'ours' && !mayBeCut && typed.search(VARIABLE) === -1 ? 'certain' : 'unsure',
       cluster,
       parent,
       resource,
@@ -147,4 +150,11 @@ function read(resource: Resource, site: Site): Deployer[] {
 export const DEPLOYERS: DeployerReader = {
   kinds: { 'kustomize.toolkit.fluxcd.io': ['Kustomization'] },
   read,
+  holdings({ object }, deployers) {
+    const source = ['kind', 'name'].map((key) => textAt(object, 'spec', 'sourceRef', key)).join(' ');
+    return {
+      charts: [],
+      elsewhere: deployers.length > 0 ? [] : [`${textAt(object, 'spec', 'path') ?? '.'} of ${source}`],
+    };
+  },
 };

@@ -3,7 +3,7 @@ import { getAt, textAt } from '../../kube/path.js';
 import { addTo, folderOf } from '../../repo/repo.js';
 import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
 import type { Sighted } from '../../repo/scan/objects.js';
-import type { FolderNamer, Survey } from '../../repo/scan/survey.js';
+import type { Survey } from '../../repo/scan/survey.js';
 
 /** The sources that a `chartRef` or `sourceRef` can name, by kind and name. */
 function sourcesOf(survey: Survey): Map<string, Sighted[]> {
@@ -37,20 +37,9 @@ function chartOf(survey: Survey, release: Sighted, sources: Map<string, Sighted[
 export function discover(survey: Survey): Candidate[] {
   const sources = sourcesOf(survey);
   return survey.ofKind('HelmRelease').flatMap((object) => {
-    if (!survey.isRelease(object) || !object.data()) return [];
+    if (!survey.isRelease(object) || !object.data() || survey.isLeftOut(object.file)) return [];
     const copy = chartOf(survey, object, sources);
     if (!copy) return survey.repo.passOver(object.file, 'no-chart') ?? [];
     return releaseCandidates(survey, { type: 'flux', object, copy });
   });
 }
-
-export const deployedFolders: FolderNamer = (survey) =>
-  survey.ofKind('Kustomization').flatMap((object) => {
-    const path = survey.repo.fromTop(textAt(object.data(), 'spec', 'path') ?? '.');
-    // An artifact that is cut from the repo has a top of its own.
-    const isCut = textAt(object.data(), 'spec', 'sourceRef', 'kind') === 'ExternalArtifact';
-    return [
-      path,
-      ...(isCut ? [...survey.kustomizations.keys()].filter((folder) => folder.endsWith(`/${path}`)) : []),
-    ];
-  });

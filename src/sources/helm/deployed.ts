@@ -11,6 +11,7 @@ import { describe } from '../../kube/workload.js';
 import { isAnswer, takesAny, type Deployer } from '../../repo/deployer.js';
 import { repositoryOf } from '../../repo/deployers.js';
 import { valuesFileOf, type Job } from '../../repo/job.js';
+import { doubtsOfOtherTools } from '../../repo/other-tools.js';
 import { standInFor, treeOf, type Tree } from '../../repo/tree.js';
 import { walkRepository } from '../../repo/walk.js';
 import type { FileReference } from '../../spec/model.js';
@@ -107,6 +108,7 @@ export async function deployedReleases(own: Instance, tree: Tree, unread: Diagno
     .map(({ path }) => physicalPath(path))
     .filter((path) => path !== ours);
   const { deployers: all } = await walkRepository(repositoryOf(job), run);
+  unread.push(...doubtsOfOtherTools(repositoryOf(job).repo, folder ? [folder] : [], ours, run));
   const words = [folder ?? [], ...files].flat().map((path) => basename(path));
 
   async function instancesOf(described: Described): Promise<Instance[]> {

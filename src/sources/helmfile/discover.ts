@@ -4,9 +4,10 @@ import { collecting } from '../../diagnostics/failure.js';
 import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { addTo, below, folderOf, type Repo } from '../../repo/repo.js';
 import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
-import { readMap } from '../../repo/scan/objects.js';
+import { isEditableValues } from '../../repo/scan/objects.js';
 import type { Survey } from '../../repo/scan/survey.js';
 import { loadStream } from '../../yaml/load.js';
+import { RELEASE } from './index.js';
 
 /** A release as it is typed. Only helmfile can evaluate its templates. */
 interface TypedRelease {
@@ -67,6 +68,9 @@ export function readReleases(repo: Repo, file: string): TypedRelease[] {
   });
 }
 
+const hasNamesake = ({ name, typed }: TypedRelease, siblings: readonly TypedRelease[]): boolean =>
+  siblings.some((other) => other.name === name && other.typed !== typed);
+
 function describe(
   repo: Repo,
   release: TypedRelease,
@@ -77,10 +81,10 @@ function describe(
 ): Proposal {
   const { file, name, typed, environment, values } = release;
   const namespace = textAt(typed, 'namespace');
-  const hasNamesake = siblings.some((other) => other.name === name && other.typed !== typed);
+
   const helmfile = {
     path: file,
-    name: hasNamesake && namespace ? `${namespace}/${name}` : name,
+    name: hasNamesake(release, siblings) && namespace ? `${namespace}/${name}` : name,
     ...(environment && { environment }),
   };
   const isAbsent = (path: string): boolean => !/\{\{|[*?[]|:/.test(path) && !repo.kindOf(path);
@@ -89,23 +93,30 @@ function describe(
 
   const last = values.findLast((path) => !path.endsWith('.gotmpl') && !isAbsent(path));
   const isOwn = last !== undefined && repo.files.has(last) && readers.get(last)?.length === 1;
-  const own = isOwn ? readMap(repo, last) : undefined;
-  if (own && !own.sops) return { ...copy, settings: { ...source, emit: 'in-place' } };
+  if (isOwn && isEditableValues(repo, last)) return { ...copy, settings: { ...source, emit: 'in-place' } };
   const entry = posix.relative(`/${folderOf(file)}`, `/generated/${component}/values.yaml`);
-  return { ...copy, settings: source, step: `add ${entry} last to the values of ${name} in ${file}` };
+  return {
+    ...copy,
+    settings: source,
+    isWirable: true,
+    step: `add ${entry} last to the values of ${name} in ${file}`,
+  };
 }
 
 /** A helmfile may have any name, so it is told by its list of releases. */
 export const isHelmfile = (repo: Repo, file: string): boolean =>
   /\.(?:ya?ml|gotmpl)$/.test(file) && /^\uFEFF?releases:/m.test(repo.read(file) ?? '');
 
-export function discover(survey: Survey): Candidate[] {
-  const { repo, charts, contents } = survey;
-  const helmfiles = charts.otherFiles
-    .filter(
-      (file) => !survey.inert.has(file) && !contents.get(file)?.objects.length && isHelmfile(repo, file),
-    )
+const helmfilesIn = ({ repo, charts, contents, inert }: Survey): TypedRelease[][] =>
+  charts.otherFiles
+    .filter((file) => !inert.has(file) && !contents.get(file)?.objects.length && isHelmfile(repo, file))
     .map((file) => readReleases(repo, file));
+
+export const hasDeployers = (survey: Survey): boolean => helmfilesIn(survey).flat().length > 0;
+
+export function discover(survey: Survey): Candidate[] {
+  const { repo, charts } = survey;
+  const helmfiles = helmfilesIn(survey);
   const readers = new Map<string, TypedRelease[]>();
   for (const release of helmfiles.flat()) for (const path of release.values) addTo(readers, path, release);
   const ofFlux = new Set(survey.ofKind('HelmRelease').map(({ data }) => textAt(data(), 'metadata', 'name')));
@@ -116,6 +127,8 @@ export function discover(survey: Survey): Candidate[] {
       if (ofFlux.has(name) && release.values.length === 0) return repo.passOver(file, 'bootstrap') ?? [];
       const chart = textAt(typed, 'chart') ?? '';
       const isLocal = chart !== '' && charts.claim(below(folderOf(file), chart));
+      // A folder of objects is followed as a deployer's.
+      if (chart !== '' && !isLocal && survey.deployersAt.has(below(folderOf(file), chart))) return [];
       const copy = isLocal ? { settings: {} } : charts.copyOf(chart, textAt(typed, 'version'));
       const home = isOneOfMany ? below(file, environment) : file;
       return [
@@ -123,6 +136,13 @@ export function discover(survey: Survey): Candidate[] {
           name,
           home,
           paths: [file],
+          release: {
+            path: file,
+            kind: RELEASE,
+            name,
+            ...(hasNamesake(release, siblings) && { namespace: textAt(typed, 'namespace') }),
+            ...(isOneOfMany && { environment }),
+          },
           describe: (choice) => describe(repo, release, siblings, readers, copy, choice.name),
         },
       ];

@@ -1,5 +1,8 @@
 import type { Source } from '../source.js';
 
+/** The kind that reports give one of its releases. */
+export const RELEASE = 'helmfile release';
+
 /** One release of a helmfile. */
 export const HELMFILE: Source = {
   name: 'helmfile',

@@ -3,18 +3,20 @@ import type { ChartReference, Release } from '../../charts/release.js';
 import { chooseRelease } from '../../charts/resource/choice.js';
 import { setFileFlags } from '../../charts/unread-values.js';
 import type { ChartRepository } from '../../io/helm-settings.js';
+import { physicalPath } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, listAt, textAt, type Data } from '../../kube/path.js';
 import { valuesFileOf } from '../../repo/job.js';
-import { fullName } from '../../repo/objects.js';
+import { fullName, type Declaration } from '../../repo/objects.js';
 import type { Context } from '../../repo/workspace.js';
+import { RELEASE } from './index.js';
 import { buildState, type HelmfileKey, type StateRelease } from './state.js';
 
 export interface HelmfileRelease {
   chosen: StateRelease;
   all: StateRelease[];
   /** Without its values files. */
-  described: Partial<Release> & { name: string };
+  described: Partial<Release> & { name: string; declared: Declaration[] };
 }
 
 function isInstalled({ release, state }: StateRelease): boolean {
@@ -118,6 +120,13 @@ export async function readHelmfile(source: HelmfileKey, context: Context): Promi
       chart: chartOf(chosen, all, source),
       name: chosen.name ?? '',
       namespace: chosen.namespace ?? undefined,
+      declared: stateFilesOf(chosen, source).map((file) => ({
+        path: physicalPath(file),
+        kind: RELEASE,
+        name: chosen.name,
+        namespace: chosen.namespace,
+        environment: source.environment ?? 'default',
+      })),
       kubeVersion: textAt(release, 'kubeVersion') ?? textAt(state, 'kubeVersion'),
       apiVersions: listAt(release.apiVersions ? release : state, 'apiVersions').map(String),
       flags: [

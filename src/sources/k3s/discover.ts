@@ -13,7 +13,7 @@ type Found = Resource & { sighted: Sighted };
 
 const sightedOfKind = (survey: Survey, kind: string): Found[] =>
   survey.ofKind(kind).flatMap((sighted) => {
-    const data = survey.isRelease(sighted) ? sighted.data() : undefined;
+    const data = survey.isRelease(sighted) && !survey.isLeftOut(sighted.file) ? sighted.data() : undefined;
     return data ? { ...resourceOf(data), sighted } : [];
   });
 
@@ -44,3 +44,6 @@ export function discover(survey: Survey): Candidate[] {
     return releaseCandidates(survey, { type: 'k3s', object: holder.sighted, copy });
   });
 }
+
+export const hasDeployers = (survey: Survey): boolean =>
+  survey.ofKind(CHART).some((each) => survey.isRelease(each));

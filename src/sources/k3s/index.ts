@@ -12,5 +12,6 @@ export const K3S: Source = {
   releaseKinds: { [GROUP]: [CHART, CONFIG] },
   reader: () => import('./read.js'),
   finder: () => import('./discover.js'),
+  deployers: async () => ({ kinds: { [GROUP]: [CHART, CONFIG] } }),
   controller: async (kind) => (await import('./read.js')).helmController(kind),
 };

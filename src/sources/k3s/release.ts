@@ -7,7 +7,7 @@ import { formatPosition, listed } from '../../diagnostics/format.js';
 import { dataAt, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { unread, unreadOf, type FieldTable } from '../../repo/field-table.js';
-import type { Resource } from '../../repo/objects.js';
+import { declarationOf, type Resource } from '../../repo/objects.js';
 import { chartOf } from './chart.js';
 import { CHART } from './index.js';
 import { partnersOf } from './pair.js';
@@ -84,6 +84,7 @@ export function readRelease(holder: Resource, surroundings: Surroundings): Readi
   return {
     chart: helmChart && chartOf(helmChart),
     noChart: noChart(holder, helmChart),
+    declared: partner ? [declarationOf(partner)] : [],
     name: holder.name ?? '',
     namespace:
       textAt(helmChart?.object, 'spec', 'targetNamespace') ||

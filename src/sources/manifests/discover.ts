@@ -1,3 +1,4 @@
+import { isWrittenByTool } from '../../repo/generated.js';
 import { addTo, folderOf, nameOf } from '../../repo/repo.js';
 import type { Candidate } from '../../repo/scan/candidate.js';
 import { editableFiles, manifestLister } from '../../repo/scan/manifests.js';
@@ -10,8 +11,7 @@ export function discover(survey: Survey): Candidate[] {
   const byFolder = new Map<string, string[]>();
   for (const file of survey.contents.keys()) {
     if (!survey.hasWorkloads(file) || takers.get(file)?.length || survey.isProgramInput(file)) continue;
-    if (survey.isUnlisted(file)) repo.passOver(file, 'unlisted');
-    else addTo(byFolder, folderOf(file), file);
+    if (!survey.isLeftOut(file)) addTo(byFolder, folderOf(file), file);
   }
   return [...byFolder].map(([folder, all]) => ({
     name:
@@ -20,7 +20,9 @@ export function discover(survey: Survey): Candidate[] {
     paths: [folder],
     files: all,
     describe({ files = all }) {
-      const editable = editableFiles(survey, files);
+      const editable = editableFiles(survey, files).filter(
+        (file) => !isWrittenByTool(repo.read(file) ?? '') || repo.passOver(file, 'tool-written'),
+      );
       return editable.length > 0 ? { settings: { manifests: list(editable), emit: 'in-place' } } : undefined;
     },
   }));

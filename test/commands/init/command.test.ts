@@ -165,6 +165,7 @@ describe('any text', () => {
     const property = fc.property(text, text, (path, note) => {
       const settings = { manifests: [path], via: path };
       const printed = printFirstSpec({
+        ignore: [],
         sets: [],
         use: [],
         tolerations: [],

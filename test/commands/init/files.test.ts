@@ -25,14 +25,14 @@ describe('the files that init reads', () => {
     ];
     const repo = project({
       ...Object.fromEntries(names.map((name) => [`${name}.yaml`, ''])),
-      '.gitignore': '\uFEFFtmp/\r\n/a.yaml\r\nkeep.yaml\r\n[z-a]\r\nb.yaml\r\n',
+      '.gitignore': '\uFEFFtmp/\r\n/a.yaml\r\nkeep.yaml\r\n[z-a]\r\nb.yaml\r\nC.yaml\r\n',
       'x/.gitignore': '!tmp/\n!/keep.yaml\ny/a.yaml\n',
     });
     repo.exec('git', ['init', '-q']);
 
     for (const folder of ['.', 'x', 'x/y']) {
       const listed = repo.exec('git', ['-C', folder, 'ls-files', '-oz', '--exclude-standard', '*.yaml']);
-      const { files } = listRepo(repo.path(folder));
+      const { files } = listRepo(repo.path(folder), () => true);
       expect(files).toEqual(listed.split('\0').filter(Boolean));
     }
   });

@@ -58,12 +58,8 @@ describe('which kustomizations are components', () => {
     ['Flux', fluxKustomization('./web/base')],
     ['Flux, in an artifact', fluxKustomization('./base', 'ExternalArtifact')],
     ['Argo CD', application('web', { path: 'web/base/' })],
-  ])('a base too, when it is named by %s', (_, object) => {
-    expect(scan(project({ ...overlays(), 'cluster/web.yaml': object })).names).toEqual([
-      'dev',
-      'prod',
-      'web',
-    ]);
+  ])('only a base, when that is what %s names', (_, object) => {
+    expect(scan(project({ ...overlays(), 'cluster/web.yaml': object })).names).toEqual(['web']);
   });
 
   it('none that jsonnet or a plugin renders', () => {
@@ -94,7 +90,11 @@ describe.skipIf(!tools.kustomize)('the way to the cluster', () => {
     ['a base is shared', overlays()],
     [
       'it renames a shared base',
-      { ...overlays({ namespace: 'a', namePrefix: 'b-' }), 'cluster.yaml': fluxKustomization('web/prod') },
+      {
+        ...overlays({ namespace: 'a', namePrefix: 'b-' }),
+        'clusters/dev.yaml': fluxKustomization('web/dev'),
+        'clusters/prod.yaml': fluxKustomization('web/prod'),
+      },
     ],
   ])('is a Component that verify asks for, where %s', (_, files) => {
     const repo = project(files);

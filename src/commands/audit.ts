@@ -1,0 +1,121 @@
+import { join } from 'node:path';
+import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { showPath } from '../io/paths.js';
+import { remembered } from '../kube/memo.js';
+import { addTo } from '../repo/repo.js';
+import { REASONS, type Reason } from '../repo/scan/candidate.js';
+import type { AuditReport, Uncovered } from '../reports/model.js';
+import { findGaps, type Gap, type Gaps } from './audit/gaps.js';
+import type { Item } from './audit/inventory.js';
+import { passedOverNotices } from './init/passed-over.js';
+import { withRun, type SpecOptions } from './run.js';
+
+export type AuditOptions = Omit<SpecOptions, 'env' | 'component'>;
+
+/** What `init` passes over that it would pass over again. */
+const LEFT_TO_THE_USER: readonly Reason[] = [
+  'sops',
+  'templated',
+  'no-chart',
+  'many-charts',
+  'elsewhere',
+  'broken',
+];
+
+function reasonFor(gap: Gap, { discovery }: Gaps): { cause: string; fix: string } {
+  const { unread, unwired, release, chart, isOneOfMany, path } = gap;
+  if (unread) return unread;
+  if (unwired) {
+    const cause = `its deployer does not take the output of the component ${unwired.target.component}`;
+    return { cause, fix: 'run "tolerate generate --wire"' };
+  }
+  const { repo } = discovery.survey;
+  const none = `no component covers ${isOneOfMany && chart ? `its chart ${chart.startsWith('/') ? showPath(chart) : chart}` : 'it'}`;
+  const passed = repo.passedOver.get(repo.relative(path));
+  if (passed && LEFT_TO_THE_USER.includes(passed) && !chart?.startsWith('/'))
+    return { cause: `${none}, and init passes it over as ${REASONS[passed][0]}`, fix: REASONS[passed][1] };
+  if (!release || release.path || chart?.startsWith('/'))
+    return { cause: none, fix: 'run "tolerate init --update"' };
+  const fix =
+    'give its chart a component with a "helm" source, and have the release read the values file of that';
+  return { cause: `${none}, and it is in no file: a chart or a remote base makes it`, fix };
+}
+
+const keyOf = ({ path, kind, namespace, name, environment, chart }: Item): string =>
+  JSON.stringify([path, kind, namespace, name, environment, chart]);
+
+/** One row for each thing, however many deployers have it. */
+function rowsOf(found: Gaps): Uncovered[] {
+  const rows = new Map<string, Uncovered>();
+  for (const gap of found.gaps) {
+    const { cause, fix } = reasonFor(gap, found);
+    const { kind, name = null, namespace = null, environment, at, deployer } = gap;
+    const reason = `${cause.trim()}${environment ? ` in the environment ${environment}` : ''}`;
+    const row = remembered(
+      rows,
+      JSON.stringify([gap.unread ? [gap.path, gap.at?.line] : keyOf(gap), reason]),
+      (): Uncovered => ({
+        path: showPath(gap.path),
+        kind,
+        namespace,
+        name,
+        status: gap.unread ? 'not read' : 'not covered',
+        reason,
+        fix,
+        deployers: [],
+        ...(at && { at }),
+      }),
+    );
+    if (deployer && deployer.standing !== 'orphan' && !row.deployers.includes(deployer.name))
+      row.deployers.push(deployer.name);
+  }
+  return [...rows.values()].sort((a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0));
+}
+
+/** One error for each way round. The rows have the places. */
+function summariesOf(rows: readonly Uncovered[]): Diagnostic[] {
+  const groups = new Map<string, Uncovered[]>();
+  for (const row of rows) addTo(groups, row.status + row.fix, row);
+  return [...groups.values()].map((group) => {
+    const [{ status, fix, kind, name, at }] = group as [Uncovered];
+    const kinds = new Set(group.map((row) => row.kind));
+    const subject =
+      group.length === 1
+        ? `${kind} ${name ?? ''}`.trim()
+        : `${group.length} things${kinds.size === 1 ? ` of the kind ${kind}` : ''}`;
+    const verb = group.length === 1 ? 'is' : 'are';
+    const code = status === 'not read' ? 'not-read' : 'not-covered';
+    return error(
+      code,
+      `${subject} ${verb} ${status}`,
+      `${fix}. To accept a path as it is, list it under "ignore" in the spec`,
+      group.length === 1 ? at : undefined,
+    );
+  });
+}
+
+/** Lists all that the repository deploys and no component covers, and all that cannot be read. */
+export const audit = (options: AuditOptions = {}): Promise<AuditReport> =>
+  withRun({ ...options, env: undefined, component: undefined }, async (run) => {
+    const found = await findGaps(run);
+    const uncovered = rowsOf(found);
+    const { repo } = found.discovery.survey;
+    const leftOut = [...repo.passedOver]
+      .filter(
+        ([path, reason]) =>
+          /^(?:undeployed|unlisted)$/.test(reason) && !found.isIgnored(join(repo.root, path)),
+      )
+      .map(([path, reason]) => ({ path, reason }));
+    const open = new Set(found.gaps.map(keyOf));
+    return {
+      ok: uncovered.length === 0,
+      covered: new Set(found.covered.map(keyOf).filter((key) => !open.has(key))).size,
+      uncovered,
+      findings: [
+        ...run.spec.diagnostics,
+        ...found.findings,
+        ...passedOverNotices(leftOut, repo.root),
+        ...summariesOf(uncovered),
+      ],
+    };
+  });

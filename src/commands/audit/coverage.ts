@@ -1,0 +1,102 @@
+import { join } from 'node:path';
+import { releaseOf } from '../../charts/release.js';
+import type { Instance, ReleaseSource } from '../../charts/source.js';
+import { physicalPath } from '../../io/paths.js';
+import { listAt, textAt } from '../../kube/path.js';
+import { graphOf, takesAny, type Deployer } from '../../repo/deployer.js';
+import { outputPaths, ownFolderOf } from '../../repo/deployers.js';
+import { valuesFileOf, type Job, type Planned } from '../../repo/job.js';
+import type { Declaration, Resource } from '../../repo/objects.js';
+import { treeOf } from '../../repo/tree.js';
+import type { Objects } from '../../sources/objects.js';
+import type { Item } from './inventory.js';
+
+/** One target, with what its source yields. */
+export interface Reading {
+  job: Job;
+  yielded: Objects | ReleaseSource | Planned;
+}
+
+/** `unwired`: the component has the item, and the item's deployer does not take its output. */
+type Reach = 'covered' | 'unwired' | undefined;
+
+function reachOf(job: Job, deployer: Deployer | undefined, paths: readonly string[]): Reach {
+  const { run, target, folder } = job;
+  if (target.emit === 'in-place' || !deployer) return 'covered';
+  const tree = treeOf(run, 'output');
+  if (takesAny(deployer, [folder, ownFolderOf(job, deployer)].flatMap(outputPaths), tree)) return 'covered';
+  const wanted = target.via ? (graphOf(target.via, tree)?.tops ?? []) : paths;
+  if (!takesAny(deployer, wanted, tree)) return undefined;
+  // Where no deployer is known, our output is taken to be what is deployed.
+  return deployer.standing === 'orphan' ? 'covered' : 'unwired';
+}
+
+const isSame = (item: Declaration, own: Declaration): boolean =>
+  (['path', 'kind', 'name', 'namespace', 'environment'] as const).every(
+    (key) => item[key] === undefined || item[key] === own[key],
+  );
+
+function describes({ job, description }: Instance, { release, chart, isOneOfMany }: Item): boolean {
+  const used = releaseOf(job.target.helm, description, job.run.spec.folder)?.chart;
+  const charts = [description.chart, used].map(
+    (each) => each && ('path' in each ? physicalPath(each.path) : each.name),
+  );
+  if (release?.kind === 'Chart') return charts.includes(chart);
+  const isDeclared = description.declared?.some((own) => release && isSame(release, own)) ?? false;
+  return isDeclared && (!isOneOfMany || charts.includes(chart));
+}
+
+function reachOfRelease({ job, yielded }: Reading, item: Item): Reach {
+  if (!('own' in yielded)) return undefined;
+  const instance = [...yielded.own, ...yielded.deployed].find((each) => describes(each, item));
+  if (!instance) return undefined;
+  const { run, target } = job;
+  // The release's own object lists a values file, and verify fails until it does.
+  if (target.emit === 'values' && (instance.isFinal || yielded.isByHand)) return 'covered';
+  const tops = target.source.paths.flatMap((path) => graphOf(path, treeOf(run, 'output'))?.tops ?? []);
+  return reachOf(job, item.deployer, tops);
+}
+
+/** Whether every chart that made an object in `helmCharts` reads the values of some component. */
+function isInflatedWithOurValues(
+  workload: Resource,
+  { deployer }: Item,
+  readings: readonly Reading[],
+): boolean {
+  const [first] = readings;
+  const graph = first && deployer && !workload.origin && graphOf(deployer, treeOf(first.job.run, 'output'));
+  const makers = [...(workload.stamps?.keys() ?? [])].flatMap(
+    (folder) => (graph && graph.kustomizations.get(folder)) || [],
+  );
+  const lists = makers.flatMap(({ folder, data }) =>
+    listAt(data, 'helmCharts').map((chart) =>
+      [textAt(chart, 'valuesFile') ?? [], listAt(chart, 'additionalValuesFiles')]
+        .flat()
+        .map((file) => physicalPath(join(folder, String(file)))),
+    ),
+  );
+  const isOurs = (file: string): boolean =>
+    readings.some(
+      ({ job, yielded }) =>
+        'own' in yielded &&
+        yielded.inflated &&
+        file === (yielded.own[0]?.description.home.file ?? valuesFileOf(job.folder)),
+    );
+  return lists.length > 0 && lists.every((files) => files.some(isOurs));
+}
+
+/** Whether some component reaches an item. If none does, `unwired` is one that would, were its output wired in. */
+export function coverageOf(item: Item, readings: readonly Reading[]): { isCovered: boolean; unwired?: Job } {
+  const { workload, release, deployer } = item;
+  let unwired: Job | undefined;
+  for (const reading of readings) {
+    const { job, yielded } = reading;
+    const isItsOwn = workload && 'workloads' in yielded && yielded.follow?.(workload);
+    const reach = isItsOwn
+      ? reachOf(job, deployer, yielded.paths ?? [])
+      : release && reachOfRelease(reading, item);
+    if (reach === 'covered') return { isCovered: true };
+    if (reach) unwired ??= job;
+  }
+  return { isCovered: workload !== undefined && isInflatedWithOurValues(workload, item, readings), unwired };
+}

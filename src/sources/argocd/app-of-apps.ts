@@ -1,0 +1,84 @@
+import { join } from 'node:path';
+import type { Release } from '../../charts/release.js';
+import { startOf } from '../../diagnostics/diagnostic.js';
+import { toolFailure } from '../../diagnostics/failure.js';
+import { messageOf } from '../../io/helm.js';
+import { showPath } from '../../io/paths.js';
+import { getAt, isData, textAt, type Data } from '../../kube/path.js';
+import type { Site } from '../../repo/deployer.js';
+import { resourceOf, type Resource } from '../../repo/objects.js';
+import { below, folderOf, nameOf } from '../../repo/repo.js';
+import { readMap } from '../../repo/scan/objects.js';
+import type { Context } from '../../repo/workspace.js';
+import { loadStream } from '../../yaml/load.js';
+
+// A chart may make Applications: by its own templates, or by a subchart to which its values give their specs.
+
+const RENDERS_DEPLOYERS = /^kind: *["']?(?:Application(?:Set)?|Kustomization)\b/m;
+
+export async function renderedBy(
+  described: Partial<Release> & { name: string },
+  context: Context,
+): Promise<Resource[]> {
+  const [{ helmOf }, { openChart }, { renderRelease }, { releaseOf }] = await Promise.all([
+    import('../../charts/fetch/tools.js'),
+    import('../../charts/fetch/chart.js'),
+    import('../../charts/probe/renderer.js'),
+    import('../../charts/release.js'),
+  ]);
+  const release = releaseOf({ values: [] }, described, '') as Release;
+  const result = await renderRelease(
+    await helmOf(context),
+    await openChart(release.chart, context),
+    release,
+    [],
+    'install',
+  );
+  if (!result.ok) throw toolFailure('helm-failed', messageOf(result), 'make "helm template" work');
+  return loadStream(result.stdout, 'helm template', { readAs: 'helm', lastKeyWins: true })
+    .filter(isData)
+    .map((object) => resourceOf(object));
+}
+
+const isApplicationSpec = (value: unknown): boolean =>
+  isData(value) && isData(value.destination) && (isData(value.source) || Array.isArray(value.sources));
+
+/** The Applications and ApplicationSets whose specs stand anywhere in some values. Each is told by its shape. */
+export function applicationsIn(value: unknown, name = ''): Data[] {
+  if (typeof value !== 'object' || value === null) return [];
+  const own = textAt(value, 'metadata', 'name') ?? textAt(value, 'name') ?? name;
+  const isSet =
+    Array.isArray(getAt(value, ['generators'])) && isApplicationSpec(getAt(value, ['template', 'spec']));
+  if (!isSet && !isApplicationSpec(value))
+    return Object.entries(value).flatMap(([key, child]) => applicationsIn(child, key === 'spec' ? own : key));
+  // The rest are keys of the chart's own, such as the object's labels.
+  const keys = isSet
+    ? ['generators', 'template', 'templatePatch', 'goTemplate']
+    : ['source', 'sources', 'destination'];
+  const spec = Object.fromEntries(Object.entries(value).filter(([key]) => keys.includes(key)));
+  const kind = isSet ? 'ApplicationSet' : 'Application';
+  return [{ apiVersion: 'argoproj.io/v1alpha1', kind, metadata: { name: own }, spec }];
+}
+
+/** By the folder of each chart that makes deployers: those in its values, or null where only a render shows them. */
+export const chartsOfDeployers = ({ repository, tree }: Site): Map<string, Resource[] | null> =>
+  tree.context.once(['charts of deployers', repository.root], () => {
+    const { repo, root } = repository;
+    const charts = new Map<string, Resource[] | null>();
+    for (const file of repo.files) {
+      const chart = repository.chartOf(file);
+      if (chart !== undefined && RENDERS_DEPLOYERS.test(repo.read(file) ?? ''))
+        charts.set(join(root, chart), null);
+      const isValues = nameOf(file) === 'values.yaml' && repo.files.has(below(folderOf(file), 'Chart.yaml'));
+      if (
+        !isValues ||
+        charts.has(join(root, folderOf(file))) ||
+        !/^ *(?:- )?repoURL:/m.test(repo.read(file) ?? '')
+      )
+        continue;
+      const at = startOf(showPath(join(root, file)));
+      const found = applicationsIn(readMap(repo, file)).map((object) => ({ ...resourceOf(object), at }));
+      if (found.length > 0) charts.set(join(root, folderOf(file)), found);
+    }
+    return charts;
+  });
