@@ -20,6 +20,10 @@ export const isOffline = (option: boolean | undefined): boolean =>
 export const networkVariables = (offline: boolean | undefined): Record<string, string> =>
   offline ? CUT_OFF : {};
 
+/** A tool's complaint about that proxy, in words that name the cause. */
+export const explainingOffline = (said: string): string =>
+  said.replace(/proxyconnect tcp: .*99999: invalid port/g, 'tolerate is offline');
+
 export const offlineFailure = (address: string, fix: string, at?: Position): ToolError =>
   toolFailure(
     'offline',

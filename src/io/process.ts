@@ -8,7 +8,7 @@ import { toolFailure, type ToolError } from '../diagnostics/failure.js';
 import { atExit } from './at-exit.js';
 import { cacheFolder } from './cache-folder.js';
 import { mishapOf } from './mishap.js';
-import { networkVariables } from './offline.js';
+import { explainingOffline, networkVariables } from './offline.js';
 import { kindOf, MAX_FILE_BYTES } from './read.js';
 
 /** A run that ended by the tool's own choice. If it is not `ok`, the tool has refused its input. */
@@ -115,7 +115,7 @@ function start(
     );
     child.on('close', (status, signal) => {
       closed = true;
-      const stderr = text('stderr').trim();
+      const stderr = explainingOffline(text('stderr').trim());
       const mishap = mishapOf(status, signal, stderr);
       if (mishap) return giveUp('tool-crashed', mishap.cause, mishap.fix);
       clearTimeout(timer);

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
-import { showPath } from '../io/paths.js';
+import { physicalPath, showPath } from '../io/paths.js';
 import { findTool, runProgram } from '../io/process.js';
 import { kindOf } from '../io/read.js';
 import type { Mirror } from '../spec/model.js';
 import { unread } from './field-table.js';
+import { isRemoteOf } from './remotes.js';
 import type { Context } from './workspace.js';
 
 const SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
@@ -38,11 +39,12 @@ export interface Checkout {
   revision?: string;
 }
 
-/** The folder that `mirrors` gives for a Git repository. */
-export function checkoutOf(url: string, { mirrors }: Context): string | undefined {
-  const mirror = mirrorOf(url, mirrors);
+/** The folder that `mirrors` gives for a Git repository, unless that is the one at `root`. */
+export function checkoutOf(url: string, root: string, { mirrors }: Context): string | undefined {
+  const mirror = url.startsWith('oci://') ? undefined : mirrorOf(url, mirrors);
   const folder = mirror?.folder && join(mirror.folder, mirror.rest);
-  return folder && kindOf(folder) === 'folder' ? folder : undefined;
+  if (!folder || kindOf(folder) !== 'folder') return undefined;
+  return physicalPath(folder) === root || isRemoteOf(root, url) ? undefined : folder;
 }
 
 /** A checkout at another commit is not what is deployed. A folder without `.git` is taken at the user's word. */

@@ -20,6 +20,8 @@ function remotesOf(root: string): string[] {
   return [...config.matchAll(/^\s*url\s*=\s*(\S*(?::\/\/|@)\S+)/gm)].map(([, url = '']) => canonical(url));
 }
 
+export const isRemoteOf = (root: string, url: string): boolean => remotesOf(root).includes(canonical(url));
+
 /**
  * Returns the judge of an address. `used` has one for each time that a deployer takes a path which exists here,
  * and `own` those that are known to be ours. With neither a remote nor those to go by, the commonest is ours.

@@ -36,7 +36,7 @@ export class Repository {
   constructor(
     source: string,
     specFolder: string,
-    private readonly context: Context,
+    readonly context: Context,
   ) {
     this.start = physicalPath(kindOf(source) === 'folder' ? source : dirname(source));
 

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, mkdirSync, readdirSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
-import { pullArguments, templateArguments } from '../../src/io/helm.js';
+import { templateArguments } from '../../src/io/helm.js';
 import { chart, exists, from, helmProject, INFRA, placements, pod } from '../support/charts.js';
 import { bin, tools } from '../support/project.js';
 
@@ -142,14 +142,6 @@ describe("helm's arguments", () => {
       '--is-upgrade',
       '--',
       '-r',
-      '-c',
-    ]);
-    expect(pullArguments({ name: '-c', repo: '-r', version: '-v' }, '/d', [])).toEqual([
-      'pull',
-      '--destination=/d',
-      '--version=-v',
-      '--repo=-r',
-      '--',
       '-c',
     ]);
   });

@@ -1,4 +1,5 @@
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { onTestFinished } from 'vitest';
 import { generate, verify } from '../../src/index.js';
 import { chart, from, INFRA, placements, pod } from '../support/charts.js';
@@ -77,8 +78,8 @@ export const built = (p, folder, kind = 'HelmRelease') =>
   p.build(folder, '--load-restrictor', 'LoadRestrictionsNone').find((object) => object.kind === kind);
 
 /** A server for one test, which by default has nothing. */
-export async function serve(answer = (_, response) => response.writeHead(404).end()) {
-  const server = createServer(answer);
+export async function serve(answer = (_, response) => response.writeHead(404).end(), tls) {
+  const server = tls ? createSecureServer(tls, answer) : createServer(answer);
   await new Promise((done) => server.listen(0, '127.0.0.1', done));
   onTestFinished(() => void server.close());
   return `127.0.0.1:${server.address().port}`;

@@ -31,7 +31,7 @@ export function packedWeb(version, key) {
  * A chart repository at `url`, and a registry at `oci`, for one test. With `login`, as `user:password`, both ask
  * for it, and with `tokens` the registry gives a token for it.
  */
-export async function chartServer({ login, tokens } = {}) {
+export async function chartServer({ login, tokens, tls } = {}) {
   const routes = new Map([['/v2/', ['{}']]]);
   const [entries, tags, requests] = [new Map(), new Set(), []];
   const basic = login && `Basic ${btoa(login)}`;
@@ -55,7 +55,7 @@ export async function chartServer({ login, tokens } = {}) {
         'Docker-Content-Digest': digestOf(body),
       })
       .end(body);
-  });
+  }, tls);
   function blob(body, mediaType) {
     routes.set(`/v2/charts/web/blobs/${digestOf(body)}`, [body, 'application/octet-stream']);
     return { mediaType, digest: digestOf(body), size: Buffer.byteLength(body) };

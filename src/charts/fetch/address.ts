@@ -11,6 +11,8 @@ import { isExact } from './versions.js';
 export interface Wanted {
   /** A version or a range. */
   version?: string;
+  /** A regular expression that the tag of that version must match. */
+  filter?: string;
   /** A tag of a registry that is no version, such as `latest`. */
   tag?: string;
   digest?: string;
@@ -29,6 +31,8 @@ export interface Address extends Wanted {
 
 const LOOPBACK_REGISTRY = /^oci:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])[:/]/;
 const USERINFO = /(?<=^[a-z][a-z\d+.-]*:\/\/)([^/:]*)(?::([^/]*))?@/;
+/** It may be a signature that grants access. */
+const QUERY = /(?<=:\/\/[^\s?]+)\?[^\s"]*/g;
 const OCI_REFERENCE = /^(oci:\/\/[^/]+\/[^:@]*)(?::([^@]+))?(?:@(.+))?$/;
 const ARCHIVE_NAME = /^(.+?)(?:-(v?\d+\.\d+\.\d+.*?))?(?:\.tgz|\.tar\.gz)?$/;
 const RANGE = /^[\s<>=!~^]*v?(?:\d+|[x*])(?:$|[.\s,|]|-0$)/i;
@@ -41,7 +45,7 @@ export function archiveName(url: string): { name: string; version?: string } {
   return { name, version };
 }
 
-export function wantedOf({ name, repo, version }: RemoteChart): Wanted {
+export function wantedOf({ name, repo, version, selection }: RemoteChart): Wanted {
   if (!(repo ?? name).startsWith('oci://'))
     return { version: !repo && name.includes('://') ? archiveName(name).version : version || undefined };
   const [, , tag, digest] = OCI_REFERENCE.exec(repo ? `${trimmed(repo)}/${name}` : trimmed(name)) ?? [];
@@ -49,7 +53,7 @@ export function wantedOf({ name, repo, version }: RemoteChart): Wanted {
   // A tag cannot hold the `+` of a version.
   const typed = (version || tag)?.replace(/(?<=^v?\d+\.\d+\.\d+[^_]*)_/, '+');
   const isVersion = !typed || (version ? RANGE.test(typed) : isExact(typed));
-  return { ...(isVersion ? { version: typed } : { tag: version || tag }), digest };
+  return { ...(isVersion ? { version: typed, filter: selection?.filter } : { tag: version || tag }), digest };
 }
 
 /** Whether it can come to mean another chart with no commit, short of a version that is published twice. */
@@ -87,12 +91,15 @@ export const describeWanted = ({ version, tag, digest }: Wanted): string =>
   digest ?? (tag ? `the tag ${tag}` : version ? `version ${version}` : 'the newest version');
 
 export const repositoryOf = ({ url, name, kind }: Address): string =>
-  kind === 'archive' ? url.replace(/\?.*/, '') : url.slice(0, -name.length - 1);
+  kind === 'archive' ? url.replace(/\/[^/?]*(?:\?.*)?$/, '') : url.slice(0, -name.length - 1);
 
 export const unavailable = (address: Address, cause: string, fix: string): ToolError =>
   toolFailure(
     'chart-unavailable',
-    `cannot pull ${address.name}: ${describeWanted(address)} in ${repositoryOf(address)} ${cause}`,
+    `cannot pull ${address.name}: ${describeWanted(address)} in ${repositoryOf(address)} ${cause}`.replace(
+      QUERY,
+      '',
+    ),
     fix,
     address.at,
   );

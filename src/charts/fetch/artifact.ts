@@ -3,7 +3,7 @@
 import { Registry } from '../../io/registry.js';
 import type { Address } from './address.js';
 import { refused } from './download.js';
-import { isExact, newestFirst, satisfies } from './versions.js';
+import { isExact, isWanted, newestFirst } from './versions.js';
 
 const CHART_LAYER = 'application/vnd.cncf.helm.chart.content.v1.tar+gzip';
 
@@ -12,17 +12,14 @@ export const isBeyondHelm = ({ tag, digest, selection }: Address): boolean =>
   Boolean((!digest && tag) || selection?.filter || (selection?.mediaType ?? CHART_LAYER) !== CHART_LAYER);
 
 /** As in Flux's source-controller: the highest tag that the filter matches and the range takes. */
-async function referenceOf(
-  { digest, tag, version = '*', selection }: Address,
-  registry: Registry,
-): Promise<string> {
+async function referenceOf(address: Address, registry: Registry): Promise<string> {
+  const { digest, tag, version = '*', selection } = address;
   if (digest ?? tag) return (digest ?? tag) as string;
   if (!selection?.bySemver) return version.replace('+', '_');
   const versionOf = (each: string): string =>
     selection.mediaType === CHART_LAYER ? each.replace('_', '+') : each;
-  const filter = new RegExp(selection.filter ?? '');
   const tags = (await registry.tags()).filter(
-    (each) => filter.test(each) && isExact(versionOf(each)) && satisfies(versionOf(each), version),
+    (each) => isExact(versionOf(each)) && isWanted(versionOf(each), address),
   );
   const [highest] = newestFirst(tags, versionOf);
   if (highest) return highest;

@@ -1,24 +1,21 @@
 import { join, resolve } from 'node:path';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail, badInput, InputError, TolerateError, toolFailure } from '../../diagnostics/failure.js';
-import { cached, digest } from '../../io/cache.js';
-import { keepChart, keptChart } from '../../io/chart-cache.js';
-import { messageOf } from '../../io/helm.js';
+import { digest } from '../../io/cache.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { kindOf, namesIn, notFound, readBytes, type Located } from '../../io/read.js';
-import { withScratch } from '../../io/scratch.js';
-import { unread } from '../../repo/field-table.js';
+import { kindOf, notFound, type Located } from '../../io/read.js';
 import { checkoutDoubts } from '../../repo/mirrors.js';
 import type { Context } from '../../repo/workspace.js';
 import type { ChartReference } from '../release.js';
 import type { ValuesText } from '../values.js';
-import { describeWanted, wantedOf, type Wanted } from './address.js';
+import { wantedOf } from './address.js';
 import { readStoredChart, unpack } from './chart-files.js';
-import { partsOf, versionIn, type ChartFiles, type ChartPart, type Dependency } from './chart-tree.js';
-import { checkDependencies } from './dependencies.js';
+import { partsOf, type ChartFiles, type ChartPart, type Dependency } from './chart-tree.js';
+import { copyDoubts, versionOf } from './copy.js';
+import { checkDependencies, packed } from './dependencies.js';
 import { inScratch, locate } from './remote.js';
 import { writeRevision } from './revision.js';
-import { helmOf, newScratch } from './tools.js';
+import { newScratch } from './tools.js';
 import { satisfies } from './versions.js';
 
 /** A chart that helm can render without the network. */
@@ -63,49 +60,6 @@ const doubting = (chart: Chart, doubts: Diagnostic[]): Chart => ({
   doubts: [...chart.doubts, ...doubts],
 });
 
-/** Whether the copy at `place` is of the version that is wanted. */
-async function versionDoubts(
-  chart: Chart,
-  place: string,
-  { version, tag, digest }: Wanted,
-): Promise<Diagnostic[]> {
-  if (!(version ?? tag ?? digest)) return [];
-  const has = await cached(['version', chart.digest], async () => {
-    const { files } = readStoredChart(chart.path);
-    return versionIn(
-      (files.has('') ? await unpack(files, place) : files).get('Chart.yaml')?.toString() ?? '',
-    );
-  });
-  if (version && satisfies(has, version)) return [];
-  const copy = `the chart ${showPath(place)} is version ${has}`;
-  return [
-    version
-      ? unread(`${copy}, and ${version} is deployed`, `replace the copy with version ${version}`)
-      : unread(
-          `${copy}, and only the registry can tell whether that is ${describeWanted({ tag, digest })}`,
-          'deploy it by its version, or mirror it to an oci:// address',
-        ),
-  ];
-}
-
-/** A subchart as `helm dependency build` stores it. Packing applies its own .helmignore. */
-async function packed(chart: Chart, context: Context): Promise<Buffer> {
-  const key = ['packed', chart.digest];
-  const path = kindOf(chart.path) === 'file' ? chart.path : keptChart(key, Infinity)?.path;
-  if (path) return readBytes({ path });
-  return context.once(key, () =>
-    withScratch(async ({ folder }) => {
-      const result = await (
-        await helmOf(context)
-      ).run(['package', `--destination=${folder}`, '--', chart.path]);
-      if (!result.ok) throw toolFailure('helm-failed', messageOf(result), 'make "helm package" work on it');
-      const bytes = readBytes({ path: join(folder, namesIn(folder)[0] ?? '') });
-      keepChart(key, bytes);
-      return bytes;
-    }),
-  );
-}
-
 async function openDependency(
   { name, repository, version }: Dependency,
   folder: string,
@@ -125,14 +79,10 @@ async function openDependency(
     const path = resolve(folder, repository.slice('file://'.length));
     checkLocalChart({ path });
     const chart = await openLocal(physicalPath(path), inner);
-    const [doubt] = await versionDoubts(chart, path, { version });
-    if (doubt)
-      throw toolFailure(
-        'helm-failed',
-        `${showPath(path)} is not version ${version}`,
-        'ask for the version in its Chart.yaml, and run "helm dependency update"',
-      );
-    return chart;
+    const has = version && (await versionOf(chart));
+    if (!has || satisfies(has, version)) return chart;
+    const fix = 'ask for that version in Chart.yaml, and run "helm dependency update"';
+    throw toolFailure('chart-unavailable', `${showPath(path)} is version ${has}, and not ${version}`, fix);
   } catch (failure) {
     const [first] = failure instanceof TolerateError ? failure.diagnostics : [];
     throw first && !first.code.startsWith('tool-') ? fail(first.message, first.fix) : failure;
@@ -173,7 +123,7 @@ async function openRemote(
   const found = await locate({ ...chart, repositories }, context);
   if (typeof found !== 'string') return chartAt(found);
   const copy = await openLocal(physicalPath(found), opening);
-  return doubting(copy, await versionDoubts(copy, found, wantedOf(chart)));
+  return doubting(copy, await copyDoubts(copy, showPath(found), wantedOf(chart)));
 }
 
 export async function openChart(
@@ -201,9 +151,9 @@ export async function openChart(
       ? openLocal(physicalPath(plain.path), opening, defaults)
       : openRemote({ ...plain, at }, opening),
   );
-  const place = 'path' in plain ? plain.path : resolve(plain.name.replace(/.*\//, ''));
+  const place = 'path' in plain ? showPath(plain.path) : plain.name;
   return doubting(opened, [
-    ...(await versionDoubts(opened, place, { version: deployed?.version })),
+    ...(await copyDoubts(opened, place, deployed?.version ? deployed : {})),
     ...(checkout ? await checkoutDoubts(checkout, context) : []),
   ]);
 }

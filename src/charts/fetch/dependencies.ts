@@ -1,11 +1,19 @@
 import { join } from 'node:path';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { toolFailure } from '../../diagnostics/failure.js';
 import { cached } from '../../io/cache.js';
+import { keepChart, keptChart } from '../../io/chart-cache.js';
+import { messageOf } from '../../io/helm.js';
 import { showPath } from '../../io/paths.js';
+import { kindOf, namesIn, readBytes } from '../../io/read.js';
+import { withScratch } from '../../io/scratch.js';
 import { listAt, textAt } from '../../kube/path.js';
 import { unread } from '../../repo/field-table.js';
+import type { Context } from '../../repo/workspace.js';
 import { unpack } from './chart-files.js';
 import { dataOf, dependenciesOf, versionIn, type ChartFiles, type Dependency } from './chart-tree.js';
+import type { Chart } from './chart.js';
+import { helmOf } from './tools.js';
 import { satisfies } from './versions.js';
 
 interface Subchart {
@@ -58,4 +66,21 @@ export async function checkDependencies(
     }
   }
   return { missing: [...missing.values()], doubts };
+}
+
+/** A subchart as `helm dependency build` stores it. Packing applies its own .helmignore. */
+export async function packed(chart: Chart, context: Context): Promise<Buffer> {
+  const key = ['packed', chart.digest];
+  const path = kindOf(chart.path) === 'file' ? chart.path : keptChart(key, Infinity)?.path;
+  if (path) return readBytes({ path });
+  return context.once(key, () =>
+    withScratch(async ({ folder }) => {
+      const helm = await helmOf(context);
+      const result = await helm.run(['package', `--destination=${folder}`, '--', chart.path]);
+      if (!result.ok) throw toolFailure('helm-failed', messageOf(result), 'make "helm package" work on it');
+      const bytes = readBytes({ path: join(folder, namesIn(folder)[0] ?? '') });
+      keepChart(key, bytes);
+      return bytes;
+    }),
+  );
 }

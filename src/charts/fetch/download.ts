@@ -21,7 +21,7 @@ export function refused(address: Address, said: string): ToolError {
   const login =
     kind === 'registry'
       ? `helm registry login ${url.split('/')[2]}`
-      : `helm repo add NAME ${repositoryOf(address)} --username USER --force-update`;
+      : `helm repo add NAME ${repositoryOf(address).split('?')[0]} --username USER --force-update`;
   const fix = /\b40[13] |: 40[13]\b|unauthorized|denied|credential/i.test(said)
     ? `check the user name and password. Give them with "${login}", or under "repositories" in a helmfile`
     : /\b404\b|not found|no chart|could not locate|no tag|no layer|unable to locate/i.test(said)
@@ -33,7 +33,11 @@ export function refused(address: Address, said: string): ToolError {
 }
 
 /** Gives helm a list that holds one repository. */
-function listing(url: string, { access }: Address, scratch: Scratch): Record<string, string> {
+function listing(address: Address, scratch: Scratch): Record<string, string> {
+  const { access } = address;
+  // Helm sends a user name without a password, which is how a token is given, only from the address.
+  const token = access.username && !access.password ? `${encodeURIComponent(access.username)}@` : '';
+  const url = repositoryOf(address).replace('://', () => `://${token}`);
   const repositories = [{ ...access, plainHttp: undefined, name: ALIAS, url }];
   return {
     HELM_REPOSITORY_CONFIG: scratch.write('repositories.yaml', JSON.stringify({ repositories })),
@@ -43,15 +47,17 @@ function listing(url: string, { access }: Address, scratch: Scratch): Record<str
 
 /** Downloads a repository's index, once in a run. Returns the variables with which helm uses it, or helm's refusal. */
 function indexOf(address: Address, context: Context): Promise<Record<string, string> | string> {
-  const url = repositoryOf(address);
-  return context.once(['index', url, basicAuth(address.access), address.access.caFile], async () => {
-    const scratch = newScratch(context);
-    const env = listing(url, address, scratch);
-    const { stdout, stderr } = await (await helmOf(context)).run(['repo', 'update'], { env });
-    return kindOf(join(scratch.folder, INDEX))
-      ? env
-      : (/Unable to get.*\n\s*(.*)/.exec(stdout + stderr)?.[1] ?? stderr);
-  });
+  return context.once(
+    ['index', repositoryOf(address), basicAuth(address.access), address.access.caFile],
+    async () => {
+      const scratch = newScratch(context);
+      const env = listing(address, scratch);
+      const { stdout, stderr } = await (await helmOf(context)).run(['repo', 'update'], { env });
+      return kindOf(join(scratch.folder, INDEX))
+        ? env
+        : (/Unable to get.*\n\s*(.*)/.exec(stdout + stderr)?.[1] ?? stderr);
+    },
+  );
 }
 
 interface Request {
@@ -83,7 +89,7 @@ function fromArchive(address: Address, scratch: Scratch): Request {
   scratch.write(INDEX, JSON.stringify({ apiVersion: 'v1', entries }));
   return {
     chart: `${ALIAS}/chart`,
-    env: listing(address.url.replace(/\/[^/?]*(?:\?.*)?$/, ''), address, scratch),
+    env: listing(address, scratch),
   };
 }
 

@@ -7,7 +7,7 @@ import type { Context } from '../../repo/workspace.js';
 import type { Mirror } from '../../spec/model.js';
 import { archiveName, describeWanted, type Address } from './address.js';
 import { dataOf, versionIn } from './chart-tree.js';
-import { newestFirst, satisfies } from './versions.js';
+import { isWanted, newestFirst } from './versions.js';
 
 /** A chart on this machine, and the version that its name or its Chart.yaml gives. */
 interface Copy {
@@ -47,7 +47,7 @@ export function findInFolder(
   { folder, rest, at }: Mirror & { folder: string; rest: string },
   context: Context,
 ): string {
-  const { name, version = '*' } = address;
+  const { name } = address;
   const whole = join(folder, rest.replace(/\?.*/, ''));
   if (kindOf(whole) === 'file') return whole;
   const copies = [
@@ -56,7 +56,7 @@ export function findInFolder(
     ...copiesIn(folder, name, context),
   ];
   const sorted = newestFirst(copies, (copy) => copy.version);
-  const chosen = sorted.find((copy) => satisfies(copy.version, version)) ?? sorted[0];
+  const chosen = sorted.find((copy) => isWanted(copy.version, address)) ?? sorted[0];
   if (chosen) return chosen.path;
   const shown = showPath(folder);
   const message = `cannot get ${describeWanted(address)} of ${name}: the mirror ${shown} ${kindOf(folder) ? 'does not have it' : 'does not exist'}`;

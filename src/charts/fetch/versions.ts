@@ -1,6 +1,7 @@
 import compare from 'semver/functions/compare.js';
 import inRange from 'semver/functions/satisfies.js';
 import valid from 'semver/functions/valid.js';
+import type { Wanted } from './address.js';
 
 export const isExact = (version: string | undefined): boolean => valid(version) !== null;
 
@@ -16,6 +17,9 @@ const padded = (version: string, filler: string): string =>
  * and one prerelease in a constraint lets in all.
  */
 export function satisfies(version: string, constraint: string): boolean {
+  // Semver ignores what follows a `+`, but charts such as Rancher's differ in nothing else.
+  if (isExact(constraint) && constraint.includes('+'))
+    return version.replace(/^v/, '') === constraint.replace(/^v/, '');
   const meetsAll = (group: string): boolean => {
     const terms = group
       .replace(/=([<>])/g, '$1=')
@@ -27,6 +31,15 @@ export function satisfies(version: string, constraint: string): boolean {
     return (terms ?? []).every((term) => (term.startsWith('!=') ? !meets(term.slice(2)) : meets(term)));
   };
   return version === constraint || constraint.split('||').some(meetsAll);
+}
+
+/** A filter that is no regular expression lets nothing through. */
+export function isWanted(candidate: string, { version = '*', filter = '' }: Wanted): boolean {
+  try {
+    return new RegExp(filter).test(candidate.replace('+', '_')) && satisfies(candidate, version);
+  } catch {
+    return false;
+  }
 }
 
 /** From the highest version down. What has no version comes last. */

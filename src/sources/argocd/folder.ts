@@ -3,6 +3,7 @@ import { showPath } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, isData, textAt, type Data } from '../../kube/path.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
+import { checkoutOf, type Checkout } from '../../repo/mirrors.js';
 import type { Repository } from '../../repo/repository.js';
 import type { Tree } from '../../repo/tree.js';
 import { loadStream } from '../../yaml/load.js';
@@ -62,9 +63,25 @@ export const applicationName = (template: Template): string =>
   template.found.name ??
   '';
 
-/** The folder of a source, if it is one of this repository. */
+/** The mirror of a source that is another Git repository. */
+export function checkoutOfSource(
+  source: unknown,
+  template: Template,
+  { root, context }: Repository,
+): Checkout | undefined {
+  const [url = '', revision] = ['repoURL', 'targetRevision'].map((key) =>
+    template.known(textAt(source, key)),
+  );
+  const folder = textAt(source, 'chart') ? undefined : checkoutOf(url, root, context);
+  return folder ? { folder, revision } : undefined;
+}
+
+/** The folder of a source, if it is one of this repository or of a mirror. */
 export function folderOfSource(source: Data, template: Template, repository: Repository): string | undefined {
   const { text, isKnown } = template.resolve(textAt(source, 'path') ?? '');
-  const root = text && isKnown && !source.chart ? repository.rootFor(text) : undefined;
+  const root =
+    text && isKnown && !source.chart
+      ? (checkoutOfSource(source, template, repository)?.folder ?? repository.rootFor(text))
+      : undefined;
   return root && join(root, text);
 }

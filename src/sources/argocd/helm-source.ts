@@ -9,10 +9,9 @@ import { listed } from '../../diagnostics/format.js';
 import { dataAt, getAt, isData, listAt, textAt, type Data, type Path } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { unread } from '../../repo/field-table.js';
-import { checkoutOf } from '../../repo/mirrors.js';
 import type { Resource } from '../../repo/objects.js';
 import { judgeOf } from './applications.js';
-import { applicationName, folderOfSource, toolOf, withOverrides } from './folder.js';
+import { applicationName, checkoutOfSource, folderOfSource, toolOf, withOverrides } from './folder.js';
 import type { Template } from './template.js';
 
 /** One source of an Application, and its place in the object. */
@@ -41,9 +40,7 @@ export function sourcesOf(found: Resource): AppSource[] {
 function isHelm({ source }: AppSource, template: Template, { repository, job, tree }: Surroundings): boolean {
   const { helm } = job.target;
   if (source.chart) return true;
-  const checkout = checkoutOf(template.known(textAt(source, 'repoURL') ?? ''), tree.context);
-  const path = template.known(textAt(source, 'path'));
-  const folder = checkout && path ? join(checkout, path) : folderOfSource(source, template, repository);
+  const folder = folderOfSource(source, template, repository);
   if (folder)
     return (
       toolOf(
@@ -116,9 +113,8 @@ export function chartOf(
   const root = repository.rootFor(join(path, 'Chart.yaml'));
   const url = template.known(textAt(source, 'repoURL') ?? '');
   const whose = judgeOf(repository, tree.context)(url);
-  const folder = whose !== 'ours' && checkoutOf(url, tree.context);
-  if (folder)
-    return { path: join(folder, path), checkout: { folder, revision: field('targetRevision') }, at };
+  const checkout = checkoutOfSource(source, template, repository);
+  if (checkout) return { path: join(checkout.folder, path), checkout, at };
   const mirror = 'name a checkout of its repository under "mirrors", or ';
   if (root && whose === 'theirs')
     throw fail(`takes its chart from ${url}, which is another repository`, mirror);

@@ -12,9 +12,10 @@ import { physicalPath } from '../../io/paths.js';
 import { notFound } from '../../io/read.js';
 import { dataAt, listAt, textAt, type Data } from '../../kube/path.js';
 import { valuesFileOf } from '../../repo/job.js';
-import { checkoutDoubts, checkoutOf, type Checkout } from '../../repo/mirrors.js';
+import { checkoutDoubts, type Checkout } from '../../repo/mirrors.js';
 import type { Resource } from '../../repo/objects.js';
 import { judgeOf } from './applications.js';
+import { checkoutOfSource } from './folder.js';
 import { sourcesOf } from './helm-source.js';
 import type { Template } from './template.js';
 
@@ -49,14 +50,8 @@ export class ValueFiles {
     this.folder = this.top && join(this.top, path);
   }
 
-  /** The mirror of a source that is not known to be this repository. */
   private checkoutOf(source: Data | undefined): Checkout | undefined {
-    const { repository, tree } = this.surroundings;
-    const [url = '', revision] = ['repoURL', 'targetRevision'].map((key) =>
-      this.template.known(textAt(source, key)),
-    );
-    const folder = checkoutOf(url, tree.context);
-    return folder && judgeOf(repository, tree.context)(url) !== 'ours' ? { folder, revision } : undefined;
+    return checkoutOfSource(source, this.template, this.surroundings.repository);
   }
 
   /** The names by which `$name/...` refers to other sources. */

@@ -25,7 +25,7 @@ export interface Artifact {
   whose: Whose;
   /** Its object, if the repository has that. */
   source?: Resource;
-  /** The mirror of a repository that is not known to be this one. */
+  /** The mirror of a repository other than this one. */
   checkout?: Checkout;
 }
 
@@ -79,7 +79,7 @@ export function artifactOf(
   const source = sourceOf(reference, user, repository);
   if (!source) return { whose: 'ours' };
   const whose = urlOf(source).includes('${') ? 'unsure' : judgeOf(repository, context)(urlOf(source));
-  const folder = whose !== 'ours' && source.kind === 'GitRepository' && checkoutOf(urlOf(source), context);
+  const folder = source.kind === 'GitRepository' && checkoutOf(urlOf(source), repository.root, context);
   const revision = REVISION_KEYS.map((key) => textAt(source.object, 'spec', 'ref', key)).find(Boolean);
   if (folder) return { source, whose, checkout: { folder, revision } };
   // Nothing says which repository an image or a bucket was made from.

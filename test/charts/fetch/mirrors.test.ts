@@ -7,6 +7,7 @@ import { chartServer, packedWeb, webChart } from '../../support/chart-server.js'
 import { chart, pod } from '../../support/charts.js';
 import { codesOf, failureOf } from '../../support/library.js';
 import { deployment, exists, stream } from '../../support/objects.js';
+import { tools } from '../../support/project.js';
 import {
   FLUX,
   fluxSource,
@@ -43,6 +44,14 @@ const application = (...sources) => ({
 const ARGOCD = { argocd: 'app.yaml', emit: 'in-place' };
 const helmCharts = (version) => ({
   'base/kustomization.yaml': { helmCharts: [{ name: 'web', repo: NOWHERE, version, releaseName: 'web' }] },
+});
+const k3sChart = (version) => ({
+  'chart.yaml': {
+    apiVersion: 'helm.cattle.io/v1',
+    kind: 'HelmChart',
+    metadata: { name: 'web', namespace: 'shop' },
+    spec: { repo: NOWHERE, chart: 'web', version },
+  },
 });
 const umbrella = (version) => chart('all', { dependencies: [{ name: 'web', version, repository: NOWHERE }] });
 
@@ -96,6 +105,7 @@ describe.skipIf(lacksTools)('a mirror that is a folder', () => {
       ARGOCD,
       (targetRevision) => application({ repoURL: NOWHERE, chart: 'web', targetRevision }),
     ],
+    ['a HelmChart of k3s', { k3s: 'chart.yaml', emit: 'in-place' }, k3sChart],
     ['a dependency', { helm: 'all' }, umbrella],
     ['helmCharts', { kustomize: 'base' }, helmCharts],
     [
@@ -112,12 +122,34 @@ describe.skipIf(lacksTools)('a mirror that is a folder', () => {
     ]);
   });
 
+  it.skipIf(!tools.helmfile)('serves a helmfile release, also where helmfile renders it', async () => {
+    const releases = [{ name: 'web', chart: 'team/web', version: '1.0.0', values: ['values.yaml'] }];
+    const files = {
+      'helmfile.yaml': { repositories: [{ name: 'team', url: NOWHERE }], releases },
+      'values.yaml': { a: 1 },
+    };
+    pack(setUp({ helmfile: 'helmfile.yaml', emit: 'in-place' }, { files, mirrors }), 'vendor', '1.0.0');
+    expect(await verdicts()).toEqual(['ok']);
+  });
+
   it('cannot vouch for a tag that is no version', async () => {
     setUp(FLUX, {
       files: { ...fromOciRepository({ url: `${REGISTRY}/web` }), ...webChart('vendor/web', '1.0.0') },
       mirrors,
     });
     expect(await verdicts()).toEqual([expect.stringMatching(/^not checked: .*the tag latest/)]);
+  });
+
+  it.each([
+    [{ semver: '>=1.0.0-0', semverFilter: '-rc' }, '1.0.0'],
+    [{ tag: '1.0.0_up2' }, '1.0.0+up1'],
+  ])('does not take for %j a copy of %s', async (ref, version) => {
+    const files = {
+      ...fromOciRepository({ url: `${REGISTRY}/web`, ref }),
+      ...webChart('vendor/web', version, 'a'),
+    };
+    setUp(FLUX, { files, mirrors });
+    expect(await verdicts()).toEqual([expect.stringMatching(/^not checked: the chart vendor/)]);
   });
 
   it('names a chart that it lacks', async () => {
@@ -151,7 +183,7 @@ describe.skipIf(lacksTools)('a checkout of another repository', () => {
     '.platform/values.yaml': { tolerations: [exists('theirs')] },
     '.platform/base/kustomization.yaml': { resources: ['web.yaml'] },
     '.platform/base/web.yaml': deployment('web', { tolerations: [exists('base')] }),
-    '.git/config': '[remote "origin"]\nurl = https://example.test/team/clusters\n',
+    ...webChart('charts/web', '1.0.0', 'namesake'),
   };
 
   it.each([
@@ -195,7 +227,7 @@ describe.skipIf(lacksTools)('a checkout of another repository', () => {
     commit();
     git('tag', 'v1');
     expect(await renderedCopies(OFFLINE)).toEqual([key]);
-    expect((await verdicts()).join()).not.toContain('the mirror');
+    expect(await verdicts()).toEqual(['ok']);
     commit();
     expect(await verdicts()).toEqual([
       expect.stringMatching(/^not checked: .*the mirror \.platform .*v1 is deployed/),

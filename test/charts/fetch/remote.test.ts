@@ -1,7 +1,7 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
 import { generate, inspect } from '../../../src/index.js';
-import { lacksTools } from '../../sources/support.js';
+import { lacksTools, serve } from '../../sources/support.js';
 import { chartServer } from '../../support/chart-server.js';
 import { chart, INFRA } from '../../support/charts.js';
 import { codesOf, failureOf } from '../../support/library.js';
@@ -101,6 +101,20 @@ describe.skipIf(lacksTools)('offline', () => {
     expect(failure.message).toMatch(/web[^]*--offline/);
   });
 
+  it('keeps helm from fetching a schema', async () => {
+    const asked = [];
+    const host = await serve(({ url }, response) => response.end(asked.push(url) && '{}'));
+    // This spelling of the server's address is not one that helm exempts from its proxy.
+    const schema = { $ref: `http://${host.replace('127.0.0.1', '0.0.0.0')}/schema.json` };
+    setUp({ helm: 'web' }, { files: chart('web', { schema }) });
+    expect([(await failureOf(generate({ offline: true }))).message, asked]).toEqual([
+      expect.stringContaining('offline'),
+      [],
+    ]);
+    await generate();
+    expect(asked).toContain('/schema.json');
+  });
+
   it('is a flag and a variable, also for inspect', async () => {
     const p = setUp(web(NOWHERE));
     expect(p.run(['generate', '--offline']).stderr).toContain('tolerate is offline');
@@ -172,6 +186,7 @@ describe.skipIf(lacksTools || !tools.helm3).each(helms)('credentials, with helm 
     ],
     ['a missing version', ({ url }) => [web(url, '9.0.0'), added(url)], /its version/],
     ['a missing tag', ({ host, oci }) => [web(oci, '9.0.0'), loggedIn(host)], /its version/],
+    ['a signed address', () => [{ helm: `${NOWHERE}/web-1.0.0.tgz?signature=sesame` }], /network/],
     ['an unreachable repository', () => [web(NOWHERE)], /network/],
     ['an unknown alias', () => [{ helm: 'all' }, umbrella('@team')], /helm repo add team/],
   ])('%s is exit 3, with the chart and the fix', async (_, make, fix) => {
@@ -181,6 +196,36 @@ describe.skipIf(lacksTools || !tools.helm3).each(helms)('credentials, with helm 
     expect([exitCode, diagnostics[0].fix]).toEqual([3, expect.stringMatching(fix)]);
     expect(message).toContain('cannot pull web');
     expect(message).not.toContain('sesame');
+  });
+
+  it('are in no argument of helm, which a warm run asks only for its version', async () => {
+    const p = setUp(web((await serving({ login: LOGIN })).url.replace('//', `//${LOGIN}@`)));
+    p.write({ helm: `#!/bin/sh\necho "$@" >> "${p.path('calls')}"\nexec "${helm}" "$@"\n` });
+    chmodSync(p.path('helm'), 0o755);
+    vi.stubEnv('TOLERATE_HELM', p.path('helm'));
+    await generate();
+    expect(p.read('calls')).toContain('pull');
+    expect(p.read('calls')).not.toContain(PASSWORD);
+    p.write({ calls: '' });
+    await generate({ write: false });
+    expect(p.read('calls')).toBe('version --short\n');
+  });
+
+  it('may be a token in the place of the user name', async () => {
+    setUp(web(`http://token@${(await serving({ login: 'token:' })).host}`), { helm });
+    expect(await renderedCopies()).toEqual(['v1.0.0']);
+  });
+
+  it.skipIf(!tools.helmfile)("include a helmfile's caFile", async () => {
+    const p = setUp(HELMFILE, { helm });
+    const request =
+      'req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
+    p.exec('openssl', request.split(' '));
+    const url = `https://${(await serving({ tls: { key: p.read('key.pem'), cert: p.read('ca.pem') } })).host}`;
+    p.write(helmfile({ url }));
+    expect((await failureOf(renderedCopies())).message).toContain('certificate');
+    p.write(helmfile({ url, caFile: 'ca.pem' }));
+    expect(await renderedCopies()).toEqual(['v1.0.0']);
   });
 
   it('of the original never go to its mirror', async () => {

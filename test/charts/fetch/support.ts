@@ -22,9 +22,7 @@ export function setUp(app, { files = {}, helm = tools.helm4, ...top } = {}) {
 
 /** The keys of the pods' own tolerations, which tell the copies of a chart apart. */
 export const renderedCopies = async (options) =>
-  (await explain(options)).workloads.map(
-    ({ tolerations }) => tolerations[0].toleration?.key ?? tolerations[0].key,
-  );
+  (await explain(options)).workloads.map(({ tolerations }) => tolerations[0].key);
 
 export const fluxSource = (kind, spec) => ({
   apiVersion: 'source.toolkit.fluxcd.io/v1',
