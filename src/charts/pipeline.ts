@@ -132,6 +132,12 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
     tryEach(isShared ? opened.filter(takesOutput) : opened, planView, failures),
     tryEach(opened.length > 0 ? ownViews.slice(0, 1) : ownViews, planView, ownFailures),
   ])) as [PlannedView[], PlannedView[]];
+  // Output that is planned without one cluster's chart would change with the state of the network.
+  const unfetched = failures.find(
+    ([{ deployer }, { diagnostics }]) =>
+      deployer?.standing === 'certain' && diagnostics[0]?.code === 'chart-unavailable',
+  );
+  if (unfetched) throw unfetched[1];
   const views = deployed.length > 0 ? deployed : own;
   const named = failures.find(([{ deployer }]) => deployer?.standing === 'named');
   if (views.length === 0 || (named && own.length === 0)) throw (ownFailures[0] ?? failures[0])?.[1];

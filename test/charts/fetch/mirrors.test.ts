@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { generate, verify } from '../../../src/index.js';
 import { mirrorOf } from '../../../src/repo/mirrors.js';
-import { helmRelease, lacksTools } from '../../sources/support.js';
+import { fluxKustomization, helmRelease, lacksTools } from '../../sources/support.js';
 import { chartServer, packedWeb, webChart } from '../../support/chart-server.js';
 import { chart, pod } from '../../support/charts.js';
 import { codesOf, failureOf } from '../../support/library.js';
@@ -163,6 +163,22 @@ describe.skipIf(lacksTools)('a mirror that is a folder', () => {
       expect.stringContaining('of web: the mirror vendor does not have it'),
     ]);
   });
+});
+
+it.skipIf(lacksTools)('a version that only one cluster deploys, and that is missing, is exit 3', async () => {
+  const server = await chartServer();
+  server.publish('1.0.0');
+  const patch = JSON.stringify([{ op: 'replace', path: '/spec/chart/spec/version', value: '9.0.0' }]);
+  const files = {
+    'apps/release.yaml': fromHelmRepository(server.url, '1.0.0')['release.yaml'],
+    'clusters/a/apps.yaml': fluxKustomization('./apps'),
+    'clusters/b/apps.yaml': fluxKustomization('./apps', {
+      patches: [{ target: { kind: 'HelmRelease' }, patch }],
+    }),
+  };
+  setUp({ ...FLUX, flux: 'apps/release.yaml' }, { files });
+  const { exitCode, message } = await failureOf(generate());
+  expect([exitCode, message]).toEqual([3, expect.stringContaining('cannot pull web: version 9.0.0')]);
 });
 
 it.skipIf(lacksTools).each([
