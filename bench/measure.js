@@ -35,23 +35,26 @@ export function run([program, ...args], { cwd, env, stdout, exitCodes = [0] } = 
 
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
-/** Times two steps in turn, after a warm-up of each. A step returns its seconds. The ratio is taken pair by pair. */
-export function sideBySide(ours, peer, pairs = 5) {
-  const times = Array.from({ length: pairs + 1 }, () => [ours(), peer()]).slice(1);
-  return {
-    ours: median(times.map(([seconds]) => seconds)),
-    peer: median(times.map(([, seconds]) => seconds)),
-    ratio: median(times.map(([one, other]) => one / other)),
-  };
-}
+/** The medians of pairs of figures, ours and the peer's. The ratio is taken pair by pair. */
+export const summary = (pairs) => ({
+  ours: median(pairs.map(([ours]) => ours)),
+  peer: median(pairs.map(([, peer]) => peer)),
+  ratio: median(pairs.map(([ours, peer]) => ours / peer)),
+});
 
-/** The peak resident memory of a Node command, in MB. */
-export function peakMegabytes([node, ...args], options, scratch) {
+/** Times two steps in turn, after a warm-up of each. A step returns its seconds. */
+export const sideBySide = (ours, peer, pairs = 5) =>
+  summary(Array.from({ length: pairs + 1 }, () => [ours(), peer()]).slice(1));
+
+/** The wall time of a Node command, and its peak resident memory in MB, without that of the programs it starts. */
+export function measured([node, ...args], options, scratch) {
   const report = join(scratch, 'peak');
   const preload = join(root, 'bench/report-memory.cjs');
-  run([node, '--require', preload, ...args], {
+  const { seconds } = run([node, '--require', preload, ...args], {
     ...options,
     env: { ...options?.env, PEAK_MEMORY_FILE: report },
   });
-  return (Number(readFileSync(report, 'utf8')) * 1024) / 1e6;
+  return { seconds, megabytes: (Number(readFileSync(report, 'utf8')) * 1024) / 1e6 };
 }
+
+export const peakMegabytes = (...args) => measured(...args).megabytes;

@@ -1,4 +1,4 @@
-// npm run bench [-- NAME...] [--charts DIR]: runs the cases in bench/cases, each beside its peer.
+// npm run bench [-- NAME...] [--charts DIR] [--releases N]: runs the cases in bench/cases, each beside its peer.
 import { mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 import { findTools } from '../test/support/tools.js';
 
 const { values, positionals } = parseArgs({
-  options: { charts: { type: 'string' } },
+  options: { charts: { type: 'string' }, releases: { type: 'string', default: '80' } },
   allowPositionals: true,
 });
 const names = readdirSync(new URL('cases', import.meta.url)).map((file) => basename(file, '.js'));
@@ -47,7 +47,7 @@ for (const name of positionals.length > 0 ? positionals : names) {
   }
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'tolerate-bench-')));
   try {
-    for (const row of await measure({ ...available, scratch })) {
+    for (const row of await measure({ ...available, scratch, releases: Number(values.releases) })) {
       if (row.text) tables.push(row.text);
       else printRow(row);
     }
