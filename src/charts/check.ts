@@ -121,7 +121,7 @@ export async function checkRelease(view: PlannedView): Promise<Rendering> {
     overrides: stacked.overrides,
     ours: stacked.ours ? [stacked.ours] : [],
   };
-  const { trial, texts, message } = await probe.render(written, true);
+  const { trial, texts, message } = await probe.renderWritten(written);
   if (!trial.ok) {
     findings.push(
       error(

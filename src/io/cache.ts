@@ -7,7 +7,7 @@ import { cacheFolder } from './cache-folder.js';
 /** Raise it when what is cached, or how that is worked out, changes between releases. */
 const FORMAT = 3;
 const MAX_AGE_MS = 30 * 24 * 3600 * 1000;
-const ENTRY = /^[0-9a-f]{64}\.(?:json|tgz)/;
+const ENTRY = /^[0-9a-f]{64}\.(?:json|tgz|sealed)/;
 const pruned = new Set<string>();
 
 export function digest(parts: Iterable<string | Uint8Array>): string {
@@ -52,9 +52,12 @@ function store(file: string, name: string, value: unknown): void {
   }
 }
 
+/** The name of the entry for a key, which no other version of tolerate shares. */
+export const nameOf = (key: unknown): string => digest([JSON.stringify([FORMAT, manifest.version, key])]);
+
 /** The JSON result of `work`, kept under a hash of `key`. A damaged entry is a miss. */
 export async function cached<T>(key: unknown, work: () => Promise<T>): Promise<T> {
-  const name = digest([JSON.stringify([FORMAT, manifest.version, key])]);
+  const name = nameOf(key);
   const file = join(cacheFolder(), `${name}.json`);
   const hit = load(file, name);
   if (hit !== undefined) return hit as T;

@@ -13,13 +13,25 @@ export const flagWords = ({ helm, unrestricted }: BuildFlags): string[] => [
   ...(unrestricted ? ['--load-restrictor', 'LoadRestrictionsNone'] : []),
 ];
 
-/** `kustomize build`, or `kubectl kustomize` where there is no kustomize. `folder` is absolute. */
-export function kustomizeBuild(folder: string, flags: BuildFlags, offline?: boolean): Promise<Finished> {
+function findKustomize(): { program: string; isKubectl: boolean } {
   const program = findTool('kustomize') ?? (process.env.TOLERATE_KUSTOMIZE ? undefined : findTool('kubectl'));
   if (!program) throw missingTool('kustomize', '. kubectl will do too');
+  return { program, isKubectl: basename(program).startsWith('kubectl') };
+}
+
+/** A text that tells one kustomize from another. */
+export async function kustomizeVersion(): Promise<string> {
+  const { program, isKubectl } = findKustomize();
+  const { stdout } = await runProgram(program, ['version', ...(isKubectl ? ['--client'] : [])]);
+  return `${program} ${stdout}`;
+}
+
+/** `kustomize build`, or `kubectl kustomize` where there is no kustomize. `folder` is absolute. */
+export function kustomizeBuild(folder: string, flags: BuildFlags, offline?: boolean): Promise<Finished> {
+  const { program, isKubectl } = findKustomize();
   const helm = flags.helm ? findTool('helm') : undefined;
   if (flags.helm && !helm) throw missingTool('helm', ': this kustomization has helmCharts');
-  const verb = basename(program).startsWith('kubectl') ? 'kustomize' : 'build';
+  const verb = isKubectl ? 'kustomize' : 'build';
   return runProgram(program, [verb, folder, ...flagWords(flags), ...(helm ? ['--helm-command', helm] : [])], {
     offline,
   });

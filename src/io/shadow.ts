@@ -3,6 +3,8 @@ import { dirname, join, parse } from 'node:path';
 import { namesIn } from './read.js';
 import { withScratch, writing } from './scratch.js';
 
+export const rootless = (path: string): string => path.slice(parse(path).root.length);
+
 /**
  * Lets a program see the disk as it would be with some files replaced, without touching it. The shadow has
  * real folders on the way to `files` and `folders`, and symlinks to all that stands beside them, so every
@@ -14,7 +16,6 @@ export function withShadow<T>(
   use: (shadowOf: (path: string) => string) => Promise<T>,
 ): Promise<T> {
   return withScratch((scratch) => {
-    const rootless = (path: string): string => path.slice(parse(path).root.length);
     const shadowOf = (path: string): string => join(scratch.folder, rootless(path));
     const real = new Set<string>();
     for (let folder of [...folders, ...[...files.keys()].map(dirname)]) {

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { allOrFail, collecting, toolFailure } from '../diagnostics/failure.js';
+import { allOrFail, toolFailure } from '../diagnostics/failure.js';
 import { digest } from '../io/cache.js';
 import { kustomizeBuild } from '../io/kustomize.js';
 import { showPath, wayFrom } from '../io/paths.js';
@@ -14,11 +14,13 @@ import { joinStreams } from '../yaml/join.js';
 import { loadDocument } from '../yaml/load.js';
 import { printYaml } from '../yaml/print.js';
 import { splitStream, type RawDocument } from '../yaml/stream.js';
+import { cachedBuild } from './cached-build.js';
 import type { Bundle, Graph } from './graph.js';
 import { mayHoldKind, resourcesOfFile, type Resource } from './objects.js';
 import { bringRemotes } from './remote-parts.js';
 import { Trail, withoutTrail } from './trail.js';
 import type { Tree } from './tree.js';
+import type { Context } from './workspace.js';
 
 /** What a bundle gives. A failure is in it too, since that may be the answer to a check. */
 export interface Build {
@@ -43,9 +45,8 @@ function standInsFor(graph: Graph, tree: Tree, trail: Trail): Map<string, string
   const files = new Map<string, string>();
   for (const path of graph.others) if (tree.differsAt(path)) files.set(path, tree.read({ path }));
   for (const path of graph.resources) {
-    if (graph.kustomizations.has(path) || !tree.has(path)) continue;
-    const text = collecting([], () => tree.readObjects(path));
-    if (text !== undefined) files.set(path, trail.markFile(path, text));
+    const marked = graph.kustomizations.has(path) ? undefined : tree.marked(path);
+    if (marked) files.set(path, trail.follow(marked));
   }
   for (const { folder, file, data, chartHome } of graph.kustomizations.values()) {
     // No file holds what a chart or a remote base makes, so it is followed from the folder that a spec names.
@@ -59,39 +60,48 @@ function standInsFor(graph: Graph, tree: Tree, trail: Trail): Map<string, string
   }
   for (const folder of [...graph.components].filter((each) => tree.leavesOut(each))) {
     const patches = [trail.stamp(folder, releaseKinds, ['metadata', 'spec'])];
-    files.set(join(folder, 'kustomization.yaml'), componentText({ patches }));
+    files.set(join(folder, 'kustomization.yaml'), JSON.stringify({ ...HEAD, patches }));
   }
   return files;
 }
 
+/** Builds a folder among all the files of the disk, some of them replaced. */
+const buildInShadow = (
+  folder: string,
+  { flags }: Graph,
+  files: ReadonlyMap<string, string | Buffer>,
+  folders: readonly string[],
+  { offline }: Context,
+): Promise<Finished> =>
+  withShadow(files, folders, async (shadowOf) => {
+    // Every other file of the shadow is a symlink to somewhere outside its folder.
+    const result = await kustomizeBuild(shadowOf(folder), { ...flags, unrestricted: true }, offline);
+    return { ...result, stderr: result.stderr.replaceAll(shadowOf('/'), '') };
+  });
+
 async function buildKustomization(folder: string, graph: Graph, tree: Tree): Promise<Omit<Build, 'graph'>> {
-  const trail = new Trail(tree.context);
+  const { context, isFinal } = tree;
+  const trail = new Trail();
   const files: Map<string, string | Buffer> = standInsFor(graph, tree, trail);
   const { folders, doubts } = await bringRemotes(graph, tree, files);
-  return tree.context.once(['build', folder, digest([...files].flat())], () =>
-    withShadow(files, folders, async (shadowOf) => {
-      // Every other file of the shadow is a symlink to somewhere outside its folder.
-      const { ok, stdout, stderr } = await kustomizeBuild(
-        shadowOf(folder),
-        {
-          ...graph.flags,
-          unrestricted: true,
-        },
-        tree.context.offline,
-      );
-      const documents = ok ? [...splitStream(stdout, 'kustomize build')] : [];
-      const read = new Map<RawDocument, Resource>();
-      return {
-        ...(!ok && { failure: stderr.replaceAll(shadowOf('/'), '') }),
-        doubts,
-        text: () => withoutTrail(stdout),
-        select: (isWanted) =>
-          documents
-            .filter(isWanted)
-            .map((each) => remembered(read, each, () => trail.read(dataAt(loadDocument(each))))),
-      };
-    }),
-  );
+  return context.once(['build', folder, isFinal, digest([...files].flat())], async () => {
+    const known = isFinal ? undefined : await cachedBuild(folder, graph, files, tree);
+    const { ok, stdout, stderr } =
+      known === undefined
+        ? await buildInShadow(folder, graph, files, folders, context)
+        : { ok: true, stdout: known, stderr: '' };
+    const documents = ok ? [...splitStream(stdout, 'kustomize build')] : [];
+    const read = new Map<RawDocument, Resource>();
+    return {
+      ...(!ok && { failure: stderr }),
+      doubts,
+      text: () => withoutTrail(stdout),
+      select: (isWanted) =>
+        documents
+          .filter(isWanted)
+          .map((each) => remembered(read, each, () => trail.read(dataAt(loadDocument(each))))),
+    };
+  });
 }
 
 /** Plain files need no tool. */
@@ -114,10 +124,15 @@ export async function buildBundle(bundle: Bundle, tree: Tree): Promise<Build> {
   };
 }
 
+const kindsAskedOf = new WeakMap<object, Map<string, Resource[]>>();
+
+/** Each component of a deployer asks its build for the same kinds. */
 export const ofKind = (build: Pick<Build, 'select'>, kind: string, group?: string): Resource[] =>
-  build
-    .select((document) => mayHoldKind(document, kind))
-    .filter((each) => each.kind === kind && (group ?? each.group) === each.group);
+  remembered(
+    remembered(kindsAskedOf, build, () => new Map()),
+    kind,
+    () => build.select((document) => mayHoldKind(document, kind)),
+  ).filter((each: Resource) => each.kind === kind && (group ?? each.group) === each.group);
 
 /** A build of what the spec names, which must succeed. */
 export async function buildSource(source: Bundle, tree: Tree): Promise<Build> {

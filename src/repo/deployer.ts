@@ -2,6 +2,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, TolerateError } from '../diagnostics/failure.js';
 import { showPath } from '../io/paths.js';
 import type { Data, Path } from '../kube/path.js';
+import { remembered } from '../kube/memo.js';
 import type { Build } from './build.js';
 import { unread } from './field-table.js';
 import { emptyGraph, takes, type Bundle, type Graph } from './graph.js';
@@ -106,16 +107,30 @@ const failed = (failure: string): Build => ({
   select: () => [],
 });
 
+const ignoredParts = new WeakMap<Deployer, WeakMap<Graph, string>>();
+
+/** Why some file of a build never reaches the deployer. Empty where all do. */
+function ignoredPartOf(deployer: Deployer, graph: Graph): string {
+  const search = (): string => {
+    for (const path of [...graph.resources, ...graph.components, ...graph.others]) {
+      const rules = deployer.ignoredBy?.(path);
+      if (rules) return `${showPath(path)} is left out by ${rules}`;
+    }
+    return '';
+  };
+  return remembered(
+    remembered(ignoredParts, deployer, () => new WeakMap()),
+    graph,
+    search,
+  );
+}
+
 /** Builds what a deployer deploys. What a spec names must be buildable; of any other, the failure is in the result. */
 export async function buildDeployer(deployer: Deployer, tree: Tree): Promise<Build> {
   if (deployer.isOpaque) return failed('another tool than Kustomize makes its objects');
   try {
-    const { resources, components, others } = tree.graph(deployer);
-    for (const path of [...resources, ...components, ...others]) {
-      const rules = deployer.ignoredBy?.(path);
-      if (rules) return failed(`${showPath(path)} is left out by ${rules}`);
-    }
-    return await tree.build(deployer);
+    const ignored = ignoredPartOf(deployer, tree.graph(deployer));
+    return ignored ? failed(ignored) : await tree.build(deployer);
   } catch (failure) {
     if (deployer.standing === 'named' || !isAnswer(failure)) throw failure;
     return failed(failure.diagnostics.map(({ message }) => message).join('\n'));

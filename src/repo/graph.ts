@@ -1,4 +1,4 @@
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../diagnostics/failure.js';
 import type { BuildFlags } from '../io/kustomize.js';
 import { isWithin, physicalPath, posixRelative, showPath } from '../io/paths.js';
@@ -62,40 +62,67 @@ export function partsOfFolder(folder: string, context: Context): string[] {
   ];
 }
 
-function addKustomization(graph: Graph, file: string, data: Data, tree: Tree): void {
+type Role = 'resources' | 'components';
+
+/** A kustomization, with the physical paths of what it names. */
+interface Resolved extends Record<Role, string[]> {
+  kustomization: Kustomization;
+  others: string[];
+}
+
+function resolved(file: string, data: Data, tree: Tree): Resolved {
   const kustomization = readKustomization(file, data);
-  const { folder, chartHome } = kustomization;
-  const { inputs } = tree.context;
-  graph.kustomizations.set(folder, kustomization);
+  const { folder, chartHome, resources, components } = kustomization;
   // Any string may name a file: a patch, a generator's `key=file`, a values file.
-  for (const text of stringsIn(data).filter((each) => !each.includes('\n'))) {
-    const path = physicalPath(resolve(folder, text.slice(text.indexOf('=') + 1)));
-    const isFile = kindOf(path) === 'file';
-    if (isFile) tree.note(path);
-    if (!isFile && !isOurValuesFile(path, tree.context)) continue;
+  const others = stringsIn(data)
+    .filter((text) => !text.includes('\n'))
+    .map((text) => resolve(folder, text.slice(text.indexOf('=') + 1)))
+    .filter((path) => kindOf(path) === 'file' || basename(path) === 'values.yaml')
+    .map(physicalPath)
+    .filter((path) => kindOf(path) === 'file' || isOurValuesFile(path, tree.context));
+  for (const path of others) if (kindOf(path)) tree.note(path);
+  for (const chart of listAt(data, 'helmCharts')) {
+    const local = join(chartHome ?? '', String(getAt(chart, ['name'])));
+    if (kindOf(local) === 'folder')
+      for (const name of walk(local).files) tree.context.inputs.add(join(local, name));
+  }
+  return {
+    kustomization,
+    others,
+    resources: resources.map(physicalPath),
+    components: components.map(physicalPath),
+  };
+}
+
+function addKustomization(graph: Graph, found: Resolved, tree: Tree): void {
+  const { folder, chartHome } = found.kustomization;
+  graph.kustomizations.set(folder, found.kustomization);
+  for (const path of found.others) {
     graph.others.add(path);
     graph.flags.unrestricted ||= !isWithin(path, folder);
   }
   graph.flags.helm ||= chartHome !== undefined;
-  for (const chart of listAt(data, 'helmCharts')) {
-    const local = join(chartHome ?? '', String(getAt(chart, ['name'])));
-    if (kindOf(local) === 'folder') for (const name of walk(local).files) inputs.add(join(local, name));
-  }
-  for (const key of ['resources', 'components'] as const)
-    for (const path of kustomization[key]) add(graph, key, physicalPath(path), tree);
+  for (const role of ['resources', 'components'] as const)
+    for (const path of found[role]) add(graph, role, path, tree);
 }
 
-function kustomizationAt(folder: string, tree: Tree): [file: string, data: Data] | undefined {
-  const file = kustomizationIn(folder) ?? join(folder, 'kustomization.yaml');
-  if (!tree.has(file)) return undefined;
-  return [file, dataAt(loadStream(tree.read({ path: file }), showPath(file), { readAs: 'helm' })[0])];
+/** A base is in the graph of many deployers and trees, and is read once for them all. */
+function kustomizationAt(folder: string, tree: Tree): Resolved | undefined {
+  const { context } = tree;
+  const onDisk = context.once(['kustomization in', folder], () => kustomizationIn(folder));
+  const file = onDisk ?? join(folder, 'kustomization.yaml');
+  if (!onDisk && !tree.differsAt(file)) return undefined;
+  const text = tree.read({ path: file });
+  return context.once(['kustomization', file, text], () =>
+    resolved(file, dataAt(loadStream(text, showPath(file), { readAs: 'helm' })[0]), tree),
+  );
 }
 
-function add(graph: Graph, role: 'resources' | 'components', path: string, tree: Tree): void {
+function add(graph: Graph, role: Role, path: string, tree: Tree): void {
   graph[role].add(path);
   const isLeftOut = role === 'components' && tree.leavesOut(path);
   const found = isLeftOut || graph.kustomizations.has(path) ? undefined : kustomizationAt(path, tree);
-  if (found) addKustomization(graph, ...found, tree);
+  if (found) addKustomization(graph, found, tree);
 }
 
 export function readGraph({ path: given, at, parts, amend }: Bundle, tree: Tree): Graph {
@@ -106,11 +133,11 @@ export function readGraph({ path: given, at, parts, amend }: Bundle, tree: Tree)
   if (!own && kindOf(path) === 'file') return graph;
   const listed = own ? [] : (parts ?? partsOfFolder(path, tree.context)).map(physicalPath);
   if (own || amend) {
-    const [file, data] = own ?? [
-      join(path, 'kustomization.yaml'),
-      { resources: listed.map((part) => posixRelative(path, part)) },
-    ];
-    addKustomization(graph, file, amend?.(data) ?? data, tree);
+    const { file, data } = own?.kustomization ?? {
+      file: join(path, 'kustomization.yaml'),
+      data: { resources: listed.map((part) => posixRelative(path, part)) },
+    };
+    addKustomization(graph, own && !amend ? own : resolved(file, amend?.(data) ?? data, tree), tree);
     return graph;
   }
   for (const part of listed) add(graph, 'resources', part, tree);

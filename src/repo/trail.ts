@@ -2,9 +2,10 @@
 // at the top of the object, where no transformer looks. They are taken off again before anything reads the result.
 
 import { collecting } from '../diagnostics/failure.js';
+import { digest } from '../io/cache.js';
 import { showPath } from '../io/paths.js';
 import { isBuiltInGroup } from '../kube/kinds.js';
-import { dataAt, isData, type Data } from '../kube/path.js';
+import { isData, type Data } from '../kube/path.js';
 import { groupOf, objectsIn } from '../kube/workload.js';
 import { editDocument } from '../yaml/edit/index.js';
 import { loadDocument } from '../yaml/load.js';
@@ -17,37 +18,50 @@ const PREFIX = 'tolerate-trail-';
 const ORIGIN = `${PREFIX}origin`;
 const TRAIL_KEYS = /^tolerate-trail-.*\n(?:(?: .*)?\n)*/gm;
 
+/** A file in which each object says where it is written, with those places by what the objects say. */
+export interface MarkedFile {
+  text: string;
+  origins: Map<string, Origin>;
+}
+
+function isFollowed(document: RawDocument, { followsAll, kinds }: Context): boolean {
+  const apiVersion = peek(document, 'apiVersion');
+  return (
+    followsAll ||
+    (apiVersion !== undefined && !isBuiltInGroup(groupOf(apiVersion))) ||
+    mayMakePods(document, kinds)
+  );
+}
+
+/** A document that cannot be edited is left for kustomize to judge. */
+export function markFile(path: string, text: string, context: Context): MarkedFile {
+  const origins = new Map<string, Origin>();
+  // The same in every build, so that the file is marked once for them all.
+  const name = digest([path]).slice(0, 16);
+  const texts = [...splitStream(text, showPath(path))].map((document, index) => {
+    const mark = (): string => {
+      const value = loadDocument(document);
+      const edits = objectsIn(value).map(({ within }) => {
+        const id = `at-${name}-${origins.size}`;
+        origins.set(id, { path, index, document, within });
+        return { path: [...within, ORIGIN], value: id };
+      });
+      return editDocument(document, edits, {}, value);
+    };
+    return (isFollowed(document, context) && collecting([], mark)) || document.text;
+  });
+  return { text: texts.join(''), origins };
+}
+
 /** The keys that one build is given, and the way to read them back. */
 export class Trail {
-  private readonly origins: Origin[] = [];
+  private readonly origins = new Map<unknown, Origin>();
   private readonly folders: string[] = [];
 
-  constructor(private readonly context: Context) {}
-
-  private isFollowed(document: RawDocument): boolean {
-    const apiVersion = peek(document, 'apiVersion');
-    const { followsAll, kinds } = this.context;
-    return (
-      followsAll ||
-      (apiVersion !== undefined && !isBuiltInGroup(groupOf(apiVersion))) ||
-      mayMakePods(document, kinds)
-    );
-  }
-
-  /** A file in which each object says where it is written. One that cannot be edited is left for kustomize to judge. */
-  markFile(path: string, text: string): string {
-    const texts = [...splitStream(text, showPath(path))].map((document, index) => {
-      const mark = (): string => {
-        const value = loadDocument(document);
-        const edits = objectsIn(value).map(({ within }) => ({
-          path: [...within, ORIGIN],
-          value: this.origins.push({ path, index, document, within }) - 1,
-        }));
-        return editDocument(document, edits, {}, value);
-      };
-      return (this.isFollowed(document) && collecting([], mark)) || document.text;
-    });
-    return texts.join('');
+  /** Returns the text for the build. */
+  follow({ text, origins }: MarkedFile): string {
+    for (const [id, origin] of origins) this.origins.set(id, origin);
+    return text;
   }
 
   /** A patch that takes note of these parts of each object of some kinds, as they are in a folder. */
@@ -63,11 +77,12 @@ export class Trail {
   /** An object that kustomize printed. */
   read(built: Data): Resource {
     const entries = Object.entries(built);
-    const stamps = this.folders.flatMap((folder, index): [string, Data][] =>
-      isData(built[PREFIX + index]) ? [[folder, dataAt(built, PREFIX + index)]] : [],
-    );
+    const stamps = entries.flatMap(([key, stamp]): [string, Data][] => {
+      const folder = key.startsWith(PREFIX) ? this.folders[Number(key.slice(PREFIX.length))] : undefined;
+      return folder !== undefined && isData(stamp) ? [[folder, stamp]] : [];
+    });
     const object = Object.fromEntries(entries.filter(([key]) => !key.startsWith(PREFIX)));
-    return { ...resourceOf(object, this.origins[Number(built[ORIGIN])]), stamps: new Map(stamps) };
+    return { ...resourceOf(object, this.origins.get(built[ORIGIN])), stamps: new Map(stamps) };
   }
 }
 

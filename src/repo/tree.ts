@@ -10,6 +10,7 @@ import { splitStream } from '../yaml/stream.js';
 import { buildBundle, type Build } from './build.js';
 import { isGenerated } from './generated.js';
 import { readGraph, type Bundle, type Graph } from './graph.js';
+import { markFile, type MarkedFile } from './trail.js';
 import type { Context } from './workspace.js';
 
 /** What is read in place of a values file of ours. It tells the ConfigMap that is made of it from others. */
@@ -35,6 +36,7 @@ export const isOurValuesFile = (file: string, context: Context): boolean =>
 export class Tree {
   private readonly graphs = new WeakMap<Bundle, Graph | InputError>();
   private readonly builds = new WeakMap<Bundle, Promise<Build>>();
+  private readonly markedFiles = new Map<string, MarkedFile | null>();
 
   constructor(
     readonly context: Context,
@@ -42,6 +44,16 @@ export class Tree {
     private readonly without: 'nothing' | 'output' | 'edits',
     private readonly drafts: ReadonlyMap<string, string> = new Map(),
   ) {}
+
+  /** `verify` judges this tree, so its builds are always made afresh. */
+  get isFinal(): boolean {
+    return this.without === 'nothing';
+  }
+
+  /** Tells this tree from the others of a run. */
+  get label(): string[] {
+    return [this.without, ...this.drafts.keys()];
+  }
 
   /** The same, with some files replaced. */
   with(drafts: Iterable<readonly [string, string]>): Tree {
@@ -75,9 +87,9 @@ export class Tree {
 
   /** Records a file as an input of the run, unless the run writes it. Returns whether it did. */
   note(path: string): boolean {
-    const isOurs =
-      [...this.context.outputFolders()].some((folder) => path.startsWith(folder)) &&
-      isGenerated(path, this.context);
+    const isBelowOutput = (each: string): boolean =>
+      each !== dirname(each) && (this.context.outputFolders().has(each) || isBelowOutput(dirname(each)));
+    const isOurs = isBelowOutput(path) && isGenerated(path, this.context);
     if (!isOurs) this.context.inputs.add(path);
     return !isOurs;
   }
@@ -88,6 +100,14 @@ export class Tree {
     if (this.without !== 'edits' || !text.includes('tolerate')) return text;
     const documents = [...splitStream(text, showPath(path))];
     return documents.map((each) => collecting([], () => withdraw(each)) ?? each.text).join('');
+  }
+
+  /** A file of objects as a build is given it. Null where there is none, or it cannot be read. */
+  marked(path: string): MarkedFile | null {
+    return remembered(this.markedFiles, path, () => {
+      const text = this.has(path) ? collecting([], () => this.readObjects(path)) : undefined;
+      return text === undefined ? null : markFile(path, text, this.context);
+    });
   }
 
   graph(bundle: Bundle): Graph {

@@ -5,6 +5,7 @@ import { FIELDS } from '../../fields/index.js';
 import { cached, digest } from '../../io/cache.js';
 import { messageOf, type Helm } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
+import { SealedEntry } from '../../io/sealed-cache.js';
 import { rowsOf, type KindRow } from '../../kube/kinds.js';
 import { dataAt, type Data } from '../../kube/path.js';
 import { isInList, valuesOf, withWholeLists, type Assignment } from '../../kube/values.js';
@@ -34,6 +35,15 @@ export interface FreshTrial {
   /** helm's message, where it failed. */
   message?: string;
 }
+
+const failed = (message: string): FreshTrial => ({
+  trial: { ok: false, refused: [], suspects: [], wantsString: false },
+  texts: [],
+  message,
+});
+
+const hasOtherEffects = (trial: Trial): boolean =>
+  trial.ok && trial.sideEffects.some(({ kind }) => kind === 'other');
 
 /** Asks a release's chart by running helm. Every answer is cached under a hash of all that went into it. */
 export class ReleaseProbe implements ChartProbe {
@@ -158,28 +168,20 @@ export class ReleaseProbe implements ChartProbe {
     });
   }
 
-  private async renderOnce({ ours = [], ...changed }: Rewritten, exact: boolean): Promise<FreshTrial> {
-    const { upgrade: later } = this.baseline;
-    const modes: Mode[] = later ? ['install', later.mode] : ['install'];
-    const release = { ...this.release, ...changed };
-    const results = await Promise.all(
-      modes.map((mode) => renderRelease(this.helm, this.chart, release, ours, mode)),
-    );
-    const failed = (message: string): FreshTrial => ({
-      trial: { ok: false, refused: [], suspects: [], wantsString: false },
-      texts: [],
-      message,
-    });
-    const failure = results.find(({ ok }) => !ok);
-    if (failure) return failed(messageOf(failure));
-    const texts = results.map(({ stdout }) => stdout);
+  private get modes(): Mode[] {
+    const { upgrade } = this.baseline;
+    return upgrade ? ['install', upgrade.mode] : ['install'];
+  }
+
+  /** Compares a render in each mode with the plain one. */
+  private async compare(texts: string[], exact: boolean): Promise<FreshTrial> {
     try {
       const [install, upgrade] = await Promise.all(
-        modes.map(async (mode, index) => (await this.plain(mode)).compare(texts[index] ?? '', exact)),
+        this.modes.map(async (mode, index) => (await this.plain(mode)).compare(texts[index] ?? '', exact)),
       );
       const workloads = [
         ...(install?.workloads ?? []),
-        ...(later?.indexes ?? []).map((index) => upgrade?.workloads[index] ?? null),
+        ...(this.baseline.upgrade?.indexes ?? []).map((index) => upgrade?.workloads[index] ?? null),
       ];
       const changes = [...(install?.changes ?? []), ...(upgrade?.changes ?? [])];
       const keys = changes.length > 0 ? await this.valuesKeys() : [];
@@ -192,15 +194,38 @@ export class ReleaseProbe implements ChartProbe {
     }
   }
 
+  private async renderOnce({ ours = [], ...changed }: Rewritten, exact: boolean): Promise<FreshTrial> {
+    const release = { ...this.release, ...changed };
+    const results = await Promise.all(
+      this.modes.map((mode) => renderRelease(this.helm, this.chart, release, ours, mode)),
+    );
+    const failure = results.find(({ ok }) => !ok);
+    if (failure) return failed(messageOf(failure));
+    const texts = results.map(({ stdout }) => stdout);
+    if (!exact) return this.compare(texts, exact);
+    // The very bytes that `generate` proved need no second comparison, and so no plain render.
+    const proved = new SealedEntry<Trial>([this.key, 'proved'], texts);
+    const trial = proved.read();
+    if (trial) return { trial, texts };
+    const result = await this.compare(texts, exact);
+    if (result.trial.ok && !hasOtherEffects(result.trial)) proved.write(result.trial);
+    return result;
+  }
+
   /** Renders afresh, with our values or the user's as they stand, and compares that with the plain render. */
   async render(rewritten: Rewritten, exact: boolean): Promise<FreshTrial> {
     let result = await this.renderOnce(rewritten, exact);
     // A random field with few values, such as a minute of the hour, can hold still for two renders.
-    while (exact && result.trial.ok && result.trial.sideEffects.some(({ kind }) => kind === 'other')) {
+    while (exact && hasOtherEffects(result.trial)) {
       if (!(await this.plain('install')).sampleAgain()) break;
       result = await this.renderOnce(rewritten, exact);
     }
     return result;
+  }
+
+  /** An exact render of what is on disk. Deployers that give a release the same values share one. */
+  renderWritten(written: Rewritten): Promise<FreshTrial> {
+    return this.once(['written', written], () => this.render(written, true));
   }
 }
 

@@ -118,9 +118,13 @@ export function ignoredBy(
         ? ignore({ ignorecase: false }).add(context.inputs.read({ path }))
         : null;
     });
-  const own = ignore({ ignorecase: false }).add(textAt(source?.object, 'spec', 'ignore') ?? '');
+  const hasRulesAbove = (path: string): boolean =>
+    rulesIn(path) !== null || (path.length > root.length && hasRulesAbove(dirname(path)));
+  const ownRules = textAt(source?.object, 'spec', 'ignore');
+  const own = ignore({ ignorecase: false }).add(ownRules ?? '');
   return (path) => {
     if (path === root || !isWithin(path, root)) return undefined;
+    if (!ownRules && !hasRulesAbove(path)) return undefined;
     // A folder is there when its kustomization is. Rules nearer to a file, and last the source's own, have the last word.
     const file = kindOf(path) === 'file' || path.endsWith('.yaml') ? path : join(path, 'kustomization.yaml');
     if (kindOf(path) === 'folder' && !kustomizationIn(path) && !isOurFolder(path, context)) return undefined;

@@ -1,0 +1,72 @@
+// A kustomization is built from copies of the files that it is known to read, and from nothing else. Where that
+// works, those files are all that the result depends on, so it can be kept until one of them changes.
+
+import { join } from 'node:path';
+import { collecting } from '../diagnostics/failure.js';
+import { kustomizeBuild, kustomizeVersion } from '../io/kustomize.js';
+import { kindOf, readBytes } from '../io/read.js';
+import { withScratch } from '../io/scratch.js';
+import { SealedEntry } from '../io/sealed-cache.js';
+import { rootless } from '../io/shadow.js';
+import { stringsIn } from '../kube/path.js';
+import type { Graph } from './graph.js';
+import { KUSTOMIZATION_NAMES, REMOTE, type Kustomization } from './kustomization.js';
+import type { Tree } from './tree.js';
+
+type Files = ReadonlyMap<string, string | Buffer>;
+
+/** Keys that name no file and no address. */
+const LITERAL_KEYS =
+  /^(?:apiVersion|kind|metadata|namespace|name(?:Pre|Suf)fix|(?:commonL|l)abels|commonAnnotations|images|replicas|generatorOptions|sortOptions|buildMetadata|vars)$/;
+/** Keys that may name files, in which no further file is named. Plugins and charts can read anything. */
+const FILE_KEYS =
+  /^(?:resources|bases|components|patches\w*|replacements|configurations|crds|openapi|(?:configMap|secret)Generator)$/;
+
+const readsOnlyFiles = ({ data }: Kustomization): boolean =>
+  Object.entries(data).every(
+    ([key, value]) =>
+      LITERAL_KEYS.test(key) || (FILE_KEYS.test(key) && !stringsIn(value).some((text) => REMOTE.test(text))),
+  );
+
+/** Undefined where a file cannot be read, which is for kustomize to report. */
+function filesOf({ kustomizations, resources, others }: Graph, standIns: Files): Files | undefined {
+  const own = [...kustomizations.keys()].flatMap((folder) =>
+    KUSTOMIZATION_NAMES.map((name) => join(folder, name)),
+  );
+  const onDisk = [...own, ...resources, ...others].filter(
+    (path) => !standIns.has(path) && kindOf(path) === 'file',
+  );
+  return collecting(
+    [],
+    () => new Map([...standIns, ...onDisk.map((path) => [path, readBytes({ path })] as const)]),
+  );
+}
+
+/** What kustomize prints for a folder. Undefined where it fails, or may need more than the graph's files. */
+export async function cachedBuild(
+  folder: string,
+  graph: Graph,
+  standIns: Files,
+  tree: Tree,
+): Promise<string | undefined> {
+  const files = [...graph.kustomizations.values()].every(readsOnlyFiles) && filesOf(graph, standIns);
+  if (!files) return undefined;
+  const version = await tree.context.once(['kustomize version'], kustomizeVersion);
+  const entry = new SealedEntry<string>(
+    ['build', folder, tree.label, tree.context.followsAll],
+    [version, ...[...files].flat()],
+  );
+  return (
+    entry.read() ??
+    withScratch(async (scratch) => {
+      for (const [path, content] of files) scratch.write(rootless(path), content);
+      const { ok, stdout } = await kustomizeBuild(
+        join(scratch.folder, rootless(folder)),
+        { unrestricted: true },
+        true,
+      );
+      if (ok) entry.write(stdout);
+      return ok ? stdout : undefined;
+    })
+  );
+}
