@@ -184,13 +184,15 @@ export async function reconcile(views: readonly PlannedView[], own?: PlannedView
 
 /** A warning for each value that a deployer's own patch replaces. Where that only appends to a list, ours arrives. */
 export async function overrideWarnings(view: PlannedView): Promise<Diagnostic[]> {
+  const { overridden } = await wishOf(view);
+  if (overridden.length === 0) return [];
   const present = view.description.home.present();
   const values = await view.planned.probe.values();
   const isAppended = ({ path }: Assignment): boolean => {
     const [before, after] = [listAt(present, ...path), listAt(values, ...path)];
     return before.length > 0 && isDeepStrictEqual(before, after.slice(0, before.length));
   };
-  const lost = (await wishOf(view)).overridden.filter((each) => !isAppended(each));
+  const lost = overridden.filter((each) => !isAppended(each));
   const message = `a patch${placeOfView(view)} sets ${listed(lost.map(keyOf))} after our output, and would hide our value there`;
   return lost.length > 0
     ? [warning('list-hidden', message, overrideAdvice(view, lost), view.deployer?.at)]

@@ -77,13 +77,9 @@ async function throughDeployer(
     };
   };
   if (build.failure !== undefined) {
-    const isOurs =
-      deployer.standing === 'named' ||
-      (deployer.standing === 'certain' &&
-        (dropsOutput(job, deployer) || (await without()).failure === undefined));
-    if (!isOurs)
-      return unchecked(deployer.isOpaque ? deployer.findings : [unreadDeployer(deployer, build.failure)]);
-    noteFailure(job, build.failure, deployer.name);
+    const worksWithout = deployer.standing === 'certain' && (await without()).failure === undefined;
+    const doubts = judgeFailure(job, deployer, build.failure, worksWithout);
+    if (doubts) return unchecked(doubts);
   }
 
   const { became, strangers } = followed(build, follow, run.kinds);
@@ -128,9 +124,23 @@ async function throughDeployer(
   };
 }
 
-/** Whether a deployer is never given our output, though it lists it. */
-export const dropsOutput = ({ folder, target }: Job, { ignoredBy }: Deployer): boolean =>
-  target.emit !== 'in-place' && ignoredBy?.(physicalPath(folder)) !== undefined;
+/**
+ * A deployer's build has failed. That is an error where the spec names the deployer, or our output is the cause: it
+ * `worksWithout` that, or lists it and is never given it. Otherwise this returns why the deployer is not checked.
+ */
+export function judgeFailure(
+  job: Job,
+  deployer: Deployer,
+  failure: string,
+  worksWithout = false,
+): Diagnostic[] | undefined {
+  const { standing, ignoredBy, isOpaque, findings, name } = deployer;
+  const dropsOutput = job.target.emit !== 'in-place' && ignoredBy?.(physicalPath(job.folder)) !== undefined;
+  const isOurs = standing === 'named' || (standing === 'certain' && (worksWithout || dropsOutput));
+  if (!isOurs) return isOpaque ? findings : [unreadDeployer(deployer, failure)];
+  noteFailure(job, failure, name);
+  return undefined;
+}
 
 /** Adds to the rendering of our output by itself what each deployer of these paths makes of it. */
 export async function withDeployers(

@@ -4,10 +4,10 @@ import { showPath } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
 import { dataAt } from '../../kube/path.js';
 import { describe, identityText } from '../../kube/workload.js';
-import { dropsOutput } from '../../prove/objects.js';
+import { judgeFailure } from '../../prove/objects.js';
 import { noteFailure } from '../../prove/rendering.js';
 import { buildWithComponents, type Build } from '../../repo/build.js';
-import { buildDeployer, takesAny, unreadDeployer, type Deployer } from '../../repo/deployer.js';
+import { buildDeployer, takesAny, type Deployer } from '../../repo/deployer.js';
 import { outputPaths, ownFolderOf } from '../../repo/deployers.js';
 import type { Bundle } from '../../repo/graph.js';
 import type { Job } from '../../repo/job.js';
@@ -158,11 +158,8 @@ export async function deployedInstances(
   const build = await buildDeployer(deployer, tree);
   const isNamed = deployer.standing === 'named' || (isJudged && shared.target.via !== undefined);
   if (build.failure !== undefined) {
-    const isOurs =
-      deployer.standing === 'named' || (deployer.standing === 'certain' && dropsOutput(job, deployer));
-    if (isOurs) noteFailure(shared, build.failure, deployer.name);
-    else if (isJudged && deployer.standing !== 'orphan')
-      unread.push(...(deployer.isOpaque ? deployer.findings : [unreadDeployer(deployer, build.failure)]));
+    const doubts = judgeFailure(job, deployer, build.failure) ?? [];
+    if (isJudged && deployer.standing !== 'orphan') unread.push(...doubts);
     return [];
   }
   const copies = await inDeployer(described, job, deployer, build, tree);

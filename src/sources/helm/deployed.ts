@@ -1,6 +1,5 @@
 import { basename, dirname, join } from 'node:path';
 import { readValuesFile, releaseOf } from '../../charts/release.js';
-import type { Controller } from '../../charts/resource/controller.js';
 import { deployedInstances, ownInstances, type Described } from '../../charts/resource/instances.js';
 import type { Description, Instance } from '../../charts/source.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
@@ -26,6 +25,7 @@ async function describedReleases(job: Job, all: readonly Deployer[], tree: Tree)
   ];
   const described: Described[] = [];
   for (const { name, releaseKinds = {}, controller } of SOURCES) {
+    if (!controller) continue;
     const claimed = run.spec.targets
       .filter(({ source }) => source.type === name)
       .flatMap(({ source }) => source.paths);
@@ -37,10 +37,10 @@ async function describedReleases(job: Job, all: readonly Deployer[], tree: Tree)
         ]),
       )
       .filter(({ origin }) => !origin || !claimed.some((source) => takesAny(source, [origin.path], tree)));
-    for (const resource of controller ? resources : []) {
+    for (const resource of resources) {
       const build = await tree.build(resource.origin ?? { path: repository.root, parts: [] });
       described.push({
-        controller: await (controller?.(resource.kind) as Promise<Controller>),
+        controller: await controller(resource.kind),
         resource,
         all,
         surroundings: { job, tree, build, repository },
