@@ -3,13 +3,12 @@ import { expect, it, onTestFinished } from 'vitest';
 import { explain, generate } from '../../src/index.js';
 import { generateNodes, podSpec, sample } from '../commands/schedule/generators.js';
 import { pod } from '../commands/schedule/support.js';
-import { hasControlPlane, isDecided, startControlPlane } from '../support/control-plane.js';
+import { hasControlPlane, startControlPlane, tryOnEachNode } from '../support/control-plane.js';
 import { enter } from '../support/library.js';
 import { exists, stream } from '../support/objects.js';
 import { tools } from '../support/project.js';
 
 const SEED = Number(process.env.SEED ?? 1);
-const PODS = '/api/v1/namespaces/default/pods';
 const ZONE = 'example.com/zone';
 const TAINT = { key: 'dedicated', effect: 'NoSchedule' };
 
@@ -56,20 +55,7 @@ async function nodesThatFit(pods) {
   const cluster = await startControlPlane();
   onTestFinished(cluster.stop);
   await cluster.run(nodes);
-  const copies = pods.flatMap(({ metadata: { name }, spec }) =>
-    nodes.map(({ metadata }) => ({
-      metadata: { name: `${name}-${metadata.name}`, labels: { copyOf: name } },
-      spec: { ...spec, nodeSelector: { ...spec.nodeSelector, 'kubernetes.io/hostname': metadata.name } },
-    })),
-  );
-  await Promise.all(copies.map((copy) => cluster.create(PODS, copy)));
-  await cluster.until('the scheduler', async () =>
-    (await cluster.list(`${PODS}?fieldSelector=spec.nodeName=`)).every(isDecided),
-  );
-  const bound = new Set(
-    (await cluster.list(PODS)).flatMap(({ metadata, spec }) => (spec.nodeName ? metadata.name : [])),
-  );
-  return (name) => nodes.filter(({ metadata }) => bound.has(`${name}-${metadata.name}`));
+  return tryOnEachNode(cluster, pods, nodes);
 }
 
 it.skipIf(!hasControlPlane || !tools.kustomize)(

@@ -164,3 +164,22 @@ export async function startControlPlane(apiServerFlags = []) {
 /** Whether the scheduler has bound a pod, or has said that it cannot. */
 export const isDecided = ({ spec, status }) =>
   Boolean(spec.nodeName || status.conditions?.some(({ reason }) => reason === 'Unschedulable'));
+
+export const PODS = '/api/v1/namespaces/default/pods';
+
+/** Tries a copy of each pod on each node. Returns a function that gives, for a pod's name, the nodes that took it. */
+export async function tryOnEachNode(cluster, pods, nodes) {
+  const copies = pods.flatMap(({ metadata: { name }, spec }) =>
+    nodes.map(({ metadata }) => ({
+      metadata: { name: `${name}-${metadata.name}`, labels: { copyOf: name } },
+      spec: { ...spec, nodeSelector: { ...spec.nodeSelector, 'kubernetes.io/hostname': metadata.name } },
+    })),
+  );
+  await Promise.all(copies.map((copy) => cluster.create(PODS, copy)));
+  await cluster.until('the scheduler', async () =>
+    (await cluster.list(`${PODS}?labelSelector=copyOf&fieldSelector=spec.nodeName=`)).every(isDecided),
+  );
+  const decided = await cluster.list(`${PODS}?labelSelector=copyOf`);
+  const bound = new Set(decided.flatMap(({ metadata, spec }) => (spec.nodeName ? metadata.name : [])));
+  return (name) => nodes.filter(({ metadata }) => bound.has(`${name}-${metadata.name}`));
+}

@@ -1,11 +1,16 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { taintProblems, tolerationProblems } from '../../../src/kube/validation.js';
-import { hasControlPlane, isDecided, startControlPlane } from '../../support/control-plane.js';
+import {
+  hasControlPlane,
+  isDecided,
+  PODS,
+  startControlPlane,
+  tryOnEachNode,
+} from '../../support/control-plane.js';
 import { daemonSpec, generateNodes, podSpec, roughTaint, roughToleration, sample } from './generators.js';
 import { daemonSet, node, pod, scheduleOn } from './support.js';
 
 const SEED = Number(process.env.SEED ?? 1);
-const PODS = '/api/v1/namespaces/default/pods';
 const DAEMON_SETS = '/apis/apps/v1/namespaces/default/daemonsets';
 
 const byName = (workloads, nodesOf) =>
@@ -30,22 +35,14 @@ describe.skipIf(!hasControlPlane)('against a real control plane', () => {
 
   it('agrees with the scheduler on 720 pairs of pod and node', async () => {
     const pods = sample(podSpec, 30, SEED).map((spec, index) => pod(`p${index}`, spec));
-    const copies = pods.flatMap(({ metadata: { name }, spec }) =>
-      nodes.map(({ metadata }) => ({
-        metadata: { name: `${name}-${metadata.name}`, labels: { copyOf: name } },
-        spec: { ...spec, nodeSelector: { ...spec.nodeSelector, 'kubernetes.io/hostname': metadata.name } },
-      })),
-    );
-    await Promise.all(copies.map((copy) => cluster.create(PODS, copy)));
-    await cluster.until('the scheduler', async () =>
-      (await cluster.list(`${PODS}?labelSelector=copyOf&fieldSelector=spec.nodeName=`)).every(isDecided),
-    );
-    const decided = await cluster.list(`${PODS}?labelSelector=copyOf`);
+    const fitting = await tryOnEachNode(cluster, pods, nodes);
     const real = byName(pods, (name) =>
-      boundNodes(decided.filter(({ metadata }) => metadata.labels.copyOf === name)),
+      fitting(name)
+        .map(({ metadata }) => metadata.name)
+        .sort(),
     );
 
-    expectBothVerdicts(boundNodes(decided).length, copies.length);
+    expectBothVerdicts(Object.values(real).flat().length, pods.length * nodes.length);
     expect(byName(pods, scheduleOn(nodes, pods).nodesOf)).toEqual(real);
     // A pod by itself tells fewer nodes apart, so that larger groups are put to the test.
     for (const alone of pods.slice(0, 6))
