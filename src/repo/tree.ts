@@ -43,12 +43,9 @@ export class Tree {
     /** `output` is the spec's Components and values files. `edits` also leaves out what it added to objects in place. */
     private readonly without: 'nothing' | 'output' | 'edits',
     private readonly drafts: ReadonlyMap<string, string> = new Map(),
+    /** `verify` judges this tree, so its builds are always made afresh. */
+    readonly isFinal = without === 'nothing',
   ) {}
-
-  /** `verify` judges this tree, so its builds are always made afresh. */
-  get isFinal(): boolean {
-    return this.without === 'nothing';
-  }
 
   /** Tells this tree from the others of a run. */
   get label(): string[] {
@@ -56,8 +53,8 @@ export class Tree {
   }
 
   /** The same, with some files replaced. */
-  with(drafts: Iterable<readonly [string, string]>): Tree {
-    return new Tree(this.context, this.without, new Map([...this.drafts, ...drafts]));
+  with(drafts: Iterable<readonly [string, string]>, isFinal = this.isFinal): Tree {
+    return new Tree(this.context, this.without, new Map([...this.drafts, ...drafts]), isFinal);
   }
 
   /** Whether a Component counts as empty. */

@@ -57,7 +57,10 @@ describe.skipIf(!tools.helm4)('the cache', () => {
   it('never stands in for verify', () => {
     const repo = counted();
     repo.rendersOf('generate');
-    expect(repo.rendersOf('verify')).toBe(2);
+    repo.rendersOf('verify');
+    expect(repo.rendersOf('verify')).toBe(1);
+    repo.write({ 'generated/app/values.yaml': { tolerations: [INFRA], password: 'other' } });
+    expect(repo.run(['verify']).stderr).toContain('change more than placement');
   });
 
   it.each([

@@ -38,10 +38,14 @@ function checkArrangement(job: Job, source: FileReference, graph: Graph): void {
 const isMeantInside = (job: Job): boolean =>
   job.target.emit === 'component' && job.target.via?.path === sourcePathOf(job).path;
 
-/** Builds the output where it will be used. Only with the source in the same build do its objects answer to their former names. */
-function buildOutput(job: Job, source: FileReference, kustomization: string): Promise<Build> {
+/** Builds the output on disk, or a draft, where it will be used. Only with the source in the same build do its objects answer to their former names. */
+function buildOutput(job: Job, source: FileReference, draft?: string): Promise<Build> {
   const output = physicalPath(job.folder);
-  const tree = treeOf(job.run, 'output').with([[join(output, 'kustomization.yaml'), kustomization]]);
+  const file = join(output, 'kustomization.yaml');
+  const tree = treeOf(job.run, 'output').with(
+    [[file, draft ?? readText({ path: file })]],
+    draft === undefined,
+  );
   if (job.target.emit === 'overlay') return tree.build({ path: output });
   if (isWiredIntoSource(job)) return tree.build(source);
   const listing = (own: Data, from: string): Data => ({
@@ -89,7 +93,7 @@ export async function read(job: Job): Promise<Objects> {
     base: () => wayFrom(folder, source.path),
     flags: base.graph.flags,
     async withOutput() {
-      const build = await buildOutput(job, source, readText({ path: join(folder, 'kustomization.yaml') }));
+      const build = await buildOutput(job, source);
       noteFailure(job, build.failure, showPath(isWired ? source.path : folder));
       return { workloads: workloadsOfBuild(build), manifests: async () => build.text(), unread: base.doubts };
     },
