@@ -83,7 +83,12 @@ const templatesOf = (part, kind) => ({
   workload: object(part, 'apps/v1', kind, workload(part, kind)),
   config: object(part, 'v1', 'ConfigMap', 'data: {{- tpl (toYaml $values.config) . | nindent 2 }}\n'),
   account: object(part, 'v1', 'ServiceAccount', ''),
-  role: object(part, `${RBAC}/v1`, 'Role', 'rules: [{apiGroups: [""], resources: [configmaps], verbs: [get, watch]}]\n'),
+  role: object(
+    part,
+    `${RBAC}/v1`,
+    'Role',
+    'rules: [{apiGroups: [""], resources: [configmaps], verbs: [get, watch]}]\n',
+  ),
   binding: object(
     part,
     `${RBAC}/v1`,
@@ -97,7 +102,12 @@ subjects: [{kind: ServiceAccount, name: {{ include "name" $part }}}]\n`,
     'Service',
     `spec:\n  type: {{ $values.service.type }}\n  ports: [{port: {{ $values.service.port }}, targetPort: http}]\n  selector: ${SELECTOR}\n`,
   ),
-  budget: object(part, 'policy/v1', 'PodDisruptionBudget', `spec:\n  maxUnavailable: 1\n  selector:\n    matchLabels: ${SELECTOR}\n`),
+  budget: object(
+    part,
+    'policy/v1',
+    'PodDisruptionBudget',
+    `spec:\n  maxUnavailable: 1\n  selector:\n    matchLabels: ${SELECTOR}\n`,
+  ),
   ingress: `{{- if .Values.${part}.ingress.enabled }}
 ${object(part, 'networking.k8s.io/v1', 'Ingress', 'spec:\n  rules: [{host: {{ $values.ingress.host }}}]\n')}{{- end }}\n`,
 });
@@ -111,7 +121,9 @@ export const CHARTS = {
   gateway: { server: 'Deployment', webhook: 'Deployment', backend: 'Deployment' },
   storage: { server: 'StatefulSet', agent: 'DaemonSet', scheduler: 'Deployment' },
   search: { server: 'StatefulSet', indexer: 'StatefulSet', dashboard: 'Deployment', exporter: 'Deployment' },
-  platform: Object.fromEntries(['server', 'api', 'worker', 'notifier', 'auth', 'ui'].map((part) => [part, 'Deployment'])),
+  platform: Object.fromEntries(
+    ['server', 'api', 'worker', 'notifier', 'auth', 'ui'].map((part) => [part, 'Deployment']),
+  ),
 };
 
 export const VERSION = '1.4.2';
@@ -121,7 +133,10 @@ export function writeChart(parent, name) {
   const folder = join(parent, name);
   const parts = Object.entries(CHARTS[name]);
   const values = parts.map(([part, kind]) => valuesOf(part, kind === 'DaemonSet'));
-  write(join(folder, 'Chart.yaml'), `apiVersion: v2\nname: ${name}\nversion: ${VERSION}\nappVersion: "2.0"\n`);
+  write(
+    join(folder, 'Chart.yaml'),
+    `apiVersion: v2\nname: ${name}\nversion: ${VERSION}\nappVersion: "2.0"\n`,
+  );
   write(join(folder, 'values.yaml'), `global: {labels: {}, tolerations: []}\n${values.join('')}`);
   write(join(folder, 'templates/_helpers.tpl'), helpers);
   for (const [part, kind] of parts) {

@@ -34,7 +34,12 @@ const helmRelease = (name, spec) => object('helm.toolkit.fluxcd.io/v2', 'HelmRel
 function releaseAt(index) {
   const charts = Object.keys(CHARTS);
   const chart = charts[index % charts.length];
-  return { name: `${chart}-${index}`, chart, group: GROUPS[index % 4 === 0 ? 0 : 1], varies: index % 3 === 0 };
+  return {
+    name: `${chart}-${index}`,
+    chart,
+    group: GROUPS[index % 4 === 0 ? 0 : 1],
+    varies: index % 3 === 0,
+  };
 }
 
 function baseOf({ name, chart }) {
@@ -106,7 +111,13 @@ export function writeRepository(root, count, chartsUrl) {
       ...Object.fromEntries(GROUPS.map((group) => [`${group}.yaml`, deployer(group, `${group}/${cluster}`)])),
     });
     return GROUPS.map((group) =>
-      add(`${group}/${cluster}`, overlayOf(cluster, releases.filter((each) => each.group === group))),
+      add(
+        `${group}/${cluster}`,
+        overlayOf(
+          cluster,
+          releases.filter((each) => each.group === group),
+        ),
+      ),
     );
   });
   return [sources, ...overlays];

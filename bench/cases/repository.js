@@ -20,7 +20,16 @@ const COMMANDS = [
 /** A Helm repository on loopback, with an archive of each chart in `folder`. */
 async function serveCharts(helm, folder, options) {
   mkdirSync(folder);
-  run([helm, 'package', '-d', folder, ...Object.keys(CHARTS).map((name) => writeChart(`${folder}-sources`, name))], options);
+  run(
+    [
+      helm,
+      'package',
+      '-d',
+      folder,
+      ...Object.keys(CHARTS).map((name) => writeChart(`${folder}-sources`, name)),
+    ],
+    options,
+  );
   run([helm, 'repo', 'index', folder], options);
   const server = spawn(process.execPath, [join(root, 'bench/serve.js'), folder]);
   const [address] = await once(server.stdout, 'data');
@@ -68,9 +77,19 @@ function compare(tools, url, archives, env) {
     const work = `${name} on ${releases} releases in 3 clusters`;
     const scaling = { peerName: `itself on ${releases / 10}`, target: 11 };
     return [
-      { work, peerName: 'kustomize and helm, once for each', target, ...row(({ many, peer }) => [many.seconds, peer]) },
+      {
+        work,
+        peerName: 'kustomize and helm, once for each',
+        target,
+        ...row(({ many, peer }) => [many.seconds, peer]),
+      },
       { work, ...scaling, ...row(({ many, few }) => [many.seconds, few.seconds]) },
-      { work: `${work}, memory`, ...scaling, unit: 'MB', ...row(({ many, few }) => [many.megabytes, few.megabytes]) },
+      {
+        work: `${work}, memory`,
+        ...scaling,
+        unit: 'MB',
+        ...row(({ many, few }) => [many.megabytes, few.megabytes]),
+      },
     ];
   });
 }

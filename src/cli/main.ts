@@ -12,7 +12,8 @@ import { addRender } from './commands/render.js';
 import { addSchedule } from './commands/schedule.js';
 import { addSets } from './commands/sets.js';
 import { addVerify } from './commands/verify.js';
-import { clearProgress, say, sayFindings } from './terminal.js';
+import { endProgress, startProgress } from './progress.js';
+import { say, sayFindings } from './terminal.js';
 
 const COMMANDS = [
   addGenerate,
@@ -42,6 +43,9 @@ function parse(args: string[]): Promise<unknown> {
     .scriptName('tolerate')
     .usage('Puts tolerations on every pod, loses none, and proves it.\n\nUsage: $0 <command> [options]')
     .parserConfiguration({ 'greedy-arrays': false, 'dot-notation': false, 'parse-positional-numbers': false })
+    .option('quiet', { describe: 'Show no progress', type: 'boolean', alias: 'q' })
+    // Whoever reads JSON may have joined the two streams.
+    .middleware(({ quiet, format }) => (quiet || format === 'json' ? undefined : startProgress()))
     .locale('en');
   for (const add of COMMANDS) add(cli);
   skipEagerHelp(cli);
@@ -66,7 +70,6 @@ function parse(args: string[]): Promise<unknown> {
 export async function main(args: string[]): Promise<void> {
   try {
     await parse((await leavesOutInject(args)) ? ['inject', ...args] : args);
-    clearProgress();
   } catch (failure) {
     if (failure instanceof TolerateError) sayFindings(failure.diagnostics);
     else
@@ -74,5 +77,7 @@ export async function main(args: string[]): Promise<void> {
         `This is a bug in tolerate. Please report it, with this trace:\n${(failure as Error).stack ?? failure}`,
       );
     process.exitCode = failure instanceof TolerateError ? failure.exitCode : 4;
+  } finally {
+    endProgress();
   }
 }

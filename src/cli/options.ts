@@ -1,7 +1,8 @@
 import type { Argv, Options } from 'yargs';
 import type { SpecOptions } from '../commands/run.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { sayFindings, show, showProgress } from './terminal.js';
+import { showProgress } from './progress.js';
+import { sayFindings, show } from './terminal.js';
 
 /** Of an option that is given twice, the last counts. */
 const last = <T>(value: T | T[]): T => (Array.isArray(value) ? (value.at(-1) as T) : value);

@@ -1,4 +1,3 @@
-import type { Progress } from '../commands/run.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import {
   formatAnnotation,
@@ -10,19 +9,19 @@ import {
 import { writeStderr, writeStdout } from '../io/standard-streams.js';
 
 const CLEAR_LINE = '\r\x1b[K';
-let showsProgress = false;
+let showsStatus = false;
 
 const isInActions = (): boolean => process.env.GITHUB_ACTIONS === 'true';
 const forLog = (text: string): string => (isInActions() ? withoutWorkflowCommands(text) : text);
 
-export function clearProgress(): void {
-  if (showsProgress) writeStderr(CLEAR_LINE);
-  showsProgress = false;
+export function clearStatus(): void {
+  if (showsStatus) writeStderr(CLEAR_LINE);
+  showsStatus = false;
 }
 
 /** Data goes to stdout, byte for byte. */
 export function print(text: string): void {
-  clearProgress();
+  clearStatus();
   writeStdout(text, ({ message }) => {
     say(`error: cannot write the output: ${message}\n  fix: free some space, or send it elsewhere`);
     process.exit(2);
@@ -33,7 +32,7 @@ export function print(text: string): void {
 export const show = (text: string): void => print(forLog(text));
 
 function sayLines(lines: readonly string[]): void {
-  clearProgress();
+  clearStatus();
   if (lines.length > 0) writeStderr(`${withoutControls(lines.join('\n'))}\n`);
 }
 
@@ -47,9 +46,10 @@ export const sayFindings = (findings: readonly Diagnostic[], annotations = findi
     ...(isInActions() ? annotations.map(formatAnnotation) : []),
   ]);
 
-export function showProgress({ done, total, active }: Progress): void {
-  if (!process.stderr.isTTY || process.env.TERM === 'dumb') return;
-  const line = `[${done}/${total}] ${active.join(', ')}`;
-  writeStderr(CLEAR_LINE + line.slice(0, (process.stderr.columns || 80) - 1));
-  showsProgress = true;
+export const canShowStatus = (): boolean => process.stderr.isTTY && process.env.TERM !== 'dumb';
+
+/** A line on a terminal, which the next one or any other output replaces. */
+export function showStatus(line: string): void {
+  writeStderr(CLEAR_LINE + withoutControls(line).slice(0, (process.stderr.columns || 80) - 1));
+  showsStatus = true;
 }

@@ -122,7 +122,7 @@ export async function runJobs<T>(
   const active = new Set<Target>();
   let done = 0;
   const tell = (): void =>
-    run.options.onProgress?.({
+    run.advance({
       done,
       total: run.targets.length,
       active: [...active].map(({ component }) => component),

@@ -18,6 +18,8 @@ export interface Progress {
   total: number;
   /** The components being worked on. */
   active: string[];
+  /** The long steps that they wait for, such as the download of a chart. */
+  waitingFor?: string[];
 }
 
 /** What every command that reads a spec takes. Paths are relative to the current folder. */
@@ -58,6 +60,7 @@ export class Run extends Workspace {
   readonly output: string;
   /** The targets that failed in a run that keeps going. They count as not selected, so nothing of theirs is touched. */
   readonly failures = new Map<Target, TolerateError>();
+  private readonly progress: Required<Progress> = { done: 0, total: 0, active: [], waitingFor: [] };
   private readonly selection: { environments: string[]; components: string[] };
 
   constructor(
@@ -78,6 +81,22 @@ export class Run extends Workspace {
       ]),
     ]);
     this.targets = spec.targets.filter((target) => this.selects(target));
+    this.progress.total = this.targets.length;
+  }
+
+  /** Tells `onProgress` of a change. */
+  advance(change: Partial<Progress>): void {
+    this.options.onProgress?.({ ...Object.assign(this.progress, change) });
+  }
+
+  override async during<T>(step: string, work: () => Promise<T>): Promise<T> {
+    this.advance({ waitingFor: [...this.progress.waitingFor, step] });
+    try {
+      return await work();
+    } finally {
+      const { waitingFor } = this.progress;
+      this.advance({ waitingFor: waitingFor.toSpliced(waitingFor.indexOf(step), 1) });
+    }
   }
 
   /** The run as one target sees it. All is shared but what the target knows and learns of kinds. */

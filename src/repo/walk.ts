@@ -215,6 +215,8 @@ class Walker {
 }
 
 export const walkRepository = (repository: Repository, context: Context): Promise<Walk> =>
-  context.once(['walk', repository.root], async () =>
-    new Walker(repository, treeOf(context, 'output'), await context.deployerReaders()).walk(),
+  context.once(['walk', repository.root], () =>
+    context.during('finding what the repository deploys', async () =>
+      new Walker(repository, treeOf(context, 'output'), await context.deployerReaders()).walk(),
+    ),
   );

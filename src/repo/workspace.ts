@@ -34,6 +34,8 @@ export interface Context extends Knowledge {
   followsAll: boolean;
   /** Does a piece of work once in a run, however many components and environments ask for it. */
   once<T>(key: readonly unknown[], work: () => T): T;
+  /** Names a step that may take long, such as a download, in the run's progress while it lasts. */
+  during<T>(step: string, work: () => Promise<T>): Promise<T>;
   /** Runs when the run ends. */
   defer(cleanUp: () => void): void;
 }
@@ -73,6 +75,10 @@ export class Workspace implements Context {
     const text = JSON.stringify(key);
     if (!this.done.has(text)) this.done.set(text, work());
     return this.done.get(text) as T;
+  }
+
+  during<T>(_step: string, work: () => Promise<T>): Promise<T> {
+    return work();
   }
 
   defer(cleanUp: () => void): void {

@@ -35,7 +35,9 @@ function pull(address: Address, context: Context): Promise<Archive> {
       const fix = 'run once without --offline, or name a folder that has the chart under "mirrors"';
       throw unavailable(address, 'is not in the cache, and tolerate is offline', fix);
     }
-    const bytes = await download(address, context);
+    const bytes = await context.during(`downloading the chart ${address.name}`, () =>
+      download(address, context),
+    );
     return keepChart(key, bytes) ?? inScratch(bytes, context);
   });
 }
