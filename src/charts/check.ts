@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { error } from '../diagnostics/diagnostic.js';
+import { error, metIn } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
 import { formatPath, getAt, isData } from '../kube/path.js';
 import { valuesOf, type Assignment } from '../kube/values.js';
@@ -143,11 +143,14 @@ export async function checkRelease(view: PlannedView): Promise<Rendering> {
       5,
     );
     findings.push(
-      error(
-        'other-change',
-        `the written values change more than placement${placeOfView(view)}: ${places}`,
-        REGENERATE,
-        target.at,
+      metIn(
+        deployer,
+        error(
+          'other-change',
+          `the written values change more than placement${placeOfView(view)}: ${places}`,
+          REGENERATE,
+          target.at,
+        ),
       ),
     );
   }
@@ -201,6 +204,8 @@ export async function checkUnseen(view: View, assignments: readonly Assignment[]
     if (isDeepStrictEqual(there, isData(value) && isData(there) ? { ...there, ...value } : value)) continue;
     const message = `the release ${description.name}${placeOfView(view)} does not have our value of ${formatPath(path)}`;
     const fix = `${REGENERATE}, and check that its output is wired in and nothing overrides it`;
-    view.job.findings.push(error('missing', message, fix, view.deployer?.at ?? description.at));
+    view.job.findings.push(
+      metIn(view.deployer, error('missing', message, fix, view.deployer?.at ?? description.at)),
+    );
   }
 }

@@ -1,4 +1,4 @@
-import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { metIn, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail, InputError, type TolerateError } from '../diagnostics/failure.js';
 import type { Changes } from '../forms/form.js';
 import { writeForm } from '../forms/index.js';
@@ -45,10 +45,13 @@ async function planView(view: View): Promise<PlannedView> {
 }
 
 const unreadView = ([instance, failure]: [Instance, TolerateError]): Diagnostic =>
-  unread(
-    `the release${placeOfView(instance)}, which cannot be rendered here:\n${failure.diagnostics[0]?.message}`,
-    failure.diagnostics[0]?.fix ?? '',
-    instance.deployer?.at ?? instance.description.at,
+  metIn(
+    instance.deployer,
+    unread(
+      `the release${placeOfView(instance)}, which cannot be rendered here:\n${failure.diagnostics[0]?.message}`,
+      failure.diagnostics[0]?.fix ?? '',
+      instance.deployer?.at ?? instance.description.at,
+    ),
   );
 
 /** A word on output of which nothing shows that it is deployed. */

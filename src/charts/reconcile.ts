@@ -1,7 +1,7 @@
 // One output often serves several deployers, each of which makes another release of it. It must be right for all.
 
 import { isDeepStrictEqual } from 'node:util';
-import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { metIn, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import type { Patch } from '../forms/patches.js';
@@ -195,7 +195,7 @@ export async function overrideWarnings(view: PlannedView): Promise<Diagnostic[]>
   const lost = overridden.filter((each) => !isAppended(each));
   const message = `a patch${placeOfView(view)} sets ${listed(lost.map(keyOf))} after our output, and would hide our value there`;
   return lost.length > 0
-    ? [warning('list-hidden', message, overrideAdvice(view, lost), view.deployer?.at)]
+    ? [metIn(view.deployer, warning('list-hidden', message, overrideAdvice(view, lost), view.deployer?.at))]
     : [];
 }
 

@@ -11,7 +11,8 @@ import { namedPaths, type Emitted } from '../repo/job.js';
 import type { Target } from '../spec/model.js';
 import { settled } from '../yaml/edit/index.js';
 import { splitStream } from '../yaml/stream.js';
-import { nameOfTarget, type Finished } from './jobs.js';
+import { about, nameOfTarget, type Finished } from './jobs.js';
+import { sharedEdits } from './keep-going.js';
 import type { Run } from './run.js';
 
 export interface JobOutput extends Emitted {
@@ -48,7 +49,7 @@ function abandonedFolders(run: Run): OutputFolder[] {
   return run.outputRoots().flatMap((root) =>
     foldersWithLedger(root).flatMap((folder) => {
       const ledger = inUse.has(folder) ? undefined : readLedger(folder);
-      if (!ledger || !isOwnedBy(ledger, folder, run.spec.file) || !run.selects(ledger)) return [];
+      if (!ledger || !isOwnedBy(ledger, folder, run.spec.file) || !run.prunes(ledger)) return [];
       return { root, folder, files: new Map(), record: ledger };
     }),
   );
@@ -88,7 +89,8 @@ function editedFiles(run: Run, finished: readonly Finished<Emitted>[], problems:
       if (other && texts[index] !== text) {
         const message = `${nameOfTarget(other)} and ${nameOfTarget(job.target)} edit ${showPath(path)} in place, and want different things of it`;
         const fix = 'give each a file of its own, or use another "emit"';
-        problems.push(error('conflicting-edits', message, fix, job.target.at));
+        for (const target of [job.target, other])
+          problems.push(...about(target, [error('conflicting-edits', message, fix, job.target.at)]));
       }
       texts[index] = text;
       editors.set(index, job.target);
@@ -119,7 +121,9 @@ function sourcesAtRisk(
     const message = `${showPath(file)} is read as a source, and would be ${after === null ? 'deleted, since it is no longer generated' : 'replaced by generated output'}`;
     const fix =
       'to keep it, move it out of the output folder and name it there. Otherwise take it out of the spec or the file that lists it';
-    return error('source-in-output', message, fix);
+    const owner = run.targets.find((target) => isWithin(file, run.folderOf(target)));
+    const problem = error('source-in-output', message, fix);
+    return owner ? about(owner, [problem]) : problem;
   });
 }
 
@@ -140,13 +144,17 @@ export function fileChanges(
   const outputs = outputFolders(run, finished);
   // A release that is edited in place has a folder only while it needs post-render/.
   const written = new Set(outputs.map(({ folder }) => folder));
+  const changesOf = (folder: OutputFolder): FileChange[] => {
+    const own: Diagnostic[] = [];
+    const changes = collecting(own, () => changesIn(folder, run.spec.file));
+    problems.push(...about(folder.record, own));
+    return changes ?? [];
+  };
   const generated = preview
     ? outputs.flatMap(asIfEmpty)
-    : [...abandonedFolders(run).filter(({ folder }) => !written.has(folder)), ...outputs].flatMap(
-        (folder) => collecting(problems, () => changesIn(folder, run.spec.file)) ?? [],
-      );
+    : [...abandonedFolders(run).filter(({ folder }) => !written.has(folder)), ...outputs].flatMap(changesOf);
   const inPlace = editedFiles(run, finished, problems);
   const edited = [...inPlace, ...rewired.filter(({ file }) => !inPlace.some((each) => each.file === file))];
-  throwOnErrors([...problems, ...sourcesAtRisk(run, generated, edited)]);
+  throwOnErrors([...problems, ...sharedEdits(run, finished), ...sourcesAtRisk(run, generated, edited)]);
   return [...generated, ...edited];
 }

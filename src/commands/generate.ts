@@ -1,19 +1,18 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { distinct, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { allOrFail, badInput } from '../diagnostics/failure.js';
+import { distinct, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { allOrFail, badInput, type TolerateError } from '../diagnostics/failure.js';
 import { LEDGER } from '../io/ledger.js';
-import { isWithin, physicalPath, showPath } from '../io/paths.js';
+import { isWithin, showPath } from '../io/paths.js';
 import { MAX_SPEC_BYTES, readStdin } from '../io/read.js';
 import { applyChanges, ChangedMeanwhile, type FileChange } from '../io/writer.js';
-import { isAnswer } from '../repo/deployer.js';
 import type { Job, Planned } from '../repo/job.js';
-import { distinctWirings, lineOf, type Wiring } from '../repo/wiring.js';
 import { emitDepfile } from './depfile.js';
 import { checkFolders, fileChanges, type JobOutput } from './file-changes.js';
-import { about, runJobs, type Finished } from './jobs.js';
+import { nameOfTarget, runJobs } from './jobs.js';
+import { withoutFailures } from './keep-going.js';
 import { loadLayouts } from './layouts.js';
 import { withRun, type Run, type SpecOptions } from './run.js';
-import { Rewiring } from './wire/rewiring.js';
+import { Rewiring, type WiringStep } from './wire/rewiring.js';
 
 export interface GenerateOptions extends SpecOptions {
   /** Work out the files and write none. `upToDate` then says whether those on disk are right. */
@@ -50,13 +49,7 @@ export interface GenerateResult {
   /** Every file was as it should be before this run. */
   upToDate: boolean;
   /** What is left to do for output to be deployed: for each component that had none before, or with `wire` for all. */
-  wiring: {
-    component: string;
-    environment: string | null;
-    line: string;
-    /** Why `wire` did not make this edit. */
-    reason?: string;
-  }[];
+  wiring: WiringStep[];
   /** With `keepGoing`, the components that were not written. Their errors are among the findings. */
   failed: { component: string; environment: string | null; exitCode: 2 | 3 }[];
   findings: Diagnostic[];
@@ -93,17 +86,10 @@ function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]
   };
 }
 
-/** Without `wire` the line is only a help, and a repository that cannot be followed must not fail the run. */
-async function wiringOf({ result }: Finished<JobOutput>): Promise<Wiring[]> {
-  try {
-    return distinctWirings((await result.wiring?.()) ?? []);
-  } catch (failure) {
-    if (isAnswer(failure)) return [];
-    throw failure;
-  }
-}
-
-/** Undefined where the wiring has changed, and nothing is written, since the targets must be planned again. */
+/**
+ * Plans the targets and writes the result. Where they must be planned again with other wiring, it writes nothing and
+ * returns undefined. `failed` has the targets that an earlier round gave up on.
+ */
 async function attempt(
   run: Run,
   {
@@ -116,8 +102,13 @@ async function attempt(
     keepGoing = false,
   }: GenerateOptions,
   rewiring: Rewiring,
+  failed: Map<string, TolerateError>,
 ): Promise<GenerateResult | undefined> {
   checkFolders(run);
+  for (const target of run.targets) {
+    const failure = failed.get(nameOfTarget(target));
+    if (failure) run.failures.set(target, failure);
+  }
   const layoutOf = await loadLayouts(run);
   // group_vars can ask neither for an edit in place nor for wiring.
   const mayHaveMarks = !run.spec.isGroupVars;
@@ -131,7 +122,14 @@ async function attempt(
   const { finished, findings } = await runJobs(run, step, keepGoing || rewiring.isOnTrial);
   if (await rewiring.revise(run, finished)) return undefined;
   if (!keepGoing) await allOrFail([...run.failures.values()].map((failure) => Promise.reject(failure)));
-  const changes = fileChanges(run, finished, rewiring.changes(run), preview);
+  const changesOf = (working: typeof finished): FileChange[] =>
+    fileChanges(run, working, rewiring.changes(run), preview);
+  const changes = keepGoing ? withoutFailures(run, finished, changesOf) : changesOf(finished);
+  // The wiring of a target that fails must stay as it is.
+  if (run.drafts.size > 0 && run.failures.size > failed.size) {
+    for (const [target, failure] of run.failures) failed.set(nameOfTarget(target), failure);
+    return undefined;
+  }
   if (!preview && mayHaveMarks) {
     const edits = finished.flatMap(({ result }) => result.edits ?? []);
     findings.push(...(await (await import('./stray-marks.js')).strayMarks(run, edits)));
@@ -139,22 +137,10 @@ async function attempt(
   const all = depfile === undefined ? changes : [...changes, depfileChange(run, depfile, changes)];
   const files = changes.filter(({ before, after }) => before !== null || after !== null).map(describeChange);
   const created = new Set(files.filter(({ status }) => status === 'created').map(({ path }) => path));
-  const wiring: GenerateResult['wiring'] = [];
-  for (const each of finished) {
-    const { folder, target } = each.job;
-    const isNews = wire || created.has(join(folder, LEDGER)) || rewiring.withdrawn.has(physicalPath(folder));
-    for (const left of isNews ? await wiringOf(each) : []) {
-      const [line, reason] = [lineOf(left), rewiring.obstacleTo(target, left)];
-      wiring.push({
-        component: target.component,
-        environment: target.environment,
-        line,
-        ...(reason && { reason }),
-      });
-      if (reason)
-        findings.push(...about(target, [warning('not-wired', `not wired in: ${reason}`, line, target.at)]));
-    }
-  }
+  const working = finished.filter(({ job }) => run.selects(job.target));
+  const { wiring, findings: ofWiring } = await rewiring.leftToDo(working, (folder) =>
+    created.has(join(folder, LEDGER)),
+  );
   if (write && !check && !stdout && !preview) {
     const apply = (): void => applyChanges(all, run.output);
     if (changes.every(({ root, before, after }) => root || before === after)) apply();
@@ -173,11 +159,7 @@ async function attempt(
       environment,
       exitCode,
     })),
-    findings: distinct([
-      ...findings,
-      ...rewiring.notices(),
-      ...failures.flatMap(({ failure }) => failure.diagnostics),
-    ]),
+    findings: distinct([...findings, ...ofWiring, ...failures.flatMap(({ failure }) => failure.diagnostics)]),
   };
 }
 
@@ -187,8 +169,10 @@ export async function generate(options: GenerateOptions = {}): Promise<GenerateR
   for (let left = ATTEMPTS - 1; ; left--) {
     try {
       const rewiring = new Rewiring(options.wire ?? false);
+      const failed = new Map<string, TolerateError>();
       let result: GenerateResult | undefined;
-      while (!result) result = await withRun({ ...options, text }, (run) => attempt(run, options, rewiring));
+      while (!result)
+        result = await withRun({ ...options, text }, (run) => attempt(run, options, rewiring, failed));
       return result;
     } catch (failure) {
       if (!(failure instanceof ChangedMeanwhile) || left === 0) throw failure;

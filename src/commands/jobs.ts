@@ -24,8 +24,10 @@ export interface Finished<T> {
 export const nameOfTarget = ({ component, environment }: Target): string =>
   environment ? `${environment}/${component}` : component;
 
-export const about = ({ component, environment }: Target, diagnostics: readonly Diagnostic[]): Diagnostic[] =>
-  diagnostics.map((diagnostic) => ({ ...diagnostic, component, environment }));
+export const about = (
+  { component, environment }: Pick<Target, 'component' | 'environment'>,
+  diagnostics: readonly Diagnostic[],
+): Diagnostic[] => diagnostics.map((diagnostic) => ({ ...diagnostic, component, environment }));
 
 /** Equal for one rule of the spec, whichever environment has it. */
 const placeOfRule = ({ match, at }: Rule, { component }: Target): string =>
@@ -142,7 +144,9 @@ export async function runJobs<T>(
       tell();
     }
   };
-  const planned = (await allOrFail(run.targets.map((target) => turn(track, target)))).flat();
+  const planned = (
+    await allOrFail(run.targets.filter((each) => run.selects(each)).map((target) => turn(track, target)))
+  ).flat();
   const ruleFindings = checkRules(run, planned);
   if (!keepGoing) throwOnErrors(ruleFindings);
   run.blame(ruleFindings.filter(isError));

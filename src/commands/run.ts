@@ -4,7 +4,7 @@ import { InputError, throwOnErrors, type TolerateError } from '../diagnostics/fa
 import { chooseFrom } from '../diagnostics/suggest.js';
 import { isOffline } from '../io/offline.js';
 import { physicalPath } from '../io/paths.js';
-import { Inputs } from '../io/read.js';
+import { Inputs, kindOf } from '../io/read.js';
 import { readCrdFiles } from '../repo/crd-files.js';
 import type { DeployerReader } from '../repo/deployer.js';
 import { deployerReaders, knownKinds } from '../sources/index.js';
@@ -120,6 +120,12 @@ export class Run extends Workspace {
         (each) => each.component === component && each.environment === environment,
       )
     );
+  }
+
+  /** Whether the output of a target that has left the spec goes. It stays while a new one fails, which may be the same under another name. */
+  prunes(former: Pick<Target, 'component' | 'environment'>): boolean {
+    const isNew = (target: Target): boolean => target.emit !== 'in-place' && !kindOf(this.folderOf(target));
+    return this.selects(former) && ![...this.failures.keys()].some(isNew);
   }
 
   /** Counts the targets that errors are about as failed. One that names no environment is about them all. */

@@ -61,13 +61,13 @@ async function editedBy(file: string): Promise<string[]> {
  * an edit in place has no record but its marks, and only named, since a mark does not say whose it is.
  */
 export async function strayMarks(run: Run, edits: readonly DocumentEdit[]): Promise<Diagnostic[]> {
-  if (run.spec.file === STDIN || run.targets.length < run.spec.targets.length) return [];
+  if (run.spec.file === STDIN || !run.spec.targets.every((each) => run.selects(each))) return [];
   const physical = (path: string): string => run.once(['physical', path], () => physicalPath(path));
   const edited = new Set(edits.map(({ path, index }) => `${index} ${physical(path)}`));
   const strays: { file: string; document: RawDocument }[] = [];
   const maybeSpecs: string[] = [];
   for (const file of filesAround(run)) {
-    const text = tryReadText(file, MAX_FILE_BYTES) ?? '';
+    const text = markedText(run, file);
     if (text.includes('in-place') && file !== physical(run.spec.file)) maybeSpecs.push(file);
     if (!MAY_BE_MARKED.test(text) || collecting([], () => isGenerated(file, run))) continue;
     const document = [...splitStream(text, showPath(file))].find(

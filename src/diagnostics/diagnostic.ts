@@ -21,6 +21,10 @@ export interface Diagnostic {
   at?: Position;
   component?: string;
   environment?: string | null;
+  /** Set where it was met in several environments. `environment` is then null. */
+  environments?: string[];
+  /** The deployers in which it was met. The text and the place are those of the first. */
+  deployers?: string[];
 }
 
 type DiagnosticMaker = (code: Code, message: string, fix: string, at?: Position) => Diagnostic;
@@ -47,15 +51,35 @@ export const isError = (diagnostic: Diagnostic): boolean => diagnostic.severity 
 
 export const startOf = (file: string): Position => ({ file, line: 1, column: 1 });
 
-/** Drops repeats, such as one mistake met in each environment. */
+/** A diagnostic that was met in a deployer, which its text may name. The same in others is then said once. */
+export const metIn = (deployer: { name: string } | undefined, diagnostic: Diagnostic): Diagnostic =>
+  deployer ? { ...diagnostic, deployers: [deployer.name] } : diagnostic;
+
+function keyOf({ code, message, fix, at, component, deployers: [name] = [] }: Diagnostic): string {
+  const isNamed = name !== undefined && message.includes(name);
+  const texts = [message, fix].map((text) => (isNamed ? text.replaceAll(name, '') : text));
+  return JSON.stringify([code, texts, isNamed || at, component]);
+}
+
+function merged(first: Diagnostic, second: Diagnostic): Diagnostic {
+  const both = [first, second];
+  const environments = [...new Set(both.flatMap((each) => each.environments ?? each.environment ?? []))];
+  const deployers = [...new Set(both.flatMap((each) => each.deployers ?? []))];
+  return {
+    ...first,
+    ...(first.environment !== second.environment && { environment: null }),
+    ...(environments.length > 1 && { environments }),
+    ...(deployers.length > 0 && { deployers }),
+  };
+}
+
+/** Merges repeats, such as one mistake met in each environment or deployer. */
 export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const byText = new Map<string, Diagnostic>();
   for (const diagnostic of diagnostics) {
-    const { code, message, fix, at, component } = diagnostic;
-    const key = JSON.stringify([code, message, fix, at, component]);
+    const key = keyOf(diagnostic);
     const twin = byText.get(key);
-    const inSeveral = twin !== undefined && twin.environment !== diagnostic.environment;
-    byText.set(key, inSeveral ? { ...twin, environment: null } : diagnostic);
+    byText.set(key, twin ? merged(twin, diagnostic) : diagnostic);
   }
   return [...byText.values()];
 }

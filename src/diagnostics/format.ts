@@ -19,22 +19,29 @@ function subject({ component, environment }: Diagnostic): string {
   return environment ? `${environment}/${component}: ` : `${component}: `;
 }
 
+/** The message, and where it was met if that was more than once. */
+function causeOf({ message, environments = [], deployers = [] }: Diagnostic): string {
+  const met = (names: string[], noun: string): string[] =>
+    names.length > 1 ? [`met in ${count(names.length, noun)}: ${listed(names, 3)}`] : [];
+  return [message.trimEnd(), ...met(environments, 'environment'), ...met(deployers, 'deployer')].join('\n');
+}
+
 const hanging = (text: string): string => text.trimEnd().replaceAll('\n', '\n    ');
 
 export function formatDiagnostic(diagnostic: Diagnostic): string {
-  const { severity, message, fix, at } = diagnostic;
+  const { severity, fix, at } = diagnostic;
   const place = at ? `${formatPosition(at)}: ` : '';
-  const text = `${place}${severity}: ${subject(diagnostic)}${hanging(message)}\n  fix: ${hanging(fix)}`;
+  const text = `${place}${severity}: ${subject(diagnostic)}${hanging(causeOf(diagnostic))}\n  fix: ${hanging(fix)}`;
   return withoutControls(text);
 }
 
 /** A workflow command that GitHub Actions shows beside the line. */
 export function formatAnnotation(diagnostic: Diagnostic): string {
-  const { severity, code, message, fix, at } = diagnostic;
+  const { severity, code, fix, at } = diagnostic;
   const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
   const property = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
   const place = at ? `file=${property(at.file)},line=${at.line},col=${at.column},` : '';
-  return `::${severity} ${place}title=${code}::${data(`${subject(diagnostic)}${message}\nfix: ${fix}`)}`;
+  return `::${severity} ${place}title=${code}::${data(`${subject(diagnostic)}${causeOf(diagnostic)}\nfix: ${fix}`)}`;
 }
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;

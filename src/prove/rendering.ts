@@ -1,5 +1,6 @@
-import { error, notice, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { error, metIn, notice, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { formatPosition, listed } from '../diagnostics/format.js';
+import type { Difference } from '../fields/field.js';
 import { showPath } from '../io/paths.js';
 import { remembered } from '../kube/memo.js';
 import { describe, identityText } from '../kube/workload.js';
@@ -48,7 +49,7 @@ export function weighed({ findings }: Job, rendering: Rendering): Rendering {
       'if that is deployed, mend it. If it is not, name the kustomization that is under "via"',
       deployer.at,
     );
-    findings.push(finding);
+    findings.push(metIn(deployer, finding));
     return [{ ...comparison, differences: [], unread: [detailOf(finding)] }];
   });
   // What an orphan lacks, such as its cluster's variables, says nothing about the pods that are deployed.
@@ -67,10 +68,17 @@ export function noteUnwired({ findings, target, folder }: Job, deployers: readon
 export const REGENERATE = 'run "tolerate generate"';
 
 /** A build that is to be checked and does not come about is a finding, since our patches test the base. */
-export function noteFailure({ findings, target }: Job, failure: string | undefined, what: string): void {
+export function noteFailure(
+  { findings, target }: Job,
+  failure: string | undefined,
+  what: string | Deployer,
+): void {
   if (failure === undefined) return;
   const fix = `if the source has changed, ${REGENERATE}`;
-  findings.push(error('build-failed', `kustomize cannot build ${what}:\n${failure}`, fix, target.at));
+  const [name, deployer] = typeof what === 'string' ? [what] : [what.name, what];
+  findings.push(
+    metIn(deployer, error('build-failed', `kustomize cannot build ${name}:\n${failure}`, fix, target.at)),
+  );
 }
 
 export const placeOf = (deployer: Deployer | undefined): string => (deployer ? ` in ${deployer.name}` : '');
@@ -78,7 +86,9 @@ export const placeOf = (deployer: Deployer | undefined): string => (deployer ? `
 /** One comparison for each workload, with what any rendering finds wrong with it. */
 export function byWorkload(renderings: readonly Rendering[]): Comparison[] {
   const rows = new Map<string, Comparison>();
-  for (const { comparisons, unread: doubts = [] } of renderings) {
+  /** For each row, the deployers in which each difference is found, by its text without their place. */
+  const places = new Map<string, Map<string, [Difference, Set<string>]>>();
+  for (const { comparisons, unread: doubts = [], deployer } of renderings) {
     const twins = new Map<string, WorkloadPlan[]>();
     for (const comparison of comparisons) {
       const { plan, differences } = comparison;
@@ -94,8 +104,21 @@ export function byWorkload(renderings: readonly Rendering[]): Comparison[] {
             ? comparison
             : (known ?? comparison);
       const reasons = [...(known?.unread ?? []), ...(comparison.unread ?? []), ...doubts.map(detailOf)];
-      const all = new Map([...(known?.differences ?? []), ...differences].map((each) => [each.text, each]));
-      rows.set(key, { ...worse, differences: [...all.values()], unread: [...new Set(reasons)] });
+      const found = remembered(places, key, () => new Map<string, [Difference, Set<string>]>());
+      for (const difference of differences) {
+        const isPlaced = deployer !== undefined && difference.text.endsWith(placeOf(deployer));
+        const text = isPlaced ? difference.text.slice(0, -placeOf(deployer).length) : difference.text;
+        const [, names] = remembered(found, `${isPlaced} ${text}`, () => [
+          { ...difference, text },
+          new Set(),
+        ]);
+        if (isPlaced) names.add(deployer.name);
+      }
+      const all = [...found.values()].map(([difference, names]) => ({
+        ...difference,
+        text: difference.text + (names.size > 0 ? ` in ${listed([...names], 3)}` : ''),
+      }));
+      rows.set(key, { ...worse, differences: all, unread: [...new Set(reasons)] });
     }
   }
   return [...rows.values()];

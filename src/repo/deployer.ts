@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { metIn, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, TolerateError } from '../diagnostics/failure.js';
 import { showPath } from '../io/paths.js';
 import type { Data, Path } from '../kube/path.js';
@@ -144,8 +144,11 @@ export const isAnswer = (failure: unknown): failure is TolerateError =>
   failure instanceof TolerateError && !failure.diagnostics.some(({ code }) => MACHINE_FAULTS.test(code));
 
 export const unreadDeployer = ({ name, at }: Deployer, cause: string): Diagnostic =>
-  unread(
-    `what ${name} deploys, since it cannot be built here:\n${cause}`,
-    'mend that cause, or name the kustomization that counts under "via"',
-    at,
+  metIn(
+    { name },
+    unread(
+      `what ${name} deploys, since it cannot be built here:\n${cause}`,
+      'mend that cause, or name the kustomization that counts under "via"',
+      at,
+    ),
   );

@@ -30,7 +30,7 @@ const RENAMING_KEYS = ['namespace', 'namePrefix', 'nameSuffix'];
 
 const sets = ({ data }: Kustomization, keys: readonly string[]): boolean => keys.some((key) => data[key]);
 
-/** The kustomizations of a deployer through which a source passes, from the top down. */
+/** The kustomizations of a deployer through which a source passes. */
 function wayTo(
   paths: readonly string[],
   deployer: Pick<Deployer, 'path' | 'parts'>,
@@ -96,6 +96,20 @@ export function viaFolder({ target: { via } }: Job): string | undefined {
   return via && (kindOf(via.path) === 'file' ? dirname(via.path) : via.path);
 }
 
+/** Undefined where no one kustomization of a deployer will do. */
+function nearestPlace(paths: readonly string[], deployer: Deployer, tree: Tree, mustFollow: boolean): string | undefined {
+  const way = wayTo(paths, deployer, tree).map((each) => ({ ...each, path: each.folder }));
+  const whole = way.filter((each) => paths.every((path) => takesAny(each, [path], tree)));
+  const source = whole.find(({ path }) => paths.includes(path));
+  const holding = whole.filter((each) => each !== source || !sets(each, [...PATCHING_KEYS, ...RENAMING_KEYS]));
+  const isAbove = (one: Bundle, other: Bundle): boolean => one !== other && takesAny(one, [other.path], tree);
+  const [place = source, second] = holding.filter((each) => !holding.some((other) => isAbove(each, other)));
+  if (!place || second) return undefined;
+  const patchesLater = (each: (typeof way)[number]): boolean =>
+    each.path !== deployer.path && sets(each, PATCHING_KEYS) && isAbove(each, place);
+  return mustFollow && way.some(patchesLater) ? undefined : place.path;
+}
+
 /**
  * Lists a Component as near to the source as it holds, so that a base which many overlays share lists it once. That
  * is in the source itself, unless this renames or patches, and otherwise in what lists the source. With `mustFollow`,
@@ -127,19 +141,7 @@ export function componentWiring(
     return sources.filter((path) => !takesOutput({ path })).map((path) => listedIn(job, path, 'components'));
   }
 
-  const nearest = (deployer: Deployer): string | undefined => {
-    const way = wayTo(paths, deployer, tree);
-    const whole = way.filter(({ folder: path }) => paths.every((each) => takesAny({ path }, [each], tree)));
-    const [last, above] = whole.toReversed();
-    const isEarly = last && paths.includes(last.folder) && sets(last, [...PATCHING_KEYS, ...RENAMING_KEYS]);
-    const place = (isEarly && above) || last;
-    const between = way.filter((each) => each !== place && each.folder !== deployer.path);
-    const isPatchedLater = between.some(
-      (each) => sets(each, PATCHING_KEYS) && takesAny({ path: each.folder }, [place?.folder ?? ''], tree),
-    );
-    return mustFollow && isPatchedLater ? undefined : place?.folder;
-  };
-  const places = new Map(unwired.map((deployer) => [deployer, nearest(deployer)]));
+  const places = new Map(unwired.map((deployer) => [deployer, nearestPlace(paths, deployer, tree, mustFollow)]));
   // A deployer that lists a Component twice fails to build.
   const isSpoiled = (place: string): boolean =>
     [...wired, ...unwired].some((each) => places.get(each) !== place && takesAny(each, [place], tree));

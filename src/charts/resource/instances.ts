@@ -173,7 +173,7 @@ export async function deployedInstances(
   async function onDisk(): Promise<Description[]> {
     const disk = treeOf(job.run, 'nothing');
     const rebuilt = await buildDeployer(deployer, disk);
-    if (deployer.standing !== 'orphan') noteFailure(shared, rebuilt.failure, deployer.name);
+    if (deployer.standing !== 'orphan') noteFailure(shared, rebuilt.failure, deployer);
     return (await inDeployer(described, job, deployer, rebuilt, disk)).flatMap((each) =>
       describeResource(described, ...each),
     );

@@ -32,7 +32,7 @@ export function objectWiring(described: Described, job: Job, lacks: Lacks): Wiri
     return run.once(['wiring', output], () => componentWiring(as, takers, true));
   };
   if (target.emit !== 'values') return target.emit === 'component' && lacks.output ? listing(folder) : [];
-  const needsPatches = lacks.postRenderer !== undefined && takers !== undefined && !target.helm.postRender;
+  const needsPatches = lacks.postRenderer !== undefined && takers !== undefined;
   return [
     ...(lacks.output ? [valuesWiring(described, job)] : []),
     ...(needsPatches ? listing(join(folder, POST_RENDER)) : []),

@@ -2,7 +2,7 @@ import type { Argv } from 'yargs';
 import type { GenerateResult } from '../../commands/generate.js';
 import { error, startOf } from '../../diagnostics/diagnostic.js';
 import { count } from '../../diagnostics/format.js';
-import { outputOption, single, specOptions, withSpec } from '../options.js';
+import { formatOption, outputOption, single, specOptions, withSpec } from '../options.js';
 import { print, say, sayFindings, show } from '../terminal.js';
 
 function printStream({ files }: GenerateResult): void {
@@ -15,7 +15,7 @@ function printStream({ files }: GenerateResult): void {
   print(parts.join(''));
 }
 
-async function reportCheck({ files, upToDate }: GenerateResult): Promise<void> {
+async function reportCheck({ files, upToDate }: GenerateResult, wire = false): Promise<void> {
   if (upToDate) return say(`${count(files.filter(({ isLedger }) => !isLedger).length, 'file')} up to date`);
   const { unifiedDiff } = await import('../../reports/diff.js');
   const stale = files.filter(({ status }) => status !== 'unchanged');
@@ -32,7 +32,7 @@ async function reportCheck({ files, upToDate }: GenerateResult): Promise<void> {
     stale
       .filter(isShown)
       .map(({ name, status }) =>
-        error('stale', `this file is ${states[status]}`, 'run "tolerate generate"', startOf(name)),
+        error('stale', `this file is ${states[status]}`, `run "tolerate generate${wire ? ' --wire' : ''}"`, startOf(name)),
       ),
   );
   process.exitCode = 1;
@@ -53,6 +53,12 @@ function reportWrites({ files, wiring }: GenerateResult): void {
   say(lines.length > 0 ? lines.join('\n') : `${count(shown.length, 'file')} up to date`);
 }
 
+function printJson({ files, ...rest }: GenerateResult, isCheck = false): void {
+  const listed = files.filter(({ isLedger }) => !isLedger).map(({ name, status }) => ({ name, status }));
+  show(`${JSON.stringify({ files: listed, ...rest }, null, 2)}\n`);
+  if (isCheck && !rest.upToDate) process.exitCode = 1;
+}
+
 export const addGenerate = (cli: Argv): Argv =>
   cli.command(
     'generate [spec]',
@@ -65,10 +71,12 @@ export const addGenerate = (cli: Argv): Argv =>
           stdout: { describe: 'Write nothing: print the files as one stream', type: 'boolean' },
           wire: { describe: 'Also edit your files, so that they deploy the output', type: 'boolean' },
           'keep-going': { describe: 'Write the components that work, though others fail', type: 'boolean' },
+          format: formatOption('text', 'json'),
           depfile: single('Also write a make rule that names every input'),
         })
         .conflicts({ check: ['stdout', 'depfile'], stdout: 'depfile' })
         .example('$0 generate', 'Read tolerate.yaml, and write below generated/')
+        .example('$0 generate --wire', 'Also list the output in the files that deploy it')
         .example('$0 generate inventory/prod/group_vars', "Read kubespray's *_tolerations variables")
         .example('$0 generate --check --env prod', 'In CI: fail if the files of prod are stale'),
     async (argv) => {
@@ -77,7 +85,8 @@ export const addGenerate = (cli: Argv): Argv =>
       const result = await generate({ ...specOptions(argv), check, stdout, depfile, wire, keepGoing });
       sayFindings(result.findings);
       if (stdout) printStream(result);
-      else if (check) await reportCheck(result);
+      else if (argv.format === 'json') printJson(result, check);
+      else if (check) await reportCheck(result, wire);
       else reportWrites(result);
       if (result.failed.length > 0)
         process.exitCode = Math.max(...result.failed.map(({ exitCode }) => exitCode));

@@ -49,7 +49,7 @@ export async function findMarks(run: Run, wires: boolean): Promise<Marks> {
   // A run into another folder is a trial, and says nothing of the spec's own output.
   const isTrial = run.output !== spec.output && !wires;
   for (const file of isTrial ? [] : wirableFiles(run)) {
-    const text = tryReadText(file, MAX_FILE_BYTES) ?? '';
+    const text = markedText(run, file);
     if (wiredIn(text).length > 0) texts.set(file, text);
     if (/^["']?components["']?:/m.test(text) && !KUSTOMIZATION_NAMES.includes(basename(file)))
       maybeSpecs.push(file);
@@ -65,7 +65,7 @@ export async function findMarks(run: Run, wires: boolean): Promise<Marks> {
       const target = byFolder.get(folder);
       if (target) return run.selects(target) && target.emit !== wired.form;
       const ledger = readLedger(folder);
-      if (ledger) return isOwnedBy(ledger, folder, spec.file) && run.selects(ledger);
+      if (ledger) return isOwnedBy(ledger, folder, spec.file) && run.prunes(ledger);
       // Two specs from standard input cannot be told apart.
       return spec.file !== STDIN && !theirs.has(folder) && spec.targets.every((each) => run.selects(each));
     },

@@ -1,11 +1,11 @@
 import { dirname, join } from 'node:path';
-import { notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { collecting } from '../../diagnostics/failure.js';
-import { listed } from '../../diagnostics/format.js';
+import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { allOrFail, collecting } from '../../diagnostics/failure.js';
 import { formOf } from '../../forms/index.js';
-import { isWithin, physicalPath, showPath } from '../../io/paths.js';
+import { physicalPath, showPath } from '../../io/paths.js';
 import { kindOf, readText } from '../../io/read.js';
 import type { FileChange } from '../../io/writer.js';
+import { isAnswer } from '../../repo/deployer.js';
 import type { Emitted } from '../../repo/job.js';
 import { componentFolderAbove } from '../../repo/tree.js';
 import { distinctWirings, lineOf, type Wiring } from '../../repo/wiring.js';
@@ -15,6 +15,16 @@ import { about, nameOfTarget, type Finished } from '../jobs.js';
 import type { Run } from '../run.js';
 import { withoutWiring, withWire } from './edit.js';
 import { findMarks, folderOfMark, wirableFiles } from './marks.js';
+import { brokenBuild, sharedWith } from './obstacles.js';
+
+/** Something that a person must do for a component's output to be deployed. */
+export interface WiringStep {
+  component: string;
+  environment: string | null;
+  line: string;
+  /** Why `wire` did not make this edit. */
+  reason?: string;
+}
 
 /** A wiring that a target asked for. */
 interface Asked {
@@ -28,20 +38,17 @@ interface Asked {
 
 const keyOf = (target: Target, wiring: Wiring): string => `${nameOfTarget(target)} ${lineOf(wiring)}`;
 
-/** One list cannot hold the output of two environments: both would apply to each. */
-function sharedWith({ spec }: Run, target: Target): string | undefined {
-  const placeOf = ({ source, helm, via }: Target): string =>
-    JSON.stringify([
-      source.paths.map(({ path }) => path),
-      source.name,
-      helm.values.map(({ path }) => path),
-      via?.path,
-    ]);
-  const twins = spec.targets.filter(
-    (each) => each.component === target.component && placeOf(each) === placeOf(target),
-  );
-  if (twins.length < 2) return undefined;
-  return `the environments ${listed(twins.map(({ environment }) => String(environment)))} would all be wired in there. Give each its own "via", or wire each in by hand`;
+const filesOf = ({ job, result }: Finished<Emitted>): [file: string, text: string][] =>
+  [...(result.files ?? [])].map(([name, text]) => [join(physicalPath(job.folder), name), text]);
+
+/** The printed line is only a help, so a repository that cannot be followed does not fail the run for it. */
+async function wiringsOf({ result }: Finished<Emitted>): Promise<Wiring[]> {
+  try {
+    return distinctWirings((await result.wiring?.()) ?? []);
+  } catch (failure) {
+    if (isAnswer(failure)) return [];
+    throw failure;
+  }
 }
 
 /**
@@ -56,7 +63,7 @@ export class Rewiring {
   /** The user's files that are marked or changed, as they are on disk. */
   private onDisk = new Map<string, string>();
   /** The folders whose wiring is withdrawn. */
-  readonly withdrawn = new Set<string>();
+  private readonly withdrawn = new Set<string>();
 
   constructor(private readonly mayAdd: boolean) {}
 
@@ -108,40 +115,50 @@ export class Rewiring {
     const state = (): string => JSON.stringify([[...this.emptied], this.made().map(({ wiring }) => wiring)]);
     const before = state();
     const tried = new Set(this.made());
+    const failures = new Map([...run.failures].map(([target, failure]) => [nameOfTarget(target), failure]));
     for (const asked of tried) {
-      const [, failure] =
-        [...run.failures].find(([each]) => nameOfTarget(each) === nameOfTarget(asked.target)) ?? [];
-      const [first] = failure?.diagnostics ?? [];
+      const [first] = failures.get(nameOfTarget(asked.target))?.diagnostics ?? [];
       if (first) asked.obstacle = `it would not hold: ${first.message}\n${first.fix}`;
     }
-    const marked = [...this.onDisk].flatMap(([file, text]) =>
-      wiredIn(text).map((each) => folderOfMark(file, each)),
-    );
-    for (const { job, result } of finished) {
-      const { target } = job;
-      const own = physicalPath(job.folder);
-      const files = [...(result.files ?? [])].map(([name, text]): [string, string] => [
-        join(own, name),
-        text,
-      ]);
-      for (const folder of marked.filter((each) => isWithin(each, own) && !this.withdrawn.has(each))) {
-        const isOwn = folder === own || componentFolderAbove(folder) === own;
-        if (isOwn && !files.some(([file]) => dirname(file) === folder)) this.emptied.add(folder);
-      }
-      for (const wiring of this.mayAdd ? distinctWirings((await result.wiring?.()) ?? []) : []) {
-        const known = this.asked.get(keyOf(target, wiring));
-        if (known && tried.has(known))
-          known.obstacle = 'with that edit, the output still does not reach all that deploy the source';
-        if (known || (wiring.wires.length === 0 && !wiring.obstacle)) continue;
-        const isResource = formOf(target).mainFile === 'kustomization.yaml' && target.emit !== 'component';
-        const asked = { target, wiring, listed: isResource ? files : [] };
-        this.asked.set(keyOf(target, wiring), {
-          ...asked,
-          obstacle: wiring.obstacle ?? sharedWith(run, target),
-        });
-      }
+    this.noteEmptied(finished);
+    for (const each of this.mayAdd ? finished : []) await this.ask(run, each, tried);
+    if (state() === before) {
+      const files = finished.flatMap(filesOf);
+      await allOrFail(
+        [...tried].map(async (asked) => (asked.obstacle = await brokenBuild(run, asked.wiring, files))),
+      );
     }
     return state() !== before;
+  }
+
+  private noteEmptied(finished: readonly Finished<Emitted>[]): void {
+    if (this.onDisk.size === 0) return;
+    const planned = new Set(finished.map(({ job }) => physicalPath(job.folder)));
+    const filled = new Set(finished.flatMap(filesOf).map(([file]) => dirname(file)));
+    for (const [file, text] of this.onDisk) {
+      for (const folder of wiredIn(text).map((wired) => folderOfMark(file, wired))) {
+        const isPlanned = planned.has(folder) || planned.has(componentFolderAbove(folder));
+        if (isPlanned && !filled.has(folder) && !this.withdrawn.has(folder)) this.emptied.add(folder);
+      }
+    }
+  }
+
+  private async ask(run: Run, finished: Finished<Emitted>, tried: ReadonlySet<Asked>): Promise<void> {
+    const { target } = finished.job;
+    const isResource = formOf(target).mainFile === 'kustomization.yaml' && target.emit !== 'component';
+    for (const wiring of await wiringsOf(finished)) {
+      const known = this.asked.get(keyOf(target, wiring));
+      if (known && tried.has(known))
+        known.obstacle = 'with that edit, the output still does not reach all that deploy the source';
+      if (known || (wiring.wires.length === 0 && !wiring.obstacle)) continue;
+      const obstacle = wiring.obstacle ?? sharedWith(run, target);
+      this.asked.set(keyOf(target, wiring), {
+        target,
+        wiring,
+        obstacle,
+        listed: isResource ? filesOf(finished) : [],
+      });
+    }
   }
 
   changes({ drafts }: Run): FileChange[] {
@@ -151,18 +168,30 @@ export class Rewiring {
     });
   }
 
-  obstacleTo(target: Target, wiring: Wiring): string | undefined {
-    return this.asked.get(keyOf(target, wiring))?.obstacle;
-  }
-
-  /** What the deploy needs beside the edits that were made. */
-  notices(): Diagnostic[] {
-    return this.made().flatMap(({ target, wiring: { needs } }) =>
+  /** Unless wiring is asked for, only a target whose folder is new, or whose wiring went, has its steps told. */
+  async leftToDo(
+    finished: readonly Finished<Emitted>[],
+    isNew: (folder: string) => boolean,
+  ): Promise<{ wiring: WiringStep[]; findings: Diagnostic[] }> {
+    const wiring: WiringStep[] = [];
+    const findings = this.made().flatMap(({ target, wiring: { needs } }) =>
       needs
         ? about(target, [
             notice('wiring-needs', 'the release now runs tolerate as its post-renderer', needs, target.at),
           ])
         : [],
     );
+    for (const each of finished) {
+      const { folder, target } = each.job;
+      const { component, environment, at } = target;
+      const isTold = this.mayAdd || isNew(folder) || this.withdrawn.has(physicalPath(folder));
+      for (const left of isTold ? await wiringsOf(each) : []) {
+        const [line, reason] = [lineOf(left), this.asked.get(keyOf(target, left))?.obstacle];
+        wiring.push({ component, environment, line, ...(reason && { reason }) });
+        if (reason)
+          findings.push(...about(target, [warning('not-wired', `not wired in: ${reason}`, line, at)]));
+      }
+    }
+    return { wiring, findings };
   }
 }

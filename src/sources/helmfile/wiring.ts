@@ -75,11 +75,16 @@ function valuesWiring(job: Job, chosen: StateRelease): Wiring {
   };
 }
 
+const hasPostRenderer = ({ release, state }: StateRelease): boolean =>
+  Boolean(release.postRenderer ?? dataAt(state, 'helmDefaults').postRenderer);
+
+function postRendererObstacle({ run }: Job, chosen: StateRelease): string | undefined {
+  if (run.spec.file === STDIN) return 'the spec has no file for the post-renderer to read';
+  return hasPostRenderer(chosen) ? 'the release has a post-renderer already, and helm takes only one' : undefined;
+}
+
 function postRendererWiring(job: Job, chosen: StateRelease, major: number): Wiring {
   const { place, typed } = asTyped(job, chosen);
-  const hasOne = [chosen.release, dataAt(chosen.state, 'helmDefaults')].some(
-    ({ postRenderer }) => postRenderer,
-  );
   return {
     folder: join(job.folder, POST_RENDER),
     wires: [
@@ -87,19 +92,12 @@ function postRendererWiring(job: Job, chosen: StateRelease, major: number): Wiri
       { ...place, path: ['postRendererArgs'], entry: argumentsOf(job, chosen), replaces: true },
     ],
     needs: major < 4 ? 'deploy with tolerate on the PATH' : `deploy with: ${WITH_HELM_PLUGIN} helmfile apply`,
-    obstacle:
-      job.run.spec.file === STDIN
-        ? 'the spec has no file for the post-renderer to read'
-        : hasOne
-          ? 'the release has a post-renderer already, and helm takes only one'
-          : typed
-            ? undefined
-            : UNREADABLE,
+    obstacle: typed ? postRendererObstacle(job, chosen) : UNREADABLE,
   };
 }
 
 export function releaseWiring(job: Job, chosen: StateRelease, { output, postRenderer }: Lacks): Wiring[] {
-  const isPatched = postRenderer === undefined || job.target.helm.postRender || runsInject(job, chosen);
+  const isPatched = postRenderer === undefined || (job.target.helm.postRender && hasPostRenderer(chosen)) || runsInject(job, chosen);
   return [
     ...(output ? [valuesWiring(job, chosen)] : []),
     ...(isPatched ? [] : [postRendererWiring(job, chosen, postRenderer)]),

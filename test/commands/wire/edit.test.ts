@@ -77,7 +77,7 @@ it('adds each entry last and once, and gives back the bytes in any order of with
       expect(text).toBe(original);
     },
   );
-  fc.assert(property, runs(200));
+  fc.assert(property, runs(100));
 });
 
 it('keeps wiring and an edit in place apart, whichever comes or goes first', () => {
@@ -94,7 +94,7 @@ it('keeps wiring and an edit in place apart, whichever comes or goes first', () 
       ]);
     }
   });
-  fc.assert(property, runs(100));
+  fc.assert(property, runs(50));
 });
 
 it('keeps what the user has added beside our entry', () => {

@@ -37,6 +37,13 @@ describe.skipIf(!tools.kustomize)('a Component', () => {
     expect(tolerationsIn(p, 'test')).toEqual([[INFRA]]);
   });
 
+  it('reaches each copy of a source that one overlay takes twice', async () => {
+    const copy = (name) => ({ [`${name}/kustomization.yaml`]: { resources: ['../base'], namePrefix: `${name}-` } });
+    const p = repository(APP, { ...copy('a'), ...copy('b'), 'prod/kustomization.yaml': { resources: ['../a', '../b'] } }, { namespace: 'shop' });
+    await wireIn(p);
+    expect(tolerationsIn(p, 'prod')).toEqual([[INFRA], [INFRA]]);
+  });
+
   it('is not listed again where the user lists it', async () => {
     const own = {
       'prod/kustomization.yaml': { resources: ['../base'], components: ['./../generated/app/'] },
@@ -174,8 +181,22 @@ describe.skipIf(!tools.kustomize)('wiring', () => {
     expect(await refusalIn(p)).toContain('runs before the namePrefix');
   });
 
+  it('is left to the user where it would break a build', async () => {
+    const own = {
+      target: { kind: 'Deployment' },
+      patch: '- {op: add, path: /spec/template/spec/tolerations, value: [{key: own}]}',
+    };
+    const files = {
+      'own/kustomization.yaml': { resources: ['../base'], patches: [own] },
+      'prod/kustomization.yaml': { resources: ['../own'] },
+    };
+    expect(await refusalIn(repository({ ...APP, via: 'prod' }, files))).toContain(
+      'kustomize cannot build prod',
+    );
+  });
+
   it('is left to the user where environments would share a list', async () => {
     const p = repository(APP, specOf({ app: APP }, { environments: { prod: {}, test: {} } }));
-    expect(await refusalIn(p)).toContain('prod, test would all be wired in there');
+    expect(await refusalIn(p)).toContain('prod/app, test/app would all be wired in there');
   });
 });
