@@ -1,3 +1,5 @@
+import { MAX_FILE_BYTES } from '../io/read.js';
+import { tryReadText } from '../io/repo-files.js';
 import type { Run } from './run.js';
 
 const OF_INTEREST = /#\s*tolerate|^["']?components["']?:/m;

@@ -4,8 +4,8 @@ import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../diagnostics/failure.js';
 import type { DocumentEdit } from '../forms/form.js';
 import { isWithin, physicalPath, showPath } from '../io/paths.js';
-import { Inputs, kindOf, MAX_FILE_BYTES, STDIN } from '../io/read.js';
-import { tryReadText, workTreeOf } from '../io/repo-files.js';
+import { Inputs, kindOf, STDIN } from '../io/read.js';
+import { workTreeOf } from '../io/repo-files.js';
 import { stringsIn } from '../kube/path.js';
 import { isGenerated } from '../repo/generated.js';
 import { namedPaths } from '../repo/job.js';
@@ -14,6 +14,7 @@ import { withdraw } from '../yaml/edit/index.js';
 import { loadDocument } from '../yaml/load.js';
 import { splitStream, startOfContent, type RawDocument } from '../yaml/stream.js';
 import { loadSpec } from './load-spec.js';
+import { markedText } from './marked-text.js';
 import type { Run } from './run.js';
 
 const MAY_BE_MARKED = /#\s*tolerate/;

@@ -9,6 +9,7 @@ import { getAt, listAt } from '../kube/path.js';
 import { printFlow } from '../yaml/print.js';
 import { graphOf, takesAny, type Deployer } from './deployer.js';
 import { repositoryOf } from './deployers.js';
+import type { Bundle } from './graph.js';
 import { valuesFileOf, type Job } from './job.js';
 import {
   KUSTOMIZATION_NAMES,
@@ -97,11 +98,18 @@ export function viaFolder({ target: { via } }: Job): string | undefined {
 }
 
 /** Undefined where no one kustomization of a deployer will do. */
-function nearestPlace(paths: readonly string[], deployer: Deployer, tree: Tree, mustFollow: boolean): string | undefined {
+function nearestPlace(
+  paths: readonly string[],
+  deployer: Deployer,
+  tree: Tree,
+  mustFollow: boolean,
+): string | undefined {
   const way = wayTo(paths, deployer, tree).map((each) => ({ ...each, path: each.folder }));
   const whole = way.filter((each) => paths.every((path) => takesAny(each, [path], tree)));
   const source = whole.find(({ path }) => paths.includes(path));
-  const holding = whole.filter((each) => each !== source || !sets(each, [...PATCHING_KEYS, ...RENAMING_KEYS]));
+  const holding = whole.filter(
+    (each) => each !== source || !sets(each, [...PATCHING_KEYS, ...RENAMING_KEYS]),
+  );
   const isAbove = (one: Bundle, other: Bundle): boolean => one !== other && takesAny(one, [other.path], tree);
   const [place = source, second] = holding.filter((each) => !holding.some((other) => isAbove(each, other)));
   if (!place || second) return undefined;
@@ -141,7 +149,9 @@ export function componentWiring(
     return sources.filter((path) => !takesOutput({ path })).map((path) => listedIn(job, path, 'components'));
   }
 
-  const places = new Map(unwired.map((deployer) => [deployer, nearestPlace(paths, deployer, tree, mustFollow)]));
+  const places = new Map(
+    unwired.map((deployer) => [deployer, nearestPlace(paths, deployer, tree, mustFollow)]),
+  );
   // A deployer that lists a Component twice fails to build.
   const isSpoiled = (place: string): boolean =>
     [...wired, ...unwired].some((each) => places.get(each) !== place && takesAny(each, [place], tree));

@@ -5,13 +5,14 @@ import { InputError } from '../../diagnostics/failure.js';
 import { readLedger } from '../../io/ledger.js';
 import { isOwnedBy } from '../../io/output-folder.js';
 import { physicalPath } from '../../io/paths.js';
-import { Inputs, MAX_FILE_BYTES, STDIN } from '../../io/read.js';
-import { tryReadText, workTreeOf } from '../../io/repo-files.js';
+import { Inputs, STDIN } from '../../io/read.js';
+import { workTreeOf } from '../../io/repo-files.js';
 import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
 import { repoAt } from '../../repo/repo.js';
 import { componentFolderAbove } from '../../repo/tree.js';
 import { wiredIn, type Wired } from '../../yaml/edit/wired.js';
 import { loadSpec } from '../load-spec.js';
+import { markedText } from '../marked-text.js';
 import { Run } from '../run.js';
 
 /** The files that are searched for marks, and so the only ones that get any. */

@@ -6,6 +6,7 @@ import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
 import { treeOf } from '../../repo/tree.js';
 import type { Wiring } from '../../repo/wiring.js';
 import type { Target } from '../../spec/model.js';
+import { nameOfTarget } from '../jobs.js';
 import type { Run } from '../run.js';
 
 /** One list cannot hold the output of two environments: both would apply to each. */

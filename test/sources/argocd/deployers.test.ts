@@ -77,7 +77,7 @@ describe.skipIf(lacksTools)('the workloads of a folder that Argo CD deploys', ()
   it('fail verify until the Application deploys the overlay', async () => {
     const p = folder({ 'app.yaml': application({ path: 'web' }) }, { emit: 'overlay' });
     expect((await settle()).report.findings).toMatchObject([
-      { code: 'missing', fix: expect.stringContaining('deploy generated/app') },
+      { code: 'missing', fix: expect.stringContaining('spec.source.path: generated/app') },
     ]);
     p.write({ 'app.yaml': application({ path: 'generated/app' }) });
     expect((await verify({ strict: true })).ok).toBe(true);
