@@ -3,7 +3,7 @@ import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.j
 import { allOrFail, collecting } from '../../diagnostics/failure.js';
 import { formOf } from '../../forms/index.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { kindOf, readText } from '../../io/read.js';
+import { kindOf } from '../../io/read.js';
 import type { FileChange } from '../../io/writer.js';
 import { isAnswer } from '../../repo/deployer.js';
 import type { Emitted } from '../../repo/job.js';
@@ -92,7 +92,7 @@ export class Rewiring {
       if (!wirableFiles(run).has(file))
         return `${showPath(file)} is outside the repository, hidden, or ignored by Git, so the entry would not be found again`;
       collecting(problems, () => {
-        if (!this.onDisk.has(file)) this.onDisk.set(file, readText({ path: file }));
+        if (!this.onDisk.has(file)) this.onDisk.set(file, run.inputs.read({ path: file }));
         const text = texts.get(file) ?? run.drafts.get(file) ?? (this.onDisk.get(file) as string);
         texts.set(file, withWire(text, wire, target.emit, wiring.folder));
       });
@@ -117,7 +117,10 @@ export class Rewiring {
     const tried = new Set(this.made());
     const failures = new Map([...run.failures].map(([target, failure]) => [nameOfTarget(target), failure]));
     for (const asked of tried) {
-      const [first] = failures.get(nameOfTarget(asked.target))?.diagnostics ?? [];
+      const failure = failures.get(nameOfTarget(asked.target));
+      // A fault of the machine says nothing about the edit.
+      if (failure && !isAnswer(failure)) throw failure;
+      const [first] = failure?.diagnostics ?? [];
       if (first) asked.obstacle = `it would not hold: ${first.message}\n${first.fix}`;
     }
     this.noteEmptied(finished);
