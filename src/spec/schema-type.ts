@@ -1,11 +1,11 @@
 // Printed from schemas/tolerate.schema.json by: npx vitest run test/spec/schema-type --update
 
 /**
- * What to do about a chart setting or an unknown resource that places pods made at run time: `name` it, which is the default, or `set` it where that can be proved.
+ * What to do about chart settings and unknown resources from which an operator makes pods. `name`, the default, reports them. `set` also sets their tolerations, where the result can be checked.
  */
 export type RunTimePods = 'name' | 'set';
 /**
- * Named lists of tolerations, for `use`. One named like a built-in set shadows it, and an environment's replaces the spec's.
+ * Named lists of tolerations, which you add with `use`. A set replaces a built-in one of the same name, and an environment's set replaces the one at the top of the spec.
  */
 export type Sets = {
   [k: string]: Toleration[] | string | null;
@@ -32,19 +32,19 @@ export type Toleration =
        */
       effect?: string | null;
       /**
-       * How long a pod stays after a NoExecute taint appears. Absent means for ever.
+       * For how many seconds a pod stays after a NoExecute taint appears. Leave it out, and the pod stays for ever.
        */
       tolerationSeconds?: number | null;
     }
   | string;
 /**
- * Groups of nodes, for `allowOn`, `runOn`, `prefer` and `tolerate schedule`. An environment may add one, or replace its labels or its taints.
+ * Groups of nodes by name, for `allowOn`, `runOn`, `prefer` and `tolerate schedule`. An environment may add a pool, or replace the labels or the taints of one.
  */
 export type Pools = {
   [k: string]: Pool;
 } | null;
 /**
- * Nodes that are alike.
+ * A group of nodes that have the same labels and taints.
  */
 export type Pool = {
   /**
@@ -78,19 +78,19 @@ export type Taint =
     }
   | string;
 /**
- * `replace` empties the list so far; `merge`, the default, keeps it. Not inherited.
+ * `merge`, the default, keeps the tolerations that a workload has so far. `replace` first drops them all, including the workload's own. Later layers of the spec do not inherit the mode.
  */
 export type Mode = 'merge' | 'replace';
 /**
- * Drop entries. A key drops all that have it, and "" those without one. A string such as key=value:NoSchedule drops that entry alone.
+ * Take tolerations away. A key removes every entry with that key, and "" every entry without one. A string such as key=value:NoSchedule removes that entry alone.
  */
 export type Remove = string[] | string | null;
 /**
- * Add these sets: your own, or built-in ones (see `tolerate sets`).
+ * Add the tolerations of these sets. Define your own under `sets`, or run `tolerate sets` to see the built-in ones.
  */
 export type Use = string[] | string | null;
 /**
- * Add the tolerations in these files, which hold a list, a `tolerations` key or Kubernetes objects. Or those of a kubespray variable.
+ * Add the tolerations from these files or kubespray variables. A file may hold a list, a `tolerations` key or Kubernetes objects.
  */
 export type From =
   | (
@@ -100,7 +100,7 @@ export type From =
            */
           kubespray: string;
           /**
-           * Such as cilium_operator_tolerations. While it is unset, it has kubespray's default.
+           * The variable, such as cilium_operator_tolerations. If the inventory does not set it, kubespray's default is used.
            */
           variable: string;
         }
@@ -109,11 +109,11 @@ export type From =
   | string
   | null;
 /**
- * Tolerate the taints of these pools.
+ * Tolerate the taints of these pools, so that the pods may run there as well as elsewhere.
  */
 export type AllowOn = string[] | string | null;
 /**
- * Tolerate the taints of these pools, and run only on their nodes. `[]` undoes an earlier `runOn`. On a DaemonSet it acts as `allowOn`, unless its rule says `kind: DaemonSet` or an exact name.
+ * Tolerate the taints of these pools, and run only on their nodes. `[]` undoes an earlier `runOn`. A DaemonSet gets only the tolerations, unless a rule under `workloads` matches it by `kind: DaemonSet` or by its exact name.
  */
 export type RunOn = string[] | string;
 /**
@@ -121,25 +121,25 @@ export type RunOn = string[] | string;
  */
 export type Prefer = string[] | string;
 /**
- * Node labels to select, merged key by key. `null` removes a key, the workload's own too.
+ * Set these keys of the node selector, and keep the others. The value `null` removes a key, even one that the workload has itself.
  */
 export type NodeSelector = {
   [k: string]: string | number | boolean | null;
 } | null;
 /**
- * Add these tolerations. `[]` adds nothing, and turns the `operator: Exists` default off.
+ * Add these tolerations. Write `[]` to add nothing: a component for which the spec asks nothing at all gets `operator: Exists`.
  */
 export type Tolerations = Toleration[] | string | null;
 /**
- * Give the pods this priority class. The last one wins, and `""` means none.
+ * Give the pods this priority class, in place of any that they have. `""` leaves them without one. A later layer of the spec overrides an earlier one.
  */
 export type PriorityClassName = string;
 /**
- * Leave these workloads alone. The last `skip` wins.
+ * Leave these workloads unchanged. A later layer of the spec can undo this with `skip: false`.
  */
 export type Skip = boolean;
 /**
- * One source, and the layer for its workloads.
+ * One thing that you deploy. It has exactly one source, such as `helm`, `kustomize` or `manifests`, which says where its workloads are described.
  */
 export type Component = {
   helm?: Helm;
@@ -152,7 +152,7 @@ export type Component = {
    */
   manifests?: string[] | string | null;
   /**
-   * A Flux HelmRelease. A string is its `path`.
+   * A Flux HelmRelease. A string is short for `path`.
    */
   flux?:
     | {
@@ -161,13 +161,13 @@ export type Component = {
          */
         path: string;
         /**
-         * Its name, or namespace/name, where there are several.
+         * Its name or namespace/name, if `path` holds several.
          */
         name?: string;
       }
     | string;
   /**
-   * An Argo CD Application or ApplicationSet. A string is its `path`.
+   * An Argo CD Application or ApplicationSet that installs a chart. A string is short for `path`.
    */
   argocd?:
     | {
@@ -176,13 +176,13 @@ export type Component = {
          */
         path: string;
         /**
-         * Its name, where there are several.
+         * Its name or namespace/name, if `path` holds several.
          */
         name?: string;
       }
     | string;
   /**
-   * A HelmChart of k3s or RKE2 with its HelmChartConfig, or a HelmChartConfig alone. A string is its `path`.
+   * A HelmChart of k3s or RKE2 with its HelmChartConfig, or a HelmChartConfig alone. A string is short for `path`.
    */
   k3s?:
     | {
@@ -191,32 +191,32 @@ export type Component = {
          */
         path: string;
         /**
-         * Its name, where there are several.
+         * Its name or namespace/name, if `path` holds several.
          */
         name?: string;
       }
     | string;
   /**
-   * A release of a helmfile. A string is its `path`.
+   * A release of a helmfile. A string is short for `path`.
    */
   helmfile?:
     | {
         /**
-         * The helmfile.
+         * The helmfile, its folder, or a helmfile.d folder.
          */
         path: string;
         /**
-         * The name of the release, where there are several.
+         * The name of the release, if the helmfile has several.
          */
         name?: string;
         /**
-         * The helmfile environment.
+         * The helmfile environment. The default is `default`.
          */
         environment?: string;
       }
     | string;
   /**
-   * Pods that no file shows. An admission policy places them as they are made.
+   * Pods that are in no file, such as those of CI jobs. tolerate writes an admission policy, which changes them as they are created.
    */
   pods?: {
     /**
@@ -226,31 +226,31 @@ export type Component = {
      */
     namespaces: string[] | string;
     /**
-     * Labels that a pod must have, all of them. Default: every pod of those namespaces.
+     * Chooses the pods that have all these labels. Without it, every pod in those namespaces is chosen.
      */
     labels?: {
       [k: string]: string | null;
     } | null;
     /**
-     * The cluster's version, which decides the policy's API version. Default: 1.36 or later.
+     * The cluster's version, which decides the policy's API version. Without it, 1.36 or later is assumed.
      */
     kubeVersion?: string;
   };
   /**
-   * A folder of its own for generated files. `{environment}` stands for the name.
+   * A folder for the generated files of this component alone. `{environment}` stands for the environment's name.
    */
   output?: string;
   /**
-   * The form of the output. Default: `overlay` for kustomize and manifests, `values` for helm and helmfile, `component` for flux, argocd and k3s, `policy` for pods.
+   * What to write: a Kustomize overlay or Component, a values file, edits to your own files, or an admission policy. The default is `overlay` for kustomize and manifests, `values` for helm and helmfile, `component` for flux, argocd and k3s, and `policy` for pods.
    */
   emit?: 'overlay' | 'component' | 'values' | 'in-place' | 'policy' | 'kyverno';
   runTimePods?: RunTimePods;
   /**
-   * The kustomization that is really deployed, which `verify` builds. `{environment}` stands for the name.
+   * The kustomization that you really deploy, for `verify` to build. `{environment}` stands for the environment's name.
    */
   via?: string;
   /**
-   * The only environments in which it exists.
+   * Limits the component to these environments.
    */
   environments?: string[] | string | null;
   mode?: Mode;
@@ -265,17 +265,17 @@ export type Component = {
   priorityClassName?: PriorityClassName;
   skip?: Skip;
   /**
-   * Rules for some workloads, applied in order.
+   * Rules for some of the component's workloads. They apply in order, after everything else in the spec.
    */
   workloads?: Rule[] | null;
 } | null;
 /**
- * A Helm release. Beside `flux`, `argocd`, `k3s` or `helmfile` it overrides what is read from there. A string is its `chart`.
+ * A Helm chart with its values. A string is short for `chart`. Beside `flux`, `argocd`, `k3s` or `helmfile`, these keys override what is read from there.
  */
 export type Helm =
   | {
       /**
-       * A folder, a .tgz, an oci:// reference, or a name beside `repo`.
+       * The chart: a folder, a .tgz, an oci:// reference, ALIAS/NAME, or its name in `repo`.
        */
       chart?: string;
       /**
@@ -283,15 +283,15 @@ export type Helm =
        */
       repo?: string;
       /**
-       * The version of a remote chart. Pin it: a range can move.
+       * The version of a remote chart. Give an exact one, since with a range the chart can change without a commit.
        */
       version?: string;
       /**
-       * The release name. Default: the component's name.
+       * The release name. The default is the component's name.
        */
       release?: string;
       /**
-       * The namespace of the release. Default: default.
+       * The namespace of the release. The default is `default`.
        */
       namespace?: string;
       /**
@@ -307,7 +307,7 @@ export type Helm =
        */
       apiVersions?: string[] | string | null;
       /**
-       * Values paths that take tolerations. Without `chart`, these are all that is set.
+       * Values that take tolerations, such as controller.tolerations. With `chart`, tolerate finds them by itself and tries these first. Without it, only these are set, and no pod is checked.
        */
       paths?:
         | (
@@ -317,7 +317,7 @@ export type Helm =
                  */
                 path: string;
                 /**
-                 * How the setting is spelled: a list, a YAML or JSON string, taints joined by ";", or a list of taints.
+                 * The format that the chart expects: a list, a YAML or JSON string, taints joined by ";", or a list of taints.
                  */
                 as?: 'list' | 'yaml' | 'json' | 'taints' | 'taint-list';
               }
@@ -326,11 +326,11 @@ export type Helm =
         | string
         | null;
       /**
-       * Say that your deploy applies the patches in post-render/, so that their pods count as covered.
+       * Set this once you deploy with a post-renderer. `verify` then applies the patches in post-render/ to the pods that no value reaches.
        */
       postRender?: boolean;
       /**
-       * Values used only to render, standing in for secrets.
+       * Stand-ins for secret values that the chart requires. They are used only to render, and are never written out.
        */
       stubs?: {
         [k: string]: unknown;
@@ -338,7 +338,7 @@ export type Helm =
     }
   | string;
 /**
- * A layer for every component, and changes to some.
+ * One environment. Its keys apply to every component, and `components` changes single ones.
  */
 export type Environment = {
   mode?: Mode;
@@ -355,7 +355,7 @@ export type Environment = {
   sets?: Sets;
   pools?: Pools;
   /**
-   * Changes to components. `helm` is merged key by key with `values` appended; other sources replace.
+   * Changes to components in this environment. A source replaces the component's own, but `helm` is merged key by key, and its `values` files follow those of the component.
    */
   components?: {
     [k: string]: Component;
@@ -363,11 +363,11 @@ export type Environment = {
 } | null;
 
 /**
- * Where each component may run. Every path is relative to this file.
+ * Says where your workloads are described, and which tolerations they should have. Every path is relative to this file.
  */
 export interface Spec {
   /**
-   * The format of this file. Absent means tolerate/v1.
+   * The format of this file. It is optional, and the only one is tolerate/v1.
    */
   apiVersion?: 'tolerate/v1';
   /**
@@ -375,22 +375,22 @@ export interface Spec {
    */
   output?: string;
   /**
-   * A folder of Handlebars templates that override the built-in ones by name.
+   * A folder of Handlebars templates that change the layout of generated files. Each replaces the built-in template of the same name.
    */
   templates?: string;
   runTimePods?: RunTimePods;
   sets?: Sets;
   pools?: Pools;
   /**
-   * Custom resources that make pods, beside the built-in table.
+   * Custom resources that make pods and that tolerate does not know, each with the places where it takes tolerations.
    */
   kinds?: Kind[] | null;
   /**
-   * Files, folders and globs of CRDs to learn kinds from, beside those that a component renders.
+   * Files, folders and globs of CRDs, from which tolerate learns where a custom resource takes tolerations. CRDs that a component renders itself need not be listed.
    */
   crds?: string[] | string | null;
   /**
-   * Where to get charts and other Git repositories instead: for the start of an address, another address or a folder.
+   * Other places to get charts and Git repositories from. Each key is the start of an address, and its value is the address or the folder to use instead.
    */
   mirrors?: {
     [k: string]: string;
@@ -400,7 +400,7 @@ export interface Spec {
    */
   ignore?: string[] | string | null;
   /**
-   * Values for `${VAR}` placeholders, used only to render.
+   * Values for Flux's `${VAR}` placeholders and for parameters of an ApplicationSet. They are used only to render, and are never written out.
    */
   vars?: {
     [k: string]: string | null;
@@ -417,13 +417,13 @@ export interface Spec {
   priorityClassName?: PriorityClassName;
   skip?: Skip;
   /**
-   * The things to be placed, each with one source.
+   * The things that you deploy, such as apps and charts, by name.
    */
   components?: {
     [k: string]: Component;
   } | null;
   /**
-   * One output tree for each, and then none without.
+   * Clusters or stages that differ, by name. Each component is then generated once for each, in generated/<environment>/<component>.
    */
   environments?: {
     [k: string]: Environment;
@@ -442,46 +442,46 @@ export interface Kind {
    */
   kind: string;
   /**
-   * Where it takes tolerations: `a.b`, `a[0]`, `a[*]` or `a["x.y"]`.
+   * The paths at which it takes tolerations. Write `a.b`, `a[0]` or `a["x.y"]`, or `a[*]` for each item of a list or a map.
    *
    * @minItems 1
    */
   paths: string[] | string;
   /**
-   * Where it takes a map of node labels, for `runOn`: one for each of `paths`, in order.
+   * The paths at which it takes a map of node labels, one for each of `paths`, in order. `nodeSelector` and `runOn` need them.
    */
   nodeSelectors?: string[] | string | null;
   /**
-   * Where it takes a pod's `affinity`, for `prefer` and for `runOn` with several pools: one for each of `paths`, in order.
+   * The paths at which it takes a pod's `affinity`, one for each of `paths`, in order. `prefer`, and `runOn` with several pools, need them.
    */
   affinities?: string[] | string | null;
   /**
-   * The list that its operator uses until it is given one.
+   * The tolerations that its operator uses while the resource has none. They are written first, so that they are not lost.
    */
   defaults?: Toleration[] | null;
 }
 /**
- * A layer for some workloads.
+ * A rule, which applies only to the workloads that its `match` chooses.
  */
 export interface Rule {
   /**
-   * Which workloads. All conditions must hold.
+   * Chooses the workloads that meet all of these conditions.
    */
   match: {
     /**
-     * The kind, such as Deployment. Takes `*` and `?`.
+     * The kind, such as Deployment. `*` and `?` are wildcards.
      */
     kind?: string;
     /**
-     * The rendered name. Takes `*` and `?`.
+     * The name, with any prefix that Helm or Kustomize adds. `*` and `?` are wildcards.
      */
     name?: string;
     /**
-     * The rendered namespace. Takes `*` and `?`.
+     * The namespace, as Helm or Kustomize renders it. `*` and `?` are wildcards.
      */
     namespace?: string;
     /**
-     * Labels of the workload itself.
+     * Labels of the workload itself, and not of its pods.
      */
     labels?: {
       [k: string]: string | null;

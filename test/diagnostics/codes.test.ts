@@ -24,11 +24,24 @@ it('prints docs/diagnostics.md', async () => {
   const rows = Object.entries(MEANINGS).map(([code, meaning]) => `| \`${code}\` | ${meaning} |`);
   await expect(`# Diagnostic codes
 
-Every error, warning and notice has a code, beside its message and its fix. A program finds it in the \`code\` field of
-a JSON report or of [the library's](library.md) results, and GitHub shows it as the title of an annotation.
+Every error, warning and notice says where the problem is, what it is, and how to fix it:
+
+\`\`\`console
+$ tolerate generate
+tolerate.yaml:1:15: error: the effect is missing from "dedicated=infra"
+  fix: add one of NoSchedule, PreferNoSchedule, NoExecute, as in dedicated=infra:NoSchedule, or write dedicated=infra:* for every effect
+\`\`\`
+
+Each also has a code for programs to test, here \`missing-effect\`. The code is in the \`code\` field of
+[a JSON report](commands.md#json-reports) and of [the library's](library.md) results, and GitHub shows it as the title of
+an annotation.
 
 Test the code and not the message: a code keeps its name, while the wording may change. A later version may add
 codes. One code can be an error in one place and a warning in another, so read \`severity\` too.
+
+The table speaks of [components and their sources](spec.md#components), [layers](spec.md#layers),
+[forms](output.md#forms), [pools](scheduling.md#putting-pods-on-pools) and [deployers](deployers.md#deployers), which
+those pages explain.
 
 <!-- Printed from src/diagnostics/codes.json by: npx vitest run test/diagnostics --update -->
 
