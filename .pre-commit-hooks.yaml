@@ -22,3 +22,11 @@
   language: node
   pass_filenames: false
   always_run: true
+
+- id: tolerate-audit
+  name: tolerate audit
+  description: Fail if the repository deploys a workload that no component of tolerate.yaml covers.
+  entry: tolerate audit
+  language: node
+  pass_filenames: false
+  always_run: true

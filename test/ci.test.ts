@@ -1,65 +1,146 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
+import manifest from '../package.json' with { type: 'json' };
+import { deployment, succeed, TAINT } from './commands/init/support.js';
+import { withoutNode } from './support/built.js';
 import { chart, from, INFRA, placements, pod } from './support/charts.js';
 import { hasControlPlane, startControlPlane } from './support/control-plane.js';
+import { action, githubRunner } from './support/github-runner.js';
 import { kustomization } from './support/objects.js';
-import { bin, project, tools } from './support/project.js';
+import { project, tools } from './support/project.js';
 import { root } from './support/tools.js';
-import { deployment, succeed, TAINT } from './commands/init/support.js';
 
-const WORKFLOW = join(root, 'examples/ci/github-actions.yaml');
-const read = (file) => parse(readFileSync(file, 'utf8'));
+const textOf = (name) => readFileSync(join(root, name), 'utf8');
+const workflow = textOf('examples/ci/github-actions.yaml');
+const OUR_ACTION = 'OWNER/tolerate@main';
+
+/** `npm ci` has put every package in npm's cache. */
+const fromNpmCache = { ...process.env, npm_config_prefer_offline: 'true', npm_config_audit: 'false' };
+
+function copyOfOurs(names) {
+  const copy = project();
+  for (const name of names) cpSync(join(root, name), copy.path(name), { recursive: true });
+  return copy;
+}
 
 function repoWithSpec() {
-  const repo = project({ 'package.json': '{}', 'web/deployment.yaml': deployment('web') });
+  const repo = project({ 'web/deployment.yaml': deployment('web') });
   succeed(repo, 'init', '-t', TAINT);
   return repo;
 }
 
-describe('the example workflow', () => {
-  const { steps } = read(WORKFLOW).jobs.tolerations;
+async function runnerWithoutNode(repo) {
+  const real = [tools.helm4, tools.kustomize].filter(Boolean);
+  const env = await withoutNode('bash', 'cat', 'head', 'mktemp', 'rm', 'sed', 'tr', 'wc', ...real);
+  return githubRunner(repo.dir, { env });
+}
 
-  /** Runs the steps as a runner does, until one fails. A link stands for the install, which needs the network. */
-  function runSteps(repo) {
-    const runner = project({ 'summary.md': '' });
-    mkdirSync(repo.path('node_modules/.bin'), { recursive: true });
-    symlinkSync(bin, repo.path('node_modules/.bin/tolerate'));
-    const env = {
-      ...process.env,
-      GITHUB_ACTIONS: 'true',
-      GITHUB_STEP_SUMMARY: runner.path('summary.md'),
-      RUNNER_TEMP: runner.dir,
-      npm_config_offline: 'true',
-    };
-    for (const { run } of steps.filter(({ run, id }) => run && id !== 'install')) {
-      const { status, stderr } = spawnSync('bash', ['-e', '-c', run], {
-        cwd: repo.dir,
-        env,
-        encoding: 'utf8',
-      });
-      if (status !== 0) return { runner, failure: stderr };
-    }
-    return { runner };
+describe('the Action', () => {
+  async function runAction(repo, inputs = {}) {
+    const { temp, hasFailed, log } = (await runnerWithoutNode(repo)).runAction({ install: false, ...inputs });
+    const summary = temp.read('summary');
+    return { hasFailed, log, summary, verdicts: summary.match(/(?<=^### .*: )\w+$/gm) };
   }
 
-  it.skipIf(!tools.actionlint)('passes actionlint', () => {
-    expect(project().exec(tools.actionlint, [WORKFLOW])).toBe('');
-  });
-
-  it('annotates a stale file', () => {
-    expect(runSteps(repoWithSpec()).failure).toMatch(/^::error file=web\/deployment.yaml,/m);
-  });
-
-  it('fills the summary, and the folder that it uploads', () => {
+  it('builds tolerate with the Node that is there, and leaves it on PATH', () => {
     const repo = repoWithSpec();
     succeed(repo, 'generate');
-    const { runner, failure } = runSteps(repo);
-    expect(failure).toBeUndefined();
-    expect(runner.read('summary.md')).toMatch(/Deployment web.*ok/);
-    const artifact = runner.snapshot(steps.at(-1).with.path.replace('${{ runner.temp }}/', ''));
+    const clone = copyOfOurs(
+      readdirSync(root).filter((name) => !/^(?:\.git|\.tools|dist|node_modules)$/.test(name)),
+    );
+    const runner = githubRunner(repo.dir, { env: fromNpmCache, actionPath: clone.dir }).runAction();
+    runner.shell('[[ $(command -v tolerate) == "$RUNNER_TEMP"/* ]]');
+    expect([runner.hasFailed, runner.used], runner.log).toEqual([false, []]);
+    expect(runner.temp.read('summary')).toMatch(/files: passed[^]*Deployment web.*ok[^]*repository: passed/);
+  });
+
+  it('asks for Node where there is none, and checks nothing when the install fails', async () => {
+    const { used, hasFailed, temp } = (await runnerWithoutNode(project())).runAction();
+    expect([used, hasFailed, temp.read('summary')]).toEqual([['actions/setup-node@v4'], true, '']);
+  });
+
+  it('reports and annotates a stale file, a wrong pod and an uncovered one in the same run', async () => {
+    const repo = repoWithSpec().write({ 'jobs/late.yaml': deployment('late') });
+    const { hasFailed, log, summary, verdicts } = await runAction(repo);
+    expect([hasFailed, verdicts]).toEqual([true, ['failed', 'failed', 'failed']]);
+    expect(summary).toMatch(/^ {4}\+.*key: dedicated[^]*Deployment web.*failed[^]*late/m);
+    expect(summary).not.toContain('::error');
+    expect(log).toMatch(/^::error file=web\/deployment.yaml,.*title=stale/m);
+    expect(log).toMatch(/^::\w+ file=jobs\/late.yaml,/m);
+  });
+
+  it('takes a spec, environments, strict and audit', async () => {
+    const spec = "it's $(touch hacked)/my spec.yaml";
+    const repo = project({
+      [spec]: {
+        tolerations: [TAINT],
+        components: { app: { helm: { paths: 'tolerations' } } },
+        environments: { prod: {}, test: {} },
+      },
+    });
+    succeed(repo, 'generate', spec, '--env=prod');
+    const inputs = { spec, env: 'prod', audit: false };
+    expect(await runAction(repo, inputs)).toMatchObject({ hasFailed: false, verdicts: ['passed', 'passed'] });
+    expect((await runAction(repo, { ...inputs, strict: true })).verdicts).toEqual(['passed', 'failed']);
+    expect(repo.exists('hacked')).toBe(false);
+  });
+
+  it('says in the summary why a command could not finish', async () => {
+    const { summary } = await runAction(project());
+    expect(summary.match(/^ {4}error: tolerate.yaml does not exist/gm)).toHaveLength(3);
+  });
+
+  it('cuts a summary short that GitHub would drop', () => {
+    const runner = githubRunner(root);
+    runner.shell('bash action/report.sh Long text seq 100000');
+    expect(runner.temp.read('summary').length).toBeLessThan(2 ** 20 / 3);
+    expect(runner.temp.read('summary')).toMatch(/The rest is in the log.\s*$/);
+  });
+
+  it('puts no expression into a script, and has each input in the manual', () => {
+    for (const { run = '' } of action.runs.steps) expect(run).not.toContain('${{');
+    for (const name of Object.keys(action.inputs)) expect(textOf('docs/ci.md')).toContain(`| \`${name}\` |`);
+  });
+});
+
+describe('the example workflow', () => {
+  const { steps } = parse(workflow).jobs.tolerations;
+
+  async function runWorkflow(repo) {
+    const runner = await runnerWithoutNode(repo);
+    for (const step of steps) {
+      if (step.uses === OUR_ACTION) runner.runAction({ ...step.with, install: false });
+      else if (step.run) runner.shell(step.run);
+    }
+    return runner;
+  }
+
+  // actionlint reads an action only by a local path, and checks steps only in a workflow.
+  it.skipIf(!tools.actionlint)("passes actionlint, and so do the Action's steps", () => {
+    const inputs = Object.fromEntries(Object.keys(action.inputs).map((name) => [name, { type: 'string' }]));
+    const repo = project({
+      '.git/HEAD': '',
+      'action.yml': textOf('action.yml'),
+      '.github/workflows/example.yaml': workflow,
+      '.github/workflows/local.yaml': workflow.replace(OUR_ACTION, './'),
+      '.github/workflows/steps.yaml': {
+        on: { workflow_call: { inputs } },
+        jobs: { action: { 'runs-on': 'ubuntu-24.04', steps: action.runs.steps } },
+      },
+    });
+    const { status, stdout } = spawnSync(tools.actionlint, { cwd: repo.dir, encoding: 'utf8' });
+    expect([stdout, status]).toEqual(['', 0]);
+  });
+
+  it('fills the folder that it uploads', async () => {
+    const repo = repoWithSpec();
+    succeed(repo, 'generate');
+    const { temp, hasFailed, log } = await runWorkflow(repo);
+    expect(hasFailed, log).toBe(false);
+    const artifact = temp.snapshot(steps.at(-1).with.path.replace('${{ runner.temp }}/', ''));
     expect(placements(artifact['web.yaml'])).toEqual({ web: [INFRA] });
   });
 
@@ -69,7 +150,6 @@ describe('the example workflow', () => {
       const labels = { app: 'web' };
       const template = { metadata: { labels }, spec: { containers: [{ name: 'main', image: 'web' }] } };
       const repo = project({
-        'package.json': '{}',
         ...kustomization('base', [
           { ...deployment('web'), spec: { selector: { matchLabels: labels }, template } },
         ]),
@@ -82,11 +162,11 @@ describe('the example workflow', () => {
         },
       });
       succeed(repo, 'generate');
-      const { runner, failure } = runSteps(repo);
-      expect(failure).toBeUndefined();
+      const { temp, hasFailed, log } = await runWorkflow(repo);
+      expect(hasFailed, log).toBe(false);
       const cluster = await startControlPlane();
       onTestFinished(cluster.stop);
-      cluster.kubectl(['apply', '--recursive', '-f', runner.path('tolerations')]);
+      cluster.kubectl(['apply', '--recursive', '-f', temp.path('tolerations')]);
       await cluster.run([]);
       const pods = await cluster.until('both pods', async () => {
         const found = await cluster.list('/api/v1/pods');
@@ -97,11 +177,44 @@ describe('the example workflow', () => {
   );
 });
 
-describe('the pre-commit hooks', () => {
-  it('fail on a stale repo until the one that generates has run', () => {
-    const repo = repoWithSpec();
-    const hooks = new Map(read(join(root, '.pre-commit-hooks.yaml')).map(({ id, entry }) => [id, entry]));
-    const run = (name) => repo.run(hooks.get(`tolerate-${name}`).split(' ').slice(1)).status;
-    expect(['check', 'verify', 'generate', 'check', 'verify'].map(run)).toEqual([1, 1, 0, 0, 0]);
+it.skipIf(!tools.preCommit)('pre-commit installs the hooks, which fail until the repo is in order', () => {
+  // pre-commit would build twice, which takes a minute. What matters to it is that the build prints something.
+  const hooks = copyOfOurs(['.npmrc', '.pre-commit-hooks.yaml', 'dist/tolerate.cjs', 'dist/cli.cjs']).write({
+    'package.json': JSON.stringify({
+      ...manifest,
+      devDependencies: {},
+      scripts: { prepare: 'echo building' },
+    }),
   });
+  const repo = repoWithSpec();
+  const commit = [
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.com',
+    'commit',
+    '--no-gpg-sign',
+    '-m.',
+  ];
+  for (const each of [hooks, repo])
+    for (const args of [['init'], ['add', '.'], commit]) each.exec('git', args);
+  const order = ['check', 'verify', 'generate', 'check', 'verify', 'audit'].map((name) => ({
+    id: `tolerate-${name}`,
+  }));
+  repo.write({
+    '.pre-commit-config.yaml': {
+      default_language_version: { node: 'system' },
+      repos: [{ repo: hooks.dir, rev: hooks.exec('git', ['rev-parse', 'HEAD']).trim(), hooks: order }],
+    },
+  });
+  const env = { ...fromNpmCache, PRE_COMMIT_HOME: project().dir };
+  const { stdout } = spawnSync(tools.preCommit, ['run', '--all-files'], {
+    cwd: repo.dir,
+    env,
+    encoding: 'utf8',
+  });
+  // The hook that generates stops the commit because it has edited a file.
+  expect(stdout.match(/(?<=\.{3})(?:Passed|Failed)$/gm)?.join(), stdout).toBe(
+    'Failed,Failed,Failed,Passed,Passed,Passed',
+  );
 });
