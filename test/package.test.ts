@@ -7,8 +7,8 @@ import { builtOnce } from './support/built.js';
 import { project, tools } from './support/project.js';
 import { root } from './support/tools.js';
 
-/** What only lays out a result. The library has a function for it, such as `renderVerify`. */
-const PRINTING_FLAGS = ['help', 'version', 'format'];
+/** These only say what the command prints, and the library prints nothing. */
+const PRINTING_FLAGS = ['help', 'format', 'quiet', 'version'];
 /** `render({output})` is older than its flag, and says where the generated files are. */
 const RENAMED = { render: { output: 'folder' } };
 

@@ -52,6 +52,7 @@ describe.skipIf(!real.every(Boolean))('the standalone file', () => {
       init: [`-t ${TAINT} --stdout`, 'charts/web'],
       generate: ['--stdout', 'key: dedicated'],
       verify: ['', 'Deployment web'],
+      audit: ['--format json', '"uncovered": []'],
       render: ['', 'kind: Deployment'],
       explain: ['', TAINT],
       inspect: ['charts/web', 'tolerations'],
