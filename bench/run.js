@@ -1,12 +1,17 @@
-// npm run bench [-- NAME...] [--charts DIR] [--releases N]: runs the cases in bench/cases, each beside its peer.
+// npm run bench [-- NAME...] [--charts DIR] [--releases N] [--repositories DIR --mirror DIR]:
+// runs the cases in bench/cases, each beside its peer.
 import { mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { findTools } from '../test/support/tools.js';
 
+const FOLDERS = ['charts', 'repositories', 'mirror'];
 const { values, positionals } = parseArgs({
-  options: { charts: { type: 'string' }, releases: { type: 'string', default: '80' } },
+  options: {
+    ...Object.fromEntries(FOLDERS.map((name) => [name, { type: 'string' }])),
+    releases: { type: 'string', default: '80' },
+  },
   allowPositionals: true,
 });
 const names = readdirSync(new URL('cases', import.meta.url)).map((file) => basename(file, '.js'));
@@ -14,7 +19,10 @@ const unknown = positionals.filter((name) => !names.includes(name));
 if (unknown.length > 0) throw new Error(`No case ${unknown.join(', ')}. Choose from: ${names.join(', ')}`);
 
 const tools = findTools();
-const available = { ...tools, charts: values.charts && resolve(values.charts) };
+const available = {
+  ...tools,
+  ...Object.fromEntries(FOLDERS.map((name) => [name, values[name] && resolve(values[name])])),
+};
 const seconds = (amount) => `${amount.toFixed(amount < 1 ? 3 : 2)} s`;
 
 /** A row is `{work, peerName, ours, peer, ratio, target}`, and may have `megabytes`, `maxMegabytes` and `unit`. */
@@ -42,7 +50,7 @@ for (const name of positionals.length > 0 ? positionals : names) {
   const { needs = [], default: measure } = await import(`./cases/${name}.js`);
   const missing = needs.filter((need) => !available[need]);
   if (missing.length > 0) {
-    console.error(`SKIPPED ${name}: it needs ${missing.join(', ')} (npm run tools; --charts DIR)`);
+    console.error(`SKIPPED ${name}: it needs ${missing.join(', ')} (npm run tools; docs/figures.md)`);
     continue;
   }
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'tolerate-bench-')));

@@ -63,7 +63,7 @@ async function withAdvice(view: PlannedView, comparisons: Comparison[]): Promise
 }
 
 export const overrideAdvice = (view: View, assignments: readonly Assignment[]): string =>
-  `have the patch${placeOfView(view)} set ${printFlow(valuesOf(assignments))}, or list a Component of ours in a kustomization above that patch`;
+  `have the patch${placeOfView(view)} set ${printFlow(valuesOf(assignments))}, or use "emit: transformer", which runs after that patch`;
 
 /** Compares what the deployer's own tool makes of a release. It may have pods and patches that helm alone does not show. */
 async function byOwnTool(

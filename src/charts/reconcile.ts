@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { metIn, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
+import { listKeyOf } from '../forms/form.js';
 import type { Patch } from '../forms/patches.js';
 import { escapeRegExp, formatPath, listAt } from '../kube/path.js';
 import { isInList, valuesOf, type Assignment } from '../kube/values.js';
@@ -146,7 +147,7 @@ function isWrittenAlike(views: readonly PlannedView[], outcome: Outcome): boolea
   const written = views.map(({ job, description }) => {
     const changes = description.home.changes(outcome);
     return JSON.stringify([
-      job.target.emit === 'component' && changes.patches?.().map(({ patch }) => patch),
+      listKeyOf(job.target.emit) && changes.patches?.().map(({ patch }) => patch),
       changes.postRender,
     ]);
   });

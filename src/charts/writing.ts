@@ -29,7 +29,7 @@ function conflict(job: Job, views: readonly PlannedView[], cause: string): Input
       'give each its own values file: make an environment for each, with a "helm" source that lists its values, and name our file in its valueFiles';
     return badInput('deployers-differ', message, fix, at);
   }
-  const as = { ...job, target: { ...job.target, emit: emit === 'values' ? emit : ('component' as const) } };
+  const as = { ...job, target: { ...job.target, emit: emit === 'in-place' ? ('component' as const) : emit } };
   const lines = deployers.map((deployer) =>
     lineOf(wiringInto({ ...as, folder: ownFolderOf(job, deployer) }, deployer)),
   );

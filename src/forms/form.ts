@@ -3,7 +3,11 @@ import type { Admission } from './admission.js';
 import type { Files, Layout } from './layout.js';
 import type { Patch } from './patches.js';
 
-export type FormName = 'overlay' | 'component' | 'values' | 'in-place' | 'policy' | 'kyverno';
+export type FormName = 'overlay' | 'component' | 'transformer' | 'values' | 'in-place' | 'policy' | 'kyverno';
+
+/** The key under which a kustomization lists the output, for the forms that patch what it has. */
+export const listKeyOf = (form: FormName): 'components' | 'transformers' | undefined =>
+  form === 'component' ? 'components' : form === 'transformer' ? 'transformers' : undefined;
 
 /** The folder, inside a component's own, for the patches that follow a render. */
 export const POST_RENDER = 'post-render';

@@ -5,9 +5,10 @@ import { KYVERNO } from './kyverno.js';
 import type { Layout } from './layout.js';
 import { OVERLAY } from './overlay.js';
 import { POLICY } from './policy.js';
+import { TRANSFORMER } from './transformer.js';
 import { VALUES } from './values.js';
 
-export const FORMS: readonly Form[] = [OVERLAY, COMPONENT, VALUES, IN_PLACE, POLICY, KYVERNO];
+export const FORMS: readonly Form[] = [OVERLAY, COMPONENT, TRANSFORMER, VALUES, IN_PLACE, POLICY, KYVERNO];
 
 export const formOf = ({ emit }: { emit: FormName }): Form => FORMS.find(({ name }) => name === emit) as Form;
 

@@ -1,9 +1,10 @@
 import { dirname, join } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail, toolFailure } from '../diagnostics/failure.js';
+import { transformerFiles } from '../forms/transformer.js';
 import { digest } from '../io/cache.js';
 import { kustomizeBuild } from '../io/kustomize.js';
-import { showPath, wayFrom } from '../io/paths.js';
+import { physicalPath, showPath, wayFrom } from '../io/paths.js';
 import type { Finished } from '../io/process.js';
 import { withScratch } from '../io/scratch.js';
 import { withShadow } from '../io/shadow.js';
@@ -58,9 +59,15 @@ function standInsFor(graph: Graph, tree: Tree, trail: Trail): Map<string, string
     if (isStamped || folder === graph.tops[0] || tree.differsAt(file))
       files.set(file, JSON.stringify({ ...data, patches }));
   }
+  const transformers = [...graph.kustomizations.values()].flatMap((each) =>
+    each.transformers.map(physicalPath),
+  );
   for (const folder of [...graph.components].filter((each) => tree.leavesOut(each))) {
     const patches = [trail.stamp(folder, releaseKinds, ['metadata', 'spec'])];
-    files.set(join(folder, 'kustomization.yaml'), JSON.stringify({ ...HEAD, patches }));
+    const own = transformers.includes(folder)
+      ? transformerFiles(patches)
+      : [['kustomization.yaml', JSON.stringify({ ...HEAD, patches })] as const];
+    for (const [name, text] of own) files.set(join(folder, name), text);
   }
   return files;
 }
@@ -147,6 +154,7 @@ export async function buildSource(source: Bundle, tree: Tree): Promise<Build> {
 export function buildWithComponents(
   objects: string,
   components: readonly (string | Data)[],
+  key = 'components',
 ): Promise<Finished> {
   return withScratch((scratch) => {
     scratch.write('objects.yaml', objects);
@@ -157,7 +165,7 @@ export function buildWithComponents(
     );
     const listing = {
       resources: ['objects.yaml'],
-      components: folders.map((each) => wayFrom(scratch.folder, each)),
+      [key]: folders.map((each) => wayFrom(scratch.folder, each)),
     };
     scratch.write('kustomization.yaml', printYaml(listing));
     return kustomizeBuild(scratch.folder, {});

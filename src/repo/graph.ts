@@ -7,7 +7,7 @@ import { isHidden, walk } from '../io/walk.js';
 import { dataAt, getAt, listAt, stringsIn, type Data } from '../kube/path.js';
 import { loadStream } from '../yaml/load.js';
 import { kustomizationIn, readKustomization, type Kustomization } from './kustomization.js';
-import { isOurValuesFile, type Tree } from './tree.js';
+import { isOurFolder, isOurValuesFile, type Tree } from './tree.js';
 import type { Context } from './workspace.js';
 
 /** Files that are built together: one file, a kustomization, or a folder of both. */
@@ -25,6 +25,7 @@ export interface Graph {
   /** By folder. */
   kustomizations: Map<string, Kustomization>;
   resources: Set<string>;
+  /** With the transformers that are ours. */
   components: Set<string>;
   /** Files that are read for another purpose, such as patches and values. */
   others: Set<string>;
@@ -72,7 +73,7 @@ interface Resolved extends Record<Role, string[]> {
 
 function resolved(file: string, data: Data, tree: Tree): Resolved {
   const kustomization = readKustomization(file, data);
-  const { folder, chartHome, resources, components } = kustomization;
+  const { folder, chartHome, resources, components, transformers } = kustomization;
   // Any string may name a file: a patch, a generator's `key=file`, a values file.
   const others = stringsIn(data)
     .filter((text) => !text.includes('\n'))
@@ -90,7 +91,10 @@ function resolved(file: string, data: Data, tree: Tree): Resolved {
     kustomization,
     others,
     resources: resources.map(physicalPath),
-    components: components.map(physicalPath),
+    components: [
+      ...components.map(physicalPath),
+      ...transformers.map(physicalPath).filter((path) => isOurFolder(path, tree.context)),
+    ],
   };
 }
 

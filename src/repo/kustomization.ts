@@ -26,6 +26,7 @@ export interface Kustomization {
   data: Data;
   resources: string[];
   components: string[];
+  transformers: string[];
   /** Those of the two that read like an address. */
   remotes: string[];
   patches: { file?: string; text?: string; target?: Data }[];
@@ -85,6 +86,7 @@ export function readKustomization(file: string, data: Data): Kustomization {
     data,
     resources: entries('resources', 'bases').map(pathOf),
     components: entries('components').map(pathOf),
+    transformers: entries('transformers').map(pathOf),
     remotes: entries('resources', 'bases', 'components')
       .filter((entry) => REMOTE.test(entry))
       .map(pathOf),

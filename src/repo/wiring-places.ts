@@ -72,6 +72,10 @@ export function wiringInto(job: Job, deployer: Deployer): Wiring {
     byHand(job, `have ${name} ${step}`, 'it is not known where to say so for this deployer alone');
   if (target.emit === 'values')
     return byDeployer(`read ${showPath(valuesFileOf(folder))} after its own values`);
+  if (target.emit === 'transformer')
+    return kustomizationIn(path)
+      ? through(job, deployer, listedIn(job, path, 'transformers'))
+      : byDeployer(`deploy a kustomization that lists ${showPath(folder)} under transformers`);
   if (target.emit === 'overlay') {
     // Paths in its other fields count from the folder that it deploys.
     if (!resource || !fields || listAt(resource.object, ...fields.components).length > 0)
@@ -160,6 +164,18 @@ export function componentWiring(
       ? through(job, deployer, listedIn(job, place, 'components'))
       : wiringInto(job, deployer),
   );
+}
+
+/** Lists a transformer where it has the last word: in the kustomization of each deployer. */
+export function transformerWiring(job: Job, takers: Takers = { paths: [], deployers: [] }): Wiring[] {
+  const lacksIt = (each: Pick<Deployer, 'path'>): boolean =>
+    !takesAny(each, [physicalPath(job.folder)], treeOf(job.run, 'output'));
+  const deployers = deployersIn(takers);
+  if (deployers.length > 0) return deployers.filter(lacksIt).map((deployer) => wiringInto(job, deployer));
+  const places = [viaFolder(job) ?? takers.paths.filter(kustomizationIn)].flat();
+  const step = `list it in the kustomization that takes the source: transformers: ${printFlow([showPath(job.folder)])}`;
+  if (places.length === 0) return [byHand(job, step, 'no kustomization of the repository takes the source')];
+  return places.filter((path) => lacksIt({ path })).map((path) => listedIn(job, path, 'transformers'));
 }
 
 /** Has a kustomization list an overlay in place of its source. */

@@ -52,7 +52,11 @@ export const kustomizationFileOf = (folder: string): string =>
   physicalPath(kustomizationIn(folder) ?? join(folder, 'kustomization.yaml'));
 
 /** Lists a job's folder in a kustomization. */
-export const listedIn = ({ folder }: Job, lister: string, key: 'resources' | 'components'): Wiring => ({
+export const listedIn = (
+  { folder }: Job,
+  lister: string,
+  key: 'resources' | 'components' | 'transformers',
+): Wiring => ({
   folder,
   wires: [{ file: kustomizationFileOf(lister), path: [key], entry: wayFrom(lister, folder) }],
 });

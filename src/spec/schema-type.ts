@@ -243,7 +243,7 @@ export type Component = {
   /**
    * What to write: a Kustomize overlay or Component, a values file, edits to your own files, or an admission policy. The default is `overlay` for kustomize and manifests, `values` for helm and helmfile, `component` for flux, argocd and k3s, and `policy` for pods.
    */
-  emit?: 'overlay' | 'component' | 'values' | 'in-place' | 'policy' | 'kyverno';
+  emit?: 'overlay' | 'component' | 'transformer' | 'values' | 'in-place' | 'policy' | 'kyverno';
   runTimePods?: RunTimePods;
   /**
    * The kustomization that you really deploy, for `verify` to build. `{environment}` stands for the environment's name.

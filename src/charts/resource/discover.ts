@@ -2,11 +2,11 @@ import { listAt, textAt } from '../../kube/path.js';
 import { identityOf } from '../../kube/workload.js';
 import { isWrittenByTool } from '../../repo/generated.js';
 import { fullName } from '../../repo/objects.js';
-import { below, isBelow } from '../../repo/repo.js';
+import { below, folderOf, isBelow } from '../../repo/repo.js';
 import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
 import { wayTo } from '../../repo/scan/kustomizations.js';
 import type { Sighted } from '../../repo/scan/objects.js';
-import { asComponent, folderBeside } from '../../repo/scan/placing.js';
+import { asComponent, freeFolder } from '../../repo/scan/placing.js';
 import type { Root, Survey } from '../../repo/scan/survey.js';
 
 /** An object that describes a release. */
@@ -63,7 +63,7 @@ function sourceOf(survey: Survey, { type, object, copy }: SightedRelease, root?:
   return { [type]: source, ...copy.settings };
 }
 
-/** A Component, in the root if it holds there, and otherwise in a kustomization above it. */
+/** A Component in the root, or a transformer where the root's own renaming or patches would undo that. */
 function patched(survey: Survey, release: SightedRelease, root: Root, component: string): Proposal {
   const { top, chain } = root;
   const source = sourceOf(survey, release, root);
@@ -73,10 +73,19 @@ function patched(survey: Survey, release: SightedRelease, root: Root, component:
     return asComponent(survey.repo, root, source, component);
   if (!earlier && !UNDOES_EDIT.test(last) && !BEARS_ON_PODS.test(last))
     return asComponent(survey.repo, root, sourceOf(survey, release), component);
-  const via = folderBeside(survey.repo, top.folder);
+  return asComponent(survey.repo, root, source, component, 'transformer');
+}
+
+/** One component whose output each deployer lists. generate writes one for each where they differ. */
+function transformedForAll(survey: Survey, release: SightedRelease): Proposal {
+  const { file } = release.object;
+  const { name } = identityIn(release.object);
+  const output = below(freeFolder(survey.repo, folderOf(file), 'tolerations', name), name);
   return {
-    settings: { ...source, emit: 'component', output: below(via, component), via },
-    step: `write a kustomization in ${via} that lists ${top.folder} under resources and "${component}" under components, and deploy that; "tolerate verify" fails until you do`,
+    settings: { ...sourceOf(survey, release), emit: 'transformer', output },
+    shared: { name, home: file },
+    isWirable: true,
+    step: 'list its output under the transformers of each overlay; "tolerate verify" fails until you do',
   };
 }
 
@@ -109,12 +118,10 @@ function describeIn(
     );
   // generate plans a release for each of its deployers, but for no kustomization that only may be deployed.
   const isFollowed = roots.every(({ isNamed }) => isNamed);
-  if (
-    !mayEdit ||
-    listsDiffer ||
-    UNDOES_EDIT.test(patches) ||
-    (isShared && !isFollowed && BEARS_ON_PODS.test(patches))
-  )
+  const editFails = listsDiffer || UNDOES_EDIT.test(patches);
+  if (mayEdit && editFails && isShared && isFollowed && !roots.some(({ isBase }) => isBase))
+    return transformedForAll(survey, release);
+  if (!mayEdit || editFails || (isShared && !isFollowed && BEARS_ON_PODS.test(patches)))
     return patched(survey, release, root, component);
   const edit = { ...sourceOf(survey, release), emit: 'in-place' } as const;
   const note = `${roots.length} kustomizations share this file, and all get the same edit.`;

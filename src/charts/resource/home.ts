@@ -31,7 +31,10 @@ export const componentFolderOf = ({ folder, target }: Job): string =>
 /** The object as our edit meets it: in its file, or where our Component is listed. */
 export function asMet(resource: Resource, job: Job): Resource | undefined {
   if (job.target.emit === 'in-place') return resource.origin && asWritten(resource.origin);
-  return asStamped(resource, componentFolderOf(job));
+  // A transformer runs last, so until it is listed it is planned for the object as that is deployed.
+  return (
+    asStamped(resource, componentFolderOf(job)) ?? (job.target.emit === 'transformer' ? resource : undefined)
+  );
 }
 
 /** Patches as they are written into a release. Its namespace may be set on the way, and a target that misses is silent. */
@@ -67,7 +70,7 @@ export function undoneBySource(job: Job, what: string): InputError {
       componentFolderOf(job),
     );
   const message = `a patch in ${shown} overrides an edit in place: ${what} does not come out as planned`;
-  const fix = `use "emit: component", and list it in a kustomization above ${shown}`;
+  const fix = `use "emit: transformer", which runs after the patches of ${shown}`;
   return badInput('arrangement', message, fix, source.at);
 }
 

@@ -1,5 +1,6 @@
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
+import { listKeyOf } from '../../forms/form.js';
 import { showPath } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
 import { dataAt } from '../../kube/path.js';
@@ -47,7 +48,11 @@ async function underOurComponent(resource: Resource, job: Job): Promise<Resource
   const folder = componentFolderOf(job);
   if (emit === 'in-place' || (emit === 'values' && !((helm.postRender || via) && kindOf(folder))))
     return [resource];
-  const { ok, stdout, stderr } = await buildWithComponents(printYaml(resource.object), [folder]);
+  const { ok, stdout, stderr } = await buildWithComponents(
+    printYaml(resource.object),
+    [folder],
+    listKeyOf(emit),
+  );
   noteFailure(job, ok ? undefined : stderr, showPath(folder));
   return loadStream(stdout, 'kustomize build').map((object) => ({ ...resource, object: dataAt(object) }));
 }

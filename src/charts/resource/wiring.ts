@@ -4,7 +4,7 @@ import { wayFrom } from '../../io/paths.js';
 import { takesAny } from '../../repo/deployer.js';
 import { valuesFileOf, type Job } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';
-import { componentWiring, viaFolder } from '../../repo/wiring-places.js';
+import { componentWiring, transformerWiring, viaFolder } from '../../repo/wiring-places.js';
 import { intoObject, kustomizationFileOf, type Wire, type Wiring } from '../../repo/wiring.js';
 import type { Lacks } from '../source.js';
 import type { Surroundings } from './controller.js';
@@ -31,6 +31,8 @@ export function objectWiring(described: Described, job: Job, lacks: Lacks): Wiri
     const as = { ...job, folder: output, target: { ...target, emit: 'component' as const } };
     return run.once(['wiring', output], () => componentWiring(as, takers, true));
   };
+  if (target.emit === 'transformer')
+    return lacks.output ? run.once(['wiring', folder], () => transformerWiring(job, takers)) : [];
   if (target.emit !== 'values') return target.emit === 'component' && lacks.output ? listing(folder) : [];
   const needsPatches = lacks.postRenderer !== undefined && takers !== undefined;
   return [

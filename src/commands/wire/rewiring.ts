@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail, collecting } from '../../diagnostics/failure.js';
+import { listKeyOf } from '../../forms/form.js';
 import { formOf } from '../../forms/index.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
@@ -148,7 +149,7 @@ export class Rewiring {
 
   private async ask(run: Run, finished: Finished<Emitted>, tried: ReadonlySet<Asked>): Promise<void> {
     const { target } = finished.job;
-    const isResource = formOf(target).mainFile === 'kustomization.yaml' && target.emit !== 'component';
+    const isResource = formOf(target).mainFile === 'kustomization.yaml' && !listKeyOf(target.emit);
     for (const wiring of await wiringsOf(finished)) {
       const known = this.asked.get(keyOf(target, wiring));
       if (known && tried.has(known))

@@ -1,9 +1,10 @@
+import { listKeyOf, type FormName } from '../../forms/form.js';
 import { below, isBelow, type Repo } from '../repo.js';
 import type { Proposal } from './candidate.js';
 import type { Root } from './survey.js';
 
 /** A name in a folder that nothing of the user's has. */
-function freeFolder(repo: Repo, parent: string, name: string, part = '.'): string {
+export function freeFolder(repo: Repo, parent: string, name: string, part = '.'): string {
   const folder = below(parent, name);
   const isTaken =
     repo.kindOf(folder) !== undefined &&
@@ -13,14 +14,20 @@ function freeFolder(repo: Repo, parent: string, name: string, part = '.'): strin
     : folder;
 }
 
-/** A Component inside the deployed folder, since a repo may ship no other. `verify` fails until it is listed. */
-export function asComponent(repo: Repo, { top }: Root, source: Proposal['settings'], part = '.'): Proposal {
+/** A Component or a transformer inside the deployed folder, since a repo may ship no other. `verify` fails until it is listed. */
+export function asComponent(
+  repo: Repo,
+  { top }: Root,
+  source: Proposal['settings'],
+  part = '.',
+  emit: FormName = 'component',
+): Proposal {
   const output = below(freeFolder(repo, top.folder, 'tolerations', part), part);
   const entry = top.folder === '.' ? output : output.slice(top.folder.length + 1);
   return {
-    settings: { ...source, emit: 'component', output, via: top.folder },
+    settings: { ...source, emit, output, via: top.folder },
     isWirable: true,
-    step: `add "${entry}" to the components of ${top.file}; "tolerate verify" fails until you do`,
+    step: `add "${entry}" to the ${listKeyOf(emit)} of ${top.file}; "tolerate verify" fails until you do`,
   };
 }
 

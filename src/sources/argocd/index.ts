@@ -3,7 +3,7 @@ import type { Source } from '../source.js';
 /** An Argo CD Application or ApplicationSet that has a chart. */
 export const ARGOCD: Source = {
   name: 'argocd',
-  forms: ['component', 'values', 'in-place'],
+  forms: ['component', 'values', 'in-place', 'transformer'],
   hasChart: true,
   releaseKinds: { 'argoproj.io': ['Application', 'ApplicationSet'] },
   reader: () => import('./read.js'),

@@ -3,7 +3,7 @@ import type { Source } from '../source.js';
 /** A Flux HelmRelease. */
 export const FLUX: Source = {
   name: 'flux',
-  forms: ['component', 'values', 'in-place'],
+  forms: ['component', 'values', 'in-place', 'transformer'],
   hasChart: true,
   releaseKinds: { 'helm.toolkit.fluxcd.io': ['HelmRelease'] },
   reader: () => import('./read.js'),

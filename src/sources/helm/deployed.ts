@@ -53,7 +53,7 @@ async function describedReleases(job: Job, all: readonly Deployer[], tree: Tree)
 /** An instance of another source, whose values are written where this component's are. */
 function adopted(
   instance: Instance,
-  { resource }: Described,
+  { resource, controller }: Described,
   own: Instance,
   trees: [before: Tree, after: Tree],
   defaults: FileReference[],
@@ -69,7 +69,9 @@ function adopted(
       ...description.postRendering(major),
       isOn: false,
       advice: () =>
-        `make ${describe(resource)} the source of this component, so that its pods can be patched`,
+        controller.patching
+          ? `make ${describe(resource)} the source of this component, so that its pods can be patched`
+          : `${describe(resource)} has no post-renderer. If the template is yours, have it print a value, as in "tolerations: {{ toJson .Values.tolerations }}". To accept the pod as it is, give it a workload rule with "skip: true"`,
     }),
     async stack(chart) {
       const stack = await description.stack(chart);

@@ -7,7 +7,7 @@ export const CONFIG = 'HelmChartConfig';
 /** A HelmChart of k3s or RKE2, with the HelmChartConfig of the same name. */
 export const K3S: Source = {
   name: 'k3s',
-  forms: ['component', 'values', 'in-place'],
+  forms: ['component', 'values', 'in-place', 'transformer'],
   hasChart: true,
   releaseKinds: { [GROUP]: [CHART, CONFIG] },
   reader: () => import('./read.js'),

@@ -71,15 +71,13 @@ describe.skipIf(!tools.helm4 || !tools.kustomize)('a HelmRelease that is patched
     expect([valuesIn(repo, 'prod').tolerations, valuesIn(repo, 'dev')]).toEqual([[INFRA], undefined]);
   });
 
-  it('gets a Component above the patch, if that sets tolerations', () => {
+  it('gets a transformer, which runs after the patch, if that sets tolerations', () => {
     const own = { key: 'own', operator: 'Exists' };
     const repo = project(environments({ tolerations: [own] }, { namePrefix: 'a-' }));
     expect(adopt(repo, '--only', 'prod').status).toBe(1);
-    repo.write({
-      'prod-tolerations/kustomization.yaml': { resources: ['../prod'], components: ['prod-web'] },
-    });
+    succeed(repo, 'generate', '--wire');
     succeed(repo, 'verify');
-    expect(valuesIn(repo, 'prod-tolerations').tolerations).toEqual([own, INFRA]);
+    expect(valuesIn(repo, 'prod').tolerations).toEqual([own, INFRA]);
   });
 });
 

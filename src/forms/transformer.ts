@@ -1,0 +1,37 @@
+import type { Data } from '../kube/path.js';
+import { printYaml } from '../yaml/print.js';
+import type { Form } from './form.js';
+
+const PATCHES = 'patches.yaml';
+
+/** The files of a folder that a kustomization can list under `transformers`. `print` gives a file its header. */
+export function transformerFiles(
+  patches: readonly object[],
+  print: (value: Data) => string = printYaml,
+): Map<string, string> {
+  const documents = patches.map((patch, index) =>
+    print({
+      apiVersion: 'builtin',
+      kind: 'PatchTransformer',
+      metadata: { name: `tolerations-${index + 1}` },
+      ...patch,
+    }),
+  );
+  const resources = documents.length > 0 ? [PATCHES] : [];
+  return new Map([
+    [
+      'kustomization.yaml',
+      print({ apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources }),
+    ],
+    ...resources.map((name) => [name, documents.join('---\n')] as const),
+  ]);
+}
+
+/** The patches of a Component, in a shape that runs after all else in the kustomization that lists it. */
+export const TRANSFORMER: Form = {
+  name: 'transformer',
+  mainFile: 'kustomization.yaml',
+  write: (changes, layout) => ({
+    files: transformerFiles(changes.patches(), (value) => layout.plain(value)),
+  }),
+};

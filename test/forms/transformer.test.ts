@@ -1,0 +1,99 @@
+import { describe, expect, it } from 'vitest';
+import { audit, generate, init, verify } from '../../src/index.js';
+import {
+  built,
+  DEFAULT,
+  fluxKustomization,
+  helmRelease,
+  lacksTools,
+  listOf,
+  OWN,
+  repository,
+  valuesPatch,
+} from '../sources/support.js';
+import { INFRA } from '../support/charts.js';
+import { kustomization } from '../support/objects.js';
+import { objectsOf, tools } from '../support/project.js';
+
+const base = kustomization('base', [helmRelease()]);
+const podsOf = (p, release) => Object.values(p.pods(release.spec.values));
+
+describe.skipIf(lacksTools)('a transformer', () => {
+  it('holds in the kustomization whose own patch sets the list and renames the release, and comes off again', async () => {
+    const prod = { resources: ['../base'], namePrefix: 'p-', patches: [valuesPatch(listOf(OWN))] };
+    const p = repository({ flux: 'prod', emit: 'transformer' }, { ...base, 'prod/kustomization.yaml': prod });
+    const before = p.read('prod/kustomization.yaml');
+    expect((await generate()).wiring[0].line).toBe(
+      'add to prod/kustomization.yaml: transformers: [../generated/app]',
+    );
+    await generate({ wire: true });
+    expect(podsOf(p, built(p, 'prod'))).toEqual([[OWN, INFRA]]);
+    expect([(await generate({ check: true })).upToDate, (await verify({ strict: true })).ok]).toEqual([
+      true,
+      true,
+    ]);
+
+    p.respec({ tolerations: [] });
+    await generate();
+    expect(podsOf(p, built(p, 'prod'))).toEqual([[OWN]]);
+    p.respec({ components: {} });
+    await generate();
+    expect(p.read('prod/kustomization.yaml')).toBe(before);
+  });
+
+  it.skipIf(!tools.flux)(
+    'runs after the patches of a Flux Kustomization, and is failed by verify until it is listed',
+    async () => {
+      const p = repository(
+        { flux: 'base/objects.yaml', emit: 'transformer' },
+        {
+          ...base,
+          'clusters/apps.yaml': fluxKustomization('./base', { patches: [valuesPatch(listOf(OWN))] }),
+        },
+      );
+      await generate();
+      expect((await verify()).ok).toBe(false);
+      await generate({ wire: true });
+      expect((await verify({ strict: true })).ok).toBe(true);
+      const words = [
+        'build',
+        'kustomization',
+        'apps',
+        '--path',
+        'base',
+        '--kustomization-file',
+        'clusters/apps.yaml',
+        '--dry-run',
+      ];
+      const [release] = objectsOf(
+        p.exec(tools.flux, words, { env: { ...process.env, KUBECONFIG: '/dev/null' } }),
+      );
+      expect(podsOf(p, release)).toEqual([[OWN, INFRA]]);
+    },
+  );
+
+  it('is what init picks for a shared release of which one overlay sets the list', async () => {
+    const p = repository(
+      {},
+      {
+        ...base,
+        'dev/kustomization.yaml': { resources: ['../base'] },
+        'prod/kustomization.yaml': { resources: ['../base'], patches: [valuesPatch(listOf(OWN))] },
+        'clusters/dev/apps.yaml': fluxKustomization('./dev'),
+        'clusters/prod/apps.yaml': fluxKustomization('./prod'),
+      },
+    );
+    const { text, components } = await init({ tolerations: [INFRA], stdout: true });
+    p.write({ 'tolerate.yaml': text });
+    await generate({ wire: true });
+    expect([components.length, (await verify({ strict: true })).ok, (await audit()).ok]).toEqual([
+      1,
+      true,
+      true,
+    ]);
+    expect(['dev', 'prod'].flatMap((folder) => podsOf(p, built(p, folder)))).toEqual([
+      [DEFAULT, INFRA],
+      [OWN, INFRA],
+    ]);
+  });
+});
