@@ -2,6 +2,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail } from '../diagnostics/failure.js';
 import type { Difference } from '../fields/field.js';
 import { workloadsIn } from '../fields/workloads.js';
+import { listKeyOf } from '../forms/form.js';
 import { physicalPath } from '../io/paths.js';
 import type { KindTable } from '../kube/kinds.js';
 import { remembered } from '../kube/memo.js';
@@ -198,7 +199,7 @@ export async function withDeployers(
     return [{ comparisons: direct.comparisons, unread: direct.unread }, ...deployed];
   findings.push(
     ...unread,
-    ...(target.emit === 'component' && !isWiredIntoSource(job) ? [wiringNotChecked(job)] : []),
+    ...(listKeyOf(target.emit) && !isWiredIntoSource(job) ? [wiringNotChecked(job)] : []),
   );
   return [{ ...direct, unread: [...(direct.unread ?? []), ...unread] }, ...deployed];
 }

@@ -27,7 +27,7 @@ export const wiringNotChecked = ({ folder, target }: Job): Diagnostic =>
 export function wrongArrangement(job: Job, cause: string, folder = job.folder): InputError {
   const source = sourcePathOf(job);
   const fix = [
-    'keep the source free of its own patches, and deploy a kustomization above it. With "emit: component" and "via: deploy":',
+    'use "emit: transformer", which runs after them. Or keep the source free of its own patches, and deploy a kustomization above it. With "emit: component" and "via: deploy":',
     '# deploy/kustomization.yaml',
     `resources: [${wayFrom('deploy', source.path)}]`,
     `components: [${wayFrom('deploy', folder)}]`,

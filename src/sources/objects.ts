@@ -41,7 +41,8 @@ async function wiringOf(job: Job, { paths = [], flags }: Objects): Promise<Wirin
     import('../repo/wiring-places.js'),
   ]);
   const takers = { paths, deployers: paths.length > 0 ? [...(await deployersOf(job, paths)).judged] : [] };
-  return emit === 'overlay' ? places.overlayWiring(job, takers, flags) : places.componentWiring(job, takers);
+  if (emit === 'overlay') return places.overlayWiring(job, takers, flags);
+  return emit === 'transformer' ? places.transformerWiring(job, takers) : places.componentWiring(job, takers);
 }
 
 export function planObjects(job: Job, objects: Objects): Planned {

@@ -9,10 +9,11 @@ import {
   listOf,
   OWN,
   repository,
+  shop,
   valuesPatch,
 } from '../sources/support.js';
 import { INFRA } from '../support/charts.js';
-import { kustomization } from '../support/objects.js';
+import { byName, kustomization } from '../support/objects.js';
 import { objectsOf, tools } from '../support/project.js';
 
 const base = kustomization('base', [helmRelease()]);
@@ -71,6 +72,39 @@ describe.skipIf(lacksTools)('a transformer', () => {
       expect(podsOf(p, release)).toEqual([[OWN, INFRA]]);
     },
   );
+
+  it('is what init picks for the kustomization of an ApplicationSet that inflates a chart into a namespace', async () => {
+    const source = { repoURL: 'https://git.invalid/repo.git', path: '{{path}}' };
+    const p = repository(
+      {},
+      {
+        ...shop({}, 'apps/shop/charts/shop'),
+        'apps/shop/kustomization.yaml': {
+          namespace: 'shop',
+          helmCharts: [{ name: 'shop', releaseName: 'shop' }],
+        },
+        'set.yaml': {
+          apiVersion: 'argoproj.io/v1alpha1',
+          kind: 'ApplicationSet',
+          metadata: { name: 'apps' },
+          spec: {
+            generators: [{ git: { repoURL: source.repoURL, directories: [{ path: 'apps/*' }] } }],
+            template: { metadata: { name: '{{path.basename}}' }, spec: { source, destination: {} } },
+          },
+        },
+      },
+    );
+    p.write({ 'tolerate.yaml': (await init({ tolerations: [INFRA], stdout: true })).text });
+    await generate({ wire: true });
+    expect([
+      (await generate({ check: true })).upToDate,
+      (await verify({ strict: true })).ok,
+      (await audit()).ok,
+    ]).toEqual([true, true, true]);
+    expect(byName(p.build('apps/shop', '--enable-helm', '--helm-command', tools.helm4))).toEqual({
+      'shop/shop-web': [DEFAULT, INFRA],
+    });
+  });
 
   it('is what init picks for a shared release of which one overlay sets the list', async () => {
     const p = repository(

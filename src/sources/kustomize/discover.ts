@@ -107,8 +107,9 @@ class Forms {
       !patchesMatch(top, /tolerations|\/metadata\/name|allowNameChange/);
     if (runsLateEnough && !(chosen && followsFiles))
       return asComponent(repo, root, { kustomize: top.folder });
-    return followsFiles
-      ? asComponent(repo, root, { manifests: this.list(files) })
+    if (followsFiles) return asComponent(repo, root, { manifests: this.list(files) });
+    return root.isNamed
+      ? asComponent(repo, root, { kustomize: top.folder }, '.', 'transformer')
       : asOverlay(repo, root, name);
   }
 }

@@ -3,7 +3,7 @@ import type { Source } from '../source.js';
 /** A kustomization. */
 export const KUSTOMIZE: Source = {
   name: 'kustomize',
-  forms: ['overlay', 'component'],
+  forms: ['overlay', 'component', 'transformer'],
   reader: () => import('./read.js'),
   finder: () => import('./discover.js'),
 };

@@ -1,6 +1,8 @@
 import { join, parse } from 'node:path';
 import { badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
+import { listKeyOf } from '../../forms/form.js';
+import type { Files } from '../../forms/layout.js';
 import { isWithin, physicalPath, showPath, wayFrom } from '../../io/paths.js';
 import { kindOf, readText } from '../../io/read.js';
 import { listAt, type Data } from '../../kube/path.js';
@@ -34,23 +36,26 @@ function checkArrangement(job: Job, source: FileReference, graph: Graph): void {
   }
 }
 
-/** Whether the line that wires the Component in lists it in the source itself. */
+/** Whether the line that wires the output in lists it in the source itself. */
 const isMeantInside = (job: Job): boolean =>
-  job.target.emit === 'component' && job.target.via?.path === sourcePathOf(job).path;
+  listKeyOf(job.target.emit) !== undefined && job.target.via?.path === sourcePathOf(job).path;
 
 /** Builds the output on disk, or a draft, where it will be used. Only with the source in the same build do its objects answer to their former names. */
-function buildOutput(job: Job, source: FileReference, draft?: string): Promise<Build> {
+function buildOutput(job: Job, source: FileReference, draft?: Files): Promise<Build> {
   const output = physicalPath(job.folder);
-  const file = join(output, 'kustomization.yaml');
+  const files = draft ?? [
+    ['kustomization.yaml', readText({ path: join(output, 'kustomization.yaml') })] as const,
+  ];
   const tree = treeOf(job.run, 'output').with(
-    [[file, draft ?? readText({ path: file })]],
+    [...files].map(([name, text]) => [join(output, name), text]),
     draft === undefined,
   );
-  if (job.target.emit === 'overlay') return tree.build({ path: output });
+  const key = listKeyOf(job.target.emit);
+  if (!key) return tree.build({ path: output });
   if (isWiredIntoSource(job)) return tree.build(source);
   const listing = (own: Data, from: string): Data => ({
     ...own,
-    components: [...listAt(own, 'components'), wayFrom(from, output)],
+    [key]: [...listAt(own, key), wayFrom(from, output)],
   });
   if (isMeantInside(job)) return tree.build({ ...source, amend: (own) => listing(own, source.path) });
   // It exists only in the shadow, and at the root it lies inside no base.
@@ -99,7 +104,7 @@ export async function read(job: Job): Promise<Objects> {
     },
     paths: [stamped],
     async prove(files, plans) {
-      const build = await buildOutput(job, source, files.get('kustomization.yaml') ?? '');
+      const build = await buildOutput(job, source, files);
       const wrong = compare(plans, workloadsOfBuild(build)).flatMap(({ plan, differences }) =>
         differences.map(({ text }) => `${describe(plan.workload)} ${text}`),
       );
