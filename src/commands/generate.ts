@@ -126,7 +126,7 @@ async function attempt(
     fileChanges(run, working, rewiring.changes(run), preview);
   const changes = keepGoing ? withoutFailures(run, finished, changesOf) : changesOf(finished);
   // The wiring of a target that fails must stay as it is.
-  if (run.drafts.size > 0 && run.failures.size > failed.size) {
+  if (run.failures.size > failed.size && rewiring.mayTouchFailed(run)) {
     for (const [target, failure] of run.failures) failed.set(nameOfTarget(target), failure);
     return undefined;
   }

@@ -135,11 +135,11 @@ export function judgeFailure(
   failure: string,
   worksWithout = false,
 ): Diagnostic[] | undefined {
-  const { standing, ignoredBy, isOpaque, findings, name } = deployer;
+  const { standing, ignoredBy, isOpaque, findings } = deployer;
   const dropsOutput = job.target.emit !== 'in-place' && ignoredBy?.(physicalPath(job.folder)) !== undefined;
   const isOurs = standing === 'named' || (standing === 'certain' && (worksWithout || dropsOutput));
   if (!isOurs) return isOpaque ? findings : [unreadDeployer(deployer, failure)];
-  noteFailure(job, failure, name);
+  noteFailure(job, failure, deployer);
   return undefined;
 }
 

@@ -77,6 +77,16 @@ describe('--keep-going', () => {
     ]);
   });
 
+  it('does not wire in a component whose output cannot be written', async () => {
+    const files = { 'kustomization.yaml': 'resources: [web.yaml]\n', 'taken/kustomization.yaml': '# mine\n' };
+    const p = enter({ ...FILES, ...files, ...spec({ web: { ...web, emit: 'component', output: 'taken' } }) });
+    const result = await generate({ keepGoing: true, wire: true });
+    expect([codesOf(result), p.read('kustomization.yaml')]).toEqual([
+      ['not-ours'],
+      files['kustomization.yaml'],
+    ]);
+  });
+
   it.skipIf(!tools.kustomize)('exits as for the worst failure, and says in JSON which failed', () => {
     const components = { web, gone: { manifests: 'gone.yaml' }, broken: { kustomize: 'base' } };
     const p = enter({

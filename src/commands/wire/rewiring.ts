@@ -111,6 +111,11 @@ export class Rewiring {
     return this.made().length > 0;
   }
 
+  /** Whether the changes may hold one that is for a target which has failed since. */
+  mayTouchFailed(run: Run): boolean {
+    return this.withdrawn.size > 0 || this.made().some(({ target }) => !run.selects(target));
+  }
+
   /** Learns from a run's results. Returns whether the targets must be planned again. */
   async revise(run: Run, finished: readonly Finished<Emitted>[]): Promise<boolean> {
     const state = (): string => JSON.stringify([[...this.emptied], this.made().map(({ wiring }) => wiring)]);

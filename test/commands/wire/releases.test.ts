@@ -97,6 +97,32 @@ describe.skipIf(lacksTools)('a values file', () => {
     },
   );
 
+  const set = (source, elements) => ({
+    ...application(),
+    kind: 'ApplicationSet',
+    spec: {
+      generators: [{ list: { elements } }],
+      template: { metadata: { name: '{{name}}' }, spec: application(source).spec },
+    },
+  });
+
+  it("goes into an ApplicationSet's template", async () => {
+    const app = set({ path: 'charts/shop', helm: { releaseName: 'shop' } }, [{ name: 'a' }, { name: 'b' }]);
+    const p = repository({ argocd: 'apps/app.yaml', emit: 'values' }, { 'apps/app.yaml': app });
+    const before = usersFiles(p);
+    await wireIn(p);
+    const [file] = p.yaml('apps/app.yaml').spec.template.spec.source.helm.valueFiles;
+    expect(p.pods(p.read(`charts/shop/${file}`))).toEqual(COVERED);
+    expect(await withdrawn(p)).toEqual(before);
+  });
+
+  it('is not given to the other charts of an ApplicationSet', async () => {
+    const app = set({ path: 'charts/{{name}}' }, [{ name: 'shop' }, { name: 'other' }]);
+    const files = { 'apps/app.yaml': app, ...shop({}, 'charts/other') };
+    const p = repository({ argocd: 'apps/app.yaml', emit: 'values', helm: { chart: 'charts/shop' } }, files);
+    expect(await refusalIn(p)).toContain('have different charts');
+  });
+
   it('is left to the user where an Application cannot name it', async () => {
     const app = { argocd: 'apps/app.yaml', emit: 'values', helm: { chart: 'charts/shop' } };
     const p = repository(app, { 'apps/app.yaml': application({ chart: 'shop' }) });
