@@ -241,7 +241,7 @@ export type Component = {
    */
   output?: string;
   /**
-   * What to write: a Kustomize overlay or Component, a values file, edits to your own files, or an admission policy. The default is `overlay` for kustomize and manifests, `values` for helm and helmfile, `component` for flux, argocd and k3s, and `policy` for pods.
+   * What to write: a Kustomize overlay, Component or transformer, a values file, edits to your own files, or an admission policy. The default is `overlay` for kustomize and manifests, `values` for helm and helmfile, `component` for flux, argocd and k3s, and `policy` for pods.
    */
   emit?: 'overlay' | 'component' | 'transformer' | 'values' | 'in-place' | 'policy' | 'kyverno';
   runTimePods?: RunTimePods;
