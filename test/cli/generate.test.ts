@@ -59,6 +59,23 @@ it('reads a spec from standard input, and puts each environment where "output" s
 describe('declared values paths', () => {
   const noTools = { env: { PATH: '', TOLERATE_HELM: '', TOLERATE_KUSTOMIZE: '' } };
 
+  it.each([
+    [[exists('own')], false],
+    [[], true],
+    [undefined, true],
+  ])("with %j in the user's values, may replace a chart's list: %s", (tolerations, isNoticed) => {
+    const helm = { paths: ['tolerations'], values: ['mine.yaml'] };
+    const p = project({
+      'mine.yaml': { tolerations },
+      'tolerate.yaml': { components: { app: { helm, tolerations: ['b:NoSchedule'] } } },
+    });
+    expect(p.run(['generate'], noTools).stderr.includes("replaces the chart's own list")).toBe(isNoticed);
+    expect(p.run(['verify', '--strict'], noTools)).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('not checked'),
+    });
+  });
+
   it("need no tool, keep the lists of the user's values, and are not checked", () => {
     const helm = { paths: ['tolerations', 'a["x.y"].tolerations'], values: ['mine.yaml'] };
     const p = project({
