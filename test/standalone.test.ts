@@ -9,7 +9,8 @@ import { root } from './support/tools.js';
 
 const TAINT = 'dedicated=infra:NoSchedule';
 const real = [tools.helm4, tools.kustomize, tools.helmfile];
-const examples = readdirSync(join(root, 'examples')).filter((name) => !['ci', 'Makefile'].includes(name));
+const WITHOUT_SPEC = ['ci', 'Makefile', 'README.md', 'tutorial'];
+const examples = readdirSync(join(root, 'examples')).filter((name) => !WITHOUT_SPEC.includes(name));
 
 function copyOf(name) {
   const copy = project();

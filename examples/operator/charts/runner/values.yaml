@@ -1,0 +1,6 @@
+controller:
+  tolerations: []
+
+# The controller gives these to the pod that it makes for each job.
+jobs:
+  tolerations: []

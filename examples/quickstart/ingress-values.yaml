@@ -1,0 +1,5 @@
+controller:
+  replicaCount: 2
+  tolerations:
+    - key: CriticalAddonsOnly
+      operator: Exists

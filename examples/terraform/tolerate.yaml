@@ -1,0 +1,9 @@
+tolerations: [dedicated=infra:NoSchedule]
+
+components:
+  ingress:
+    helm:
+      chart: charts/ingress
+      release: ingress
+      namespace: edge
+      values: [infra/ingress-values.yaml]

@@ -1,0 +1,13 @@
+web:
+  replicas: 1
+  tolerations:
+    - key: CriticalAddonsOnly
+      operator: Exists
+
+worker:
+  enabled: false
+  tolerations: []
+
+migrations:
+  job:
+    tolerations: []

@@ -1,0 +1,4 @@
+global:
+  tolerations:
+    - key: CriticalAddonsOnly
+      operator: Exists

@@ -1,0 +1,8 @@
+controller:
+  pod:
+    tolerations:
+      - key: CriticalAddonsOnly
+        operator: Exists
+
+certificates:
+  tolerations: []
