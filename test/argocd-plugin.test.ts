@@ -94,6 +94,15 @@ describe.skipIf(!tools.helm4)('the Argo CD plugin', () => {
     metadata: { name: 'b' },
   };
 
+  it.skipIf(!tools.kustomize)('has an example that passes the checks of CI', () => {
+    const repo = example();
+    const [generated, verified, audited] = [['generate'], ['verify', '--strict'], ['audit']].map((args) =>
+      repo.run(args),
+    );
+    expect([generated.status, verified.status, audited.status]).toEqual([0, 0, 0]);
+    expect(verified.stdout).toMatch(/Job shop-migrate +ok/);
+  });
+
   it.each([
     [[], 'shop shop 33 true 5'],
     [[{ name: 'releaseName', string: 'till' }], 'till shop 33 true 5'],

@@ -1,5 +1,8 @@
 tolerations: [dedicated=infra:NoSchedule]
 
+# audit cannot read what a plugin renders. The component below stands for it.
+ignore: [charts/shop]
+
 components:
   shop:
     helm:

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { explain, generate, inject, schedule } from '../../src/index.js';
+import { audit, explain, generate, inject, render, schedule, verify } from '../../src/index.js';
 import { codesOf, enter, failureOf } from '../support/library.js';
 import { byName, deployment, equal, stream } from '../support/objects.js';
 import { objectsOf } from '../support/project.js';
@@ -30,6 +30,16 @@ describe('a spec that is an object', () => {
     enter(files);
     const { workloads } = await explain({ spec: specWith({ ...infra, use: undefined }) });
     expect(workloads[0].origins).toEqual([expect.stringContaining('spec.components.web.tolerations[0]')]);
+  });
+
+  it('is verified, rendered and audited', async () => {
+    const p = enter(files);
+    const spec = specWith({ ...infra, emit: 'in-place' });
+    await generate({ spec });
+    expect((await verify({ spec })).workloads).toMatchObject([{ name: 'web', status: 'ok' }]);
+    expect((await render({ spec })).text).toContain('key: dedicated');
+    p.write({ 'late.yaml': stream(deployment('late')) });
+    expect((await audit({ spec })).uncovered).toMatchObject([{ name: 'late' }]);
   });
 
   it('is scheduled', async () => {
