@@ -92,17 +92,14 @@ describe.skipIf(!helm4.helm)('under Helm 4', () => {
 
   it.skipIf(!tools.helmfile)('serves helmfile, as generate advises', () => {
     const { folder, env } = chartFor(helm4.helm);
-    const helmfile = 'releases:\n- name: app\n  chart: ./chart\n';
     folder.write({
-      'helmfile.yaml': helmfile,
+      'helmfile.yaml': { releases: [{ name: 'app', chart: './chart' }] },
       'tolerate.yaml': {
         tolerations: ['dedicated=infra:NoSchedule'],
         components: { app: { helmfile: 'helmfile.yaml' } },
       },
     });
-    const { stderr } = folder.run(['generate'], { env });
-    const [keys] = stderr.match(/postRenderer: .*\n.*/);
-    folder.write({ 'helmfile.yaml': `${helmfile}  ${keys.replace(/\n +/, '\n  ')}\n` });
+    const { stderr } = folder.run(['generate', '--wire'], { env });
     const [advised] = stderr.match(/HELM_PLUGINS=.*(?=helmfile apply)/);
     const output = folder.exec('bash', ['-c', `${advised} "$0" template`, tools.helmfile], { env });
     expect(keysIn(output)).toEqual({ web: ['own', 'dedicated'], migrate: ['dedicated'] });
