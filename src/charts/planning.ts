@@ -1,5 +1,5 @@
 import { notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { toolFailure } from '../diagnostics/failure.js';
+import { ToolError, toolFailure } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { FIELDS } from '../fields/index.js';
 import type { KindTable } from '../kube/kinds.js';
@@ -78,10 +78,13 @@ export async function planRelease(
   description: Description,
 ): Promise<PlannedRelease> {
   const { run, target } = job;
-  const probe = await openProbe(release, run);
+  const { doubts } = await openChart(release.chart, run, release.values);
+  // That the chart is of another version may well be why it does not render.
+  const probe = await openProbe(release, run).catch((failure: unknown) => {
+    throw failure instanceof ToolError ? new ToolError([...failure.diagnostics, ...doubts]) : failure;
+  });
   const placed = (findings: Diagnostic[]): Diagnostic[] =>
     findings.map((finding) => ({ ...finding, at: finding.at ?? target.at }));
-  const { doubts } = await openChart(release.chart, run, release.values);
   job.findings.push(...placed([...versionWarnings(release.chart), ...doubts, ...probe.findings]));
   const isRepatched = description.postRenderers.some((each) =>
     listAt(each, 'patches').some((patch) => MAY_PLACE_PODS.test(`${textAt(patch, 'patch')}\n`)),

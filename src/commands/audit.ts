@@ -6,7 +6,7 @@ import { addTo } from '../repo/repo.js';
 import { REASONS, type Reason } from '../repo/scan/candidate.js';
 import type { AuditReport, Uncovered } from '../reports/model.js';
 import { findGaps, type Gap, type Gaps } from './audit/gaps.js';
-import type { Item } from './audit/inventory.js';
+import { chartFolderOf, type Item } from './audit/item.js';
 import { passedOverNotices } from './init/passed-over.js';
 import { withRun, type SpecOptions } from './run.js';
 
@@ -30,12 +30,12 @@ function reasonFor(gap: Gap, { discovery }: Gaps): { cause: string; fix: string 
     return { cause, fix: 'run "tolerate generate --wire"' };
   }
   const { repo } = discovery.survey;
-  const none = `no component covers ${isOneOfMany && chart ? `its chart ${chart.startsWith('/') ? showPath(chart) : chart}` : 'it'}`;
+  const folder = chartFolderOf(gap);
+  const none = `no component covers ${isOneOfMany ? `its chart ${folder ? showPath(folder) : chart}` : 'it'}`;
   const passed = repo.passedOver.get(repo.relative(path));
-  if (passed && LEFT_TO_THE_USER.includes(passed) && !chart?.startsWith('/'))
+  if (passed && LEFT_TO_THE_USER.includes(passed) && !folder)
     return { cause: `${none}, and init passes it over as ${REASONS[passed][0]}`, fix: REASONS[passed][1] };
-  if (!release || release.path || chart?.startsWith('/'))
-    return { cause: none, fix: 'run "tolerate init --update"' };
+  if (!release || release.path || folder) return { cause: none, fix: 'run "tolerate init --update"' };
   const fix =
     'give its chart a component with a "helm" source, and have the release read the values file of that';
   return { cause: `${none}, and it is in no file: a chart or a remote base makes it`, fix };

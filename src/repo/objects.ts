@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Position } from '../diagnostics/diagnostic.js';
 import { showPath } from '../io/paths.js';
+import { remembered } from '../kube/memo.js';
 import { dataAt, type Data, type Path } from '../kube/path.js';
 import { identityOf, isListKind, objectsIn, type Identity } from '../kube/workload.js';
 import { loadDocument } from '../yaml/load.js';
@@ -46,10 +47,20 @@ export interface Declaration {
   environment?: string;
 }
 
+/** The kind that a chart has in a declaration, where nothing deploys it. */
+export const CHART_KIND = 'Chart';
+
+const declarations = new WeakMap<Origin, Declaration>();
+
 export function declarationOf(resource: Resource): Declaration {
   const { origin } = resource;
-  const { kind, name, namespace } = origin ? asWritten(origin) : resource;
-  return { path: origin?.path, kind, name, namespace };
+  const declared = ({ kind, name, namespace }: Identity): Declaration => ({
+    path: origin?.path,
+    kind,
+    name,
+    namespace,
+  });
+  return origin ? remembered(declarations, origin, () => declared(asWritten(origin))) : declared(resource);
 }
 
 export const isSameOrigin = (one: Origin | undefined, other: Origin | undefined): boolean =>

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { showPath } from '../io/paths.js';
-import { textAt } from '../kube/path.js';
+import { dataAt, textAt } from '../kube/path.js';
 import { unread } from './field-table.js';
 import { below, folderOf, isBelow, nameOf, type Repo } from './repo.js';
 import { REASONS, type Reason } from './scan/candidate.js';
@@ -42,6 +42,20 @@ function terraformReleases(repo: Repo, file: string): OtherTool[] {
     });
 }
 
+const terraformJsonReleases = (repo: Repo, file: string): OtherTool[] =>
+  [readMap(repo, file)?.resource ?? []]
+    .flat()
+    .flatMap((resources) => Object.keys(dataAt(resources, 'helm_release')))
+    .map((name) => ({
+      reason: 'terraform',
+      file,
+      line: 1,
+      kind: 'helm_release',
+      name,
+      text: '',
+      inputs: [],
+    }));
+
 function fleetBundle(repo: Repo, file: string): OtherTool {
   const folder = folderOf(file);
   const data = readMap(repo, file);
@@ -62,6 +76,9 @@ export function otherToolsIn(repo: Repo): OtherTool[] {
   );
   return [
     ...bundles.map((file) => fleetBundle(repo, file)),
+    ...[...repo.files]
+      .filter((file) => /\.(?:tf|tofu)\.json$/.test(file))
+      .flatMap((file) => terraformJsonReleases(repo, file)),
     ...repo.programs.flatMap((file): OtherTool[] =>
       file.endsWith('.jsonnet')
         ? [{ reason: 'program', file, line: 1, kind: 'jsonnet', name: nameOf(file), text: '', inputs: [] }]

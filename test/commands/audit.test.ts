@@ -221,6 +221,7 @@ describe('what other tools deploy', () => {
       }
       resource "helm_release" "cache" { chart = "cache" }
     `,
+    'tf/more.tf.json': '{"resource": {"helm_release": {"queue": {}}}}',
     'env/main.jsonnet': '{}',
   };
 
@@ -238,6 +239,7 @@ describe('what other tools deploy', () => {
       ['shop/fleet.yaml', 1, 'shop', 'valuesFiles'],
       ['tf/main.tf', 6, 'db', 'file('],
       ['tf/main.tf', 9, 'cache', 'file('],
+      ['tf/more.tf.json', 1, 'queue', 'file('],
     ]);
     expect(succeed(repo, 'init', '--update').stderr).toContain('nothing is new');
   });

@@ -6,10 +6,10 @@ import { listAt, textAt } from '../../kube/path.js';
 import { graphOf, takesAny, type Deployer } from '../../repo/deployer.js';
 import { outputPaths, ownFolderOf } from '../../repo/deployers.js';
 import { valuesFileOf, type Job, type Planned } from '../../repo/job.js';
-import type { Declaration, Resource } from '../../repo/objects.js';
+import { CHART_KIND, type Declaration, type Resource } from '../../repo/objects.js';
 import { treeOf } from '../../repo/tree.js';
 import type { Objects } from '../../sources/objects.js';
-import type { Item } from './inventory.js';
+import type { Item } from './item.js';
 
 /** One target, with what its source yields. */
 export interface Reading {
@@ -37,13 +37,13 @@ const isSame = (item: Declaration, own: Declaration): boolean =>
   );
 
 function describes({ job, description }: Instance, { release, chart, isOneOfMany }: Item): boolean {
-  const used = releaseOf(job.target.helm, description, job.run.spec.folder)?.chart;
-  const charts = [description.chart, used].map(
-    (each) => each && ('path' in each ? physicalPath(each.path) : each.name),
-  );
-  if (release?.kind === 'Chart') return charts.includes(chart);
+  const hasChart = (): boolean =>
+    [description.chart, releaseOf(job.target.helm, description, job.run.spec.folder)?.chart].some(
+      (each) => each && ('path' in each ? physicalPath(each.path) : each.name) === chart,
+    );
+  if (release?.kind === CHART_KIND) return hasChart();
   const isDeclared = description.declared?.some((own) => release && isSame(release, own)) ?? false;
-  return isDeclared && (!isOneOfMany || charts.includes(chart));
+  return isDeclared && (!isOneOfMany || hasChart());
 }
 
 function reachOfRelease({ job, yielded }: Reading, item: Item): Reach {

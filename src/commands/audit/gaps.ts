@@ -12,7 +12,8 @@ import { discover, type Discovery } from '../init/discover.js';
 import { asJob } from '../jobs.js';
 import type { Run } from '../run.js';
 import { coverageOf } from './coverage.js';
-import { Inventory, type Item } from './inventory.js';
+import { Inventory } from './inventory.js';
+import { chartFolderOf, type Item } from './item.js';
 
 /** Something that is deployed, and that no component covers. */
 export interface Gap extends Item {
@@ -63,13 +64,11 @@ export async function findGaps(run: Run): Promise<Gaps> {
   const result: Gaps = { gaps: [], covered: [], discovery, isIgnored, findings: [] };
   for (const item of items) {
     if (
-      [item.path, item.deployer?.path, item.chart].filter((path) => path?.startsWith('/') && isIgnored(path))
-        .length > 0
+      [item.path, item.deployer?.path, chartFolderOf(item)].filter((path) => path && isIgnored(path)).length >
+      0
     )
       continue;
-    const { isCovered, unwired } = item.unread
-      ? { isCovered: false, unwired: undefined }
-      : coverageOf(item, readings);
+    const { isCovered, unwired } = coverageOf(item, readings);
     if (isCovered) result.covered.push(item);
     else result.gaps.push({ ...item, unwired });
   }

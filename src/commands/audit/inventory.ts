@@ -1,51 +1,26 @@
-import { basename, join, resolve } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
+import { basename, join } from 'node:path';
 import pLimit from 'p-limit';
-import { startOf, type Position } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { workloadsIn } from '../../fields/workloads.js';
-import { isWithin, showPath } from '../../io/paths.js';
+import { isWithin } from '../../io/paths.js';
 import { isBuiltInGroup, withRows, type KindTable } from '../../kube/kinds.js';
 import type { Data } from '../../kube/path.js';
 import { groupOf } from '../../kube/workload.js';
 import { appliedByHand } from '../../repo/deployed.js';
 import { isAnswer, isPluginApp, type Deployer, type DeployerReader } from '../../repo/deployer.js';
 import { hidesKind, mayMakePods } from '../../repo/documents.js';
-import { declarationOf, type Declaration, type Resource } from '../../repo/objects.js';
-import { nameOf } from '../../repo/repo.js';
+import { declarationOf, type Resource } from '../../repo/objects.js';
+import { addTo } from '../../repo/repo.js';
 import type { Repository } from '../../repo/repository.js';
 import { findRunTimePods } from '../../repo/run-time-pods.js';
-import { REASONS, type Reason } from '../../repo/scan/candidate.js';
 import { treeOf } from '../../repo/tree.js';
 import type { Context } from '../../repo/workspace.js';
 import { peek, splitStream, type RawDocument } from '../../yaml/stream.js';
 import type { Discovery } from '../init/discover.js';
-
-/** One thing that reaches a cluster: a workload, a release, or something that could not be read. */
-export interface Item extends Declaration {
-  /** Physical. For an object that is in no file, the path of what makes it. */
-  path: string;
-  at?: Position;
-  deployer?: Deployer;
-  /** As it is built. */
-  workload?: Resource;
-  release?: Declaration;
-  /** The chart's folder or name, where it is known. */
-  chart?: string;
-  /** Its object installs other charts too. */
-  isOneOfMany?: boolean;
-  unread?: { cause: string; fix: string };
-}
-
-const unreadFor = (reason: Reason): Item['unread'] => ({
-  cause: REASONS[reason][0],
-  fix: REASONS[reason][1],
-});
+import { unreadFor, type Item } from './item.js';
+import { unbuiltItems } from './unbuilt.js';
 
 const BUILDS_AT_ONCE = 16;
-
-/** What a scan passes over without knowing what is in it. */
-const UNREAD: readonly Reason[] = ['unreadable', 'broken', 'link', 'templated'];
 
 /** Whether an object holds another that makes pods, as the templates of a controller do. */
 function holdsObjects(value: unknown, kinds: KindTable, depth = 0): boolean {
@@ -57,15 +32,17 @@ function holdsObjects(value: unknown, kinds: KindTable, depth = 0): boolean {
 
 /** Lists what a repository deploys, from the builds of its deployers. */
 export class Inventory {
+  /** The deployers that the walk has read each object as, by its declaration. */
+  private readonly readAs = new Map<string, Deployer[]>();
+
   constructor(
     private readonly discovery: Discovery,
     private readonly repository: Repository,
     private readonly context: Context,
     private readonly readers: readonly DeployerReader[],
-  ) {}
-
-  private physical(path: string): string {
-    return join(this.discovery.survey.repo.root, path);
+  ) {
+    for (const each of discovery.survey.deployed.deployers)
+      if (each.resource) addTo(this.readAs, JSON.stringify(declarationOf(each.resource)), each);
   }
 
   /** Where no deployer tells what is deployed, every kustomization and loose file is. */
@@ -86,7 +63,7 @@ export class Inventory {
         !survey.isLeftOut(file),
     );
     const others = [...roots.map(({ top }) => top.folder), ...loose]
-      .map((path) => this.physical(path))
+      .map((path) => join(repo.root, path))
       .filter((path) => !deployed.paths.has(path));
     return [...known.filter(({ path }) => isWithin(path, repo.root)), ...others.map(appliedByHand)];
   }
@@ -96,9 +73,7 @@ export class Inventory {
     const release = declarationOf(resource);
     const reader = this.readers.find(({ kinds }) => kinds[resource.group]?.includes(resource.kind));
     if (!reader?.holdings) return [{ ...item, release }];
-    const own = survey.deployed.deployers.filter(
-      (each) => each.resource && isDeepStrictEqual(declarationOf(each.resource), release),
-    );
+    const own = this.readAs.get(JSON.stringify(release)) ?? [];
     const { charts: all, elsewhere } = reader.holdings(resource, own, this.repository, this.context);
     const charts = [...new Set(all)];
     const fix = 'run tolerate in the repository that holds it, or correct the path';
@@ -173,59 +148,6 @@ export class Inventory {
     }
   }
 
-  /** What is no object of any build. */
-  private others(): Item[] {
-    const { survey, candidates } = this.discovery;
-    const { repo, otherTools, deployed, kinds } = survey;
-    const placed = (path: string, line = 1): Pick<Item, 'path' | 'at'> => ({
-      path: this.physical(path),
-      at: { ...startOf(showPath(this.physical(path))), line },
-    });
-    const isOfApplication = (path: string): boolean =>
-      survey.deployersAt.get(path)?.some(({ chart }) => chart) ?? false;
-    const releases = candidates.flatMap(({ release }): Item[] => {
-      if (!release?.path || kinds.has(release.kind) || isOfApplication(release.path)) return [];
-      const place = placed(release.path);
-      return [
-        {
-          ...release,
-          ...place,
-          release: { ...release, path: place.path },
-          ...(release.kind === 'Chart' && { chart: place.path }),
-        },
-      ];
-    });
-    // Where the deployers are known, their builds show which objects are broken.
-    const unread = [...repo.passedOver].filter(
-      ([path, reason]) =>
-        UNREAD.includes(reason) &&
-        !survey.contents.get(path)?.objects.length &&
-        (!survey.knowsDeployers || (repo.files.has(path) && /^releases:/m.test(repo.read(path) ?? ''))),
-    );
-    return [
-      ...releases,
-      ...unread.map(([path, reason]) => ({
-        ...placed(path),
-        kind: 'file',
-        name: nameOf(path),
-        unread: unreadFor(reason),
-      })),
-      ...otherTools.map(({ file, line, kind, name, reason }) => ({
-        ...placed(file, line),
-        kind,
-        name,
-        unread: unreadFor(reason),
-      })),
-      ...deployed.findings.map(({ message, fix, at }) => ({
-        path: at ? resolve(at.file) : repo.root,
-        at,
-        kind: 'deployer',
-        name: at ? basename(at.file) : null,
-        unread: { cause: message.replace(/^not checked: /, ''), fix },
-      })),
-    ];
-  }
-
   /** `named` are the kustomizations that the spec says are deployed. */
   async items(named: readonly string[], onDone: (done: number, total: number) => void): Promise<Item[]> {
     const { deployed } = this.discovery.survey;
@@ -238,6 +160,6 @@ export class Inventory {
     const built = await allOrFail(
       bundles.map((each) => turn(() => this.ofDeployer(each).finally(() => onDone(++done, bundles.length)))),
     );
-    return [...built.flat(), ...this.others()];
+    return [...built.flat(), ...unbuiltItems(this.discovery)];
   }
 }

@@ -1,6 +1,7 @@
 import { physicalPath } from '../../io/paths.js';
 import { getAt, type Data } from '../../kube/path.js';
 import { graphOf } from '../../repo/deployer.js';
+import { CHART_KIND } from '../../repo/objects.js';
 import type { Repo } from '../../repo/repo.js';
 import { treeOf } from '../../repo/tree.js';
 import { editDocument, type Edit } from '../../yaml/edit/index.js';
@@ -34,7 +35,7 @@ export async function findNews(run: Run, repo: Repo): Promise<News> {
     if (release) {
       const path = physical(release.path ?? '');
       const isIt = (gap: Gap): boolean =>
-        (release.kind === 'Chart' && gap.chart === path) ||
+        (release.kind === CHART_KIND && gap.chart === path) ||
         (gap.path === path &&
           gap.kind === release.kind &&
           gap.name === release.name &&

@@ -1,5 +1,6 @@
 import { getAt, type Data } from '../../kube/path.js';
 import type { Deployer } from '../../repo/deployer.js';
+import { CHART_KIND } from '../../repo/objects.js';
 import { addTo, below, folderOf, nameOf, type Repo } from '../../repo/repo.js';
 import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
 import type { ScannedChart } from '../../repo/scan/charts.js';
@@ -110,7 +111,7 @@ export function discover(survey: Survey): Candidate[] {
         name: title,
         home: path,
         paths: [path],
-        release: { path, kind: 'Chart', name },
+        release: { path, kind: CHART_KIND, name },
         describe: (choice) => describeChart(survey, chart, choice.name, title, beside),
       },
     ];

@@ -132,6 +132,13 @@ describe.skipIf(lacksTools)('a mirror that is a folder', () => {
     expect(await verdicts()).toEqual(['ok']);
   });
 
+  it('is named with both versions where the release does not render with it', async () => {
+    const broken = { 'vendor/web/templates/new.yaml': '{{ fail "renamed" }}' };
+    const source = fromOciRepository({ url: `${REGISTRY}/web`, ref: { tag: '2.0.0' } });
+    setUp(FLUX, { files: { ...source, ...webChart('vendor/web', '1.0.0'), ...broken }, mirrors });
+    await expect(generate()).rejects.toThrow(/renamed[^]*1\.0\.0.*2\.0\.0/);
+  });
+
   it('cannot vouch for a tag that is no version', async () => {
     setUp(FLUX, {
       files: { ...fromOciRepository({ url: `${REGISTRY}/web` }), ...webChart('vendor/web', '1.0.0') },
