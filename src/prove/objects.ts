@@ -2,13 +2,12 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail } from '../diagnostics/failure.js';
 import type { Difference } from '../fields/field.js';
 import { workloadsIn } from '../fields/workloads.js';
-import { listKeyOf } from '../forms/form.js';
 import { physicalPath } from '../io/paths.js';
 import type { KindTable } from '../kube/kinds.js';
 import { remembered } from '../kube/memo.js';
 import { identityText, type Identity, type Workload } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
-import { isWiredIntoSource, wiringNotChecked } from '../repo/arrangement.js';
+import { isListedElsewhere, wiringNotChecked } from '../repo/arrangement.js';
 import type { Build } from '../repo/build.js';
 import { buildDeployer, takesAny, unreadDeployer, type Deployer } from '../repo/deployer.js';
 import { deployersOf, outputPaths } from '../repo/deployers.js';
@@ -197,9 +196,6 @@ export async function withDeployers(
   });
   if (deployed.some(isDeployed))
     return [{ comparisons: direct.comparisons, unread: direct.unread }, ...deployed];
-  findings.push(
-    ...unread,
-    ...(listKeyOf(target.emit) && !isWiredIntoSource(job) ? [wiringNotChecked(job)] : []),
-  );
+  findings.push(...unread, ...(isListedElsewhere(job) ? [wiringNotChecked(job)] : []));
   return [{ ...direct, unread: [...(direct.unread ?? []), ...unread] }, ...deployed];
 }

@@ -1,5 +1,6 @@
 import { notice, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { badInput, type InputError } from '../diagnostics/failure.js';
+import { listKeyOf } from '../forms/form.js';
 import { physicalPath, showPath, wayFrom } from '../io/paths.js';
 import { kindOf } from '../io/read.js';
 import { sourcePathOf, type Job } from './job.js';
@@ -14,6 +15,10 @@ export const isWiredIntoSource = ({ run, target, folder }: Job, component = fold
       kustomizationIn(source.path) !== undefined &&
       treeOf(run, 'output').graph(source).components.has(physicalPath(component)),
   );
+
+/** Whether the output is for a kustomization to list, and the source's own does not. */
+export const isListedElsewhere = (job: Job): boolean =>
+  listKeyOf(job.target.emit) !== undefined && !isWiredIntoSource(job);
 
 export const wiringNotChecked = ({ folder, target }: Job): Diagnostic =>
   notice(

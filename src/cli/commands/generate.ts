@@ -32,7 +32,12 @@ async function reportCheck({ files, upToDate }: GenerateResult, wire = false): P
     stale
       .filter(isShown)
       .map(({ name, status }) =>
-        error('stale', `this file is ${states[status]}`, `run "tolerate generate${wire ? ' --wire' : ''}"`, startOf(name)),
+        error(
+          'stale',
+          `this file is ${states[status]}`,
+          `run "tolerate generate${wire ? ' --wire' : ''}"`,
+          startOf(name),
+        ),
       ),
   );
   process.exitCode = 1;
