@@ -52,7 +52,7 @@ export async function findGaps(run: Run): Promise<Gaps> {
   );
   const items = await new Inventory(discovery, repository, run, await run.deployerReaders()).items(
     named,
-    (done, total) => run.options.onProgress?.({ done, total, active: ['building what is deployed'] }),
+    (done, total) => run.advance({ done, total, active: ['building what is deployed'] }),
   );
   const readings = await allOrFail(
     targets.map((target) => asJob(run, target, async (job) => ({ job, yielded: await readSource(job) }))),
