@@ -1,16 +1,14 @@
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail, toolFailure } from '../diagnostics/failure.js';
-import { transformerFiles } from '../forms/transformer.js';
 import { digest } from '../io/cache.js';
 import { kustomizeBuild } from '../io/kustomize.js';
-import { physicalPath, showPath, wayFrom } from '../io/paths.js';
+import { showPath, wayFrom } from '../io/paths.js';
 import type { Finished } from '../io/process.js';
 import { withScratch } from '../io/scratch.js';
 import { withShadow } from '../io/shadow.js';
-import { rowsOf } from '../kube/kinds.js';
 import { remembered } from '../kube/memo.js';
-import { dataAt, listAt, type Data } from '../kube/path.js';
+import { dataAt, type Data } from '../kube/path.js';
 import { joinStreams } from '../yaml/join.js';
 import { loadDocument } from '../yaml/load.js';
 import { printYaml } from '../yaml/print.js';
@@ -19,6 +17,7 @@ import { cachedBuild } from './cached-build.js';
 import type { Bundle, Graph } from './graph.js';
 import { mayHoldKind, resourcesOfFile, type Resource } from './objects.js';
 import { bringRemotes } from './remote-parts.js';
+import { COMPONENT_HEAD, standInsFor } from './stand-ins.js';
 import { Trail, withoutTrail } from './trail.js';
 import type { Tree } from './tree.js';
 import type { Context } from './workspace.js';
@@ -35,42 +34,7 @@ export interface Build {
   select(isWanted: (document: RawDocument) => boolean): Resource[];
 }
 
-const HEAD = { apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component' };
-
-export const componentText = (fields: Data): string => printYaml({ ...HEAD, ...fields });
-
-/** The files that a build is to see in place of those on disk. */
-function standInsFor(graph: Graph, tree: Tree, trail: Trail): Map<string, string> {
-  const { context } = tree;
-  const releaseKinds = rowsOf(context.kinds).flatMap(({ kind, source }) => (source ? kind : []));
-  const files = new Map<string, string>();
-  for (const path of graph.others) if (tree.differsAt(path)) files.set(path, tree.read({ path }));
-  for (const path of graph.resources) {
-    const marked = graph.kustomizations.has(path) ? undefined : tree.marked(path);
-    if (marked) files.set(path, trail.follow(marked));
-  }
-  for (const { folder, file, data, chartHome } of graph.kustomizations.values()) {
-    // No file holds what a chart or a remote base makes, so it is followed from the folder that a spec names.
-    // That goes for every kind, since the build may show an unknown one to make pods.
-    const isStamped = chartHome !== undefined || context.sourceFolders().has(folder);
-    const patches = isStamped
-      ? [trail.stamp(folder, ['.*'], ['metadata']), ...listAt(data, 'patches')]
-      : data.patches;
-    if (isStamped || folder === graph.tops[0] || tree.differsAt(file))
-      files.set(file, JSON.stringify({ ...data, patches }));
-  }
-  const transformers = [...graph.kustomizations.values()].flatMap((each) =>
-    each.transformers.map(physicalPath),
-  );
-  for (const folder of [...graph.components].filter((each) => tree.leavesOut(each))) {
-    const patches = [trail.stamp(folder, releaseKinds, ['metadata', 'spec'])];
-    const own = transformers.includes(folder)
-      ? transformerFiles(patches)
-      : [['kustomization.yaml', JSON.stringify({ ...HEAD, patches })] as const];
-    for (const [name, text] of own) files.set(join(folder, name), text);
-  }
-  return files;
-}
+export const componentText = (fields: Data): string => printYaml({ ...COMPONENT_HEAD, ...fields });
 
 /** Builds a folder among all the files of the disk, some of them replaced. */
 const buildInShadow = (

@@ -4,11 +4,12 @@
 import { join } from 'node:path';
 import { collecting } from '../diagnostics/failure.js';
 import { kustomizeBuild, kustomizeVersion } from '../io/kustomize.js';
+import { physicalPath } from '../io/paths.js';
 import { kindOf, readBytes } from '../io/read.js';
 import { withScratch } from '../io/scratch.js';
 import { SealedEntry } from '../io/sealed-cache.js';
 import { rootless } from '../io/shadow.js';
-import { stringsIn } from '../kube/path.js';
+import { listAt, stringsIn } from '../kube/path.js';
 import type { Graph } from './graph.js';
 import { KUSTOMIZATION_NAMES, REMOTE, type Kustomization } from './kustomization.js';
 import type { Tree } from './tree.js';
@@ -22,11 +23,15 @@ const LITERAL_KEYS =
 const FILE_KEYS =
   /^(?:resources|bases|components|patches\w*|replacements|configurations|crds|openapi|(?:configMap|secret)Generator)$/;
 
-const readsOnlyFiles = ({ data }: Kustomization): boolean =>
-  Object.entries(data).every(
-    ([key, value]) =>
-      LITERAL_KEYS.test(key) || (FILE_KEYS.test(key) && !stringsIn(value).some((text) => REMOTE.test(text))),
-  );
+function readsOnlyFiles({ data, transformers }: Kustomization, tree: Tree): boolean {
+  const ours = transformers.filter((path) => tree.leavesOut(physicalPath(path)));
+  return Object.entries(data).every(([key, value]) => {
+    if (key === 'transformers') return listAt(value).length === ours.length;
+    return (
+      LITERAL_KEYS.test(key) || (FILE_KEYS.test(key) && !stringsIn(value).some((text) => REMOTE.test(text)))
+    );
+  });
+}
 
 /** Undefined where a file cannot be read, which is for kustomize to report. */
 function filesOf({ kustomizations, resources, others }: Graph, standIns: Files): Files | undefined {
@@ -49,7 +54,9 @@ export async function cachedBuild(
   standIns: Files,
   tree: Tree,
 ): Promise<string | undefined> {
-  const files = [...graph.kustomizations.values()].every(readsOnlyFiles) && filesOf(graph, standIns);
+  const files =
+    [...graph.kustomizations.values()].every((each) => readsOnlyFiles(each, tree)) &&
+    filesOf(graph, standIns);
   if (!files) return undefined;
   const version = await tree.context.once(['kustomize version'], kustomizeVersion);
   const entry = new SealedEntry<string>(

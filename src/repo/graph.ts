@@ -4,6 +4,7 @@ import type { BuildFlags } from '../io/kustomize.js';
 import { isWithin, physicalPath, posixRelative, showPath } from '../io/paths.js';
 import { kindOf, notFound, type Located } from '../io/read.js';
 import { isHidden, walk } from '../io/walk.js';
+import { remembered } from '../kube/memo.js';
 import { dataAt, getAt, listAt, stringsIn, type Data } from '../kube/path.js';
 import { loadStream } from '../yaml/load.js';
 import { kustomizationIn, readKustomization, type Kustomization } from './kustomization.js';
@@ -27,6 +28,8 @@ export interface Graph {
   resources: Set<string>;
   /** With the transformers that are ours. */
   components: Set<string>;
+  /** For each of the resources, the folders of the kustomizations that list it. */
+  listers: Map<string, string[]>;
   /** Files that are read for another purpose, such as patches and values. */
   others: Set<string>;
   flags: BuildFlags;
@@ -37,6 +40,7 @@ export const emptyGraph = (): Graph => ({
   kustomizations: new Map(),
   resources: new Set(),
   components: new Set(),
+  listers: new Map(),
   others: new Set(),
   flags: {},
 });
@@ -105,6 +109,7 @@ function addKustomization(graph: Graph, found: Resolved, tree: Tree): void {
     graph.others.add(path);
     graph.flags.unrestricted ||= !isWithin(path, folder);
   }
+  for (const path of found.resources) remembered(graph.listers, path, () => []).push(folder);
   graph.flags.helm ||= chartHome !== undefined;
   for (const role of ['resources', 'components'] as const)
     for (const path of found[role]) add(graph, role, path, tree);

@@ -22,8 +22,8 @@ export interface Resource extends Identity {
   at?: Position;
   /** Absent for one that a generator, a chart or a remote base makes. */
   origin?: Origin;
-  /** What it was on its way through a build, by the folder of each kustomization that took note. */
-  stamps?: ReadonlyMap<string, Data>;
+  /** What it was on its way through a build, each time with the folders of the kustomizations that met it so. */
+  stamps?: readonly { folders: ReadonlySet<string>; parts: Data }[];
 }
 
 export const resourceOf = (object: Data, origin?: Origin): Resource => ({

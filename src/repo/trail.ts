@@ -56,7 +56,7 @@ export function markFile(path: string, text: string, context: Context): MarkedFi
 /** The keys that one build is given, and the way to read them back. */
 export class Trail {
   private readonly origins = new Map<unknown, Origin>();
-  private readonly folders: string[] = [];
+  private readonly folders: ReadonlySet<string>[] = [];
 
   /** Returns the text for the build. */
   follow({ text, origins }: MarkedFile): string {
@@ -64,9 +64,9 @@ export class Trail {
     return text;
   }
 
-  /** A patch that takes note of these parts of each object of some kinds, as they are in a folder. */
-  stamp(folder: string, kinds: readonly string[], parts: readonly string[]): Data {
-    const path = `/${PREFIX}${this.folders.push(folder) - 1}`;
+  /** A patch that takes note of these parts of each object of some kinds, as they are in some folders. */
+  stamp(folders: readonly string[], kinds: readonly string[], parts: readonly string[]): Data {
+    const path = `/${PREFIX}${this.folders.push(new Set(folders)) - 1}`;
     const copies = parts.map((part) => ({ op: 'copy', from: `/${part}`, path: `${path}/${part}` }));
     return {
       target: { kind: `(${kinds.join('|')})` },
@@ -77,12 +77,12 @@ export class Trail {
   /** An object that kustomize printed. */
   read(built: Data): Resource {
     const entries = Object.entries(built);
-    const stamps = entries.flatMap(([key, stamp]): [string, Data][] => {
-      const folder = key.startsWith(PREFIX) ? this.folders[Number(key.slice(PREFIX.length))] : undefined;
-      return folder !== undefined && isData(stamp) ? [[folder, stamp]] : [];
+    const stamps = entries.flatMap(([key, parts]) => {
+      const folders = key.startsWith(PREFIX) && this.folders[Number(key.slice(PREFIX.length))];
+      return folders && isData(parts) ? { folders, parts } : [];
     });
     const object = Object.fromEntries(entries.filter(([key]) => !key.startsWith(PREFIX)));
-    return { ...resourceOf(object, this.origins.get(built[ORIGIN])), stamps: new Map(stamps) };
+    return { ...resourceOf(object, this.origins.get(built[ORIGIN])), stamps };
   }
 }
 
@@ -90,6 +90,10 @@ export const withoutTrail = (text: string): string => text.replace(TRAIL_KEYS, '
 
 /** An object as it was in a folder. Undefined if it did not pass there. */
 export function asStamped(resource: Resource, folder: string): Resource | undefined {
-  const stamp = resource.stamps?.get(folder);
+  const stamp = resource.stamps?.find(({ folders }) => folders.has(folder))?.parts;
   return stamp && { ...resource, ...resourceOf({ ...resource.object, ...stamp }, resource.origin) };
 }
+
+/** The folders in which a build took note of an object. */
+export const stampedIn = ({ stamps = [] }: Resource): string[] =>
+  stamps.flatMap(({ folders }) => [...folders]);

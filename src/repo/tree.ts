@@ -34,7 +34,7 @@ export const isOurValuesFile = (file: string, context: Context): boolean =>
  * it, so that a second run sees what the first did. Paths are physical.
  */
 export class Tree {
-  private readonly graphs = new WeakMap<Bundle, Graph | InputError>();
+  private readonly graphs = new Map<Bundle | string, Graph | InputError>();
   private readonly builds = new WeakMap<Bundle, Promise<Build>>();
   private readonly markedFiles = new Map<string, MarkedFile | null>();
 
@@ -47,9 +47,9 @@ export class Tree {
     readonly isFinal = without === 'nothing',
   ) {}
 
-  /** Tells this tree from the others of a run. */
+  /** Tells this tree from the others of a run. Wiring in draft is left out, since the next run finds it on disk. */
   get label(): string[] {
-    return [this.without, ...this.drafts.keys()];
+    return [this.without, ...[...this.drafts.keys()].filter((path) => !this.context.drafts.has(path))];
   }
 
   /** The same, with some files replaced. */
@@ -111,7 +111,7 @@ export class Tree {
     const problems: Diagnostic[] = [];
     const graph = remembered(
       this.graphs,
-      bundle,
+      bundle.parts || bundle.amend || bundle.at ? bundle : bundle.path,
       () => collecting(problems, () => readGraph(bundle, this)) ?? new InputError(problems),
     );
     if (graph instanceof InputError) throw graph;

@@ -37,14 +37,13 @@ function wayTo(
   deployer: Pick<Deployer, 'path' | 'parts'>,
   tree: Tree,
 ): Kustomization[] {
-  const all = [...(graphOf(deployer, tree)?.kustomizations.values() ?? [])];
-  const leadsThere = (path: string, seen: readonly string[]): boolean =>
-    paths.includes(path) ||
-    (!seen.includes(path) &&
-      all
-        .find(({ folder }) => folder === path)
-        ?.resources.some((each) => leadsThere(physicalPath(each), [...seen, path])) === true);
-  return all.filter(({ folder }) => kustomizationIn(folder) && leadsThere(folder, []));
+  const graph = graphOf(deployer, tree);
+  if (!graph) return [];
+  const way = new Set(paths);
+  for (const path of way) for (const lister of graph.listers.get(path) ?? []) way.add(lister);
+  return [...graph.kustomizations.values()].filter(
+    ({ folder }) => way.has(folder) && kustomizationIn(folder),
+  );
 }
 
 const listsAny = ({ resources }: Kustomization, paths: readonly string[]): boolean =>

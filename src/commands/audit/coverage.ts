@@ -7,6 +7,7 @@ import { graphOf, takesAny, type Deployer } from '../../repo/deployer.js';
 import { outputPaths, ownFolderOf } from '../../repo/deployers.js';
 import { valuesFileOf, type Job, type Planned } from '../../repo/job.js';
 import { CHART_KIND, type Declaration, type Resource } from '../../repo/objects.js';
+import { stampedIn } from '../../repo/trail.js';
 import { treeOf } from '../../repo/tree.js';
 import type { Objects } from '../../sources/objects.js';
 import type { Item } from './item.js';
@@ -65,9 +66,7 @@ function isInflatedWithOurValues(
 ): boolean {
   const [first] = readings;
   const graph = first && deployer && !workload.origin && graphOf(deployer, treeOf(first.job.run, 'output'));
-  const makers = [...(workload.stamps?.keys() ?? [])].flatMap(
-    (folder) => (graph && graph.kustomizations.get(folder)) || [],
-  );
+  const makers = stampedIn(workload).flatMap((folder) => (graph && graph.kustomizations.get(folder)) || []);
   const lists = makers.flatMap(({ folder, data }) =>
     listAt(data, 'helmCharts').map((chart) =>
       [textAt(chart, 'valuesFile') ?? [], listAt(chart, 'additionalValuesFiles')]

@@ -7,7 +7,7 @@ import type { Workload } from '../../kube/workload.js';
 import type { Follower } from '../../prove/objects.js';
 import type { Job } from '../../repo/job.js';
 import { asWritten } from '../../repo/objects.js';
-import { asStamped } from '../../repo/trail.js';
+import { asStamped, stampedIn } from '../../repo/trail.js';
 import { treeOf, type Tree } from '../../repo/tree.js';
 import { helmPostRendering } from './commands.js';
 import { helmWiring } from './wiring.js';
@@ -16,7 +16,7 @@ import { helmWiring } from './wiring.js';
 const follow =
   (workloads: readonly Workload[]): Follower =>
   (resource) => {
-    const inflated = [...(resource.stamps?.keys() ?? [])].map((folder) => asStamped(resource, folder));
+    const inflated = stampedIn(resource).map((folder) => asStamped(resource, folder));
     const firsts = resource.origin ? [asWritten(resource.origin)] : inflated;
     return workloads.find(({ kind, name, unstableName }) =>
       firsts.some(
