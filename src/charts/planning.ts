@@ -21,7 +21,12 @@ import { remaindersOf, type Remainder } from './solve/remainder.js';
 import { withRequired } from './solve/required.js';
 import { checkDeclared, declaredCandidates } from './solve/settings/declared.js';
 import { settingErrors, settingFindings, unexplained } from './solve/settings/findings.js';
-import { solveWithSettings, type Settled } from './solve/settings/index.js';
+import {
+  mayHaveSettings,
+  solveWithSettings,
+  type SettingOptions,
+  type Settled,
+} from './solve/settings/index.js';
 import { otherFieldWarnings } from './solve/settings/other-fields.js';
 import { isPatched, type Description, type PostRendering } from './source.js';
 
@@ -99,7 +104,7 @@ export async function planRelease(
   const postRendering = description.postRendering(probe.helm.major);
   const layers = isSkipped(target.layers) ? [] : target.layers;
 
-  async function settle(): Promise<Settled & { findings: Diagnostic[] }> {
+  async function settingOptions(): Promise<SettingOptions> {
     const declared = await declaredCandidates(
       probe,
       paths.filter(({ as }) => !as),
@@ -109,15 +114,11 @@ export async function planRelease(
     const editsList = (path: Path): boolean =>
       target.emit === 'in-place' && Array.isArray(getAt(description.home.present(), path));
     const mayEnterList = (path: Path): boolean => editsList(listAround(path) ?? []);
-    const { runTimePods } = target;
-    const found = await solveWithSettings(probe, fromHelm, {
-      declared,
-      spelled,
-      layers,
-      runTimePods,
-      mayEnterList,
-      editsList,
-    });
+    return { declared, spelled, layers, runTimePods: target.runTimePods, mayEnterList, editsList };
+  }
+
+  async function settle(): Promise<Settled & { findings: Diagnostic[] }> {
+    const found = await solveWithSettings(probe, fromHelm, await settingOptions());
     job.findings.splice(0, Infinity, ...unexplained(job.findings, found));
     const findings = [
       ...(await checkDeclared(job, probe, found)),
@@ -130,6 +131,7 @@ export async function planRelease(
   const settled = (): ReturnType<typeof settle> => (settling ??= settle());
 
   async function checkSettings(effects: readonly SideEffect[]): Promise<Diagnostic[]> {
+    if (!(await mayHaveSettings(probe, await settingOptions()))) return [];
     const found = await settled();
     return placed([...found.findings, ...settingErrors(found, effects, layers)]);
   }

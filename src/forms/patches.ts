@@ -2,6 +2,7 @@ import { escapeRegExp, toPointer } from '../kube/path.js';
 import { isLabelValue } from '../kube/validation.js';
 import type { Identity } from '../kube/workload.js';
 import type { WorkloadChange } from '../plan/model.js';
+import { memoized } from '../yaml/edit/memo.js';
 import { printYaml } from '../yaml/print.js';
 import { operationsFor, type Operation } from './json-patch.js';
 
@@ -29,6 +30,8 @@ function anyOf(texts: readonly (string | null)[]): string {
   return choices.length > 1 ? `(${choices.join('|')})` : (choices[0] ?? '');
 }
 
+const printed = memoized<string>();
+
 /** One patch for workloads of one kind, of which all or none have a namespace. */
 export function patchFor(members: readonly Identity[], operations: readonly Operation[]): Patch {
   const { group, kind, namespace } = members[0] as Identity;
@@ -39,7 +42,7 @@ export function patchFor(members: readonly Identity[], operations: readonly Oper
       name: anyOf(members.map(({ name }) => name)),
       ...(namespace !== null && { namespace: anyOf(members.map((member) => member.namespace)) }),
     },
-    patch: printYaml(operations),
+    patch: printed(JSON.stringify(operations), () => printYaml(operations)),
   };
 }
 

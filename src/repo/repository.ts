@@ -96,8 +96,8 @@ export class Repository {
     return this.context.once(['objects', this.root, kind, group], () => {
       const faults: Diagnostic[] = [];
       const found = [...repo.files].flatMap((file) => {
-        const text = /\.ya?ml$/.test(file) ? repo.read(file) : undefined;
-        if (!text?.includes(kind) || this.chartOf(file) !== undefined) return [];
+        const text = /\.ya?ml$/.test(file) && this.chartOf(file) === undefined ? repo.read(file) : undefined;
+        if (!text?.includes(kind)) return [];
         const select: Build['select'] = (isWanted) => resourcesOfFile(join(this.root, file), text, isWanted);
         return (
           collecting(text.includes(`${group}/`) ? faults : [], () => ofKind({ select }, kind, group)) ?? []

@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { chart, configMap, exists, from, helmProject, INFRA, pod } from '../support/charts.js';
 import { tools } from '../support/project.js';
@@ -52,6 +52,15 @@ describe.skipIf(!tools.helm4)('the cache', () => {
     );
     expect(repo.rendersOf('generate')).toBeLessThanOrEqual(15);
     expect(repo.values()).toEqual({ parts: { web: { tolerations: [INFRA] } } });
+  });
+
+  it('is not needed to spare verify the search for values, where a chart has no settings', () => {
+    const repo = counted();
+    repo.write({ 'chart/templates/config.yaml': '' });
+    repo.rendersOf('generate');
+    rmSync(repo.path('.cache'), { recursive: true });
+    // As it is, with markers, and with what is on disk.
+    expect(repo.rendersOf('verify')).toBe(3);
   });
 
   it('never stands in for verify', () => {

@@ -1,5 +1,6 @@
 import { chmodSync, readdirSync, readFileSync, symlinkSync, unlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { DEFAULT, helmRelease, listOf, OWN, shop, valuesPatch } from '../sources/support.js';
 import { deployment, exists, stream } from '../support/objects.js';
 import { project, tools } from '../support/project.js';
 
@@ -86,6 +87,35 @@ describe.skipIf(!tools.kustomize)('a build', () => {
     expect(p.run('explain').builds).toBe(1);
     expect(p.entries()).toHaveLength(1);
   });
+
+  it.skipIf(!tools.helm4)(
+    'shows each of several Components the object that it meets, with a patch between them',
+    () => {
+      const release = (name) => helmRelease({}, { name });
+      const between = valuesPatch(listOf(OWN));
+      const names = ['a', 'b', 'c'];
+      const p = project({
+        ...shop(),
+        'tolerate.yaml': {
+          use: ['arm64'],
+          components: Object.fromEntries(names.map((name) => [name, { flux: { path: 'prod', name } }])),
+        },
+        'prod/releases.yaml': stream(...names.map(release)),
+        'prod/kustomization.yaml': {
+          resources: ['releases.yaml'],
+          components: ['../generated/a', '../generated/b', '../between', '../generated/c'],
+        },
+        'between/kustomization.yaml': {
+          apiVersion: 'kustomize.config.k8s.io/v1alpha1',
+          kind: 'Component',
+          patches: [{ ...between, target: { kind: 'HelmRelease', name: 'c' } }],
+        },
+      });
+      expect(p.run(['generate']).status).toBe(0);
+      const keys = p.build('prod').map(({ spec }) => spec.values.web.tolerations.map(({ key }) => key));
+      expect(keys).toEqual([DEFAULT, DEFAULT, OWN].map(({ key }) => [key, 'kubernetes.io/arch']));
+    },
+  );
 
   it('that verify judges is always made afresh', () => {
     const p = counted({});

@@ -5,7 +5,7 @@ import type { WorkloadPlan } from '../../../plan/model.js';
 import type { RunTimePods } from '../../../spec/model.js';
 import type { Candidate, ChartProbe } from '../../probe/questions.js';
 import { candidatesFor, solve, type Solution, type SolveOptions } from '../solve.js';
-import { declaredSettings, findSettings, type Setting } from './find.js';
+import { declaredSettings, findSettings, type FoundSettings, type Setting } from './find.js';
 import { settle, type Verdict } from './settle.js';
 
 export interface SettingOptions extends SolveOptions {
@@ -23,6 +23,24 @@ export interface Settled {
   stored: Setting[];
 }
 
+async function undeclaredSettings(
+  probe: ChartProbe,
+  options: SolveOptions,
+  failing: ReadonlySet<string>,
+): Promise<FoundSettings> {
+  const { usable } = await candidatesFor(probe, TOLERATIONS, options);
+  const pool = usable.filter(({ evidence }) => evidence === 'declared' || evidence === 'named');
+  return findSettings(probe, pool, failing);
+}
+
+/** False for most charts, which shows without a search for the values of their pods. */
+export async function mayHaveSettings(probe: ChartProbe, options: SettingOptions): Promise<boolean> {
+  if (options.layers.length === 0) return false;
+  if (options.declared.length + options.spelled.length > 0) return true;
+  const { settings, stored } = await undeclaredSettings(probe, options, new Set());
+  return settings.length + stored.length > 0;
+}
+
 /** Finds the values for a chart's pods, and for the settings from which more pods are made at run time. */
 export async function solveWithSettings(
   probe: ChartProbe,
@@ -37,12 +55,7 @@ export async function solveWithSettings(
   const declared = await declaredSettings(probe, [...options.spelled, ...unseen]);
   const isNew = ({ path }: Setting): boolean =>
     !declared.some((each) => formatPath(each.path) === formatPath(path));
-  const { usable } = await candidatesFor(probe, TOLERATIONS, options);
-  const { settings, stored } = await findSettings(
-    probe,
-    usable.filter(({ evidence }) => evidence === 'declared' || evidence === 'named'),
-    plain.failing,
-  );
+  const { settings, stored } = await undeclaredSettings(probe, options, plain.failing);
   const isWanted = ({ path, isDeclared }: Setting): boolean =>
     isDeclared ?? (runTimePods === 'set' && (!isInList(path) || options.mayEnterList(path)));
   const all = [...declared, ...settings.filter(isNew)];
