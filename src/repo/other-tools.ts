@@ -4,7 +4,7 @@ import { showPath } from '../io/paths.js';
 import { dataAt, textAt } from '../kube/path.js';
 import { unread } from './field-table.js';
 import { below, folderOf, isBelow, nameOf, type Repo } from './repo.js';
-import { REASONS, type Reason } from './scan/candidate.js';
+import type { Reason } from './scan/candidate.js';
 import { readMap } from './scan/objects.js';
 import type { Context } from './workspace.js';
 
@@ -87,7 +87,7 @@ export function otherToolsIn(repo: Repo): OtherTool[] {
   ];
 }
 
-/** A finding for each such tool that takes one of these physical paths, and may lay something over it. `ours` is our values file. */
+/** A finding for each such tool that takes one of these physical paths or names `ours`, our values file, and may lay something over it. */
 export function doubtsOfOtherTools(
   repo: Repo,
   paths: readonly string[],
@@ -98,17 +98,21 @@ export function doubtsOfOtherTools(
   const ourName = ours.split('/').slice(-2).join('/');
   return context
     .once(['other tools', repo.root], () => otherToolsIn(repo))
-    .filter(({ inputs }) =>
-      inputs.some((folder) => own.some((path) => path === folder || isBelow(path, folder))),
-    )
     .filter(
-      ({ text }) => /^\s*(?:resource\b|(?:helm|kustomize|yaml):)/m.test(text) && !text.includes(ourName),
+      ({ inputs, text }) =>
+        text.includes(ourName) ||
+        inputs.some((folder) => own.some((path) => path === folder || isBelow(path, folder))),
     )
-    .map(({ kind, name, file, line, reason }) =>
-      unread(`what the ${kind} ${name} lays over the source`, REASONS[reason][1], {
-        file: showPath(join(repo.root, file)),
-        line,
-        column: 1,
-      }),
+    .filter(({ text }) => /^\s*(?:resource\b|(?:helm|kustomize|yaml):)/m.test(text))
+    .map(({ kind, name, file, line }) =>
+      unread(
+        `the values and patches of the ${kind} ${name}`,
+        'check by hand that they are those of the spec, and that nothing there overrides the generated tolerations',
+        {
+          file: showPath(join(repo.root, file)),
+          line,
+          column: 1,
+        },
+      ),
     );
 }

@@ -7,7 +7,8 @@ const titleOf = ({ kind, namespace, name }: Uncovered): string =>
 
 export function renderAudit(report: AuditReport, format: Format): string {
   const { ok, covered, uncovered, findings } = report;
-  const allClear = `All that is deployed is covered: ${covered} ${covered === 1 ? 'workload or release' : 'workloads and releases'}.\n`;
+  const some = `${covered} ${covered === 1 ? 'workload or release is' : 'workloads and releases are'}`;
+  const allClear = `Nothing is left out: ${some} covered.\n`;
   if (ok && format !== 'json') return allClear + (format === 'markdown' ? markdownFindings(findings) : '');
   const rows = uncovered.map((each) => [each.path, titleOf(each), each.status, each.reason.split('\n')]);
   return renderReport(report, () => ({ columns: ['Path', 'What', 'Result', 'Reason'], rows }), format);

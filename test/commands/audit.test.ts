@@ -251,7 +251,7 @@ describe('what other tools deploy', () => {
     });
     succeed(repo, 'generate');
     expect(succeed(repo, 'verify').stdout).toMatch(
-      /not checked +what the (Fleet bundle shop|helm_release db) lays over/,
+      /not checked +the values and patches of the (Fleet bundle shop|helm_release db)/,
     );
   });
 });

@@ -1,6 +1,6 @@
 import type { Data } from '../../kube/path.js';
 import type { Proposal } from '../../repo/scan/candidate.js';
-import { claimName, nameAll } from './names.js';
+import { claimName, nameAll, shortName } from './names.js';
 import type { Selected } from './selection.js';
 
 export type Proposed = Proposal & { name: string };
@@ -11,11 +11,13 @@ export function componentsOf(
   topLayer: Data,
   inUse: readonly string[] = [],
 ): Proposed[] {
-  const selected = new Set(chosen.map(({ candidate }) => candidate));
+  const selected = new Map(chosen.map(({ candidate, files }) => [candidate, files]));
   const taken = new Set(inUse.map((name) => name.toLowerCase()));
   const shared = new Map<string, Proposal & Required<Pick<Proposal, 'shared'>>>();
   const own = chosen.flatMap(({ candidate, name: wanted, files }): Proposed[] => {
-    const name = claimName(wanted, taken);
+    // What is added beside a component of that folder is named for its file.
+    const [only, second] = inUse.length > 0 ? (files ?? []) : [];
+    const name = claimName(only && !second ? shortName({ name: '', home: only }) : wanted, taken);
     const all = [candidate.describe({ name, files, selected, topLayer }) ?? []].flat();
     for (const each of all)
       if (each.shared) shared.set(JSON.stringify(each.settings), { ...each, shared: each.shared });

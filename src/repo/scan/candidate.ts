@@ -33,8 +33,8 @@ export interface Choice {
   name: string;
   /** Where only some of its files are selected. */
   files?: string[];
-  /** Every candidate that is selected. */
-  selected: ReadonlySet<Candidate>;
+  /** Every candidate that is selected, each with its `files` if only some are. */
+  selected: ReadonlyMap<Candidate, string[] | undefined>;
   /** The keys of the spec's top layer, for a rule with `mode: replace` to repeat. */
   topLayer: Data;
 }

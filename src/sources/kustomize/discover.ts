@@ -65,14 +65,19 @@ class Forms {
     const { takers } = this.survey;
     const roots = [...this.candidates].flatMap(([root, each]) => (selected.has(each) ? root : []));
     const edited = new Set(roots.filter((root) => this.appraise(root).mayEdit));
+    const filesOf = (root: Root): string[] => {
+      const chosen = selected.get(this.candidates.get(root) as Candidate);
+      return this.appraise(root).files.filter((file) => chosen?.includes(file) ?? true);
+    };
     const holds = (root: Root, file: string): boolean =>
       root.isNamed
-        ? (takers.get(file) ?? []).every((other) => other.isNamed && edited.has(other))
+        ? (takers.get(file) ?? []).every(
+            (other) => other.isNamed && edited.has(other) && filesOf(other).includes(file),
+          )
         : takers.get(file)?.length === 1 && isBelow(file, root.top.folder);
     for (let size = -1; size !== edited.size;) {
       size = edited.size;
-      for (const root of edited)
-        if (!this.appraise(root).files.every((file) => holds(root, file))) edited.delete(root);
+      for (const root of edited) if (!filesOf(root).every((file) => holds(root, file))) edited.delete(root);
     }
     return edited;
   }
@@ -85,7 +90,9 @@ class Forms {
       addTo(groups, takers.get(file)?.length === 1 ? undefined : folderOf(file), file);
     return [...groups].map(([home, some]) => ({
       settings: { manifests: this.list(some), emit: 'in-place', ...(!isNamed && { via: top.folder }) },
-      ...(home !== undefined && { shared: { name: repo.titleOf(home), home } }),
+      ...(home !== undefined && {
+        shared: { name: repo.titleOf(home), home: some.length > 1 ? home : (some[0] ?? home) },
+      }),
     }));
   }
 
@@ -128,7 +135,8 @@ export function discover(survey: Survey): Candidate[] {
         ?.objects.some((object) => survey.isRelease(object) || object.kind === 'Kustomization');
     if (!root.builds) repo.passOver(top.folder, 'unbuildable');
     else if (files.length > 0 || chain.some(({ isOpaque }) => isOpaque)) {
-      for (const each of chain) if (!tops.has(each)) repo.passOver(each.folder, 'base');
+      for (const each of survey.knowsDeployers ? [] : chain)
+        if (!tops.has(each)) repo.passOver(each.folder, 'base');
       forms.candidates.set(root, {
         name: repo.titleOf(top.folder),
         home: top.folder,

@@ -62,7 +62,7 @@ describe('--update', () => {
     ['with a start and no final newline', `---\n${spec.trimEnd()}`],
   ])('adds only what is new to a spec %s, and keeps its bytes', (_, text) => {
     const repo = project({ ...files, 'tolerate.yaml': text });
-    expect(succeed(repo, 'init', '--update').stderr).toContain('2 new components: a-2, c');
+    expect(succeed(repo, 'init', '--update').stderr).toContain('2 new components: b, c');
     const updated = repo.read('tolerate.yaml');
     expect(keepsLines(text, updated)).toBe(true);
     expect(Object.values(repo.yaml('tolerate.yaml').components).map(({ manifests }) => manifests)).toEqual([
