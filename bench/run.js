@@ -24,6 +24,7 @@ const available = {
   ...Object.fromEntries(FOLDERS.map((name) => [name, values[name] && resolve(values[name])])),
 };
 const seconds = (amount) => `${amount.toFixed(amount < 1 ? 3 : 2)} s`;
+let hasRows = false;
 
 /** A row is `{work, peerName, ours, peer, ratio, target}`, and may have `megabytes`, `maxMegabytes` and `unit`. */
 function printRow({ work, peerName, ours, peer, ratio, target, megabytes, maxMegabytes, unit }) {
@@ -39,11 +40,12 @@ function printRow({ work, peerName, ours, peer, ratio, target, megabytes, maxMeg
     `${ratio.toFixed(2)}x`,
     `${goal}: ${verdict}`,
   ];
+  if (!hasRows) console.log('| Work | Peer | tolerate | Peer | Ratio | Target |\n|---|---|---|---|---|---|');
+  hasRows = true;
   console.log(`| ${cells.join(' | ')} |`);
 }
 
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}\n`);
-console.log('| Work | Peer | tolerate | Peer | Ratio | Target |\n|---|---|---|---|---|---|');
 /** A case may give a table of its own, as `{text}`. */
 const tables = [];
 for (const name of positionals.length > 0 ? positionals : names) {

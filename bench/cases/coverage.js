@@ -75,26 +75,48 @@ function measureChart(chart, helm, scratch) {
   };
 }
 
+const table = (head, rows) =>
+  [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+
+function tableOfCharts(rows) {
+  const columns = Object.keys(rows[0]).slice(1, -1);
+  const cell = (row, column) => (row.topFailed && column === 'Top-level key' ? 'error' : row[column]);
+  return table(
+    ['Chart', ...columns],
+    rows.map((row) => [row.name, ...columns.map((column) => cell(row, column))]),
+  );
+}
+
+/** As docs/figures.md has them. */
+function tableOfTotals(rows) {
+  const numbers = (column) => rows.map((row) => row[column]);
+  const sum = (column) => numbers(column).reduce((total, each) => total + each);
+  const most = (column) => Math.max(...numbers(column));
+  const atMost = (amount, limit) => [amount, `${limit}: ${amount <= limit ? 'met' : 'MISSED'}`];
+  return table(
+    ['Measure', 'Result', 'Target'],
+    [
+      ['Charts', rows.length, ''],
+      ['Pods', sum('Pods'), ''],
+      ['Pods that tolerate the taint already', sum('Before'), ''],
+      ['Pods that do with a top-level `tolerations:`', sum('Top-level key'), ''],
+      ['Lists that lose an entry by that', sum('Its losses'), ''],
+      ['Pods that do with the generated values', sum('By values'), ''],
+      ['Other pods that `generate` names', sum('Named'), ''],
+      ['Other pods that it does not name', ...atMost(sum('Pods') - sum('By values') - sum('Named'), 0)],
+      ['Lists that lose an entry, or have one twice', ...atMost(sum('Lost') + sum('Doubled'), 0)],
+      ['Other fields that change', sum('Other fields'), ''],
+      ['Charts that make pods at run time', sum('Makes pods'), ''],
+      ['Those of them on which `generate` is silent', ...atMost(sum('Silent'), 0)],
+      ['Renders for one chart, the median', ...atMost(median(numbers('Cold')), 3)],
+      ['Renders for one chart, at most', ...atMost(most('Cold'), 15)],
+      ['Renders for one chart in a second run, at most', ...atMost(most('Warm'), 0)],
+    ],
+  );
+}
+
 export default function measure({ charts, helm4, scratch }) {
   const helm = process.env.TOLERATE_HELM ?? helm4;
   const rows = chartsIn(charts).map((chart) => ({ name: chart.name, ...measureChart(chart, helm, scratch) }));
-  const columns = Object.keys(rows[0]).slice(1, -1);
-  const line = (cells) => `| ${cells.join(' | ')} |`;
-  const cell = (row, column) => (row.topFailed && column === 'Top-level key' ? 'error' : row[column]);
-  const total = (column) => {
-    const numbers = rows.map((row) => row[column]);
-    return /Cold|Warm/.test(column)
-      ? `median ${median(numbers)}, most ${Math.max(...numbers)}`
-      : numbers.reduce((sum, each) => sum + each);
-  };
-  return [
-    {
-      text: [
-        line(['Chart', ...columns]),
-        `|${'---|'.repeat(columns.length + 1)}`,
-        ...rows.map((row) => line([row.name, ...columns.map((column) => cell(row, column))])),
-        line([`**${rows.length} charts**`, ...columns.map((column) => `**${total(column)}**`)]),
-      ].join('\n'),
-    },
-  ];
+  return [{ text: tableOfCharts(rows) }, { text: tableOfTotals(rows) }];
 }

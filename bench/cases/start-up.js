@@ -9,5 +9,5 @@ export default function measure({ scratch }) {
     return run(tolerate('generate', join(root, 'examples/kubespray/group_vars')), { cwd: scratch }).seconds;
   }
   const times = sideBySide(generate, () => run([process.execPath, '-e', '0']).seconds, 31);
-  return [{ work: '`generate` on the kubespray example', peerName: '`node -e 0`', ...times, target: 3 }];
+  return [{ work: '`generate` on the kubespray example', peerName: '`node -e 0`', ...times, target: 2.5 }];
 }
