@@ -101,7 +101,7 @@ function tableOfTotals(rows) {
       ['Pods that tolerate the taint already', sum('Before'), ''],
       ['Pods that do with a top-level `tolerations:`', sum('Top-level key'), ''],
       ['Lists that lose an entry by that', sum('Its losses'), ''],
-      ['Pods that do with the generated values', sum('By values'), ''],
+      ['Pods that tolerate the taint with the generated values', sum('By values'), ''],
       ['Other pods that `generate` names', sum('Named'), ''],
       ['Other pods that it does not name', ...atMost(sum('Pods') - sum('By values') - sum('Named'), 0)],
       ['Lists that lose an entry, or have one twice', ...atMost(sum('Lost') + sum('Doubled'), 0)],
