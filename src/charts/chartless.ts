@@ -56,7 +56,7 @@ export async function defaultsWithoutHelm(
     target.helm.paths?.some(({ as }) => !as) && target.rules.length === 0 && target.emit === 'values';
   if (!mayDoWithout || !('path' in chart) || !kindOf(chart.path) || findTool('helm') || wasProbed(job, home))
     return undefined;
-  const message = 'not checked: helm was not found, so only helm.paths are set, and no pod can be seen';
+  const message = 'not checked: helm was not found, so only helm.paths are set, and no pod is rendered';
   findings.push(warning('not-checked', message, 'install helm to reach every pod and prove it', target.at));
   return effectiveValues(await readParts(chart.path), {});
 }

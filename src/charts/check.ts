@@ -202,7 +202,7 @@ export async function checkUnseen(view: View, assignments: readonly Assignment[]
   for (const { path, value } of assignments) {
     const there = getAt(deployed, path);
     if (isDeepStrictEqual(there, isData(value) && isData(there) ? { ...there, ...value } : value)) continue;
-    const message = `the release ${description.name}${placeOfView(view)} does not have our value of ${formatPath(path)}`;
+    const message = `the release ${description.name}${placeOfView(view)} does not have the generated value of ${formatPath(path)}`;
     const fix = `${REGENERATE}, and check that its output is wired in and nothing overrides it`;
     view.job.findings.push(
       metIn(view.deployer, error('missing', message, fix, view.deployer?.at ?? description.at)),

@@ -62,14 +62,14 @@ export function planUnseen(job: Job, values: Data, knowsChart: boolean): Declare
   const { blind, assignments } = planDeclared(job, paths, values);
   const names = paths.map(({ path }) => formatPath(path)).join(', ');
   if (target.layers.some(({ isDefault }) => isDefault))
-    findings.push(defaultWarning(`the pods behind ${names}`, target.at));
+    findings.push(defaultWarning(`the pods that use ${names}`, target.at));
   // A list in the user's values has replaced the chart's already, and is kept, so nothing can be lost there.
   const mayReplaceDefaults = paths.some(({ path }) => {
     const present = getAt(values, path);
     return !Array.isArray(present) || present.length === 0;
   });
   if (!knowsChart && mayReplaceDefaults) {
-    const message = `not checked: without a chart no pod can be seen, and ${names} replaces the chart's own list`;
+    const message = `not checked: without a chart no pod can be rendered, and ${names} replaces the chart's own list`;
     const fix = 'to keep its defaults and prove the result, name it as helm.chart in a tolerate.yaml';
     findings.push(notice('not-checked', message, fix, target.at));
   }

@@ -23,7 +23,7 @@ export function outrankingWarnings(
     ...overrides.map((given) => ({
       name: given.name,
       paths: listsIn(loadValues([given]), []),
-      fix: 'move the list to values of lower precedence, or choose an "emit" whose values outrank it',
+      fix: 'move the list to values of lower precedence, or choose an "emit" whose values have a higher precedence',
     })),
     { name: 'a single setting', paths: set, fix: "move it from that setting into the release's values" },
   ]
@@ -31,7 +31,7 @@ export function outrankingWarnings(
     .map(({ name, paths, fix }) =>
       warning(
         'list-hidden',
-        `${name} sets ${listed(paths)} with a higher precedence, and would hide our list there`,
+        `${name} sets ${listed(paths)} with a higher precedence, and would hide the generated list there`,
         fix,
         at,
       ),

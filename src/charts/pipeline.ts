@@ -60,7 +60,7 @@ function assumedWiring(view: View): Diagnostic[] {
   const line = !isByHand && linesOf(wiringOf(view));
   if (!line) return [];
   if (job.target.emit !== 'values') return [wiringNotChecked(job)];
-  const message = `not checked: that ${showPath(valuesFileOf(job.folder))} is deployed. The release does not list it`;
+  const message = `not checked: whether ${showPath(valuesFileOf(job.folder))} is deployed. The release does not list it`;
   return isFinal ? [] : [warning('wiring-not-checked', message, line, job.target.at)];
 }
 

@@ -68,7 +68,7 @@ async function afterOwnPatches(
     throw toolFailure(
       'kustomize-failed',
       `the release's postRenderers fail:\n${failure}`,
-      'make them fit the chart',
+      'correct them so that they apply to what the chart renders',
       at,
     );
   return probe.workloads.map((workload, index) => {

@@ -194,7 +194,7 @@ export async function overrideWarnings(view: PlannedView): Promise<Diagnostic[]>
     return before.length > 0 && isDeepStrictEqual(before, after.slice(0, before.length));
   };
   const lost = overridden.filter((each) => !isAppended(each));
-  const message = `a patch${placeOfView(view)} sets ${listed(lost.map(keyOf))} after our output, and would hide our value there`;
+  const message = `a patch${placeOfView(view)} sets ${listed(lost.map(keyOf))} after tolerate's output is applied, and would hide the generated value`;
   return lost.length > 0
     ? [metIn(view.deployer, warning('list-hidden', message, overrideAdvice(view, lost), view.deployer?.at))]
     : [];
@@ -203,7 +203,7 @@ export async function overrideWarnings(view: PlannedView): Promise<Diagnostic[]>
 /** A warning where an outcome harms a release that may be deployed, though nothing shows that it is. */
 export async function harmWarnings(view: PlannedView, { assignments }: Outcome): Promise<Diagnostic[]> {
   if (await shortUnder(await wishOf(view), assignments)) return [];
-  const cause = `the edit changes what the release${placeOfView(view)} has of its own, though no known deployer takes that`;
+  const cause = `the edit also changes the release${placeOfView(view)}, which has its own settings. Nothing in this repository is known to deploy that release`;
   return [
     unread(
       cause,

@@ -10,8 +10,8 @@ import type { ChartReference } from './release.js';
 export const unreadValues = (cause: string, at?: Position, make = warning): Diagnostic =>
   make(
     'values-not-read',
-    `${cause}, so "nothing lost" is not proved: a list there would be hidden by ours, or hide it`,
-    'if it holds tolerations, or turns pods on, list a readable copy under helm.values. helm.stubs stands in for secrets',
+    `${cause}, so "nothing lost" is not proved: a list in those values could hide the generated list, or be hidden by it`,
+    'if it holds tolerations, or turns pods on, list a readable copy under helm.values. Give placeholders for secrets in helm.stubs',
     at,
   );
 

@@ -23,10 +23,10 @@ function conflict(job: Job, views: readonly PlannedView[], cause: string): Input
   const names = [
     ...new Set(views.map((view) => placeOfView(view).replace(/^ in /, '') || view.description.name)),
   ];
-  const message = `one output cannot serve them all, since these ${cause}: ${listed(names, 10)}`;
+  const message = `these cannot share one output, since they ${cause}: ${listed(names, 10)}`;
   if (deployers.length < 2) {
     const fix =
-      'give each its own values file: make an environment for each, with a "helm" source that lists its values, and name our file in its valueFiles';
+      'give each its own values file: make an environment for each, with a "helm" source that lists its values, and list the generated file in its valueFiles';
     return badInput('deployers-differ', message, fix, at);
   }
   const as = { ...job, target: { ...job.target, emit: emit === 'in-place' ? ('component' as const) : emit } };
@@ -35,8 +35,8 @@ function conflict(job: Job, views: readonly PlannedView[], cause: string): Input
   );
   const first =
     emit === 'in-place'
-      ? 'use "emit: component", which writes one for each'
-      : `take ${showPath(job.folder)} out where it is listed, and one is written for each`;
+      ? 'use "emit: component", which writes a separate output for each'
+      : `remove ${showPath(job.folder)} from the kustomization that lists it. A separate output is then written for each`;
   return badInput('deployers-differ', message, [`${first}. Then:`, ...lines].join('\n'), at);
 }
 

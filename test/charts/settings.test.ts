@@ -109,7 +109,7 @@ describe.skipIf(!tools.helm4)('a setting for pods made at run time', () => {
           ),
         },
       ),
-      'it would add that part',
+      'it would create that section',
     ],
     [
       'counts only with a switch',
@@ -122,7 +122,7 @@ describe.skipIf(!tools.helm4)('a setting for pods made at run time', () => {
           ),
         },
       ),
-      'it counts only with jobs.apart: true',
+      'it has an effect only with jobs.apart: true',
     ],
     [
       'cannot be read back',
@@ -130,7 +130,7 @@ describe.skipIf(!tools.helm4)('a setting for pods made at run time', () => {
         { jobs: { tolerations: [] } },
         { jobs: configMap('jobs', '"tolerate{{ range .Values.jobs.tolerations }} <{{ .key }}>{{ end }}"') },
       ),
-      'it is rendered in a form that cannot be read back',
+      'it is rendered in a way that tolerate cannot read back',
     ],
   ])('is only named where it %s', (_, files, reason) => {
     const repo = generated(files, { spec: SET });

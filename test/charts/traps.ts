@@ -145,7 +145,7 @@ export const traps = {
     component: only('b', { tolerations: [OTHER] }),
     pods: { a: [INFRA], b: [INFRA] },
     patched: { b: [INFRA, OTHER] },
-    says: 'Deployment b what it wants: tolerations also feeds pods that want something else',
+    says: 'Deployment b what it wants: tolerations also feeds pods for which the spec asks something else',
   },
   'one path for a pod that tolerates everything and one that does not': {
     files: chart('chart', {
@@ -339,7 +339,7 @@ export const traps = {
     values: { good: { tolerations: [INFRA] } },
     patched: { indent: [INFRA], depth: [INFRA], object: [INFRA], twice: [OWN, INFRA] },
     says: [
-      'indent.tolerations fails the render',
+      'indent.tolerations makes the chart fail to render',
       'depth.tolerations lands at Deployment depth spec.tolerations',
       "object.tolerations is refused by the chart's schema",
       'twice.tolerations makes the chart render Deployment twice spec.template.spec.tolerations twice',

@@ -151,7 +151,7 @@ export function movedTo(
   if (!version && (tag ?? digest))
     throw unavailable(
       moved,
-      'cannot be had: only a registry has tags and digests',
+      'cannot be fetched: only an OCI registry has tags and digests',
       'mirror it to an oci:// address',
     );
   return { ...moved, digest: undefined, selection: undefined };

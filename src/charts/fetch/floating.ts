@@ -16,7 +16,7 @@ const whyItFloats = (chart: ChartReference): string | undefined =>
 
 export function versionWarnings(chart: ChartReference): Diagnostic[] {
   const why = whyItFloats(chart);
-  const message = `${why}, so the chart that is deployed may not be the one that was probed`;
+  const message = `${why}, so the chart that is deployed may not be the one that tolerate rendered`;
   return why ? [warning('version-range', message, PIN, chart.at)] : [];
 }
 

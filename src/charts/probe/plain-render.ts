@@ -48,7 +48,7 @@ export class PlainRender {
     const result = await render();
     if (result.ok) return new PlainRender(result.stdout, surroundings, render);
     const fix =
-      'make "helm template" work with the same values. helm.stubs stands in for secrets; helm.kubeVersion, apiVersions and release set what the chart sees';
+      'make "helm template" work with the same values. Give placeholders for secrets in helm.stubs, and set helm.kubeVersion, apiVersions or release if the chart needs them';
     throw toolFailure('helm-failed', `the chart does not render as given:\n${messageOf(result)}`, fix);
   }
 

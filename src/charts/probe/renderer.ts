@@ -11,7 +11,9 @@ import type { ValuesText } from '../values.js';
 
 export function unsteadyHelm(result: Finished): ToolError {
   const message = `helm failed on a release that it has rendered before:\n${messageOf(result)}`;
-  return new ToolError(error('tool-unsteady', message, 'mend that cause, and run it again'));
+  return new ToolError(
+    error('tool-unsteady', message, 'fix the error that helm reports, and run tolerate again'),
+  );
 }
 
 function runTemplate(

@@ -22,7 +22,8 @@ export function chooseRelease<T extends Named>(
   const [only, second] = chosen;
   if (only?.name === null && !second) throw fail('nameless-release', `a nameless ${noun}`, 'give it a name');
   if (only && !second) return only;
-  if (releases.length === 0) throw fail('no-release', `no ${noun}`, `point "${type}" at what holds one`);
+  if (releases.length === 0)
+    throw fail('no-release', `no ${noun}`, `point "${type}" at a file or folder that holds one`);
   if (chosen.length === 0)
     throw fail(
       'unknown-release',

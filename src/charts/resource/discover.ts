@@ -85,7 +85,7 @@ function transformedForAll(survey: Survey, release: SightedRelease): Proposal {
     settings: { ...sourceOf(survey, release), emit: 'transformer', output },
     shared: { name, home: file },
     isWirable: true,
-    step: 'list its output under the transformers of each overlay; "tolerate verify" fails until you do',
+    step: 'list its output under the transformers of each overlay',
   };
 }
 
@@ -149,7 +149,7 @@ export function releaseCandidates(survey: Survey, release: SightedRelease): Cand
   const isToolsFile = isWrittenByTool(repo.read(file) ?? '');
   const withCopy = (description: Proposal): Proposal => ({ ...release.copy, ...description });
   if (release.needsValuesFile) {
-    const step = 'add the values file to valueFiles, as it prints; "tolerate verify" fails until you do';
+    const step = 'add the generated values file to valueFiles';
     const settings = { ...sourceOf(survey, release), emit: 'values', via: file } as const;
     return [
       {

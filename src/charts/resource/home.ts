@@ -66,7 +66,7 @@ export function undoneBySource(job: Job, what: string): InputError {
   if (job.target.emit !== 'in-place')
     return wrongArrangement(
       job,
-      `listed inside ${shown}, the patch does not hold, since ${RUNS_EARLY}:\n${what} does not come out as planned`,
+      `the patch does not work when it is listed inside ${shown}, since ${RUNS_EARLY}:\n${what} does not come out as planned`,
       componentFolderOf(job),
     );
   const message = `a patch in ${shown} overrides an edit in place: ${what} does not come out as planned`;

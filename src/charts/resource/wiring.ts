@@ -20,7 +20,7 @@ function valuesWiring({ controller, resource, surroundings, all, takers }: Descr
       takesAny(each, [resource.origin?.path ?? ''], surroundings.tree),
   );
   if (!other) return wiring;
-  return { ...wiring, obstacle: `${other.name} takes that file too, and is no deployer of this component` };
+  return { ...wiring, obstacle: `${other.name} uses that file too, and does not deploy this component` };
 }
 
 /** The wiring of a release that an object describes. It is the same for all deployers that share one output. */

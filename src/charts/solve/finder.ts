@@ -25,13 +25,14 @@ const riskOf = ({ evidence, isLongShot }: Candidate): number =>
 
 /** What a trial shows to be wrong with the candidate that has this marker. */
 function reasonIn(trial: Trial, marker: number): string {
-  if (!trial.ok) return trial.refused.length > 0 ? "is refused by the chart's schema" : 'fails the render';
+  if (!trial.ok)
+    return trial.refused.length > 0 ? "is refused by the chart's schema" : 'makes the chart fail to render';
   const wrong = trial.sideEffects.filter(({ kind }) => kind === 'broken');
   const effect = wrong.find(({ markers }) => markers.includes(marker)) ?? wrong[0];
-  if (!effect) return 'is rendered in a form that a pod cannot take';
+  if (!effect) return 'is rendered in a shape that is not valid in a pod spec';
   return effect.isDoubledKey
     ? `makes the chart render ${effect.place} twice`
-    : `lands at ${effect.place}, which is no part of a pod spec`;
+    : `lands at ${effect.place}, which is not part of a pod spec`;
 }
 
 /** Finds which path reaches which slot, with as few renders as the chart's broken paths allow. */

@@ -28,7 +28,7 @@ export function sideEffectFindings(effects: readonly SideEffect[]): Diagnostic[]
       5,
     );
   const [echoes, checksums] = [placesOf('echo'), placesOf('checksum')];
-  const fix = 'if that is unwanted, give the pods of that value a rule with "skip: true"';
+  const fix = 'if that is unwanted, give the pods that use that value a rule with "skip: true"';
   return [
     ...(echoes
       ? [warning('value-echoed', `the chart also copies these tolerations into ${echoes}`, fix)]

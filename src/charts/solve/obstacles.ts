@@ -20,8 +20,8 @@ function whyNotEnough(path: Candidate, { wanted }: PlannedDemand, demands: reado
     (other) => other.paths.includes(path) && JSON.stringify(other.wanted) !== JSON.stringify(wanted),
   );
   return isShared
-    ? 'also feeds pods that want something else'
-    : 'cannot undo what the template fixes or falls back on';
+    ? 'also feeds pods for which the spec asks something else'
+    : 'cannot override what the template hard-codes or uses as its default';
 }
 
 /**

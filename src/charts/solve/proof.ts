@@ -81,7 +81,7 @@ function listHarmed(
 
 /** Why a trial cannot be used, if it cannot. */
 function objection(trial: Trial, search: Search, draft: Draft): string | undefined {
-  if (!trial.ok) return 'fails the render with these values';
+  if (!trial.ok) return 'makes the chart fail to render with these values';
   const effect = trial.sideEffects.find(({ kind }) => kind === 'other' || kind === 'broken');
   if (effect) return `also changes ${effect.place}`;
   const other = otherFieldHarmed(trial.workloads, search);
@@ -91,7 +91,7 @@ function objection(trial: Trial, search: Search, draft: Draft): string | undefin
   const [damage] = damageIn(trial, search, draft);
   if (!damage) return undefined;
   return damage.surplus.length > 0
-    ? 'gives a pod something that it did not ask for, or in a changed form'
+    ? 'gives a pod something other than what the spec asks for'
     : `takes something from a pod${damage.loss ? `, which ${damage.loss}` : ''}`;
 }
 

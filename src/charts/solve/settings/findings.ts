@@ -21,9 +21,9 @@ const placeOf = ({ echoes }: Setting): string =>
 function unsetFinding({ setting, refusal }: Verdict, namespace: string): Diagnostic {
   const { path, as, behind, isDeclared, reachesPods } = setting;
   const name = formatPath(path);
-  const byHand = `set it in your own values${behind ? ', with that switch' : ''}, or ${admissionAdvice(namespace)}`;
+  const byHand = `set it in your own values${behind ? ', together with the value that enables it' : ''}, or ${admissionAdvice(namespace)}`;
   if (isDeclared) return warning('setting-left-out', `the value ${name} is left out: it ${refusal}`, byHand);
-  const unreached = 'Pods made from that at run time are in no render, and are not reached';
+  const unreached = 'Pods made from that at run time are not in the rendered manifests, and are not reached';
   if (refusal) {
     const message = `the value ${name} feeds ${placeOf(setting)}, and cannot be set: it ${refusal}. ${unreached}`;
     return notice('run-time-setting', message, byHand);

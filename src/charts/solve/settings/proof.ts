@@ -24,7 +24,7 @@ export interface Standard {
   plain: Solution;
 }
 
-export const FAILS_RENDER = 'fails the render';
+export const FAILS_RENDER = 'makes the chart fail to render';
 
 function harmToPods({ plans, plain }: Standard, rendered: readonly (RenderedWorkload | null)[]): Objection[] {
   return plans.flatMap(({ workload, slots }, index) => {
@@ -58,7 +58,9 @@ function harmIn(effect: SideEffect, settings: readonly Setting[], { layers, plai
     return [
       {
         reason:
-          stray === place ? 'would add that part, which may switch a feature on' : `also changes ${stray}`,
+          stray === place
+            ? 'would create that section, which may switch a feature on'
+            : `also changes ${stray}`,
         culprits: feeding.length === 1 ? feeding : [],
       },
     ];

@@ -43,9 +43,9 @@ function obstacleTo(setting: Setting, task: Task): string | undefined {
   if (isDeclared) return undefined;
   if (path.some((step) => String(step).startsWith('_'))) return 'is private to the chart';
   if (setting.failsAsList) return FAILS_RENDER;
-  if (behind) return `counts only with ${formatPath(behind.path)}: ${behind.value}`;
-  if (isAssigned(setting, task.plain)) return 'also feeds pods that want something else';
-  if (listsOf(setting).length === 0) return 'is rendered in a form that cannot be read back';
+  if (behind) return `has an effect only with ${formatPath(behind.path)}: ${behind.value}`;
+  if (isAssigned(setting, task.plain)) return 'also feeds pods for which the spec asks something else';
+  if (listsOf(setting).length === 0) return 'is rendered in a way that tolerate cannot read back';
   try {
     assignmentsFor(setting, task);
     return undefined;
