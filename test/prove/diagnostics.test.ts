@@ -38,7 +38,7 @@ describe.skipIf(!tools.kustomize)('with kustomize', () => {
       ],
       [
         'proof-failed',
-        'do not build to the plan',
+        'does not give what the spec asks for',
         {
           ...base,
           ...specOf({ kustomize: 'base' }, { templates: 't' }),

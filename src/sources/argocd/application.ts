@@ -70,7 +70,7 @@ function inlineValues(
   if (text !== undefined) {
     if (inline.hasLogic)
       findings.push(
-        unreadValues('the lines of helm.values that a template decides on are left out', found.at),
+        unreadValues('the lines of helm.values that depend on a template are left out', found.at),
       );
     return inString(found, inline, () =>
       placeholders.fillValues({ name, text: template.withoutLogic(text) }),

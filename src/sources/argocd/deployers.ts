@@ -93,7 +93,7 @@ function ofFolder(template: Template, chosen: AppSource, path: string, site: Sit
       ...(Object.keys(settings).length > 0 && { amend: (own) => amended(own, settings, path, tree.context) }),
     };
   }
-  const cause = `what ${describe(found)} makes of ${showPath(path)} with ${tool === 'helm' ? 'helm' : 'a plugin'}`;
+  const cause = `what ${describe(found)} renders from ${showPath(path)} with ${tool === 'helm' ? 'helm' : 'a plugin'}`;
   const opaque = {
     isOpaque: true as const,
     findings: [unread(cause, 'check that by hand, or have the plugin run "tolerate inject"', found.at)],

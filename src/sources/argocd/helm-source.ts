@@ -119,7 +119,7 @@ export function chartOf(
   if (root && whose === 'theirs')
     throw fail(`takes its chart from ${url}, which is another repository`, mirror);
   if (root && whose === 'unsure') {
-    const cause = `that ${url} is this repository. If it is another, the chart at ${path} here is not the one that is deployed`;
+    const cause = `whether ${url} is this repository. If it is another, the chart at ${path} here is not the one that is deployed`;
     findings.push(unread(cause, 'set helm.chart to a local copy of the chart', at));
   }
   if (root) return { path: join(root, path), at };

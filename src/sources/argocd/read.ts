@@ -103,7 +103,7 @@ export const REPO_SERVER: Controller = {
         ...wiring,
         byHand: `under "sources" add one with "ref: values" for the repository at ${showPath(root)}`,
         obstacle:
-          'the chart is from elsewhere, and no source has a "ref" by which to name a file of this repository',
+          'the chart is in another repository, so valueFiles needs a source with a "ref" to name a file in this one',
       };
     }
     const charts = templatesOf(resource, surroundings.repository, job.run).map((each) =>

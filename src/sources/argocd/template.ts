@@ -97,7 +97,7 @@ export class Template {
     const findings: Diagnostic[] = [];
     if (unknown.length > 0) {
       const example = unknown.map(parameterIn).find(Boolean)?.name ?? 'name';
-      const message = `rendered with stand-ins for ${listed(unknown, 8)}, which only Argo CD can fill: pods that depend on them are not proved`;
+      const message = `rendered with placeholders for ${listed(unknown, 8)}, which only Argo CD can fill: pods that depend on them are not proved`;
       findings.push(
         notice('unknown-parameter', message, `give them under "vars", as in vars: {${example}: ...}`, at),
       );

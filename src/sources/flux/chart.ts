@@ -119,7 +119,7 @@ export class FluxChart {
         `name a checkout of it under "mirrors", or ${OVERRIDE}`,
       );
     if (source && whose === 'unsure' && !job.target.helm.chart) {
-      const cause = `that ${describe(source)} is this repository. If it is another, the chart at ${name} here is not the one that is deployed`;
+      const cause = `whether ${describe(source)} is this repository. If it is another, the chart at ${name} here is not the one that is deployed`;
       this.findings.push(unread(cause, OVERRIDE, owner.at));
     }
     const root = repository.rootFor(name.endsWith('.tgz') ? name : join(name, 'Chart.yaml'));

@@ -61,7 +61,7 @@ export function readHelmRelease(written: Resource, surroundings: Surroundings): 
       if (unknown.size > 0) {
         const message = `rendered without the values of these variables: ${listed([...unknown].map((name) => `\${${name}}`))}`;
         findings.push(
-          notice('unknown-variable', message, 'if they bear on the pods, give them under "vars"', at),
+          notice('unknown-variable', message, 'if they affect the pods, give them under "vars"', at),
         );
       }
       return {

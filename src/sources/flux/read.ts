@@ -32,7 +32,7 @@ export const HELM_CONTROLLER: Controller = {
     if (neverRuns(workload, spec)) return 'nothing to do: Flux runs tests only with spec.test.enable';
     if (spec.postRenderStrategy)
       return 'this hook is hidden from postRenderers: set spec.postRenderStrategy to "combined"';
-    return 'whether postRenderers see this hook depends on the version of Flux. Set spec.postRenderStrategy to "combined" in the HelmRelease, or helm.postRender to true if yours shows them hooks';
+    return 'whether postRenderers see this hook depends on the version of Flux. Set spec.postRenderStrategy to "combined" in the HelmRelease, or helm.postRender to true if your version of Flux passes hooks to them';
   },
   valuesWiring: (resource, surroundings) =>
     generatorWiring('configMapGenerator', resource, surroundings, (name) => ({
@@ -47,7 +47,8 @@ export async function read(job: Job): Promise<ReleaseSource> {
     job.target.emit === 'in-place'
       ? undefined
       : ignoredBy(repositoryOf(job).root, job.run)(physicalPath(job.folder));
-  const cause = `that Flux is given ${showPath(job.folder)}, which ${rules} leaves out`;
-  if (rules) source.unread.push(unread(cause, 'set "output" to a folder that Flux is given', job.target.at));
+  const cause = `whether Flux receives ${showPath(job.folder)}, which ${rules} leaves out`;
+  if (rules)
+    source.unread.push(unread(cause, 'set "output" to a folder that is not left out', job.target.at));
   return source;
 }

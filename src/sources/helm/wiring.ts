@@ -47,7 +47,7 @@ function helmChartsWiring(job: Job): Wiring[] | undefined {
       ],
       obstacle:
         Object.keys(dataAt(chart, 'valuesInline')).length > 0
-          ? 'our values were found without its valuesInline, and may hide them. Make that kustomization the source'
+          ? 'the generated values do not take its valuesInline into account, and may hide them. Make that kustomization the source'
           : outOfReach(job, lister),
     }));
 }

@@ -56,7 +56,7 @@ export async function read(job: Job): Promise<ReleaseSource> {
     kindOf(described.chart.path) === 'folder' &&
     !kindOf(join(described.chart.path, 'Chart.yaml'))
   ) {
-    const cause = `the release ${fullName(chosen)} deploys ${showPath(described.chart.path)}, which is no chart, and so has no values`;
+    const cause = `the release ${fullName(chosen)} deploys ${showPath(described.chart.path)}, which is not a chart, and so has no values`;
     throw badInput(
       'not-a-chart',
       cause,

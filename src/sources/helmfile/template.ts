@@ -44,7 +44,7 @@ export function templateOf(
   ];
   const doubt = (cause: string): Diagnostic =>
     unread(
-      `what helmfile makes of the release ${fullName(chosen)}${beyondHelm.length > 0 ? `, with its ${listed(beyondHelm)}` : ''}, since ${cause}`,
+      `what helmfile renders for the release ${fullName(chosen)}${beyondHelm.length > 0 ? `, with its ${listed(beyondHelm)}` : ''}, since ${cause}`,
       `make "helmfile --file ${showPath(source.file.path)} template" work, and check its pods by hand`,
       target.at,
     );

@@ -108,7 +108,10 @@ export async function readHelmfileValues(
     if (mayBeMissing) return [];
     if (hasStubs) return unread(`the values file ${showPath(path)} is absent`);
     throw new InputError(
-      notFound({ path, at }, "check the release's values. If it is a secret, give helm.stubs in its place"),
+      notFound(
+        { path, at },
+        "check the release's values. If it is a secret, give placeholders for its values in helm.stubs",
+      ),
     );
   });
 

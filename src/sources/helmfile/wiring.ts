@@ -52,7 +52,7 @@ const UNREADABLE = 'the release cannot be found in that file without running its
 function valuesObstacle(job: Job, { release, state }: StateRelease, typed: Data): string | undefined {
   const values = typed.values ?? [];
   if (!Array.isArray(values) || values.length !== listAt(release, 'values').length)
-    return 'its values are inherited, or a template decides on them';
+    return 'its values are inherited, or depend on a template';
   const others = Object.keys(dataAt(state, 'environments')).filter(
     (name) => name !== 'default' && name !== job.target.source.environment,
   );
@@ -60,7 +60,7 @@ function valuesObstacle(job: Job, { release, state }: StateRelease, typed: Data)
     !isDeepStrictEqual(values, release.values ?? []) ||
     values.some((each) => String(each).endsWith('.gotmpl'));
   if (others.length > 0 && mayDiffer)
-    return `its values are templates, and ours could hide what they give in ${listed(others)}`;
+    return `its values are templates, and the generated values could hide what they set in ${listed(others)}`;
   return undefined;
 }
 
@@ -80,7 +80,9 @@ const hasPostRenderer = ({ release, state }: StateRelease): boolean =>
 
 function postRendererObstacle({ run }: Job, chosen: StateRelease): string | undefined {
   if (run.spec.file === STDIN) return 'the spec has no file for the post-renderer to read';
-  return hasPostRenderer(chosen) ? 'the release has a post-renderer already, and helm takes only one' : undefined;
+  return hasPostRenderer(chosen)
+    ? 'the release has a post-renderer already, and helm takes only one'
+    : undefined;
 }
 
 function postRendererWiring(job: Job, chosen: StateRelease, major: number): Wiring {
@@ -97,7 +99,10 @@ function postRendererWiring(job: Job, chosen: StateRelease, major: number): Wiri
 }
 
 export function releaseWiring(job: Job, chosen: StateRelease, { output, postRenderer }: Lacks): Wiring[] {
-  const isPatched = postRenderer === undefined || (job.target.helm.postRender && hasPostRenderer(chosen)) || runsInject(job, chosen);
+  const isPatched =
+    postRenderer === undefined ||
+    (job.target.helm.postRender && hasPostRenderer(chosen)) ||
+    runsInject(job, chosen);
   return [
     ...(output ? [valuesWiring(job, chosen)] : []),
     ...(isPatched ? [] : [postRendererWiring(job, chosen, postRenderer)]),

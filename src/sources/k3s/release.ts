@@ -56,7 +56,7 @@ function noChart(holder: Resource, helmChart: Resource | undefined): Diagnostic 
 
 const packagedValuesUnread = (config: Resource): Diagnostic =>
   unread(
-    `the HelmChart of ${describe(config)} is not in this repository, and our lists would hide any in its values`,
+    `the HelmChart of ${describe(config)} is not in this repository, and the generated lists would hide any in its values`,
     'copy the values of that HelmChart from the cluster to a file, and list the file under helm.values',
     config.at,
   );

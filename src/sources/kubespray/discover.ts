@@ -50,7 +50,7 @@ function candidateFor(
         helm: { ...copy, ...(name !== chart.name && { release: chart.name }), namespace: chart.namespace },
         workloads: [{ match: { name: chart.workload }, mode: 'replace', from, ...topLayer }],
       },
-      note: `As in kubespray, the variable replaces the list of ${chart.workload}: repeat in its rule what all pods get.`,
+      note: `As in kubespray, the variable replaces the list of ${chart.workload}. Repeat in the rule below any toleration that every pod should get.`,
       step,
     };
   };
@@ -64,7 +64,11 @@ function inventoryNotice(shown: string): Diagnostic {
   );
   const command = shellLine(['tolerate', 'generate', shown]);
   const fix = `to place the add-ons that kubespray installs, set their variables there (${variables}), and run: ${command}`;
-  return notice('inventory', `${shown} is a kubespray inventory, which is a spec of its own`, fix);
+  return notice(
+    'inventory',
+    `${shown} is a kubespray inventory, which tolerate reads directly, in place of a spec`,
+    fix,
+  );
 }
 
 /** A kubespray inventory is a spec already. Its Helm add-ons can be components too; for the rest there is a notice. */

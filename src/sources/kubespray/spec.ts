@@ -130,7 +130,7 @@ function nothingFound(home: string, variables: HostVariables, plugin: Evaluated 
   const why = plugin
     ? `${PLUGIN} is ${JSON.stringify(plugin.data)}, not cilium`
     : 'nothing says that cilium is in use';
-  const message = `nothing to generate: read as kubespray group_vars, this gives no *_tolerations variable an entry, and ${why}`;
+  const message = `nothing to generate: this was read as kubespray group_vars, but no *_tolerations variable has an entry, and ${why}`;
   const [slip] = plugin ? [] : misspelt(variables, SPEC_KEYS);
   const hint = slip ? `did you mean "${slip.meant}" for "${slip.typed}"? Otherwise ` : '';
   const fix = `${hint}set cilium_operator_tolerations or "${PLUGIN}: cilium", or write a spec with "components"`;

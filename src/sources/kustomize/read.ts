@@ -113,11 +113,11 @@ export async function read(job: Job): Promise<Objects> {
       if (isWired || isMeantInside(job))
         return wrongArrangement(
           job,
-          `listed inside ${showPath(source.path)}, the patches do not hold, since ${RUNS_EARLY}:\n${cause}`,
+          `the patches do not work when they are listed inside ${showPath(source.path)}, since ${RUNS_EARLY}:\n${cause}`,
         );
       const fix =
         'check your templates, if you override them. Otherwise give the workloads different names, or use "tolerate inject"';
-      const message = `the generated patches do not build to the plan:\n${cause}`;
+      const message = `building with the generated patches does not give what the spec asks for:\n${cause}`;
       return badInput('proof-failed', message, fix, target.at);
     },
     follow: (resource) => byStamp.get(stampOf(resource) ?? '') ?? asStamped(resource, stamped),

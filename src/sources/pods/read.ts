@@ -17,7 +17,7 @@ const MAX_NAME = 63;
 
 const UNCHECKED = [
   'whether the cluster has the policy and runs it',
-  'pods that were made before it, which it does not change',
+  'pods that were created before the policy, which it does not change',
   "each pod's own placement, and what other admission steps do to it",
 ];
 

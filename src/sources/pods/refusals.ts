@@ -16,12 +16,12 @@ const refusal = (cause: string, what: string, at?: Position): Diagnostic =>
   error(
     'policy-cannot-honour',
     `${cause}, so it cannot honour ${what}`,
-    'move that to the components that need it, which have another source than "pods"',
+    'move that setting to the components that need it. Their source must not be "pods"',
     at,
   );
 
 function removals(layers: readonly Layer[]): Diagnostic[] {
-  const cause = 'a policy only adds';
+  const cause = 'a policy can only add';
   const nulls = labelsIn(layers).filter(({ value }) => value === null);
   return [
     ...layers.flatMap(({ name, replace, remove: [first] = [] }) => [

@@ -50,7 +50,7 @@ export class Groups {
     this.group('ungrouped');
     for (const statement of statements) this.apply(statement);
     for (const [name, [first]] of this.waiting) {
-      const fix = `add a section [${name}], if only an empty one. Or ${chooseFrom(name, [...this.groups.keys()])}`;
+      const fix = `add a section [${name}], even an empty one. Or ${chooseFrom(name, [...this.groups.keys()])}`;
       if (first)
         throw badHosts(`the group "${name}" is not declared, so Ansible refuses this file`, fix, first.at);
     }

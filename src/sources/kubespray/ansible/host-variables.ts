@@ -174,8 +174,8 @@ export class HostVariables {
       return stop(
         part,
         'wrong-type',
-        `joins ${what} with "+", and that is no list`,
-        'make it a list, if only []',
+        `joins ${what} with "+", and that is not a list`,
+        'make it a list, even an empty one: []',
       );
     });
     this.steps += items.length;
