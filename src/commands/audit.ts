@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { listed } from '../diagnostics/format.js';
 import { showPath } from '../io/paths.js';
 import { remembered } from '../kube/memo.js';
 import { addTo } from '../repo/repo.js';
@@ -26,7 +27,7 @@ function reasonFor(gap: Gap, { discovery }: Gaps): { cause: string; fix: string 
   const { unread, unwired, release, chart, isOneOfMany, path } = gap;
   if (unread) return unread;
   if (unwired) {
-    const cause = `its deployer does not take the output of the component ${unwired.target.component}`;
+    const cause = `it is deployed without the output of the component ${unwired.target.component}`;
     return { cause, fix: 'run "tolerate generate --wire"' };
   }
   const { repo } = discovery.survey;
@@ -37,8 +38,8 @@ function reasonFor(gap: Gap, { discovery }: Gaps): { cause: string; fix: string 
     return { cause: `${none}, and init passes it over as ${REASONS[passed][0]}`, fix: REASONS[passed][1] };
   if (!release || release.path || folder) return { cause: none, fix: 'run "tolerate init --update"' };
   const fix =
-    'give its chart a component with a "helm" source, and have the release read the values file of that';
-  return { cause: `${none}, and it is in no file: a chart or a remote base makes it`, fix };
+    'give its chart a component with a "helm" source, and have the release read the values file that it generates';
+  return { cause: `${none}, and no file here defines it: a chart or a remote base makes it`, fix };
 }
 
 const keyOf = ({ path, kind, namespace, name, environment, chart }: Item): string =>
@@ -78,16 +79,14 @@ function summariesOf(rows: readonly Uncovered[]): Diagnostic[] {
   for (const row of rows) addTo(groups, row.status + row.fix, row);
   return [...groups.values()].map((group) => {
     const [{ status, fix, kind, name, at }] = group as [Uncovered];
-    const kinds = new Set(group.map((row) => row.kind));
+    const kinds = [...new Set(group.map((row) => row.kind))];
     const subject =
-      group.length === 1
-        ? `${kind} ${name ?? ''}`.trim()
-        : `${group.length} things${kinds.size === 1 ? ` of the kind ${kind}` : ''}`;
+      group.length === 1 ? `${kind} ${name ?? ''}`.trim() : `${group.length} items (${listed(kinds, 5)})`;
     const verb = group.length === 1 ? 'is' : 'are';
     const code = status === 'not read' ? 'not-read' : 'not-covered';
     return error(
       code,
-      `${subject} ${verb} ${status}`,
+      `${subject} ${verb} ${status}${status === 'not read' ? ', so any pods there are not checked' : ''}`,
       `${fix}. To accept a path as it is, list it under "ignore" in the spec`,
       group.length === 1 ? at : undefined,
     );

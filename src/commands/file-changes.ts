@@ -87,7 +87,7 @@ function editedFiles(run: Run, finished: readonly Finished<Emitted>[], problems:
       const { texts, editors } = files.get(file) ?? { texts: [], editors: new Map<number, Target>() };
       const other = editors.get(index);
       if (other && texts[index] !== text) {
-        const message = `${nameOfTarget(other)} and ${nameOfTarget(job.target)} edit ${showPath(path)} in place, and want different things of it`;
+        const message = `${nameOfTarget(other)} and ${nameOfTarget(job.target)} edit ${showPath(path)} in place, and their edits differ`;
         const fix = 'give each a file of its own, or use another "emit"';
         for (const target of [job.target, other])
           problems.push(...about(target, [error('conflicting-edits', message, fix, job.target.at)]));

@@ -89,8 +89,8 @@ const nothingFound = (folder: string): Diagnostic =>
 const deployerUnknown = ({ message, at }: Diagnostic): Diagnostic =>
   warning(
     'deployers-unknown',
-    `all that the folder holds is taken to be deployed, since this was not read: ${message.replace(/^not checked: /, '')}`,
-    'mend that cause and run init again, or delete the components that are not deployed',
+    `init assumes that everything in the folder is deployed, since this was not read: ${message.replace(/^not checked: /, '')}`,
+    'fix that error and run init again, or delete the components that are not deployed',
     at,
   );
 

@@ -32,8 +32,10 @@ export function sharedEdits(run: Run, finished: readonly Finished<Emitted>[]): D
         return onDisk.includes('# tolerate') && settled(onDisk, text) !== onDisk;
       });
       if (!shared) return [];
-      const message = `${showPath(shared.path)} is left as it is, since ${nameOfTarget(failed)} may have entries in it, and failed`;
-      return about(target, [error('conflicting-edits', message, 'mend that component first', target.at)]);
+      const message = `${showPath(shared.path)} is left as it is, since ${nameOfTarget(failed)} failed and may have entries in it`;
+      return about(target, [
+        error('conflicting-edits', message, 'fix the errors of that component first', target.at),
+      ]);
     }),
   );
 }

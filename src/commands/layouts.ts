@@ -15,7 +15,7 @@ function unknownVariables(overrides: ReadonlyMap<string, CompiledTemplate>): Dia
     return uses.flatMap(({ kind, name: used, line, column }) => {
       if (kind === 'partial') return check(used, inPartials, [...includers, name]);
       if (known.includes(used)) return [];
-      const message = `this template is given no variable "${used}", so that reads as empty`;
+      const message = `this template has no variable "${used}", so it is treated as empty`;
       return warning('unknown-variable', message, chooseFrom(used, known), { file, line, column });
     });
   };

@@ -53,8 +53,8 @@ async function renderJob(planned: Planned, job: Job): Promise<string | undefined
     findings.push(
       warning(
         'not-rendered',
-        'its manifests are not at hand, so it is left out',
-        'see what "tolerate verify" says of it',
+        'its manifests are not available, so it is left out',
+        'run "tolerate verify" to see why',
         target.at,
       ),
     );

@@ -75,7 +75,7 @@ function checkSize(workloads: number, pools: number): void {
   if (workloads * pools <= MAX_CELLS) return;
   const message = `${workloads} workloads on ${pools} pools is more than the limit of ${MAX_CELLS} verdicts`;
   const fix =
-    'check fewer at a time. Running Pods each name a node, which makes it a pool: give their controllers';
+    'check fewer at a time. Give Deployments and other controllers in place of running Pods, since each node that a Pod names counts as a pool';
   throw badInput('too-large', message, fix);
 }
 

@@ -82,8 +82,8 @@ export async function strayMarks(run: Run, edits: readonly DocumentEdit[]): Prom
     .map(({ document }) =>
       warning(
         'stray-marks',
-        'entries that tolerate added are still here, and no component edits this in place any more',
-        'to withdraw them, generate once with a component for it that has "emit: in-place" and "skip: true". To keep them, delete their "# tolerate" comments',
+        'entries that tolerate added are still here, and no component edits this file in place any more',
+        'to remove them, generate once with a component for it that has "emit: in-place" and "skip: true". To keep them, delete their "# tolerate" comments',
         startOfContent(document),
       ),
     );

@@ -20,7 +20,10 @@ function judge(
   { plan: { workload, skipped, slots }, differences, excuse, fix, unread = [] }: Comparison,
 ): VerifiedWorkload {
   const unplaced = FIELDS.filter(({ name }) => slots.some(({ fields }) => fields[name]?.lacksPlace));
-  const doubts = [...unread, ...unplaced.map(({ name }) => `it has no known place for ${name}`)];
+  const doubts = [
+    ...unread,
+    ...unplaced.map(({ name }) => `tolerate does not know where this kind keeps its ${name}`),
+  ];
   const details = differences.map(({ text }) => text);
   const advice = fix ?? `${REGENERATE}, and check that its output is wired in and nothing overrides it`;
   for (const code of new Set(differences.map((difference) => difference.code))) {
@@ -49,7 +52,9 @@ async function verifyJob(planned: Planned, job: Job, layout: Layout): Promise<Ve
   const renderings = await planned.render();
   const comparisons = renderings && byWorkload(renderings);
   for (const file of renderings ? [] : await staleFiles(planned, job, layout))
-    findings.push(error('stale', `${showPath(file)} is not what the spec gives`, REGENERATE, target.at));
+    findings.push(
+      error('stale', `${showPath(file)} differs from what the spec generates now`, REGENERATE, target.at),
+    );
   // With no pod to pin it on, what was not read gets a row of its own.
   const doubts =
     comparisons?.length === 0 ? (renderings ?? []).flatMap(({ unread = [] }) => unread.map(detailOf)) : [];
@@ -58,10 +63,10 @@ async function verifyJob(planned: Planned, job: Job, layout: Layout): Promise<Ve
   const unseen = (planned.blind ?? []).map(({ path }): VerifiedWorkload => ({
     ...reported(target),
     status: 'not checked',
-    details: [`no pod can be seen behind the value ${formatPath(path)}`],
+    details: [`the chart is not rendered, so the pods that use the value ${formatPath(path)} are unknown`],
   }));
   const seen = comparisons?.map((comparison) => judge(job, comparison));
-  const reasons = planned.standIns?.unchecked ?? ['its manifest is not at hand'];
+  const reasons = planned.standIns?.unchecked ?? ['its manifest is not available'];
   return [...(seen ?? unchecked('not checked', ...reasons)), ...unseen, ...unknown];
 }
 
@@ -80,7 +85,7 @@ export const verify = (options: VerifyOptions = {}): Promise<VerifyReport> =>
     const workloads = finished.flatMap(({ result }) => result);
     const unchecked = workloads.filter(({ status }) => status === 'not checked').length;
     if (options.strict && unchecked > 0) {
-      const message = `${count(unchecked, 'workload')} could not be checked, and --strict takes no doubt`;
+      const message = `${count(unchecked, 'workload')} could not be checked, which --strict counts as a failure`;
       findings.push(error('unproved', message, 'see the details of each, or leave --strict out'));
     }
     return { ok: !findings.some(isError), workloads, findings };

@@ -41,12 +41,12 @@ export function weighed({ findings }: Job, rendering: Rendering): Rendering {
     const { plan, differences, excuse } = comparison;
     if (differences.length === 0 || excuse) return isOrphan ? [] : [comparison];
     const why = isOrphan
-      ? `no known deployer takes ${deployer.name}`
-      : `${deployer.name} may not deploy these files`;
+      ? `nothing in this repository is known to deploy ${deployer.name}`
+      : `it is not certain that ${deployer.name} deploys these files`;
     const cause = `${describe(plan.workload)} ${differences.map(({ text }) => text).join('; ')}, though ${why}`;
     const finding = unread(
       cause,
-      'if that is deployed, mend it. If it is not, name the kustomization that is under "via"',
+      'if that is deployed, make it use the output and not override it. If it is not, set "via" to the kustomization that is deployed',
       deployer.at,
     );
     findings.push(metIn(deployer, finding));
@@ -60,9 +60,11 @@ export function noteUnwired({ findings, target, folder }: Job, deployers: readon
   const names = [
     ...new Set(deployers.filter(({ standing }) => standing !== 'orphan').map(({ name }) => name)),
   ];
-  const message = `these deploy the source without ${showPath(folder)}, and are not judged: ${listed(names)}`;
+  const message = `these deploy the source without ${showPath(folder)}, so verify leaves them out: ${listed(names)}`;
   if (names.length > 0)
-    findings.push(notice('partly-wired', message, 'wire it in there too, if their pods need it', target.at));
+    findings.push(
+      notice('partly-wired', message, 'if their pods need the output, list it there too', target.at),
+    );
 }
 
 export const REGENERATE = 'run "tolerate generate"';

@@ -23,8 +23,8 @@ export const isListedElsewhere = (job: Job): boolean =>
 export const wiringNotChecked = ({ folder, target }: Job): Diagnostic =>
   notice(
     'wiring-not-checked',
-    `not checked: that a kustomization lists ${showPath(folder)}`,
-    'name the deployed one under "via"',
+    `not checked: whether a kustomization lists ${showPath(folder)}`,
+    'set "via" to the kustomization that is deployed',
     target.at,
   );
 

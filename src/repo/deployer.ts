@@ -127,7 +127,7 @@ function ignoredPartOf(deployer: Deployer, graph: Graph): string {
 
 /** Builds what a deployer deploys. What a spec names must be buildable; of any other, the failure is in the result. */
 export async function buildDeployer(deployer: Deployer, tree: Tree): Promise<Build> {
-  if (deployer.isOpaque) return failed('another tool than Kustomize makes its objects');
+  if (deployer.isOpaque) return failed('a tool other than Kustomize makes its objects');
   try {
     const ignored = ignoredPartOf(deployer, tree.graph(deployer));
     return ignored ? failed(ignored) : await tree.build(deployer);
@@ -148,7 +148,7 @@ export const unreadDeployer = ({ name, at }: Deployer, cause: string): Diagnosti
     { name },
     unread(
       `what ${name} deploys, since it cannot be built here:\n${cause}`,
-      'mend that cause, or name the kustomization that counts under "via"',
+      'fix that build error, or set "via" to the kustomization to check',
       at,
     ),
   );

@@ -91,7 +91,7 @@ export async function deployersOf(job: Job, paths: readonly string[]): Promise<D
 
   const { cycle, at } = [...judged].flatMap(lineageOf).find((each) => each.cycle) ?? {};
   if (cycle) {
-    const message = `these deployers deploy each other, so none of them has the last word: ${[...cycle, cycle[0]].join(' > ')}`;
+    const message = `these deploy each other in a loop, so tolerate cannot tell which one is applied last: ${[...cycle, cycle[0]].join(' > ')}`;
     throw badInput('deployer-cycle', message, "move one of them out of the other's path", at);
   }
   return {

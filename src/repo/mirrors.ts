@@ -66,6 +66,6 @@ export async function checkoutDoubts(
   const [head, ...meant] = await Promise.all(['HEAD', revision, `origin/${revision}`].map(commitOf));
   if (head && meant.includes(head)) return [];
   const shown = showPath(folder);
-  const cause = `the mirror ${shown} is at ${head ? `the commit ${head.slice(0, 12)}` : 'a commit that git does not tell'}, and ${revision} is deployed`;
+  const cause = `the mirror ${shown} is at ${head ? `the commit ${head.slice(0, 12)}` : 'an unknown commit'}, and ${revision} is deployed`;
   return [unread(cause, `check out ${revision} in ${shown}`, at)];
 }

@@ -55,7 +55,7 @@ export const placeOfPodText = ({ code, message }: Diagnostic): string | undefine
 function noteBlank(blank: readonly Sighting[], namespace?: string): Diagnostic[] {
   if (!blank[0]) return [];
   const names = listed([...new Set(blank.map(({ group, kind }) => `${kind} (${group})`))], 12);
-  const message = `nothing is known of these kinds, so any pods that they make are not reached: ${names}`;
+  const message = `tolerate does not know these kinds, so any pods that they make are not reached: ${names}`;
   const fix = `if one makes pods, list its CRD under "crds" or its paths under "kinds", or ${admissionAdvice(namespace)}`;
   return [notice('kinds-not-known', message, fix, blank[0].at)];
 }
@@ -84,7 +84,7 @@ function noteDefined(
   });
   if (!idle[0]) return [];
   const names = listed([...new Set(idle.map(({ kind }) => kind))], 8);
-  const message = `the source defines kinds that make pods, and has no resource of them, so those pods are not reached here: ${names}`;
+  const message = `the source has CRDs for kinds that make pods, but no resources of those kinds, so those pods are not reached here: ${names}`;
   const fix = `give such resources a component of their own, or ${admissionAdvice(namespace)}`;
   return [notice('kinds-defined', message, fix, idle[0].at)];
 }

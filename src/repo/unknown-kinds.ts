@@ -126,8 +126,8 @@ export function noteAppraisal(
   );
   if (absent[0] && (learned || findings.length === 0)) {
     const parts = listed([...new Set(absent.map(({ when }) => String(when)))], 5);
-    const message = `${who} has no ${parts}, where its CRD takes tolerations. No such part is added, since that may switch a feature on`;
-    const fix = 'if the operator makes those pods all the same, add the part to the resource';
+    const message = `${who} has no ${parts}, where its CRD takes tolerations. tolerate does not add that section, since that may switch a feature on`;
+    const fix = 'if the operator makes those pods all the same, add the section to the resource';
     findings.push(notice('part-absent', message, fix, at));
   }
   return findings;

@@ -10,8 +10,15 @@ export function noteUnreached(object: Data, kinds: KindTable, at: Position | und
   const { group, kind } = identity;
   const row = kinds.get(kind)?.get(group);
   if (row?.source && row.pods.length === 0) {
-    const message = `the pods of ${describe(identity)} are in no manifest, so this source does not reach them`;
-    return [notice('release-not-read', message, `give it a component with a "${row.source}" source`, at)];
+    const message = `the pods of ${describe(identity)} come from a chart, so this component does not reach them`;
+    return [
+      notice(
+        'release-not-read',
+        message,
+        `it needs a component of its own, with "${row.source}" as the source. "tolerate audit" tells whether it has one`,
+        at,
+      ),
+    ];
   }
   if (row) {
     if (row.mayHaveNone || placesIn(object, row.pods).length > 0) return [];

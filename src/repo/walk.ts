@@ -60,9 +60,9 @@ class Walker {
     );
     this.written = this.deployersAmong((kind, group) => {
       const { found, faults } = repository.search(kind, group);
-      for (const { message, fix = 'mend that file', at } of faults)
+      for (const { message, fix = 'correct that file', at } of faults)
         this.findings.push(
-          unread(`a file that may hold a deployer, since it does not parse: ${message}`, fix, at),
+          unread(`a file that may deploy other files, since it does not parse: ${message}`, fix, at),
         );
       return found;
     }).filter(({ origin }) => !patches.has(origin?.path));
@@ -143,8 +143,13 @@ class Walker {
       children = await this.childrenOf(deployer);
     }
     if (this.known.push(deployer) > MAX_DEPLOYERS) {
-      const message = `the deployers of this repository yield more than the limit of ${MAX_DEPLOYERS} others`;
-      throw badInput('too-large', message, 'look for a deployer whose path takes in too much', deployer.at);
+      const message = `this repository deploys more than the limit of ${MAX_DEPLOYERS} Applications, Kustomizations and the like`;
+      throw badInput(
+        'too-large',
+        message,
+        'look for one whose path or generator matches too much',
+        deployer.at,
+      );
     }
     const lineage = lineageOf(deployer);
     // A path with an unknown part is tried in many folders, and some of those hold the deployer itself.

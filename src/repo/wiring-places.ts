@@ -59,7 +59,7 @@ function through(job: Job, deployer: Deployer, wiring: Wiring): Wiring {
   const rules = deployer.ignoredBy?.(physicalPath(job.folder));
   if (rules) return { ...wiring, obstacle: `${showPath(job.folder)} is left out by ${rules}` };
   return deployer.standing === 'unsure'
-    ? { ...wiring, obstacle: `${deployer.name} may not deploy these files` }
+    ? { ...wiring, obstacle: `it is not certain that ${deployer.name} deploys these files` }
     : wiring;
 }
 
@@ -68,7 +68,7 @@ export function wiringInto(job: Job, deployer: Deployer): Wiring {
   const { target, folder } = job;
   const { name, path, resource, fields } = deployer;
   const byDeployer = (step: string): Wiring =>
-    byHand(job, `have ${name} ${step}`, 'it is not known where to say so for this deployer alone');
+    byHand(job, `have ${name} ${step}`, 'tolerate knows of no edit that would apply to it alone');
   if (target.emit === 'values')
     return byDeployer(`read ${showPath(valuesFileOf(folder))} after its own values`);
   if (target.emit === 'transformer')
@@ -148,7 +148,7 @@ export function componentWiring(
     const sources = paths.filter(kustomizationIn);
     const step = `list it in the kustomization above the source: components: ${printFlow([showPath(folder)])}`;
     if (sources.length === 0)
-      return [byHand(job, step, 'no kustomization of the repository takes the source')];
+      return [byHand(job, step, 'no kustomization of the repository lists the source')];
     return sources.filter((path) => !takesOutput({ path })).map((path) => listedIn(job, path, 'components'));
   }
 
@@ -172,8 +172,8 @@ export function transformerWiring(job: Job, takers: Takers = { paths: [], deploy
   const deployers = deployersIn(takers);
   if (deployers.length > 0) return deployers.filter(lacksIt).map((deployer) => wiringInto(job, deployer));
   const places = [viaFolder(job) ?? takers.paths.filter(kustomizationIn)].flat();
-  const step = `list it in the kustomization that takes the source: transformers: ${printFlow([showPath(job.folder)])}`;
-  if (places.length === 0) return [byHand(job, step, 'no kustomization of the repository takes the source')];
+  const step = `list it in the kustomization that lists the source: transformers: ${printFlow([showPath(job.folder)])}`;
+  if (places.length === 0) return [byHand(job, step, 'no kustomization of the repository lists the source')];
   return places.filter((path) => lacksIt({ path })).map((path) => listedIn(job, path, 'transformers'));
 }
 
@@ -189,7 +189,7 @@ function inPlaceOfSource(job: Job, lister: Kustomization, paths: readonly string
   if (path && !second && paths.length === 1)
     return { folder: job.folder, wires: [{ file, path, entry, replaces: true }] };
   const step = `use it in place of the source in ${showPath(file)}: resources: ${printFlow([entry])}`;
-  return byHand(job, step, 'the source is not one entry of that list');
+  return byHand(job, step, 'the source is not a single entry of that list');
 }
 
 /** Has whatever takes the source take our overlay of it. */
@@ -216,7 +216,9 @@ export function overlayWiring(job: Job, takers: Takers, flags: BuildFlags = {}):
       return listers.map((lister) => {
         const wiring = through(job, deployer, inPlaceOfSource(job, lister, paths));
         const isShared = via !== undefined && lister.folder !== physicalPath(via);
-        return isShared ? { ...wiring, obstacle: `others than ${showPath(via)} may take that file` } : wiring;
+        return isShared
+          ? { ...wiring, obstacle: `kustomizations other than ${showPath(via)} may use that file` }
+          : wiring;
       });
     });
 }

@@ -71,7 +71,7 @@ describe.skipIf(!tools.kustomize)('with Flux', () => {
     repo.write({ 'dev/kustomization.yaml': { resources: ['../base'], components: ['../generated/app'] } });
     expect(audited(repo).uncovered).toMatchObject([
       {
-        reason: expect.stringContaining('does not take the output'),
+        reason: expect.stringContaining('is deployed without the output'),
         deployers: [expect.stringContaining('prod')],
       },
     ]);

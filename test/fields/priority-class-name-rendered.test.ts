@@ -44,7 +44,7 @@ describe.skipIf(lacksTools)('a priority class', () => {
     });
     await generate();
     expect((await verify()).workloads).toMatchObject([
-      { status: 'not checked', details: [`it has no known place for ${field}`] },
+      { status: 'not checked', details: [`tolerate does not know where this kind keeps its ${field}`] },
     ]);
   });
 

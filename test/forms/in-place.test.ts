@@ -132,7 +132,7 @@ describe('files', () => {
   ])('are left alone when two %s disagree', (_, components, top) => {
     const folder = project({ 'app.yaml': BOTH });
     const { status, stderr } = generateAll(folder, components, top);
-    expect([status, stderr]).toEqual([2, expect.stringContaining('want different things')]);
+    expect([status, stderr]).toEqual([2, expect.stringContaining('their edits differ')]);
     expect(folder.read('app.yaml')).toBe(BOTH);
   });
 });

@@ -6,7 +6,7 @@ import { sayFindings, show } from '../terminal.js';
 export const addAudit = (cli: Argv): Argv =>
   cli.command(
     'audit [spec]',
-    'List all that is deployed and not covered, or cannot be read',
+    'List what is deployed but has no component, and what tolerate cannot read',
     (yargs) =>
       withWholeSpec(yargs)
         .options({ output: outputOption, format: reportFormat })

@@ -75,7 +75,7 @@ export const addGenerate = (cli: Argv): Argv =>
           check: { describe: 'Write nothing: print the diff, and exit 1 if there is one', type: 'boolean' },
           stdout: { describe: 'Write nothing: print the files as one stream', type: 'boolean' },
           wire: { describe: 'Also edit your files, so that they deploy the output', type: 'boolean' },
-          'keep-going': { describe: 'Write the components that work, though others fail', type: 'boolean' },
+          'keep-going': { describe: 'Write the components that work, even if others fail', type: 'boolean' },
           format: formatOption('text', 'json'),
           depfile: single('Also write a make rule that names every input'),
         })

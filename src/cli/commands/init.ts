@@ -7,7 +7,7 @@ import { print, say, sayFindings } from '../terminal.js';
 const MOST_NAMED = 10;
 
 function reportWrite({ file, components }: InitResult, isUpdate = false): void {
-  if (components.length === 0) return say(`nothing is new, so ${file} has no more components than before`);
+  if (components.length === 0) return say(`nothing is new, so no component was added to ${file}`);
   const names = components.map(({ name }) => name);
   const some = `${count(names.length, isUpdate ? 'new component' : 'component')}${names.length > MOST_NAMED ? '' : `: ${names.join(', ')}`}`;
   const byHand = components.flatMap(({ name, step, isWirable }) => (step && !isWirable ? name : []));
@@ -19,7 +19,7 @@ function reportWrite({ file, components }: InitResult, isUpdate = false): void {
     ['audit', ...spec],
   ];
   say(`${isUpdate ? 'updated' : 'created'} ${file} with ${some}`);
-  if (byHand.length > 0) say(`to be wired in by hand, as generate will print: ${byHand.join(', ')}`);
+  if (byHand.length > 0) say(`to be wired in by hand ("tolerate generate" prints how): ${byHand.join(', ')}`);
   say(`next: ${next.map((words) => shellLine(['tolerate', ...words])).join(' && ')}`);
 }
 
@@ -41,7 +41,7 @@ export const addInit = (cli: Argv): Argv =>
           exclude: repeated(
             'Leave out the paths that match this glob, and list it under "ignore" (may be repeated)',
           ),
-          update: { describe: 'Add what is new to the spec that exists', type: 'boolean' },
+          update: { describe: 'Add new components to the existing spec', type: 'boolean' },
           offline: offlineOption,
           stdout: { describe: 'Write nothing: print the spec', type: 'boolean' },
         })

@@ -65,7 +65,7 @@ export const addInject = (cli: Argv): Argv =>
         .options({
           toleration: { ...repeated('Add key=value:Effect or key:Effect (may be repeated)'), alias: 't' },
           use: repeated('Add a set: see "tolerate sets" (may be repeated)'),
-          spec: { ...single("Apply the layers and rules of this spec's component"), nargs: 1 },
+          spec: { ...single('Add what this spec gives one of its components'), nargs: 1 },
           component: single('Which component, if the spec has several'),
           env: single('Which environment, if the spec has several'),
           'in-place': { describe: 'Edit the files, and those in folders', type: 'boolean', alias: 'i' },

@@ -8,7 +8,7 @@ export const addInspect = (cli: Argv): Argv =>
     (yargs) =>
       yargs
         .positional('chart', {
-          describe: 'A folder, a .tgz, oci://..., or a name beside --repo',
+          describe: 'A folder, a .tgz, oci://..., or a chart name with --repo',
           type: 'string',
           demandOption: true,
         })

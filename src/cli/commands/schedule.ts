@@ -18,7 +18,9 @@ export const addSchedule = (cli: Argv): Argv =>
           nodes: files(
             "Nodes, Karpenter NodePools, an eksctl ClusterConfig or a kubespray inventory, in place of the spec's pools",
           ),
-          manifests: files("Workloads as they stand, in place of the spec's: a file, folder or quoted glob"),
+          manifests: files(
+            "Check these manifests unchanged, in place of the spec's workloads: a file, folder or quoted glob",
+          ),
           taint: repeated('Show what a new taint breaks: POOL=key=value:Effect (may be repeated)'),
           format: formatOption('table', 'json', 'markdown', 'html'),
         })

@@ -76,7 +76,7 @@ export async function findGaps(run: Run): Promise<Gaps> {
   if (globs.some(({ isUsed }) => !isUsed))
     for (const file of [...repo.files, ...repo.programs]) isIgnored(join(repo.root, file));
   for (const [index, { glob, at }] of ignore.entries()) {
-    const fix = "correct it, or take it out. Its paths count from the spec's folder";
+    const fix = "correct it, or take it out. Its paths are relative to the spec's folder";
     if (!globs[index]?.isUsed)
       result.findings.push(
         warning('ignore-matches-nothing', `"${glob}" under ignore matches no file`, fix, at),

@@ -118,7 +118,10 @@ export class Inventory {
       deployer,
     };
     const failed = (cause: string): Item[] => [
-      { ...whole, unread: { cause: `it cannot be built: ${cause}`, fix: 'mend that cause' } },
+      {
+        ...whole,
+        unread: { cause: `it cannot be built: ${cause}`, fix: 'fix the error that the build reports' },
+      },
     ];
     if (isPluginApp(deployer)) return [{ ...whole, unread: unreadFor('program') }];
     const tree = treeOf(context, 'output');

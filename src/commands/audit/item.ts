@@ -21,7 +21,7 @@ export interface Item extends Declaration {
 }
 
 export const unreadFor = (reason: Reason): Item['unread'] => ({
-  cause: REASONS[reason][0],
+  cause: `it is ${REASONS[reason][0]}`,
   fix: REASONS[reason][1],
 });
 

@@ -116,7 +116,7 @@ export function printFirstSpec(spec: FirstSpec): string {
         ]
       : [],
     [
-      comment('Delete those that should stay as they are.'),
+      comment('Delete any component whose pods should stay as they are.'),
       ...(editsInPlace
         ? [comment('"in-place" edits your own files, and marks each entry that it adds.')]
         : []),

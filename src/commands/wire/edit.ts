@@ -43,7 +43,7 @@ function wiredInto(document: RawDocument, wire: Wire, wired: Wired): string {
   if ((replaces ? [getAt(data, path)] : items).some((each) => isDeepStrictEqual(each, entry)))
     return document.text;
   if (!canMark(document))
-    throw refusal(`${document.file} is JSON, which has no comments to mark the entry as ours`);
+    throw refusal(`${document.file} is JSON, which has no comments to mark the entry as tolerate's`);
   if (isSops(data))
     throw refusal(`${document.file} is encrypted with SOPS, and an edit would break its checksum`);
   if (isShared(data, path))

@@ -127,7 +127,7 @@ export class Rewiring {
       // A fault of the machine says nothing about the edit.
       if (failure && !isAnswer(failure)) throw failure;
       const [first] = failure?.diagnostics ?? [];
-      if (first) asked.obstacle = `it would not hold: ${first.message}\n${first.fix}`;
+      if (first) asked.obstacle = `the edit would not work: ${first.message}\n${first.fix}`;
     }
     this.noteEmptied(finished);
     for (const each of this.mayAdd ? finished : []) await this.ask(run, each, tried);
@@ -158,7 +158,7 @@ export class Rewiring {
     for (const wiring of await wiringsOf(finished)) {
       const known = this.asked.get(keyOf(target, wiring));
       if (known && tried.has(known))
-        known.obstacle = 'with that edit, the output still does not reach all that deploy the source';
+        known.obstacle = 'with that edit, the source is still deployed somewhere without the output';
       if (known || (wiring.wires.length === 0 && !wiring.obstacle)) continue;
       const obstacle = wiring.obstacle ?? sharedWith(run, target);
       this.asked.set(keyOf(target, wiring), {

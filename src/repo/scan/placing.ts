@@ -27,7 +27,7 @@ export function asComponent(
   return {
     settings: { ...source, emit, output, via: top.folder },
     isWirable: true,
-    step: `add "${entry}" to the ${listKeyOf(emit)} of ${top.file}; "tolerate verify" fails until you do`,
+    step: `add "${entry}" to the ${listKeyOf(emit)} of ${top.file}`,
   };
 }
 

@@ -23,7 +23,7 @@ describe('init', () => {
       # Also set what a chart or an operator passes on to the pods that it makes.
       runTimePods: set
 
-      # Delete those that should stay as they are.
+      # Delete any component whose pods should stay as they are.
       # "in-place" edits your own files, and marks each entry that it adds.
       components:
         web:

@@ -47,7 +47,7 @@ describe('which kustomizations are components', () => {
     );
     expect(names).toEqual(['dev', 'prod']);
     expect(stderr.match(/(?<=passed over, as ).*/g)).toEqual([
-      'in no deployed kustomization: extra/extra.yaml, web/base/unused.yaml',
+      'not listed by any deployed kustomization: extra/extra.yaml, web/base/unused.yaml',
       'without workloads: settings',
       'a kustomization with a missing or broken file: stale',
       'a base or a Component: web/base',

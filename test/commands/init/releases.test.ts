@@ -49,7 +49,7 @@ describe('a HelmRelease', () => {
   it('is passed over if nothing leads to its chart', () => {
     const { names, stderr } = scan(project({ ...copy, 'lost.yaml': helmRelease('lost') }));
     expect(names).toEqual(['web']);
-    expect(stderr).toContain('does not lead to: lost.yaml');
+    expect(stderr).toContain('cannot be found from this repository: lost.yaml');
   });
 });
 

@@ -73,7 +73,7 @@ describe.skipIf(lacksTools)('a HelmRelease', () => {
 
   it('is not made to refer to a ConfigMap that another cluster would lack', async () => {
     const p = repository({ flux: 'apps', emit: 'values', via: 'prod' }, { ...source, ...clusters() });
-    expect(await refusalIn(p)).toContain('clusters/test/apps.yaml takes that file too');
+    expect(await refusalIn(p)).toContain('clusters/test/apps.yaml uses that file too');
   });
 });
 
@@ -126,7 +126,7 @@ describe.skipIf(lacksTools)('a values file', () => {
   it('is left to the user where an Application cannot name it', async () => {
     const app = { argocd: 'apps/app.yaml', emit: 'values', helm: { chart: 'charts/shop' } };
     const p = repository(app, { 'apps/app.yaml': application({ chart: 'shop' }) });
-    expect(await refusalIn(p)).toContain('no source has a "ref"');
+    expect(await refusalIn(p)).toContain('needs a source with a "ref"');
   });
 
   it('reaches a k3s HelmChart through a Secret, once Kustomize can load it', async () => {
@@ -208,7 +208,7 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
     ],
     ['inherited', `templates: {all: {values: [{a: 1}]}}\n${RELEASE}  inherit: [{template: all}]\n`],
     [
-      'could hide what they give in test',
+      'could hide what they set in test',
       `environments: {test: {}}\n---\n${RELEASE}  values: [{a: "{{ .Environment.Name }}"}]\n`,
     ],
   ])('is left to the user: %s', async (reason, text) => {

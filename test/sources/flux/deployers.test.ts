@@ -247,7 +247,7 @@ describe.skipIf(lacksTools)('a HelmRelease', () => {
     const { outcome, report } = await settle();
     expect([outcome, report.workloads]).toMatchObject([
       SETTLED,
-      [{ status: 'not checked', details: [expect.stringContaining('no known deployer takes old')] }],
+      [{ status: 'not checked', details: [expect.stringContaining('is known to deploy old')] }],
     ]);
   });
 
