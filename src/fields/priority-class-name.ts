@@ -53,7 +53,7 @@ function plan({ workload, slot, layers, findings }: Request): PriorityPlan {
     return { wanted: name, changed: name !== had, askedAt: at };
   const beside = formatPath(slot.tolerations.path);
   const message = `${describe(workload)} has no priorityClassName that tolerate knows of, so the pods of ${beside} do not get "${name}"`;
-  const fix = `if the resource takes one beside ${beside}, write priorityClassName: "" there. Otherwise set the class in its own way, and give it a rule with priorityClassName: ""`;
+  const fix = `if the resource takes one beside ${beside}, write priorityClassName: "" there. Otherwise set the class as its operator documents, and give it a rule with priorityClassName: ""`;
   findings.push(warning('cannot-set-priority', message, fix, at));
   return { wanted: had, changed: false, lacksPlace: true };
 }

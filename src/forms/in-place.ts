@@ -34,7 +34,7 @@ export function editInPlace(document: RawDocument, edits: readonly Edit[], findi
   const mark = canMark(document);
   if (!mark) {
     const message =
-      'JSON has no comments, so these entries cannot be marked, and a later run will not withdraw them';
+      'JSON has no comments, so these entries cannot be marked, and a later run will not remove them';
     const fix = 'to take one out, list its key under "remove"';
     findings.push(warning('cannot-mark', message, fix, startOfContent(document)));
   }

@@ -39,8 +39,8 @@ export function mishapOf(status: number | null, signal: string | null, stderr: s
   }
   const outside = OUTSIDE_CAUSE.exec(stderr)?.[0];
   if (outside) {
-    const fix = 'mend that on this machine, and run it again';
-    return { cause: `failed for a reason that is not in its input: ${outside}`, fix };
+    const fix = 'fix that problem on this machine, and run it again';
+    return { cause: `failed because of the machine, and not its input: ${outside}`, fix };
   }
   if (stderr !== '' && Number(status) < CANNOT_EXECUTE) return undefined;
   return {

@@ -63,7 +63,14 @@ export function cautions(plans: readonly WorkloadPlan[], { layers, at }: Intent)
   if (evicted) {
     const entry = plans.flatMap(({ slots }) => slots.map(outranked)).find(Boolean);
     const message = `eviction obeys the first matching toleration, and ${entry} comes before one without a limit in ${evicted}`;
-    findings.push(warning('timed-entry-first', message, 'to stay for ever, list its key under "remove"', at));
+    findings.push(
+      warning(
+        'timed-entry-first',
+        message,
+        'to keep the pod from being evicted, list the key of that entry under "remove"',
+        at,
+      ),
+    );
   }
   return findings;
 }

@@ -15,7 +15,12 @@ export function inEnvironment(
 ): FileReference {
   if (!namesEnvironment(file.path)) return file;
   if (environment !== null) return { ...file, path: pathIn(file.path, environment) };
-  cursor.fail('no-environments', `${PLACEHOLDER} stands for nothing here`, 'define "environments"', file.at);
+  cursor.fail(
+    'no-environments',
+    `${PLACEHOLDER} is used, but the spec has no environments`,
+    'define "environments"',
+    file.at,
+  );
   return file;
 }
 

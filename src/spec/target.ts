@@ -21,7 +21,7 @@ function checkHelm({ helm, emit, rules, via }: Target, { cursor }: Mention): voi
     at.fail('helm-without-chart', 'helm needs "chart" or "paths"', fix);
   } else if (!helm.chart && rules[0]) {
     const fix = 'add "chart", or remove the rules';
-    const message = 'workload rules need a chart: without one, no pod can be seen';
+    const message = 'workload rules need a chart: without one, there are no workloads to match';
     at.fail('rules-without-chart', message, fix, rules[0].at);
   }
   if (emit === 'in-place' && helm.values.length === 0) {
@@ -53,7 +53,7 @@ export function buildTarget(
   const { emit, output, via, runTimePods = 'name' } = { ...base, ...change };
   const { forms } = kinds.find((kind) => kind.name === source.type) as SourceKind;
   if (emit && !forms.includes(emit.form)) {
-    const message = `a ${source.type} source cannot be written as "${emit.form}"`;
+    const message = `the source "${source.type}" cannot be written as "${emit.form}"`;
     cursor.fail('invalid-emit', message, `use ${forms.join(' or ')}`, emit.at);
   }
   const own = [base, ...(change ? [change] : [])].map(({ placing }) => placing(outer.definitions));

@@ -20,7 +20,7 @@ describe.each([
     ['kill -KILL $$', 'killed by signal SIGKILL'],
     ['exit 143', 'killed by signal SIGTERM'],
     ['exit 1', 'exit code 1 and no message'],
-    ['echo "fatal error: runtime: out of memory" >&2; exit 2', 'not in its input: out of memory'],
+    ['echo "fatal error: runtime: out of memory" >&2; exit 2', 'not its input: out of memory'],
   ])('ending in "%s" is not blamed on the input', async ([ending, cause], { onTestFinished }) => {
     const p = enter({
       ...kustomization('base', [deployment('web')]),

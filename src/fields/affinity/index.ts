@@ -46,7 +46,7 @@ function plan(request: Request): AffinityPlan {
   const { runOn, prefer } = wishes;
   if (runOn) canPin(request, 'affinity', earlier.nodeSelector?.wanted as Labels, runOn);
   if (prefer && !slot.fields.affinity) {
-    const outcome = `is allowed on ${namesOfPools(prefer.pools)} but not drawn there`;
+    const outcome = `is allowed on ${namesOfPools(prefer.pools)} but does not prefer those nodes`;
     findings.push(cannotPin(request, 'affinity', outcome, prefer.at));
   }
   if (!(runOn ?? prefer)) return { wanted: had, changed: false };

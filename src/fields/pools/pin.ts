@@ -105,13 +105,13 @@ function obstacles({ workload, slot }: Request, selector: Labels, runOn: PoolCho
 function barringTaints({ workload, earlier }: Request, { pools, at }: PoolChoice): Diagnostic[] {
   const tolerations = earlier.tolerations?.wanted as Toleration[];
   const names = pools.map(({ name }) => name);
-  const fix = `repeat "runOn: ${names.length > 1 ? printFlow(names) : names}" in that layer`;
+  const fix = `repeat "runOn: ${names.length > 1 ? printFlow(names) : names}" where that toleration is removed or replaced`;
   return pools.flatMap(({ name, taints }) => {
     const barring = taints.find(
       (taint) => taint.effect !== 'PreferNoSchedule' && !tolerations.some((each) => tolerates(each, taint)),
     );
     if (!barring) return [];
-    const message = `${describe(workload)} is kept on pool "${name}", but a later layer took out its toleration for ${formatTaint(barring)}`;
+    const message = `${describe(workload)} is kept on pool "${name}", but a later part of the spec took out its toleration for ${formatTaint(barring)}`;
     return warning('pinned-without-toleration', message, fix, at);
   });
 }
@@ -127,7 +127,7 @@ export function canPin(
   if (slot.fields[field])
     findings.push(...obstacles(request, selector, runOn), ...barringTaints(request, runOn));
   else {
-    const outcome = `is allowed on ${namesOfPools(runOn.pools)} but not kept there`;
+    const outcome = `is allowed on ${namesOfPools(runOn.pools)} but can also run elsewhere`;
     findings.push(cannotPin(request, field, outcome, runOn.at));
   }
   return Boolean(slot.fields[field]);

@@ -61,7 +61,12 @@ function compare(
     return { code: 'unwanted', text: `has ${shown}, which the spec does not ask for` };
   });
   if (absent.length + surplus.length > 0 || evictsAlike(wanted, actual)) return [...absent, ...surplus];
-  return [{ code: 'misordered', text: 'has a timed toleration behind a wider one, so the limit is ignored' }];
+  return [
+    {
+      code: 'misordered',
+      text: 'has a toleration with tolerationSeconds after a wider one, so the limit is ignored',
+    },
+  ];
 }
 
 export const isTolerationShaped = (value: unknown): value is Toleration[] =>

@@ -126,7 +126,8 @@ const evictions: Check = ({ cells }) => {
     if (text === undefined) return [];
     const from = cells.filter((_, index) => texts[index] === text);
     const code = from[0]?.change === 'evicted' ? 'taint-evicts' : 'evicted';
-    const fix = 'to stay, tolerate that taint without tolerationSeconds, ahead of any entry that has them';
+    const fix =
+      'to keep the pod there, tolerate that taint without tolerationSeconds, ahead of any entry that has them';
     return warning(code, `evicted from ${poolNames(from)} ${text}`, fix);
   });
 };
@@ -142,7 +143,7 @@ const assumedLabels: Check = ({ cells }) => {
   const assuming = cells.filter((cell) => fits(cell) && cell.assumptions.length > 0);
   if (assuming.length === 0) return [];
   const assumed = listed([...new Set(assuming.flatMap(({ assumptions }) => assumptions))]);
-  const message = `needs ${assumed}, which is assumed where a pool's description leaves it open`;
+  const message = `needs ${assumed}, which is assumed to match where a pool does not list that label`;
   return [notice('label-assumed', message, 'list the label in the pool, or give real nodes with --nodes')];
 };
 
