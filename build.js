@@ -43,7 +43,8 @@ function aheadOfTime(replacements) {
 }
 
 /** Many runs never call into these, and loading them takes longer than such a run. Import only functions of them. */
-const LOADED_ON_FIRST_USE = /^(?:cliui|string-width|semver\/functions\/.*|node:(?:crypto|child_process))$/;
+const LOADED_ON_FIRST_USE =
+  /^(?:cliui|string-width|ignore|picomatch|semver\/functions\/.*|node:(?:crypto|child_process))$/;
 
 const onFirstUse = {
   name: 'on-first-use',

@@ -14,7 +14,6 @@ import { valuesFileOf, type Job, type Planned } from '../repo/job.js';
 import { linesOf } from '../repo/wiring.js';
 import { checkRelease, checkUnseen, type PlannedView } from './check.js';
 import { planUnseen } from './declared.js';
-import { planRelease } from './planning.js';
 import type { Instance, ReleaseSource } from './source.js';
 import { loadValues, mergeValues } from './values.js';
 import { openView, placeOfView, takesOutput, wiringOf, writable, type View } from './view.js';
@@ -41,6 +40,7 @@ async function tryEach<In extends Instance, Out>(
 async function planView(view: View): Promise<PlannedView> {
   const { job, release, description } = view;
   if (!release) throw new InputError(description.noChart ?? job.findings);
+  const { planRelease } = await job.run.once(['planning'], () => import('./planning.js'));
   return { ...view, release, planned: await planRelease(job, release, description) };
 }
 

@@ -15,6 +15,8 @@ function helmChartsWiring(job: Job): Wiring[] | undefined {
   const { run, target, folder } = job;
   const ours = valuesFileOf(folder);
   const own = target.helm.values.map(({ path }) => physicalPath(path)).filter((path) => path !== ours);
+  // Nothing tells such a release from others, so the repository need not be listed.
+  if (own.length === 0 && !target.helm.chart) return undefined;
   const entries = repositoryOf(job)
     .kustomizations()
     .flatMap(({ file, folder: lister, data, chartHome = '' }) =>
