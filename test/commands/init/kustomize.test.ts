@@ -72,7 +72,7 @@ describe('which kustomizations are components', () => {
       }),
     );
     expect(names).toEqual(['web']);
-    expect(stderr).toMatch(/jsonnet or a plugin: a, b\n.*tolerate inject/);
+    expect(stderr).toMatch(/jsonnet or a plugin.*: a, b\n.*tolerate inject/);
   });
 });
 
