@@ -19,6 +19,19 @@ interface Appraisal {
   followsFiles: boolean;
   /** An edit of those files would last. */
   mayEdit: boolean;
+  /** Its own patches name a part of a custom resource that holds tolerations, and may make or replace it. */
+  patchesHolder: boolean;
+}
+
+/** The keys right above the tolerations of the workloads in some files, as alternatives of a pattern. `spec` is always there. */
+function holdersIn({ contents, kinds }: Survey, files: readonly string[]): string | undefined {
+  const rows = files
+    .flatMap((file) => contents.get(file)?.objects ?? [])
+    .flatMap(({ kind, group }) => kinds.get(kind)?.get(group)?.pods ?? []);
+  const keys = rows
+    .flatMap(({ tolerations }) => /(\w+)\.\w+$/.exec(tolerations)?.[1] ?? [])
+    .filter((key) => key !== 'spec');
+  return [...new Set(keys)].join('|') || undefined;
 }
 
 function asOverlay(repo: Repo, { top, chain, isNamed }: Root, name: string): Proposal {
@@ -55,8 +68,13 @@ class Forms {
       // Under `via`, verify misses a workload that a patch deletes. A known deployer needs no `via`.
       const undoes = root.isNamed ? /tolerations|\$patch: *replace/ : /tolerations|\$patch/;
       const followsFiles = isPlain && !root.chain.some((each) => patchesMatch(each, undoes));
-      const mayEdit = followsFiles && !files.some((file) => isWrittenByTool(repo.read(file) ?? ''));
-      return { files, isPlain, followsFiles, mayEdit };
+      const holders = holdersIn(survey, all);
+      const patchesHolder =
+        holders !== undefined &&
+        patchesMatch(root.top, new RegExp(`\\b(?:${holders})["']?\\s*(?:[:,}]|$)`, 'm'));
+      const mayEdit =
+        followsFiles && !patchesHolder && !files.some((file) => isWrittenByTool(repo.read(file) ?? ''));
+      return { files, isPlain, followsFiles, mayEdit, patchesHolder };
     });
   }
 
@@ -99,7 +117,7 @@ class Forms {
   describe(root: Root, { name, selected, files: chosen }: Choice): Proposal | Proposal[] | undefined {
     const { repo, contents } = this.survey;
     const { top } = root;
-    const { files: all, isPlain, followsFiles } = this.appraise(root);
+    const { files: all, isPlain, followsFiles, patchesHolder } = this.appraise(root);
     if (root.files.some((file) => repo.passedOver.get(file) === 'broken' || contents.get(file)?.hasStrays))
       return repo.passOver(top.folder, 'unbuildable');
     const files = all.filter((file) => chosen?.includes(file) ?? true);
@@ -112,12 +130,13 @@ class Forms {
     const runsLateEnough =
       !['namePrefix', 'nameSuffix', 'namespace'].some((key) => top.data[key]) &&
       !patchesMatch(top, /tolerations|\/metadata\/name|allowNameChange/);
+    const transformer = (): Proposal =>
+      asComponent(repo, root, { kustomize: top.folder }, '.', 'transformer');
+    if (patchesHolder && (followsFiles || runsLateEnough)) return transformer();
     if (runsLateEnough && !(chosen && followsFiles))
       return asComponent(repo, root, { kustomize: top.folder });
     if (followsFiles) return asComponent(repo, root, { manifests: this.list(files) });
-    return root.isNamed
-      ? asComponent(repo, root, { kustomize: top.folder }, '.', 'transformer')
-      : asOverlay(repo, root, name);
+    return root.isNamed ? transformer() : asOverlay(repo, root, name);
   }
 }
 

@@ -9,6 +9,7 @@ import {
   INFRA,
   scan,
   succeed,
+  TAINT,
   tolerationsOf,
 } from './support.js';
 
@@ -21,6 +22,13 @@ const overlays = (settings = {}) => ({
   'web/dev/kustomization.yaml': { resources: ['../base'], ...settings },
   'web/prod/kustomization.yaml': { resources: ['../base'], ...settings },
 });
+
+const subscription = {
+  apiVersion: 'operators.coreos.com/v1alpha1',
+  kind: 'Subscription',
+  metadata: { name: 'it' },
+  spec: { name: 'it' },
+};
 
 /** Does what the comment in the spec says. */
 function wire(repo, folder) {
@@ -107,6 +115,26 @@ describe.skipIf(!tools.kustomize)('the way to the cluster', () => {
       [INFRA],
       undefined,
     ]);
+  });
+
+  it.each([
+    ['merge', { patch: JSON.stringify({ ...subscription, spec: { config: { env: [] } } }) }],
+    [
+      'JSON',
+      { target: { kind: 'Subscription' }, patch: '- {op: add, path: /spec/config, value: {env: []}}' },
+    ],
+  ])('is a transformer, where a %s patch makes the part that holds the tolerations', (_, patch) => {
+    const repo = project({
+      'operator/kustomization.yaml': { resources: ['it.yaml'], patches: [patch] },
+      'operator/it.yaml': subscription,
+    });
+    for (const words of [
+      ['init', '-t', TAINT],
+      ['generate', '--wire'],
+      ['verify', '--strict'],
+    ])
+      succeed(repo, ...words);
+    expect(repo.build('operator')[0].spec.config).toEqual({ env: [], tolerations: [INFRA] });
   });
 
   it('is an overlay, where a patch would undo anything below it', () => {
