@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
-import { showPath } from '../io/paths.js';
+import { posixRelative, showPath } from '../io/paths.js';
 import { remembered } from '../kube/memo.js';
 import { addTo } from '../repo/repo.js';
 import { REASONS, type Reason } from '../repo/scan/candidate.js';
@@ -23,8 +23,8 @@ const LEFT_TO_THE_USER: readonly Reason[] = [
   'broken',
 ];
 
-function reasonFor(gap: Gap, { discovery }: Gaps): { cause: string; fix: string } {
-  const { unread, unwired, release, chart, isOneOfMany, path } = gap;
+function reasonFor(gap: Gap, { discovery, specFolder }: Gaps): { cause: string; fix: string } {
+  const { unread, unwired, release, chart, oneOfMany, values = [], path } = gap;
   if (unread) return unread;
   if (unwired) {
     const cause = `it is deployed without the output of the component ${unwired.target.component}`;
@@ -32,18 +32,32 @@ function reasonFor(gap: Gap, { discovery }: Gaps): { cause: string; fix: string 
   }
   const { repo } = discovery.survey;
   const folder = chartFolderOf(gap);
-  const none = `no component covers ${isOneOfMany ? `its chart ${folder ? showPath(folder) : chart}` : 'it'}`;
+  const given = values.slice(-1).map((file) => ` with ${showPath(file)}`);
+  const none = `no component covers ${oneOfMany ? `its chart ${folder ? showPath(folder) : chart}${given}` : 'it'}`;
+  // A scan reads only below the spec's folder, and nothing hidden.
+  if (/(?:^|\/)\.[^/]/.test(posixRelative(specFolder, path)))
+    return { cause: `${none}, and init does not look where it is`, fix: 'add a component for it by hand' };
   const passed = repo.passedOver.get(repo.relative(path));
   if (passed && LEFT_TO_THE_USER.includes(passed) && !folder)
     return { cause: `${none}, and init passes it over as ${REASONS[passed][0]}`, fix: REASONS[passed][1] };
-  if (!release || release.path || folder) return { cause: none, fix: 'run "tolerate init --update"' };
+  const hasFile = discovery.candidates.some(({ valuesFile = '' }) => values.includes(valuesFile));
+  if (!release || release.path || folder || hasFile)
+    return { cause: none, fix: 'run "tolerate init --update"' };
   const fix =
     'give its chart a component with a "helm" source, and have the release read the values file that it generates';
   return { cause: `${none}, and no file here defines it: a chart or a remote base makes it`, fix };
 }
 
-const keyOf = ({ path, kind, namespace, name, environment, chart }: Item): string =>
-  JSON.stringify([path, kind, namespace, name, environment, chart]);
+const keyOf = ({ path, kind, namespace, name, environment, chart, values, oneOfMany }: Item): string =>
+  JSON.stringify([
+    path,
+    kind,
+    namespace,
+    name,
+    environment,
+    chart,
+    oneOfMany && [values, oneOfMany.releaseName],
+  ]);
 
 /** One row for each thing, however many deployers have it. */
 function rowsOf(found: Gaps): Uncovered[] {

@@ -56,7 +56,11 @@ async function findDeployed(repository: Repository, context: Context): Promise<D
     const nearest = ancestorsOf(dirname(path)).find((folder) => listings.has(folder));
     if (nearest === undefined || nearest === repository.root || taken.has(path)) return false;
     const below = all.filter((each) => lineageOf(each).some((one) => homeOf(one) === path));
-    return !pathsOf(graphsOf(below)).has(nearest);
+    // One that deploys more deployers is no app, but how a cluster starts.
+    const isRoot = below.some(
+      (each) => each.standing === 'certain' && (each.isOpaque ? each.made?.length : holdsDeployer(each)),
+    );
+    return !isRoot && !pathsOf(graphsOf(below)).has(nearest);
   }
   const tops = new Set(
     all.filter(

@@ -39,6 +39,8 @@ export interface Deployer extends Bundle {
   chart?: { values: string[] };
   /** The objects of an opaque one, where they can be had and may be deployers. */
   objects?(): Promise<Resource[]>;
+  /** Those of them that are deployers, once the walk has been there. */
+  made?: Resource[];
   /** Undefined where it replaces no placeholders. */
   variables?(): Promise<Variables | undefined>;
   /** An object with its placeholders replaced. */
@@ -59,10 +61,19 @@ export interface Site extends Pick<Deployer, 'cluster' | 'parent'> {
   known: readonly Deployer[];
 }
 
+/** One chart that an object installs. */
+export interface Install {
+  /** Its physical folder, or the name of one from elsewhere. */
+  chart: string;
+  /** The files of this repository that it is given. */
+  values: string[];
+  /** Where it is typed as plain text. */
+  releaseName?: string;
+}
+
 /** What an object of a deployer's kind deploys that is no folder of objects in this repository. */
 export interface Holdings {
-  /** Each by its name, or by its folder if that is in this repository. */
-  charts: string[];
+  charts: Install[];
   /** The paths that are in another repository, or in none. */
   elsewhere: string[];
 }

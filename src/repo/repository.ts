@@ -62,6 +62,9 @@ export class Repository {
 
   /** The listed files below a folder, as paths from it. */
   filesBelow(folder: string): string[] {
+    // The listing leaves out a hidden folder, and a deployer may still name one.
+    if (/(?:^|\/)\.[^./]/.test(posixRelative(this.root, folder)))
+      return [...repoAt(folder, this.context).files];
     const byFolder = this.context.once(['files by folder', this.root], () => {
       const all = new Map<string, string[]>();
       for (const file of this.repo.files)

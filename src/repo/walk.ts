@@ -104,7 +104,7 @@ class Walker {
         this.findings.push(unreadDeployer(parent, failure.message));
         return [];
       });
-      resources = this.deployersAmong((kind, group) =>
+      resources = parent.made = this.deployersAmong((kind, group) =>
         objects.filter((each) => each.kind === kind && each.group === group),
       );
     } else if (

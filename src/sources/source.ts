@@ -2,14 +2,16 @@ import type { Controller } from '../charts/resource/controller.js';
 import type { ReleaseSource } from '../charts/source.js';
 import type { DeployerReader } from '../repo/deployer.js';
 import type { Job, Planned } from '../repo/job.js';
+import type { Repository } from '../repo/repository.js';
 import type { Candidate } from '../repo/scan/candidate.js';
 import type { Survey } from '../repo/scan/survey.js';
+import type { Context } from '../repo/workspace.js';
 import type { SourceKind } from '../spec/model.js';
 import type { Objects } from './objects.js';
 
 /** How `init` finds a source in a repository. */
 export interface Finder {
-  discover(survey: Survey): Candidate[];
+  discover(survey: Survey, context: Context, repository: Repository): Candidate[] | Promise<Candidate[]>;
   /** Whether the repository has deployers of this source that install a chart, and so take no folder. */
   hasDeployers?(survey: Survey): boolean;
 }

@@ -111,6 +111,26 @@ describe.skipIf(!tools.kustomize)('with Flux', () => {
     expect(rows).toEqual(['a: Kustomization a, not read', 'clusters/all.yaml: Kustomization b, not read']);
   });
 
+  it("names the whole of an image as not read, since it may be another project's", () => {
+    const repo = project({
+      ...web,
+      'clusters/apps.yaml': named('apps', './web'),
+      'clusters/vendor.yaml': stream(
+        {
+          ...named('vendor', './'),
+          spec: { path: './', sourceRef: { kind: 'OCIRepository', name: 'vendor' } },
+        },
+        {
+          apiVersion: 'source.toolkit.fluxcd.io/v1',
+          kind: 'OCIRepository',
+          metadata: { name: 'vendor' },
+          spec: { url: 'oci://registry.invalid/vendor' },
+        },
+      ),
+    });
+    expect(audited(repo).rows).toContain('clusters/vendor.yaml: Kustomization vendor, not read');
+  });
+
   it('is exit 3 without kustomize', () => {
     expect(
       project({ ...clusters, ...web }).run(['audit'], { env: { TOLERATE_KUSTOMIZE: '/absent' } }).status,

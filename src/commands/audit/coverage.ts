@@ -37,14 +37,18 @@ const isSame = (item: Declaration, own: Declaration): boolean =>
     (key) => item[key] === undefined || item[key] === own[key],
   );
 
-function describes({ job, description }: Instance, { release, chart, isOneOfMany }: Item): boolean {
+function describes({ job, description }: Instance, { release, chart, oneOfMany }: Item): boolean {
   const hasChart = (): boolean =>
     [description.chart, releaseOf(job.target.helm, description, job.run.spec.folder)?.chart].some(
       (each) => each && ('path' in each ? physicalPath(each.path) : each.name) === chart,
     );
   if (release?.kind === CHART_KIND) return hasChart();
   const isDeclared = description.declared?.some((own) => release && isSame(release, own)) ?? false;
-  return isDeclared && (!isOneOfMany || hasChart());
+  if (!isDeclared || !oneOfMany) return isDeclared;
+  const { releaseName = description.name, othersValues } = oneOfMany;
+  const { file = '' } = description.home;
+  const isOfOthers = othersValues.includes(file) && file !== join(chart ?? '', 'values.yaml');
+  return hasChart() && releaseName === description.name && !isOfOthers;
 }
 
 function reachOfRelease({ job, yielded }: Reading, item: Item): Reach {

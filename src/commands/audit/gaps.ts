@@ -25,6 +25,8 @@ export interface Gaps {
   gaps: Gap[];
   covered: Item[];
   discovery: Discovery;
+  /** Physical. */
+  specFolder: string;
   /** Whether the spec's `ignore` takes in a physical path. */
   isIgnored(path: string): boolean;
   findings: Diagnostic[];
@@ -61,7 +63,14 @@ export async function findGaps(run: Run): Promise<Gaps> {
   const globs = ignore.map(({ glob }) => new PathGlob(glob));
   const isIgnored = (path: string): boolean =>
     globs.length > 0 && anyMatches(globs, withFolders(posixRelative(repository.start, path)));
-  const result: Gaps = { gaps: [], covered: [], discovery, isIgnored, findings: [] };
+  const result: Gaps = {
+    gaps: [],
+    covered: [],
+    discovery,
+    specFolder: repository.start,
+    isIgnored,
+    findings: [],
+  };
   for (const item of items) {
     if (
       [item.path, item.deployer?.path, chartFolderOf(item)].filter((path) => path && isIgnored(path)).length >

@@ -75,12 +75,25 @@ export class Inventory {
     if (!reader?.holdings) return [{ ...item, release }];
     const own = this.readAs.get(JSON.stringify(release)) ?? [];
     const { charts: all, elsewhere } = reader.holdings(resource, own, this.repository, this.context);
-    const charts = [...new Set(all)];
+    const charts = [
+      ...new Map(
+        all.map((each) => [JSON.stringify([each.chart, each.values, each.releaseName]), each]),
+      ).values(),
+    ];
+    const files = [...new Set(charts.flatMap(({ values }) => values))];
     const fix = 'run tolerate in the repository that holds it, or correct the path';
     return [
       ...charts
-        .filter((chart) => survey.repo.passedOver.get(survey.repo.relative(chart)) !== 'no-pods')
-        .map((chart) => ({ ...item, release, chart, isOneOfMany: charts.length > 1 })),
+        .filter(({ chart }) => survey.repo.passedOver.get(survey.repo.relative(chart)) !== 'no-pods')
+        .map(({ chart, values, releaseName }) => ({
+          ...item,
+          release,
+          chart,
+          values,
+          ...(charts.length > 1 && {
+            oneOfMany: { releaseName, othersValues: files.filter((file) => !values.includes(file)) },
+          }),
+        })),
       ...[...new Set(elsewhere)].map((path) => ({
         ...item,
         unread: { cause: `it deploys ${path}, which is not in this repository`, fix },

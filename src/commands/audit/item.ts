@@ -15,8 +15,10 @@ export interface Item extends Declaration {
   release?: Declaration;
   /** The chart's physical folder, or the name of one from elsewhere. */
   chart?: string;
-  /** Its object installs other charts too. */
-  isOneOfMany?: boolean;
+  /** Set where its object installs more than this. `othersValues` are the files that only the others are given. */
+  oneOfMany?: { releaseName?: string; othersValues: string[] };
+  /** The values files of this repository that the chart is given. */
+  values?: string[];
   unread?: { cause: string; fix: string };
 }
 

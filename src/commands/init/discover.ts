@@ -15,11 +15,14 @@ export interface Discovery {
 export const discover = (folder: string, context: Context): Promise<Discovery> =>
   context.once(['discovery', folder], async () => {
     const finders = await Promise.all(SOURCES.flatMap(({ finder }) => finder?.() ?? []));
-    const deployed = await deployedIn(new Repository(folder, folder, context), context);
+    const repository = new Repository(folder, folder, context);
+    const deployed = await deployedIn(repository, context);
     const survey = new Survey(repoAt(folder, context), context.kinds, deployed);
     const hasDeployers =
       deploysFrom(deployed, folder) || finders.some((finder) => finder.hasDeployers?.(survey));
     // A deployer that could not be read may take anything.
     survey.findRoots(hasDeployers && deployed.findings.length === 0);
-    return { survey, candidates: finders.flatMap((finder) => finder.discover(survey)) };
+    const candidates: Candidate[][] = [];
+    for (const finder of finders) candidates.push(await finder.discover(survey, context, repository));
+    return { survey, candidates: candidates.flat() };
   });

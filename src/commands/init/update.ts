@@ -27,7 +27,8 @@ export async function findNews(run: Run, repo: Repo): Promise<News> {
   for (const target of run.spec.targets) repo.reserved.add(repo.relative(physicalPath(run.folderOf(target))));
 
   function narrow(selected: Selected): Selected[] {
-    const { root, release } = selected.candidate;
+    const { root, release, install, valuesFile } = selected.candidate;
+    if (valuesFile) return gaps.some(({ values }) => values?.includes(valuesFile)) ? [selected] : [];
     const folder = root && physical(root);
     const isBuiltFromRoot = ({ deployer }: Gap): boolean =>
       !folder || (deployer !== undefined && graphOf(deployer, tree)?.kustomizations.has(folder) === true);
@@ -39,7 +40,8 @@ export async function findNews(run: Run, repo: Repo): Promise<News> {
         (gap.path === path &&
           gap.kind === release.kind &&
           gap.name === release.name &&
-          gap.environment === release.environment);
+          gap.environment === release.environment &&
+          (!install || (gap.chart === install.chart && gap.oneOfMany?.releaseName === install.releaseName)));
       return own.some(isIt) ? [selected] : [];
     }
     const workloads = own.filter(({ workload }) => workload);

@@ -1,5 +1,6 @@
 import type { FormName } from '../../forms/form.js';
 import type { Data } from '../../kube/path.js';
+import type { Install } from '../deployer.js';
 import type { Declaration } from '../objects.js';
 
 // Every path of a discovery is relative to the folder that was scanned, with `/` between the parts.
@@ -26,6 +27,10 @@ export interface Candidate {
   root?: string;
   /** Set for a release. */
   release?: Declaration;
+  /** Set where it is for one of several charts that an object installs. */
+  install?: Pick<Install, 'chart' | 'releaseName'>;
+  /** Set where it is for whatever reads this physical values file. */
+  valuesFile?: string;
 }
 
 export interface Choice {
@@ -104,8 +109,8 @@ export const REASONS = {
     'add it by hand, with a local copy as "helm.chart"',
   ],
   'many-charts': [
-    'an Application with several charts',
-    'add a component for each chart by hand, and name its release in "helm.release"',
+    'an Application with several charts that cannot be told apart',
+    'give each source a "helm.releaseName" of its own',
   ],
   bootstrap: [
     'a first install of releases that Flux takes over',

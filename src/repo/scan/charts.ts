@@ -43,6 +43,8 @@ export class Charts {
   readonly otherFiles: string[] = [];
   private readonly byPath = new Map<string, ScannedChart>();
   private readonly claimed = new Set<string>();
+  /** Those that some release deploys whose own values cannot be edited. No claim holds for them. */
+  readonly unserved = new Set<string>();
   private readonly dependedOn = new Set<string>();
 
   constructor(private readonly repo: Repo) {
@@ -106,6 +108,8 @@ export class Charts {
   unclaimed(): ScannedChart[] {
     const isWrapped = (path: string): boolean =>
       this.dependedOn.has(path) && foldersAbove(path).some((folder) => this.has(folder));
-    return [...this.byPath.values()].filter(({ path }) => !this.claimed.has(path) && !isWrapped(path));
+    return [...this.byPath.values()].filter(
+      ({ path }) => this.unserved.has(path) || (!this.claimed.has(path) && !isWrapped(path)),
+    );
   }
 }

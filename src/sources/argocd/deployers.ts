@@ -19,6 +19,7 @@ import { judgeOf, templatesOf } from './applications.js';
 import { unreadOfApplication } from './fields.js';
 import { applicationName, toolOf, withOverrides } from './folder.js';
 import { sourcesOf, type AppSource } from './helm-source.js';
+import { holdingsOf, valueFilesOf } from './installs.js';
 import type { Template } from './template.js';
 
 const KINDS = { 'argoproj.io': ['Application', 'ApplicationSet'] };
@@ -54,10 +55,10 @@ function amended(own: Data, settings: Data, folder: string, context: Context): D
   };
 }
 
-/** The files of a plain folder that Argo CD takes. In its globs a `*` also stands for a slash. */
+/** The files of a plain folder that Argo CD takes. In its globs a `*` also stands for a slash, and braces need no comma. */
 function filesOf(folder: string, settings: Data, repository: Repository): string[] {
   const matcher = (key: string, otherwise: boolean): ((name: string) => boolean) => {
-    const glob = textAt(settings, key);
+    const glob = textAt(settings, key)?.replace(/\{([^{},]*)\}/g, '$1');
     return glob ? picomatch(glob, { bash: true, dot: true }) : () => otherwise;
   };
   const [includes, excludes] = [matcher('include', true), matcher('exclude', false)];
@@ -104,10 +105,7 @@ function ofFolder(template: Template, chosen: AppSource, path: string, site: Sit
     const { listed: files, inline = [], above = [] } = await reading.stack({ path });
     return renderedBy({ ...reading, chart: { path }, values: [...files, ...inline, ...above] }, tree.context);
   }
-  const values = listAt(source, 'helm', 'valueFiles')
-    .map((entry) => String(entry))
-    .map((entry) => join(/^[$/]/.test(entry) ? repository.root : path, entry.replace(/^\$[^/]*/, '')))
-    .filter((file) => kindOf(file) === 'file');
+  const values = valueFilesOf(source, repository.root, path);
   const inValues = chartsOfDeployers(site).get(path);
   return {
     ...opaque,
@@ -180,24 +178,4 @@ const others = (site: Site): Deployer[] =>
     objects: async () => inValues ?? renderedBy({ name: 'release', chart: { path } }, site.tree.context),
   }));
 
-/** Each source of each Application is a chart, a folder that the walk has found, or out of reach. */
-const holdings: DeployerReader['holdings'] = (resource, deployers, repository, context) => {
-  const charts = deployers.flatMap(({ chart, path }) => (chart ? path : []));
-  const elsewhere: string[] = [];
-  for (const template of templatesOf(resource, repository, context)) {
-    for (const { source } of sourcesOf(resource)) {
-      const { path, chart, repoURL = '', helm } = template.known(source, false);
-      const isFound =
-        typeof path === 'string' &&
-        repository
-          .foldersLike(path, template.placeholders.pattern, dirname(resource.origin?.path ?? repository.root))
-          .some((folder) => deployers.some((each) => each.path === folder));
-      if (isFound || (path ?? chart) === undefined) continue;
-      if (chart || helm || String(repoURL).startsWith('oci://')) charts.push(String(chart ?? path));
-      else elsewhere.push(`${path} of ${repoURL}`);
-    }
-  }
-  return { charts, elsewhere };
-};
-
-export const DEPLOYERS: DeployerReader = { kinds: KINDS, read, others, holdings };
+export const DEPLOYERS: DeployerReader = { kinds: KINDS, read, others, holdings: holdingsOf };

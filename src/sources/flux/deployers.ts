@@ -150,11 +150,15 @@ function read(resource: Resource, site: Site): Deployer[] {
 export const DEPLOYERS: DeployerReader = {
   kinds: { 'kustomize.toolkit.fluxcd.io': ['Kustomization'] },
   read,
-  holdings({ object }, deployers) {
+  holdings({ object }, deployers, { root }) {
     const source = ['kind', 'name'].map((key) => textAt(object, 'spec', 'sourceRef', key)).join(' ');
+    // Every image and bucket has a top, so that path is no sign that it was made from this repository.
+    const isHere = deployers.some(
+      ({ path, standing }) => path !== root || standing !== 'unsure' || source.startsWith('GitRepository'),
+    );
     return {
       charts: [],
-      elsewhere: deployers.length > 0 ? [] : [`${textAt(object, 'spec', 'path') ?? '.'} of ${source}`],
+      elsewhere: isHere ? [] : [`${textAt(object, 'spec', 'path') ?? '.'} of ${source}`],
     };
   },
 };

@@ -21,7 +21,9 @@ async function describedReleases(job: Job, all: readonly Deployer[], tree: Tree)
   const { run } = job;
   const repository = repositoryOf(job);
   const rendered = [
-    ...new Set(all.flatMap(({ resource }) => (resource && !resource.origin ? resource : []))),
+    ...new Set(
+      all.flatMap(({ resource, made = [] }) => (resource && !resource.origin ? [resource, ...made] : made)),
+    ),
   ];
   const described: Described[] = [];
   for (const { name, releaseKinds = {}, controller } of SOURCES) {

@@ -7,7 +7,7 @@ import { textAt } from '../../kube/path.js';
 import type { Deployer, DeployerReader, Site } from '../../repo/deployer.js';
 import { unread } from '../../repo/field-table.js';
 import { folderOf } from '../../repo/repo.js';
-import { isHelmfile, readReleases } from './discover.js';
+import { isHelmfile, readReleases } from './typed.js';
 
 /** A release whose chart is a folder of objects deploys those, after patches and transformers that only helmfile applies. */
 function others({ repository }: Site): Deployer[] {

@@ -1,71 +1,38 @@
-import { posix } from 'node:path';
-import { mapStrings, masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
-import { collecting } from '../../diagnostics/failure.js';
-import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { join, posix } from 'node:path';
+import { allOrFail } from '../../diagnostics/failure.js';
+import { dataAt, textAt } from '../../kube/path.js';
+import { isAnswer } from '../../repo/deployer.js';
 import { addTo, below, folderOf, type Repo } from '../../repo/repo.js';
 import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
 import { isEditableValues } from '../../repo/scan/objects.js';
 import type { Survey } from '../../repo/scan/survey.js';
-import { loadStream } from '../../yaml/load.js';
 import { RELEASE } from './index.js';
+import { isInstalled } from './release.js';
+import { buildState, type StateRelease } from './state.js';
+import { environmentsIn, isHelmfile, readReleases, type TypedRelease } from './typed.js';
 
-/** A release as it is typed. Only helmfile can evaluate its templates. */
-interface TypedRelease {
-  file: string;
-  name: string;
-  typed: Data;
-  environment?: string;
-  /** It is typed once and differs between environments. */
-  isOneOfMany: boolean;
-  /** The entries of `values` that are paths, resolved. */
-  values: string[];
-}
+/** What may switch a release off in some environment. */
+const CONDITION = /\{\{-?\s*if\b|\binstalled(?:Template)?:.*\{\{|\bcondition:/;
 
-const ENVIRONMENT_NAME = /\{\{(?:`\{\{)?-?\s*\.Environment\.Name\s*-?(?:\}\}`)?\}\}/g;
-const isTemplated = (text: string): boolean => text.includes('{{');
-
-function readDocuments(repo: Repo, file: string): unknown[] {
-  const mask = masked(repo.read(file) ?? '', TEMPLATE_ACTION);
-  // Both branches of an `if` are read, and may set the same key.
-  const documents = collecting([], () => loadStream(mask.text, file, { lastKeyWins: true }));
-  return documents?.map((each) => mapStrings(each, mask.unmask)) ?? repo.passOver(file, 'broken') ?? [];
-}
-
-function environmentsOf(repo: Repo, file: string, documents: readonly unknown[]): string[] {
-  const bases = documents
-    .flatMap((document) => listAt(document, 'bases'))
-    .map((base) => below(folderOf(file), String(base)))
-    .flatMap((base) => (repo.files.has(base) ? readDocuments(repo, base) : []));
-  const names = [...bases, ...documents].flatMap((document) => Object.keys(dataAt(document, 'environments')));
-  return [...new Set(names)].filter((name) => !isTemplated(name));
-}
-
-export function readReleases(repo: Repo, file: string): TypedRelease[] {
-  const documents = readDocuments(repo, file);
-  const environments = environmentsOf(repo, file, documents);
-  const all = documents.flatMap((document) => listAt(document, 'releases')).filter(isData);
-  const inherits = documents.some((document) => textAt(document, 'defaultInherit'));
-  return all.flatMap((typed) => {
-    const name = textAt(typed, 'name');
-    if (!name || !(typed.chart ?? typed.inherit ?? inherits) || typed.installed === false) return [];
-    if (isTemplated(name)) return repo.passOver(file, 'templated') ?? [];
-    const paths = listAt(typed, 'values').filter((entry) => typeof entry === 'string');
-    const isOneOfMany = environments.length > 1 && paths.some((path) => path.search(ENVIRONMENT_NAME) !== -1);
-    const one = environments.includes('default') ? 'default' : (environments[0] ?? 'default');
-    return (isOneOfMany ? environments : [one]).map((environment) => ({
-      file,
-      name,
-      typed,
-      isOneOfMany,
-      ...(environment !== 'default' && { environment }),
-      values: paths.map((path) =>
-        below(
-          folderOf(file),
-          path.replace(ENVIRONMENT_NAME, () => environment),
-        ),
-      ),
-    }));
-  });
+/** The releases of a helmfile, in the environments that install them. Only helmfile can tell those, where it is at hand. */
+async function installedReleases(repo: Repo, file: string): Promise<TypedRelease[]> {
+  const environments = CONDITION.test(repo.read(file) ?? '') ? environmentsIn(repo, file) : [];
+  const states = new Map<string, StateRelease[]>();
+  for (const environment of environments.length > 1 ? environments : []) {
+    const source = { file: { path: join(repo.root, file) }, environment };
+    await buildState(source, { offline: true }).then(
+      (releases) => states.set(environment, releases.filter(isInstalled)),
+      (failure: unknown) => {
+        if (!isAnswer(failure)) throw failure;
+        if (failure.diagnostics.some(({ code }) => code === 'no-release')) states.set(environment, []);
+      },
+    );
+  }
+  return readReleases(
+    repo,
+    file,
+    (name, environment) => states.get(environment)?.some((each) => each.name === name) ?? true,
+  );
 }
 
 const hasNamesake = ({ name, typed }: TypedRelease, siblings: readonly TypedRelease[]): boolean =>
@@ -103,20 +70,17 @@ function describe(
   };
 }
 
-/** A helmfile may have any name, so it is told by its list of releases. */
-export const isHelmfile = (repo: Repo, file: string): boolean =>
-  /\.(?:ya?ml|gotmpl)$/.test(file) && /^\uFEFF?releases:/m.test(repo.read(file) ?? '');
+const helmfilesIn = ({ repo, charts, contents, inert }: Survey): string[] =>
+  charts.otherFiles.filter(
+    (file) => !inert.has(file) && !contents.get(file)?.objects.length && isHelmfile(repo, file),
+  );
 
-const helmfilesIn = ({ repo, charts, contents, inert }: Survey): TypedRelease[][] =>
-  charts.otherFiles
-    .filter((file) => !inert.has(file) && !contents.get(file)?.objects.length && isHelmfile(repo, file))
-    .map((file) => readReleases(repo, file));
+export const hasDeployers = (survey: Survey): boolean =>
+  helmfilesIn(survey).some((file) => readReleases(survey.repo, file).length > 0);
 
-export const hasDeployers = (survey: Survey): boolean => helmfilesIn(survey).flat().length > 0;
-
-export function discover(survey: Survey): Candidate[] {
+export async function discover(survey: Survey): Promise<Candidate[]> {
   const { repo, charts } = survey;
-  const helmfiles = helmfilesIn(survey);
+  const helmfiles = await allOrFail(helmfilesIn(survey).map((file) => installedReleases(repo, file)));
   const readers = new Map<string, TypedRelease[]>();
   for (const release of helmfiles.flat()) for (const path of release.values) addTo(readers, path, release);
   const ofFlux = new Set(survey.ofKind('HelmRelease').map(({ data }) => textAt(data(), 'metadata', 'name')));

@@ -19,7 +19,7 @@ export interface HelmfileRelease {
   described: Partial<Release> & { name: string; declared: Declaration[] };
 }
 
-function isInstalled({ release, state }: StateRelease): boolean {
+export function isInstalled({ release, state }: StateRelease): boolean {
   const condition = textAt(release, 'condition')?.split('.');
   return release.installed !== false && (!condition || getAt(state.renderedvalues, condition) === true);
 }

@@ -80,7 +80,7 @@ function refuseRemotes(path: string, { at }: FileReference): void {
  */
 export function runHelmfile(
   command: string,
-  { file, environment }: HelmfileKey,
+  { file, environment }: Pick<HelmfileKey, 'file' | 'environment'>,
   { flags = [], standIns = new Map(), through = [], offline }: BuildOptions,
 ): Promise<Finished> {
   if (!kindOf(file.path)) throw new InputError(notFound(file));
@@ -123,7 +123,10 @@ export function runHelmfile(
 }
 
 /** Runs `helmfile build`, which decrypts no release's secrets. */
-export async function buildState(source: HelmfileKey, options: BuildOptions = {}): Promise<StateRelease[]> {
+export async function buildState(
+  source: Pick<HelmfileKey, 'file' | 'environment'>,
+  options: BuildOptions = {},
+): Promise<StateRelease[]> {
   const { file, environment } = source;
   const result = await runHelmfile('build', source, options);
   if (result.ok) return releasesIn(result.stdout).sort((a, b) => a.file.localeCompare(b.file));

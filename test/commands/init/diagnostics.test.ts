@@ -13,7 +13,7 @@ const remote = (name, targetRevision = '1.2.3') => ({
   chart: name,
   targetRevision,
 });
-const twoCharts = { ...application('a'), spec: { sources: [remote('a'), remote('b')] } };
+const twoCharts = { ...application('a'), spec: { sources: [remote('a'), remote('a')] } };
 
 itReports(
   () => scan(),

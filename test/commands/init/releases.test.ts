@@ -103,7 +103,7 @@ describe('Argo CD', () => {
       a: { argocd: 'a.yaml', helm: { chart: 'vendor/web' }, emit: 'in-place' },
       c: { argocd: 'c.yaml', emit: 'values', via: 'c.yaml' },
     });
-    expect(stderr.match(/\w+: \w\.yaml/g)).toEqual(['template: b.yaml', 'folder: d.yaml', 'charts: e.yaml']);
+    expect(stderr.match(/\w+: \w\.yaml/g)).toEqual(['template: b.yaml', 'folder: d.yaml', 'apart: e.yaml']);
   });
 
   it.skipIf(!tools.helm4)('has the Application edited, and not the chart that it deploys', () => {

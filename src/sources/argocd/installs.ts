@@ -1,0 +1,65 @@
+import { dirname, join } from 'node:path';
+import { physicalPath } from '../../io/paths.js';
+import { kindOf } from '../../io/read.js';
+import { listAt, textAt, type Data } from '../../kube/path.js';
+import type { Deployer, Install } from '../../repo/deployer.js';
+import type { Resource } from '../../repo/objects.js';
+import type { Repository } from '../../repo/repository.js';
+import type { Context } from '../../repo/workspace.js';
+import { templatesOf } from './applications.js';
+import { applicationName } from './folder.js';
+import { sourcesOf } from './helm-source.js';
+
+/** One chart of one Application. */
+export interface AppInstall extends Install {
+  application: string;
+  /** With the parameters that are known. */
+  source: Data;
+  sourceIndex: number;
+}
+
+/** The `valueFiles` of a source that this repository has. `folder` is the chart's, if that is here too. */
+export const valueFilesOf = (source: Data, root: string, folder?: string): string[] =>
+  listAt(source, 'helm', 'valueFiles')
+    .map(String)
+    .flatMap((entry) => {
+      const start = entry.startsWith('$') ? root : folder && (entry.startsWith('/') ? root : folder);
+      return start ? physicalPath(join(start, entry.replace(/^\$[^/]*/, ''))) : [];
+    })
+    .filter((file) => kindOf(file) === 'file');
+
+/** Each source of each Application is a chart, a folder that the walk has found, or out of reach. */
+export function holdingsOf(
+  resource: Resource,
+  deployers: readonly Deployer[],
+  repository: Repository,
+  context: Context,
+): { charts: AppInstall[]; elsewhere: string[] } {
+  const charts: AppInstall[] = [];
+  const elsewhere: string[] = [];
+  const from = dirname(resource.origin?.path ?? repository.root);
+  const byPath = new Map(deployers.map((each) => [each.path, each]));
+  for (const template of templatesOf(resource, repository, context)) {
+    for (const [sourceIndex, { source: typed }] of sourcesOf(resource).entries()) {
+      const source = template.known(typed, false);
+      const { path, chart, repoURL = '', helm } = source;
+      const add = (name: string, folder?: string): number =>
+        charts.push({
+          chart: name,
+          values: valueFilesOf(source, repository.root, folder),
+          releaseName: textAt(typed, 'helm', 'releaseName')?.match(/^[\w.-]+$/)?.[0],
+          application: template.known(applicationName(template)),
+          source,
+          sourceIndex,
+        });
+      const found = (
+        typeof path === 'string' ? repository.foldersLike(path, template.placeholders.pattern, from) : []
+      ).flatMap((folder) => byPath.get(folder) ?? []);
+      for (const each of found) if (each.chart) add(each.path, each.path);
+      if (found.length > 0 || (path ?? chart) === undefined) continue;
+      if (chart || helm || String(repoURL).startsWith('oci://')) add(String(chart ?? path));
+      else elsewhere.push(`${path} of ${repoURL}`);
+    }
+  }
+  return { charts, elsewhere };
+}
