@@ -37,7 +37,10 @@ const isSame = (item: Declaration, own: Declaration): boolean =>
     (key) => item[key] === undefined || item[key] === own[key],
   );
 
-function describes({ job, description }: Instance, { release, chart, oneOfMany }: Item): boolean {
+function describes(
+  { job, description }: Instance,
+  { release, chart, oneOfMany, values = [] }: Item,
+): boolean {
   const hasChart = (): boolean =>
     [description.chart, releaseOf(job.target.helm, description, job.run.spec.folder)?.chart].some(
       (each) => each && ('path' in each ? physicalPath(each.path) : each.name) === chart,
@@ -45,9 +48,10 @@ function describes({ job, description }: Instance, { release, chart, oneOfMany }
   if (release?.kind === CHART_KIND) return hasChart();
   const isDeclared = description.declared?.some((own) => release && isSame(release, own)) ?? false;
   if (!isDeclared || !oneOfMany) return isDeclared;
-  const { releaseName = description.name, othersValues } = oneOfMany;
+  const { releaseName = description.name, allValues } = oneOfMany;
   const { file = '' } = description.home;
-  const isOfOthers = othersValues.includes(file) && file !== join(chart ?? '', 'values.yaml');
+  const isOfOthers =
+    allValues.has(file) && !values.includes(file) && file !== join(chart ?? '', 'values.yaml');
   return hasChart() && releaseName === description.name && !isOfOthers;
 }
 

@@ -80,7 +80,7 @@ export class Inventory {
         all.map((each) => [JSON.stringify([each.chart, each.values, each.releaseName]), each]),
       ).values(),
     ];
-    const files = [...new Set(charts.flatMap(({ values }) => values))];
+    const allValues = new Set(charts.flatMap(({ values }) => values));
     const fix = 'run tolerate in the repository that holds it, or correct the path';
     return [
       ...charts
@@ -91,7 +91,7 @@ export class Inventory {
           chart,
           values,
           ...(charts.length > 1 && {
-            oneOfMany: { releaseName, othersValues: files.filter((file) => !values.includes(file)) },
+            oneOfMany: { releaseName, allValues },
           }),
         })),
       ...[...new Set(elsewhere)].map((path) => ({

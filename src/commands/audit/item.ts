@@ -15,8 +15,8 @@ export interface Item extends Declaration {
   release?: Declaration;
   /** The chart's physical folder, or the name of one from elsewhere. */
   chart?: string;
-  /** Set where its object installs more than this. `othersValues` are the files that only the others are given. */
-  oneOfMany?: { releaseName?: string; othersValues: string[] };
+  /** Set where its object installs more than this. `allValues` are the files that any of its charts is given. */
+  oneOfMany?: { releaseName?: string; allValues: ReadonlySet<string> };
   /** The values files of this repository that the chart is given. */
   values?: string[];
   unread?: { cause: string; fix: string };

@@ -31,6 +31,13 @@ function groupsOf<T>(all: readonly Held[], keyOf: (each: Held) => T): Map<T, Hel
   return groups;
 }
 
+/** How many of some installs read each file. */
+function readersOf(all: readonly Held[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const file of all.flatMap(({ values }) => values)) counts.set(file, (counts.get(file) ?? 0) + 1);
+  return counts;
+}
+
 function candidateOf(survey: Survey, file: string, readers: readonly Held[]): Candidate | undefined {
   const { repo } = survey;
   const [{ chart, source, values, application, resource }] = readers as [Held];
@@ -54,8 +61,7 @@ function candidateOf(survey: Survey, file: string, readers: readonly Held[]): Ca
 /** A candidate for each such values file, and the installs that they reach. */
 export function byOwnFiles(survey: Survey, all: readonly Held[]): { found: Candidate[]; reached: Set<Held> } {
   const { repo } = survey;
-  const readers = new Map<string, Held[]>();
-  for (const each of all) for (const file of each.values) addTo(readers, file, each);
+  const everyone = readersOf(all);
   const textOf = (file: string): string =>
     (repo.files.has(repo.relative(file)) && repo.read(repo.relative(file))) || '';
   const result = { found: [] as Candidate[], reached: new Set<Held>() };
@@ -65,15 +71,14 @@ export function byOwnFiles(survey: Survey, all: readonly Held[]): { found: Candi
       textAt(source, 'chart')?.includes('{{'),
     );
     for (const [chart, group] of groupsOf(siblings, (each) => each.chart)) {
+      const readers = readersOf(group);
       const isOwn = (file: string): boolean =>
+        readers.get(file) === everyone.get(file) &&
         repo.files.has(repo.relative(file)) &&
-        (readers.get(file) ?? []).every((each) => group.includes(each)) &&
         isEditableValues(repo, repo.relative(file));
-      const listsDiffer = group
-        .flatMap(({ values }) => values)
-        .some(
-          (file) => group.some(({ values }) => !values.includes(file)) && /olerations/.test(textOf(file)),
-        );
+      const listsDiffer = [...readers].some(
+        ([file, count]) => count < group.length && textOf(file).includes('olerations'),
+      );
       const isOutranked = group.some(({ source }) => JSON.stringify(source).includes('olerations'));
       if (isOutranked || !(listsDiffer || ((!origin || chartsDiffer) && !isAbsolute(chart)))) continue;
       const found = [...groupsOf(group, ({ values }) => values.findLast(isOwn))].map(
