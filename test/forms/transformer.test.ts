@@ -54,7 +54,11 @@ describe.skipIf(lacksTools)('a transformer', () => {
       );
       await generate();
       expect((await verify()).ok).toBe(false);
-      await generate({ wire: true });
+      // The base would then build only under that patch, so the edit is left to the user.
+      expect((await generate({ wire: true })).wiring[0].reason).toContain('kustomize cannot build base');
+      p.write({
+        'base/kustomization.yaml': { resources: ['objects.yaml'], transformers: ['../generated/app'] },
+      });
       expect((await verify({ strict: true })).ok).toBe(true);
       const words = [
         'build',
@@ -102,7 +106,7 @@ describe.skipIf(lacksTools)('a transformer', () => {
       (await audit()).ok,
     ]).toEqual([true, true, true]);
     expect(byName(p.build('apps/shop', '--enable-helm', '--helm-command', tools.helm4))).toEqual({
-      'shop/shop-web': [DEFAULT, INFRA],
+      'shop-web': [DEFAULT, INFRA],
     });
   });
 
@@ -111,6 +115,7 @@ describe.skipIf(lacksTools)('a transformer', () => {
       {},
       {
         ...base,
+        'charts/shop/values.yaml': listOf(),
         'dev/kustomization.yaml': { resources: ['../base'] },
         'prod/kustomization.yaml': { resources: ['../base'], patches: [valuesPatch(listOf(OWN))] },
         'clusters/dev/apps.yaml': fluxKustomization('./dev'),
@@ -125,9 +130,6 @@ describe.skipIf(lacksTools)('a transformer', () => {
       true,
       true,
     ]);
-    expect(['dev', 'prod'].flatMap((folder) => podsOf(p, built(p, folder)))).toEqual([
-      [DEFAULT, INFRA],
-      [OWN, INFRA],
-    ]);
+    expect(['dev', 'prod'].flatMap((folder) => podsOf(p, built(p, folder)))).toEqual([[INFRA], [OWN, INFRA]]);
   });
 });

@@ -125,7 +125,7 @@ function describeIn(
     return patched(survey, release, root, component);
   const edit = { ...sourceOf(survey, release), emit: 'in-place' } as const;
   const note = `${roots.length} kustomizations share this file, and all get the same edit.`;
-  if (isFollowed || (isShared && !dependsOnRoot)) {
+  if (isFollowed || (isShared && !dependsOnRoot && patches === '')) {
     const shared = { name: identityIn(release.object).name, home: release.object.file };
     return { settings: edit, ...(isShared && { note, shared }) };
   }

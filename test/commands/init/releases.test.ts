@@ -57,7 +57,7 @@ describe.skipIf(!tools.helm4 || !tools.kustomize)('a HelmRelease that is patched
   it('is edited where it is written, if all environments are selected', () => {
     const repo = project(environments({ host: 'prod' }));
     expect(adopt(repo).status).toBe(0);
-    expect(Object.keys(repo.yaml('tolerate.yaml').components)).toEqual(['web']);
+    expect(Object.keys(repo.yaml('tolerate.yaml').components)).toEqual(['dev-web', 'prod-web']);
     expect(valuesIn(repo, 'prod')).toEqual({ host: 'prod', tolerations: [INFRA] });
   });
 
