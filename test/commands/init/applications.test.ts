@@ -50,7 +50,7 @@ describe('Applications that no one template can serve', () => {
     expect(Object.keys(parse(repo.read('tolerate.yaml')).components)).toEqual(['db', 'web', 'queue']);
   });
 
-  it.skipIf(!tools.helm)('keeps the list of each environment, and notices a new environment', () => {
+  it.skipIf(!tools.helm4)('keeps the list of each environment, and notices a new environment', () => {
     const set = (...names) => ({ 'set.yaml': setOf(names, local('web', { valueFiles: ['{{name}}.yaml'] })) });
     const repo = project({
       ...set('dev', 'prod'),
@@ -61,14 +61,14 @@ describe('Applications that no one template can serve', () => {
     succeed(repo, 'init', '-t', TAINT);
     succeed(repo, 'generate');
     const rendered = (file) =>
-      parse(execFileSync(tools.helm, ['template', 'web', '-f', file], { cwd: repo.dir, encoding: 'utf8' }))
+      parse(execFileSync(tools.helm4, ['template', 'web', '-f', file], { cwd: repo.dir, encoding: 'utf8' }))
         .spec.template.spec.tolerations;
     expect([rendered('web/dev.yaml'), rendered('web/prod.yaml')]).toEqual([[INFRA], [OWN, INFRA]]);
     repo.write({ ...set('dev', 'prod', 'qa'), 'web/qa.yaml': { replicas: 2 } });
     expect(gapsOf(repo)).toEqual(['set.yaml: no component covers its chart web with web/qa.yaml']);
   });
 
-  it.skipIf(!tools.helm)('reaches an Application that a chart makes', () => {
+  it.skipIf(!tools.helm4)('reaches an Application that a chart makes', () => {
     const repo = project({
       'apps/Chart.yaml': { apiVersion: 'v2', name: 'apps', version: '1.0.0' },
       'apps/templates/db.yaml': withSources('db', remote('db', { valueFiles: ['$values/db.yaml'] }), VALUES),

@@ -40,7 +40,7 @@ describe('with a deployer', () => {
       0,
       { web: { manifests: ['web/objects.yaml'], emit: 'in-place' } },
     ]);
-    expect(passedOver(stderr, 'not taken')).toEqual(['charts/unused', 'old', 'test/fixtures/pod.yaml']);
+    expect(passedOver(stderr, 'not deployed')).toEqual(['charts/unused', 'old', 'test/fixtures/pod.yaml']);
   });
 
   it('an app whose line is taken out of the kustomization above it is left out', () => {
