@@ -42,6 +42,9 @@ export function kindOf(path: string): 'file' | 'folder' | undefined {
   }
 }
 
+/** Not a pipe or a device, which can be read only once. */
+export const isRegularFile = (path: string): boolean => kindOf(path) === 'file' && statSync(path).isFile();
+
 /** Empty where there is no such folder, or we may not list it. */
 export function namesIn(folder: string): string[] {
   try {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { collecting } from '../diagnostics/failure.js';
 import { kustomizeBuild, kustomizeVersion } from '../io/kustomize.js';
 import { physicalPath } from '../io/paths.js';
-import { kindOf, readBytes } from '../io/read.js';
+import { isRegularFile, readBytes } from '../io/read.js';
 import { withScratch } from '../io/scratch.js';
 import { SealedEntry } from '../io/sealed-cache.js';
 import { rootless } from '../io/shadow.js';
@@ -39,7 +39,7 @@ function filesOf({ kustomizations, resources, others }: Graph, standIns: Files):
     KUSTOMIZATION_NAMES.map((name) => join(folder, name)),
   );
   const onDisk = [...own, ...resources, ...others].filter(
-    (path) => !standIns.has(path) && kindOf(path) === 'file',
+    (path) => !standIns.has(path) && isRegularFile(path),
   );
   return collecting(
     [],

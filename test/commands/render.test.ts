@@ -105,7 +105,7 @@ it.skipIf(lacksTools)('builds a kustomization no more often for many components 
         'apps/kustomization.yaml': { resources: ['objects.yaml'] },
         'apps/objects.yaml': stream(...names.map((name) => helmRelease({}, { name }))),
         'clusters/apps.yaml': fluxKustomization('./apps'),
-        kustomize: `#!/bin/sh\necho >>"$0.log"\nexec ${JSON.stringify(tools.kustomize)} "$@"\n`,
+        kustomize: `#!/bin/sh\n[ "$1" = build ] && echo >>"$0.log"\nexec ${JSON.stringify(tools.kustomize)} "$@"\n`,
       },
       { components },
     );
@@ -114,6 +114,6 @@ it.skipIf(lacksTools)('builds a kustomization no more often for many components 
       expect(p.run([command], { env: { TOLERATE_KUSTOMIZE: p.path('kustomize') } }).status).toBe(0);
     return p.read('kustomize.log').length;
   };
-  // generate builds it without our edits, and verify both with and without.
-  expect([buildsFor(1), buildsFor(3)]).toEqual([3, 3]);
+  // generate builds it without our edits, which verify finds in the cache. With them, verify builds it afresh.
+  expect([buildsFor(1), buildsFor(3)]).toEqual([2, 2]);
 });

@@ -114,7 +114,8 @@ export function runHelmfile(
     };
     const { ok, stdout, stderr } = await runProgram(helmfile, [command, ...own, ...flags], {
       cwd: shadowOf(folder),
-      env: { ...ENVIRONMENT, ...lists },
+      // It leaves the charts that it patches, with their rendered Secrets, in the temporary folder.
+      env: { ...ENVIRONMENT, ...lists, TMPDIR: shadowOf('/') },
       offline,
     });
     const real = (text: string): string => text.replaceAll(shadowOf('/'), '');
