@@ -17,6 +17,7 @@ import type { RenderedWorkload } from './probe/questions.js';
 import { diffRenders } from './probe/render-diff.js';
 import { readRender } from './probe/render.js';
 import { readValuesFile, releaseOf, type Release } from './release.js';
+import { adviceFor } from './solve/remainder.js';
 import { isPatched, type Description } from './source.js';
 import { stackAround, type Stacked } from './stacking.js';
 import { loadValues } from './values.js';
@@ -42,7 +43,7 @@ async function withAdvice(view: PlannedView, comparisons: Comparison[]): Promise
   const { job, planned, deployer, isFinal, description } = view;
   const { postRendering } = planned;
   const { remainders, assignments } = await planned.output();
-  const unreached = new Set(remainders.map(({ original }) => identityText(original.workload)));
+  const unreached = new Map(remainders.map((each) => [identityText(each.original.workload), each]));
   const isUnwired = !takesOutput(view) && (deployer ?? (isFinal && job.target.emit === 'values'));
   const overridden = assignments.filter(({ path }) => description.home.isOverridden?.(path));
   const fix = isUnwired
@@ -52,11 +53,12 @@ async function withAdvice(view: PlannedView, comparisons: Comparison[]): Promise
       : undefined;
   return comparisons.map((comparison) => {
     const workload = comparison.plan.workload as RenderedWorkload;
-    if (!unreached.has(identityText(workload)) || isPatched(postRendering, workload))
+    const remainder = unreached.get(identityText(workload));
+    if (!remainder || isPatched(postRendering, workload))
       return { ...comparison, fix: fix ?? comparison.fix };
     return {
       ...comparison,
-      fix: postRendering.advice(workload),
+      fix: adviceFor(remainder, postRendering),
       ...(isTestHook(workload) && { excuse: 'unreached test' }),
     };
   });

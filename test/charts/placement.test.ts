@@ -40,6 +40,7 @@ async function generated({ pods, values, mine = {}, app = { runOn: ['a', 'b'] } 
   const text = p.exec(tools.helm4, ['template', 'app', './chart', ...files]);
   return {
     said: findings.filter(({ code }) => code === 'unreached').map(({ message }) => message),
+    fixes: findings.filter(({ code }) => code === 'unreached').map(({ fix }) => fix),
     values: p.yaml('generated/app/values.yaml'),
     affinity: placements(text, 'affinity'),
     nodeSelector: placements(text, 'nodeSelector'),
@@ -130,7 +131,7 @@ describe.skipIf(lacksTools)("a chart's nodeSelector", () => {
   });
 
   it('is not given a null that Helm would leave in the pod', async () => {
-    const { nodeSelector, said } = await generated({
+    const { nodeSelector, said, fixes } = await generated({
       pods: { web: SELECTED },
       values: LINUX,
       mine: OLD,
@@ -140,6 +141,7 @@ describe.skipIf(lacksTools)("a chart's nodeSelector", () => {
     expect(said[0]).toContain(
       'gets its tolerations and affinity, but values cannot give it the nodeSelector',
     );
+    expect(fixes[0]).toContain('if your own values set the nodeSelector key that is to go, delete it there');
   });
 
   it('is named where only tolerations arrive', async () => {

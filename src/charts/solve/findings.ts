@@ -9,7 +9,7 @@ import type { WorkloadPlan } from '../../plan/model.js';
 import type { RenderedWorkload, SideEffect } from '../probe/questions.js';
 import { isPatched, type PostRendering } from '../source.js';
 import type { Broken } from './finder.js';
-import type { Remainder } from './remainder.js';
+import { adviceFor, type Remainder } from './remainder.js';
 import type { Solution } from './solve.js';
 
 export const brokenPathNotices = (broken: readonly Broken[]): Diagnostic[] =>
@@ -46,10 +46,11 @@ export function sideEffectFindings(effects: readonly SideEffect[]): Diagnostic[]
 }
 
 export function remainderFinding(
-  { original, plan }: Remainder,
+  remainder: Remainder,
   { obstacles }: Solution,
   postRendering: PostRendering,
 ): Diagnostic {
+  const { original, plan } = remainder;
   const workload = plan.workload as RenderedWorkload;
   const own = obstacles.filter((each) => original.slots.some(({ slot }) => slot === each.slot));
   const reasons = [...new Set(own.map(({ candidate, reason }) => `${formatPath(candidate.path)} ${reason}`))];
@@ -70,5 +71,9 @@ export function remainderFinding(
   }
   if (isPatched(postRendering, workload))
     return notice('post-rendered', `${cause}. It is patched after rendering`, postRendering.advice(workload));
-  return warning('unreached', `${cause}. It needs a patch after rendering`, postRendering.advice(workload));
+  return warning(
+    'unreached',
+    `${cause}. It needs a patch after rendering`,
+    adviceFor(remainder, postRendering),
+  );
 }

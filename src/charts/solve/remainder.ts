@@ -1,8 +1,10 @@
+import type { Field } from '../../fields/field.js';
 import { FIELDS } from '../../fields/index.js';
 import { changesSlot, planOf } from '../../plan/changes.js';
 import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
 import { compareField, lackingIn, sameSlot } from '../../prove/compare.js';
 import type { RenderedWorkload } from '../probe/questions.js';
+import type { PostRendering } from '../source.js';
 
 /** A workload that the values leave short. */
 export interface Remainder {
@@ -37,3 +39,16 @@ export const remaindersOf = (
     const slots = workload ? original.slots.map((plan) => toPatch(plan, workload)) : [];
     return workload && slots.some(changesSlot) ? [{ original, plan: { ...original, workload, slots } }] : [];
   });
+
+/** Helm merges mappings, so a key that the user's values set is best removed there, and then needs no patch. */
+export function adviceFor({ plan }: Remainder, postRendering: PostRendering): string {
+  const advice = postRendering.advice(plan.workload as RenderedWorkload);
+  const keepsKey = (field: Field): boolean =>
+    plan.slots.some((each) =>
+      compareField(each, field, each.slot).some(({ code }) => code === 'not-removed'),
+    );
+  const field = FIELDS.find((each) => each.probing?.isMerged && keepsKey(each));
+  return field
+    ? `if your own values set the ${field.name} key that is to go, delete it there and generate again. Otherwise: ${advice}`
+    : advice;
+}
