@@ -59,9 +59,10 @@ const keyOf = ({ path, kind, namespace, name, environment, chart, values, oneOfM
     oneOfMany && [values, oneOfMany.releaseName],
   ]);
 
-/** One row for each thing, however many deployers have it. */
-function rowsOf(found: Gaps): Uncovered[] {
+/** One row for each thing, however many deployers have it. `charts` are the rows for one chart folder of many. */
+function rowsOf(found: Gaps): { uncovered: Uncovered[]; charts: Set<Uncovered> } {
   const rows = new Map<string, Uncovered>();
+  const charts = new Set<Uncovered>();
   for (const gap of found.gaps) {
     const { cause, fix } = reasonFor(gap, found);
     const { kind, name = null, namespace = null, environment, at, deployer } = gap;
@@ -81,14 +82,16 @@ function rowsOf(found: Gaps): Uncovered[] {
         ...(at && { at }),
       }),
     );
+    if (gap.oneOfMany && chartFolderOf(gap)) charts.add(row);
     if (deployer && deployer.standing !== 'orphan' && !row.deployers.includes(deployer.name))
       row.deployers.push(deployer.name);
   }
-  return [...rows.values()].sort((a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0));
+  const uncovered = [...rows.values()].sort((a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0));
+  return { uncovered, charts };
 }
 
-/** One error for each way round. The rows have the places. */
-function summariesOf(rows: readonly Uncovered[]): Diagnostic[] {
+/** One error for each fix. The rows have the places. */
+function summariesOf(rows: readonly Uncovered[], charts: ReadonlySet<Uncovered>): Diagnostic[] {
   const groups = new Map<string, Uncovered[]>();
   for (const row of rows) addTo(groups, row.status + row.fix, row);
   return [...groups.values()].map((group) => {
@@ -98,10 +101,13 @@ function summariesOf(rows: readonly Uncovered[]): Diagnostic[] {
       group.length === 1 ? `${kind} ${name ?? ''}`.trim() : `${group.length} items (${listed(kinds, 5)})`;
     const verb = group.length === 1 ? 'is' : 'are';
     const code = status === 'not read' ? 'not-read' : 'not-covered';
+    const caution = group.some((row) => charts.has(row))
+      ? ". For one chart of many, list the chart's folder, since the path of the row would leave out all of them"
+      : '';
     return error(
       code,
       `${subject} ${verb} ${status}${status === 'not read' ? ', so any pods there are not checked' : ''}`,
-      `${fix}. To accept a path as it is, list it under "ignore" in the spec`,
+      `${fix}. To accept a path as it is, list it under "ignore" in the spec${caution}`,
       group.length === 1 ? at : undefined,
     );
   });
@@ -111,7 +117,7 @@ function summariesOf(rows: readonly Uncovered[]): Diagnostic[] {
 export const audit = (options: AuditOptions = {}): Promise<AuditReport> =>
   withRun({ ...options, env: undefined, component: undefined }, async (run) => {
     const found = await findGaps(run);
-    const uncovered = rowsOf(found);
+    const { uncovered, charts } = rowsOf(found);
     const { repo } = found.discovery.survey;
     const leftOut = [...repo.passedOver]
       .filter(
@@ -128,7 +134,7 @@ export const audit = (options: AuditOptions = {}): Promise<AuditReport> =>
         ...run.spec.diagnostics,
         ...found.findings,
         ...passedOverNotices(leftOut, repo.root),
-        ...summariesOf(uncovered),
+        ...summariesOf(uncovered, charts),
       ],
     };
   });

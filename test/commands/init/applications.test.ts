@@ -68,6 +68,15 @@ describe('Applications that no one template can serve', () => {
     expect(gapsOf(repo)).toEqual(['set.yaml: no component covers its chart web with web/qa.yaml']);
   });
 
+  it('tells how to ignore one chart of many', () => {
+    const set = (...names) => ({ 'set.yaml': setOf(names, local('{{name}}')) });
+    const repo = project({ ...set('db', 'web'), ...chart('db', 'db'), ...chart('web', 'web') });
+    succeed(repo, 'init', '-t', TAINT, '--only', 'db');
+    expect(repo.run(['audit']).stderr).toContain("For one chart of many, list the chart's folder");
+    repo.write({ 'tolerate.yaml': `${repo.read('tolerate.yaml')}ignore: [web]\n` });
+    expect(repo.run(['audit']).stdout).toContain('1 workload or release is covered');
+  });
+
   it.skipIf(!tools.helm4)('reaches an Application that a chart makes', () => {
     const repo = project({
       'apps/Chart.yaml': { apiVersion: 'v2', name: 'apps', version: '1.0.0' },
