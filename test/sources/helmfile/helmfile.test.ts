@@ -1,9 +1,9 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { explain, generate } from '../../../src/index.js';
 import { chart, from, INFRA, pod } from '../../support/charts.js';
 import { codesOf, failureOf } from '../../support/library.js';
 import { exists } from '../../support/objects.js';
-import { tools } from '../../support/project.js';
+import { project, tools } from '../../support/project.js';
 import {
   DEFAULT,
   lacksTools,
@@ -70,7 +70,10 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
       { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'shop-web' }, spec: pods },
     ];
     helmfile({ values: [OURS], dependencies, strategicMergePatches }, till);
+    const temporary = project();
+    vi.stubEnv('TMPDIR', temporary.dir);
     const { report } = await settle();
+    expect(temporary.snapshot()).toEqual({});
     expect(statusesOf(report)).toEqual({ 'shop-web': 'failed', till: 'ok' });
     expect(report.findings).toMatchObject([
       { code: 'missing', fix: expect.stringContaining('strategicMergePatches') },
