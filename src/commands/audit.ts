@@ -129,6 +129,7 @@ export const audit = (options: AuditOptions = {}): Promise<AuditReport> =>
     return {
       ok: uncovered.length === 0,
       covered: new Set(found.covered.map(keyOf).filter((key) => !open.has(key))).size,
+      ignored: new Set(found.ignored.map(keyOf)).size,
       uncovered,
       findings: [
         ...run.spec.diagnostics,

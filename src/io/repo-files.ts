@@ -11,6 +11,8 @@ export interface RepoFiles {
   /** Never followed, as git does not follow them. */
   links: string[];
   unreadable: string[];
+  /** Folders that are not entered. Those of Git and its hosts are left out. */
+  hiddenFolders: string[];
 }
 
 /** The top of the git work tree that holds a folder. */
@@ -70,7 +72,7 @@ function entriesOf(folder: string): Dirent[] | undefined {
 
 /** Lists the files with a wanted name, and our ledgers, but nothing that is hidden or ignored by git. */
 export function listRepo(root: string, isWanted: (name: string) => boolean): RepoFiles {
-  const found: RepoFiles = { files: [], links: [], unreadable: [] };
+  const found: RepoFiles = { files: [], links: [], unreadable: [], hiddenFolders: [] };
   function visit(folder: string, prefix: string, inherited: readonly Rules[]): void {
     const entries = entriesOf(folder);
     if (!entries) return void found.unreadable.push(prefix.slice(0, -1) || '.');
@@ -79,8 +81,14 @@ export function listRepo(root: string, isWanted: (name: string) => boolean): Rep
     for (const entry of entries) {
       const { name } = entry;
       const isListed = name === LEDGER || (!isHidden(name) && (!entry.isFile() || isWanted(name)));
-      if (!isListed || isIgnored(`${folder}/${name}${entry.isDirectory() ? '/' : ''}`, rules)) continue;
-      if (entry.isDirectory())
+      const isHiddenFolder = entry.isDirectory() && /^\.(?!git)/.test(name);
+      if (
+        !(isListed || isHiddenFolder) ||
+        isIgnored(`${folder}/${name}${entry.isDirectory() ? '/' : ''}`, rules)
+      )
+        continue;
+      if (isHiddenFolder) found.hiddenFolders.push(prefix + name);
+      else if (entry.isDirectory())
         visit(`${folder}/${name}`, `${prefix}${name}/`, letInto(`${folder}/${name}/`, rules));
       else if (entry.isSymbolicLink()) found.links.push(prefix + name);
       else if (entry.isFile()) found.files.push(prefix + name);

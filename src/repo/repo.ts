@@ -39,6 +39,7 @@ export class Repo {
   readonly files: ReadonlySet<string>;
   /** Those in a language that is not read: jsonnet and Terraform. */
   readonly programs: readonly string[];
+  readonly hiddenFolders: readonly string[];
   readonly generated = new Set<string>();
   /** The output folders of a spec that is being added to. */
   readonly reserved = new Set<string>();
@@ -53,9 +54,13 @@ export class Repo {
     readonly root: string,
     private readonly drafts?: ReadonlyMap<string, string>,
   ) {
-    const { files, links, unreadable } = listRepo(root, (name) => WANTED.test(name) || PROGRAM.test(name));
+    const { files, links, unreadable, hiddenFolders } = listRepo(
+      root,
+      (name) => WANTED.test(name) || PROGRAM.test(name),
+    );
     const own = new Set(files.filter((file) => WANTED.test(nameOf(file))));
     this.files = own;
+    this.hiddenFolders = hiddenFolders;
     this.programs = files.filter((file) => PROGRAM.test(file));
     this.prefix = posixRelative(workTreeOf(root) ?? root, root);
     for (const folder of unreadable) this.passOver(folder, 'unreadable');

@@ -95,17 +95,23 @@ export class Repository {
 
   /** `faults` are those of the files that name the kind and its group, and do not parse. */
   search(kind: string, group?: string): { found: Resource[]; faults: Diagnostic[] } {
-    const { repo } = this;
     return this.context.once(['objects', this.root, kind, group], () => {
       const faults: Diagnostic[] = [];
-      const found = [...repo.files].flatMap((file) => {
-        const text = /\.ya?ml$/.test(file) && this.chartOf(file) === undefined ? repo.read(file) : undefined;
-        if (!text?.includes(kind)) return [];
-        const select: Build['select'] = (isWanted) => resourcesOfFile(join(this.root, file), text, isWanted);
-        return (
-          collecting(text.includes(`${group}/`) ? faults : [], () => ofKind({ select }, kind, group)) ?? []
-        );
-      });
+      // Outside a work tree, nothing tells a hidden folder of manifests from a cache.
+      const hidden = this.isWorkTree ? this.repo.hiddenFolders : [];
+      const listings = [this.repo, ...hidden.map((folder) => repoAt(join(this.root, folder), this.context))];
+      const found = listings.flatMap((repo) =>
+        [...repo.files].flatMap((file) => {
+          const text =
+            /\.ya?ml$/.test(file) && this.chartOf(file, repo) === undefined ? repo.read(file) : undefined;
+          if (!text?.includes(kind)) return [];
+          const select: Build['select'] = (isWanted) =>
+            resourcesOfFile(join(repo.root, file), text, isWanted);
+          return (
+            collecting(text.includes(`${group}/`) ? faults : [], () => ofKind({ select }, kind, group)) ?? []
+          );
+        }),
+      );
       return { found, faults };
     });
   }
@@ -115,11 +121,10 @@ export class Repository {
   }
 
   /** The folder of the chart among whose templates a file is. Both count from the root. */
-  chartOf(file: string): string | undefined {
+  chartOf(file: string, repo = this.repo): string | undefined {
     const owners = file.includes('templates/') ? foldersAbove(file) : [];
     return owners.find(
-      (folder) =>
-        isBelow(file, below(folder, 'templates')) && this.repo.files.has(below(folder, 'Chart.yaml')),
+      (folder) => isBelow(file, below(folder, 'templates')) && repo.files.has(below(folder, 'Chart.yaml')),
     );
   }
 

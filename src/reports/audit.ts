@@ -6,9 +6,9 @@ const titleOf = ({ kind, namespace, name }: Uncovered): string =>
   `${kind} ${namespace === null ? '' : `${namespace}/`}${name ?? ''}`.trim();
 
 export function renderAudit(report: AuditReport, format: Format): string {
-  const { ok, covered, uncovered, findings } = report;
+  const { ok, covered, ignored, uncovered, findings } = report;
   const some = `${covered} ${covered === 1 ? 'workload or release is' : 'workloads and releases are'}`;
-  const allClear = `Nothing is left out: ${some} covered.\n`;
+  const allClear = `Nothing is left out: ${some} covered${ignored > 0 ? `, and ${ignored} ${ignored === 1 ? 'is' : 'are'} ignored` : ''}.\n`;
   if (ok && format !== 'json') return allClear + (format === 'markdown' ? markdownFindings(findings) : '');
   const rows = uncovered.map((each) => [each.path, titleOf(each), each.status, each.reason.split('\n')]);
   return renderReport(report, () => ({ columns: ['Path', 'What', 'Result', 'Reason'], rows }), format);

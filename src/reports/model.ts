@@ -79,6 +79,8 @@ export interface AuditReport {
   ok: boolean;
   /** How many workloads and releases are covered. */
   covered: number;
+  /** How many items lie under the spec's `ignore`. */
+  ignored: number;
   uncovered: Uncovered[];
   findings: Diagnostic[];
 }

@@ -77,6 +77,24 @@ describe.skipIf(!tools.kustomize)('with Flux', () => {
     ]);
   });
 
+  it('follows a deployer in a hidden folder, whose patch verify then sees', () => {
+    const patches = [
+      {
+        target: { kind: 'Deployment' },
+        patch: '- {op: add, path: /spec/template/spec/tolerations, value: []}',
+      },
+    ];
+    const { spec, ...head } = named('apps', './base');
+    const repo = project({
+      '.git/HEAD': '',
+      ...kustomization('base', [deployment('web')]),
+      '.deploy/apps.yaml': { ...head, spec: { ...spec, patches } },
+      ...specOf({ manifests: 'base/objects.yaml', emit: 'in-place' }),
+    });
+    succeed(repo, 'generate');
+    expect([repo.run(['verify']).status, audited(repo).covered]).toEqual([1, 1]);
+  });
+
   it('does not list what a patch deletes', () => {
     const patch = JSON.stringify({ ...deployment('web'), $patch: 'delete' });
     const gone = { resources: ['../base'], patches: [{ patch }] };

@@ -24,6 +24,7 @@ export interface Gap extends Item {
 export interface Gaps {
   gaps: Gap[];
   covered: Item[];
+  ignored: Item[];
   discovery: Discovery;
   /** Physical. */
   specFolder: string;
@@ -66,17 +67,18 @@ export async function findGaps(run: Run): Promise<Gaps> {
   const result: Gaps = {
     gaps: [],
     covered: [],
+    ignored: [],
     discovery,
     specFolder: repository.start,
     isIgnored,
     findings: [],
   };
   for (const item of items) {
-    if (
-      [item.path, item.deployer?.path, chartFolderOf(item)].filter((path) => path && isIgnored(path)).length >
-      0
-    )
+    const places = [item.path, item.deployer?.path, chartFolderOf(item)];
+    if (places.filter((path) => path && isIgnored(path)).length > 0) {
+      result.ignored.push(item);
       continue;
+    }
     const { isCovered, unwired } = coverageOf(item, readings);
     if (isCovered) result.covered.push(item);
     else result.gaps.push({ ...item, unwired });

@@ -188,6 +188,6 @@ describe.skipIf(lacksTools)('in place', () => {
       { flux: 'apps', emit: 'in-place' },
       source({}, { patches: [mergePatch({ values: listOf(OWN) })] }),
     );
-    expect((await failureOf(generate())).message).toMatch(/overrides an edit[^]*emit: component/);
+    expect((await failureOf(generate())).message).toMatch(/overrides an edit[^]*emit: transformer/);
   });
 });
