@@ -38,8 +38,14 @@ describe.skipIf(!tools.kustomize)('a Component', () => {
   });
 
   it('reaches each copy of a source that one overlay takes twice', async () => {
-    const copy = (name) => ({ [`${name}/kustomization.yaml`]: { resources: ['../base'], namePrefix: `${name}-` } });
-    const p = repository(APP, { ...copy('a'), ...copy('b'), 'prod/kustomization.yaml': { resources: ['../a', '../b'] } }, { namespace: 'shop' });
+    const copy = (name) => ({
+      [`${name}/kustomization.yaml`]: { resources: ['../base'], namePrefix: `${name}-` },
+    });
+    const p = repository(
+      APP,
+      { ...copy('a'), ...copy('b'), 'prod/kustomization.yaml': { resources: ['../a', '../b'] } },
+      { namespace: 'shop' },
+    );
     await wireIn(p);
     expect(tolerationsIn(p, 'prod')).toEqual([[INFRA], [INFRA]]);
   });
