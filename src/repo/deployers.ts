@@ -64,15 +64,17 @@ export async function deployersOf(job: Job, paths: readonly string[]): Promise<D
   const tree = treeOf(run, 'output');
   const { deployers: all, findings } = await walkRepository(repositoryOf(job), run);
   const wanted = [...paths, ...outputPaths(folder)];
-  const siblings = run.spec.targets.filter(
-    (each) => each.component === target.component && each.environment !== target.environment,
-  );
-  const ofOthers = siblings
-    .flatMap((each) => outputPaths(run.folderOf(each)))
-    .filter((path) => !wanted.includes(path));
+  const ofOthers = (): string[] =>
+    run
+      .once(['outputs of', target.component], () =>
+        run.spec.targets.flatMap((each) =>
+          each.component === target.component ? outputPaths(run.folderOf(each)) : [],
+        ),
+      )
+      .filter((path) => !wanted.includes(path));
   const takesIt = (each: Deployer): boolean =>
     takesAny(each, wanted, tree) &&
-    (takesAny(each, outputPaths(folder), tree) || !takesAny(each, ofOthers, tree));
+    (takesAny(each, outputPaths(folder), tree) || !takesAny(each, ofOthers(), tree));
 
   const narrowed = target.via && behind(target.via, all, tree);
   // An edit in place reaches every deployer of the file, whichever the component names.
