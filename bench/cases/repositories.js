@@ -53,7 +53,7 @@ function measureOne(checkout, cwd, mirror, env) {
   if (wired.status !== 0) throw new Error(`generate failed in ${checkout}:\n${wired.stderr}`);
   const changed = git('status', '--porcelain', '-uall').length - 1;
   const replaced = git('diff', '--numstat').reduce((sum, line) => sum + Number(line.split('\t')[1]), 0);
-  const byHand = wired.stderr.match(/not wired in|^to deploy /gm)?.length ?? 0;
+  const byHand = wired.stderr.match(/not wired in|^wire in /gm)?.length ?? 0;
   const { workloads } = json('verify', '--strict');
   const pods = (status) => workloads.filter((each) => each.status === status).length;
   const { uncovered } = json('audit');

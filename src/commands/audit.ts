@@ -23,7 +23,7 @@ const LEFT_TO_THE_USER: readonly Reason[] = [
   'broken',
 ];
 
-function reasonFor(gap: Gap, { discovery, specFolder }: Gaps): { cause: string; fix: string } {
+function reasonFor(gap: Gap, { discovery, specFolder, covered }: Gaps): { cause: string; fix: string } {
   const { unread, unwired, release, chart, oneOfMany, values = [], path } = gap;
   if (unread) return unread;
   if (unwired) {
@@ -32,7 +32,9 @@ function reasonFor(gap: Gap, { discovery, specFolder }: Gaps): { cause: string; 
   }
   const { repo } = discovery.survey;
   const folder = chartFolderOf(gap);
-  const given = values.slice(-1).map((file) => ` with ${showPath(file)}`);
+  // The values file tells it from a release of the same chart that is covered.
+  const hasTwin = oneOfMany && covered.some((each) => each.path === path && each.chart === chart);
+  const given = (hasTwin ? values.slice(-1) : []).map((file) => ` with ${showPath(file)}`);
   const none = `no component covers ${oneOfMany ? `its chart ${folder ? showPath(folder) : chart}${given}` : 'it'}`;
   // A scan reads only below the spec's folder, and nothing hidden.
   if (/(?:^|\/)\.[^/]/.test(posixRelative(specFolder, path)))
@@ -69,7 +71,7 @@ function rowsOf(found: Gaps): { uncovered: Uncovered[]; charts: Set<Uncovered> }
     const reason = `${cause.trim()}${environment ? ` in the environment ${environment}` : ''}`;
     const row = remembered(
       rows,
-      JSON.stringify([gap.unread ? [gap.path, gap.at?.line] : keyOf(gap), reason]),
+      JSON.stringify([gap.path, gap.unread ? gap.at?.line : [kind, namespace, name], reason]),
       (): Uncovered => ({
         path: showPath(gap.path),
         kind,

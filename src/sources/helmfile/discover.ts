@@ -88,7 +88,9 @@ export async function discover(survey: Survey): Promise<Candidate[]> {
   return helmfiles.flatMap((siblings) =>
     siblings.flatMap((release): Candidate[] => {
       const { file, name, typed, environment = 'default', isOneOfMany } = release;
-      if (ofFlux.has(name) && release.values.length === 0) return repo.passOver(file, 'bootstrap') ?? [];
+      // Its values are none, or a template that reads those of the HelmRelease.
+      if (ofFlux.has(name) && release.values.every((path) => path.endsWith('.gotmpl')))
+        return repo.passOver(file, 'bootstrap') ?? [];
       const chart = textAt(typed, 'chart') ?? '';
       const isLocal = chart !== '' && charts.claim(below(folderOf(file), chart));
       // A folder of objects is followed as a deployer's.

@@ -47,7 +47,9 @@ itReports(
       {
         ...chart('charts/shop', 'shop'),
         'it.yaml': helmRelease(),
-        'helmfile.yaml': { releases: [{ name: 'shop', chart: './charts/shop' }] },
+        'helmfile.yaml': {
+          releases: [{ name: 'shop', chart: './charts/shop', values: ['from-release.yaml.gotmpl'] }],
+        },
       },
     ],
     ['passed-over-broken', 'it.yaml', { 'it.yaml': 'apiVersion: v1\nkind: Pod\nspec: [' }],
