@@ -36,6 +36,17 @@ describe.skipIf(!tools.helm4)('the cache', () => {
     expect(entries).not.toContain('hunter');
   });
 
+  it('spares a second run the render of a chart of Applications too, until that changes', () => {
+    const repo = counted();
+    const application = (name) =>
+      `apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: ${name}}\n`;
+    repo.write(chart('apps', { templates: { app: application('a') } }));
+    repo.rendersOf('generate');
+    expect(repo.rendersOf('generate', '--check')).toBe(0);
+    repo.write(chart('apps', { templates: { app: application('b') } }));
+    expect(repo.rendersOf('generate', '--check')).toBe(1);
+  });
+
   it('needs few renders for a chart that fails on many guesses', () => {
     const repo = counted();
     const files = Object.fromEntries([...'abcdefghijklmnop'].map((name) => [`${name}Files`, {}]));

@@ -20,22 +20,26 @@ export async function renderedBy(
   described: Partial<Release> & { name: string },
   context: Context,
 ): Promise<Resource[]> {
-  const [{ helmOf }, { openChart }, { renderRelease }, { releaseOf }] = await Promise.all([
+  const [{ helmOf }, { openChart }, { renderRelease }, { releaseOf }, { SealedEntry }] = await Promise.all([
     import('../../charts/fetch/tools.js'),
     import('../../charts/fetch/chart.js'),
     import('../../charts/probe/renderer.js'),
     import('../../charts/release.js'),
+    import('../../io/sealed-cache.js'),
   ]);
   const release = releaseOf({ values: [] }, described, '') as Release;
-  const result = await renderRelease(
-    await helmOf(context),
-    await openChart(release.chart, context),
-    release,
-    [],
-    'install',
+  const [helm, chart] = [await helmOf(context), await openChart(release.chart, context)];
+  const entry = new SealedEntry<string>(
+    ['deployers', release.chart, release.name],
+    [helm.version, chart.digest, JSON.stringify(release)],
   );
-  if (!result.ok) throw toolFailure('helm-failed', messageOf(result), 'make "helm template" work');
-  return loadStream(result.stdout, 'helm template', { readAs: 'helm', lastKeyWins: true })
+  let text = entry.read();
+  if (text === undefined) {
+    const result = await renderRelease(helm, chart, release, [], 'install');
+    if (!result.ok) throw toolFailure('helm-failed', messageOf(result), 'make "helm template" work');
+    entry.write((text = result.stdout));
+  }
+  return loadStream(text, 'helm template', { readAs: 'helm', lastKeyWins: true })
     .filter(isData)
     .map((object) => resourceOf(object));
 }
