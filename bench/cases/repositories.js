@@ -7,7 +7,7 @@ import { run, tolerate } from '../measure.js';
 export const needs = ['repositories', 'mirror', 'helm4', 'kustomize', 'helmfile'];
 
 const COLUMNS = [
-  ...['Repository', 'Components', 'Without their chart', 'Need secrets or parameters', 'Files changed'],
+  ...['Repository', 'Components', 'Without their chart', 'Do not render', 'Files changed'],
   ...[
     'Lines replaced',
     'Steps by hand',
