@@ -9,6 +9,8 @@ export default defineConfig(({ mode }) => {
       setupFiles: ['test/support/environment.js', ...(isQuick ? ['test/support/without-processes.js'] : [])],
       // Loading the source anew for each file would take longer than the quick tests do.
       isolate: !isQuick,
+      // Vitest leaves one core idle by default, which doubles the run on a machine with two.
+      maxWorkers: '100%',
       testTimeout: 180_000,
       hookTimeout: 180_000,
     },

@@ -45,7 +45,7 @@ describe('Applications that no one template can serve', () => {
       emit: 'in-place',
     });
     repo.write(perApp('db', 'web', 'queue'));
-    expect(gapsOf(repo)).toEqual(['set.yaml: no component covers its chart queue with all.yaml']);
+    expect(gapsOf(repo)).toEqual(['set.yaml: no component covers its chart queue']);
     succeed(repo, 'init', '--update');
     expect(Object.keys(parse(repo.read('tolerate.yaml')).components)).toEqual(['db', 'web', 'queue']);
   });
