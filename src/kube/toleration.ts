@@ -59,6 +59,20 @@ export function matchesAllOf(wide: Toleration, narrow: Toleration): boolean {
 export const covers = (kept: Toleration, entry: Toleration): boolean =>
   matchesAllOf(kept, entry) && (kept.tolerationSeconds ?? null) === (entry.tolerationSeconds ?? null);
 
+/** Whether an entry lets its pod stay on a node for good. */
+export const isLasting = (toleration: Toleration): boolean =>
+  !isTimed(toleration) && (toleration.effect || 'NoExecute') === 'NoExecute';
+
+/** The part of an entry that bears on eviction. */
+export const evictingPart = (toleration: Toleration): Toleration => ({
+  ...toleration,
+  effect: toleration.effect || 'NoExecute',
+});
+
+/** Whether `timed` puts a limit on taints of one key, all of which `lasting` tolerates for good. */
+export const outlasts = (lasting: Toleration, timed: Toleration): boolean =>
+  isTimed(timed) && (lasting.key ?? '') === (timed.key ?? '') && matchesAllOf(lasting, timed);
+
 /** The narrowest toleration for a taint. One without a value is tolerated by `Exists`, as in the shorthand. */
 export const tolerationFor = ({ key, value, effect }: Taint): Toleration =>
   value ? { key, operator: 'Equal', value, effect } : { key, operator: 'Exists', effect };

@@ -1,9 +1,8 @@
 import { notice, warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
-import { formatToleration, isTimed, matchesAllOf } from '../kube/toleration.js';
 import { describe } from '../kube/workload.js';
 import { changesSlot } from './changes.js';
-import type { SlotPlan, WorkloadPlan } from './model.js';
+import type { WorkloadPlan } from './model.js';
 import type { Intent } from './plan.js';
 
 export const defaultWarning = (who: string, at?: Position): Diagnostic =>
@@ -13,18 +12,6 @@ export const defaultWarning = (who: string, at?: Position): Diagnostic =>
     'name the taints to tolerate, or write "operator: Exists" yourself to accept this',
     at,
   );
-
-/** An entry of ours without a time limit, behind one that has a limit and so decides eviction. */
-function outranked({ fields }: SlotPlan): string | undefined {
-  const { entries, changed } = fields.tolerations;
-  if (!changed || !entries.some(({ toleration }) => isTimed(toleration))) return undefined;
-  for (const { toleration, ours } of entries) {
-    const first = entries.find((each) => matchesAllOf(each.toleration, toleration));
-    if (ours && !isTimed(toleration) && first && isTimed(first.toleration))
-      return formatToleration(first.toleration);
-  }
-  return undefined;
-}
 
 /** Warnings about a plan that is valid, but may not do what its author expects. */
 export function cautions(plans: readonly WorkloadPlan[], { layers, at }: Intent): Diagnostic[] {
@@ -59,18 +46,5 @@ export function cautions(plans: readonly WorkloadPlan[], { layers, at }: Intent)
     );
   }
 
-  const evicted = namesWhere(({ slots }) => slots.some(outranked));
-  if (evicted) {
-    const entry = plans.flatMap(({ slots }) => slots.map(outranked)).find(Boolean);
-    const message = `eviction obeys the first matching toleration, and ${entry} comes before one without a limit in ${evicted}`;
-    findings.push(
-      warning(
-        'timed-entry-first',
-        message,
-        'to keep the pod from being evicted, list the key of that entry under "remove"',
-        at,
-      ),
-    );
-  }
   return findings;
 }

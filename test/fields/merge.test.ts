@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { covers, identityKey, isTimed, matchesAllOf, matchKey } from '../../src/kube/toleration.js';
+import { firstEviction } from '../../src/kube/admission.js';
 import { mergeList, tolerationsOf } from '../../src/fields/tolerations/merge.js';
 import { equal, exists, timed } from '../support/objects.js';
 
@@ -26,6 +27,32 @@ describe('merging', () => {
       [timed('a', 5)],
       [timed('a', 5), exists('b')],
     ],
+    ['replaces a limit by none', [timed('a', 30), exists('b')], [forever], [exists('b'), forever]],
+    [
+      'replaces the limit on one value of the key',
+      [{ ...narrow, tolerationSeconds: 30 }],
+      [forever],
+      [forever],
+    ],
+    [
+      'replaces a limit by an entry for every effect',
+      [timed('a', 30)],
+      [{ key: 'a', operator: 'Exists' }],
+      [{ key: 'a', operator: 'Exists' }],
+    ],
+    ['drops a limit that outranks the same entry', [timed('a', 30), forever], [forever], [forever]],
+    [
+      'puts an entry with no limit before a wider one with',
+      [timed('a', 30)],
+      [narrow],
+      [narrow, timed('a', 30)],
+    ],
+    [
+      'keeps the limit on a key that is not named',
+      [timed('a', 30)],
+      [everything],
+      [timed('a', 30), everything],
+    ],
     ['replaces another limit', [timed('a', 300)], [timed('a', 0)], [timed('a', 0)]],
     ['puts a timed entry before a wider one', [everything], [timed('a', 5)], [timed('a', 5), everything]],
     [
@@ -38,7 +65,7 @@ describe('merging', () => {
       'does not count on an entry that a twin replaces',
       [forever],
       [narrow, timed('a', 5)],
-      [timed('a', 5), narrow],
+      [narrow, timed('a', 5)],
     ],
   ])('%s', (_, had, ours, wanted) => {
     expect(merge(had, adding(ours))).toEqual(wanted ?? had);
@@ -99,11 +126,24 @@ describe('the laws of merging', () => {
     });
   });
 
-  it('loses no entry but the twin of a timed one', () => {
+  it('loses no entry but one whose time limit is replaced, and reorders none that it was not asked for', () => {
     holds(list, list, (had, ours) => {
-      const twins = ours.filter(isTimed).map(matchKey);
-      const kept = had.filter((each) => !twins.includes(matchKey(each)));
+      const isReplaced = (each) =>
+        ours.some(
+          (one) =>
+            matchKey(one) === matchKey(each) ||
+            (isTimed(each) && one.key === each.key && matchesAllOf(one, each)),
+        );
+      const kept = had.filter((each) => !isReplaced(each));
       expect(merge(had, adding(ours)).filter((each) => kept.includes(each))).toEqual(kept);
+    });
+  });
+
+  it('never evicts a pod for a taint that the last entry tolerates by its key, with no limit', () => {
+    const lasting = entry.filter((each) => each.key && !isTimed(each) && each.effect !== 'NoSchedule');
+    holds(list, list, lasting, (had, ours, last) => {
+      const taint = { key: last.key, value: last.key === 'a' ? '1' : undefined, effect: 'NoExecute' };
+      expect(firstEviction(merge(had, adding([...ours, last])), [taint])).toBeUndefined();
     });
   });
 

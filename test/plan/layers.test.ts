@@ -141,11 +141,6 @@ describe('a warning names', () => {
 
   it.each([
     ['immutable-job', workload('Job', 'migrate'), add('a')],
-    [
-      'timed-entry-first',
-      deployment('db', { tolerations: [timed('a', 5)] }),
-      { tolerations: ['a:NoExecute'] },
-    ],
     ['no-api-version', { ...deployment('db'), apiVersion: undefined }, add('a')],
     ['defaults-return', custom('nvidia.com/v1', 'ClusterPolicy', {}), { mode: 'replace' }],
   ])('%s', async (code, object, app) => {

@@ -64,7 +64,7 @@ function compare(
   return [
     {
       code: 'misordered',
-      text: 'has a toleration with tolerationSeconds after a wider one, so the limit is ignored',
+      text: 'has a toleration after a wider one with another tolerationSeconds, which eviction obeys instead',
     },
   ];
 }

@@ -1,10 +1,13 @@
 import type { Position } from '../../diagnostics/diagnostic.js';
 import {
   covers,
+  evictingPart,
   identityKey,
+  isLasting,
   isTimed,
   matchesAllOf,
   matchKey,
+  outlasts,
   type Toleration,
 } from '../../kube/toleration.js';
 import type { Layer, Removal } from '../../spec/model.js';
@@ -29,7 +32,7 @@ export interface MergedList {
   entries: Entry[];
   /** What the layers add, in order and with repeats. With `mustStay`, no wider entry will do in its place. */
   asked: { entry: Entry; mustStay: boolean }[];
-  /** Entries of the workload that `mode: replace`, `remove` or a timed twin took out. */
+  /** Entries of the workload that `mode: replace`, `remove` or an entry with another time limit took out. */
   removed: Toleration[];
   /** Entries of ours that were left out because the workload has a wider one. A pod may have them. */
   covered: Toleration[];
@@ -47,7 +50,7 @@ export const takesOut = (layers: readonly Layer[]): boolean =>
 /** Eviction obeys the first matching entry, so two lists with the same entries can still differ. */
 export function evictsAlike(one: readonly Toleration[], other: readonly Toleration[]): boolean {
   const limit = (list: readonly Toleration[], entry: Toleration): number | null =>
-    list.find((each) => matchesAllOf(each, entry))?.tolerationSeconds ?? null;
+    list.find((each) => matchesAllOf(each, evictingPart(entry)))?.tolerationSeconds ?? null;
   return !one.some(isTimed) || one.every((entry) => limit(one, entry) === limit(other, entry));
 }
 
@@ -90,6 +93,35 @@ function withTimed(list: Entry[], entry: Entry): Entry[] {
   ];
 }
 
+/** An entry with no time limit takes the place of earlier timed ones for its taint, unless a later twin has a limit again. */
+function withoutOutlasted(all: readonly Entry[]): Entry[] {
+  const stands = ({ toleration, ours }: Entry, index: number): boolean =>
+    ours &&
+    isLasting(toleration) &&
+    !all
+      .slice(index)
+      .some((each) => isTimed(each.toleration) && matchKey(each.toleration) === matchKey(toleration));
+  // An entry that is asked for again afterwards keeps its place.
+  const lastPlaceOf = (toleration: Toleration): number =>
+    all.findLastIndex((each) => identityKey(each.toleration) === identityKey(toleration));
+  return all.filter(
+    ({ toleration }) =>
+      !isTimed(toleration) ||
+      !all.some((later, place) => outlasts(later.toleration, toleration) && place > lastPlaceOf(toleration) && stands(later, place)),
+  );
+}
+
+/** An entry with no time limit goes in front of a wider one that has a limit. */
+function withLasting(list: Entry[], entry: Entry): Entry[] {
+  const { toleration } = entry;
+  const first = list.findIndex((each) => matchesAllOf(each.toleration, evictingPart(toleration)));
+  const deciding = list[first]?.toleration;
+  if (!deciding || !isTimed(deciding) || outlasts(toleration, deciding)) return list;
+  return list
+    .filter((each) => identityKey(each.toleration) !== identityKey(toleration))
+    .toSpliced(first, 0, entry);
+}
+
 /** The one place where a workload's list meets the layers. Merging the result again adds and drops nothing. */
 export function mergeList(
   had: readonly Toleration[],
@@ -97,7 +129,8 @@ export function mergeList(
   ownOrigin = 'the workload',
 ): MergedList {
   const own = had.map((toleration) => ({ toleration, origin: ownOrigin, ours: false }));
-  const { all, removals } = applyLayers(own, layers);
+  const { all: layered, removals } = applyLayers(own, layers);
+  const all = withoutOutlasted(layered);
   const hadKeys = new Set(had.map(identityKey));
   const covered: Toleration[] = [];
   let entries = all.filter(({ ours }) => !ours);
@@ -114,7 +147,7 @@ export function mergeList(
   // A wider entry with another limit goes in front of the one that would cover it.
   const isOvertaken = (entry: Toleration): boolean =>
     isTimed(entry) &&
-    timed.some(({ toleration }) => matchesAllOf(toleration, entry) && !covers(toleration, entry));
+    added.some(({ toleration }) => isTimed(toleration) ? matchesAllOf(toleration, entry) && !covers(toleration, entry) : outlasts(toleration, entry));
   const asked = added.map(lastTwin).map((entry) => ({
     entry,
     // One that was removed and added back stays, or a second run would take it out.
@@ -132,8 +165,16 @@ export function mergeList(
       entries = isTimed(toleration) ? withTimed(entries, entry) : [...entries, entry];
     }
   }
+  for (const { entry } of asked) if (isLasting(entry.toleration)) entries = withLasting(entries, entry);
   const wanted = entries.map(({ toleration }) => toleration);
   const removed = without(had, wanted);
   const changed = removed.length > 0 || wanted.length !== had.length || !evictsAlike(wanted, had);
-  return { entries, asked, removed, covered, removals, changed };
+  return {
+    entries,
+    asked,
+    removed,
+    covered: covered.filter((each) => !wanted.includes(each)),
+    removals,
+    changed,
+  };
 }

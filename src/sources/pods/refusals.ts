@@ -3,7 +3,7 @@ import { FIELDS } from '../../fields/index.js';
 import { labelsIn } from '../../fields/node-selector/settings.js';
 import type { Entry } from '../../fields/tolerations/merge.js';
 import { admittedTolerations } from '../../kube/admission.js';
-import { formatToleration, isTimed, matchesAllOf } from '../../kube/toleration.js';
+import { formatToleration, isTimed, matchesAllOf, outlasts, type Toleration } from '../../kube/toleration.js';
 import { tolerationProblems } from '../../kube/validation.js';
 import { planOf } from '../../plan/changes.js';
 import type { Layer } from '../../spec/model.js';
@@ -57,10 +57,12 @@ const denials = ({ toleration, at }: Entry): Diagnostic[] =>
   });
 
 function behindDefaults({ toleration, at }: Entry): Diagnostic[] {
-  const isForEver = toleration.effect === 'NoExecute' && !isTimed(toleration);
-  if (!isForEver || !admittedTolerations([], {}).some((each) => matchesAllOf(toleration, each))) return [];
+  const isBehind = (entry: Toleration): boolean =>
+    matchesAllOf(toleration, entry) && !outlasts(toleration, entry);
+  if (toleration.effect !== 'NoExecute' || isTimed(toleration) || !admittedTolerations([], {}).some(isBehind))
+    return [];
   const message = `the API server's own entries for a node that is not ready or unreachable come before ${formatToleration(toleration)}, and evict the pod after 300s`;
-  const fix = 'tolerate each of those two taints with a long tolerationSeconds, which replaces that limit';
+  const fix = 'tolerate each of those two taints by its key, which replaces that limit';
   return [warning('timed-entry-first', message, fix, at)];
 }
 

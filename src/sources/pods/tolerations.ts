@@ -1,6 +1,14 @@
 import type { Entry, MergedList } from '../../fields/tolerations/merge.js';
 import { admittedTolerations } from '../../kube/admission.js';
-import { identityKey, isTimed, matchesAllOf, matchKey, type Toleration } from '../../kube/toleration.js';
+import {
+  evictingPart,
+  identityKey,
+  isLasting,
+  isTimed,
+  matchesAllOf,
+  matchKey,
+  type Toleration,
+} from '../../kube/toleration.js';
 import {
   add,
   allOf,
@@ -21,6 +29,8 @@ import type { Mutator } from './mutator.js';
 // This is `mergeList` for a list that only the cluster will see. In each condition, `t` is an entry of the pod's.
 
 const OWN = 'variables.tolerations';
+// Not a variable, which newer versions of Kyverno work out once for all mutations.
+const NOW = 'object.spec.tolerations';
 const DEFAULTS = admittedTolerations([], {});
 
 const has = (field: string, ...values: string[]): string => isAmong(`t.?${field}.orValue("")`, values);
@@ -73,21 +83,35 @@ function hasTimed(entry: Toleration, mustStay: boolean): string {
   );
 }
 
+const isOutlastedBy = (entry: Toleration): string =>
+  allOf(
+    'has(t.tolerationSeconds)',
+    has('key', entry.key ?? ''),
+    ...(entry.operator === 'Exists' ? [] : [hasValue(entry)]),
+  );
+
+const indexOf = (condition: string): string => `${NOW}.map(t,\n  ${indented(condition)}).indexOf(true)`;
+const pathTo = (index: string): string => `"/spec/tolerations/" + string(${index})`;
+
+const removing = (condition: string, list = NOW): string =>
+  `${list}.transformList(i, t,\n  ${indented(condition)}, i).transformList(gone, i,\n  JSONPatch{op: "remove", path: ${pathTo('i - gone')}})`;
+
 /** Moves a timed entry in front of the first that is as wide, and in place of its twins. */
-function promotion(entry: Toleration, all: Toleration[]): string {
-  // Not a variable, which newer versions of Kyverno work out once for all mutations.
-  const list = 'object.spec.tolerations';
-  const indexOf = (condition: string): string => `${list}.map(t,\n  ${indented(condition)}).indexOf(true)`;
-  const wantsBoth = all.some((each) => !isTimed(each) && matchKey(each) === matchKey(entry));
-  const goes = allOf(isTwin(entry), ...(wantsBoth ? ['has(t.tolerationSeconds)'] : []));
-  const pathTo = (index: string): string => `"/spec/tolerations/" + string(${index})`;
-  const twins = `${list}.transformList(i, t,\n  ${indented(goes)}, i)`;
+function promotion(entry: Toleration): string {
   const patches = joined(
-    `${twins}.transformList(gone, i,\n  JSONPatch{op: "remove", path: ${pathTo('i - gone')}})`,
-    `[${add(pathTo(indexOf(isAsWide(entry))), `${list}[${indexOf(isSame(entry))}]`)}]`,
+    removing(isTwin(entry)),
+    `[${add(pathTo(indexOf(isAsWide(entry))), `${NOW}[${indexOf(isSame(entry))}]`)}]`,
   );
   // The index of an entry that the pod did not need is -1.
   return `${indexOf(isSame(entry))} <=\n${indexOf(isAsWide(entry))}\n? [] :\n${patches}`;
+}
+
+/** Puts an entry with no time limit in front of a wider one that has a limit. */
+function lastingPromotion(entry: Toleration): string {
+  const isDeciding = isAsWide(evictingPart(entry));
+  const isLimited = allOf('has(t.tolerationSeconds)', `!(${isOutlastedBy(entry)})`);
+  const patches = joined(removing(isSame(entry)), `[${add(pathTo(indexOf(isDeciding)), literal(entry))}]`);
+  return `!${NOW}.filter(t,\n  ${indented(isDeciding)})[?0].optMap(t,\n  ${indented(isLimited)}).orValue(false)\n? [] :\n${patches}`;
 }
 
 /** Appends each entry that the pod needs. Of two that are the same, the second is for pods that the first passed over. */
@@ -107,14 +131,19 @@ function additions(asked: MergedList['asked'], timed: Toleration[]): string[] {
 export const TOLERATING: Mutator = {
   fields: ['tolerations'],
   program({ plan }) {
-    const { asked, wanted } = plan.fields.tolerations;
+    const { asked } = plan.fields.tolerations;
     if (asked.length === 0) return undefined;
-    const timed = [...new Set(asked.map(({ entry }) => entry.toleration).filter(isTimed))];
+    const entries = [...new Set(asked.map(({ entry }) => entry.toleration))];
+    const [timed, lasting] = [entries.filter(isTimed), entries.filter(isLasting)];
+    const own = specAt(['tolerations'], '[]');
+    const isOutlasted = lasting.length > 0 && allOf(anyOf(...lasting.map(isOutlastedBy)), ...timed.map((each) => `!(${isSame(each)})`));
     return {
-      variables: { tolerations: specAt(['tolerations'], '[]') },
+      variables: { tolerations: isOutlasted ? `${own}.filter(t,\n  !(${indented(isOutlasted)}))` : own },
       mutations: [
+        ...(isOutlasted ? [removing(isOutlasted, own)] : []),
         joined(...creating(['tolerations'], '[]'), ...additions(asked, timed)),
-        ...timed.map((entry) => promotion(entry, wanted)),
+        ...timed.map(promotion),
+        ...lasting.filter(({ key }) => key).map(lastingPromotion),
       ],
     };
   },

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { inject } from '../../../src/index.js';
 import { selectorRequirements } from '../../../src/kube/node-selection.js';
-import { isTimed, matchKey } from '../../../src/kube/toleration.js';
 import { sample } from '../../commands/schedule/generators.js';
 import { affinity } from '../../commands/schedule/support.js';
 import { hasControlPlane } from '../../support/control-plane.js';
@@ -38,21 +37,6 @@ async function injected(component, pods, clashes = '') {
       return injected(component, pods, failure.message);
     },
   );
-}
-
-/** Where a layer asks for an entry with a limit and then without, inject moves the pod's idle one, and a policy does not. */
-function comparable({ tolerations: asked }, { tolerations, ...rest }) {
-  const isIdle = (entry, index) =>
-    !isTimed(entry) &&
-    [asked, tolerations.slice(0, index)].every((list) =>
-      list.some((each) => isTimed(each) && matchKey(each) === matchKey(entry)),
-    );
-  const idle = tolerations.filter(isIdle);
-  return {
-    ...rest,
-    tolerations: tolerations.filter((each) => !idle.includes(each)),
-    idle: new Set(idle.map(matchKey)),
-  };
 }
 
 const FORMS = [
@@ -107,7 +91,7 @@ for (const { emit, isMissing, podsPerSpec, install, asSeen, admit } of FORMS) {
         for (const [number, each] of wanted.entries()) {
           const had = placed(seen[number].spec);
           const story = JSON.stringify({ layer: layers[name], had });
-          expect.soft(comparable(layers[name], got[number]), story).toEqual(comparable(layers[name], each));
+          expect.soft(got[number], story).toEqual(each);
           expect.soft(got[number + pods.length], `again: ${story}`).toEqual(each);
           outcomes.add(
             isDeepStrictEqual({ ...each, tolerations: [] }, { ...had, tolerations: [] }) ? 'free' : 'pinned',
@@ -131,6 +115,17 @@ for (const { emit, isMissing, podsPerSpec, install, asSeen, admit } of FORMS) {
       const tolerates = ({ tolerations = [] }) => tolerations.some(({ key }) => key === 'a');
       expect(specs.map(tolerates)).toEqual([true, true, true, true, false, false]);
       expect(specs.map(({ nodeSelector }) => nodeSelector)).toEqual([POOLS.slow.labels, ...Array(5)]);
+    });
+
+    it('lifts the time limit on a taint that is tolerated without one', async () => {
+      const [key, any] = ['node.kubernetes.io/unreachable', { operator: 'Exists', effect: 'NoExecute', tolerationSeconds: 9 }];
+      const specs = await specsAfter('lifted', { tolerations: [`${key}:NoExecute`] }, [
+        pod('lifted/plain'),
+        pod('lifted/twin', { tolerations: [timed(key, 30)] }),
+        pod('lifted/wider', { tolerations: [any] }),
+      ]);
+      const deciding = ({ tolerations }) => tolerations.find((each) => !each.key || each.key === key);
+      expect(specs.map(deciding)).toEqual(Array(3).fill(exists(key, 'NoExecute')));
     });
 
     it('leaves the selection of a pod that it would strand', async () => {

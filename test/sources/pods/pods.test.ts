@@ -76,8 +76,10 @@ describe('generate', () => {
   });
 
   it("warns that the API server's own limit comes first", async () => {
-    enterJobs({ tolerations: ['node.kubernetes.io/unreachable:NoExecute'] });
+    enterJobs({ tolerations: [{ operator: 'Exists', effect: 'NoExecute' }] });
     expect(codesOf(await generate())).toEqual(['timed-entry-first']);
+    enterJobs({ tolerations: ['node.kubernetes.io/unreachable:NoExecute'] });
+    expect(codesOf(await generate())).toEqual([]);
   });
 });
 
