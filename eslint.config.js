@@ -24,7 +24,7 @@ const folders = {
   charts: { uses: [...middle, 'forms', 'repo', 'prove'], types: ['spec'] },
   sources: { uses: [...middle, 'spec', 'forms', 'repo', 'prove', 'charts'] },
   commands: { uses: [...middle, 'spec', 'forms', 'repo', 'prove', 'charts', 'sources', 'reports'] },
-  cli: { uses: [...shared, 'commands', 'reports'] },
+  cli: { uses: [...shared, 'io', 'commands', 'reports'] },
 };
 
 /** No source knows another, and only a spec that is an inventory is read past the list of sources. */

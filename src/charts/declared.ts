@@ -56,7 +56,7 @@ function fieldsBeside({ target, findings }: Job, paths: readonly DeclaredPath[],
 }
 
 /** Plans a release of which nothing is known but its `paths` and values. */
-export function planUnseen(job: Job, values: Data, knowsChart: boolean): Declared {
+export function planUnseen(job: Job, values: Data): Declared {
   const { target, findings } = job;
   const paths = target.helm.paths ?? [];
   const { blind, assignments } = planDeclared(job, paths, values);
@@ -68,7 +68,7 @@ export function planUnseen(job: Job, values: Data, knowsChart: boolean): Declare
     const present = getAt(values, path);
     return !Array.isArray(present) || present.length === 0;
   });
-  if (!knowsChart && mayReplaceDefaults) {
+  if (mayReplaceDefaults) {
     const message = `not checked: without a chart no pod can be rendered, and ${names} replaces the chart's own list`;
     const fix = 'to keep its defaults and prove the result, name it as helm.chart in a tolerate.yaml';
     findings.push(notice('not-checked', message, fix, target.at));

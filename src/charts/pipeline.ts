@@ -15,8 +15,8 @@ import { linesOf } from '../repo/wiring.js';
 import { checkRelease, checkUnseen, type PlannedView } from './check.js';
 import { planUnseen } from './declared.js';
 import type { Instance, ReleaseSource } from './source.js';
-import { loadValues, mergeValues } from './values.js';
-import { openView, placeOfView, takesOutput, wiringOf, writable, type View } from './view.js';
+import { loadValues } from './values.js';
+import { openView, placeOfView, repeatedWith, takesOutput, wiringOf, writable, type View } from './view.js';
 import { emitViews } from './writing.js';
 
 /** Takes a step with each instance. One that fails is left unread, unless the spec names it or none is left. */
@@ -72,13 +72,9 @@ function toJudge<Each extends View>(views: readonly Each[]): Each[] {
 
 /** Sets the declared paths without rendering. */
 function unrendered(job: Job, view: View, deployed: readonly View[]): Planned {
-  const values = mergeValues(view.defaults ?? {}, loadValues(view.stacked.values));
+  const values = loadValues(view.stacked.values);
   job.findings.push(...view.job.findings.splice(0));
-  const { blind, assignments } = planUnseen(
-    { ...view.job, findings: job.findings },
-    values,
-    view.defaults !== undefined,
-  );
+  const { blind, assignments } = planUnseen({ ...view.job, findings: job.findings }, values);
   const changes = (): Partial<Changes> =>
     view.description.home.changes({ assignments: writable(view, assignments, values), patches: [] });
   return {
@@ -86,6 +82,7 @@ function unrendered(job: Job, view: View, deployed: readonly View[]): Planned {
     blind,
     emit: async (layout) => ({
       ...writeForm(job.target, changes(), layout),
+      repeats: repeatedWith(view, writable(view, assignments, values)),
       wiring: async () => {
         const judged = deployed.filter(({ isJudged }) => isJudged);
         return (judged.length > 0 ? judged : [view]).flatMap((each) => wiringOf(each));
@@ -138,7 +135,7 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
   // Output that is planned without one cluster's chart would change with the state of the network.
   const unfetched = failures.find(
     ([{ deployer }, { diagnostics }]) =>
-      deployer?.standing === 'certain' && diagnostics[0]?.code === 'chart-unavailable',
+      deployer && ['chart-unavailable', 'dependencies-unavailable'].includes(diagnostics[0]?.code ?? ''),
   );
   if (unfetched) throw unfetched[1];
   const views = deployed.length > 0 ? deployed : own;

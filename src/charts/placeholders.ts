@@ -1,22 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { collecting } from '../diagnostics/failure.js';
 import { digest } from '../io/cache.js';
-import { escapeRegExp, getAt, isData, type Data, type Path } from '../kube/path.js';
+import { escapeRegExp, getAt, isData, mapStrings, type Data, type Path } from '../kube/path.js';
 import { identityKey, TOLERATION_FIELDS, type Toleration } from '../kube/toleration.js';
 import type { Assignment } from '../kube/values.js';
 import { loadValues, mergeValues, type ValuesText } from './values.js';
 
 /** One `{{...}}` of a Go template. */
 export const TEMPLATE_ACTION = /\{\{(?:(?!\{\{).)*?\}\}/gs;
-
-export function mapStrings(value: unknown, change: (text: string) => unknown): unknown {
-  if (typeof value === 'string') return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
-  if (!isData(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, each]) => [String(change(key)), mapStrings(each, change)]),
-  );
-}
 
 /** Makes text with placeholders readable as YAML: each becomes a word, or a comment where it fills a line. */
 export function masked(text: string, pattern: RegExp): { text: string; unmask(text: string): string } {

@@ -40,8 +40,8 @@ export interface Home {
   file?: string;
   /** The values that stand there now, without ours. */
   present(): Data;
-  /** The same, as they are on disk. */
-  stored(): Data;
+  /** The string that holds them, which a patch can only replace as a whole. */
+  text?: string;
   /** The patches for workloads that values leave short. `all` is every workload of the render. */
   patchesFor(short: readonly WorkloadPlan[], all: readonly Workload[]): Patch[];
   /** Whether something changes this value after our edit, so that the edit may not arrive. */

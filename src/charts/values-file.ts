@@ -41,7 +41,6 @@ export function fileHome({ run, findings }: Job, edited?: FileReference): { home
   const tree = treeOf(run, 'output');
   const home: Home = {
     present: () => ({}),
-    stored: () => ({}),
     patchesFor: (short, all) => patchesFor(changesOf(short), { among: all }),
     changes: ({ assignments, patches }) => ({
       values: () => [...assignments],
@@ -63,7 +62,6 @@ export function fileHome({ run, findings }: Job, edited?: FileReference): { home
       ...home,
       file,
       present: () => present,
-      stored: () => loadValues([stored]),
       changes: (outcome) => ({ ...home.changes(outcome), edits: () => editsOf(outcome) }),
     },
     tree: tree.with([[file, text]]),

@@ -1,12 +1,13 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
-import { getAt, type Data, type Path } from '../kube/path.js';
+import { isTolerationShaped } from '../fields/tolerations/index.js';
+import { readLedger } from '../io/ledger.js';
+import { getAt, isData, stringsIn, type Data, type Path } from '../kube/path.js';
 import { isInList, listAround, withWholeLists, type Assignment } from '../kube/values.js';
 import { placeOf } from '../prove/rendering.js';
 import type { Job } from '../repo/job.js';
 import type { Wiring } from '../repo/wiring.js';
 import type { Layer, Rule } from '../spec/model.js';
-import { defaultsWithoutHelm, needsNoChart } from './chartless.js';
 import { outrankingWarnings } from './outranking.js';
 import type { Placeholders } from './placeholders.js';
 import { releaseOf, type Release } from './release.js';
@@ -19,8 +20,6 @@ export interface View extends Instance {
   isByHand: boolean;
   /** Absent where there is no chart to render. */
   release?: Release;
-  /** The chart's own values, where they can be read and helm cannot be run. */
-  defaults?: Data;
 }
 
 function withFilled(job: Job, placeholders: Placeholders | undefined): Job {
@@ -68,6 +67,10 @@ export const wiringOf = (view: View, postRenderer?: number): Wiring[] =>
 export const placeOfView = ({ deployer, description: { label } }: Instance): string =>
   (label ? ` in ${label}` : '') + placeOf(deployer);
 
+/** Declared paths do without a chart that nothing names, unless that would take back what a render has found. */
+const doesWithoutChart = ({ target: { helm, rules }, folder }: Job): boolean =>
+  Boolean(helm.paths?.some(({ as }) => !as)) && rules.length === 0 && !readLedger(folder)?.probed;
+
 export async function openView(instance: Instance, source: ReleaseSource): Promise<View> {
   const { description, deployer } = instance;
   const ownName =
@@ -78,21 +81,18 @@ export async function openView(instance: Instance, source: ReleaseSource): Promi
     description.name,
   );
   const { target, run, findings } = job;
-  const { home, noChart, flags = [], at = target.at } = description;
+  const { noChart, flags = [], at = target.at } = description;
   const bare = releaseOf(target.helm, description, run.spec.folder);
-  const isBlind = source.isByHand ? !bare : await needsNoChart(job, bare, home);
-  if (!bare && !isBlind) throw new InputError(noChart ?? []);
-  const defaults = bare && !isBlind ? await defaultsWithoutHelm(job, bare, home) : undefined;
-  const rendered = isBlind || defaults ? undefined : bare;
-  const stacked = await stackAround(job, description, rendered?.chart);
+  if (!bare && !source.isByHand && !doesWithoutChart(job)) throw new InputError(noChart ?? []);
+  const stacked = await stackAround(job, description, bare?.chart);
   const { values, overrides, revision } = stacked;
   findings.push(
     ...(deployer?.findings ?? []),
     ...unvouched(job, description.findings),
     ...(source.isByHand && !deployer ? [] : outrankingWarnings({ overrides, flags }, at)),
   );
-  const release = rendered && { ...rendered, chart: { ...rendered.chart, revision }, values, overrides };
-  return { ...instance, isByHand: source.isByHand === true && !deployer, job, stacked, release, defaults };
+  const release = bare && { ...bare, chart: { ...bare.chart, revision }, values, overrides };
+  return { ...instance, isByHand: source.isByHand === true && !deployer, job, stacked, release };
 }
 
 /** Values as they must be written: a list that the home lacks is repeated whole, and placeholders are put back. */
@@ -119,3 +119,12 @@ export function writable(
     ),
   ].map(({ path, value }) => ({ path, value: restored(value, path) }));
 }
+
+/** What of the user's values is written along with these: a string of values, and each list of which we set a part. */
+export const repeatedWith = ({ description }: View, assignments: readonly Assignment[]): string[] =>
+  [
+    description.home.text ?? '',
+    ...assignments.flatMap(({ value }) =>
+      Array.isArray(value) && value.some(isData) && !isTolerationShaped(value) ? stringsIn(value) : [],
+    ),
+  ].filter(Boolean);

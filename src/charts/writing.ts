@@ -15,7 +15,7 @@ import type { PlannedView } from './check.js';
 import type { RenderedWorkload } from './probe/questions.js';
 import { harmWarnings, overrideWarnings, reconcile } from './reconcile.js';
 import type { Outcome } from './source.js';
-import { placeOfView, takesOutput, wiringOf } from './view.js';
+import { placeOfView, repeatedWith, takesOutput, wiringOf } from './view.js';
 
 function conflict(job: Job, views: readonly PlannedView[], cause: string): InputError {
   const { emit, at } = job.target;
@@ -85,7 +85,8 @@ export async function emitViews(
   layout: Layout,
 ): Promise<Emitted> {
   const wirings: Wiring[] = [];
-  const emitted: Emitted = { probed: true, wiring: async () => wirings };
+  const repeats: string[] = [];
+  const emitted: Emitted = { probed: true, repeats, wiring: async () => wirings };
   for (const [folder, [members, outcome]] of await outcomesByFolder(job, views, own)) {
     const [lead] = members as [PlannedView];
     for (const view of members)
@@ -95,6 +96,7 @@ export async function emitViews(
       );
     for (const view of orphans) job.findings.push(...(await harmWarnings(view, outcome)));
     const { files, edits } = writeForm(job.target, lead.description.home.changes(outcome), layout);
+    repeats.push(...repeatedWith(lead, outcome.assignments));
     const isShared = folder === job.folder;
     const prefix = isShared ? '' : `${posixRelative(job.folder, folder)}/`;
     if (files)

@@ -1,5 +1,6 @@
 import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
+import { error } from '../diagnostics/diagnostic.js';
 import { badInput, TolerateError } from '../diagnostics/failure.js';
 import { addAudit } from './commands/audit.js';
 import { addExplain } from './commands/explain.js';
@@ -13,7 +14,7 @@ import { addSchedule } from './commands/schedule.js';
 import { addSets } from './commands/sets.js';
 import { addVerify } from './commands/verify.js';
 import { endProgress, startProgress } from './progress.js';
-import { say, sayFindings } from './terminal.js';
+import { sayFindings, show } from './terminal.js';
 
 const COMMANDS = [
   addGenerate,
@@ -67,15 +68,25 @@ function parse(args: string[]): Promise<unknown> {
     .parseAsync();
 }
 
+/** Read from the words as typed, since the error may be that they do not parse. */
+const asksForJson = (args: readonly string[]): boolean =>
+  args
+    .flatMap((word, index) =>
+      word === '--format' ? args[index + 1] : (/^--format=(.*)/.exec(word)?.[1] ?? []),
+    )
+    .at(-1) === 'json';
+
 export async function main(args: string[]): Promise<void> {
   try {
     await parse((await leavesOutInject(args)) ? ['inject', ...args] : args);
   } catch (failure) {
-    if (failure instanceof TolerateError) sayFindings(failure.diagnostics);
-    else
-      say(
-        `This is a bug in tolerate. Please report it, with this trace:\n${(failure as Error).stack ?? failure}`,
-      );
+    const trace = (failure as Error).stack ?? failure;
+    const findings =
+      failure instanceof TolerateError
+        ? failure.diagnostics
+        : [error('bug', `This is a bug in tolerate:\n${trace}`, 'please report it, with this trace')];
+    if (asksForJson(args)) show(`${JSON.stringify({ ok: false, findings }, null, 2)}\n`);
+    sayFindings(findings);
     process.exitCode = failure instanceof TolerateError ? failure.exitCode : 4;
   } finally {
     endProgress();

@@ -34,7 +34,13 @@ export const offlineOption = {
   type: 'boolean',
 } as const satisfies Options;
 
+export const allowExecOption = {
+  describe: "Let helmfile run this checkout's commands: exec, hooks and post-renderers",
+  type: 'boolean',
+} as const satisfies Options;
+
 export interface SpecArguments {
+  allowExec?: boolean;
   offline?: boolean;
   spec?: string;
   env?: string[];
@@ -51,18 +57,26 @@ export const withWholeSpec = (yargs: Argv) =>
     })
     // Without this, yargs drops a lone "-".
     .nargs('spec', 1)
-    .options({ offline: offlineOption });
+    .options({ offline: offlineOption, 'allow-exec': allowExecOption });
 
 export const withSpec = (yargs: Argv) => withWholeSpec(yargs).options(selection);
 
 export const outputOption = { ...single('The output folder, in place of the spec\'s "output"'), alias: 'o' };
 
-export const specOptions = ({ spec, env, component, output, offline }: SpecArguments): SpecOptions => ({
+export const specOptions = ({
   spec,
   env,
   component,
   output,
   offline,
+  allowExec,
+}: SpecArguments): SpecOptions => ({
+  spec,
+  env,
+  component,
+  output,
+  offline,
+  allowExec,
   onProgress: showProgress,
 });
 

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import {
   formatAnnotation,
@@ -5,7 +6,7 @@ import {
   withoutControls,
   withoutWorkflowCommands,
 } from '../diagnostics/format.js';
-// eslint-disable-next-line @typescript-eslint/no-restricted-imports -- only the command has standard streams
+import { isWithin, posixRelative, workTreeOf } from '../io/paths.js';
 import { writeStderr, writeStdout } from '../io/standard-streams.js';
 
 const CLEAR_LINE = '\r\x1b[K';
@@ -39,11 +40,21 @@ function sayLines(lines: readonly string[]): void {
 /** Messages go to stderr. */
 export const say = (line: string): void => sayLines([forLog(line)]);
 
+/** GitHub places an annotation by its path from the top of the repository, whatever folder the step runs in. */
+function annotationOf(diagnostic: Diagnostic): string {
+  const { at } = diagnostic;
+  if (!at || at.file.startsWith('<')) return formatAnnotation(diagnostic);
+  const path = resolve(at.file);
+  const tops = [workTreeOf(resolve()), workTreeOf(path), process.env.GITHUB_WORKSPACE];
+  const top = tops.find((each) => each && isWithin(path, each));
+  return formatAnnotation({ ...diagnostic, at: { ...at, file: top ? posixRelative(top, path) : at.file } });
+}
+
 /** On GitHub Actions, `annotations` are shown in the pull request too. */
 export const sayFindings = (findings: readonly Diagnostic[], annotations = findings): void =>
   sayLines([
     ...findings.map((each) => forLog(formatDiagnostic(each))),
-    ...(isInActions() ? annotations.map(formatAnnotation) : []),
+    ...(isInActions() ? annotations.map(annotationOf) : []),
   ]);
 
 export const canShowStatus = (): boolean => process.stderr.isTTY && process.env.TERM !== 'dumb';

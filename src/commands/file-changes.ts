@@ -13,6 +13,7 @@ import { settled } from '../yaml/edit/index.js';
 import { splitStream } from '../yaml/stream.js';
 import { about, nameOfTarget, type Finished } from './jobs.js';
 import { sharedEdits } from './keep-going.js';
+import { copiesOfSecrets, leaksAmong } from './leaks.js';
 import type { Run } from './run.js';
 
 export interface JobOutput extends Emitted {
@@ -69,7 +70,7 @@ function outputFolders(run: Run, finished: readonly Finished<JobOutput>[]): Outp
       .filter((path) => kindOf(path) === 'file' && !isWithin(path, folder));
     const originalsOf = (name: string): string[] => [originals.get(name) ?? values].flat();
     const root = run.outputRoots().find((each) => isWithin(folder, each)) ?? folder;
-    return { root, folder, files, originalsOf, record };
+    return { root, folder, files, originalsOf, hasTemplates: run.spec.templates !== undefined, record };
   });
 }
 
@@ -155,6 +156,11 @@ export function fileChanges(
     : [...abandonedFolders(run).filter(({ folder }) => !written.has(folder)), ...outputs].flatMap(changesOf);
   const inPlace = editedFiles(run, finished, problems);
   const edited = [...inPlace, ...rewired.filter(({ file }) => !inPlace.some((each) => each.file === file))];
-  throwOnErrors([...problems, ...sharedEdits(run, finished), ...sourcesAtRisk(run, generated, edited)]);
+  throwOnErrors([
+    ...problems,
+    ...(preview ? [] : leaksAmong(copiesOfSecrets(run, finished))),
+    ...sharedEdits(run, finished),
+    ...sourcesAtRisk(run, generated, edited),
+  ]);
   return [...generated, ...edited];
 }

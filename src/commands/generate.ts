@@ -6,11 +6,13 @@ import { isWithin, showPath } from '../io/paths.js';
 import { MAX_SPEC_BYTES, readStdin } from '../io/read.js';
 import { applyChanges, ChangedMeanwhile, type FileChange } from '../io/writer.js';
 import type { Job, Planned } from '../repo/job.js';
+import { refuseDefaultOver } from './default-guard.js';
 import { emitDepfile } from './depfile.js';
 import { checkFolders, fileChanges, type JobOutput } from './file-changes.js';
 import { nameOfTarget, runJobs } from './jobs.js';
 import { withoutFailures } from './keep-going.js';
 import { loadLayouts } from './layouts.js';
+import { copiesOfSecrets, privateAmong } from './leaks.js';
 import { withRun, type Run, type SpecOptions } from './run.js';
 import { Rewiring, type WiringStep } from './wire/rewiring.js';
 
@@ -42,6 +44,8 @@ export interface GeneratedFile {
   after: string | null;
   /** It is a `.tolerate.json`. */
   isLedger: boolean;
+  /** With `check` or `stdout`: Git ignores or encrypts it, or it repeats a secret, so the command does not print it. */
+  isPrivate?: true;
 }
 
 export interface GenerateResult {
@@ -130,12 +134,20 @@ async function attempt(
     for (const [target, failure] of run.failures) failed.set(nameOfTarget(target), failure);
     return undefined;
   }
+  refuseDefaultOver(run.spec, () => changes);
   if (!preview && mayHaveMarks) {
     const edits = finished.flatMap(({ result }) => result.edits ?? []);
     findings.push(...(await (await import('./stray-marks.js')).strayMarks(run, edits)));
   }
   const all = depfile === undefined ? changes : [...changes, depfileChange(run, depfile, changes)];
-  const files = changes.filter(({ before, after }) => before !== null || after !== null).map(describeChange);
+  const shown = changes.filter(({ before, after }) => preview || (check && before !== after));
+  const hidden = privateAmong(shown, shown.length > 0 ? copiesOfSecrets(run, finished) : []);
+  const files = changes
+    .filter(({ before, after }) => before !== null || after !== null)
+    .map((change): GeneratedFile => ({
+      ...describeChange(change),
+      ...(hidden.has(change.file) && { isPrivate: true }),
+    }));
   const created = new Set(files.filter(({ status }) => status === 'created').map(({ path }) => path));
   const working = finished.filter(({ job }) => run.selects(job.target));
   const { wiring, findings: ofWiring } = await rewiring.leftToDo(working, (folder) =>

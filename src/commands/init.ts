@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { error, startOf, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { badInput, InputError, throwOnErrors } from '../diagnostics/failure.js';
+import { allowsExec } from '../io/guards.js';
 import { createFile, isTaken } from '../io/new-file.js';
 import { physicalPath, showPath } from '../io/paths.js';
 import { kindOf, notFound } from '../io/read.js';
@@ -38,6 +39,8 @@ export interface InitOptions {
   update?: boolean;
   /** With `update`, make no connection to build a remote base. Without it, none is ever made. */
   offline?: boolean;
+  /** Let helmfile run the commands that files of the checkout name. Default: whether TOLERATE_ALLOW_EXEC is `true` or `1`. */
+  allowExec?: boolean;
   /** Write nothing. The result has the spec's text. */
   stdout?: boolean;
   /** False is the same as `stdout`. */
@@ -189,14 +192,12 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   checkFolder(folder);
   if (options.update) {
     const { withRun } = await import('./run.js');
-    return withRun({ spec: join(folder, DEFAULT_SPEC), offline: options.offline }, (run) =>
-      propose(options, folder, run, run),
+    return withRun(
+      { spec: join(folder, DEFAULT_SPEC), offline: options.offline, allowExec: options.allowExec },
+      (run) => propose(options, folder, run, run),
     );
   }
   const scan = new Scan(knownKinds());
-  try {
-    return await propose(options, folder, scan);
-  } finally {
-    scan.close();
-  }
+  scan.allowExec = allowsExec(options.allowExec);
+  return scan.perform(() => propose(options, folder, scan));
 }

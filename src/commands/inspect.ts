@@ -60,7 +60,7 @@ export async function inspect({
 }: InspectOptions): Promise<InspectReport> {
   const workspace = new Workspace(knownKinds());
   workspace.offline = isOffline(offline);
-  try {
+  return workspace.perform(async () => {
     const stack = values.map((file) => readValuesFile({ path: resolve(file) }, treeOf(workspace, 'nothing')));
     const helm = { ...settings, chart: { name: chart }, values: [] };
     const release = releaseOf(helm, { name: 'release-name', values: stack }, process.cwd()) as Release;
@@ -91,7 +91,5 @@ export async function inspect({
     ];
     const found = settled.verdicts.map(({ setting: { path, as } }) => ({ path: formatPath(path), as }));
     return { workloads, settings: found, findings };
-  } finally {
-    workspace.close();
-  }
+  });
 }

@@ -7,6 +7,7 @@ import { showPath } from '../io/paths.js';
 import { kindOf, notFound, readTextIfPresent } from '../io/read.js';
 import { REGENERATE } from '../prove/rendering.js';
 import type { Job, Planned } from '../repo/job.js';
+import { haveSameData } from '../yaml/same-data.js';
 import { splitStream } from '../yaml/stream.js';
 
 /** The files of a job's output that are not what the spec gives. */
@@ -16,9 +17,11 @@ export async function staleFiles(planned: Planned, { folder }: Job, layout: Layo
     [...splitStream(readTextIfPresent(path) ?? '', path)][index]?.text ?? '';
   return [
     ...[...files]
-      .filter(([name, text]) => readTextIfPresent(join(folder, name)) !== text)
+      .filter(([name, text]) => !haveSameData(readTextIfPresent(join(folder, name)) ?? '', text))
       .map(([name]) => join(folder, name)),
-    ...edits.filter(({ path, index, text }) => documentOnDisk(path, index) !== text).map(({ path }) => path),
+    ...edits
+      .filter(({ path, index, text }) => !haveSameData(documentOnDisk(path, index), text))
+      .map(({ path }) => path),
   ];
 }
 

@@ -1,10 +1,10 @@
 import { join, resolve } from 'node:path';
-import { notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { badInput, InputError, throwOnErrors } from '../diagnostics/failure.js';
+import { error, notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { InputError, throwOnErrors } from '../diagnostics/failure.js';
 import { withoutControls } from '../diagnostics/format.js';
 import { physicalPath, showPath } from '../io/paths.js';
-import { readTextIfPresent } from '../io/read.js';
-import { applyChanges } from '../io/writer.js';
+import { isRegularFile, readTextIfPresent, type Inputs } from '../io/read.js';
+import { applyChanges, type FileChange } from '../io/writer.js';
 import type { Job, Planned } from '../repo/job.js';
 import { mayHoldKind } from '../repo/objects.js';
 import { addTo } from '../repo/repo.js';
@@ -39,6 +39,23 @@ const heading = (line: string): string => `# ${withoutControls(line).replace(/\s
 
 const holdsSecret = (text: string): boolean =>
   [...splitStream(text, '')].some((document) => mayHoldKind(document, 'Secret'));
+
+const SIGNATURE = '# Written by "tolerate render", which replaces this file.\n';
+
+function inTheWay({ file, before }: FileChange, { paths }: Inputs): Diagnostic[] {
+  const isSource = paths.has(file) || paths.has(physicalPath(file));
+  if (!isSource && (before === null || before.slice(0, 200).includes(SIGNATURE.trim()))) return [];
+  const cause = isSource
+    ? 'is read as a source, and would be replaced'
+    : 'exists, and "tolerate render" did not write it';
+  return [
+    error(
+      'not-ours',
+      `${showPath(file)} ${cause}`,
+      `${isSource ? '' : 'move it away, or '}choose another folder`,
+    ),
+  ];
+}
 
 async function renderJob(planned: Planned, job: Job): Promise<string | undefined> {
   const { target, findings } = job;
@@ -102,18 +119,11 @@ export const render = (options: RenderOptions = {}): Promise<RenderResult> =>
               path: root && join(root, environment ?? '', `${component}.yaml`),
             },
     );
+    const originals = root ? [...run.inputs.paths].filter(isRegularFile) : [];
     const changes = rendered.flatMap(({ path, text }) =>
-      path ? { file: path, before: readTextIfPresent(path), after: text, root } : [],
+      path ? { file: path, before: readTextIfPresent(path), after: SIGNATURE + text, root, originals } : [],
     );
-    const source = changes.find(
-      ({ file }) => run.inputs.paths.has(file) || run.inputs.paths.has(physicalPath(file)),
-    );
-    if (source)
-      throw badInput(
-        'not-ours',
-        `${showPath(source.file)} is read as a source, and would be replaced`,
-        'choose another folder',
-      );
+    throwOnErrors(changes.flatMap((change) => inTheWay(change, run.inputs)));
     applyChanges(changes);
     const streamed = rendered.map(
       ({ component, environment, text }) =>

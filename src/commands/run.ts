@@ -2,15 +2,19 @@ import { join, resolve } from 'node:path';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { InputError, throwOnErrors, type TolerateError } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
+import { allowsExec } from '../io/guards.js';
 import { isOffline } from '../io/offline.js';
 import { physicalPath } from '../io/paths.js';
 import { Inputs, kindOf } from '../io/read.js';
 import { readCrdFiles } from '../repo/crd-files.js';
 import type { DeployerReader } from '../repo/deployer.js';
-import { deployerReaders, knownKinds } from '../sources/index.js';
+import { outerDocumentsIn } from '../repo/outer-lists.js';
+import { Repository } from '../repo/repository.js';
 import { Workspace, type Context } from '../repo/workspace.js';
+import { deployerReaders, knownKinds } from '../sources/index.js';
 import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
 import type { Spec, Target } from '../spec/model.js';
+import type { RawDocument } from '../yaml/stream.js';
 import { DEFAULT_SPEC, loadSpec, type SpecSource } from './load-spec.js';
 
 export interface Progress {
@@ -36,6 +40,8 @@ export interface SpecOptions {
   output?: string;
   /** Use only local and cached charts, and make no connection. Default: whether TOLERATE_OFFLINE is `true` or `1`. */
   offline?: boolean;
+  /** Let helmfile run the commands that files of the checkout name. Default: whether TOLERATE_ALLOW_EXEC is `true` or `1`. */
+  allowExec?: boolean;
   onProgress?: (progress: Progress) => void;
 }
 
@@ -72,6 +78,7 @@ export class Run extends Workspace {
     this.vars = spec.vars;
     this.mirrors = spec.mirrors ?? [];
     this.offline = isOffline(options.offline);
+    this.allowExec = allowsExec(options.allowExec);
     this.output = options.output === undefined ? spec.output : resolve(options.output);
     this.selection = { environments: namesOf(options.env), components: namesOf(options.component) };
     throwOnErrors([
@@ -103,7 +110,10 @@ export class Run extends Workspace {
   seenBy({ runTimePods, environment }: Target): Run {
     const files = (this.spec.crds ?? []).map((file) => ({ ...file, path: pathIn(file.path, environment) }));
     const crds = this.once(['crds', files], () => readCrdFiles(files, this.inputs));
-    return Object.assign(Object.create(this) as Run, { runTimePods, crds });
+    const { folder } = this.spec;
+    const outerDocuments = (): RawDocument[] =>
+      this.once(['outer documents'], () => outerDocumentsIn(new Repository(folder, folder, this)));
+    return Object.assign(Object.create(this) as Run, { runTimePods, crds, outerDocuments });
   }
 
   selectsEnvironment(name: string | null): boolean {
@@ -179,9 +189,5 @@ export class Run extends Workspace {
 export async function withRun<T>(options: SpecOptions, use: (run: Run) => Promise<T>): Promise<T> {
   const inputs = new Inputs();
   const run = new Run(await loadSpec(options.spec ?? DEFAULT_SPEC, options.text, inputs), inputs, options);
-  try {
-    return await use(run);
-  } finally {
-    run.close();
-  }
+  return run.perform(() => use(run));
 }

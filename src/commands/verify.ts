@@ -1,6 +1,5 @@
 import { error, isError, warning } from '../diagnostics/diagnostic.js';
 import { count } from '../diagnostics/format.js';
-import { FIELDS } from '../fields/index.js';
 import type { Layout } from '../forms/layout.js';
 import { showPath } from '../io/paths.js';
 import { formatPath } from '../kube/path.js';
@@ -19,11 +18,8 @@ function judge(
   { target, findings }: Job,
   { plan: { workload, skipped, slots }, differences, excuse, fix, unread = [] }: Comparison,
 ): VerifiedWorkload {
-  const unplaced = FIELDS.filter(({ name }) => slots.some(({ fields }) => fields[name]?.lacksPlace));
-  const doubts = [
-    ...unread,
-    ...unplaced.map(({ name }) => `tolerate does not know where this kind keeps its ${name}`),
-  ];
+  const unmet = slots.flatMap(({ fields }) => Object.values(fields).flatMap((field) => field.unmet ?? []));
+  const doubts = [...unread, ...new Set(unmet)];
   const details = differences.map(({ text }) => text);
   const advice = fix ?? `${REGENERATE}, and check that its output is wired in and nothing overrides it`;
   for (const code of new Set(differences.map((difference) => difference.code))) {

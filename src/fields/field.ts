@@ -11,8 +11,8 @@ import type { Layer } from '../spec/model.js';
 export interface FieldPlan<Value = unknown> {
   wanted: Value;
   changed: boolean;
-  /** The spec asks for the field, and the kind has no known place for it. */
-  lacksPlace?: boolean;
+  /** Why the pod does not get what the spec asks for. */
+  unmet?: string;
 }
 
 /** One pod spec, and all that the spec says of it. */
@@ -102,3 +102,6 @@ export const valueIn = <Value>(slot: Slot, field: Pick<Field<Value>, 'name' | 'v
 /** What each layer that speaks of a field says, in order. */
 export const settingsOf = <Setting>(layers: readonly Layer[], { name }: Pick<Field, 'name'>): Setting[] =>
   layers.flatMap(({ settings }) => (settings?.[name] === undefined ? [] : [settings[name] as Setting]));
+
+export const lacksPlaceFor = (name: string): string =>
+  `tolerate does not know where this kind keeps its ${name}`;

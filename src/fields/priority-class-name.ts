@@ -7,6 +7,7 @@ import { describe } from '../kube/workload.js';
 import type { Cursor } from '../spec/cursor.js';
 import type { Layer } from '../spec/model.js';
 import {
+  lacksPlaceFor,
   settingsOf,
   valueIn,
   type Difference,
@@ -55,7 +56,7 @@ function plan({ workload, slot, layers, findings }: Request): PriorityPlan {
   const message = `${describe(workload)} has no priorityClassName that tolerate knows of, so the pods of ${beside} do not get "${name}"`;
   const fix = `if the resource takes one beside ${beside}, write priorityClassName: "" there. Otherwise set the class as its operator documents, and give it a rule with priorityClassName: ""`;
   findings.push(warning('cannot-set-priority', message, fix, at));
-  return { wanted: had, changed: false, lacksPlace: true };
+  return { wanted: had, changed: false, unmet: lacksPlaceFor('priorityClassName') };
 }
 
 function planUnseen(

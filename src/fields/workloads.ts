@@ -1,6 +1,6 @@
 import type { KindTable } from '../kube/kinds.js';
 import { REQUIRED_NODES } from '../kube/node-selection.js';
-import { depthPresent, getAt, isData, type Data, type Path } from '../kube/path.js';
+import { depthPresent, getAt, isData, listAt, type Data, type Path } from '../kube/path.js';
 import { isSwitchedOff, placesIn, type PodPlace } from '../kube/pod-places.js';
 import { allOfSelectors } from '../kube/selectors.js';
 import { isTolerationList, type Labels, type Toleration } from '../kube/toleration.js';
@@ -43,13 +43,18 @@ function readSlot(object: Data, { row, path, beside, valueOf, meets }: PodPlace)
   if (nodeName !== null) slot.nodeName = nodeName;
   if (valueOf(row.hostNetwork) === true) slot.hostNetwork = true;
   if (row.daemon && meets(row.daemon)) slot.daemon = true;
+  else if (row.mayBeDaemon) slot.mayBeDaemon = true;
   const selection = row.selects && allOfSelectors(row.selects.map((each) => valueOf(each)));
   if (selection) slot.selection = selection;
   const inherited = row.inherits
     ?.map((each) => valueOf(each))
     .find((list): list is Toleration[] => isTolerationList(list) && list.length > 0);
   if (row.defaults ?? inherited) slot.defaults = [...(row.defaults ?? []), ...(inherited ?? [])];
-  if (row.hides) slot.hides = row.hides;
+  if (row.hides) {
+    const [outer, other] = listAt(row.outerLists, identityOf(object).name ?? '') as Toleration[][];
+    if (!outer || other) slot.hides = { place: row.hides, isAmbiguous: other !== undefined };
+    else if (outer.length > 0) slot.defaults = outer;
+  }
   if (row.requires) {
     slot.lacks = Object.entries(row.requires)
       .map(([text, wanted]) => ({

@@ -1,8 +1,20 @@
+import { gunzipSync } from 'node:zlib';
 import { Parser } from 'tar';
 import { badInput } from '../diagnostics/failure.js';
 import { MAX_FILE_BYTES } from './read.js';
 
 const SLICE = 1 << 16;
+
+/** Whether some bytes are a packed chart, with nothing missing at the end. */
+export function isWholeChart(bytes: Buffer): boolean {
+  try {
+    gunzipSync(bytes, { maxOutputLength: MAX_FILE_BYTES });
+  } catch (failure) {
+    // Whoever reads it reports the limit.
+    return failure instanceof RangeError;
+  }
+  return [...readArchive(bytes, '').keys()].some((name) => /^(?:\.\/)?(?:[^/]+\/)?Chart\.yaml$/.test(name));
+}
 
 /** The files of a .tgz, in memory. One that is damaged gives what could be read: helm is the judge of that. */
 export function readArchive(bytes: Buffer, name: string): Map<string, Buffer> {

@@ -1,11 +1,11 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createCipheriv, createDecipheriv, randomBytes, createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { cacheFolder } from './cache-folder.js';
 
 /** Raise it when what is cached, or how that is worked out, changes between releases. */
-const FORMAT = 3;
+const FORMAT = 4;
 const MAX_AGE_MS = 30 * 24 * 3600 * 1000;
 const ENTRY = /^[0-9a-f]{64}\.(?:json|tgz|sealed)/;
 const pruned = new Set<string>();
@@ -33,36 +33,61 @@ export function writeAtOnce(file: string, content: string | Uint8Array): void {
   renameSync(draft, file);
 }
 
-function load(file: string, name: string): unknown {
-  try {
-    const { check, value } = JSON.parse(readFileSync(file, 'utf8'));
-    return check === digest([name, JSON.stringify(value)]) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function store(file: string, name: string, value: unknown): void {
-  try {
-    const check = digest([name, JSON.stringify(value)]);
-    writeAtOnce(file, JSON.stringify({ check, value }));
-    prune(cacheFolder());
-  } catch {
-    // A cache that cannot be written is only slower.
-  }
-}
-
 /** The name of the entry for a key, which no other version of tolerate shares. */
-export const nameOf = (key: unknown): string => digest([JSON.stringify([FORMAT, manifest.version, key])]);
+const nameOf = (key: unknown): string => digest([JSON.stringify([FORMAT, manifest.version, key])]);
 
-/** The JSON result of `work`, kept under a hash of `key`. A damaged entry is a miss. */
+const CIPHER = 'aes-256-gcm';
+const [NONCE_BYTES, TAG_BYTES] = [12, 16];
+
+/**
+ * A cache entry for a result that may hold secrets. It is encrypted with a hash of all that the result was made
+ * from, so only those who have that can read it. A slot keeps one result, which bounds the size of the cache.
+ */
+export class SealedEntry<Value> {
+  private readonly file: string;
+  private readonly key: Buffer;
+
+  constructor(slot: unknown, inputs: Iterable<string | Uint8Array>) {
+    this.file = join(cacheFolder(), `${nameOf(slot)}.sealed`);
+    this.key = Buffer.from(digest([nameOf(slot), ...inputs]), 'hex');
+  }
+
+  /** Undefined where the entry is missing, damaged or made from other inputs. */
+  read(): Value | undefined {
+    try {
+      const bytes = readFileSync(this.file);
+      const decipher = createDecipheriv(CIPHER, this.key, bytes.subarray(0, NONCE_BYTES));
+      decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
+      const text = Buffer.concat([
+        decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)),
+        decipher.final(),
+      ]);
+      return JSON.parse(text.toString()) as Value;
+    } catch {
+      return undefined;
+    }
+  }
+
+  write(value: Value): void {
+    const nonce = randomBytes(NONCE_BYTES);
+    const cipher = createCipheriv(CIPHER, this.key, nonce);
+    const parts = [nonce, cipher.update(JSON.stringify(value)), cipher.final(), cipher.getAuthTag()];
+    try {
+      writeAtOnce(this.file, Buffer.concat(parts));
+      prune(cacheFolder());
+    } catch {
+      // A cache that cannot be written is only slower.
+    }
+  }
+}
+
+/** The JSON result of `work`, kept under `key`, which must name all that it depends on. */
 export async function cached<T>(key: unknown, work: () => Promise<T>): Promise<T> {
-  const name = nameOf(key);
-  const file = join(cacheFolder(), `${name}.json`);
-  const hit = load(file, name);
-  if (hit !== undefined) return hit as T;
+  const entry = new SealedEntry<T>(key, [JSON.stringify(key)]);
+  const hit = entry.read();
+  if (hit !== undefined) return hit;
   // Through JSON either way, so that a hit cannot differ from a miss.
   const value: T = JSON.parse(JSON.stringify(await work()));
-  store(file, name, value);
+  entry.write(value);
   return value;
 }

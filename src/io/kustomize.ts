@@ -1,5 +1,7 @@
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
+import { guarded } from './guards.js';
 import { findTool, missingTool, runProgram, type Finished } from './process.js';
+import { withScratch } from './scratch.js';
 
 export interface BuildFlags {
   /** For `helmCharts:`. */
@@ -31,8 +33,18 @@ export function kustomizeBuild(folder: string, flags: BuildFlags, offline?: bool
   const { program, isKubectl } = findKustomize();
   const helm = flags.helm ? findTool('helm') : undefined;
   if (flags.helm && !helm) throw missingTool('helm', ': this kustomization has helmCharts');
-  const verb = isKubectl ? 'kustomize' : 'build';
-  return runProgram(program, [verb, folder, ...flagWords(flags), ...(helm ? ['--helm-command', helm] : [])], {
-    offline,
+  const args = [isKubectl ? 'kustomize' : 'build', folder, ...flagWords(flags)];
+  if (!helm) return runProgram(program, args, { offline });
+  return withScratch((scratch) => {
+    const guards = guarded(scratch, { helm, kustomize: program });
+    // `helmGlobals.configHome` would have helm load plugins and credential helpers from the checkout.
+    const homes = {
+      HELM_PLUGINS: join(scratch.folder, 'plugins'),
+      HELM_REGISTRY_CONFIG: join(scratch.folder, 'logins.json'),
+    };
+    return runProgram(program, [...args, '--helm-command', guards.helm], {
+      offline,
+      env: { ...homes, ...guards.env },
+    });
   });
 }

@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { startOf } from '../diagnostics/diagnostic.js';
-import { badInput, type InputError } from '../diagnostics/failure.js';
+import { badInput, InputError } from '../diagnostics/failure.js';
+import { mergeConflictIn } from '../yaml/syntax-error.js';
 import { showPath } from './paths.js';
 import { namesIn, readTextIfPresent } from './read.js';
 
@@ -39,7 +40,8 @@ export function readLedger(folder: string): Ledger | undefined {
   try {
     ledger = { ...JSON.parse(text.trim()) };
   } catch {
-    throw refuse('this record of generated files is not valid JSON');
+    const conflict = mergeConflictIn({ text, file: showPath(file), line: 1 });
+    throw conflict ? new InputError(conflict) : refuse('this record of generated files is not valid JSON');
   }
   if (typeof ledger.version === 'number' && ledger.version > FORMAT) {
     throw refuse(`this was written in format ${ledger.version}, by a newer tolerate`, 'upgrade tolerate');

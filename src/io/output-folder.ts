@@ -1,6 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { badInput, type InputError } from '../diagnostics/failure.js';
+import { commentsOf, haveSameData } from '../yaml/same-data.js';
 import { LEDGER, printLedger, readLedger, type Ledger } from './ledger.js';
 import { isWithin, physicalPath, showPath, wayFrom } from './paths.js';
 import { kindOf, readTextIfPresent, STDIN } from './read.js';
@@ -14,6 +15,8 @@ export interface OutputFolder {
   files: ReadonlyMap<string, string>;
   /** The user's files whose content a file may repeat. */
   originalsOf?(name: string): string[];
+  /** The user has templates of their own, so a file with other comments is out of date too. */
+  hasTemplates?: boolean;
   record: Omit<Ledger, 'spec' | 'files'>;
 }
 
@@ -55,13 +58,19 @@ function ownerOf(folder: string, ledger: Ledger | undefined, spec: string): stri
  * short: at no point is there a file of ours that the ledger does not list.
  */
 export function changesIn(
-  { root, folder, files, originalsOf, record }: OutputFolder,
+  { root, folder, files, originalsOf, hasTemplates, record }: OutputFolder,
   spec: string,
 ): FileChange[] {
   const change = (name: string, after: string | null): FileChange => {
     const file = join(folder, name);
     refuseDetours(root, file);
-    return { file, before: readTextIfPresent(file), after, root };
+    const before = readTextIfPresent(file);
+    const isReformatted =
+      before !== null &&
+      after !== null &&
+      haveSameData(before, after) &&
+      (!hasTemplates || commentsOf(before) === commentsOf(after));
+    return { file, before, after: isReformatted ? before : after, root };
   };
   refuseDetours(root, join(folder, LEDGER));
   const written = [...files].map(([name, text]) => ({

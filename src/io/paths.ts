@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 
 /** With `/` between its parts, as generated files and globs spell a path. */
@@ -29,3 +29,9 @@ export function physicalPath(file: string): string {
 /** The way from one folder to a path, as a program takes it that resolves symlinks first. */
 export const wayFrom = (folder: string, to: string): string =>
   posixRelative(physicalPath(folder), physicalPath(to));
+
+/** The top of the git work tree that holds a path. */
+export function workTreeOf(path: string): string | undefined {
+  if (existsSync(join(path, '.git'))) return path;
+  return dirname(path) === path ? undefined : workTreeOf(dirname(path));
+}

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { basicAuth, registryLogin, type Access } from './helm-settings.js';
 import { timeoutSeconds } from './process.js';
 import { MAX_FILE_BYTES } from './read.js';
+import { isPassingStatus, retrying } from './retry.js';
 
 const MANIFESTS =
   'application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json';
@@ -13,7 +14,12 @@ export interface Layer {
 }
 
 const request = (url: URL, headers: Record<string, string>): Promise<Response> =>
-  fetch(url, { headers, signal: AbortSignal.timeout(Math.min(timeoutSeconds() * 1000, 2 ** 31 - 1)) });
+  retrying(
+    () =>
+      fetch(url, { headers, signal: AbortSignal.timeout(Math.min(timeoutSeconds() * 1000, 2 ** 31 - 1)) }),
+    (response) =>
+      isPassingStatus(response.status) ? Number(response.headers.get('retry-after')) || 0 : undefined,
+  );
 
 async function bytesOf(response: Response, digest?: string): Promise<Buffer> {
   const bytes = Buffer.from(await response.arrayBuffer());

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, type Dirent } from 'node:fs';
+import { readdirSync, type Dirent } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { LEDGER } from './ledger.js';
+import { workTreeOf } from './paths.js';
 import { MAX_SPEC_BYTES, readText } from './read.js';
 import { isHidden } from './walk.js';
 
@@ -13,12 +14,6 @@ export interface RepoFiles {
   unreadable: string[];
   /** Folders that are not entered. Those of Git and its hosts are left out. */
   hiddenFolders: string[];
-}
-
-/** The top of the git work tree that holds a folder. */
-export function workTreeOf(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : workTreeOf(dirname(folder));
 }
 
 /** The rules of one ignore file, and the folder from which they count, as a prefix. */

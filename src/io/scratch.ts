@@ -20,11 +20,11 @@ export class Scratch {
   readonly remove = atExit(() => rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 }));
 
   /** Returns the file's path. */
-  write(name: string, content: string | Uint8Array): string {
+  write(name: string, content: string | Uint8Array, mode?: number): string {
     const file = join(this.folder, name);
     writing(() => {
       mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(file, content);
+      writeFileSync(file, content, { mode });
     });
     return file;
   }

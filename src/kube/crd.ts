@@ -1,5 +1,6 @@
 import type { Condition, PodRow } from './kinds.js';
 import { dataAt, EVERY, formatPath, getAt, isData, listAt, textAt, type Data, type Pattern } from './path.js';
+import { isInPattern } from './pod-signs.js';
 import { isTolerationList } from './toleration.js';
 
 /** What the schema of one version of a custom kind says of its pods. */
@@ -38,7 +39,8 @@ const mayCreate = (key: string, schema: Data): boolean =>
   !('enabled' in propertiesOf(schema));
 
 const isForOthers = (key: string, { schema, path }: Part): boolean =>
-  /^(?:cluster|device)/i.test(key) ||
+  isInPattern(path) ||
+  /^(?:cluster|device|allowed|forbidden|denied)/i.test(key) ||
   path.some((step) => typeof step === 'string' && /^devices?$/i.test(step)) ||
   Object.keys(propertiesOf(schema)).some((each) =>
     /^(?:cluster(?:Affinity|Selector|Sets)|deviceClassName)$/.test(each),

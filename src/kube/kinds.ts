@@ -26,6 +26,8 @@ export interface PodRow {
   version?: string;
   /** One pod on each node, as of a DaemonSet. */
   daemon?: boolean | Condition;
+  /** Its kind was learned, so nothing shows whether the operator makes a DaemonSet of it. */
+  mayBeDaemon?: true;
   /** What the CRD requires once the way to the list exists, by path, with the least value that will do. */
   requires?: Data;
   /** The operator's built-in list, which it drops once it is given one. */
@@ -34,6 +36,8 @@ export interface PodRow {
   inherits?: string[];
   /** A place outside the object whose list the pod gets until it has its own. */
   hides?: string;
+  /** The lists that were found in that place, by the name of the object that they are for. */
+  outerLists?: Record<string, Toleration[][]>;
 }
 
 export interface KindRow {

@@ -110,3 +110,12 @@ export function stringsIn(value: unknown): string[] {
 }
 
 export const escapeRegExp = (text: string): string => text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
+
+export function mapStrings(value: unknown, change: (text: string) => unknown): unknown {
+  if (typeof value === 'string') return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
+  if (!isData(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [String(change(key)), mapStrings(each, change)]),
+  );
+}

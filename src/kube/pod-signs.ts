@@ -2,6 +2,7 @@ import type { PodRow } from './kinds.js';
 import { EVERY, formatPath, getAt, isData, listAt, textAt, type Data, type Pattern } from './path.js';
 import { saysOff } from './pod-places.js';
 import { isTolerationList } from './toleration.js';
+import { type Identity, identityOf } from './workload.js';
 
 // What an object shows of pods by itself, with no row and no schema to go by.
 
@@ -13,14 +14,39 @@ export interface Sign {
   isSure: boolean;
 }
 
-/** Visits each value that the object's author set, but for parts that are switched off. */
-function visit(value: unknown, path: Pattern, see: (value: unknown, path: Pattern) => void): void {
-  if (saysOff(value)) return;
-  see(value, path);
-  if (Array.isArray(value)) for (const item of value) visit(item, [...path, EVERY], see);
-  if (!isData(value)) return;
-  for (const [key, child] of Object.entries(value))
-    if (path.length > 0 || (key !== 'status' && key !== 'metadata')) visit(child, [...path, key], see);
+/** Keys under which a pod is described, to be matched or compared, and not made. */
+const PATTERN_KEY =
+  /^(?:(?:any)?patterns?|match(?:es)?|exclude|(?:pre)?conditions?|assert(?:ions?)?|expect(?:ed|ations?)?|validat(?:e|ions?)|allow(?:ed)?|den(?:y|ied)|forbid(?:den)?|objectDefinition)$/i;
+const JUDGING_KIND =
+  /(?:polic(?:y|ies)|constraint|rule|check|test|assert(?:ion)?|exception|baseline)s?$|^(?:polic(?:y|ies)|constraints?)\./i;
+
+export const isInPattern = (path: Pattern): boolean =>
+  path.some((step) => typeof step === 'string' && PATTERN_KEY.test(step));
+
+/** Whether a part of an object only describes pods. A policy may have a list for pods of its own, but no whole pod. */
+function isDescription(part: unknown, path: Pattern, { group, kind }: Identity): boolean {
+  if (!isData(part) || path.length === 0) return false;
+  const isObject = typeof part.kind === 'string' && 'spec' in part;
+  const isTemplate = /template$/i.test(String(path.at(-1)));
+  if (JUDGING_KIND.test(kind) || JUDGING_KIND.test(group)) {
+    if (isObject || (path.length > 1 && 'containers' in part)) return true;
+  }
+  const isNamed = ['name', 'generateName'].some((key) => textAt(part, 'metadata', key));
+  return isInPattern(path) || (isObject && !isTemplate && !isNamed);
+}
+
+/** Visits each value that the object's author set, but for parts that are switched off or only describe pods. */
+function visit(object: Data, see: (value: unknown, path: Pattern) => void): void {
+  const identity = identityOf(object);
+  function enter(value: unknown, path: Pattern): void {
+    if (saysOff(value) || isDescription(value, path, identity)) return;
+    see(value, path);
+    if (Array.isArray(value)) for (const item of value) enter(item, [...path, EVERY]);
+    if (!isData(value)) return;
+    for (const [key, child] of Object.entries(value))
+      if (path.length > 0 || (key !== 'status' && key !== 'metadata')) enter(child, [...path, key]);
+  }
+  enter(object, []);
 }
 
 /** In a policy, a name is a pattern such as `*`. */
@@ -54,7 +80,7 @@ function signAt(part: Data, path: Pattern): Sign | undefined {
 
 export function signsIn(object: Data): Sign[] {
   const signs: Sign[] = [];
-  visit(object, [], (value, path) => {
+  visit(object, (value, path) => {
     const sign = isData(value) && signAt(value, path);
     if (sign) signs.push(sign);
   });
@@ -71,7 +97,7 @@ const holdsPod = (text: string): boolean =>
 /** The paths of the strings that hold a pod spec, as YAML, as JSON or as a template of either. */
 export function podTextsIn(object: Data): string[] {
   const paths = new Set<string>();
-  visit(object, [], (value, path) => {
+  visit(object, (value, path) => {
     if (typeof value === 'string' && holdsPod(value)) paths.add(formatPath(path));
   });
   return [...paths];

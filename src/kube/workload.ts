@@ -32,10 +32,11 @@ export interface Slot {
   nodeName?: string;
   hostNetwork?: true;
   daemon?: true;
+  mayBeDaemon?: true;
   /** What the operator uses while the list is empty. */
   defaults?: Toleration[];
-  /** A place outside the object whose list the pod gets until it has its own. */
-  hides?: string;
+  /** A place outside the object whose list the pod gets until it has its own, where that list is not known. */
+  hides?: { place: string; isAmbiguous: boolean };
   /** Absent fields that the CRD requires once one of ours is set, each with the least value that will do. */
   lacks?: (Held & { wanted: unknown })[];
 }

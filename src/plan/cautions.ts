@@ -1,4 +1,4 @@
-import { notice, warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
 import { describe } from '../kube/workload.js';
 import { changesSlot } from './changes.js';
@@ -32,17 +32,6 @@ export function cautions(plans: readonly WorkloadPlan[], { layers, at }: Intent)
     const message = `a Job's pod template cannot change, so the next apply or upgrade fails where these exist: ${jobs}`;
     findings.push(
       warning('immutable-job', message, 'delete the Job first, or give it a rule with "skip: true"', at),
-    );
-  }
-
-  for (const { workload, slots } of plans) {
-    const hiding = slots.find(
-      ({ slot, fields }) => slot.hides && !slot.tolerations.value && fields.tolerations.changed,
-    );
-    if (!hiding) continue;
-    const message = `${describe(workload)} gets a list of its own, so its pods no longer get the tolerations of ${hiding.slot.hides}`;
-    findings.push(
-      notice('hides-outer-list', message, 'if there are any, repeat them in the spec', workload.at ?? at),
     );
   }
 

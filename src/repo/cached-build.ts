@@ -3,11 +3,11 @@
 
 import { join } from 'node:path';
 import { collecting } from '../diagnostics/failure.js';
+import { SealedEntry } from '../io/cache.js';
 import { kustomizeBuild, kustomizeVersion } from '../io/kustomize.js';
 import { physicalPath } from '../io/paths.js';
 import { isRegularFile, readBytes } from '../io/read.js';
 import { withScratch } from '../io/scratch.js';
-import { SealedEntry } from '../io/sealed-cache.js';
 import { rootless } from '../io/shadow.js';
 import { listAt, stringsIn } from '../kube/path.js';
 import type { Graph } from './graph.js';

@@ -27,6 +27,8 @@ export interface Job {
 export interface Emitted extends Output {
   /** What is left to do for the files to be deployed. */
   wiring?(): Promise<Wiring[]>;
+  /** Values of the user's that the output may repeat, beside placement. */
+  repeats?: string[];
   /** Whether the values were found by rendering the chart. */
   probed?: true;
 }

@@ -2,10 +2,11 @@
 
 import { join, resolve } from 'node:path';
 import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { badInput } from '../diagnostics/failure.js';
 import { offlineFailure } from '../io/offline.js';
 import { isWithin, physicalPath, posixRelative, showPath } from '../io/paths.js';
 import { kindOf } from '../io/read.js';
-import { getAt, listAt, textAt, type Data } from '../kube/path.js';
+import { getAt, listAt, stringsIn, textAt, type Data } from '../kube/path.js';
 import type { Graph } from './graph.js';
 import { kustomizationIn, REMOTE, type Kustomization } from './kustomization.js';
 import { checkoutDoubts, mirrorOf } from './mirrors.js';
@@ -79,6 +80,21 @@ function refuseRemotes({ file, folder }: Kustomization, data: Data): void {
     );
 }
 
+/** Kustomize hands a base's `ref` to Git as it is, and an option such as `--upload-pack` names a command. */
+function refuseGitOptions({ file, data }: Kustomization): void {
+  const isOption = (entry: string): boolean =>
+    [...new URLSearchParams(entry.slice(entry.indexOf('?') + 1))].some(
+      ([key, value]) => /^(?:ref|version)$/.test(key) && value.startsWith('-'),
+    );
+  if (stringsIn(data).some((entry) => !entry.includes('\n') && entry.includes('?') && isOption(entry)))
+    throw badInput(
+      'needs-consent',
+      'the ref of a remote base starts with "-", so Git would take it for an option',
+      'name a branch, a tag or a commit',
+      startOf(showPath(file)),
+    );
+}
+
 /**
  * Adds to the `files` that a build is to see. A mirrored base stays outside the graph, so that its objects are
  * never edited in place. Returns the folders of every kustomization that is read.
@@ -109,6 +125,7 @@ export async function bringRemotes(
       }
       files.set(file, JSON.stringify(data));
     }
+    refuseGitOptions(kustomization);
     if (context.offline) refuseRemotes(kustomization, data);
   }
   return { folders: [...all.keys()], doubts };

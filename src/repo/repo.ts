@@ -1,9 +1,9 @@
 import { join, posix } from 'node:path';
 import { collecting } from '../diagnostics/failure.js';
 import { LEDGER, readLedger } from '../io/ledger.js';
-import { isWithin, physicalPath, posixRelative } from '../io/paths.js';
+import { isWithin, physicalPath, posixRelative, workTreeOf } from '../io/paths.js';
 import { kindOf, namesIn } from '../io/read.js';
-import { listRepo, tryReadText, workTreeOf } from '../io/repo-files.js';
+import { listRepo, tryReadText } from '../io/repo-files.js';
 import type { Reason } from './scan/candidate.js';
 import type { Context } from './workspace.js';
 

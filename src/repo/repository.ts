@@ -1,9 +1,8 @@
 import { dirname, join, posix } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting } from '../diagnostics/failure.js';
-import { isWithin, physicalPath, posixRelative } from '../io/paths.js';
+import { isWithin, physicalPath, posixRelative, workTreeOf } from '../io/paths.js';
 import { kindOf } from '../io/read.js';
-import { workTreeOf } from '../io/repo-files.js';
 import { escapeRegExp } from '../kube/path.js';
 import { ofKind, type Build } from './build.js';
 import { readKustomization, type Kustomization } from './kustomization.js';

@@ -10,6 +10,7 @@ import { describe, identityOf } from '../kube/workload.js';
 import type { Target } from '../spec/model.js';
 import { printFlow } from '../yaml/print.js';
 import type { RawDocument } from '../yaml/stream.js';
+import { outerListRows } from './outer-lists.js';
 import { CRD, isRole, mayHoldPodText, sightingsIn, type Sighting } from './sightings.js';
 import { appraise, noteAppraisal, rowsFrom, Schemas } from './unknown-kinds.js';
 
@@ -18,10 +19,12 @@ export interface Knowledge extends Partial<Pick<Target, 'runTimePods'>> {
   kinds: KindTable;
   /** The documents of the spec's `crds`. */
   crds?: readonly RawDocument[];
+  /** The documents of the repository whose tolerations a resource may get until it has its own. */
+  outerDocuments?(): readonly RawDocument[];
 }
 
 export interface RunTimeFindings {
-  /** With `runTimePods: set`, the unknown kinds that are now to be read as workloads. */
+  /** What the source adds to the table: the lists that resources would hide, and with `runTimePods: set` unknown kinds. */
   learned: KindRow[];
   /** The signs of pods that are not reached. */
   findings: Diagnostic[];
@@ -107,10 +110,11 @@ interface Options {
 
 /** Looks through all the documents of a source for pods that its workloads do not show. */
 export function findRunTimePods(
-  documents: Iterable<RawDocument>,
-  { kinds, crds: given = [], runTimePods }: Knowledge,
+  stream: Iterable<RawDocument>,
+  { kinds, crds: given = [], runTimePods, outerDocuments }: Knowledge,
   { namespace, isHurried }: Options = {},
 ): RunTimeFindings {
+  const documents = [...stream];
   const sightings = sightingsIn(documents, kinds);
   const schemas = new Schemas([...sightingsIn(given, kinds), ...sightings].filter(isCrd));
   const rowOf = ({ group, kind }: Sighting): KindRow | undefined => kinds.get(kind)?.get(group);
@@ -138,5 +142,5 @@ export function findRunTimePods(
     Boolean(rowOf(each) && readWorkload(each.object(), [], kinds));
   const blank = [...appraisals].flatMap(([each, appraisal]) => (appraisal || learnedOf(each) ? [] : each));
   findings.push(...noteBlank(blank, namespace), ...(roles.length > 0 && custom.some(isOperand) ? [] : roles));
-  return { learned, findings };
+  return { learned: [...learned, ...outerListRows(custom, kinds, documents, outerDocuments)], findings };
 }

@@ -85,7 +85,7 @@ export function rowsFrom(appraisals: ReadonlyMap<Sighting, Appraisal | undefined
       }));
       const twin = pods.find((each) => isSamePod(each, pod));
       if (twin) Object.assign(twin, pod);
-      else pods.push({ ...pod });
+      else pods.push({ ...pod, mayBeDaemon: true });
     }
   }
   return [...rows.values()];

@@ -1,10 +1,16 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { Inputs } from '../io/read.js';
+import { InputError, TolerateError, ToolError } from '../diagnostics/failure.js';
+import { showPath } from '../io/paths.js';
+import { Inputs, MAX_FILE_BYTES } from '../io/read.js';
+import { tryReadText } from '../io/repo-files.js';
+import { ChangedMeanwhile } from '../io/writer.js';
 import { withRows, type KindRow, type KindTable } from '../kube/kinds.js';
 import type { Labels } from '../kube/toleration.js';
 import type { Mirror } from '../spec/model.js';
+import { mergeConflictIn } from '../yaml/syntax-error.js';
 import type { DeployerReader } from './deployer.js';
 import type { Knowledge } from './run-time-pods.js';
+import { maskQuotes } from './secrets.js';
 
 /** What every source needs from the run that it is read in. */
 export interface Context extends Knowledge {
@@ -30,6 +36,8 @@ export interface Context extends Knowledge {
   mirrors: readonly Mirror[];
   /** No connection is to be made, by us or by a tool. */
   offline: boolean;
+  /** The user lets tools run the commands that files of the checkout name. */
+  allowExec: boolean;
   /** Whether builds follow every object, and not only those that make pods. */
   followsAll: boolean;
   /** Does a piece of work once in a run, however many components and environments ask for it. */
@@ -40,11 +48,12 @@ export interface Context extends Knowledge {
   defer(cleanUp: () => void): void;
 }
 
-/** The context of one command. Close it when the command ends. */
+/** The context of one command. */
 export class Workspace implements Context {
   vars: Labels = {};
   mirrors: readonly Mirror[] = [];
   offline = false;
+  allowExec = false;
   followsAll = false;
   readonly drafts = new Map<string, string>();
   private readonly done = new Map<string, unknown>();
@@ -85,7 +94,31 @@ export class Workspace implements Context {
     this.cleanUps.push(cleanUp);
   }
 
-  close(): void {
-    for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
+  /** A tool says only that a file is not valid, where a merge has left its markers there. */
+  private conflicts(): Diagnostic[] {
+    return [...this.inputs.paths]
+      .filter((path) => /\.(?:ya?ml|json|gotmpl|tpl)$/.test(path))
+      .flatMap(
+        (path) =>
+          mergeConflictIn({ text: tryReadText(path, MAX_FILE_BYTES) ?? '', file: showPath(path), line: 1 }) ??
+          [],
+      );
+  }
+
+  /** Does a command's work and cleans up. No message that comes of it quotes a secret. */
+  async perform<Result>(work: () => Promise<Result>): Promise<Result> {
+    try {
+      const result = await work();
+      maskQuotes(Object.values(result ?? {}).flat(), this.inputs);
+      return result;
+    } catch (failure) {
+      if (!(failure instanceof TolerateError) || failure instanceof ChangedMeanwhile) throw failure;
+      const conflicts = failure instanceof ToolError ? this.conflicts() : [];
+      if (conflicts.length > 0) throw new InputError(conflicts);
+      maskQuotes(failure.diagnostics, this.inputs);
+      throw new (failure instanceof ToolError ? ToolError : InputError)(failure.diagnostics);
+    } finally {
+      for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
+    }
   }
 }

@@ -1,16 +1,33 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { maskedSide } from './secrets.js';
 
 /** Past this many changed lines, finding the shortest diff takes longer than it is worth. */
 const MAX_CHANGED_LINES = 2000;
 
-export function unifiedDiff(path: string, before: string | null, after: string | null): string {
+/** A file's change. Of one that `isPrivate`, nothing is shown. */
+interface Change {
+  name: string;
+  before: string | null;
+  after: string | null;
+  isPrivate?: boolean;
+}
+
+export function unifiedDiff({ name, before, after, isPrivate }: Change): string {
   const [from, to] = [
-    before === null ? '/dev/null' : `a/${path}`,
-    after === null ? '/dev/null' : `b/${path}`,
+    before === null ? '/dev/null' : `a/${name}`,
+    after === null ? '/dev/null' : `b/${name}`,
   ];
+  const instead = (words: string): string => `--- ${from}\n+++ ${to}\n${words}\n`;
+  if (isPrivate) return instead('The lines are not shown, since the file may hold secrets.');
+  const [old, now] = [
+    maskedSide(before ?? '', after ?? '', 'before'),
+    maskedSide(after ?? '', before ?? '', 'after'),
+  ];
+  if (old === now && (before ?? '') !== (after ?? ''))
+    return instead('Only lines that may hold secrets differ.');
   const options = { context: 3, maxEditLength: MAX_CHANGED_LINES, headerOptions: FILE_HEADERS_ONLY };
   return (
-    createTwoFilesPatch(from, to, before ?? '', after ?? '', undefined, undefined, options) ??
-    `--- ${from}\n+++ ${to}\nMore than ${MAX_CHANGED_LINES} lines differ.\n`
+    createTwoFilesPatch(from, to, old, now, undefined, undefined, options) ??
+    instead(`More than ${MAX_CHANGED_LINES} lines differ.`)
   );
 }

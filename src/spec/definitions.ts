@@ -72,6 +72,7 @@ export function readKind(typed: TypedKind, cursor: Cursor): KindRow {
       ...(selectors[index] && { nodeSelector: selectors[index] }),
       ...(affinities[index] && { affinity: affinities[index] }),
       ...(defaults.length > 0 && { defaults }),
+      ...(typed.daemon && { daemon: true }),
     }));
   return { group: typed.group, kind: typed.kind, pods };
 }

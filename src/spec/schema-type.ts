@@ -456,6 +456,10 @@ export interface Kind {
    */
   affinities?: string[] | string | null;
   /**
+   * Whether its operator makes a DaemonSet of each of these pod specs. `runOn` and `nodeSelector` then leave them on every node.
+   */
+  daemon?: boolean;
+  /**
    * The tolerations that its operator uses while the resource has none. They are written first, so that they are not lost.
    */
   defaults?: Toleration[] | null;

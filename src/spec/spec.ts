@@ -22,7 +22,7 @@ export const SPEC_KEYS = [
 /** Everything else is a string, so that `value: 1.10` and `version: 1.20` keep their zeros. */
 export const isTypedInSpec: IsTyped = (path) =>
   path.some((step, index) => step === 'stubs' && path[index - 1] === 'helm') ||
-  (/^(?:tolerationSeconds|skip|postRender)$/.test(String(path.at(-1))) &&
+  (/^(?:tolerationSeconds|skip|postRender|daemon)$/.test(String(path.at(-1))) &&
     !/^(?:labels|vars|nodeSelector)$/.test(String(path.at(-2))));
 
 export const looksLikeSpec = (value: unknown): value is Data =>
@@ -44,7 +44,7 @@ function targetsOf(
   base: Mention,
   environments: Map<string, Environment>,
   sources: readonly SourceKind[],
-  isBroken: boolean,
+  { isBroken, getsDefault }: { isBroken: boolean; getsDefault: boolean },
 ): Target[] {
   const all = [...environments.values()];
   const named = all[0]?.name === null ? new Map<string, Environment>() : environments;
@@ -61,9 +61,6 @@ function targetsOf(
   }
   // What follows from broken keys, such as a missing source, would only be noise.
   if (isBroken) return [];
-  const getsDefault =
-    !base.hasLayerKey &&
-    present.every((each) => !each.hasLayerKey && !each.changes.get(component)?.hasLayerKey);
   return present.flatMap(({ name, layers, definitions, changes }) => {
     const outer = { layers: getsDefault ? [DEFAULT_LAYER] : layers, definitions };
     return buildTarget({ component, environment: name }, outer, base, changes.get(component), sources) ?? [];
@@ -97,8 +94,15 @@ export function readSpec(
 
   const brokenComponents = new Set(broken.map(componentAt));
   const byName = new Map(environments.map((environment) => [environment.name ?? '', environment]));
+  const getsDefault = ![
+    ...components.values(),
+    ...environments.flatMap((each) => [each, ...each.changes.values()]),
+  ].some((each) => each.hasLayerKey);
   const targets = [...components].flatMap(([name, base]) =>
-    targetsOf(name, { runTimePods: typed.runTimePods, ...base }, byName, sources, brokenComponents.has(name)),
+    targetsOf(name, { runTimePods: typed.runTimePods, ...base }, byName, sources, {
+      isBroken: brokenComponents.has(name),
+      getsDefault,
+    }),
   );
   const output = cursor.in('output').file(typed.output ?? 'generated');
   const templates = typed.templates ? cursor.in('templates').file(typed.templates) : undefined;

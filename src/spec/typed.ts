@@ -60,6 +60,7 @@ export interface TypedKind {
   nodeSelectors?: OneOrMany<string>;
   affinities?: OneOrMany<string>;
   defaults?: OneOrMany<string | Data>;
+  daemon?: boolean;
 }
 
 export interface TypedPool {

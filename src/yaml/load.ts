@@ -1,10 +1,9 @@
-import { CORE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, FAILSAFE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
 import { InputError } from '../diagnostics/failure.js';
 import { loadJson } from './json.js';
 import { checkExpansion, MAX_DEPTH, MAX_EXPANSION, tooDeep, tooManyAliases } from './limits.js';
-
 import { positionIn, splitStream, startOfContent, type RawDocument } from './stream.js';
-import { duplicateKey, syntaxError } from './syntax-error.js';
+import { duplicateKey, mergeConflictIn, syntaxError } from './syntax-error.js';
 
 // Bulk reading goes through js-yaml, which is several times faster than `yaml` but keeps no positions.
 // Version 4 takes, as Go does, brackets and quotes that continue on a line with too little indentation.
@@ -15,6 +14,8 @@ const anyTag = (['scalar', 'sequence', 'mapping'] as const).map(
   (kind) => new Type('', { kind, multi: true }),
 );
 
+/** Go yq writes this, and js-yaml cannot read it as the first key below an anchor. */
+const TAGGED_MERGE_KEY = /!!merge +<<(?= *:)/g;
 const YES = /^(?:[yY]|[yY]es|YES|[oO]n|ON)$/;
 const NO = /^(?:[nN]|[nN]o|NO|[oO]ff|OFF)$/;
 const wordBoolean = new Type('!word-boolean', {
@@ -24,10 +25,14 @@ const wordBoolean = new Type('!word-boolean', {
 });
 
 const kustomizeSchema = CORE_SCHEMA.extend({ implicit: [merge], explicit: anyTag });
-const schemas = { kustomize: kustomizeSchema, helm: kustomizeSchema.extend({ implicit: [wordBoolean] }) };
+const schemas = {
+  kustomize: kustomizeSchema,
+  helm: kustomizeSchema.extend({ implicit: [wordBoolean] }),
+  text: FAILSAFE_SCHEMA.extend({ implicit: [merge], explicit: anyTag }),
+};
 
 export interface LoadOptions {
-  /** Whose reading to follow: to helm a bare `yes` or `on` is a boolean. Default: kustomize. */
+  /** Whose reading to follow: to helm a bare `yes` or `on` is a boolean. With `text`, every scalar is a string. Default: kustomize. */
   readAs?: keyof typeof schemas;
   /** Let the last of two equal keys win, as helm does. Default: that is an error. */
   lastKeyWins?: boolean;
@@ -36,11 +41,15 @@ export interface LoadOptions {
 }
 
 function explain(reason: string, offset: number, document: RawDocument): InputError {
+  const conflict = mergeConflictIn(document);
+  if (conflict) return new InputError(conflict);
   const at = positionIn(document, offset);
   if (reason.includes('maxDepth')) return tooDeep(at);
   if (reason.includes('maxTotalMergeKeys')) return tooManyAliases(at);
   const lineText = /^.*/.exec(document.text.slice(offset - at.column + 1))?.[0] ?? '';
-  if (reason !== 'duplicated mapping key') return new InputError(syntaxError(reason, lineText, at));
+  // An unquoted password may start with the sign of an alias or a tag, so its name is left out.
+  if (reason !== 'duplicated mapping key')
+    return new InputError(syntaxError(reason.replace(/(?<=alias|tag|handle) ["!].*/, ''), lineText, at));
   return new InputError(duplicateKey(/[^:"'\s]+/.exec(lineText.slice(at.column - 1))?.[0] ?? '', at));
 }
 
@@ -74,6 +83,8 @@ export function loadDocument(document: RawDocument, options: LoadOptions = {}): 
     return value;
   } catch (failure) {
     if (!(failure instanceof YAMLException)) throw failure;
+    const untagged = text.replace(TAGGED_MERGE_KEY, (key) => '<<'.padEnd(key.length));
+    if (untagged !== text) return loadDocument({ ...document, text: untagged }, options);
     const offset = (failure.mark?.position ?? 0) + (text.startsWith('\uFEFF') ? 1 : 0);
     throw explain(failure.reason, Math.min(offset, text.length), document);
   }

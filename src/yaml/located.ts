@@ -4,7 +4,7 @@ import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
 import { badInput, InputError } from '../diagnostics/failure.js';
 import { parseBounded, resolveAliases } from './bounded.js';
 import { MAX_DEPTH, tooDeep } from './limits.js';
-import { duplicateKey, syntaxError } from './syntax-error.js';
+import { duplicateKey, mergeConflictIn, syntaxError } from './syntax-error.js';
 
 export type YamlPath = readonly (string | number)[];
 
@@ -43,7 +43,8 @@ function onlyDocument(
   if (problem) {
     const at = position(problem.pos[0]);
     throw new InputError(
-      syntaxError(problem.message, text.split('\n')[lines.linePos(problem.pos[0]).line - 1] ?? '', at),
+      mergeConflictIn({ text, ...position(0) }) ??
+        syntaxError(problem.message, text.split('\n')[lines.linePos(problem.pos[0]).line - 1] ?? '', at),
     );
   }
   const [first, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);

@@ -1,4 +1,5 @@
 import { error, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { positionIn, type RawDocument } from './stream.js';
 
 /** What people do to YAML, recognised by the line on which a parser gave up. */
 const causes = [
@@ -7,12 +8,6 @@ const causes = [
     code: 'yaml-tab',
     message: 'this line is indented with a tab, which YAML forbids',
     fix: 'indent with spaces',
-  },
-  {
-    line: /^(<{7}|={7}|>{7})/,
-    code: 'yaml-conflict-marker',
-    message: 'this is a merge conflict marker',
-    fix: 'resolve the conflict',
   },
   {
     line: /^```/,
@@ -33,6 +28,16 @@ const causes = [
     fix: 'render it first, or quote the value that holds the braces',
   },
 ] as const;
+
+/** A parser gives up some lines away from the marker, and for any of several reasons. */
+export function mergeConflictIn(document: RawDocument): Diagnostic | undefined {
+  const offset = document.text.search(/^(?:<{7} |={7}\r?$|>{7} )/m);
+  const fix =
+    'resolve the conflict. Where it is in lines that tolerate wrote, take either side and generate again';
+  return offset === -1
+    ? undefined
+    : error('yaml-conflict-marker', 'this is a merge conflict marker', fix, positionIn(document, offset));
+}
 
 export function syntaxError(reason: string, lineText: string, at: Position): Diagnostic {
   const cause = causes.find(({ line }) => line.test(lineText));

@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { chart, configMap, exists, from, helmProject, INFRA, pod } from '../support/charts.js';
 import { tools } from '../support/project.js';
@@ -32,8 +32,8 @@ describe.skipIf(!tools.helm4)('the cache', () => {
     expect(repo.rendersOf('generate', '--check')).toBe(0);
     repo.rendersOf('inspect', 'chart', '-f', 'mine.yaml');
     const entries = Object.values(repo.snapshot('.cache/tolerate')).join();
-    expect(entries).toContain('"Deployment"');
-    expect(entries).not.toContain('hunter');
+    expect(entries.length).toBeGreaterThan(1000);
+    expect(entries).not.toMatch(/hunter|Deployment/);
   });
 
   it('spares a second run the render of a chart of Applications too, until that changes', () => {
@@ -95,13 +95,13 @@ describe.skipIf(!tools.helm4)('the cache', () => {
   });
 
   it.each([
-    ['cut short', (text) => text.slice(0, 40)],
-    ['altered but still JSON', (text) => text.replaceAll('"tolerations"', '"tolerationz"')],
+    ['cut short', (bytes) => bytes.subarray(0, 40)],
+    ['altered in one bit', (bytes) => bytes.with(20, bytes[20] ^ 1)],
   ])('is only slower when %s', (_, damage) => {
     const repo = counted();
     repo.rendersOf('generate');
-    for (const [name, text] of Object.entries(repo.snapshot('.cache')))
-      repo.write({ [`.cache/${name}`]: damage(text) });
+    for (const file of Object.keys(repo.snapshot('.cache')).map((name) => repo.path(`.cache/${name}`)))
+      writeFileSync(file, damage(readFileSync(file)));
     expect(repo.rendersOf('generate', '--check')).toBeGreaterThan(0);
   });
 

@@ -30,16 +30,12 @@ describe('without helm', () => {
     );
   });
 
-  it("declared paths keep the lists of the chart's folder, and say that nothing was checked", () => {
+    it('declared paths do not stand in for a chart that is named', () => {
     const repo = helmProject(simple, { settings: { paths: ['tolerations'] } });
-    expect(repo.run(['generate'], NO_HELM)).toMatchObject({
-      status: 0,
-      stderr: expect.stringContaining('not checked'),
-    });
-    expect(repo.values()).toEqual({ tolerations: [exists('own'), INFRA] });
+    expectFailure(repo, 3, /helm was not found/, NO_HELM);
   });
 
-  it.skipIf(!tools.helm4)('declared paths do not replace what probing wrote', () => {
+it.skipIf(!tools.helm4)('declared paths do not replace what probing wrote', () => {
     const repo = helmProject(simple, { settings: { paths: ['tolerations'] } });
     repo.run(['generate']);
     expect(repo.run(['generate'], NO_HELM).status).toBe(3);

@@ -29,15 +29,16 @@ export function packedWeb(version, key) {
 
 /**
  * A chart repository at `url`, and a registry at `oci`, for one test. With `login`, as `user:password`, both ask
- * for it, and with `tokens` the registry gives a token for it.
+ * for it, and with `tokens` the registry gives a token for it. `busy` are the statuses of its first answers.
  */
-export async function chartServer({ login, tokens, tls } = {}) {
+export async function chartServer({ login, tokens, tls, busy = [] } = {}) {
   const routes = new Map([['/v2/', ['{}']]]);
   const [entries, tags, requests] = [new Map(), new Set(), []];
   const basic = login && `Basic ${btoa(login)}`;
   const host = await serve(({ url, headers: { authorization } }, response) => {
     const path = url.split('?')[0];
     requests.push({ path, authorization });
+    if (busy.length > 0) return response.writeHead(busy.shift()).end();
     const needsToken = tokens && path.startsWith('/v2/');
     const challenge = needsToken
       ? `Bearer realm="http://${host}/token",service="test"`

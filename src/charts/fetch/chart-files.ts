@@ -3,6 +3,7 @@ import { showPath } from '../../io/paths.js';
 import { kindOf, readBytes } from '../../io/read.js';
 import { walk } from '../../io/walk.js';
 import type { ChartFiles } from './chart-tree.js';
+import { helmignoreOf } from './helmignore.js';
 
 const PACKED_SUBCHART = /(?:^|\/)charts\/[^/]+\.tgz$/;
 
@@ -18,9 +19,10 @@ export function readStoredChart(
   isOutput: (folder: string) => boolean = () => false,
 ): StoredChart {
   if (kindOf(path) === 'file') return { files: new Map([['', readBytes({ path })]]), paths: [path] };
+  const isIgnored = helmignoreOf(path);
   const tree = walk(
     path,
-    (name) => /(?:^|\/)(?:\.git|node_modules)$/.test(name) || isOutput(join(path, name)),
+    (name) => /(?:^|\/)(?:\.git|node_modules)$/.test(name) || isIgnored(name) || isOutput(join(path, name)),
   );
   return {
     files: new Map(tree.files.map((name) => [name, readBytes({ path: join(path, name) })])),

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { toolFailure } from '../../diagnostics/failure.js';
 import { cached } from '../../io/cache.js';
-import { keepChart, keptChart } from '../../io/chart-cache.js';
 import { messageOf } from '../../io/helm.js';
 import { showPath } from '../../io/paths.js';
 import { kindOf, namesIn, readBytes } from '../../io/read.js';
@@ -70,17 +69,14 @@ export async function checkDependencies(
 
 /** A subchart as `helm dependency build` stores it. Packing applies its own .helmignore. */
 export async function packed(chart: Chart, context: Context): Promise<Buffer> {
-  const key = ['packed', chart.digest];
-  const path = kindOf(chart.path) === 'file' ? chart.path : keptChart(key, Infinity)?.path;
-  if (path) return readBytes({ path });
-  return context.once(key, () =>
+  if (kindOf(chart.path) === 'file') return readBytes({ path: chart.path });
+  const pack = (): Promise<string> =>
     withScratch(async ({ folder }) => {
       const helm = await helmOf(context);
       const result = await helm.run(['package', `--destination=${folder}`, '--', chart.path]);
       if (!result.ok) throw toolFailure('helm-failed', messageOf(result), 'make "helm package" work on it');
-      const bytes = readBytes({ path: join(folder, namesIn(folder)[0] ?? '') });
-      keepChart(key, bytes);
-      return bytes;
-    }),
-  );
+      return readBytes({ path: join(folder, namesIn(folder)[0] ?? '') }).toString('base64');
+    });
+  const key = ['packed', chart.digest];
+  return Buffer.from(await context.once(key, () => cached(key, pack)), 'base64');
 }

@@ -1,15 +1,20 @@
 // Helm does the downloading, so that its proxies, plugins and credential helpers work. Credentials reach it in
 // files of a private temporary folder, since anyone on the machine can read a program's arguments.
 
+import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { ToolError } from '../../diagnostics/failure.js';
 import { basicAuth } from '../../io/helm-settings.js';
 import { messageOf } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
 import { kindOf, namesIn, readBytes } from '../../io/read.js';
+import { isPassingStatus, retrying } from '../../io/retry.js';
 import { withScratch, type Scratch } from '../../io/scratch.js';
+import { listAt, textAt } from '../../kube/path.js';
 import type { Context } from '../../repo/workspace.js';
 import { repositoryOf, unavailable, type Address } from './address.js';
+import { unpack } from './chart-files.js';
+import { dataOf, versionIn } from './chart-tree.js';
 import { helmOf, newScratch } from './tools.js';
 
 const ALIAS = 'source';
@@ -45,6 +50,12 @@ function listing(address: Address, scratch: Scratch): Record<string, string> {
   };
 }
 
+/** Runs helm again while a chart repository is busy. For a registry it does that by itself, and words it otherwise. */
+const patiently = (run: () => Promise<Finished>): Promise<Finished> =>
+  retrying(run, ({ stdout, stderr }) =>
+    isPassingStatus(Number(/failed to fetch \S+ : (\d{3}) /.exec(stdout + stderr)?.[1])) ? 0 : undefined,
+  );
+
 /** Downloads a repository's index, once in a run. Returns the variables with which helm uses it, or helm's refusal. */
 function indexOf(address: Address, context: Context): Promise<Record<string, string> | string> {
   return context.once(
@@ -52,7 +63,9 @@ function indexOf(address: Address, context: Context): Promise<Record<string, str
     async () => {
       const scratch = newScratch(context);
       const env = listing(address, scratch);
-      const { stdout, stderr } = await (await helmOf(context)).run(['repo', 'update'], { env });
+      const { stdout, stderr } = await patiently(async () =>
+        (await helmOf(context)).run(['repo', 'update'], { env }),
+      );
       return kindOf(join(scratch.folder, INDEX))
         ? env
         : (/Unable to get.*\n\s*(.*)/.exec(stdout + stderr)?.[1] ?? stderr);
@@ -101,6 +114,22 @@ async function requestFor(address: Address, scratch: Scratch, context: Context):
   return { chart: `${ALIAS}/${address.name}`, version: address.version, env };
 }
 
+/** Whether a repository's index gives another digest for this version of the chart. Helm does not look. */
+export async function contradictsIndex(address: Address, bytes: Buffer, context: Context): Promise<boolean> {
+  const env = address.kind === 'repository' && (await indexOf(address, context));
+  if (typeof env !== 'object') return false;
+  const index = readBytes({ path: join(env.HELM_REPOSITORY_CACHE ?? '', INDEX) });
+  // An index can take seconds to parse.
+  if (index.includes(createHash('sha256').update(bytes).digest('hex'))) return false;
+  const version = versionIn(
+    (await unpack(new Map([['', bytes]]), address.name)).get('Chart.yaml')?.toString() ?? '',
+  );
+  const entry = listAt(dataOf(index.toString()), 'entries', address.name).find(
+    (each) => textAt(each, 'version') === version,
+  );
+  return !entry || Boolean(textAt(entry, 'digest'));
+}
+
 /** The packed chart, as `helm pull` gets it. */
 export const pullWithHelm = (address: Address, context: Context): Promise<Buffer> =>
   withScratch(async (scratch) => {
@@ -120,7 +149,7 @@ export const pullWithHelm = (address: Address, context: Context): Promise<Buffer
         ],
         { env: { ...env, HELM_CONTENT_CACHE: join(scratch.folder, 'content') } },
       );
-    let result = await pull();
+    let result = await patiently(pull);
     if (!result.ok && address.access.plainHttp && /HTTP response to HTTPS/.test(result.stderr))
       result = await pull('--plain-http');
     const archive = namesIn(folder).find((name) => name !== '.keep');

@@ -4,7 +4,7 @@ import { mirrorOf } from '../../repo/mirrors.js';
 import type { Context } from '../../repo/workspace.js';
 import type { ChartReference, RemoteChart } from '../release.js';
 import { addressOf, floats, knownRepositories, movedTo, unavailable, type Address } from './address.js';
-import { pullWithHelm } from './download.js';
+import { contradictsIndex, pullWithHelm, refused } from './download.js';
 import { findInFolder } from './mirror-folder.js';
 import { newScratch } from './tools.js';
 
@@ -27,7 +27,7 @@ async function download(address: Address, context: Context): Promise<Buffer> {
 /** A chart from the cache where that is known to be the same, and else from its address. */
 function pull(address: Address, context: Context): Promise<Archive> {
   const { url, version, tag, digest, selection } = address;
-  const key = [url, digest ?? [version, tag], selection?.filter, selection?.mediaType];
+  const key = ['whole', url, digest ?? [version, tag], selection?.filter, selection?.mediaType];
   return context.once(['pull', key], async () => {
     const kept = keptChart(key, digest || context.offline ? Infinity : floats(address) ? 0 : chartTtl());
     if (kept) return kept;
@@ -38,7 +38,11 @@ function pull(address: Address, context: Context): Promise<Archive> {
     const bytes = await context.during(`downloading the chart ${address.name}`, () =>
       download(address, context),
     );
-    return keepChart(key, bytes) ?? inScratch(bytes, context);
+    if (!(await import('../../io/archive.js')).isWholeChart(bytes))
+      throw refused(address, 'what the server sent is not a whole packed chart');
+    // A deploy would get the same bytes, so they are used. The next run asks again.
+    const isSuspect = await contradictsIndex(address, bytes, context);
+    return (!isSuspect && keepChart(key, bytes)) || inScratch(bytes, context);
   });
 }
 

@@ -2,15 +2,15 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { InputError } from '../../diagnostics/failure.js';
 import type { Field } from '../../fields/field.js';
 import { FIELDS } from '../../fields/index.js';
-import { cached, digest } from '../../io/cache.js';
+import { cached, digest, SealedEntry } from '../../io/cache.js';
 import { messageOf, type Helm } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
-import { SealedEntry } from '../../io/sealed-cache.js';
 import { rowsOf, type KindRow } from '../../kube/kinds.js';
 import { dataAt, type Data } from '../../kube/path.js';
 import { isInList, valuesOf, withWholeLists, type Assignment } from '../../kube/values.js';
 import type { Knowledge } from '../../repo/run-time-pods.js';
 import type { Context } from '../../repo/workspace.js';
+import type { RawDocument } from '../../yaml/stream.js';
 import { survey, type ChartSurvey } from '../candidates/candidates.js';
 import { effectiveValues } from '../fetch/chart-tree.js';
 import { openChart, type Chart } from '../fetch/chart.js';
@@ -237,9 +237,17 @@ export async function openProbe(release: Release, context: Context): Promise<Rel
   const kindsDigest = context.once(['kinds digest', runTimePods], () =>
     digest([JSON.stringify([rowsOf(kinds), runTimePods]), ...crds.map(({ text }) => text)]),
   );
-  const probe = await context.once(['probe', chart.digest, kindsDigest, { ...release, chart: null }], () =>
-    new ReleaseProbe(helm, chart, release, { kinds, crds, runTimePods }, kindsDigest).open(),
-  );
+  const open = (outer: readonly RawDocument[]): Promise<ReleaseProbe> => {
+    const known = digest([kindsDigest, ...outer.map(({ text }) => text)]);
+    const knowledge = { kinds, crds, runTimePods, outerDocuments: () => outer };
+    return context.once(['probe', chart.digest, known, { ...release, chart: null }], () =>
+      new ReleaseProbe(helm, chart, release, knowledge, known).open(),
+    );
+  };
+  // The repository is searched only for a chart that needs it.
+  const alone = await open([]);
+  const hides = alone.workloads.some(({ slots }) => slots.some((slot) => slot.hides));
+  const probe = hides ? await open(context.outerDocuments?.() ?? []) : alone;
   context.learn(probe.learned);
   return probe;
 }

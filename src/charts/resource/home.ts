@@ -17,7 +17,6 @@ import { asStamped } from '../../repo/trail.js';
 import type { Edit } from '../../yaml/edit/index.js';
 import { loadStream } from '../../yaml/load.js';
 import { printYaml } from '../../yaml/print.js';
-import { splitStream, type RawDocument } from '../../yaml/stream.js';
 import type { Placeholders } from '../placeholders.js';
 import type { RenderedWorkload } from '../probe/questions.js';
 import type { Home, Outcome } from '../source.js';
@@ -137,16 +136,12 @@ export function objectHome(
 
   return {
     present: () => (job.target.emit === 'values' ? {} : values.present()),
+    text: controller.inline(met, surroundings).text,
     isOverridden(path) {
       if (job.target.emit === 'values' || met === resource) return false;
       const [before, after] = [values, valuesOf(resource)].map((each) => getAt(each.present(), path));
       // Helm merges maps, and so does a patch.
       return !isData(after) && !isDeepStrictEqual(before, after);
-    },
-    stored() {
-      const { path, index, within } = met.origin as Origin;
-      const document = [...splitStream(job.run.inputs.read({ path }), showPath(path))][index] as RawDocument;
-      return valuesOf(asWritten({ path, index, within, document })).present();
     },
     patchesFor: (short, all) =>
       patchesInRelease(

@@ -1,17 +1,28 @@
 import type { Argv } from 'yargs';
 import type { GenerateResult } from '../../commands/generate.js';
-import { error, startOf } from '../../diagnostics/diagnostic.js';
+import { error, startOf, warning } from '../../diagnostics/diagnostic.js';
 import { count } from '../../diagnostics/format.js';
 import { formatOption, outputOption, single, specOptions, withSpec } from '../options.js';
 import { print, say, sayFindings, show } from '../terminal.js';
 
-function printStream({ files }: GenerateResult): void {
-  const parts = files
-    .filter(({ isLedger, after }) => !isLedger && after !== null)
-    .map(
-      ({ name, after }) =>
-        `---\n# Source: ${name.replace(/[\r\n]/g, ' ')}\n${after?.replace(/^\uFEFF/, '').replace(/(?<=.)$/, '\n')}`,
-    );
+/** The files that `--stdout` prints, without their secrets. */
+async function previewOf({ files }: GenerateResult): Promise<{ name: string; text: string }[]> {
+  const { withoutSecrets } = await import('../../reports/secrets.js');
+  return files.flatMap(({ name, after, isLedger, isPrivate }) => {
+    if (isLedger || after === null) return [];
+    const text = isPrivate ? '# This file may hold secrets, and is not shown.\n' : withoutSecrets(after);
+    const fix = 'to get the whole of it, run without --stdout';
+    if (text !== after)
+      sayFindings([warning('holds-secret', `secrets are left out of what is printed for ${name}`, fix)]);
+    return { name, text };
+  });
+}
+
+async function printStream(result: GenerateResult): Promise<void> {
+  const parts = (await previewOf(result)).map(
+    ({ name, text }) =>
+      `---\n# Source: ${name.replace(/[\r\n]/g, ' ')}\n${text.replace(/^\uFEFF/, '').replace(/(?<=.)$/, '\n')}`,
+  );
   print(parts.join(''));
 }
 
@@ -21,12 +32,7 @@ async function reportCheck({ files, upToDate }: GenerateResult, wire = false): P
   const stale = files.filter(({ status }) => status !== 'unchanged');
   const isShown = ({ isLedger }: { isLedger: boolean }): boolean =>
     !isLedger || stale.every((each) => each.isLedger);
-  show(
-    stale
-      .filter(isShown)
-      .map(({ name, before, after }) => unifiedDiff(name, before, after))
-      .join(''),
-  );
+  show(stale.filter(isShown).map(unifiedDiff).join(''));
   const states = { created: 'missing', updated: 'stale', removed: 'no longer generated', unchanged: '' };
   sayFindings(
     stale
@@ -58,8 +64,12 @@ function reportWrites({ files, wiring }: GenerateResult): void {
   say(lines.length > 0 ? lines.join('\n') : `${count(shown.length, 'file')} up to date`);
 }
 
-function printJson({ files, ...rest }: GenerateResult, isCheck = false): void {
-  const listed = files.filter(({ isLedger }) => !isLedger).map(({ name, status }) => ({ name, status }));
+async function printJson(result: GenerateResult, isCheck = false, hasTexts = false): Promise<void> {
+  const { files, ...rest } = result;
+  const texts = new Map((hasTexts ? await previewOf(result) : []).map(({ name, text }) => [name, text]));
+  const listed = files
+    .filter(({ isLedger }) => !isLedger)
+    .map(({ name, status }) => ({ name, status, text: texts.get(name) }));
   show(`${JSON.stringify({ files: listed, ...rest }, null, 2)}\n`);
   if (isCheck && !rest.upToDate) process.exitCode = 1;
 }
@@ -89,8 +99,8 @@ export const addGenerate = (cli: Argv): Argv =>
       const { check, stdout, depfile, wire, keepGoing } = argv;
       const result = await generate({ ...specOptions(argv), check, stdout, depfile, wire, keepGoing });
       sayFindings(result.findings);
-      if (stdout) printStream(result);
-      else if (argv.format === 'json') printJson(result, check);
+      if (argv.format === 'json') await printJson(result, check, stdout);
+      else if (stdout) await printStream(result);
       else if (check) await reportCheck(result, wire);
       else reportWrites(result);
       if (result.failed.length > 0)

@@ -1,7 +1,7 @@
 import type { Argv } from 'yargs';
 import type { InitResult } from '../../commands/init.js';
 import { count, shellLine } from '../../diagnostics/format.js';
-import { offlineOption, repeated } from '../options.js';
+import { allowExecOption, offlineOption, repeated } from '../options.js';
 import { print, say, sayFindings } from '../terminal.js';
 
 const MOST_NAMED = 10;
@@ -43,14 +43,15 @@ export const addInit = (cli: Argv): Argv =>
           ),
           update: { describe: 'Add new components to the existing spec', type: 'boolean' },
           offline: offlineOption,
+          'allow-exec': allowExecOption,
           stdout: { describe: 'Write nothing: print the spec', type: 'boolean' },
         })
         .example('$0 init -t dedicated=infra:NoSchedule', 'Everything in this repo')
         .example("$0 init --use control-plane --only cilium --only 'infra/**'", 'Some of it')
         .example('$0 init --update', 'Add what "tolerate audit" finds uncovered'),
-    async ({ dir, toleration, use, only, exclude, update, offline, stdout }) => {
+    async ({ dir, toleration, use, only, exclude, update, offline, allowExec, stdout }) => {
       const { init } = await import('../../commands/init.js');
-      const result = await init({ dir, toleration, use, only, exclude, update, offline, stdout });
+      const result = await init({ dir, toleration, use, only, exclude, update, offline, allowExec, stdout });
       sayFindings(result.findings);
       if (stdout) print(result.text);
       else reportWrite(result, update);

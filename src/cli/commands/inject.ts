@@ -3,6 +3,8 @@ import type { InjectResult } from '../../commands/inject.js';
 import { error, startOf } from '../../diagnostics/diagnostic.js';
 import { badInput } from '../../diagnostics/failure.js';
 import { count } from '../../diagnostics/format.js';
+import { guardsOf } from '../../io/git.js';
+import { physicalPath } from '../../io/paths.js';
 import { repeated, single } from '../options.js';
 import { print, say, sayFindings, show } from '../terminal.js';
 
@@ -32,7 +34,12 @@ async function warnOfHelm3({ files: [input] }: InjectResult): Promise<void> {
 async function reportCheck({ files }: InjectResult): Promise<void> {
   const { unifiedDiff } = await import('../../reports/diff.js');
   const stale = files.filter(({ before, after }) => before !== after);
-  show(stale.map(({ name, before, after }) => unifiedDiff(name, before, after)).join(''));
+  const guards = guardsOf(stale.flatMap(({ path }) => (path ? physicalPath(path) : [])));
+  show(
+    stale
+      .map((each) => unifiedDiff({ ...each, isPrivate: guards.has(physicalPath(each.path ?? '')) }))
+      .join(''),
+  );
   sayFindings(
     stale.map(({ name, path }) => {
       const fix = path === null ? 'run it without --check' : 'run it with --in-place, and without --check';

@@ -1,9 +1,9 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput, throwOnErrors } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { showPath } from '../../io/paths.js';
-import { Inputs, MAX_SPEC_BYTES, readStdin, STDIN } from '../../io/read.js';
+import { Inputs, MAX_SPEC_BYTES, readStdin, readTextIfPresent, STDIN } from '../../io/read.js';
 import type { Data } from '../../kube/path.js';
 import { BUILT_IN_SETS } from '../../kube/sets.js';
 import type { Intent } from '../../plan/plan.js';
@@ -20,6 +20,9 @@ import type { RawDocument } from '../../yaml/stream.js';
 import { withFromFiles } from '../intent.js';
 import { DEFAULT_SPEC, loadSpec, type SpecSource } from '../load-spec.js';
 import { Run } from '../run.js';
+import { readLedger } from '../../io/ledger.js';
+import type { FileChange } from '../../io/writer.js';
+import { refuseDefaultOver } from '../default-guard.js';
 
 /** All that a stream is planned with. */
 export interface Settings extends Knowledge {
@@ -73,6 +76,11 @@ function onlyTarget({ targets }: Run): Target {
   throw badInput('nothing-selected', message, 'check --component and --env');
 }
 
+const asIfRemoved = (root: string): FileChange[] =>
+  (readLedger(root)?.files ?? [])
+    .map((name) => join(root, name))
+    .map((file) => ({ file, before: readTextIfPresent(file), after: null, root }));
+
 /** Reads the flags, and the spec or the `functionConfig` that they come after. */
 export async function loadSettings(
   flags: Flags | undefined,
@@ -97,6 +105,8 @@ export async function loadSettings(
   const target = withFromFiles(onlyTarget(run), run, findings);
   const { layers, rules, at, sets } = target;
   const last = layerOfFlags(sets);
+  // As a post-renderer, inject reads the spec when the release is deployed, whether or not generate has run.
+  if (!last && !config) refuseDefaultOver(spec, () => asIfRemoved(run.folderOf(target)));
   // The flags come after the rules, and so are a rule for every workload.
   const intent = last
     ? {
@@ -105,6 +115,6 @@ export async function loadSettings(
         at,
       }
     : { layers, rules, at };
-  const { kinds, crds, runTimePods }: Knowledge = run.seenBy(target);
-  return { intent, kinds, crds, runTimePods };
+  const { kinds, crds, runTimePods, outerDocuments }: Knowledge = run.seenBy(target);
+  return { intent, kinds, crds, runTimePods, outerDocuments };
 }

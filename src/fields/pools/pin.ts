@@ -8,13 +8,13 @@ import {
   selectorRequirements,
   type Requirement,
 } from '../../kube/node-selection.js';
-import { getAt } from '../../kube/path.js';
+import { EVERY, formatPath, getAt } from '../../kube/path.js';
 import type { Pool } from '../../kube/pool.js';
 import { bothRequired } from '../../kube/selectors.js';
 import { formatTaint, tolerates, type Labels, type Toleration } from '../../kube/toleration.js';
 import { describe, type Slot } from '../../kube/workload.js';
 import { printFlow } from '../../yaml/print.js';
-import type { Request } from '../field.js';
+import { lacksPlaceFor, type Request } from '../field.js';
 import { namesOfPools, type PoolChoice } from './choice.js';
 
 type Counts = (requirement: Requirement) => boolean;
@@ -72,6 +72,26 @@ export function cannotPin(
   return warning('cannot-pin', message, fix, at);
 }
 
+export const MAY_BE_DAEMON =
+  'it is not pinned, since its kind is unknown and its operator may make a DaemonSet of it';
+
+/** Warns that a resource of a learned kind is left free. `outcome` reads on from its name. */
+export function mayBeDaemon({ workload, slot }: Request, outcome: string, at?: Position): Diagnostic {
+  const pathsOf = (name: string): string[] | undefined => {
+    const path = slot.fields[name]?.path;
+    return path && [formatPath(path.map((step) => (typeof step === 'number' ? EVERY : step)))];
+  };
+  const entry = {
+    group: workload.group,
+    kind: workload.kind,
+    paths: pathsOf('tolerations'),
+    nodeSelectors: pathsOf('nodeSelector'),
+    affinities: pathsOf('affinity'),
+  };
+  const fix = `to pin it, add to the spec:\nkinds:\n  - ${printFlow(entry)}\nIf it must run on every node, add "daemon: true" to that entry`;
+  return warning('cannot-pin', `${describe(workload)} ${outcome}: ${MAY_BE_DAEMON}`, fix, at);
+}
+
 /** What stands between a pod with this selector and the pools. It is an error only if it rules out them all. */
 function obstacles({ workload, slot }: Request, selector: Labels, runOn: PoolChoice): Diagnostic[] {
   const { pools, described, at } = runOn;
@@ -116,19 +136,17 @@ function barringTaints({ workload, earlier }: Request, { pools, at }: PoolChoice
   });
 }
 
-/** Whether a pod has the field that `runOn` must set. What stands in the way of the pools goes to the findings. */
-export function canPin(
+/** Why `runOn` cannot keep a pod on its pools by this field. That, and what stands in the way of the pools, goes to the findings. */
+export function whyNotPinned(
   request: Request,
   field: 'nodeSelector' | 'affinity',
   selector: Labels,
   runOn: PoolChoice,
-): boolean {
+): string | undefined {
   const { slot, findings } = request;
-  if (slot.fields[field])
-    findings.push(...obstacles(request, selector, runOn), ...barringTaints(request, runOn));
-  else {
-    const outcome = `is allowed on ${namesOfPools(runOn.pools)} but can also run elsewhere`;
-    findings.push(cannotPin(request, field, outcome, runOn.at));
-  }
-  return Boolean(slot.fields[field]);
+  const outcome = `is allowed on ${namesOfPools(runOn.pools)} but can also run elsewhere`;
+  if (slot.mayBeDaemon) findings.push(mayBeDaemon(request, outcome, runOn.at));
+  else if (!slot.fields[field]) findings.push(cannotPin(request, field, outcome, runOn.at));
+  else return void findings.push(...obstacles(request, selector, runOn), ...barringTaints(request, runOn));
+  return slot.mayBeDaemon ? MAY_BE_DAEMON : lacksPlaceFor(field);
 }

@@ -1,4 +1,4 @@
-import { warning } from '../../diagnostics/diagnostic.js';
+import { error, notice, warning, type Diagnostic, type Position } from '../../diagnostics/diagnostic.js';
 import { formatPosition } from '../../diagnostics/format.js';
 import { remembered } from '../../kube/memo.js';
 import { formatPath } from '../../kube/path.js';
@@ -9,7 +9,7 @@ import {
   TOLERATION_FIELDS,
   type Toleration,
 } from '../../kube/toleration.js';
-import { describe } from '../../kube/workload.js';
+import { describe, type Slot, type Workload } from '../../kube/workload.js';
 import type { Layer } from '../../spec/model.js';
 import { valueIn, type Difference, type Field, type FieldPlan, type Request } from '../field.js';
 import { without } from '../multiset.js';
@@ -21,6 +21,27 @@ export type TolerationsPlan = FieldPlan<Toleration[]> & MergedList;
 
 export const planOfList = (list: MergedList): TolerationsPlan => ({ ...list, wanted: tolerationsOf(list) });
 
+function hiding(
+  workload: Workload,
+  { place, isAmbiguous }: Required<Slot>['hides'],
+  at?: Position,
+): Diagnostic {
+  const message = `${describe(workload)} gets a list of its own, so its pods no longer get the tolerations of ${place}`;
+  return isAmbiguous
+    ? error(
+        'hides-outer-list',
+        `${message}, and the repository has several of those that differ`,
+        'copy the right ones into this resource, or give it a rule with "skip: true"',
+        workload.at ?? at,
+      )
+    : notice(
+        'hides-outer-list',
+        `${message}, which was not found`,
+        'if there are any, repeat them in the spec',
+        workload.at ?? at,
+      );
+}
+
 // Most workloads of a large source start from the same list and meet the same layers.
 const plans = new WeakMap<readonly Layer[], Map<string, TolerationsPlan>>();
 
@@ -31,6 +52,7 @@ function plan({ workload, slot, layers, at, findings }: Request): TolerationsPla
   const merged = remembered(known, JSON.stringify([had, origin]), () =>
     planOfList(mergeList(had, layers, origin)),
   );
+  if (slot.hides && had.length === 0 && merged.changed) findings.push(hiding(workload, slot.hides, at));
   if (merged.entries.length > 0 || !slot.defaults?.length) return merged;
   const message = `${describe(workload)}: its operator reads an empty ${formatPath(slot.tolerations.path)} as its own default list`;
   findings.push(warning('defaults-return', message, 'leave one entry in the list', workload.at ?? at));

@@ -25,7 +25,7 @@ export async function renderedBy(
     import('../../charts/fetch/chart.js'),
     import('../../charts/probe/renderer.js'),
     import('../../charts/release.js'),
-    import('../../io/sealed-cache.js'),
+    import('../../io/cache.js'),
   ]);
   const release = releaseOf({ values: [] }, described, '') as Release;
   const [helm, chart] = [await helmOf(context), await openChart(release.chart, context)];

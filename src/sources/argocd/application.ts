@@ -1,4 +1,3 @@
-import { mapStrings } from '../../charts/placeholders.js';
 import type { Inline, Reading } from '../../charts/resource/controller.js';
 import { inString } from '../../charts/resource/inline.js';
 import type { Vicinity } from '../../charts/resource/references.js';
@@ -7,7 +6,7 @@ import { loadValues, type ValuesText } from '../../charts/values.js';
 import type { Diagnostic, Position } from '../../diagnostics/diagnostic.js';
 import { badInput, collecting } from '../../diagnostics/failure.js';
 import { kindOf } from '../../io/read.js';
-import { dataAt, getAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { dataAt, getAt, isData, listAt, mapStrings, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { unread } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';

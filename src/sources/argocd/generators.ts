@@ -1,10 +1,10 @@
 import { dirname, join, posix } from 'node:path';
 import picomatch from 'picomatch';
-import { mapStrings, TEMPLATE_ACTION } from '../../charts/placeholders.js';
+import { TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { badInput, collecting } from '../../diagnostics/failure.js';
 import { posixRelative, showPath } from '../../io/paths.js';
 import { selectorRequirements } from '../../kube/node-selection.js';
-import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { dataAt, isData, listAt, mapStrings, textAt, type Data } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import { describe } from '../../kube/workload.js';
 import type { Resource } from '../../repo/objects.js';

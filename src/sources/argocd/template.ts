@@ -1,7 +1,7 @@
-import { mapStrings, Placeholders, TEMPLATE_ACTION } from '../../charts/placeholders.js';
+import { Placeholders, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/format.js';
-import { listAt, stringsIn, textAt } from '../../kube/path.js';
+import { listAt, mapStrings, stringsIn, textAt } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import { describe } from '../../kube/workload.js';
 import { unread } from '../../repo/field-table.js';

@@ -1,8 +1,8 @@
 import picomatch from 'picomatch';
-import { mapStrings, Placeholders } from '../../charts/placeholders.js';
+import { Placeholders } from '../../charts/placeholders.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { labelOf } from '../../kube/node-selection.js';
-import { textAt, type Data } from '../../kube/path.js';
+import { mapStrings, textAt, type Data } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import type { Variables } from '../../repo/deployer.js';
 import { loadDocument } from '../../yaml/load.js';

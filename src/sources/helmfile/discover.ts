@@ -1,11 +1,15 @@
 import { join, posix } from 'node:path';
+import { startOf, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
+import { showPath } from '../../io/paths.js';
 import { dataAt, textAt } from '../../kube/path.js';
 import { isAnswer } from '../../repo/deployer.js';
+import { unread } from '../../repo/field-table.js';
 import { addTo, below, folderOf, type Repo } from '../../repo/repo.js';
 import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
 import { isEditableValues } from '../../repo/scan/objects.js';
 import type { Survey } from '../../repo/scan/survey.js';
+import type { Context } from '../../repo/workspace.js';
 import { RELEASE } from './index.js';
 import { isInstalled } from './release.js';
 import { buildState, type StateRelease } from './state.js';
@@ -15,16 +19,30 @@ import { environmentsIn, isHelmfile, readReleases, type TypedRelease } from './t
 const CONDITION = /\{\{-?\s*if\b|\binstalled(?:Template)?:.*\{\{|\bcondition:/;
 
 /** The releases of a helmfile, in the environments that install them. Only helmfile can tell those, where it is at hand. */
-async function installedReleases(repo: Repo, file: string): Promise<TypedRelease[]> {
+async function installedReleases(
+  { repo, notices }: Survey,
+  file: string,
+  context: Context,
+): Promise<TypedRelease[]> {
   const environments = CONDITION.test(repo.read(file) ?? '') ? environmentsIn(repo, file) : [];
   const states = new Map<string, StateRelease[]>();
   for (const environment of environments.length > 1 ? environments : []) {
     const source = { file: { path: join(repo.root, file) }, environment };
-    await buildState(source, { offline: true }).then(
+    await buildState(source, Object.assign(Object.create(context) as Context, { offline: true })).then(
       (releases) => states.set(environment, releases.filter(isInstalled)),
       (failure: unknown) => {
         if (!isAnswer(failure)) throw failure;
-        if (failure.diagnostics.some(({ code }) => code === 'no-release')) states.set(environment, []);
+        const [{ code, message, fix }] = failure.diagnostics as [Diagnostic];
+        if (code === 'needs-consent')
+          notices.set(
+            file,
+            unread(
+              `which environments install each release, since ${message}`,
+              fix,
+              startOf(showPath(source.file.path)),
+            ),
+          );
+        if (code === 'no-release') states.set(environment, []);
       },
     );
   }
@@ -78,9 +96,11 @@ const helmfilesIn = ({ repo, charts, contents, inert }: Survey): string[] =>
 export const hasDeployers = (survey: Survey): boolean =>
   helmfilesIn(survey).some((file) => readReleases(survey.repo, file).length > 0);
 
-export async function discover(survey: Survey): Promise<Candidate[]> {
+export async function discover(survey: Survey, context: Context): Promise<Candidate[]> {
   const { repo, charts } = survey;
-  const helmfiles = await allOrFail(helmfilesIn(survey).map((file) => installedReleases(repo, file)));
+  const helmfiles = await allOrFail(
+    helmfilesIn(survey).map((file) => installedReleases(survey, file, context)),
+  );
   const readers = new Map<string, TypedRelease[]>();
   for (const release of helmfiles.flat()) for (const path of release.values) addTo(readers, path, release);
   const ofFlux = new Set(survey.ofKind('HelmRelease').map(({ data }) => textAt(data(), 'metadata', 'name')));

@@ -13,7 +13,7 @@ import { fullName } from '../../repo/objects.js';
 import { isOurValuesFile, treeOf, type Tree } from '../../repo/tree.js';
 import type { FileReference } from '../../spec/model.js';
 import { chartOf, readHelmfile, type HelmfileRelease } from './release.js';
-import { templateOf } from './template.js';
+import { hookDoubts, templateOf } from './template.js';
 import { filesOf, readHelmfileValues, type HelmfileValues } from './values.js';
 import { postRendering, releaseWiring, runsInject } from './wiring.js';
 
@@ -84,7 +84,7 @@ export async function read(job: Job): Promise<ReleaseSource> {
       postRenderers,
       postRendering: (major) => postRendering(job, chosen, major),
       home,
-      findings,
+      findings: [...findings, ...hookDoubts(job, chosen)],
     };
   }
   const own: Instance = {

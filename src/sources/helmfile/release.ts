@@ -104,7 +104,7 @@ export async function readHelmfile(source: HelmfileKey, context: Context): Promi
     // helmfile reads the values of a release with dependencies, and ours may not be written yet.
     const absent = [...context.outputFolders()].map(valuesFileOf).filter((path) => !kindOf(path));
     const standIns = new Map([...absent.map((path) => [path, '{}\n'] as const), ...context.drafts]);
-    return buildState(source, { offline: context.offline, standIns });
+    return buildState(source, context, { standIns });
   });
   for (const path of all.flatMap((each) => stateFilesOf(each, source))) context.inputs.add(path);
   // One that is switched off counts only when it is named, and has no twin that is on.

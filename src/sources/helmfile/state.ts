@@ -1,5 +1,7 @@
 import { basename, dirname, isAbsolute, join } from 'node:path';
+import { newScratch } from '../../charts/fetch/tools.js';
 import { badInput, collecting, InputError, toolFailure } from '../../diagnostics/failure.js';
+import { guarded, REFUSAL } from '../../io/guards.js';
 import { offlineFailure } from '../../io/offline.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { findTool, missingTool, runProgram, type Finished } from '../../io/process.js';
@@ -8,9 +10,11 @@ import { tryReadText } from '../../io/repo-files.js';
 import { withShadow } from '../../io/shadow.js';
 import { walk } from '../../io/walk.js';
 import { isData, listAt, textAt, type Data } from '../../kube/path.js';
+import type { Context } from '../../repo/workspace.js';
 import type { FileReference, SourceKey } from '../../spec/model.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream } from '../../yaml/stream.js';
+import { disarmed, disarmedAround, restored } from './disarm.js';
 
 export type HelmfileKey = SourceKey & { file: FileReference };
 
@@ -30,7 +34,8 @@ export interface BuildOptions {
   standIns?: ReadonlyMap<string, string>;
   /** The folders of other helmfiles that lead to them. */
   through?: string[];
-  offline?: boolean;
+  /** tolerate is the release's post-renderer, which needs no consent. */
+  runsInject?: boolean;
 }
 
 const DEFAULT_NAMES = ['helmfile.yaml', 'helmfile.yaml.gotmpl', 'helmfile.d'];
@@ -39,7 +44,15 @@ const STUB_CHART = {
   'Chart.yaml': 'apiVersion: v2\nname: stub\nversion: 0.0.0\n',
   'templates/stub.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: stub}\n',
 };
-const ENVIRONMENT = { HELMFILE_UPGRADE_NOTICE_DISABLED: 'true', HELMFILE_DISABLE_HOOKS: 'true' };
+/** These turn off `exec`, and with it `readFile` and remote files; and from 1.7.1 on, hooks. */
+const NO_COMMANDS = { HELMFILE_DISABLE_INSECURE_FEATURES: 'true', HELMFILE_DISABLE_HOOKS: 'true' };
+const REFUSED = new RegExp(`HELMFILE_DISABLE_|external plugins disabled|${REFUSAL}`);
+
+export const CONSENT =
+  'if you trust these files, run tolerate with --allow-exec, or set TOLERATE_ALLOW_EXEC=true';
+
+/** Whether helmfile has failed for want of a command. */
+export const lacksConsent = ({ stderr }: Finished): boolean => REFUSED.test(stderr);
 
 function releasesIn(text: string): StateRelease[] {
   return [...splitStream(text, 'helmfile build')].flatMap((document) => {
@@ -75,14 +88,16 @@ function refuseRemotes(path: string, { at }: FileReference): void {
 }
 
 /**
- * Runs helmfile in a shadow of its folder, since older versions run `prepare` hooks whatever they are told. It would
- * pull each OCI chart, so it is given one chart for all: a stub, unless `flags` name another.
+ * Runs helmfile in a shadow of the repository. It would pull each OCI chart, so it is given one chart for all: a
+ * stub, unless `flags` name another.
  */
 export function runHelmfile(
   command: string,
   { file, environment }: Pick<HelmfileKey, 'file' | 'environment'>,
-  { flags = [], standIns = new Map(), through = [], offline }: BuildOptions,
+  context: Context,
+  { flags = [], standIns = new Map(), through = [], runsInject }: BuildOptions,
 ): Promise<Finished> {
+  const { offline, allowExec } = context;
   if (!kindOf(file.path)) throw new InputError(notFound(file));
   const [helmfile, helm] = [findTool('helmfile'), findTool('helm')];
   if (!helmfile) throw missingTool('helmfile');
@@ -94,16 +109,23 @@ export function runHelmfile(
   if (offline) refuseRemotes(path, file);
   const folder = dirname(path);
   const chart = join(folder, '.tolerate-chart');
-  const files = new Map(standIns);
+  const files = new Map(disarmedAround(folder, context));
+  for (const [name, text] of standIns) files.set(name, disarmed(name, text, context));
   for (const [name, text] of Object.entries(STUB_CHART)) files.set(join(chart, name), text);
   const folders = collecting([], () => walk(folder).folders) ?? [];
 
+  const real = { helm, kustomize: findTool('kustomize') ?? 'kustomize' };
+  const programs = allowExec
+    ? { ...real, env: {} }
+    : context.once(['guards', runsInject], () =>
+        guarded(newScratch(context), real, runsInject ? 'tolerate' : ''),
+      );
   return withShadow(files, [...folders, ...through], async (shadowOf) => {
     const own = [
       `--file=${shadowOf(path)}`,
       `--environment=${environment ?? 'default'}`,
-      `--helm-binary=${helm}`,
-      `--kustomize-binary=${findTool('kustomize') ?? 'kustomize'}`,
+      `--helm-binary=${programs.helm}`,
+      `--kustomize-binary=${programs.kustomize}`,
       `--chart=${shadowOf(chart)}`,
       '--no-color',
     ];
@@ -115,22 +137,34 @@ export function runHelmfile(
     const { ok, stdout, stderr } = await runProgram(helmfile, [command, ...own, ...flags], {
       cwd: shadowOf(folder),
       // It leaves the charts that it patches, with their rendered Secrets, in the temporary folder.
-      env: { ...ENVIRONMENT, ...lists, TMPDIR: shadowOf('/') },
+      env: {
+        HELMFILE_UPGRADE_NOTICE_DISABLED: 'true',
+        ...(!allowExec && NO_COMMANDS),
+        ...programs.env,
+        ...lists,
+        TMPDIR: shadowOf('/'),
+      },
       offline,
     });
-    const real = (text: string): string => text.replaceAll(shadowOf('/'), '');
-    return { ok, stdout: real(stdout), stderr: real(stderr) };
+    const asOnDisk = (text: string): string => restored(text.replaceAll(shadowOf('/'), ''));
+    return { ok, stdout: asOnDisk(stdout), stderr: asOnDisk(stderr) };
   });
 }
 
 /** Runs `helmfile build`, which decrypts no release's secrets. */
 export async function buildState(
   source: Pick<HelmfileKey, 'file' | 'environment'>,
+  context: Context,
   options: BuildOptions = {},
 ): Promise<StateRelease[]> {
   const { file, environment } = source;
-  const result = await runHelmfile('build', source, options);
+  const result = await runHelmfile('build', source, context, options);
   if (result.ok) return releasesIn(result.stdout).sort((a, b) => a.file.localeCompare(b.file));
+  if (lacksConsent(result)) {
+    const need = /error calling (?!tpl|include)(\w+)/.exec(result.stderr)?.[1];
+    const message = `helmfile cannot read ${showPath(file.path)} without ${need ? `its function ${need}` : 'a hook, a plugin or a remote file'}, which could run a command`;
+    throw badInput('needs-consent', message, CONSENT, file.at);
+  }
   if (/no releases found/.test(result.stderr)) {
     const message = `${showPath(file.path)} has no release in the environment "${environment ?? 'default'}"`;
     const fix = 'name one of its environments, as in helmfile: {path: ..., environment: prod}';

@@ -12,7 +12,7 @@ import { valuesFileOf, type Job } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import type { Tree } from '../../repo/tree.js';
 import type { HelmfileRelease } from './release.js';
-import { runHelmfile, type HelmfileKey } from './state.js';
+import { CONSENT, lacksConsent, runHelmfile, type HelmfileKey, type StateRelease } from './state.js';
 import { filesOf } from './values.js';
 import { runsInject } from './wiring.js';
 
@@ -24,6 +24,19 @@ const RELEASE_FIELDS: FieldTable = {
     historyMax kubeContext disableValidation disableValidationOnInstall disableOpenAPIValidation skipDeps skipRefresh suppressDiff
     inherit deleteWait deleteTimeout cascade devel plainHttp takeOwnership syncReleaseLabels installedTemplate description chartPath`,
 };
+
+/** A `prepare` hook may make or change the chart and its values. */
+export function hookDoubts({ run, target }: Job, chosen: StateRelease): Diagnostic[] {
+  const hooks = [chosen.state, chosen.release].flatMap((each) => listAt(each, 'hooks'));
+  if (run.allowExec || !hooks.some((hook) => listAt(hook, 'events').includes('prepare'))) return [];
+  return [
+    unread(
+      `what a prepare hook does to the release ${fullName(chosen)}, since it is not run`,
+      CONSENT,
+      target.at,
+    ),
+  ];
+}
 
 /** What `verify` needs of `helmfile template`, which is the judge of what helmfile deploys. */
 export function templateOf(
@@ -42,17 +55,20 @@ export function templateOf(
     ),
     ...['postRenderer', 'args', 'templateArgs'].filter((key) => defaults[key]?.toString()),
   ];
-  const doubt = (cause: string): Diagnostic =>
+  const doubt = (
+    cause: string,
+    fix = `make "helmfile --file ${showPath(source.file.path)} template" work, and check its pods by hand`,
+  ): Diagnostic =>
     unread(
       `what helmfile renders for the release ${fullName(chosen)}${beyondHelm.length > 0 ? `, with its ${listed(beyondHelm)}` : ''}, since ${cause}`,
-      `make "helmfile --file ${showPath(source.file.path)} template" work, and check its pods by hand`,
+      fix,
       target.at,
     );
 
   const template: Instance['template'] = async (release, withOutput) => {
     // helmfile would need tolerate installed, only to apply the patches that our own render does.
     if (isInjected && beyondHelm.length === 0) return undefined;
-    const texts = [...release.values, ...release.overrides].map(({ text }) => text);
+    const texts = [...[...release.values, ...release.overrides].map(({ text }) => text), ...release.flags];
     // helmfile would decrypt or fetch these, and has no place for the copies that stand in for them.
     if (
       listAt(chosen.release, 'secrets').length > 0 ||
@@ -81,13 +97,16 @@ export function templateOf(
       ...(release.stubs ? [`--values=${newScratch(run).write('stubs.yaml', release.stubs.text)}`] : []),
       ...(target.helm.apiVersions ?? []).map((version) => `--args=--api-versions=${version}`),
     ];
-    const result = await runHelmfile('template', source, {
+    const result = await runHelmfile('template', source, run, {
       flags,
       standIns,
-      offline: run.offline,
+      runsInject: isInjected,
       through: all.map(({ file }) => physicalPath(dirname(file))),
     });
-    return result.ok ? result.stdout : doubt(`it fails:\n${result.stderr.split('\n').slice(-12).join('\n')}`);
+    if (result.ok) return result.stdout;
+    return lacksConsent(result)
+      ? doubt('that could run a command', CONSENT)
+      : doubt(`it fails:\n${result.stderr.split('\n').slice(-12).join('\n')}`);
   };
   return { template, beyondHelm };
 }

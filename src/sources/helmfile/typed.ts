@@ -1,6 +1,6 @@
-import { mapStrings, masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
+import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { collecting } from '../../diagnostics/failure.js';
-import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { dataAt, isData, listAt, mapStrings, textAt, type Data } from '../../kube/path.js';
 import { below, folderOf, type Repo } from '../../repo/repo.js';
 import { loadStream } from '../../yaml/load.js';
 

@@ -37,16 +37,15 @@ const matchesOf = (path: string, inputs: Inputs): string[] =>
 async function embedded(
   source: HelmfileKey,
   { chosen, all }: HelmfileRelease,
-  { drafts, offline }: Context,
+  context: Context,
 ): Promise<unknown[]> {
   const absent = all
     .flatMap((each) => [...filesOf(each, 'values'), ...filesOf(each, 'secrets')])
     .filter((path) => (isGlob(path) ? matchesOf(path, new Inputs()).length === 0 : !kindOf(path)))
     .map((path) => path.replace(/\*+|\?/g, '_').replace(/\[(.)[^\]]*\]/g, '$1'));
-  const releases = await buildState(source, {
-    offline,
+  const releases = await buildState(source, context, {
     flags: ['--embed-values', `--selector=name=${chosen.name}`],
-    standIns: new Map([...absent.map((path) => [path, '{}\n'] as const), ...drafts]),
+    standIns: new Map([...absent.map((path) => [path, '{}\n'] as const), ...context.drafts]),
     through: all.map(({ file }) => physicalPath(dirname(file))),
   });
   const same = releases.find((each) => each.file === chosen.file && fullName(each) === fullName(chosen));

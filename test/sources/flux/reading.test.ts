@@ -128,14 +128,14 @@ describe.skipIf(lacksTools)('the chart', () => {
     expect(valuesIn(p)).toEqual(listOf(DEFAULT, INFRA));
   });
 
-  it('that cannot be pulled is an error, unless helm.paths do without it', async () => {
+  it('that cannot be pulled is an error, with helm.paths too', async () => {
     const spec = { chart: 'shop', sourceRef: { kind: 'HelmRepository', name: 'charts' } };
     const files = { 'sources.yaml': fluxSource('HelmRepository', { url: `http://${await serve()}` }) };
     inPlace(helmRelease({ chart: { spec } }), files);
     expect(codesOf(await failureOf(generate()))).toEqual(['chart-unavailable']);
     const p = inPlace(helmRelease({ chart: { spec } }), files, {}, { helm: { paths: ['web.tolerations'] } });
-    expect(codesOf(await generate())).toEqual(['chart-unavailable', 'not-checked']);
-    expect(valuesIn(p)).toEqual(listOf(INFRA));
+    expect(codesOf(await failureOf(generate()))).toEqual(['chart-unavailable']);
+    expect(valuesIn(p)).toBeUndefined();
   });
 
   it('that can no longer be pulled leaves what probing wrote in place', async () => {

@@ -1,0 +1,47 @@
+import { collecting } from '../diagnostics/failure.js';
+import { mapStrings, withAt } from '../kube/path.js';
+import { secretValuesIn, type SecretValue } from '../kube/secrets.js';
+import { loadDocument } from '../yaml/load.js';
+import { printYaml } from '../yaml/print.js';
+import { splitStream, type RawDocument } from '../yaml/stream.js';
+
+const MASK = '***';
+const TELLING_KEY =
+  /((?:pass(?:w(?:or)?d|phrase)|secret|token|credentials?|(?:api|access|private|secret)[-_]?key)["'\\]*(?: *= *|: +))(?![|>{[&*#])(?:"[^"\n]*"|'[^'\n]*'|[^,}\n]+)/gi;
+
+const LEFT_OUT = '---\n# A document that holds a Secret is not shown.\n';
+
+/** Undefined where a document names a Secret and does not parse. */
+function read(document: RawDocument): { data: unknown; values: SecretValue[] } | undefined {
+  if (!/kind\W+Secret\b/.test(document.text)) return { data: null, values: [] };
+  const data = collecting([], () => loadDocument(document, { lastKeyWins: true }));
+  return data === undefined ? undefined : { data, values: secretValuesIn(data) };
+}
+
+export const withoutSecrets = (text: string): string =>
+  [...splitStream(text, '')].map((each) => (read(each)?.values.length === 0 ? each.text : LEFT_OUT)).join('');
+
+/**
+ * One side of a diff, with each value of a Secret masked as by `kubectl diff`: one that differs from the `other`
+ * side says which side it is. So is any value whose key calls it a password or the like.
+ */
+export function maskedSide(text: string, other: string, side: 'before' | 'after'): string {
+  const theirs = new Map(
+    [...splitStream(other, '')]
+      .flatMap((each) => read(each)?.values ?? [])
+      .map((each) => [each.id, each.text]),
+  );
+  const masked = [...splitStream(text, '')].map((document) => {
+    const { data, values } = read(document) ?? {};
+    if (!values) return LEFT_OUT;
+    if (values.length === 0) return document.text.replace(TELLING_KEY, `$1${MASK}`);
+    const maskOf = ({ id, text: own }: SecretValue): string =>
+      (theirs.get(id) ?? own) === own ? MASK : `${MASK} (${side})`;
+    // Printed anew, since a comment or an anchor may hold the value too.
+    const hidden = mapStrings(data, (each) =>
+      values.some(({ text: secret }) => secret === each && each.length > 3) ? MASK : each,
+    );
+    return `---\n${printYaml(values.reduce((rest, each) => withAt(rest, each.path, maskOf(each)), hidden))}`;
+  });
+  return masked.join('');
+}
