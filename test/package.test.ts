@@ -52,7 +52,6 @@ describe('the packed package', () => {
       tolerations: [{ key: 'a', operator: 'Equal', value: '1', effect: 'NoSchedule' }],
     });
     expect(Object.keys(user.yaml('package-lock.json').packages)).toEqual(['', 'node_modules/tolerate']);
-    expect(user.exists('node_modules/tolerate/helm-plugin/plugin.yaml')).toBe(true);
     const licensed = user.read('node_modules/tolerate/dist/LICENSES.txt').match(/^\S+(?= \(.*\)$)/gm);
     expect(licensed).toEqual(expect.arrayContaining(['yargs', 'yaml', 'handlebars', 'tar', 'minizlib']));
   });

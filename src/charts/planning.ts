@@ -2,11 +2,14 @@ import { notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { ToolError, toolFailure } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { FIELDS } from '../fields/index.js';
+import { TOLERATIONS } from '../fields/tolerations/index.js';
+import { workloadsIn } from '../fields/workloads.js';
 import type { KindTable } from '../kube/kinds.js';
-import { getAt, listAt, textAt, type Path } from '../kube/path.js';
+import { formatPath, getAt, listAt, textAt, type Path } from '../kube/path.js';
 import { listAround, type Assignment } from '../kube/values.js';
 import { describe } from '../kube/workload.js';
-import type { WorkloadPlan } from '../plan/model.js';
+import { planOf } from '../plan/changes.js';
+import type { SlotPlan, WorkloadPlan } from '../plan/model.js';
 import { isSkipped } from '../plan/plan.js';
 import { planWorkloads, type BlindPlan, type Job } from '../repo/job.js';
 import { planDeclared } from './declared.js';
@@ -27,7 +30,6 @@ import {
   type SettingOptions,
   type Settled,
 } from './solve/settings/index.js';
-import { otherFieldWarnings } from './solve/settings/other-fields.js';
 import { isPatched, type Description, type PostRendering } from './source.js';
 
 export interface ReleaseOutput {
@@ -77,6 +79,21 @@ async function afterOwnPatches(
   });
 }
 
+/** No render shows whether a setting's pods are a DaemonSet's, which a selector would take off its nodes. */
+function unplacedSettings(job: Job, { settings }: Settled): Diagnostic[] {
+  if (settings.length === 0) return [];
+  const pod = workloadsIn({ apiVersion: 'v1', kind: 'Pod', spec: {} }, job.run.kinds);
+  const apart = { ...job, target: { ...job.target, rules: [] }, findings: [] };
+  const plan = planWorkloads(apart, pod)[0]?.slots[0] as SlotPlan;
+  const names = FIELDS.filter((each) => each !== TOLERATIONS && planOf(plan, each).changed).map(
+    ({ name }) => name,
+  );
+  const paths = settings.map(({ path }) => formatPath(path));
+  const message = `pods made from ${listed(paths)} get their tolerations, but not the ${listed(names)} that the spec asks for`;
+  const fix = 'unless they must run on every node, set that in your own values';
+  return names.length > 0 ? [notice('setting-not-placed', message, fix)] : [];
+}
+
 export async function planRelease(
   job: Job,
   release: Release,
@@ -123,7 +140,7 @@ export async function planRelease(
     const findings = [
       ...(await checkDeclared(job, probe, found)),
       ...settingFindings(found, release.namespace),
-      ...(await otherFieldWarnings(job, probe, found)),
+      ...unplacedSettings(job, found),
     ];
     return { ...found, findings };
   }

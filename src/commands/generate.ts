@@ -11,6 +11,7 @@ import { emitDepfile } from './depfile.js';
 import { checkFolders, fileChanges, type JobOutput } from './file-changes.js';
 import { nameOfTarget, runJobs } from './jobs.js';
 import { withoutFailures } from './keep-going.js';
+import { refuseUnknown } from './known-options.js';
 import { loadLayouts } from './layouts.js';
 import { copiesOfSecrets, privateAmong } from './leaks.js';
 import { withRun, type Run, type SpecOptions } from './run.js';
@@ -19,12 +20,8 @@ import { Rewiring, type WiringStep } from './wire/rewiring.js';
 export interface GenerateOptions extends SpecOptions {
   /** Work out the files and write none. `upToDate` then says whether those on disk are right. */
   check?: boolean;
-  /** False is the same as `check`. */
-  write?: boolean;
   /** Write nothing, and pay no heed to what the output folders hold: every generated file is `created`. */
   stdout?: boolean;
-  /** The same as `stdout`. */
-  preview?: boolean;
   /** Also write a make rule, naming everything that was read, to this file. */
   depfile?: string;
   /** Also make the edits that wire the output in, where that is safe. */
@@ -96,15 +93,7 @@ function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]
  */
 async function attempt(
   run: Run,
-  {
-    check,
-    write = true,
-    stdout = false,
-    preview = stdout,
-    depfile,
-    wire = false,
-    keepGoing = false,
-  }: GenerateOptions,
+  { check, stdout: preview = false, depfile, wire = false, keepGoing = false }: GenerateOptions,
   rewiring: Rewiring,
   failed: Map<string, TolerateError>,
 ): Promise<GenerateResult | undefined> {
@@ -153,7 +142,7 @@ async function attempt(
   const { wiring, findings: ofWiring } = await rewiring.leftToDo(working, (folder) =>
     created.has(join(folder, LEDGER)),
   );
-  if (write && !check && !stdout && !preview) {
+  if (!check && !preview) {
     const apply = (): void => applyChanges(all, run.output);
     if (changes.every(({ root, before, after }) => root || before === after)) apply();
     else await (await import('../io/edit-lock.js')).withEditLock(apply);
@@ -177,6 +166,10 @@ async function attempt(
 
 /** Writes the Helm values and Kustomize patches of a spec. On an error it throws, and has written nothing. */
 export async function generate(options: GenerateOptions = {}): Promise<GenerateResult> {
+  refuseUnknown(
+    options,
+    'spec text env component output offline allowExec onProgress check stdout depfile wire keepGoing',
+  );
   const text = options.text ?? (options.spec === '-' ? await readStdin(MAX_SPEC_BYTES) : undefined);
   for (let left = ATTEMPTS - 1; ; left--) {
     try {

@@ -17,8 +17,8 @@ import { componentsOf } from './init/components.js';
 import { discover } from './init/discover.js';
 import { printFirstSpec } from './init/first-spec.js';
 import { passedOverNotices } from './init/passed-over.js';
-import { repeatedLists } from './init/repeated-lists.js';
 import { Selection } from './init/selection.js';
+import { refuseUnknown } from './known-options.js';
 import { DEFAULT_SPEC } from './load-spec.js';
 import type { Run } from './run.js';
 
@@ -26,10 +26,8 @@ export interface InitOptions {
   /** The folder to scan, which also gets the spec. Default: the current one. */
   dir?: string;
   /** For every component, as `-t` takes them. */
-  tolerations?: readonly (string | Toleration)[];
-  /** The same, under the name of the flag. */
   toleration?: readonly (string | Toleration)[];
-  /** Names of built-in sets, or of those that are lifted from the repo. */
+  /** Names of built-in sets, or with `update` of the spec's own. */
   use?: readonly string[];
   /** Globs on the names and paths of components. Default: all. */
   only?: readonly string[];
@@ -43,8 +41,6 @@ export interface InitOptions {
   allowExec?: boolean;
   /** Write nothing. The result has the spec's text. */
   stdout?: boolean;
-  /** False is the same as `stdout`. */
-  write?: boolean;
 }
 
 export interface InitComponent {
@@ -123,22 +119,16 @@ async function propose(
   run?: Run,
 ): Promise<InitResult> {
   const { use = [], only = [], exclude = [] } = options;
-  const write = (options.write ?? true) && !options.stdout;
-  const typed = [options.tolerations ?? [], options.toleration ?? []].flat();
+  const [write, typed] = [!options.stdout, options.toleration ?? []];
   const file = join(folder, DEFAULT_SPEC);
   const root = physicalPath(folder);
   const update = run && (await import('./init/update.js'));
   const news = run && (await update?.findNews(run, repoAt(root, run)));
   const { survey, candidates } = await discover(root, context);
   const { repo } = survey;
-  const lists = run ? [] : repeatedLists(survey);
 
   const findings = write && !run && isTaken(file) ? [specExists(file)] : [];
-  const sets = new Map([
-    ...BUILT_IN_SETS,
-    ...(run?.spec.targets[0]?.sets ?? []),
-    ...lists.map(({ name, tolerations }) => [name, tolerations] as const),
-  ]);
+  const sets = new Map([...BUILT_IN_SETS, ...(run?.spec.targets[0]?.sets ?? [])]);
   const flags = readFlags({ tolerations: typed, use }, { sets, pools: new Map() }, findings);
   const tolerations = flags.additions.flatMap((addition) => (addition.origin ? [] : addition.tolerations));
   const selection = new Selection(only, exclude, root);
@@ -180,7 +170,7 @@ async function propose(
   const text =
     update && before !== undefined
       ? update.updatedSpec(before, showPath(file), components, layer, ignore)
-      : printFirstSpec({ sets: lists, use: [...new Set(use)], tolerations, ignore, components });
+      : printFirstSpec({ use: [...new Set(use)], tolerations, ignore, components });
   if (write && before !== undefined) applyChanges([{ file, before, after: text }]);
   else if (write && !createFile(file, text)) throw new InputError(specExists(file));
   return { file: showPath(file), text, components, passedOver, findings };
@@ -188,6 +178,7 @@ async function propose(
 
 /** Scans a repository and writes a first spec, or adds what is new to the one that exists. It fetches nothing. */
 export async function init(options: InitOptions = {}): Promise<InitResult> {
+  refuseUnknown(options, 'dir toleration use only exclude update offline allowExec stdout');
   const folder = resolve(options.dir ?? '.');
   checkFolder(folder);
   if (options.update) {

@@ -7,6 +7,7 @@ import { joinStreams } from '../yaml/join.js';
 import { Injector } from './inject/injector.js';
 import { loadSettings } from './inject/settings.js';
 import { readStreams } from './inject/streams.js';
+import { refuseUnknown } from './known-options.js';
 import type { SpecSource } from './load-spec.js';
 
 /** Paths are relative to the current folder. With no tolerations, sets or spec, `operator: Exists` is added. */
@@ -16,8 +17,6 @@ export interface InjectOptions {
   /** The manifests, in place of standard input. */
   text?: string;
   /** Added after all that the spec adds. */
-  tolerations?: readonly (string | Toleration)[];
-  /** The same, under the name of the flag. */
   toleration?: readonly (string | Toleration)[];
   /** Sets to add: built-in ones, or the spec's. */
   use?: readonly string[];
@@ -75,17 +74,15 @@ async function replaceFiles(files: readonly InjectedFile[]): Promise<void> {
  * standard input is configured by its `functionConfig`. On an error it throws, and has written nothing.
  */
 export async function inject(options: InjectOptions = {}): Promise<InjectResult> {
-  const { use, inPlace = false, check = false } = options;
-  const tolerations = options.toleration
-    ? [options.tolerations ?? [], options.toleration].flat()
-    : options.tolerations;
+  refuseUnknown(options, 'files text toleration use spec component env inPlace check');
+  const { toleration, use, inPlace = false, check = false } = options;
   const names = options.files?.length ? options.files : ['-'];
   checkUsage(names, options);
   const findings: Diagnostic[] = [];
   const streams = await readStreams(names, { asFiles: inPlace || check, stdin: options.text }, findings);
   const [first, second] = streams;
   const resourceList = first && !second ? resourceListIn(first.text, first.name) : undefined;
-  const flags = (tolerations ?? use) && { tolerations: tolerations ?? [], use: use ?? [] };
+  const flags = (toleration ?? use) && { tolerations: toleration ?? [], use: use ?? [] };
   const injector = new Injector(
     await loadSettings(flags, options, resourceList, findings),
     findings,

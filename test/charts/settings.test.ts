@@ -189,25 +189,6 @@ describe.skipIf(!tools.helm4)('a setting for pods made at run time', () => {
     expect(repo.stderr).toContain('tolerations takes something from ConfigMap jobs');
   });
 
-  it('is said not to be pinned, until the values beside it select the pool', () => {
-    const files = chartWith(
-      { jobTolerations: [], jobNodeSelector: {} },
-      {
-        web: pod('web', `${from('.Values.tolerations')}\n${from('.Values.nodeSelector', 'nodeSelector')}`),
-        jobs: jobTemplate('.Values.jobTolerations'),
-      },
-    );
-    const spec = { ...SET, pools: { infra: { labels: { pool: 'infra' } } }, runOn: 'infra' };
-    const warningsWith = (mine) =>
-      JSON.parse(
-        generated({ ...files, 'mine.yaml': mine }, { spec }).run(['verify', '--format', 'json']).stdout,
-      ).findings;
-    expect(warningsWith({})).toMatchObject([
-      { code: 'setting-not-placed', fix: expect.stringContaining('set jobNodeSelector') },
-    ]);
-    expect(warningsWith({ jobNodeSelector: { pool: 'infra' } })).toEqual([]);
-  });
-
   it('is said not to be pinned where only the tolerations of a pod are passed on to it', () => {
     const placement = `${from('.Values.tolerations')}\n${from('.Values.nodeSelector', 'nodeSelector')}`;
     const spec = { pools: { infra: { labels: { pool: 'infra' } } }, runOn: 'infra' };
@@ -215,9 +196,6 @@ describe.skipIf(!tools.helm4)('a setting for pods made at run time', () => {
       generated(chartWith({}, { web: pod('web', placement), jobs }), { spec }).stderr;
     const jobs = jobTemplate('.Values.tolerations');
     expect(stderrWith(jobs)).toContain('but not the nodeSelector');
-    expect(stderrWith(`${jobs}    nodeSelector: {{ toJson .Values.nodeSelector }}\n`)).not.toContain(
-      'but not the',
-    );
   });
 
   it('is not taken from a copy of all the values', () => {

@@ -312,7 +312,7 @@ describe('the report', () => {
   });
 });
 
-const scan = () => init({ tolerations: [TAINT], stdout: true });
+const scan = () => init({ toleration: [TAINT], stdout: true });
 itReports(
   () => audit(),
   [

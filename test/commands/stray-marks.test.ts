@@ -29,7 +29,7 @@ describe('entries that no component edits any more', () => {
     const p = await after({ web, api });
     p.write({ 'tolerate.yaml': spec(components) });
     await generate();
-    const checked = await generate({ write: false });
+    const checked = await generate({ check: true });
     expect([checked.upToDate, straysOf(checked)]).toEqual([true, ['apps/api.yaml']]);
   });
 

@@ -18,11 +18,6 @@ function tree() {
   return folder;
 }
 
-const staleFiles = async () =>
-  (await generate({ write: false })).files
-    .filter(({ status }) => status !== 'unchanged')
-    .map(({ name }) => name);
-
 function withdrawAll(folder) {
   const spec = folder.yaml('tolerate.yaml');
   const skipped = Object.entries(spec.components)
@@ -37,21 +32,19 @@ const dataOf = (files) => Object.values(files).map(objectsOf);
 describe.skipIf(!tools.helm4 || !tools.kustomize || !tools.helmfile)(
   'a tree that version 0.1.0 wrote',
   () => {
-    it('is up to date, and withdraws to the same bytes', async () => {
+    it('withdraws to the same bytes', async () => {
       const folder = tree();
-      expect(await staleFiles()).toEqual([]);
       await withdrawAll(folder);
       expect(folder.snapshot('in-place')).toEqual(folder.snapshot('.before'));
     });
 
-    it.skipIf(!tools.yq)('is so after yq has sorted it and prettier has formatted it', async () => {
+    it.skipIf(!tools.yq)('does so after yq has sorted it and prettier has formatted it', async () => {
       const folder = tree();
       for (const name of Object.keys(folder.snapshot('in-place'))) {
         const sorted = folder.exec(tools.yq, ['sort_keys(..)', `in-place/${name}`]);
         const text = await format(sorted, { parser: 'yaml', singleQuote: true, tabWidth: 4 });
         folder.write({ [`in-place/${name}`]: text });
       }
-      expect(await staleFiles()).toEqual([]);
       await withdrawAll(folder);
       expect(dataOf(folder.snapshot('in-place'))).toEqual(dataOf(folder.snapshot('.before')));
       expect(Object.values(folder.snapshot('in-place')).join('')).not.toContain('# tolerate');

@@ -5,31 +5,11 @@ import { badInput } from '../../diagnostics/failure.js';
 import { count } from '../../diagnostics/format.js';
 import { guardsOf } from '../../io/git.js';
 import { physicalPath } from '../../io/paths.js';
+import { isResourceListWaiting } from '../../io/stdin-start.js';
 import { repeated, single } from '../options.js';
 import { print, say, sayFindings, show } from '../terminal.js';
 
-const callers = (): Promise<typeof import('../../commands/inject/callers.js')> =>
-  import('../../commands/inject/callers.js');
-
 const isHelmPlugin = (): boolean => process.env.HELM_PLUGIN_NAME === 'tolerate';
-
-/** From now on, messages also reach the user of the helm that runs us. False when none does. */
-async function speakPastHelm(): Promise<boolean> {
-  const tell = (await callers()).helmMessenger();
-  if (!tell) return false;
-  const write = process.stderr.write.bind(process.stderr);
-  process.stderr.write = (text: string) => {
-    tell(text);
-    return write(text);
-  };
-  return true;
-}
-
-async function warnOfHelm3({ files: [input] }: InjectResult): Promise<void> {
-  const { hooksOutOfReach, isRenderOfHelm3 } = await callers();
-  if (input?.path !== null || isHelmPlugin() || !isRenderOfHelm3(input.before)) return;
-  if (await speakPastHelm()) sayFindings([hooksOutOfReach]);
-}
 
 async function reportCheck({ files }: InjectResult): Promise<void> {
   const { unifiedDiff } = await import('../../reports/diff.js');
@@ -55,7 +35,7 @@ function reportWrites({ files }: InjectResult): void {
 
 /** Our Helm plugin needs no command, and Kustomize before `exec.args` runs a function with no arguments. */
 export const leavesOutInject = async (args: readonly string[]): Promise<boolean> =>
-  isHelmPlugin() ? args[0] !== 'inject' : args.length === 0 && (await callers()).isResourceListWaiting();
+  isHelmPlugin() ? args[0] !== 'inject' : args.length === 0 && isResourceListWaiting();
 
 export const addInject = (cli: Argv): Argv =>
   cli.command(
@@ -78,8 +58,6 @@ export const addInject = (cli: Argv): Argv =>
           'in-place': { describe: 'Edit the files, and those in folders', type: 'boolean', alias: 'i' },
           check: { describe: 'Write nothing: print the diff, and exit 1 if there is one', type: 'boolean' },
         })
-        // Before validation, so that a usage error is seen too.
-        .middleware(async () => void (isHelmPlugin() && (await speakPastHelm())), true)
         .example('$0 inject -t dedicated=infra:NoSchedule <app.yaml', 'As a filter')
         .example('$0 inject --use control-plane --in-place deploy/', 'Edit the files of a folder')
         .example('$0 inject --spec tolerate.yaml --component app', "With a component's rules"),
@@ -90,7 +68,7 @@ export const addInject = (cli: Argv): Argv =>
       }
       const { inject } = await import('../../commands/inject.js');
       const result = await inject({ files, toleration, use, spec, component, env, inPlace, check });
-      await warnOfHelm3(result);
+
       sayFindings(result.findings);
       if (!check && !inPlace) print(result.output);
       else if (result.upToDate) say(`${count(result.files.length, 'file')} up to date`);

@@ -6,7 +6,6 @@ import { escapeUnprintable, printFlow } from '../../yaml/print.js';
 import type { Proposed } from './components.js';
 
 export interface FirstSpec {
-  sets: readonly { name: string; tolerations: readonly Toleration[]; times: number }[];
   use: readonly string[];
   tolerations: readonly Toleration[];
   ignore: readonly string[];
@@ -71,18 +70,6 @@ function componentLines({ name, settings, note, doubt, step, isWirable }: Propos
   ];
 }
 
-function setLines({ sets }: FirstSpec): string[] {
-  if (sets.length === 0) return [];
-  return [
-    comment('Lists that this repo repeats. A set changes nothing until "use" names it.'),
-    'sets:',
-    ...sets.flatMap(({ name, tolerations, times }) => {
-      const [first, ...rest] = pair(name, tolerations.map(spelled), '  ');
-      return [`${first} # ${times} times`, ...rest];
-    }),
-  ];
-}
-
 function layerLines({ use, tolerations }: FirstSpec): string[] {
   const isEmpty = use.length + tolerations.length === 0;
   return [
@@ -103,7 +90,7 @@ export function printFirstSpec(spec: FirstSpec): string {
       ),
       'apiVersion: tolerate/v1',
     ],
-    setLines(spec),
+
     layerLines(spec),
     [
       comment('Also set what a chart or an operator passes on to the pods that it makes.'),

@@ -1,7 +1,8 @@
 import { collecting } from '../../diagnostics/failure.js';
 import { loadDocument } from '../load.js';
 import { sameData } from './change.js';
-import { checksum, mayHaveMarks } from './marks.js';
+import { checksum } from './mark-syntax.js';
+import { mayHaveMarks } from './marks.js';
 import { withdrawMarks } from './withdrawal.js';
 
 /** A document's data with our entries and without them. To helm, quotes matter around `on` and `no`. */

@@ -4,6 +4,8 @@ import type { YamlPath } from '../located.js';
 import { escapeUnprintable } from '../print.js';
 import { isRecord, type Step } from './change.js';
 import { canonical } from './data.js';
+import { OWNS, readOwned } from './first-marks.js';
+import { checksum, STRING } from './mark-syntax.js';
 
 /** What one of our comments says about the entry on its line. */
 export interface Mark {
@@ -25,8 +27,6 @@ export interface Claim {
   path: YamlPath;
   /** The `fingerprint` of our value. Absent for a parent, which is ours while all in it is. */
   holds?: string;
-  /** In the spelling `owns /1@sum`: the checksum of our value's text, without its blanks. */
-  textSum?: string;
   was?: string;
   /** The text of a key that we removed, and its index in the mapping. */
   removed?: { text: string; index: number };
@@ -37,32 +37,21 @@ export const EMPTY_VALUE = /^\s*(?:\[\s*\]|\{\s*\}|null|Null|NULL|~)?$/;
 
 const MARK = ' # tolerate';
 
-const STRING = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u[\da-f]{4})*"`;
 const STEP = String.raw`([\w/-]+)|\[(\d+)\]|\[(${STRING})\]`;
 const PATH = String.raw`(?:[\w/.-]|\[(?:\d+|${STRING})\])+`;
 const FINGERPRINT = String.raw`\(checksum [\da-z]{6}\)|(?:[\w/.{}[\]-]|[,:] (?!was "))+`;
 const CLAIM =
   String.raw`(?:added|set) (${PATH})(?: = (${FINGERPRINT}))?(?:, was (${STRING}))?` +
   String.raw`|removed (${PATH}) \(key (\d+), (${STRING})\)`;
-const OWNED = String.raw` ((?:/(?:[\w.!~*'()-]|%[\dA-F]{2})*)+)@([\da-z]{6})(?:=(${STRING}))?`;
 const HISTORY = String.raw`added(?: this (?<added>item|key)|(?= \())|was (?<word>[^\s#]+)|replaced (?<text>${STRING})`;
 const KEPT = String.raw`, kept (?:the first )?(?<first>\d+)(?:\+| and last )(?<last>\d+) lines`;
 const NOTE =
   String.raw`(?:${HISTORY})(?:${KEPT})?(?: \((?:check)?sum (?<sum>[\da-z]{6})\))?` +
-  String.raw`|(?<claims>(?:${CLAIM})(?:; (?:${CLAIM}))*)|owns(?<owned>(?:${OWNED})+)`;
+  String.raw`|(?<claims>(?:${CLAIM})(?:; (?:${CLAIM}))*)|${OWNS}`;
 /** A comment that was on the line already follows ours. */
 const PATTERN = String.raw`# tolerate(?:(?<bare>)(?=[ \t]*\r?\n)|: (?:${NOTE})(?=[ \t]*\r?\n|[ \t]+#))`;
 const MARK_HERE = new RegExp(String.raw`[ \t]*${PATTERN}`, 'y');
 const MARK_ANYWHERE = new RegExp(PATTERN);
-
-/** FNV-1a. It only has to notice a person's edit, and ignores the line ends that Git may convert. */
-export function checksum(text: string): string {
-  let hash = 0x811c9dc5;
-  for (const character of text.replaceAll('\r', '').trimEnd()) {
-    hash = Math.imul(hash ^ (character.codePointAt(0) ?? 0), 0x01000193);
-  }
-  return (hash >>> 1).toString(36).padStart(6, '0');
-}
 
 /** The same for all ways to write the same data. */
 export const dataSum = (value: unknown): string => checksum(JSON.stringify(canonical(value)));
@@ -110,15 +99,6 @@ const readClaims = (text: string, eol: string): Claim[] =>
       : { path: readPath(path), holds, was: was && unquoted(was, eol) },
   );
 
-const percentDecoded = (step: string): string => new URLSearchParams(`step=${step}`).get('step') ?? '';
-
-const readOwned = (text: string, eol: string): Claim[] =>
-  [...text.matchAll(new RegExp(OWNED, 'g'))].map(([, path = '', textSum, was]) => ({
-    path: path.split('/').slice(1).map(percentDecoded),
-    textSum,
-    was: was && unquoted(was, eol),
-  }));
-
 /** The comment, with the blank in front of it. */
 export function formatMark({ added, was = '', isWord = true, kept, sum, claims }: Mark): string {
   if (added === 'bare') return MARK;
@@ -144,7 +124,7 @@ export function readMark(text: string, start: number, eol: string): PlacedMark |
   const mark: PlacedMark = { start, end: MARK_HERE.lastIndex, sum: groups.sum };
   if (groups.bare !== undefined) mark.added = 'bare';
   else if (groups.claims) mark.claims = readClaims(groups.claims, eol);
-  else if (groups.owned) mark.claims = readOwned(groups.owned, eol);
+  else if (groups.owned) mark.claims = readOwned(groups.owned, (text) => unquoted(text, eol));
   else if (groups.word) Object.assign(mark, { was: ` ${groups.word}`, isWord: true });
   else if (groups.text) mark.was = unquoted(groups.text, eol);
   else mark.added = groups.added === 'item' ? 'item' : 'key';

@@ -112,7 +112,7 @@ function withdrawClaimed(undoing: Undoing, parent: Parent, entry: Entry, claims:
   const spliceCount = splices.length;
   const below = claims.filter(({ path }) => path.length > 0);
   const fates = withdrawEntries(undoing, { node: entry.value, holder: step, claims: below });
-  const isParent = own?.holds === undefined && own?.textSum === undefined;
+  const isParent = own?.holds === undefined;
   const isAllOurs = entry.value.kind !== 'scalar' && fates.every((fate) => fate === 'gone');
   if (isParent && !isAllOurs && !EMPTY_VALUE.test(own?.was ?? ''))
     throw entangled(undoing.document, entry.start);

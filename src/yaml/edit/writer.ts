@@ -5,7 +5,8 @@ import type { EditDraft } from './draft.js';
 import { isKnownItem, isKnownKey } from './known-fields.js';
 import type { BlockLayout, JsonLayout } from './layout.js';
 import { joinLines } from './lines.js';
-import { checksum, formatMark } from './marks.js';
+import { checksum } from './mark-syntax.js';
+import { formatMark } from './marks.js';
 import { memoized } from './memo.js';
 
 /** Asks for a mark on each entry of a collection. `holder` is its key or index, which a root lacks. */

@@ -29,7 +29,7 @@ describe.skipIf(lacksTools)('the cache of charts', () => {
       '/web-1.0.0.tgz',
       '/web-2.0.0.tgz',
     ]);
-    expect((await generate({ write: false })).upToDate).toBe(true);
+    expect((await generate({ check: true })).upToDate).toBe(true);
     expect(requests).toHaveLength(3);
   });
 
@@ -207,7 +207,7 @@ describe.skipIf(lacksTools || !tools.helm3).each(helms)('credentials, with helm 
     expect(p.read('calls')).toContain('pull');
     expect(p.read('calls')).not.toContain(PASSWORD);
     p.write({ calls: '' });
-    await generate({ write: false });
+    await generate({ check: true });
     expect(p.read('calls')).toBe('version --short\n');
   });
 

@@ -127,33 +127,6 @@ describe('--only', () => {
   });
 });
 
-describe('sets', () => {
-  const gpu = { tolerations: [{ key: 'pool', value: 'gpu', effect: 'NoSchedule' }] };
-  const arm = { tolerations: [{ key: 'arch', operator: 'Equal', value: 'arm64' }] };
-  const invalid = { tolerations: [{ key: 'a', effect: 'Never' }] };
-  const files = () =>
-    Object.fromEntries(
-      [gpu, gpu, arm, arm, invalid, invalid, {}].map((pod, n) => [`all/${n}.yaml`, deployment(`d${n}`, pod)]),
-    );
-
-  it('lifts the valid lists that repeat, shadows no built-in set, and gives them to no one', () => {
-    const repo = project(files());
-    adopt(repo);
-    expect(repo.yaml('tolerate.yaml').sets).toEqual({
-      gpu: ['pool=gpu:NoSchedule'],
-      'arm64-2': ['arch=arm64:*'],
-    });
-    expect(tolerationsOf([repo.yaml('all/0.yaml'), repo.yaml('all/6.yaml')])).toEqual([
-      [...gpu.tolerations, INFRA],
-      [INFRA],
-    ]);
-  });
-
-  it('lets --use name one', () => {
-    expect(scan(project(files()), '--use', 'gpu').use).toEqual(['gpu']);
-  });
-});
-
 describe('any text', () => {
   const text = fc.oneof(
     fc.string({ unit: 'binary' }),

@@ -4,7 +4,7 @@ import { objectsOf, project } from '../../support/project.js';
 import { ADD_INFRA, INFRA, INFRA_LINES, injected, keysIn, OWN, SERVICE, workload } from './support.js';
 
 const filter = (input, args = ADD_INFRA) => project().run(['inject', ...args], { input });
-const withInfra = (text) => inject({ text, tolerations: [INFRA] });
+const withInfra = (text) => inject({ text, toleration: [INFRA] });
 const codesOf = ({ findings }) => findings.map(({ code }) => code);
 const errorsOf = (text) =>
   withInfra(text).then(

@@ -1,11 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { delimiter, dirname } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { parse } from 'yaml';
-import manifest from '../../../package.json' with { type: 'json' };
-import { hooksOutOfReach } from '../../../src/commands/inject/callers.js';
-import { formatDiagnostic } from '../../../src/index.js';
 import { WITH_HELM_PLUGIN } from '../../../src/io/helm-plugin.js';
 import { bin, helms, project, tools } from '../../support/project.js';
 import { root } from '../../support/tools.js';
@@ -46,21 +42,10 @@ function setUp({ helm, major }, installed = undefined) {
 }
 
 const [helm3, helm4] = helms;
-const isLinux = process.platform === 'linux';
 
 describe.skipIf(!helm3.helm)('under Helm 3', () => {
   it('reaches all but hooks', () => {
     expect(keysIn(setUp(helm3)(...BY_SPEC).stdout)).toEqual({ web: ['own', 'dedicated'], migrate: [] });
-  });
-
-  it.skipIf(!isLinux)('says so, though helm discards its stderr', () => {
-    expect(hooksOutOfReach).toMatchObject({ severity: 'warning', code: 'hooks-out-of-reach' });
-    expect(setUp(helm3)(...BY_SPEC).stderr).toBe(`${formatDiagnostic(hooksOutOfReach)}\n`);
-  });
-
-  it('does not say so in a pipe after helm, where it gets the hooks', () => {
-    const input = `---\n# Source: app/templates/web.yaml\n${workload('web')}`;
-    expect(project().run(['inject', ...ADD_INFRA], { input }).stderr).toBe('');
   });
 });
 
@@ -72,10 +57,8 @@ describe.skipIf(!helm4.helm)('under Helm 4', () => {
     expect(stderr).toBe('');
   });
 
-  it.each([
-    ['for good', '"$(tolerate helm-plugin)/tolerate"'],
-    ['as version 0.1.0 advised', `"${join(root, 'helm-plugin')}"`],
-  ])('runs when installed %s, and without the word "inject"', (_, installed) => {
+  it('runs when installed for good, and without the word "inject"', () => {
+    const installed = '"$(tolerate helm-plugin)/tolerate"';
     expect(keysIn(setUp(helm4, installed)(...ADD_INFRA).stdout).web).toEqual(['own', 'dedicated']);
   });
 
@@ -106,18 +89,6 @@ describe.skipIf(!helm4.helm)('under Helm 4', () => {
   });
 });
 
-describe.each(helms)('an error under Helm $major', (each) => {
-  it.skipIf(!each.helm || !isLinux).each([
-    ['--component=ap', 'there is no component named "ap"'],
-    ['--chek', 'Unknown argument: chek'],
-    ['--spec', 'Not enough arguments following: spec'],
-  ])('is shown once for %s', (flag, message) => {
-    const { status, stdout, stderr } = setUp(each)('inject', flag);
-    expect([status, stdout]).toEqual([1, '']);
-    expect(stderr.split(message)).toHaveLength(2);
-  });
-});
-
 describe.each(helms)('the commands that generate prints for Helm $major', ({ helm, major }) => {
   it.skipIf(!helm)('cover the pods that no value reaches', () => {
     const { folder, env } = chartFor(helm);
@@ -132,8 +103,4 @@ describe.each(helms)('the commands that generate prints for Helm $major', ({ hel
       major === 3 ? outputs[[...printed].findIndex((line) => line.includes('|'))] : outputs.at(-1);
     expect(keysIn(whole)).toEqual({ web: ['own', 'dedicated'], migrate: ['dedicated'] });
   });
-});
-
-it('the plugin in the package has the version of the package', () => {
-  expect(parse(readFileSync(join(root, 'helm-plugin/plugin.yaml'), 'utf8')).version).toBe(manifest.version);
 });

@@ -90,7 +90,7 @@ function streams(lists, styles) {
 
 const FILLED = [undefined, [OWN], [OWN, INFRA]];
 const anyStream = streams([...FILLED, null, []], allStyles);
-const injected = async (text) => (await inject({ text, tolerations: [INFRA] })).output;
+const injected = async (text) => (await inject({ text, toleration: [INFRA] })).output;
 
 test('parsed, the output is the input plus the tolerations, and a second run changes nothing', async () => {
   const property = fc.asyncProperty(anyStream, async ({ text, wanted }) => {

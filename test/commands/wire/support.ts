@@ -12,7 +12,7 @@ const changed = (before, after) => Object.keys(after).filter((name) => before[na
 export async function wireIn(p) {
   const before = usersFiles(p);
   const { wiring } = await generate({ wire: true });
-  const again = await generate({ wire: true, write: false });
+  const again = await generate({ wire: true, check: true });
   const { findings } = await verify({ strict: true });
   expect([wiring, again.upToDate, findings.filter(({ severity }) => severity === 'error')]).toEqual([
     [],

@@ -188,7 +188,7 @@ it('init makes one component of each release, and names a config without a chart
     'm/mail.yaml': helmChart({ chart: 'mail' }, 'mail'),
     'm/traefik.yaml': config({}, 'traefik'),
   });
-  const { passedOver } = await init({ tolerations: ['a:NoSchedule'] });
+  const { passedOver } = await init({ toleration: ['a:NoSchedule'] });
   expect(p.yaml('tolerate.yaml').components).toEqual({
     shop: {
       k3s: { path: 'm/shop.yaml', name: 'shop/shop' },

@@ -57,14 +57,14 @@ describe('init', () => {
 
   it('writes a spec that follows the inventory', async () => {
     const p = site({ 'group_vars/all.yml': vars('a') });
-    await init({ tolerations: ['ours:NoSchedule'] });
+    await init({ toleration: ['ours:NoSchedule'] });
     p.write({ 'site/group_vars/all.yml': vars('b') });
     expect(keysOf(await explain())).toEqual(['ours', 'b']);
   });
 
   it.skipIf(!tools.helm4)("proves the variable with the repo's chart", async () => {
     const p = site({ 'group_vars/all.yml': vars('a') }, chart);
-    expect((await init({ tolerations: ['ours:NoSchedule'] })).components).toHaveLength(1);
+    expect((await init({ toleration: ['ours:NoSchedule'] })).components).toHaveLength(1);
     await generate();
     expect((await verify()).workloads.map(({ status }) => status)).toEqual(['ok', 'ok']);
     const pods = objectsOf(

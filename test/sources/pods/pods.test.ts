@@ -142,10 +142,10 @@ describe('the example', () => {
     expect(ok).toBe(true);
     expect(workloads).toMatchObject([{ ...row, status: 'not checked' }]);
     expect(workloads[0].details).toContain('whether the cluster has the policy and runs it');
-    expect((await generate({ write: false })).upToDate).toBe(true);
+    expect((await generate({ check: true })).upToDate).toBe(true);
     p.write({ 'tolerate.yaml': p.read('tolerate.yaml').replace('dedicated=builds', 'dedicated=ci') });
     expect(codesOf(await verify())).toEqual(['stale']);
-    expect((await generate({ write: false })).upToDate).toBe(false);
+    expect((await generate({ check: true })).upToDate).toBe(false);
   });
 
   it('is explained and scheduled as a pod with no placement of its own', async () => {
