@@ -7,7 +7,7 @@ export {
   type GenerateResult,
 } from './commands/generate.js';
 export { helmPlugin } from './commands/helm-plugin.js';
-export type { WiringStep } from './commands/wire/rewiring.js';
+export type { WiringStep } from './commands/generate/steps.js';
 export { inspect, type InspectOptions } from './commands/inspect.js';
 export type { Progress, SpecOptions } from './commands/run.js';
 export * from './commands/inject.js';

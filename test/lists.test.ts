@@ -34,7 +34,7 @@ describe('the sources', () => {
 
 describe('the forms', () => {
   it('are the choices of emit', () => {
-    expect(namesOf(FORMS)).toEqual(component.properties.emit.enum.toSorted());
+    expect(['auto', ...namesOf(FORMS)]).toEqual(component.properties.emit.enum.toSorted());
   });
 
   it.each(FORMS)('$name has a source, and is in the docs', ({ name }) => {

@@ -59,6 +59,7 @@ async function withAdvice(view: PlannedView, comparisons: Comparison[]): Promise
     return {
       ...comparison,
       fix: adviceFor(remainder, postRendering),
+      isUnreachable: true,
       ...(isTestHook(workload) && { excuse: 'unreached test' }),
     };
   });
@@ -158,13 +159,7 @@ export async function checkRelease(view: PlannedView): Promise<Rendering> {
   }
 
   const patch = (renders: readonly string[], isWhole = false): Promise<PostRendered> =>
-    postRender(
-      renders,
-      description.postRenderers,
-      description.postRendering(probe.helm.major),
-      run.kinds,
-      isWhole,
-    );
+    postRender(renders, description.postRenderers, description.postRendering(probe.helm.major), run, isWhole);
   const { became, failure } = await patch(texts);
   noteFailure(job, failure, `the postRenderers of the release ${name}`);
   // The trial has paired the workloads already, random and hashed names included.
@@ -179,7 +174,12 @@ export async function checkRelease(view: PlannedView): Promise<Rendering> {
     differences.length === 0 || !description.neverRuns?.(plan.workload);
   return {
     deployer,
-    comparisons: await withAdvice(view, comparisons.filter(runs)),
+    comparisons: await withAdvice(
+      view,
+      comparisons
+        .filter(runs)
+        .map((each) => ({ ...each, losesEntry: each.differences.some(({ code }) => code === 'lost') })),
+    ),
     unread: unreadAmong(findings),
     async manifests() {
       if (typeof judged === 'string') return judged;

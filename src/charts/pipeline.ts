@@ -6,7 +6,7 @@ import { showPath } from '../io/paths.js';
 import { identityText } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { withDeployers } from '../prove/objects.js';
-import { noteUnwired, weighed, type Rendering } from '../prove/rendering.js';
+import { weighed, type Rendering } from '../prove/rendering.js';
 import { wiringNotChecked } from '../repo/arrangement.js';
 import { isAnswer } from '../repo/deployer.js';
 import { unread } from '../repo/field-table.js';
@@ -64,12 +64,6 @@ function assumedWiring(view: View): Diagnostic[] {
   return isFinal ? [] : [warning('wiring-not-checked', message, line, job.target.at)];
 }
 
-/** Those that take our output. Where none does, all are judged, and fail. */
-function toJudge<Each extends View>(views: readonly Each[]): Each[] {
-  const judged = views.filter(({ isJudged }) => isJudged);
-  return judged.some(takesOutput) ? judged.filter(takesOutput) : judged;
-}
-
 /** Sets the declared paths without rendering. */
 function unrendered(job: Job, view: View, deployed: readonly View[]): Planned {
   const values = loadValues(view.stacked.values);
@@ -89,7 +83,7 @@ function unrendered(job: Job, view: View, deployed: readonly View[]): Planned {
       },
     }),
     async render() {
-      const judged = toJudge(deployed);
+      const judged = deployed.filter(({ isJudged }) => isJudged);
       if (judged.length === 0) job.findings.push(...assumedWiring(view));
       for (const each of judged.length > 0 || !view.isFinal ? judged : [view])
         await checkUnseen({ ...each, job: { ...each.job, findings: job.findings } }, assignments);
@@ -126,10 +120,9 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
   if (ownViews[0] && !ownViews[0].release && !opened.some(({ release }) => release))
     return unrendered(job, ownViews[0], opened);
 
-  // Once a deployer takes the shared output, those that do not are no concern of it.
   const isShared = opened.some((view) => takesOutput(view) && view.job.folder === job.folder);
   const [deployed, own] = (await allOrFail([
-    tryEach(isShared ? opened.filter(takesOutput) : opened, planView, failures),
+    tryEach(opened, planView, failures),
     tryEach(opened.length > 0 ? ownViews.slice(0, 1) : ownViews, planView, ownFailures),
   ])) as [PlannedView[], PlannedView[]];
   // Output that is planned without one cluster's chart would change with the state of the network.
@@ -145,7 +138,7 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
     ...source.unread,
     ...[...failures, ...(deployed.length > 0 ? [] : ownFailures)].map(unreadView),
   ];
-  const judged = toJudge(deployed);
+  const judged = deployed.filter(({ isJudged }) => isJudged);
   const shown = judged.length > 0 ? judged : views;
 
   const orphans = async (): Promise<PlannedView[]> => {
@@ -161,6 +154,7 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
     asWritten: own.flatMap(({ planned }) => planned.probe.workloads),
     blind: shown[0]?.planned.blind,
     findings: () => [...unreadAll, ...shown.flatMap((view) => view.job.findings)],
+    isDeployed: async () => deployed.some(takesOutput),
     async emit(layout) {
       const emitted = await emitViews(
         job,
@@ -188,17 +182,7 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
         }),
       );
       const [first] = checked as [PlannedView];
-      if (judged.length > 0) {
-        noteUnwired(
-          job,
-          judged.some(takesOutput)
-            ? opened
-                .filter((view) => view.isJudged && !takesOutput(view))
-                .flatMap(({ deployer }) => deployer ?? [])
-            : [],
-        );
-        return renderings;
-      }
+      if (judged.length > 0) return renderings;
       const assumed = assumedWiring(first);
       job.findings.push(...assumed);
       const doubts = assumed.filter(({ severity }) => severity === 'warning');

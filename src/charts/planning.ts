@@ -4,7 +4,6 @@ import { listed } from '../diagnostics/format.js';
 import { FIELDS } from '../fields/index.js';
 import { TOLERATIONS } from '../fields/tolerations/index.js';
 import { workloadsIn } from '../fields/workloads.js';
-import type { KindTable } from '../kube/kinds.js';
 import { formatPath, getAt, listAt, textAt, type Path } from '../kube/path.js';
 import { listAround, type Assignment } from '../kube/values.js';
 import { describe } from '../kube/workload.js';
@@ -12,6 +11,7 @@ import { planOf } from '../plan/changes.js';
 import type { SlotPlan, WorkloadPlan } from '../plan/model.js';
 import { isSkipped } from '../plan/plan.js';
 import { planWorkloads, type BlindPlan, type Job } from '../repo/job.js';
+import type { Context } from '../repo/workspace.js';
 import { planDeclared } from './declared.js';
 import { openChart } from './fetch/chart.js';
 import { floatingPatchWarnings, versionWarnings } from './fetch/floating.js';
@@ -62,10 +62,15 @@ async function afterOwnPatches(
   probe: ReleaseProbe,
   { postRenderers, postRendering, at }: Description,
   assignments: readonly Assignment[],
-  kinds: KindTable,
+  context: Context,
 ): Promise<RenderedWorkload[]> {
   const { trial, texts } = await probe.render({ ours: [await probe.asValues(assignments)] }, false);
-  const { became, failure } = await postRender(texts, postRenderers, postRendering(probe.helm.major), kinds);
+  const { became, failure } = await postRender(
+    texts,
+    postRenderers,
+    postRendering(probe.helm.major),
+    context,
+  );
   if (failure !== undefined)
     throw toolFailure(
       'kustomize-failed',
@@ -112,7 +117,7 @@ export async function planRelease(
     listAt(each, 'patches').some((patch) => MAY_PLACE_PODS.test(`${textAt(patch, 'patch')}\n`)),
   );
   const patched = (assignments: readonly Assignment[]): Promise<RenderedWorkload[]> =>
-    afterOwnPatches(probe, description, assignments, run.kinds);
+    afterOwnPatches(probe, description, assignments, run);
   const fromHelm = planWorkloads(job, probe.workloads);
   const plans = isRepatched ? planWorkloads(job, await patched([])) : fromHelm;
   const paths = target.helm.paths ?? [];

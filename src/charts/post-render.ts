@@ -1,9 +1,9 @@
 import { workloadsIn } from '../fields/workloads.js';
-import type { KindTable } from '../kube/kinds.js';
 import { getAt, type Data } from '../kube/path.js';
 import { identityOf, identityText, objectsIn, type Workload } from '../kube/workload.js';
 import { buildWithComponents } from '../repo/build.js';
 import { withoutTrail } from '../repo/trail.js';
+import type { Context } from '../repo/workspace.js';
 import { joinStreams } from '../yaml/join.js';
 import { loadStream } from '../yaml/load.js';
 import { printYaml } from '../yaml/print.js';
@@ -25,10 +25,11 @@ export async function postRender(
   texts: readonly string[],
   postRenderers: readonly (string | Data)[],
   { sees }: PostRendering,
-  kinds: KindTable,
+  context: Context,
   isWhole = false,
 ): Promise<PostRendered> {
   if (postRenderers.length === 0) return { became: (workload) => workload, text: () => joinStreams(texts) };
+  const { kinds } = context;
   const documents = texts.flatMap((text) => readRender(text, kinds));
   const isShown = ({ workloads }: RenderedDocument): boolean =>
     workloads.length > 0 ? Boolean(workloads[0]?.name) && workloads.every(sees) : isWhole;
@@ -40,7 +41,7 @@ export async function postRender(
       .map(({ object }) => [identityText(identityOf(object)), object]),
   );
   const objects = [...shown].map(([identity, object]) => printYaml({ ...object, [PLACE]: identity }));
-  const { ok, stdout, stderr } = await buildWithComponents(objects.join('---\n'), postRenderers);
+  const { ok, stdout, stderr } = await buildWithComponents(context, objects.join('---\n'), postRenderers);
   const patched = new Map(
     loadStream(stdout, 'kustomize build').map((object) => [
       getAt(object, [PLACE]),

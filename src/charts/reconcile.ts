@@ -76,7 +76,7 @@ async function shortUnder(
     texts,
     postRenderers,
     postRendering(probe.helm.major),
-    view.job.run.kinds,
+    view.job.run,
   );
   const workloads = trial.workloads.map((each) => each && { ...each, slots: (became(each) ?? each).slots });
   const isHarmed = (plan: WorkloadPlan, index: number): boolean =>

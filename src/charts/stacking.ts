@@ -1,4 +1,3 @@
-import { readTextIfPresent } from '../io/read.js';
 import { isInList, valuesOf } from '../kube/values.js';
 import { valuesFileOf, type Job } from '../repo/job.js';
 import { standInFor, treeOf } from '../repo/tree.js';
@@ -36,7 +35,7 @@ export async function stackAround(
   if (file === undefined) return { values: [...listed, ...copies, ...inline], overrides: fixed, revision };
 
   // Through a ConfigMap, only its text shows a file to be ours.
-  const texts = [standInFor(file), readTextIfPresent(file)];
+  const texts = [standInFor(file), run.files.peek(file)];
   const found = listed.findLastIndex((each) => each.file === file || texts.includes(each.typed ?? ''));
   const place = found === -1 ? listed.length : found;
   const below = listed.slice(0, place).toSpliced(lacksLowest ? 0 : place, 0, ...copies);

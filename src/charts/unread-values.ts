@@ -28,7 +28,7 @@ export async function fileOfChart(
 }
 
 /** `--set-file`. Renders are cached by their flags, so a hash of the content goes first, and is outranked. */
-export const setFileFlags = (name: string, file: Located, { inputs }: Context): string[] => [
-  `--set-string=${name}=sha${digest([inputs.read(file)])}`,
+export const setFileFlags = (name: string, file: Located, { files }: Context): string[] => [
+  `--set-string=${name}=sha${digest([files.read(file)])}`,
   `--set-file=${name}=${file.path.replace(/[\\,]/g, '\\$&')}`,
 ];

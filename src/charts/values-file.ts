@@ -6,7 +6,6 @@ import { editInPlace, refuseSops } from '../forms/in-place.js';
 import { patchesFor } from '../forms/patches.js';
 import { valuesEdits } from '../forms/values-edits.js';
 import { physicalPath } from '../io/paths.js';
-import { kindOf } from '../io/read.js';
 import type { Workload } from '../kube/workload.js';
 import { changesOf } from '../plan/changes.js';
 import type { Job } from '../repo/job.js';
@@ -69,9 +68,9 @@ export function fileHome({ run, findings }: Job, edited?: FileReference): { home
 }
 
 /** Our patches, where the spec or the release says that a post-renderer applies them. */
-export function ownPostRenderer({ folder, target }: Job, isListed = false): string[] {
+export function ownPostRenderer({ run, folder, target }: Job, isListed = false): string[] {
   const component = join(folder, POST_RENDER);
-  return (isListed || target.helm.postRender) && kindOf(component) ? [component] : [];
+  return (isListed || target.helm.postRender) && run.files.kindOf(component) ? [component] : [];
 }
 
 /** Post-rendering by helm itself. Helm 3 hides hooks from it. */

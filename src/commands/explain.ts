@@ -3,7 +3,7 @@ import { FIELDS } from '../fields/index.js';
 import { planOfList } from '../fields/tolerations/index.js';
 import { formatPath } from '../kube/path.js';
 import type { ExplainedWorkload, ExplainReport, ReportedWorkload } from '../reports/model.js';
-import { runJobs, type Finished } from './jobs.js';
+import { runJobs, type Done } from './jobs.js';
 import { reported } from './reported.js';
 import { withRun, type SpecOptions } from './run.js';
 
@@ -18,7 +18,7 @@ const explainFields = (
     ),
   );
 
-function explainJob({ job: { target }, planned }: Finished<unknown>): ExplainedWorkload[] {
+function explainJob({ job: { target }, planned }: Done<unknown>): ExplainedWorkload[] {
   const seen = planned.plans.flatMap(({ workload, skipped, slots }) =>
     slots.map((plan) => ({
       ...reported(target, workload),

@@ -1,18 +1,19 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isAbsentDefaults } from '../charts/release.js';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, throwOnErrors } from '../diagnostics/failure.js';
 import { foldersWithLedger, readLedger } from '../io/ledger.js';
 import { changesIn, isOwnedBy, type OutputFolder } from '../io/output-folder.js';
 import { isWithin, physicalPath, showPath } from '../io/paths.js';
-import { kindOf, STDIN } from '../io/read.js';
+import { STDIN } from '../io/read.js';
 import type { FileChange } from '../io/writer.js';
+import { isWrittenByTool } from '../repo/generated.js';
 import { namedPaths, type Emitted } from '../repo/job.js';
 import type { Target } from '../spec/model.js';
 import { settled } from '../yaml/edit/index.js';
 import { splitStream } from '../yaml/stream.js';
-import { about, nameOfTarget, type Finished } from './jobs.js';
-import { sharedEdits } from './keep-going.js';
+import { sharedEdits } from './generate/shared-edits.js';
+import { about, nameOfTarget, type Done } from './jobs.js';
 import { copiesOfSecrets, leaksAmong } from './leaks.js';
 import type { Run } from './run.js';
 
@@ -41,22 +42,31 @@ export function checkFolders(run: Run): void {
 }
 
 /** Folders that this spec wrote, for a selected component or environment that it no longer has there. */
-function abandonedFolders(run: Run): OutputFolder[] {
+function abandonedFolders(run: Run, unwired: readonly string[]): OutputFolder[] {
   // Two specs from standard input cannot be told apart.
   if (run.spec.file === STDIN) return [];
+  const { files, spec } = run;
   const inUse = new Set(
-    run.spec.targets.filter(({ emit }) => emit !== 'in-place').map((target) => run.folderOf(target)),
+    spec.targets
+      .filter(({ emit }) => emit !== 'in-place')
+      .map((target) => files.physical(run.folderOf(target))),
   );
-  return run.outputRoots().flatMap((root) =>
-    foldersWithLedger(root).flatMap((folder) => {
-      const ledger = inUse.has(folder) ? undefined : readLedger(folder);
-      if (!ledger || !isOwnedBy(ledger, folder, run.spec.file) || !run.prunes(ledger)) return [];
-      return { root, folder, files: new Map(), record: ledger };
-    }),
-  );
+  const below = run
+    .outputRoots()
+    .flatMap((root) => foldersWithLedger(root).map((folder) => ({ root, folder })));
+  const root = files.physical(spec.folder);
+  const others = [...unwired, ...run.targets.flatMap((target) => (target.routes ? run.folderOf(target) : []))]
+    .map((folder) => files.physical(folder))
+    .map((folder) => ({ root: isWithin(folder, root) ? root : dirname(folder), folder }));
+  const byFolder = new Map([...others, ...below].map((each) => [files.physical(each.folder), each]));
+  return [...byFolder].flatMap(([physical, place]) => {
+    const ledger = inUse.has(physical) ? undefined : readLedger(place.folder);
+    if (!ledger || !isOwnedBy(ledger, place.folder, spec.file) || !run.prunes(ledger)) return [];
+    return { ...place, files: new Map(), record: ledger };
+  });
 }
 
-function outputFolders(run: Run, finished: readonly Finished<JobOutput>[]): OutputFolder[] {
+function outputFolders(run: Run, finished: readonly Done<JobOutput>[]): OutputFolder[] {
   return finished.flatMap(({ job: { target, folder }, result: { files, originals, probed } }) => {
     if (!files) return [];
     const record = {
@@ -67,7 +77,7 @@ function outputFolders(run: Run, finished: readonly Finished<JobOutput>[]): Outp
     // To set one item of a list in a release's values, the output repeats the others, secrets included.
     const values = [...target.helm.values, ...(target.emit === 'overlay' ? [] : target.source.paths)]
       .map(({ path }) => path)
-      .filter((path) => kindOf(path) === 'file' && !isWithin(path, folder));
+      .filter((path) => run.files.kindOf(path) === 'file' && !isWithin(path, folder));
     const originalsOf = (name: string): string[] => [originals.get(name) ?? values].flat();
     const root = run.outputRoots().find((each) => isWithin(folder, each)) ?? folder;
     return { root, folder, files, originalsOf, hasTemplates: run.spec.templates !== undefined, record };
@@ -75,17 +85,28 @@ function outputFolders(run: Run, finished: readonly Finished<JobOutput>[]): Outp
 }
 
 /** Several targets may edit one file, as long as they agree on each document that they share. */
-function editedFiles(run: Run, finished: readonly Finished<Emitted>[], problems: Diagnostic[]): FileChange[] {
+export function editedFiles(
+  run: Run,
+  finished: readonly Done<Emitted>[],
+  problems: Diagnostic[],
+): FileChange[] {
   const files = new Map<string, { before: string; texts: string[]; editors: Map<number, Target> }>();
   for (const { job, result } of finished) {
     for (const { path, index, text } of result.edits ?? []) {
-      const file = job.run.once(['physical', path], () => physicalPath(path));
+      const file = run.files.physical(path);
       if (!files.has(file)) {
-        const before = isAbsentDefaults(path) ? '' : job.run.inputs.read({ path });
-        const texts = [...splitStream(run.drafts.get(file) ?? before, file)].map((each) => each.text);
+        const before = isAbsentDefaults(path) ? '' : run.files.onDisk.read({ path });
+        const texts = [...splitStream(run.files.changeAt(file) ?? before, file)].map((each) => each.text);
         files.set(file, { before, texts, editors: new Map() });
       }
       const { texts, editors } = files.get(file) ?? { texts: [], editors: new Map<number, Target>() };
+      const message = `${showPath(path)} says that another tool writes it`;
+      if (job.target.routes && isWrittenByTool(files.get(file)?.before ?? ''))
+        problems.push(
+          ...about(job.target, [
+            error('not-ours', message, 'list it in a kustomization, which can then patch it', job.target.at),
+          ]),
+        );
       const other = editors.get(index);
       if (other && texts[index] !== text) {
         const message = `${nameOfTarget(other)} and ${nameOfTarget(job.target)} edit ${showPath(path)} in place, and their edits differ`;
@@ -98,9 +119,11 @@ function editedFiles(run: Run, finished: readonly Finished<Emitted>[], problems:
     }
   }
   return [...files].map(([file, { before, texts }]) => {
-    const onDisk = [...splitStream(run.drafts.get(file) ?? before, file)];
+    const onDisk = [...splitStream(run.files.changeAt(file) ?? before, file)];
     const after = texts.map((text, index) => settled(onDisk[index]?.text ?? '', text)).join('');
-    return kindOf(file) ? { file, before, after } : { file, before: null, after: after || null };
+    return run.files.onDisk.kindOf(file)
+      ? { file, before, after }
+      : { file, before: null, after: after || null };
   });
 }
 
@@ -113,7 +136,7 @@ function sourcesAtRisk(
   const changed = generated.filter(({ before, after }) => before !== null && before !== after);
   if (changed.length === 0) return [];
   const physical = (paths: readonly string[]): Set<string> => new Set(paths.map(physicalPath));
-  const read = physical([...run.inputs.paths, ...run.spec.targets.flatMap(namedPaths)]);
+  const read = physical([...run.files.inputs, ...run.spec.targets.flatMap(namedPaths)]);
   const rewritten = physical(edited.map(({ file }) => file));
   return changed.flatMap(({ file, after, originals = [] }) => {
     const real = physicalPath(file);
@@ -133,18 +156,20 @@ const asIfEmpty = ({ root, folder, files }: OutputFolder): FileChange[] =>
 
 /**
  * Every file that a run's results bear on, changed or not, in the order in which to write them. A preview
- * does not look into the output folders. `rewired` are the user's files whose wiring changes.
+ * does not look into the output folders. `rewired` are the user's files that have changed so far, and `unwired` the
+ * folders whose wiring is withdrawn.
  */
 export function fileChanges(
   run: Run,
-  finished: readonly Finished<JobOutput>[],
+  finished: readonly Done<JobOutput>[],
   rewired: readonly FileChange[],
-  preview = false,
+  unwired: readonly string[],
+  preview: boolean,
 ): FileChange[] {
   const problems: Diagnostic[] = [];
   const outputs = outputFolders(run, finished);
   // A release that is edited in place has a folder only while it needs post-render/.
-  const written = new Set(outputs.map(({ folder }) => folder));
+  const written = new Set(outputs.map(({ folder }) => run.files.physical(folder)));
   const changesOf = (folder: OutputFolder): FileChange[] => {
     const own: Diagnostic[] = [];
     const changes = collecting(own, () => changesIn(folder, run.spec.file));
@@ -153,9 +178,12 @@ export function fileChanges(
   };
   const generated = preview
     ? outputs.flatMap(asIfEmpty)
-    : [...abandonedFolders(run).filter(({ folder }) => !written.has(folder)), ...outputs].flatMap(changesOf);
+    : [
+        ...abandonedFolders(run, unwired).filter(({ folder }) => !written.has(run.files.physical(folder))),
+        ...outputs,
+      ].flatMap(changesOf);
   const inPlace = editedFiles(run, finished, problems);
-  const edited = [...inPlace, ...rewired.filter(({ file }) => !inPlace.some((each) => each.file === file))];
+  const edited = [...new Map([...rewired, ...inPlace].map((each) => [each.file, each])).values()];
   throwOnErrors([
     ...problems,
     ...(preview ? [] : leaksAmong(copiesOfSecrets(run, finished))),

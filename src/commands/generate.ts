@@ -1,21 +1,21 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { distinct, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { allOrFail, badInput, type TolerateError } from '../diagnostics/failure.js';
+import { allOrFail, badInput } from '../diagnostics/failure.js';
 import { LEDGER } from '../io/ledger.js';
 import { isWithin, showPath } from '../io/paths.js';
 import { MAX_SPEC_BYTES, readStdin } from '../io/read.js';
 import { applyChanges, ChangedMeanwhile, type FileChange } from '../io/writer.js';
-import type { Job, Planned } from '../repo/job.js';
+import { maskQuotes } from '../repo/secrets.js';
 import { refuseDefaultOver } from './default-guard.js';
 import { emitDepfile } from './depfile.js';
-import { checkFolders, fileChanges, type JobOutput } from './file-changes.js';
-import { nameOfTarget, runJobs } from './jobs.js';
-import { withoutFailures } from './keep-going.js';
+import { Attempts } from './generate/attempts.js';
+import { Rounds, type LastRound } from './generate/rounds.js';
+import { stepsLeft, type WiringStep } from './generate/steps.js';
+import { nameOfTarget } from './jobs.js';
 import { refuseUnknown } from './known-options.js';
-import { loadLayouts } from './layouts.js';
 import { copiesOfSecrets, privateAmong } from './leaks.js';
-import { withRun, type Run, type SpecOptions } from './run.js';
-import { Rewiring, type WiringStep } from './wire/rewiring.js';
+import { routeIn } from './output-folders.js';
+import { openRun, type Run, type SpecOptions } from './run.js';
 
 export interface GenerateOptions extends SpecOptions {
   /** Work out the files and write none. `upToDate` then says whether those on disk are right. */
@@ -56,7 +56,8 @@ export interface GenerateResult {
   findings: Diagnostic[];
 }
 
-const ATTEMPTS = 10;
+/** How often to start again, where a file changes while it is being edited. */
+const RESTARTS = 10;
 
 export function describeChange({ file, before, after }: FileChange): GeneratedFile {
   const status =
@@ -66,7 +67,7 @@ export function describeChange({ file, before, after }: FileChange): GeneratedFi
 
 function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]): FileChange {
   const file = resolve(depfile);
-  if (run.inputs.paths.has(file) || changes.some((change) => change.file === file)) {
+  if (run.files.inputs.has(file) || changes.some((change) => change.file === file)) {
     const message = `the depfile would overwrite ${showPath(file)}, which this run reads or writes`;
     throw badInput('bad-depfile', message, 'name another file, such as tolerate.d');
   }
@@ -77,7 +78,7 @@ function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]
     for (let path = written; root && isWithin(path, root) && path !== dirname(path); path = dirname(path))
       touched.add(path);
   }
-  const inputs = [...run.inputs.paths].filter((path) => !touched.has(path));
+  const inputs = [...run.files.inputs].filter((path) => !touched.has(path));
   // Always written: its time tells make when the last run was, since unchanged files keep theirs.
   return {
     file,
@@ -87,49 +88,20 @@ function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]
   };
 }
 
-/**
- * Plans the targets and writes the result. Where they must be planned again with other wiring, it writes nothing and
- * returns undefined. `failed` has the targets that an earlier round gave up on.
- */
-async function attempt(
-  run: Run,
-  { check, stdout: preview = false, depfile, wire = false, keepGoing = false }: GenerateOptions,
-  rewiring: Rewiring,
-  failed: Map<string, TolerateError>,
-): Promise<GenerateResult | undefined> {
-  checkFolders(run);
-  for (const target of run.targets) {
-    const failure = failed.get(nameOfTarget(target));
-    if (failure) run.failures.set(target, failure);
-  }
-  const layoutOf = await loadLayouts(run);
-  // group_vars can ask neither for an edit in place nor for wiring.
-  const mayHaveMarks = !run.spec.isGroupVars;
-  if (mayHaveMarks && (wire || !preview)) await rewiring.draft(run);
-  const step = async (planned: Planned, { target }: Job): Promise<JobOutput> => {
-    const layout = layoutOf(target);
-    const emitted = await planned.emit(layout);
-    const wirings = wire ? await emitted.wiring?.() : undefined;
-    return { ...emitted, originals: layout.originals, ...(wirings && { wiring: async () => wirings }) };
-  };
-  const { finished, findings } = await runJobs(run, step, keepGoing || rewiring.isOnTrial);
-  if (await rewiring.revise(run, finished)) return undefined;
-  if (!keepGoing) await allOrFail([...run.failures.values()].map((failure) => Promise.reject(failure)));
-  const changesOf = (working: typeof finished): FileChange[] =>
-    fileChanges(run, working, rewiring.changes(run), preview);
-  const changes = keepGoing ? withoutFailures(run, finished, changesOf) : changesOf(finished);
-  // The wiring of a target that fails must stay as it is.
-  if (run.failures.size > failed.size && rewiring.mayTouchFailed(run)) {
-    for (const [target, failure] of run.failures) failed.set(nameOfTarget(target), failure);
-    return undefined;
-  }
+/** Writes what the last round has made. */
+async function finish(
+  settled: LastRound,
+  attempts: ReadonlyMap<string, Attempts>,
+  { check, stdout = false, depfile, wire = false }: GenerateOptions,
+): Promise<GenerateResult> {
+  const { run, finished, changes, findings } = settled;
   refuseDefaultOver(run.spec, () => changes);
-  if (!preview && mayHaveMarks) {
+  if (!stdout && !run.spec.isGroupVars) {
     const edits = finished.flatMap(({ result }) => result.edits ?? []);
     findings.push(...(await (await import('./stray-marks.js')).strayMarks(run, edits)));
   }
   const all = depfile === undefined ? changes : [...changes, depfileChange(run, depfile, changes)];
-  const shown = changes.filter(({ before, after }) => preview || (check && before !== after));
+  const shown = changes.filter(({ before, after }) => stdout || (check && before !== after));
   const hidden = privateAmong(shown, shown.length > 0 ? copiesOfSecrets(run, finished) : []);
   const files = changes
     .filter(({ before, after }) => before !== null || after !== null)
@@ -137,21 +109,16 @@ async function attempt(
       ...describeChange(change),
       ...(hidden.has(change.file) && { isPrivate: true }),
     }));
-  const created = new Set(files.filter(({ status }) => status === 'created').map(({ path }) => path));
-  const working = finished.filter(({ job }) => run.selects(job.target));
-  const { wiring, findings: ofWiring } = await rewiring.leftToDo(working, (folder) =>
-    created.has(join(folder, LEDGER)),
-  );
-  if (!check && !preview) {
+  const { wiring, findings: ofWiring } = await stepsLeft(settled, attempts, wire);
+  if (!check && !stdout) {
     const apply = (): void => applyChanges(all, run.output);
     if (changes.every(({ root, before, after }) => root || before === after)) apply();
     else await (await import('../io/edit-lock.js')).withEditLock(apply);
   }
-  const failures = run.targets.flatMap((target) => {
-    const failure = run.failures.get(target);
-    return failure ? { target, failure } : [];
-  });
-  return {
+  const failures = [...attempts.values()].flatMap(({ target, failure }) =>
+    failure ? { target, failure } : [],
+  );
+  const result = {
     files,
     upToDate: failures.length === 0 && files.every(({ status }) => status === 'unchanged'),
     wiring,
@@ -162,6 +129,31 @@ async function attempt(
     })),
     findings: distinct([...findings, ...ofWiring, ...failures.flatMap(({ failure }) => failure.diagnostics)]),
   };
+  maskQuotes([...result.findings, ...wiring], run.files);
+  return result;
+}
+
+/** Tries each target's attempts in turn, until all are right or as good as they get. */
+async function search(options: GenerateOptions): Promise<GenerateResult> {
+  const first = await openRun(options);
+  const attempts = new Map(
+    first.targets.map((target) => {
+      const wires =
+        options.wire === true || (target.routes !== undefined && first.output === first.spec.output);
+      const isInUse = routeIn(first.folderOf(target), target, first.files) !== undefined;
+      return [nameOfTarget(target), new Attempts(target, wires, isInUse)];
+    }),
+  );
+  for (;;) {
+    const outcome = await new Rounds(first, attempts, options.stdout === true).settle((settled) =>
+      finish(settled, attempts, options),
+    );
+    if ('result' in outcome) return outcome.result;
+    for (const [name, fault] of outcome.faults) attempts.get(name)?.reject(fault);
+    const failures = [...attempts.values()].flatMap(({ failure }) => failure ?? []);
+    if (!options.keepGoing)
+      await first.perform(() => allOrFail(failures.map((each) => Promise.reject(each))));
+  }
 }
 
 /** Writes the Helm values and Kustomize patches of a spec. On an error it throws, and has written nothing. */
@@ -171,14 +163,9 @@ export async function generate(options: GenerateOptions = {}): Promise<GenerateR
     'spec text env component output offline allowExec onProgress check stdout depfile wire keepGoing',
   );
   const text = options.text ?? (options.spec === '-' ? await readStdin(MAX_SPEC_BYTES) : undefined);
-  for (let left = ATTEMPTS - 1; ; left--) {
+  for (let left = RESTARTS - 1; ; left--) {
     try {
-      const rewiring = new Rewiring(options.wire ?? false);
-      const failed = new Map<string, TolerateError>();
-      let result: GenerateResult | undefined;
-      while (!result)
-        result = await withRun({ ...options, text }, (run) => attempt(run, options, rewiring, failed));
-      return result;
+      return await search({ ...options, text });
     } catch (failure) {
       if (!(failure instanceof ChangedMeanwhile) || left === 0) throw failure;
     }

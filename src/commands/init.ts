@@ -166,7 +166,7 @@ async function propose(
   if (flags.additions.length === 0 && !run) findings.push(noTolerations);
 
   const ignore = selection.exclusions;
-  const before = run?.inputs.read({ path: file });
+  const before = run?.files.read({ path: file });
   const text =
     update && before !== undefined
       ? update.updatedSpec(before, showPath(file), components, layer, ignore)

@@ -18,8 +18,8 @@ export function withFromFiles(target: Target, run: Run, findings: Diagnostic[]):
       const name = { path: showPath(from.path), at: from.at };
       const read = (): Addition['tolerations'] =>
         variable === undefined
-          ? readFromFile(run.inputs.read(from, MAX_SPEC_BYTES), name, run.kinds, diagnostics)
-          : readFromInventory(from, variable, run.inputs, diagnostics);
+          ? readFromFile(run.files.read(from, MAX_SPEC_BYTES), name, run.kinds, diagnostics)
+          : readFromInventory(from, variable, run.files, diagnostics);
       return { tolerations: collecting(diagnostics, read), diagnostics };
     });
     problems.push(...diagnostics);

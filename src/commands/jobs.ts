@@ -15,7 +15,7 @@ import type { Run } from './run.js';
 /** Enough to keep every processor's helm busy, without holding every render in memory. */
 const JOBS_AT_ONCE = 16;
 
-export interface Finished<T> {
+export interface Done<T> {
   job: Job;
   planned: Planned;
   result: T;
@@ -29,12 +29,31 @@ export const about = (
   diagnostics: readonly Diagnostic[],
 ): Diagnostic[] => diagnostics.map((diagnostic) => ({ ...diagnostic, component, environment }));
 
+/** By the name of their target. */
+export type Failures = Map<string, TolerateError>;
+
+/** Counts the targets that errors are about as failed. One that names no environment is about them all. */
+export function failTargets(
+  errors: readonly Diagnostic[],
+  targets: readonly Target[],
+  failures: Failures,
+): void {
+  for (const target of errors.length > 0 ? targets : []) {
+    const own = errors.filter(
+      ({ component, environment }) =>
+        component === target.component && [undefined, null, target.environment].includes(environment),
+    );
+    if (own.length > 0 && !failures.has(nameOfTarget(target)))
+      failures.set(nameOfTarget(target), new InputError(own));
+  }
+}
+
 /** Equal for one rule of the spec, whichever environment has it. */
 const placeOfRule = ({ match, at }: Rule, { component }: Target): string =>
   JSON.stringify([component, match, at]);
 
 /** A rule is a mistake only if it matches nothing in any environment. */
-function checkRules(run: Run, finished: readonly Finished<unknown>[]): Diagnostic[] {
+function checkRules(run: Run, finished: readonly Done<unknown>[]): Diagnostic[] {
   const seen = new Map<string, { rule: Rule; target: Target; workloads: Workload[] }>();
   for (const { job, planned } of finished) {
     for (const rule of job.target.rules) {
@@ -64,7 +83,7 @@ function checkRules(run: Run, finished: readonly Finished<unknown>[]): Diagnosti
 }
 
 /** Like a rule, an entry of `remove` need match in only one of the targets that have it. */
-function checkRemovals(run: Run, finished: readonly Finished<unknown>[]): Diagnostic[] {
+function checkRemovals(run: Run, finished: readonly Done<unknown>[]): Diagnostic[] {
   const lists = finished.flatMap(({ planned: { plans, blind = [] } }) => [
     ...plans.flatMap(({ slots }) => slots.map(({ fields }) => fields.tolerations)),
     ...blind.map(({ list }) => list),
@@ -99,11 +118,11 @@ export async function asJob<T>(run: Run, target: Target, work: (job: Job) => Pro
   }
 }
 
-const runJob = <T>(
+export const runJob = <T>(
   run: Run,
   target: Target,
   step: (planned: Planned, job: Job) => Promise<T>,
-): Promise<Finished<T>> =>
+): Promise<Done<T>> =>
   asJob(run, target, async (job) => {
     const planned = await planSource(job);
     const result = await step(planned, job);
@@ -113,13 +132,13 @@ const runJob = <T>(
 
 /**
  * Plans each selected target, side by side, and takes one more step with it. Throws all their errors at once. With
- * `keepGoing` the run leaves out the targets that fail instead.
+ * `failures`, it puts them there by the name of their target.
  */
 export async function runJobs<T>(
   run: Run,
   step: (planned: Planned, job: Job) => Promise<T>,
-  keepGoing = false,
-): Promise<{ finished: Finished<T>[]; findings: Diagnostic[] }> {
+  failures?: Failures,
+): Promise<{ finished: Done<T>[]; findings: Diagnostic[] }> {
   const turn = pLimit(JOBS_AT_ONCE);
   const active = new Set<Target>();
   let done = 0;
@@ -129,14 +148,14 @@ export async function runJobs<T>(
       total: run.targets.length,
       active: [...active].map(({ component }) => component),
     });
-  const track = async (target: Target): Promise<Finished<T>[]> => {
+  const track = async (target: Target): Promise<Done<T>[]> => {
     active.add(target);
     tell();
     try {
       return [await runJob(run, target, step)];
     } catch (failure) {
-      if (!keepGoing || !(failure instanceof TolerateError)) throw failure;
-      run.failures.set(target, failure);
+      if (!failures || !(failure instanceof TolerateError)) throw failure;
+      failures.set(nameOfTarget(target), failure);
       return [];
     } finally {
       active.delete(target);
@@ -144,19 +163,16 @@ export async function runJobs<T>(
       tell();
     }
   };
-  const planned = (
-    await allOrFail(run.targets.filter((each) => run.selects(each)).map((target) => turn(track, target)))
-  ).flat();
-  const ruleFindings = checkRules(run, planned);
-  if (!keepGoing) throwOnErrors(ruleFindings);
-  run.blame(ruleFindings.filter(isError));
-  const finished = planned.filter(({ job }) => run.selects(job.target));
+  const finished = (await allOrFail(run.targets.map((target) => turn(track, target)))).flat();
+  const ruleFindings = checkRules(run, finished);
+  if (failures) failTargets(ruleFindings.filter(isError), run.targets, failures);
+  else throwOnErrors(ruleFindings);
   const message = 'there is no component to work on';
   const fix = 'add one under "components", or check --env and --component';
   const idle = warning('nothing-selected', message, fix);
   const findings = distinct([
     ...run.spec.diagnostics,
-    ...(run.targets.length === 0 ? [idle] : []),
+    ...(run.targets.length + run.leftOut.length === 0 ? [idle] : []),
     ...finished.flatMap(({ job }) => about(job.target, job.findings)),
     ...ruleFindings.filter((finding) => !isError(finding)),
     ...checkRemovals(run, finished),

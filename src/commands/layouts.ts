@@ -31,12 +31,12 @@ function unknownVariables(overrides: ReadonlyMap<string, CompiledTemplate>): Dia
 type Layouts = (target: Target) => Layout;
 
 /** Loads the templates, with the overrides in a folder. Warnings about them join those about the spec. */
-async function layoutsFrom(folder: FileReference | undefined, { spec, inputs }: Run): Promise<Layouts> {
+async function layoutsFrom(folder: FileReference | undefined, { spec, files }: Run): Promise<Layouts> {
   const templates = new Map<string, Template>(builtInTemplates);
   const doubts: Diagnostic[] = [];
   if (folder) {
     const { compileTemplates } = await import('../io/templates.js');
-    const overrides = [...compileTemplates(folder, inputs)];
+    const overrides = [...compileTemplates(folder, files)];
     const known = [...builtInTemplates.keys()].map((name) => `${name}.hbs`);
     // A name that starts with "_" is a partial of the user's own.
     const strays = overrides.filter(([name]) => !builtInTemplates.has(name) && !name.startsWith('_'));

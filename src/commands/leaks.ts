@@ -8,7 +8,7 @@ import type { FileChange } from '../io/writer.js';
 import type { Job } from '../repo/job.js';
 import { secretFinder, type SecretWord } from '../repo/secrets.js';
 import type { JobOutput } from './file-changes.js';
-import { about, type Finished } from './jobs.js';
+import { about, type Done } from './jobs.js';
 import type { Run } from './run.js';
 
 /** A file that is about to be written, with something from a secret place in it. */
@@ -18,7 +18,7 @@ interface Copy extends SecretWord {
   isWhole: boolean;
 }
 
-export function copiesOfSecrets({ inputs }: Run, finished: readonly Finished<JobOutput>[]): Copy[] {
+export function copiesOfSecrets(run: Run, finished: readonly Done<JobOutput>[]): Copy[] {
   const guards = guardsOf(finished.flatMap(({ result }) => [...result.originals.values()].map(physicalPath)));
   let find: ReturnType<typeof secretFinder> | undefined;
   return finished.flatMap(({ job, result: { files = [], edits = [], originals, repeats = [] } }) => {
@@ -29,7 +29,7 @@ export function copiesOfSecrets({ inputs }: Run, finished: readonly Finished<Job
         ? { file, guard: guards.get(file), to: outputOf(name), job, isWhole: true }
         : [];
     });
-    const words = repeats.length > 0 ? (find ??= secretFinder(inputs))(repeats.join('\n')) : [];
+    const words = repeats.length > 0 ? (find ??= secretFinder(run.files))(repeats.join('\n')) : [];
     const written = [
       ...[...files].map(([name, text]) => ({ to: outputOf(name), text })),
       ...edits.map(({ path, text }) => ({ to: physicalPath(path), text })),

@@ -4,20 +4,20 @@ import { FOR_DEPLOYER } from '../forms/form.js';
 import { formOf } from '../forms/index.js';
 import type { Layout } from '../forms/layout.js';
 import { showPath } from '../io/paths.js';
-import { kindOf, notFound, readTextIfPresent } from '../io/read.js';
+import { notFound } from '../io/read.js';
 import { REGENERATE } from '../prove/rendering.js';
 import type { Job, Planned } from '../repo/job.js';
 import { haveSameData } from '../yaml/same-data.js';
 import { splitStream } from '../yaml/stream.js';
 
 /** The files of a job's output that are not what the spec gives. */
-export async function staleFiles(planned: Planned, { folder }: Job, layout: Layout): Promise<string[]> {
+export async function staleFiles(planned: Planned, { run, folder }: Job, layout: Layout): Promise<string[]> {
   const { files = [], edits = [] } = await planned.emit(layout);
   const documentOnDisk = (path: string, index: number): string =>
-    [...splitStream(readTextIfPresent(path) ?? '', path)][index]?.text ?? '';
+    [...splitStream(run.files.peek(path) ?? '', path)][index]?.text ?? '';
   return [
     ...[...files]
-      .filter(([name, text]) => !haveSameData(readTextIfPresent(join(folder, name)) ?? '', text))
+      .filter(([name, text]) => !haveSameData(run.files.peek(join(folder, name)) ?? '', text))
       .map(([name]) => join(folder, name)),
     ...edits
       .filter(({ path, index, text }) => !haveSameData(documentOnDisk(path, index), text))
@@ -26,9 +26,10 @@ export async function staleFiles(planned: Planned, { folder }: Job, layout: Layo
 }
 
 /** The error for a job whose output has never been written, or the kustomization that is to deploy it. */
-export function missingOutput({ target, folder }: Job): Diagnostic | undefined {
-  if (target.via && !kindOf(target.via.path)) return notFound(target.via);
+export function missingOutput({ run, target, folder }: Job): Diagnostic | undefined {
+  if (target.via && !run.files.kindOf(target.via.path)) return notFound(target.via);
   const { mainFile } = formOf(target);
-  if (!mainFile || [mainFile, FOR_DEPLOYER].some((name) => kindOf(join(folder, name)))) return undefined;
+  if (!mainFile || [mainFile, FOR_DEPLOYER].some((name) => run.files.kindOf(join(folder, name))))
+    return undefined;
   return error('not-generated', `${showPath(join(folder, mainFile))} does not exist`, REGENERATE, target.at);
 }

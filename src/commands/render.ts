@@ -2,8 +2,9 @@ import { join, resolve } from 'node:path';
 import { error, notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { InputError, throwOnErrors } from '../diagnostics/failure.js';
 import { withoutControls } from '../diagnostics/format.js';
+import type { Files } from '../io/files.js';
 import { physicalPath, showPath } from '../io/paths.js';
-import { isRegularFile, readTextIfPresent, type Inputs } from '../io/read.js';
+import { isRegularFile, readTextIfPresent } from '../io/read.js';
 import { applyChanges, type FileChange } from '../io/writer.js';
 import type { Job, Planned } from '../repo/job.js';
 import { mayHoldKind } from '../repo/objects.js';
@@ -42,8 +43,8 @@ const holdsSecret = (text: string): boolean =>
 
 const SIGNATURE = '# Written by "tolerate render", which replaces this file.\n';
 
-function inTheWay({ file, before }: FileChange, { paths }: Inputs): Diagnostic[] {
-  const isSource = paths.has(file) || paths.has(physicalPath(file));
+function inTheWay({ file, before }: FileChange, { inputs }: Files): Diagnostic[] {
+  const isSource = inputs.has(file) || inputs.has(physicalPath(file));
   if (!isSource && (before === null || before.slice(0, 200).includes(SIGNATURE.trim()))) return [];
   const cause = isSource
     ? 'is read as a source, and would be replaced'
@@ -119,11 +120,11 @@ export const render = (options: RenderOptions = {}): Promise<RenderResult> =>
               path: root && join(root, environment ?? '', `${component}.yaml`),
             },
     );
-    const originals = root ? [...run.inputs.paths].filter(isRegularFile) : [];
+    const originals = root ? [...run.files.inputs].filter(isRegularFile) : [];
     const changes = rendered.flatMap(({ path, text }) =>
       path ? { file: path, before: readTextIfPresent(path), after: SIGNATURE + text, root, originals } : [],
     );
-    throwOnErrors(changes.flatMap((change) => inTheWay(change, run.inputs)));
+    throwOnErrors(changes.flatMap((change) => inTheWay(change, run.files)));
     applyChanges(changes);
     const streamed = rendered.map(
       ({ component, environment, text }) =>

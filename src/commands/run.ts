@@ -1,11 +1,11 @@
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { InputError, throwOnErrors, type TolerateError } from '../diagnostics/failure.js';
+import { throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
+import { Files } from '../io/files.js';
 import { allowsExec } from '../io/guards.js';
 import { isOffline } from '../io/offline.js';
 import { physicalPath } from '../io/paths.js';
-import { Inputs, kindOf } from '../io/read.js';
 import { readCrdFiles } from '../repo/crd-files.js';
 import type { DeployerReader } from '../repo/deployer.js';
 import { outerDocumentsIn } from '../repo/outer-lists.js';
@@ -16,6 +16,7 @@ import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
 import type { Spec, Target } from '../spec/model.js';
 import type { RawDocument } from '../yaml/stream.js';
 import { DEFAULT_SPEC, loadSpec, type SpecSource } from './load-spec.js';
+import { outputFolderOf, routeIn } from './output-folders.js';
 
 export interface Progress {
   done: number;
@@ -56,25 +57,22 @@ function unknownNames(noun: 'component' | 'environment', typed: string[], known:
     .map((name) => error(`unknown-${noun}`, `there is no ${noun} named "${name}"`, fix(name)));
 }
 
-const folderIn = (output: string, { environment, component }: Target): string =>
-  join(namesEnvironment(output) ? pathIn(output, environment) : join(output, environment ?? ''), component);
-
 /** One command's work on one spec: what is selected, and what has been read so far. */
 export class Run extends Workspace {
   /** Those that `env` and `component` select. */
   readonly targets: Target[];
   readonly output: string;
-  /** The targets that failed in a run that keeps going. They count as not selected, so nothing of theirs is touched. */
-  readonly failures = new Map<Target, TolerateError>();
   private readonly progress: Required<Progress> = { done: 0, total: 0, active: [], waitingFor: [] };
   private readonly selection: { environments: string[]; components: string[] };
 
   constructor(
     readonly spec: Spec,
-    inputs: Inputs,
+    files: Files,
     readonly options: SpecOptions,
+    /** The targets that have failed in a run that keeps going. Nothing of theirs is touched. */
+    readonly leftOut: readonly Target[] = [],
   ) {
-    super(knownKinds(spec.kinds), inputs);
+    super(knownKinds(spec.kinds), files);
     this.vars = spec.vars;
     this.mirrors = spec.mirrors ?? [];
     this.offline = isOffline(options.offline);
@@ -109,7 +107,7 @@ export class Run extends Workspace {
   /** The run as one target sees it. All is shared but what the target knows and learns of kinds. */
   seenBy({ runTimePods, environment }: Target): Run {
     const files = (this.spec.crds ?? []).map((file) => ({ ...file, path: pathIn(file.path, environment) }));
-    const crds = this.once(['crds', files], () => readCrdFiles(files, this.inputs));
+    const crds = this.once(['crds', files], () => readCrdFiles(files, this.files));
     const { folder } = this.spec;
     const outerDocuments = (): RawDocument[] =>
       this.once(['outer documents'], () => outerDocumentsIn(new Repository(folder, folder, this)));
@@ -126,31 +124,19 @@ export class Run extends Workspace {
     return (
       this.selectsEnvironment(environment) &&
       (components.length === 0 || components.includes(component)) &&
-      ![...this.failures.keys()].some(
-        (each) => each.component === component && each.environment === environment,
-      )
+      !this.leftOut.some((each) => each.component === component && each.environment === environment)
     );
   }
 
   /** Whether the output of a target that has left the spec goes. It stays while a new one fails, which may be the same under another name. */
   prunes(former: Pick<Target, 'component' | 'environment'>): boolean {
-    const isNew = (target: Target): boolean => target.emit !== 'in-place' && !kindOf(this.folderOf(target));
-    return this.selects(former) && ![...this.failures.keys()].some(isNew);
+    const isNew = (target: Target): boolean =>
+      target.emit !== 'in-place' && !this.files.onDisk.kindOf(this.folderOf(target));
+    return this.selects(former) && !this.leftOut.some(isNew);
   }
 
-  /** Counts the targets that errors are about as failed. One that names no environment is about them all. */
-  blame(errors: readonly Diagnostic[]): void {
-    for (const target of this.targets.filter((each) => !this.failures.has(each))) {
-      const own = errors.filter(
-        ({ component, environment }) =>
-          component === target.component && [undefined, null, target.environment].includes(environment),
-      );
-      if (own.length > 0) this.failures.set(target, new InputError(own));
-    }
-  }
-
-  folderOf(target: Target): string {
-    return target.output ?? folderIn(this.output, target);
+  folderOf(target: Target, output = this.output): string {
+    return outputFolderOf(target, this.spec, output, this.files.onDisk);
   }
 
   /** The folders below which output goes: one, or with `{environment}` one for each. */
@@ -177,7 +163,7 @@ export class Run extends Workspace {
     // With -o, the spec's own output may still be wired into its sources.
     const foldersOf = (target: Target): string[] => [
       this.folderOf(target),
-      folderIn(this.spec.output, target),
+      this.folderOf({ ...target, output: undefined }, this.spec.output),
     ];
     return this.once(
       ['output folders'],
@@ -186,8 +172,16 @@ export class Run extends Workspace {
   }
 }
 
+/** A run on the files as they are on disk, in which each target with `emit: auto` has the route that is in use. */
+export async function openRun(options: SpecOptions): Promise<Run> {
+  const files = new Files();
+  const run = new Run(await loadSpec(options.spec ?? DEFAULT_SPEC, options.text, files), files, options);
+  for (const target of run.spec.targets)
+    target.emit = routeIn(run.folderOf(target), target, files) ?? target.emit;
+  return run;
+}
+
 export async function withRun<T>(options: SpecOptions, use: (run: Run) => Promise<T>): Promise<T> {
-  const inputs = new Inputs();
-  const run = new Run(await loadSpec(options.spec ?? DEFAULT_SPEC, options.text, inputs), inputs, options);
+  const run = await openRun(options);
   return run.perform(() => use(run));
 }

@@ -3,8 +3,9 @@ import picomatch from 'picomatch';
 import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../diagnostics/failure.js';
 import type { DocumentEdit } from '../forms/form.js';
+import { Files } from '../io/files.js';
 import { isWithin, physicalPath, showPath, workTreeOf } from '../io/paths.js';
-import { Inputs, kindOf, STDIN } from '../io/read.js';
+import { kindOf, STDIN } from '../io/read.js';
 import { stringsIn } from '../kube/path.js';
 import { isGenerated } from '../repo/generated.js';
 import { namedPaths } from '../repo/job.js';
@@ -31,11 +32,11 @@ function isMarked(document: RawDocument): boolean {
 
 /** The YAML files below the spec, or in its whole work tree where its sources do not all lie below it. */
 function filesAround(run: Run): string[] {
-  const { spec, inputs } = run;
+  const { spec, files } = run;
   const named = spec.targets.flatMap(namedPaths);
   const staysBelow = named.length > 0 && named.every((path) => isWithin(path, spec.folder));
   const root = physicalPath((!staysBelow && workTreeOf(spec.folder)) || spec.folder);
-  const read = [...inputs.paths].filter((path) => isYaml(path) && kindOf(path) === 'file');
+  const read = [...files.inputs].filter((path) => isYaml(path) && kindOf(path) === 'file');
   return [
     ...new Set([
       ...[...repoAt(root, run).files].filter(isYaml).map((name) => join(root, name)),
@@ -47,7 +48,7 @@ function filesAround(run: Run): string[] {
 /** The places that another spec edits in place. None if the file is no spec. */
 async function editedBy(file: string): Promise<string[]> {
   try {
-    const { targets } = await loadSpec(file, undefined, new Inputs());
+    const { targets } = await loadSpec(file, undefined, new Files());
     const named = targets.filter(({ emit }) => emit === 'in-place').flatMap(namedPaths);
     return named.map((path) => physicalPath(kindOf(path) ? path : picomatch.scan(path).base));
   } catch (failure) {
@@ -62,7 +63,7 @@ async function editedBy(file: string): Promise<string[]> {
  */
 export async function strayMarks(run: Run, edits: readonly DocumentEdit[]): Promise<Diagnostic[]> {
   if (run.spec.file === STDIN || !run.spec.targets.every((each) => run.selects(each))) return [];
-  const physical = (path: string): string => run.once(['physical', path], () => physicalPath(path));
+  const physical = (path: string): string => run.files.physical(path);
   const edited = new Set(edits.map(({ path, index }) => `${index} ${physical(path)}`));
   const strays: { file: string; document: RawDocument }[] = [];
   const maybeSpecs: string[] = [];

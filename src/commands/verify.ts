@@ -1,10 +1,9 @@
-import { error, isError, warning } from '../diagnostics/diagnostic.js';
+import { error, isError } from '../diagnostics/diagnostic.js';
 import { count } from '../diagnostics/format.js';
 import type { Layout } from '../forms/layout.js';
 import { showPath } from '../io/paths.js';
 import { formatPath } from '../kube/path.js';
-import { describe } from '../kube/workload.js';
-import type { Comparison } from '../prove/compare.js';
+import { findingsOf, type Comparison } from '../prove/compare.js';
 import { byWorkload, detailOf, REGENERATE } from '../prove/rendering.js';
 import type { Job, Planned } from '../repo/job.js';
 import type { VerifiedWorkload, VerifyReport } from '../reports/model.js';
@@ -14,20 +13,17 @@ import { missingOutput, staleFiles } from './on-disk.js';
 import { reported } from './reported.js';
 import { withRun, type SpecOptions } from './run.js';
 
-function judge(
-  { target, findings }: Job,
-  { plan: { workload, skipped, slots }, differences, excuse, fix, unread = [] }: Comparison,
-): VerifiedWorkload {
+function judge({ target, findings }: Job, comparison: Comparison): VerifiedWorkload {
+  const {
+    plan: { workload, skipped, slots },
+    differences,
+    excuse,
+    unread = [],
+  } = comparison;
   const unmet = slots.flatMap(({ fields }) => Object.values(fields).flatMap((field) => field.unmet ?? []));
   const doubts = [...unread, ...new Set(unmet)];
   const details = differences.map(({ text }) => text);
-  const advice = fix ?? `${REGENERATE}, and check that its output is wired in and nothing overrides it`;
-  for (const code of new Set(differences.map((difference) => difference.code))) {
-    const texts = differences.filter((difference) => difference.code === code).map(({ text }) => text);
-    findings.push(
-      (excuse ? warning : error)(code, `${describe(workload)} ${texts.join('; ')}`, advice, target.at),
-    );
-  }
+  findings.push(...findingsOf(comparison, target));
   return {
     ...reported(target, workload),
     status: details.length > 0 ? (excuse ?? 'failed') : doubts.length > 0 ? 'not checked' : 'ok',

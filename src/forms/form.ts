@@ -1,6 +1,6 @@
 import type { Assignment } from '../kube/values.js';
 import type { Admission } from './admission.js';
-import type { Files, Layout } from './layout.js';
+import type { OutputFiles, Layout } from './layout.js';
 import type { Patch } from './patches.js';
 
 export type FormName = 'overlay' | 'component' | 'transformer' | 'values' | 'in-place' | 'policy' | 'kyverno';
@@ -24,7 +24,7 @@ export interface DocumentEdit {
 }
 
 export interface Output {
-  files?: Files;
+  files?: OutputFiles;
   /** A document that is right already is listed too, as it stands. */
   edits?: DocumentEdit[];
 }
@@ -47,5 +47,7 @@ export interface Form {
   name: FormName;
   /** The file without which there is no output. Absent for the form that edits the user's own. */
   mainFile?: string;
+  /** Tells its main file from that of the other forms. */
+  sign?: RegExp;
   write(changes: Changes, layout: Layout): Output;
 }

@@ -55,7 +55,11 @@ export const operationsOfEdits = (object: Data, edits: readonly Edit[]): Operati
     .map(trimProof);
 
 /** The JSON patch for one workload, of which only the fields that change need to be known. */
-export function operationsFor(fields: readonly FieldChange[]): Operation[] {
+export function operationsFor(all: readonly FieldChange[]): Operation[] {
+  const fields = all.filter(({ isSetOutright }) => !isSetOutright);
+  const outright = all
+    .filter(({ isSetOutright }) => isSetOutright)
+    .map(({ path, wanted }): Operation => ({ op: 'add', path: toPointer(path), value: wanted }));
   // A custom resource may keep one field inside another, as tolerations in `affinity`. The outer one goes first.
   const outer = fields.filter((one) =>
     fields.some((other) => other !== one && startsWith(other.path, one.path)),
@@ -65,5 +69,17 @@ export function operationsFor(fields: readonly FieldChange[]): Operation[] {
     const present = path.slice(0, depth);
     return withAt(object, present, value ?? getAt(object, present) ?? {}) as Data;
   }, {});
-  return operationsOfEdits(known, valuesEdits(outerFirst.map(assignmentOf), known));
+  return [...operationsOfEdits(known, valuesEdits(outerFirst.map(assignmentOf), known)), ...outright];
+}
+
+/** Edits as a merge patch, which also works where the object lacks what they change. It cannot reach into a list. */
+export function mergePatchOf(object: Data, edits: readonly Edit[]): Data | undefined {
+  const { apiVersion, kind } = object;
+  const edited = withEdits(object, edits);
+  if (edits.some(({ path }) => path.some((step) => typeof step === 'number'))) return undefined;
+  return edits.reduce((patch: Data, { path }) => withAt(patch, path, getAt(edited, path) ?? null) as Data, {
+    apiVersion,
+    kind,
+    metadata: { name: 'any' },
+  });
 }

@@ -13,7 +13,7 @@ export interface Template {
 }
 
 /** Files in memory, by their paths below a component's folder. */
-export type Files = Map<string, string>;
+export type OutputFiles = Map<string, string>;
 
 /** What each file's template is given, beside `component` and `environment`. */
 export const VARIABLES = {
@@ -87,7 +87,7 @@ export class Layout {
     throw this.blame(this.templates.get('header') as Template, 'a header may hold only comments');
   }
 
-  /** The entry of `Files` for a copy of the file at `original`. */
+  /** The entry of `OutputFiles` for a copy of the file at `original`. */
   copy(name: string, original: string, text: string): [string, string] {
     this.originals.set(name, original);
     return [name, this.header() + text];

@@ -31,6 +31,7 @@ export function transformerFiles(
 export const TRANSFORMER: Form = {
   name: 'transformer',
   mainFile: 'kustomization.yaml',
+  sign: /\bkind\W+Kustomization\b/,
   write: (changes, layout) => ({
     files: transformerFiles(changes.patches(), (value) => layout.plain(value)),
   }),

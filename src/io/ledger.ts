@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { startOf } from '../diagnostics/diagnostic.js';
 import { badInput, InputError } from '../diagnostics/failure.js';
 import { mergeConflictIn } from '../yaml/syntax-error.js';
+import type { Files } from './files.js';
 import { showPath } from './paths.js';
 import { namesIn, readTextIfPresent } from './read.js';
 
@@ -28,9 +29,9 @@ const isPlainPath = (file: unknown): boolean =>
   typeof file === 'string' &&
   file.split(/[/\\]/).every((part) => !['', '.', '..'].includes(part) && !part.includes('\0'));
 
-export function readLedger(folder: string): Ledger | undefined {
+export function readLedger(folder: string, files?: Files): Ledger | undefined {
   const file = join(folder, LEDGER);
-  const text = readTextIfPresent(file);
+  const text = files?.changeAt(file) ?? readTextIfPresent(file);
   if (text === null) return undefined;
   const refuse = (
     message: string,

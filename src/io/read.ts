@@ -97,20 +97,3 @@ export async function readStdin(limit = MAX_FILE_BYTES): Promise<string> {
   }
   return decode(Buffer.concat(chunks), STDIN);
 }
-
-/** The files and folders that a run depends on. Each file is read once, so that the run sees one state of it. */
-export class Inputs {
-  readonly paths = new Set<string>();
-  private readonly texts = new Map<string, string>();
-
-  add(path: string): void {
-    this.paths.add(path);
-  }
-
-  read(file: Located, limit?: number): string {
-    const text = this.texts.get(file.path) ?? readText(file, limit);
-    this.texts.set(file.path, text);
-    this.add(file.path);
-    return text;
-  }
-}

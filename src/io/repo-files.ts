@@ -66,7 +66,7 @@ function entriesOf(folder: string): Dirent[] | undefined {
 }
 
 /** Lists the files with a wanted name, and our ledgers, but nothing that is hidden or ignored by git. */
-export function listRepo(root: string, isWanted: (name: string) => boolean): RepoFiles {
+export function listRepo(root: string, isWanted = (_name: string): boolean => true): RepoFiles {
   const found: RepoFiles = { files: [], links: [], unreadable: [], hiddenFolders: [] };
   function visit(folder: string, prefix: string, inherited: readonly Rules[]): void {
     const entries = entriesOf(folder);

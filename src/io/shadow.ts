@@ -6,12 +6,12 @@ import { withScratch, writing } from './scratch.js';
 export const rootless = (path: string): string => path.slice(parse(path).root.length);
 
 /**
- * Lets a program see the disk as it would be with some files replaced, without touching it. The shadow has
+ * Lets a program see the disk as it would be with some files replaced or gone, without touching it. The shadow has
  * real folders on the way to `files` and `folders`, and symlinks to all that stands beside them, so every
  * relative path means what it did. Paths are physical. `use` gets the way from a real path to its shadow.
  */
 export function withShadow<T>(
-  files: ReadonlyMap<string, string | Buffer>,
+  files: ReadonlyMap<string, string | Buffer | null>,
   folders: readonly string[],
   use: (shadowOf: (path: string) => string) => Promise<T>,
 ): Promise<T> {
@@ -21,7 +21,7 @@ export function withShadow<T>(
     for (let folder of [...folders, ...[...files.keys()].map(dirname)]) {
       for (; !real.has(folder); folder = dirname(folder)) real.add(folder);
     }
-    for (const [file, text] of files) scratch.write(rootless(file), text);
+    for (const [file, text] of files) if (text !== null) scratch.write(rootless(file), text);
     writing(() => {
       for (const folder of real) {
         mkdirSync(shadowOf(folder), { recursive: true });

@@ -2,8 +2,9 @@ import { basename, join } from 'node:path';
 import Handlebars from 'handlebars';
 import { startOf } from '../diagnostics/diagnostic.js';
 import { badInput, InputError } from '../diagnostics/failure.js';
+import type { Files } from './files.js';
 import { showPath } from './paths.js';
-import { kindOf, notFound, type Inputs, type Located } from './read.js';
+import { kindOf, notFound, type Located } from './read.js';
 import { usesOf, type TemplateUse } from './template-variables.js';
 import { walk } from './walk.js';
 
@@ -18,15 +19,15 @@ export interface CompiledTemplate {
 export const COMPILE_OPTIONS = { noEscape: true };
 
 /** The `.hbs` files of a folder, by their names without that ending. */
-export function compileTemplates(folder: Located, inputs: Inputs): Map<string, CompiledTemplate> {
+export function compileTemplates(folder: Located, files: Files): Map<string, CompiledTemplate> {
   if (kindOf(folder.path) !== 'folder') throw new InputError(notFound(folder));
-  inputs.add(folder.path);
+  files.dependOn(folder.path);
   const names = walk(folder.path, (name) => !name.endsWith('.hbs')).files;
   return new Map(
     names.map((name) => {
       const path = join(folder.path, name);
       const file = showPath(path);
-      const text = inputs
+      const text = files
         .read({ path })
         .replace(/^\uFEFF/, '')
         .replaceAll('\r\n', '\n')

@@ -16,7 +16,11 @@ export interface WorkloadPlan {
 }
 
 /** One field that must change, with what stands there now. */
-export type FieldChange = Held & { wanted: unknown };
+export type FieldChange = Held & {
+  wanted: unknown;
+  /** The patch must also work where the field is absent, so it can neither append nor test. */
+  isSetOutright?: boolean;
+};
 
 export interface WorkloadChange {
   workload: Workload;

@@ -1,10 +1,12 @@
+import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { valueIn, type Difference, type Field } from '../fields/field.js';
 import { FIELDS } from '../fields/index.js';
 import { remembered } from '../kube/memo.js';
 import { formatPath } from '../kube/path.js';
-import { identityText, type Held, type Slot, type Workload } from '../kube/workload.js';
+import { describe, identityText, type Held, type Slot, type Workload } from '../kube/workload.js';
 import { changesSlot, planOf } from '../plan/changes.js';
 import type { SlotPlan, WorkloadPlan } from '../plan/model.js';
+import type { Target } from '../spec/model.js';
 
 export interface Comparison {
   plan: WorkloadPlan;
@@ -12,6 +14,12 @@ export interface Comparison {
   differences: Difference[];
   /** Why the differences are only a warning. */
   excuse?: 'unreached test';
+  /** No form would reach the pod. */
+  isUnreachable?: boolean;
+  /** It lacks something that it has in the same deployer without our output. */
+  losesEntry?: boolean;
+  /** It differs in a deployer that may or may not be deployed. */
+  isSuspect?: boolean;
   /** What to do about them, where generating again will not help. */
   fix?: string;
   /** What bears on the pod, and was not read. */
@@ -68,4 +76,14 @@ export function compare(plans: readonly WorkloadPlan[], rendered: readonly Workl
   const byIdentity = new Map<string, Workload[]>();
   for (const each of rendered) remembered(byIdentity, identityText(each), () => []).push(each);
   return plans.map((plan) => compareWorkload(plan, byIdentity.get(identityText(plan.workload))?.shift()));
+}
+
+/** One finding for each way in which a workload differs. */
+export function findingsOf({ plan, differences, excuse, fix }: Comparison, { at }: Target): Diagnostic[] {
+  const advice =
+    fix ?? 'run "tolerate generate", and check that its output is wired in and nothing overrides it';
+  return [...new Set(differences.map(({ code }) => code))].map((code) => {
+    const texts = differences.filter((difference) => difference.code === code).map(({ text }) => text);
+    return (excuse ? warning : error)(code, `${describe(plan.workload)} ${texts.join('; ')}`, advice, at);
+  });
 }

@@ -1,54 +1,24 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail } from '../diagnostics/failure.js';
 import type { Difference } from '../fields/field.js';
-import { workloadsIn } from '../fields/workloads.js';
 import { physicalPath } from '../io/paths.js';
-import type { KindTable } from '../kube/kinds.js';
-import { remembered } from '../kube/memo.js';
-import { identityText, type Identity, type Workload } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { isListedElsewhere, wiringNotChecked } from '../repo/arrangement.js';
 import type { Build } from '../repo/build.js';
 import { buildDeployer, takesAny, unreadDeployer, type Deployer } from '../repo/deployer.js';
-import { deployersOf, outputPaths } from '../repo/deployers.js';
-import { mayMakePods } from '../repo/documents.js';
+import { deployersOf, outputPaths, ownFolderOf } from '../repo/deployers.js';
 import type { Job } from '../repo/job.js';
-import type { Resource } from '../repo/objects.js';
 import { isOurFolder, treeOf } from '../repo/tree.js';
 import { wiringInto } from '../repo/wiring-places.js';
 import { lineOf } from '../repo/wiring.js';
 import { printYaml } from '../yaml/print.js';
+import { deployedPlanner, followed, type Follower } from './as-deployed.js';
 import { compareWorkload, type Comparison } from './compare.js';
-import { noteFailure, noteUnwired, placeOf, weighed, type Rendering } from './rendering.js';
-
-/** Tells which of a source's objects one of a build once was. */
-export type Follower = (resource: Resource) => Identity | undefined;
-
-export const workloadResources = (build: Build, kinds: KindTable): Resource[] =>
-  build.select((document) => mayMakePods(document, kinds));
-
-export const workloadsOfResources = (resources: readonly Resource[], kinds: KindTable): Workload[] =>
-  resources.flatMap(({ object }) => workloadsIn(object, kinds));
+import { noteFailure, placeOf, weighed, type Rendering } from './rendering.js';
 
 /** Kustomize keys that cannot change where a pod runs. */
 const INERT_KEYS =
   /^(?:apiVersion|kind|metadata|resources|bases|namespace|name(?:Pre|Suf)fix|(?:commonL|l)abels|commonAnnotations|images|replicas|\w+Generator|generatorOptions)$/;
-
-/** The source's workloads in a build, by the identity that each had. `strangers` may be the source's too. */
-function followed(
-  build: Build,
-  follow: Follower,
-  kinds: KindTable,
-): { became: Map<string, Workload[]>; strangers: Resource[] } {
-  const became = new Map<string, Workload[]>();
-  const strangers: Resource[] = [];
-  for (const resource of workloadResources(build, kinds)) {
-    const was = follow(resource);
-    if (was) remembered(became, identityText(was), () => []).push(...workloadsIn(resource.object, kinds));
-    else if (!resource.origin) strangers.push(resource);
-  }
-  return { became, strangers };
-}
 
 async function manifestsOf(build: Build, { fill }: Deployer, follow: Follower): Promise<string> {
   const objects = build
@@ -83,37 +53,32 @@ async function throughDeployer(
   }
 
   const { became, strangers } = followed(build, follow, run.kinds);
-  const compareIn = (found: Map<string, Workload[]>, plan: WorkloadPlan): Comparison[] =>
-    (found.get(identityText(plan.workload)) ?? []).map((twin) =>
-      compareWorkload(plan, twin, placeOf(deployer)),
-    );
-  const comparisons: Comparison[] = [];
-  let before: Map<string, Workload[]> | undefined;
-  for (const plan of plans) {
-    const found = compareIn(became, plan);
-    if (found.length === 0 && (target.via || build.failure !== undefined))
-      comparisons.push(compareWorkload(plan, undefined, placeOf(deployer)));
-    else if (
-      found.length === 0 &&
-      strangers.some(({ kind, name }) => kind === plan.workload.kind && name === plan.workload.name)
+  const before = followed(await without(), follow, run.kinds);
+  const replan = deployedPlanner(job);
+  const place = placeOf(deployer);
+  const isLoss = ({ code }: Difference): boolean => code === 'lost';
+  const comparisons = plans.flatMap((plan): Comparison[] => {
+    const { workload, skipped } = plan;
+    const twins = became(workload);
+    if (twins.length === 0 && (target.via || build.failure !== undefined))
+      return [compareWorkload(plan, undefined, place)];
+    if (
+      twins.length === 0 &&
+      strangers.some(({ kind, name }) => kind === workload.kind && name === workload.name)
     )
-      comparisons.push({
-        plan,
-        rendered: undefined,
-        differences: [],
-        unread: [`a patch${placeOf(deployer)} replaces the whole object`],
-      });
-    // What a deployer adds is its own business, and so is what it takes away whether or not our output is there.
-    const asksBefore =
-      !target.via && found.some(({ differences }) => differences.some(({ code }) => code === 'lost'));
-    if (asksBefore) before ??= followed(await without(), follow, run.kinds).became;
-    const lostAnyway = compareIn(before ?? new Map(), plan).flatMap(({ differences }) =>
-      differences.filter(({ code }) => code === 'lost'),
-    );
-    const counts = ({ code, text }: Difference): boolean =>
-      code !== 'unwanted' && !plan.skipped && !lostAnyway.some((each) => each.text === text);
-    comparisons.push(...found.map((each) => ({ ...each, differences: each.differences.filter(counts) })));
-  }
+      return [
+        { plan, rendered: undefined, differences: [], unread: [`a patch${place} replaces the whole object`] },
+      ];
+    return twins.map((rendered, index) => {
+      const had = before.became(workload)[index];
+      const asDeployed = compareWorkload(had ? replan(workload, had) : plan, rendered, place).differences;
+      // With `via`, what the files have must arrive too. What a deployer adds is its own business.
+      const ofSource = target.via ? compareWorkload(plan, rendered, place).differences.filter(isLoss) : [];
+      const all = new Map([...ofSource, ...asDeployed].map((each) => [each.text, each]));
+      const differences = skipped ? [] : [...all.values()].filter(({ code }) => code !== 'unwanted');
+      return { plan, rendered, differences, losesEntry: differences.length > 0 && asDeployed.some(isLoss) };
+    });
+  });
   const unread = [...deployer.findings, ...(build.doubts ?? [])];
   if (comparisons.length > 0) findings.push(...unread);
   return {
@@ -153,7 +118,9 @@ export async function withDeployers(
   const tree = treeOf(run, 'output');
   const { judged, findings: unread } = await deployersOf(job, paths);
   const takesOutput = (deployer: Deployer): boolean =>
-    target.emit === 'in-place' || Boolean(target.via) || takesAny(deployer, outputPaths(folder), tree);
+    target.emit === 'in-place' ||
+    Boolean(target.via) ||
+    takesAny(deployer, [folder, ownFolderOf(job, deployer)].flatMap(outputPaths), tree);
   const mayUndo = (deployer: Deployer): boolean =>
     [...tree.graph(deployer).kustomizations.values()].some(
       ({ data, folder: own }) =>
@@ -162,30 +129,19 @@ export async function withDeployers(
   const relevant = [...judged].filter(
     (each) => each.standing !== 'orphan' || (takesOutput(each) && mayUndo(each)),
   );
-  const through = async (deployers: Deployer[], plans: WorkloadPlan[]): Promise<Rendering[]> =>
-    plans.length > 0
-      ? allOrFail(deployers.map((deployer) => throughDeployer(job, deployer, plans, follow)))
-      : [];
   const isDeployed = ({ deployer, comparisons }: Rendering): boolean =>
     deployer?.standing !== 'orphan' && comparisons.length > 0;
 
   const plans = direct.comparisons.map(({ plan }) => plan);
-  const wired = await through(relevant.filter(takesOutput), plans);
-  const reached = new Set(
-    wired.filter(isDeployed).flatMap(({ comparisons }) => comparisons.map(({ plan }) => plan)),
+  const built = await allOrFail(
+    (plans.length > 0 ? relevant : []).map((deployer) => throughDeployer(job, deployer, plans, follow)),
   );
-  const others = relevant.filter((each) => !takesOutput(each));
-  const unwired = await through(
-    others,
-    plans.filter((plan) => !reached.has(plan)),
-  );
-  if (unwired.length === 0) noteUnwired(job, others);
-
   const faulty = new Set(
     direct.comparisons.filter(({ differences }) => differences.length > 0).map(({ plan }) => plan),
   );
-  const deployed = [...wired, ...unwired].map((each) => {
-    const fix = unwired.includes(each) && each.deployer ? lineOf(wiringInto(job, each.deployer)) : undefined;
+  const deployed = built.map((each) => {
+    const fix =
+      each.deployer && !takesOutput(each.deployer) ? lineOf(wiringInto(job, each.deployer)) : undefined;
     // What is wrong with the output itself is said once.
     return weighed(job, {
       ...each,

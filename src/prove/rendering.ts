@@ -1,7 +1,6 @@
-import { error, metIn, notice, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { error, metIn, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { formatPosition, listed } from '../diagnostics/format.js';
 import type { Difference } from '../fields/field.js';
-import { showPath } from '../io/paths.js';
 import { remembered } from '../kube/memo.js';
 import { describe, identityText } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
@@ -50,21 +49,17 @@ export function weighed({ findings }: Job, rendering: Rendering): Rendering {
       deployer.at,
     );
     findings.push(metIn(deployer, finding));
-    return [{ ...comparison, differences: [], unread: [detailOf(finding)] }];
+    return [
+      {
+        ...comparison,
+        differences: [],
+        unread: [detailOf(finding)],
+        isSuspect: !isOrphan && !comparison.isUnreachable,
+      },
+    ];
   });
   // What an orphan lacks, such as its cluster's variables, says nothing about the pods that are deployed.
   return isOrphan ? { comparisons, deployer } : { ...rendering, comparisons };
-}
-
-export function noteUnwired({ findings, target, folder }: Job, deployers: readonly Deployer[]): void {
-  const names = [
-    ...new Set(deployers.filter(({ standing }) => standing !== 'orphan').map(({ name }) => name)),
-  ];
-  const message = `these deploy the source without ${showPath(folder)}, so verify leaves them out: ${listed(names)}`;
-  if (names.length > 0)
-    findings.push(
-      notice('partly-wired', message, 'if their pods need the output, list it there too', target.at),
-    );
 }
 
 export const REGENERATE = 'run "tolerate generate"';

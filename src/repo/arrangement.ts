@@ -2,7 +2,6 @@ import { notice, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { badInput, type InputError } from '../diagnostics/failure.js';
 import { listKeyOf } from '../forms/form.js';
 import { physicalPath, showPath, wayFrom } from '../io/paths.js';
-import { kindOf } from '../io/read.js';
 import { sourcePathOf, type Job } from './job.js';
 import { kustomizationIn } from './kustomization.js';
 import { treeOf } from './tree.js';
@@ -11,8 +10,8 @@ import { treeOf } from './tree.js';
 export const isWiredIntoSource = ({ run, target, folder }: Job, component = folder): boolean =>
   target.source.paths.some(
     (source) =>
-      kindOf(source.path) === 'folder' &&
-      kustomizationIn(source.path) !== undefined &&
+      run.files.kindOf(source.path) === 'folder' &&
+      kustomizationIn(source.path, run.files) !== undefined &&
       treeOf(run, 'output').graph(source).components.has(physicalPath(component)),
   );
 

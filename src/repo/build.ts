@@ -1,11 +1,10 @@
-import { dirname } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail, toolFailure } from '../diagnostics/failure.js';
 import { digest } from '../io/cache.js';
-import { kustomizeBuild } from '../io/kustomize.js';
-import { showPath, wayFrom } from '../io/paths.js';
+import { kustomizeBuild, type BuildFlags } from '../io/kustomize.js';
+import { physicalPath, posixRelative, showPath } from '../io/paths.js';
 import type { Finished } from '../io/process.js';
-import { withScratch } from '../io/scratch.js';
 import { withShadow } from '../io/shadow.js';
 import { remembered } from '../kube/memo.js';
 import { dataAt, type Data } from '../kube/path.js';
@@ -34,13 +33,16 @@ export interface Build {
   select(isWanted: (document: RawDocument) => boolean): Resource[];
 }
 
-export const componentText = (fields: Data): string => printYaml({ ...COMPONENT_HEAD, ...fields });
+/** A folder that exists only in a shadow, where it lies inside no base. */
+export const ABOVE_ALL = resolve('/.tolerate-above');
+
+const componentText = (fields: Data): string => printYaml({ ...COMPONENT_HEAD, ...fields });
 
 /** Builds a folder among all the files of the disk, some of them replaced. */
 const buildInShadow = (
   folder: string,
-  { flags }: Graph,
-  files: ReadonlyMap<string, string | Buffer>,
+  flags: BuildFlags,
+  files: ReadonlyMap<string, string | Buffer | null>,
   folders: readonly string[],
   { offline }: Context,
 ): Promise<Finished> =>
@@ -55,11 +57,15 @@ async function buildKustomization(folder: string, graph: Graph, tree: Tree): Pro
   const trail = new Trail();
   const files: Map<string, string | Buffer> = standInsFor(graph, tree, trail);
   const { folders, doubts } = await bringRemotes(graph, tree, files);
+  const gone = [...graph.resources, ...graph.components]
+    .flatMap((path) => [path, join(path, 'kustomization.yaml')])
+    .filter((path) => tree.files.changeAt(path) === null && !files.has(path))
+    .map((path) => [path, null] as const);
   return context.once(['build', folder, isFinal, digest([...files].flat())], async () => {
-    const known = isFinal ? undefined : await cachedBuild(folder, graph, files, tree);
+    const known = isFinal || gone.length > 0 ? undefined : await cachedBuild(folder, graph, files, tree);
     const { ok, stdout, stderr } =
       known === undefined
-        ? await buildInShadow(folder, graph, files, folders, context)
+        ? await buildInShadow(folder, graph.flags, new Map([...files, ...gone]), folders, context)
         : { ok: true, stdout: known, stderr: '' };
     const documents = ok ? [...splitStream(stdout, 'kustomize build')] : [];
     const read = new Map<RawDocument, Resource>();
@@ -116,22 +122,21 @@ export async function buildSource(source: Bundle, tree: Tree): Promise<Build> {
 
 /** Builds Components on top of objects, as a kustomization above them would. Each is a folder, or its own fields. */
 export function buildWithComponents(
+  context: Context,
   objects: string,
   components: readonly (string | Data)[],
   key = 'components',
 ): Promise<Finished> {
-  return withScratch((scratch) => {
-    scratch.write('objects.yaml', objects);
-    const folders = components.map((each, index) =>
-      typeof each === 'string'
-        ? each
-        : dirname(scratch.write(`${index}/kustomization.yaml`, componentText(each))),
-    );
-    const listing = {
-      resources: ['objects.yaml'],
-      [key]: folders.map((each) => wayFrom(scratch.folder, each)),
-    };
-    scratch.write('kustomization.yaml', printYaml(listing));
-    return kustomizeBuild(scratch.folder, {});
+  const files = new Map<string, string | null>([[join(ABOVE_ALL, 'objects.yaml'), objects]]);
+  const folders = components.map((each, index) => {
+    const folder = typeof each === 'string' ? physicalPath(each) : join(ABOVE_ALL, String(index));
+    if (typeof each !== 'string') files.set(join(folder, 'kustomization.yaml'), componentText(each));
+    for (const [path, text] of context.files.changesIn(folder)) files.set(path, text);
+    return posixRelative(ABOVE_ALL, folder);
   });
+  files.set(
+    join(ABOVE_ALL, 'kustomization.yaml'),
+    printYaml({ resources: ['objects.yaml'], [key]: folders }),
+  );
+  return buildInShadow(ABOVE_ALL, {}, files, [], context);
 }

@@ -14,7 +14,7 @@ import type { Graph } from './graph.js';
 import { KUSTOMIZATION_NAMES, REMOTE, type Kustomization } from './kustomization.js';
 import type { Tree } from './tree.js';
 
-type Files = ReadonlyMap<string, string | Buffer>;
+type Contents = ReadonlyMap<string, string | Buffer>;
 
 /** Keys that name no file and no address. */
 const LITERAL_KEYS =
@@ -34,7 +34,7 @@ function readsOnlyFiles({ data, transformers }: Kustomization, tree: Tree): bool
 }
 
 /** Undefined where a file cannot be read, which is for kustomize to report. */
-function filesOf({ kustomizations, resources, others }: Graph, standIns: Files): Files | undefined {
+function filesOf({ kustomizations, resources, others }: Graph, standIns: Contents): Contents | undefined {
   const own = [...kustomizations.keys()].flatMap((folder) =>
     KUSTOMIZATION_NAMES.map((name) => join(folder, name)),
   );
@@ -51,7 +51,7 @@ function filesOf({ kustomizations, resources, others }: Graph, standIns: Files):
 export async function cachedBuild(
   folder: string,
   graph: Graph,
-  standIns: Files,
+  standIns: Contents,
   tree: Tree,
 ): Promise<string | undefined> {
   const files =

@@ -1,14 +1,15 @@
+import { join } from 'node:path';
 import { metIn, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, TolerateError } from '../diagnostics/failure.js';
-import { showPath } from '../io/paths.js';
-import type { Data, Path } from '../kube/path.js';
+import { physicalPath, showPath } from '../io/paths.js';
 import { remembered } from '../kube/memo.js';
+import { listAt, type Data, type Path } from '../kube/path.js';
 import type { Build } from './build.js';
 import { unread } from './field-table.js';
 import { emptyGraph, takes, type Bundle, type Graph } from './graph.js';
 import type { Resource } from './objects.js';
 import type { Repository } from './repository.js';
-import type { Tree } from './tree.js';
+import { isOurFolder, type Tree } from './tree.js';
 import type { Context } from './workspace.js';
 
 /** The value of a variable: empty where it is known to be unset, and undefined where only the cluster can tell. */
@@ -163,3 +164,12 @@ export const unreadDeployer = ({ name, at }: Deployer, cause: string): Diagnosti
       at,
     ),
   );
+
+/** The Components that a deployer adds to the kustomization in a folder. Ours count as there before they are written. */
+export const componentsOf = (settings: Data, folder: string, context: Context): unknown[] =>
+  listAt(settings, 'components').filter((entry) => {
+    const path = physicalPath(join(folder, String(entry)));
+    return (
+      settings.ignoreMissingComponents !== true || context.files.kindOf(path) || isOurFolder(path, context)
+    );
+  });

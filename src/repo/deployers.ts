@@ -3,8 +3,8 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { badInput } from '../diagnostics/failure.js';
 import { FOR_DEPLOYER } from '../forms/form.js';
 import { physicalPath, posixRelative, showPath } from '../io/paths.js';
-import { kindOf } from '../io/read.js';
-import type { FileReference } from '../spec/model.js';
+import { remembered } from '../kube/memo.js';
+import type { FileReference, Target } from '../spec/model.js';
 import { lineageOf, takesAny, type Deployer } from './deployer.js';
 import { valuesFileOf, type Job } from './job.js';
 import { kustomizationIn } from './kustomization.js';
@@ -27,7 +27,7 @@ export interface Deployers {
 
 export const repositoryOf = ({ run, target }: Job): Repository => {
   const [source = { path: run.spec.folder }] = [...target.source.paths, ...target.helm.values].filter(
-    ({ path }) => kindOf(path),
+    ({ path }) => run.files.kindOf(path),
   );
   return new Repository(source.path, run.spec.folder, run);
 };
@@ -35,9 +35,11 @@ export const repositoryOf = ({ run, target }: Job): Repository => {
 /** The deployers that take what a spec names under `via`, or else that itself. */
 function behind(via: FileReference, known: readonly Deployer[], tree: Tree): Deployer[] {
   // It may be written only after the output that it is to list.
-  if (!kindOf(via.path)) return [];
+  if (!tree.files.kindOf(via.path)) return [];
   return tree.context.once(['via', via.path], () => {
-    const path = physicalPath(kustomizationIn(dirname(via.path)) === via.path ? dirname(via.path) : via.path);
+    const path = physicalPath(
+      kustomizationIn(dirname(via.path), tree.files) === via.path ? dirname(via.path) : via.path,
+    );
     const real = known.filter(
       (each) => each.standing === 'certain' && !each.isOpaque && takesAny(each, [path], tree),
     );
@@ -48,10 +50,12 @@ function behind(via: FileReference, known: readonly Deployer[], tree: Tree): Dep
 }
 
 /** The folder for a deployer that cannot share the component's output with the others. */
-export function ownFolderOf(job: Job, { cluster, resource }: Deployer): string {
-  const words = `${posixRelative(physicalPath(job.run.spec.folder), cluster)} ${resource?.name ?? ''}`.match(
-    /\w+/g,
-  ) ?? ['top'];
+export function ownFolderOf(job: Job, { cluster, resource, path, amend, parts }: Deployer): string {
+  const { routes, emit } = job.target;
+  // Deployers of one kustomization share what that lists.
+  const isOfFolder = routes && emit !== 'values' && (emit === 'transformer' || !(amend ?? parts));
+  const way = posixRelative(physicalPath(job.run.spec.folder), isOfFolder ? path : cluster);
+  const words = `${way} ${isOfFolder ? '' : (resource?.name ?? '')}`.match(/\w+/g) ?? ['top'];
   return join(job.folder, FOR_DEPLOYER, words.join('-'));
 }
 
@@ -62,15 +66,21 @@ export const outputPaths = (folder: string): string[] => [physicalPath(folder), 
 export async function deployersOf(job: Job, paths: readonly string[]): Promise<Deployers> {
   const { run, target, folder } = job;
   const tree = treeOf(run, 'output');
-  const { deployers: all, findings } = await walkRepository(repositoryOf(job), run);
+  const { deployers: all, findings, takersOf } = await walkRepository(repositoryOf(job), run);
   const wanted = [...paths, ...outputPaths(folder)];
+  const sourceOf = ({ source, helm }: Target): string =>
+    JSON.stringify([source.paths.map(({ path }) => path), source.name, helm.release, helm.chart?.name]);
+  // A deployer that takes the output of another environment, or of another component for this source, is theirs.
+  const siblings = run.once(['siblings'], () => {
+    const groups = new Map<string, string[]>();
+    for (const each of run.spec.targets)
+      for (const key of [each.component, sourceOf(each)])
+        remembered(groups, key, () => []).push(...outputPaths(run.folderOf(each)));
+    return groups;
+  });
   const ofOthers = (): string[] =>
-    run
-      .once(['outputs of', target.component], () =>
-        run.spec.targets.flatMap((each) =>
-          each.component === target.component ? outputPaths(run.folderOf(each)) : [],
-        ),
-      )
+    [target.component, sourceOf(target)]
+      .flatMap((key) => siblings.get(key) ?? [])
       .filter((path) => !wanted.includes(path));
   const takesIt = (each: Deployer): boolean =>
     takesAny(each, wanted, tree) &&
@@ -80,13 +90,18 @@ export async function deployersOf(job: Job, paths: readonly string[]): Promise<D
   // An edit in place reaches every deployer of the file, whichever the component names.
   const named =
     target.emit === 'in-place'
-      ? run.spec.targets.flatMap(({ via }) => (via ? behind(via, all, tree) : []))
+      ? run
+          .once(['named'], () => run.spec.targets.flatMap(({ via }) => via ?? []))
+          .flatMap((via) => behind(via, all, tree))
       : [];
   const isNamed = ({ path }: Deployer): boolean =>
     [...(narrowed ?? []), ...named].some((each) => physicalPath(each.path) === path);
-  const found = all.filter(
-    (each) => !(each.standing === 'orphan' && (isNamed(each) || paths.includes(each.path))),
-  );
+  const near = takersOf(wanted);
+  // Where nothing else is known to deploy the source, a form of our own choice must be right in every overlay.
+  const trustsOrphans = target.routes && near.every(({ standing }) => standing === 'orphan');
+  const found = trustsOrphans
+    ? near.map((each) => run.once(['trusted', each.path], (): Deployer => ({ ...each, standing: 'certain' })))
+    : near.filter((each) => !(each.standing === 'orphan' && (isNamed(each) || paths.includes(each.path))));
   const reached = narrowed && target.emit !== 'in-place' ? [] : [...found, ...named].filter(takesIt);
   const takers = [...new Set([...reached, ...(narrowed ?? [])])];
   const judged = new Set(narrowed ?? takers.filter(({ standing }) => standing !== 'named'));
@@ -100,8 +115,9 @@ export async function deployersOf(job: Job, paths: readonly string[]): Promise<D
     takers,
     judged,
     all,
-    findings: takers.some(({ standing }) => standing !== 'orphan')
-      ? []
-      : [...findings, ...doubtsOfOtherTools(repositoryOf(job).repo, paths, valuesFileOf(folder), run)],
+    findings:
+      !trustsOrphans && takers.some(({ standing }) => standing !== 'orphan')
+        ? []
+        : [...findings, ...doubtsOfOtherTools(repositoryOf(job).repo, paths, valuesFileOf(folder), run)],
   };
 }

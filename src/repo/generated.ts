@@ -8,7 +8,7 @@ export function isGenerated(file: string, context: Context): boolean {
   for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) {
     const listed = context.once(
       ['ledger', folder],
-      () => new Set(readLedger(folder)?.files.map((name) => join(folder, name))),
+      () => new Set(readLedger(folder, context.files)?.files.map((name) => join(folder, name))),
     );
     if (listed.has(file)) return true;
   }

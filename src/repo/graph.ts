@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../diagnostics/failure.js';
 import type { BuildFlags } from '../io/kustomize.js';
 import { isWithin, physicalPath, posixRelative, showPath } from '../io/paths.js';
-import { kindOf, notFound, type Located } from '../io/read.js';
+import { notFound, type Located } from '../io/read.js';
 import { isHidden, walk } from '../io/walk.js';
 import { remembered } from '../kube/memo.js';
 import { dataAt, getAt, listAt, stringsIn, type Data } from '../kube/path.js';
@@ -55,12 +55,12 @@ export function partsOfFolder(folder: string, context: Context): string[] {
   const { files, folders } = walk(folder, (relative) => {
     const path = join(folder, relative);
     if (isHidden(relative) || context.outputFolders().has(physicalPath(path))) return true;
-    const file = kustomizationIn(path);
-    if (file && !/^kind: *["']?Component/m.test(context.inputs.read({ path: file })))
+    const file = kustomizationIn(path, context.files);
+    if (file && !/^kind: *["']?Component/m.test(context.files.read({ path: file })))
       kustomizations.push(path);
-    return Boolean(file ?? kindOf(join(path, 'Chart.yaml')));
+    return Boolean(file ?? context.files.kindOf(join(path, 'Chart.yaml')));
   });
-  for (const each of folders) context.inputs.add(each);
+  for (const each of folders) context.files.dependOn(each);
   return [
     ...files.filter((file) => /\.ya?ml$/.test(file)).map((file) => join(folder, file)),
     ...kustomizations.sort(),
@@ -82,14 +82,14 @@ function resolved(file: string, data: Data, tree: Tree): Resolved {
   const others = stringsIn(data)
     .filter((text) => !text.includes('\n'))
     .map((text) => resolve(folder, text.slice(text.indexOf('=') + 1)))
-    .filter((path) => kindOf(path) === 'file' || basename(path) === 'values.yaml')
+    .filter((path) => tree.files.kindOf(path) === 'file' || basename(path) === 'values.yaml')
     .map(physicalPath)
-    .filter((path) => kindOf(path) === 'file' || isOurValuesFile(path, tree.context));
-  for (const path of others) if (kindOf(path)) tree.note(path);
+    .filter((path) => tree.files.kindOf(path) === 'file' || isOurValuesFile(path, tree.context));
+  for (const path of others) if (tree.files.kindOf(path)) tree.note(path);
   for (const chart of listAt(data, 'helmCharts')) {
     const local = join(chartHome ?? '', String(getAt(chart, ['name'])));
-    if (kindOf(local) === 'folder')
-      for (const name of walk(local).files) tree.context.inputs.add(join(local, name));
+    if (tree.files.kindOf(local) === 'folder')
+      for (const name of walk(local).files) tree.context.files.dependOn(join(local, name));
   }
   return {
     kustomization,
@@ -118,7 +118,7 @@ function addKustomization(graph: Graph, found: Resolved, tree: Tree): void {
 /** A base is in the graph of many deployers and trees, and is read once for them all. */
 function kustomizationAt(folder: string, tree: Tree): Resolved | undefined {
   const { context } = tree;
-  const onDisk = context.once(['kustomization in', folder], () => kustomizationIn(folder));
+  const onDisk = context.once(['kustomization in', folder], () => kustomizationIn(folder, context.files));
   const file = onDisk ?? join(folder, 'kustomization.yaml');
   if (!onDisk && !tree.differsAt(file)) return undefined;
   const text = tree.read({ path: file });
@@ -135,11 +135,11 @@ function add(graph: Graph, role: Role, path: string, tree: Tree): void {
 }
 
 export function readGraph({ path: given, at, parts, amend }: Bundle, tree: Tree): Graph {
-  const path = physicalPath(kustomizationIn(dirname(given)) === given ? dirname(given) : given);
+  const path = physicalPath(kustomizationIn(dirname(given), tree.files) === given ? dirname(given) : given);
   const graph = { ...emptyGraph(), tops: [path], resources: new Set([path]) };
   const own = parts ? undefined : kustomizationAt(path, tree);
-  if (!own && !parts && !kindOf(path)) throw new InputError(notFound({ path: given, at }));
-  if (!own && kindOf(path) === 'file') return graph;
+  if (!own && !parts && !tree.files.kindOf(path)) throw new InputError(notFound({ path: given, at }));
+  if (!own && tree.files.kindOf(path) === 'file') return graph;
   const listed = own ? [] : (parts ?? partsOfFolder(path, tree.context)).map(physicalPath);
   if (own || amend) {
     const { file, data } = own?.kustomization ?? {

@@ -51,6 +51,8 @@ export interface Planned {
   standIns?: { unchecked: string[] };
   /** Findings that later steps may add to or take back, so they are asked for last. */
   findings?(): Diagnostic[];
+  /** Whether a deployer is known to take the output. */
+  isDeployed?(): Promise<boolean>;
   /** Makes the output in memory, and proves it where the source's tool is at hand. */
   emit(layout: Layout): Promise<Emitted>;
   /**

@@ -1,11 +1,11 @@
 import { dirname, isAbsolute, join } from 'node:path';
-import { kindOf } from '../io/read.js';
+import type { Files } from '../io/files.js';
 import { isData, listAt, textAt, type Data } from '../kube/path.js';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
-export const kustomizationIn = (folder: string): string | undefined =>
-  KUSTOMIZATION_NAMES.map((name) => join(folder, name)).find((file) => kindOf(file) === 'file');
+export const kustomizationIn = (folder: string, files: Files): string | undefined =>
+  KUSTOMIZATION_NAMES.map((name) => join(folder, name)).find((file) => files.kindOf(file) === 'file');
 
 /** An entry of configMapGenerator or secretGenerator. */
 export interface GeneratorEntry {

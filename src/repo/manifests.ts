@@ -2,7 +2,6 @@ import { error, notice, startOf, type Diagnostic } from '../diagnostics/diagnost
 import { collecting, throwOnErrors } from '../diagnostics/failure.js';
 import { findManifests } from '../io/find-files.js';
 import { physicalPath, showPath } from '../io/paths.js';
-import { kindOf } from '../io/read.js';
 import { withRows, type KindRow, type KindTable } from '../kube/kinds.js';
 import { groupOf, objectsIn, type Workload } from '../kube/workload.js';
 import type { FileReference } from '../spec/model.js';
@@ -51,8 +50,8 @@ interface Unread {
   isNamed: boolean;
 }
 
-function openFile(path: string, isNamed: boolean, { inputs }: Context, revise?: Revise): Unread {
-  const text = inputs.read({ path });
+function openFile(path: string, isNamed: boolean, { files }: Context, revise?: Revise): Unread {
+  const text = files.read({ path });
   const raws = [...splitStream(text, showPath(path))].map((raw) =>
     revise ? { ...raw, text: revise(raw) } : raw,
   );
@@ -103,11 +102,11 @@ export function loadManifests(
   const findings: Diagnostic[] = [];
   const seen = new Set<string>();
   const unread = patterns.flatMap((pattern) =>
-    (collecting(findings, () => findManifests(pattern, context.inputs)) ?? []).flatMap((path) => {
+    (collecting(findings, () => findManifests(pattern, context.files)) ?? []).flatMap((path) => {
       const physical = physicalPath(path);
       const isNamed = path === pattern.path;
       // Another run may just have removed a generated file, and then the ledger that listed it.
-      const isOurs = !isNamed && (isGenerated(physical, context) || kindOf(path) === undefined);
+      const isOurs = !isNamed && (isGenerated(physical, context) || context.files.kindOf(path) === undefined);
       if (seen.has(physical) || isOurs) return [];
       seen.add(physical);
       return collecting(findings, () => openFile(path, isNamed, context, revise)) ?? [];

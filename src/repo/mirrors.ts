@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
 import { physicalPath, showPath } from '../io/paths.js';
 import { findTool, runProgram } from '../io/process.js';
-import { kindOf } from '../io/read.js';
 import type { Mirror } from '../spec/model.js';
 import { unread } from './field-table.js';
 import { isRemoteOf } from './remotes.js';
@@ -40,10 +39,10 @@ export interface Checkout {
 }
 
 /** The folder that `mirrors` gives for a Git repository, unless that is the one at `root`. */
-export function checkoutOf(url: string, root: string, { mirrors }: Context): string | undefined {
-  const mirror = url.startsWith('oci://') ? undefined : mirrorOf(url, mirrors);
+export function checkoutOf(url: string, root: string, context: Context): string | undefined {
+  const mirror = url.startsWith('oci://') ? undefined : mirrorOf(url, context.mirrors);
   const folder = mirror?.folder && join(mirror.folder, mirror.rest);
-  if (!folder || kindOf(folder) !== 'folder') return undefined;
+  if (!folder || context.files.kindOf(folder) !== 'folder') return undefined;
   return physicalPath(folder) === root || isRemoteOf(root, url) ? undefined : folder;
 }
 
@@ -53,7 +52,7 @@ export async function checkoutDoubts(
   context: Context,
   at?: Position,
 ): Promise<Diagnostic[]> {
-  if (!revision || revision === 'HEAD' || !kindOf(join(folder, '.git'))) return [];
+  if (!revision || revision === 'HEAD' || !context.files.kindOf(join(folder, '.git'))) return [];
   const git = findTool('git');
   const commitOf = (name: string): Promise<string> =>
     context.once(['commit', folder, name], async () => {

@@ -78,7 +78,7 @@ export const outerDocumentsIn = (repository: Repository): RawDocument[] =>
       .flatMap((kind) => repository.ofKind(kind))
       .flatMap(({ origin }) => (origin && hint.test(origin.document.text) ? origin : []))
       .map(({ path, document }) => {
-        repository.context.inputs.add(path);
+        repository.context.files.dependOn(path);
         return { ...document, text: collecting([], () => withdraw(document)) ?? document.text };
       }),
   );

@@ -5,7 +5,6 @@ import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { badInput } from '../diagnostics/failure.js';
 import { offlineFailure } from '../io/offline.js';
 import { isWithin, physicalPath, posixRelative, showPath } from '../io/paths.js';
-import { kindOf } from '../io/read.js';
 import { getAt, listAt, stringsIn, textAt, type Data } from '../kube/path.js';
 import type { Graph } from './graph.js';
 import { kustomizationIn, REMOTE, type Kustomization } from './kustomization.js';
@@ -13,25 +12,28 @@ import { checkoutDoubts, mirrorOf } from './mirrors.js';
 import type { Tree } from './tree.js';
 import type { Context } from './workspace.js';
 
-type Files = Map<string, string | Buffer>;
+type Contents = Map<string, string | Buffer>;
 
 const BASE_KEYS = ['resources', 'bases', 'components'];
 const FILE_KEYS = [...BASE_KEYS, 'crds', 'generators', 'transformers', 'patches', 'patchesStrategicMerge'];
 
-const isRemote = (entry: unknown, folder: string): entry is string =>
-  typeof entry === 'string' && !entry.includes('\n') && REMOTE.test(entry) && !kindOf(resolve(folder, entry));
+const isRemote = (entry: unknown, folder: string, context: Context): entry is string =>
+  typeof entry === 'string' &&
+  !entry.includes('\n') &&
+  REMOTE.test(entry) &&
+  !context.files.kindOf(resolve(folder, entry));
 
 /** Puts each of `helmCharts` where kustomize looks before it pulls. */
 async function bringCharts(
   { data, chartHome = '' }: Kustomization,
-  files: Files,
+  files: Contents,
   context: Context,
 ): Promise<Diagnostic[]> {
   const doubts: Diagnostic[] = [];
   for (const entry of listAt(data, 'helmCharts')) {
     const [name, repo, version] = ['name', 'repo', 'version'].map((key) => textAt(entry, key));
     const folder = join(physicalPath(chartHome), version ? `${name}-${version}` : '', name ?? '');
-    if (!name || !repo || kindOf(folder) || !context.fetchChart) continue;
+    if (!name || !repo || context.files.kindOf(folder) || !context.fetchChart) continue;
     const range = getAt(entry, ['devel']) === true ? '>0.0.0-0' : undefined;
     const chart = await context.fetchChart({ name, repo, version: version ?? range });
     for (const [file, bytes] of chart.files)
@@ -68,10 +70,10 @@ async function mirroredBase(
   };
 }
 
-function refuseRemotes({ file, folder }: Kustomization, data: Data): void {
+function refuseRemotes({ file, folder }: Kustomization, data: Data, context: Context): void {
   const remote = FILE_KEYS.flatMap((key) => listAt(data, key))
     .map((entry) => textAt(entry, 'path') ?? entry)
-    .find((entry) => isRemote(entry, folder) && !entry.startsWith('file:'));
+    .find((entry) => isRemote(entry, folder, context) && !entry.startsWith('file:'));
   if (remote)
     throw offlineFailure(
       String(remote),
@@ -102,7 +104,7 @@ function refuseGitOptions({ file, data }: Kustomization): void {
 export async function bringRemotes(
   graph: Graph,
   tree: Tree,
-  files: Files,
+  files: Contents,
 ): Promise<{ folders: string[]; doubts: Diagnostic[] }> {
   const { context } = tree;
   const all = new Map(graph.kustomizations);
@@ -115,18 +117,21 @@ export async function bringRemotes(
       data = files.has(file) ? JSON.parse(String(files.get(file))) : structuredClone(data);
       for (const entries of BASE_KEYS.map((key) => listAt(data, key) as unknown[])) {
         for (const [index, entry] of entries.entries()) {
-          if (!isRemote(entry, folder)) continue;
+          if (!isRemote(entry, folder, context)) continue;
           const base = await mirroredBase(entry, folder, context);
           entries[index] = base.entry;
           doubts.push(...(base.doubts ?? []));
-          const inner = base.path && kustomizationIn(base.path) ? tree.graph({ path: base.path }) : undefined;
+          const inner =
+            base.path && kustomizationIn(base.path, context.files)
+              ? tree.graph({ path: base.path })
+              : undefined;
           for (const [each, own] of inner?.kustomizations ?? []) if (!all.has(each)) all.set(each, own);
         }
       }
       files.set(file, JSON.stringify(data));
     }
     refuseGitOptions(kustomization);
-    if (context.offline) refuseRemotes(kustomization, data);
+    if (context.offline) refuseRemotes(kustomization, data, context);
   }
   return { folders: [...all.keys()], doubts };
 }

@@ -1,9 +1,10 @@
 import { join, posix } from 'node:path';
 import { collecting } from '../diagnostics/failure.js';
+import type { Files } from '../io/files.js';
 import { LEDGER, readLedger } from '../io/ledger.js';
 import { isWithin, physicalPath, posixRelative, workTreeOf } from '../io/paths.js';
 import { kindOf, namesIn } from '../io/read.js';
-import { listRepo, tryReadText } from '../io/repo-files.js';
+import { listRepo } from '../io/repo-files.js';
 import type { Reason } from './scan/candidate.js';
 import type { Context } from './workspace.js';
 
@@ -52,7 +53,7 @@ export class Repo {
   /** `root` is a physical path. */
   constructor(
     readonly root: string,
-    private readonly drafts?: ReadonlyMap<string, string>,
+    private readonly all: Files,
   ) {
     const { files, links, unreadable, hiddenFolders } = listRepo(
       root,
@@ -84,7 +85,7 @@ export class Repo {
   read(file: string): string | undefined {
     if (!this.texts.has(file)) {
       const path = `${this.root}/${file}`;
-      const text = this.drafts?.get(path) ?? tryReadText(path, MAX_BYTES);
+      const text = this.all.peek(path, MAX_BYTES);
       this.texts.set(file, text ?? this.passOver(file, 'unreadable'));
     }
     return this.texts.get(file);
@@ -133,4 +134,4 @@ export class Repo {
 
 /** A folder is listed once in a run. */
 export const repoAt = (root: string, context: Context): Repo =>
-  context.once(['repo', root], () => new Repo(root, context.drafts));
+  context.once(['repo', root], () => new Repo(root, context.files));

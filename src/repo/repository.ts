@@ -2,7 +2,6 @@ import { dirname, join, posix } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting } from '../diagnostics/failure.js';
 import { isWithin, physicalPath, posixRelative, workTreeOf } from '../io/paths.js';
-import { kindOf } from '../io/read.js';
 import { escapeRegExp } from '../kube/path.js';
 import { ofKind, type Build } from './build.js';
 import { readKustomization, type Kustomization } from './kustomization.js';
@@ -37,7 +36,7 @@ export class Repository {
     specFolder: string,
     readonly context: Context,
   ) {
-    this.start = physicalPath(kindOf(source) === 'folder' ? source : dirname(source));
+    this.start = physicalPath(this.context.files.kindOf(source) === 'folder' ? source : dirname(source));
 
     const git = workTreeOf(this.start);
     const spec = physicalPath(specFolder);
@@ -48,7 +47,8 @@ export class Repository {
   /** The root from which a path that starts at the top of the repository leads somewhere. */
   rootFor(path: string, from = this.start): string | undefined {
     const above = ancestorsOf(from).filter((folder) => !this.isWorkTree || isWithin(folder, this.root));
-    const isThere = (each: string): boolean => kindOf(each) !== undefined || isOurFolder(each, this.context);
+    const isThere = (each: string): boolean =>
+      this.context.files.kindOf(each) !== undefined || isOurFolder(each, this.context);
     return [this.root, ...above].find((folder) => isThere(join(folder, path, '.')));
   }
 
@@ -116,7 +116,7 @@ export class Repository {
   }
 
   read(path: string): string {
-    return this.context.inputs.read({ path });
+    return this.context.files.read({ path });
   }
 
   /** The folder of the chart among whose templates a file is. Both count from the root. */

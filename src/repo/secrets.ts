@@ -2,9 +2,10 @@
 
 import { basename, dirname } from 'node:path';
 import { collecting } from '../diagnostics/failure.js';
+import type { Files } from '../io/files.js';
 import { guardsOf, IGNORED } from '../io/git.js';
 import { isWithin, physicalPath } from '../io/paths.js';
-import { isRegularFile, MAX_FILE_BYTES, type Inputs } from '../io/read.js';
+import { isRegularFile, MAX_FILE_BYTES } from '../io/read.js';
 import { tryReadText } from '../io/repo-files.js';
 import { isData, textAt, withAt } from '../kube/path.js';
 import { secretValuesIn } from '../kube/secrets.js';
@@ -53,8 +54,8 @@ function guardedAmong(files: readonly string[]): Map<string, string> {
 }
 
 /** Returns the search for those words of a text that the run has read only in secret places. */
-export function secretFinder({ paths }: Inputs): (text: string) => Map<string, SecretWord> {
-  const files = [...paths].filter(isRegularFile).map(physicalPath);
+export function secretFinder({ inputs }: Files): (text: string) => Map<string, SecretWord> {
+  const files = [...inputs].filter(isRegularFile).map(physicalPath);
   const guards = guardedAmong(files);
   const secret = new Map<string, SecretWord>();
   const open = files.map((file) => {
@@ -75,13 +76,13 @@ export function secretFinder({ paths }: Inputs): (text: string) => Map<string, S
 }
 
 /** Masks secrets in what a tool has said, which follows the first line of a message or a reason. */
-export function maskQuotes(reports: readonly unknown[], inputs: Inputs): void {
+export function maskQuotes(reports: readonly unknown[], files: Files): void {
   let find: ReturnType<typeof secretFinder> | undefined;
   for (const report of reports.filter(isData)) {
     for (const key of ['message', 'reason']) {
       const [, first, quoted] = /^(.*\n)([^]+)/.exec(textAt(report, key) ?? '') ?? [];
       if (!quoted) continue;
-      const words = (find ??= secretFinder(inputs))(quoted);
+      const words = (find ??= secretFinder(files))(quoted);
       report[key] = first + quoted.replace(WORD, (word) => (words.has(word) ? '***' : word));
     }
   }

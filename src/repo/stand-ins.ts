@@ -49,6 +49,8 @@ export function standInsFor(graph: Graph, tree: Tree, trail: Trail): Map<string,
     const patches = isStamped
       ? [trail.stamp([folder], ['.*'], ['metadata']), ...listAt(data, 'patches')]
       : data.patches;
+    for (const [path, text] of chartHome ? tree.files.changesIn(physicalPath(chartHome)) : [])
+      if (text !== null && !files.has(path)) files.set(path, text);
     if (isStamped || folder === graph.tops[0] || tree.differsAt(file))
       files.set(file, JSON.stringify({ ...data, patches }));
   }

@@ -2,8 +2,9 @@ import { basename, dirname, join } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../diagnostics/failure.js';
 import { FOR_DEPLOYER, POST_RENDER } from '../forms/form.js';
+import type { Files } from '../io/files.js';
 import { showPath } from '../io/paths.js';
-import { kindOf, readText, type Located } from '../io/read.js';
+import { MAX_FILE_BYTES, type Located } from '../io/read.js';
 import { remembered } from '../kube/memo.js';
 import { withdraw } from '../yaml/edit/index.js';
 import { splitStream } from '../yaml/stream.js';
@@ -34,6 +35,7 @@ export const isOurValuesFile = (file: string, context: Context): boolean =>
  * it, so that a second run sees what the first did. Paths are physical.
  */
 export class Tree {
+  readonly files: Files;
   private readonly graphs = new Map<Bundle | string, Graph | InputError>();
   private readonly builds = new WeakMap<Bundle, Promise<Build>>();
   private readonly markedFiles = new Map<string, MarkedFile | null>();
@@ -42,43 +44,47 @@ export class Tree {
     readonly context: Context,
     /** `output` is the spec's Components and values files. `edits` also leaves out what it added to objects in place. */
     private readonly without: 'nothing' | 'output' | 'edits',
-    private readonly drafts: ReadonlyMap<string, string> = new Map(),
-    /** `verify` judges this tree, so its builds are always made afresh. */
+    /** What this tree has in place of the run's files. */
+    private readonly own: ReadonlyMap<string, string> = new Map(),
+    /** This tree is judged, so its builds are always made afresh. */
     readonly isFinal = without === 'nothing',
-  ) {}
+  ) {
+    this.files = context.files.with(own);
+  }
 
-  /** Tells this tree from the others of a run. Wiring in draft is left out, since the next run finds it on disk. */
+  /** Tells this tree from the others of a run. */
   get label(): string[] {
-    return [this.without, ...[...this.drafts.keys()].filter((path) => !this.context.drafts.has(path))];
+    return [this.without, ...this.own.keys()];
   }
 
   /** The same, with some files replaced. */
-  with(drafts: Iterable<readonly [string, string]>, isFinal = this.isFinal): Tree {
-    return new Tree(this.context, this.without, new Map([...this.drafts, ...drafts]), isFinal);
+  with(texts: Iterable<readonly [string, string]>, isFinal = this.isFinal): Tree {
+    return new Tree(this.context, this.without, new Map([...this.own, ...texts]), isFinal);
   }
 
   /** Whether a Component counts as empty. */
   leavesOut(folder: string): boolean {
-    const isDrafted = this.drafts.has(join(folder, 'kustomization.yaml'));
-    return this.without !== 'nothing' && !isDrafted && isOurFolder(folder, this.context);
+    const isReplaced = this.own.has(join(folder, 'kustomization.yaml'));
+    return this.without !== 'nothing' && !isReplaced && isOurFolder(folder, this.context);
   }
 
-  private standIn(path: string): string | undefined {
-    const isLeftOut = this.without !== 'nothing' && isOurValuesFile(path, this.context);
-    return this.drafts.get(path) ?? (isLeftOut ? standInFor(path) : undefined);
+  private hidesValues(path: string): boolean {
+    return this.without !== 'nothing' && !this.own.has(path) && isOurValuesFile(path, this.context);
   }
 
+  /** Whether a file has another text than on disk. */
   differsAt(path: string): boolean {
-    return this.standIn(path) !== undefined;
+    return this.hidesValues(path) || typeof this.files.changeAt(path) === 'string';
   }
 
   has(path: string): boolean {
-    return this.differsAt(path) || kindOf(path) === 'file';
+    return this.hidesValues(path) || this.files.kindOf(path) === 'file';
   }
 
   read(file: Located): string {
+    if (this.hidesValues(file.path)) return standInFor(file.path);
     return (
-      this.standIn(file.path) ?? (this.note(file.path) ? this.context.inputs.read(file) : readText(file))
+      (this.note(file.path) ? undefined : this.files.peek(file.path, MAX_FILE_BYTES)) ?? this.files.read(file)
     );
   }
 
@@ -87,7 +93,7 @@ export class Tree {
     const isBelowOutput = (each: string): boolean =>
       each !== dirname(each) && (this.context.outputFolders().has(each) || isBelowOutput(dirname(each)));
     const isOurs = isBelowOutput(path) && isGenerated(path, this.context);
-    if (!isOurs) this.context.inputs.add(path);
+    if (!isOurs) this.context.files.dependOn(path);
     return !isOurs;
   }
 
@@ -124,4 +130,4 @@ export class Tree {
 }
 
 export const treeOf = (context: Context, without: Tree['without']): Tree =>
-  context.once(['tree', without], () => new Tree(context, without, context.drafts));
+  context.once(['tree', without], () => new Tree(context, without));

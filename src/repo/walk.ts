@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail, badInput } from '../diagnostics/failure.js';
 import { showPath } from '../io/paths.js';
+import { remembered } from '../kube/memo.js';
 import { identityText } from '../kube/workload.js';
 import { ofKind } from './build.js';
 import {
@@ -33,6 +34,8 @@ export interface Walk {
   written: Resource[];
   /** What may hold more deployers, and could not be read. */
   findings: Diagnostic[];
+  /** Those that take any of some physical paths. */
+  takersOf(paths: readonly string[]): Deployer[];
 }
 
 const isSameObject = (one: Deployer, other: Deployer): boolean =>
@@ -182,7 +185,7 @@ class Walker {
       }));
   }
 
-  async walk(): Promise<Walk> {
+  async walk(): Promise<Omit<Walk, 'takersOf'>> {
     const { tree } = this;
 
     const isTakenBy = (deployer: Deployer, others: readonly Deployer[]): boolean =>
@@ -219,9 +222,29 @@ class Walker {
   }
 }
 
+/** Finds the deployers that take a path, in their order, without asking each. */
+export function takerIndex(deployers: readonly Deployer[], tree: Tree): Walk['takersOf'] {
+  let index: Map<string, number[]> | undefined;
+  function fill(): Map<string, number[]> {
+    const all = new Map<string, number[]>();
+    for (const [position, each] of deployers.entries()) {
+      const { resources = [], components = [], others = [] } = graphOf(each, tree) ?? {};
+      for (const path of [...resources, ...components, ...others])
+        remembered(all, path, () => []).push(position);
+    }
+    return all;
+  }
+  return (paths) =>
+    [...new Set(paths.flatMap((path) => (index ??= fill()).get(path) ?? []))]
+      .sort((a, b) => a - b)
+      .map((position) => deployers[position] as Deployer);
+}
+
 export const walkRepository = (repository: Repository, context: Context): Promise<Walk> =>
   context.once(['walk', repository.root], () =>
-    context.during('finding what the repository deploys', async () =>
-      new Walker(repository, treeOf(context, 'output'), await context.deployerReaders()).walk(),
-    ),
+    context.during('finding what the repository deploys', async () => {
+      const tree = treeOf(context, 'output');
+      const walk = await new Walker(repository, tree, await context.deployerReaders()).walk();
+      return { ...walk, takersOf: takerIndex(walk.deployers, tree) };
+    }),
   );

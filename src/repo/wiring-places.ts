@@ -4,7 +4,6 @@ import { basename, dirname } from 'node:path';
 import { shellLine } from '../diagnostics/format.js';
 import { flagWords, type BuildFlags } from '../io/kustomize.js';
 import { isWithin, physicalPath, posixRelative, showPath, wayFrom } from '../io/paths.js';
-import { kindOf } from '../io/read.js';
 import { getAt, listAt } from '../kube/path.js';
 import { printFlow } from '../yaml/print.js';
 import { graphOf, takesAny, type Deployer } from './deployer.js';
@@ -42,7 +41,7 @@ function wayTo(
   const way = new Set(paths);
   for (const path of way) for (const lister of graph.listers.get(path) ?? []) way.add(lister);
   return [...graph.kustomizations.values()].filter(
-    ({ folder }) => way.has(folder) && kustomizationIn(folder),
+    ({ folder }) => way.has(folder) && kustomizationIn(folder, tree.files),
   );
 }
 
@@ -58,7 +57,7 @@ function deployersIn({ deployers }: Takers): readonly Deployer[] {
 function through(job: Job, deployer: Deployer, wiring: Wiring): Wiring {
   const rules = deployer.ignoredBy?.(physicalPath(job.folder));
   if (rules) return { ...wiring, obstacle: `${showPath(job.folder)} is left out by ${rules}` };
-  return deployer.standing === 'unsure'
+  return deployer.standing === 'unsure' && !job.target.routes
     ? { ...wiring, obstacle: `it is not certain that ${deployer.name} deploys these files` }
     : wiring;
 }
@@ -72,7 +71,7 @@ export function wiringInto(job: Job, deployer: Deployer): Wiring {
   if (target.emit === 'values')
     return byDeployer(`read ${showPath(valuesFileOf(folder))} after its own values`);
   if (target.emit === 'transformer')
-    return kustomizationIn(path)
+    return kustomizationIn(path, job.run.files)
       ? through(job, deployer, listedIn(job, path, 'transformers'))
       : byDeployer(`deploy a kustomization that lists ${showPath(folder)} under transformers`);
   if (target.emit === 'overlay') {
@@ -84,7 +83,7 @@ export function wiringInto(job: Job, deployer: Deployer): Wiring {
     return through(job, deployer, intoObject(job, resource, { path: fields.path, entry, replaces: true }));
   }
   // Where it changes the kustomization, others may deploy the same one in another way.
-  if (resource && fields && (deployer.amend || !kustomizationIn(path)))
+  if (resource && fields && (deployer.amend || !kustomizationIn(path, job.run.files)))
     return through(
       job,
       deployer,
@@ -94,10 +93,11 @@ export function wiringInto(job: Job, deployer: Deployer): Wiring {
 }
 
 /** The folder of the kustomization that `via` names. */
-export function viaFolder({ target: { via } }: Job): string | undefined {
-  if (via && kindOf(via.path) === 'file' && !KUSTOMIZATION_NAMES.includes(basename(via.path)))
+export function viaFolder(job: Job): string | undefined {
+  const { via } = job.target;
+  if (via && job.run.files.kindOf(via.path) === 'file' && !KUSTOMIZATION_NAMES.includes(basename(via.path)))
     return undefined;
-  return via && (kindOf(via.path) === 'file' ? dirname(via.path) : via.path);
+  return via && (job.run.files.kindOf(via.path) === 'file' ? dirname(via.path) : via.path);
 }
 
 /** Undefined where no one kustomization of a deployer will do. */
@@ -140,12 +140,12 @@ export function componentWiring(
   ) as [Deployer[], Deployer[]];
   if (wired.length > 0 && unwired.length === 0) return [];
   const via = viaFolder(job);
-  if (via && (kustomizationIn(via) || !unwired.some(({ fields }) => fields))) {
+  if (via && (kustomizationIn(via, job.run.files) || !unwired.some(({ fields }) => fields))) {
     const wiring = listedIn(job, via, 'components');
     return takesOutput({ path: via }) ? [] : [unwired.reduce((each, by) => through(job, by, each), wiring)];
   }
   if (unwired.length === 0) {
-    const sources = paths.filter(kustomizationIn);
+    const sources = paths.filter((path) => kustomizationIn(path, job.run.files));
     const step = `list it in the kustomization above the source: components: ${printFlow([showPath(folder)])}`;
     if (sources.length === 0)
       return [byHand(job, step, 'no kustomization of the repository lists the source')];
@@ -170,8 +170,16 @@ export function transformerWiring(job: Job, takers: Takers = { paths: [], deploy
   const lacksIt = (each: Pick<Deployer, 'path'>): boolean =>
     !takesAny(each, [physicalPath(job.folder)], treeOf(job.run, 'output'));
   const deployers = deployersIn(takers);
-  if (deployers.length > 0) return deployers.filter(lacksIt).map((deployer) => wiringInto(job, deployer));
-  const places = [viaFolder(job) ?? takers.paths.filter(kustomizationIn)].flat();
+  // One that takes the kustomization of another gets it from there.
+  const isAbove = (each: Deployer): boolean =>
+    deployers.some(({ path }) => path !== each.path && takesAny(each, [path], treeOf(job.run, 'output')));
+  if (deployers.length > 0)
+    return deployers
+      .filter((each) => lacksIt(each) && !isAbove(each))
+      .map((deployer) => wiringInto(job, deployer));
+  const places = [
+    viaFolder(job) ?? takers.paths.filter((path) => kustomizationIn(path, job.run.files)),
+  ].flat();
   const step = `list it in the kustomization that lists the source: transformers: ${printFlow([showPath(job.folder)])}`;
   if (places.length === 0) return [byHand(job, step, 'no kustomization of the repository lists the source')];
   return places.filter((path) => lacksIt({ path })).map((path) => listedIn(job, path, 'transformers'));
@@ -199,8 +207,8 @@ export function overlayWiring(job: Job, takers: Takers, flags: BuildFlags = {}):
   const tree = treeOf(run, 'output');
   const via = viaFolder(job);
   const words = flagWords(flags);
-  if (via && !kustomizationIn(via) && takers.deployers.length === 0)
-    return [inPlaceOfSource(job, readKustomization(kustomizationFileOf(via), {}), paths)];
+  if (via && !kustomizationIn(via, job.run.files) && takers.deployers.length === 0)
+    return [inPlaceOfSource(job, readKustomization(kustomizationFileOf(via, run.files), {}), paths)];
   if (takers.deployers.length === 0) {
     const build = shellLine(['kustomize', 'build', ...words, showPath(folder)]);
     return [words.length === 0 ? applyByHand(job) : byHand(job, `${build} | kubectl apply -f -`)];

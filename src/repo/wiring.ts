@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { shellLine } from '../diagnostics/format.js';
+import type { Files } from '../io/files.js';
 import { physicalPath, showPath, wayFrom } from '../io/paths.js';
 import { STDIN } from '../io/read.js';
 import { formatPath, type Path } from '../kube/path.js';
@@ -48,17 +49,17 @@ export const byHand = ({ folder }: Job, step: string, obstacle?: string): Wiring
 export const applyByHand = (job: Job): Wiring =>
   byHand(job, shellLine(['kubectl', 'apply', '-k', showPath(job.folder)]));
 
-export const kustomizationFileOf = (folder: string): string =>
-  physicalPath(kustomizationIn(folder) ?? join(folder, 'kustomization.yaml'));
+export const kustomizationFileOf = (folder: string, files: Files): string =>
+  physicalPath(kustomizationIn(folder, files) ?? join(folder, 'kustomization.yaml'));
 
 /** Lists a job's folder in a kustomization. */
 export const listedIn = (
-  { folder }: Job,
+  { folder, run }: Job,
   lister: string,
   key: 'resources' | 'components' | 'transformers',
 ): Wiring => ({
   folder,
-  wires: [{ file: kustomizationFileOf(lister), path: [key], entry: wayFrom(lister, folder) }],
+  wires: [{ file: kustomizationFileOf(lister, run.files), path: [key], entry: wayFrom(lister, folder) }],
 });
 
 /** Adds to an object, in the file where it is written. */

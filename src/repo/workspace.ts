@@ -1,8 +1,7 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { InputError, TolerateError, ToolError } from '../diagnostics/failure.js';
+import { Files } from '../io/files.js';
 import { showPath } from '../io/paths.js';
-import { Inputs, MAX_FILE_BYTES } from '../io/read.js';
-import { tryReadText } from '../io/repo-files.js';
 import { ChangedMeanwhile } from '../io/writer.js';
 import { withRows, type KindRow, type KindTable } from '../kube/kinds.js';
 import type { Labels } from '../kube/toleration.js';
@@ -16,9 +15,7 @@ import { maskQuotes } from './secrets.js';
 export interface Context extends Knowledge {
   /** Adds to `kinds` those that the component's own source shows. */
   learn(rows: readonly KindRow[]): void;
-  inputs: Inputs;
-  /** What is read in place of some files, by physical path: the run is about to change their wiring. */
-  drafts: Map<string, string>;
+  files: Files;
   /** The physical paths of the spec's output folders, whose content a source is read without. */
   outputFolders(): ReadonlySet<string>;
   /** The physical paths of the folders that components name as their source. */
@@ -55,13 +52,12 @@ export class Workspace implements Context {
   offline = false;
   allowExec = false;
   followsAll = false;
-  readonly drafts = new Map<string, string>();
   private readonly done = new Map<string, unknown>();
   private readonly cleanUps: (() => void)[] = [];
 
   constructor(
     public kinds: KindTable,
-    readonly inputs = new Inputs(),
+    readonly files = new Files(),
   ) {}
 
   learn(rows: readonly KindRow[]): void {
@@ -96,12 +92,10 @@ export class Workspace implements Context {
 
   /** A tool says only that a file is not valid, where a merge has left its markers there. */
   private conflicts(): Diagnostic[] {
-    return [...this.inputs.paths]
+    return [...this.files.inputs]
       .filter((path) => /\.(?:ya?ml|json|gotmpl|tpl)$/.test(path))
       .flatMap(
-        (path) =>
-          mergeConflictIn({ text: tryReadText(path, MAX_FILE_BYTES) ?? '', file: showPath(path), line: 1 }) ??
-          [],
+        (path) => mergeConflictIn({ text: this.files.peek(path) ?? '', file: showPath(path), line: 1 }) ?? [],
       );
   }
 
@@ -109,13 +103,13 @@ export class Workspace implements Context {
   async perform<Result>(work: () => Promise<Result>): Promise<Result> {
     try {
       const result = await work();
-      maskQuotes(Object.values(result ?? {}).flat(), this.inputs);
+      maskQuotes(Object.values(result ?? {}).flat(), this.files);
       return result;
     } catch (failure) {
       if (!(failure instanceof TolerateError) || failure instanceof ChangedMeanwhile) throw failure;
       const conflicts = failure instanceof ToolError ? this.conflicts() : [];
       if (conflicts.length > 0) throw new InputError(conflicts);
-      maskQuotes(failure.diagnostics, this.inputs);
+      maskQuotes(failure.diagnostics, this.files);
       throw new (failure instanceof ToolError ? ToolError : InputError)(failure.diagnostics);
     } finally {
       for (const cleanUp of this.cleanUps.splice(0)) cleanUp();

@@ -2,16 +2,18 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { InputError } from '../diagnostics/failure.js';
 import type { Changes, DocumentEdit } from '../forms/form.js';
 import { writeForm } from '../forms/index.js';
-import type { Files } from '../forms/layout.js';
+import type { OutputFiles } from '../forms/layout.js';
 import { patchesFor, type Patch } from '../forms/patches.js';
 import type { BuildFlags } from '../io/kustomize.js';
 import type { Workload } from '../kube/workload.js';
 import { changesOf } from '../plan/changes.js';
 import type { WorkloadPlan } from '../plan/model.js';
+import type { Follower } from '../prove/as-deployed.js';
 import { compare } from '../prove/compare.js';
-import type { Follower } from '../prove/objects.js';
+import type { Rendering } from '../prove/rendering.js';
 import { planWorkloads, type Job, type Planned } from '../repo/job.js';
 import type { Wiring } from '../repo/wiring.js';
+import type { Lister } from './last-word.js';
 
 /** What a source yields whose pods are in Kubernetes objects. */
 export interface Objects {
@@ -29,7 +31,7 @@ export interface Objects {
   /** The physical paths of the files or folders that a deployer takes. */
   paths?: string[];
   /** Builds files before they are written, and returns the error to give if they do not come out as planned. */
-  prove?(files: Files, plans: readonly WorkloadPlan[]): Promise<InputError | undefined>;
+  prove?(files: OutputFiles, plans: readonly WorkloadPlan[]): Promise<InputError | undefined>;
   follow?: Follower;
 }
 
@@ -49,10 +51,23 @@ export function planObjects(job: Job, objects: Objects): Planned {
   const { workloads, paths = [], base, withOutput, follow = () => undefined } = objects;
   const plans = planWorkloads(job, workloads);
   const isClosed = job.target.emit === 'overlay';
+  const lastWord = (): Promise<typeof import('./last-word.js')> => import('./last-word.js');
+  let found: Promise<Lister[]> | undefined;
+  const listers = async (): Promise<Lister[]> =>
+    job.target.emit === 'transformer'
+      ? (found ??= (await lastWord()).listersOf(job, paths, plans, follow))
+      : [];
   return {
     plans,
+    async isDeployed() {
+      if (paths.length === 0) return false;
+      const { takers } = await (await import('../repo/deployers.js')).deployersOf(job, paths);
+      return takers.some(({ standing }) => standing !== 'orphan');
+    },
     ...(!withOutput && { assumed: true }),
     async emit(layout) {
+      if ((await listers()).length > 0)
+        return (await lastWord()).emitForListers(job, await listers(), paths, layout);
       let failure: InputError | undefined;
       // Annotations cost patches, so they are used only where plain targets turn out to match too much.
       for (const byAnnotation of [false, true]) {
@@ -72,8 +87,13 @@ export function planObjects(job: Job, objects: Objects): Planned {
     async render() {
       if (!withOutput) return undefined;
       const { withDeployers } = await import('../prove/objects.js');
-      const { workloads: rendered, manifests, unread } = await withOutput();
-      return withDeployers(job, { comparisons: compare(plans, rendered), manifests, unread }, paths, follow);
+      const direct = async (): Promise<Rendering> => {
+        const { workloads: rendered, manifests, unread } = await withOutput();
+        return { comparisons: compare(plans, rendered), manifests, unread };
+      };
+      // Output that is made for what deployers build means nothing on the source alone.
+      const blank = { comparisons: plans.map((plan) => ({ plan, rendered: undefined, differences: [] })) };
+      return withDeployers(job, (await listers()).length > 0 ? blank : await direct(), paths, follow);
     },
   };
 }

@@ -27,7 +27,7 @@ export interface Mention {
   /** Absent for plain Helm, which is the source wherever `helm` stands alone. */
   source?: SourceKey;
   helm?: Partial<HelmSettings>;
-  emit?: { form: FormName; at: Position };
+  emit?: { form: FormName | 'auto'; at: Position };
   output?: FileReference;
   via?: FileReference;
   runTimePods?: RunTimePods;

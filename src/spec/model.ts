@@ -129,6 +129,8 @@ export interface Target {
   source: SourceKey;
   helm: HelmSettings;
   emit: FormName;
+  /** With `emit: auto`, the forms to try, in order. `emit` is then the one in use, or the one on trial. */
+  routes?: readonly FormName[];
   /** Its own output folder. */
   output?: string;
   via?: FileReference;

@@ -241,9 +241,9 @@ export type Component = {
    */
   output?: string;
   /**
-   * What to write: a Kustomize overlay, Component or transformer, a values file, edits to your own files, or an admission policy. The default is `overlay` for kustomize and manifests, `values` for helm and helmfile, `component` for flux, argocd and k3s, and `policy` for pods.
+   * What to write: a Kustomize overlay, Component or transformer, a values file, edits to your own files, or an admission policy. `auto` takes the first of these that is right where it is deployed. The default is `overlay` for kustomize and manifests, `values` for helm and helmfile, `component` for flux, argocd and k3s, and `policy` for pods.
    */
-  emit?: 'overlay' | 'component' | 'transformer' | 'values' | 'in-place' | 'policy' | 'kyverno';
+  emit?: 'auto' | 'overlay' | 'component' | 'transformer' | 'values' | 'in-place' | 'policy' | 'kyverno';
   runTimePods?: RunTimePods;
   /**
    * The kustomization that you really deploy, for `verify` to build. `{environment}` stands for the environment's name.

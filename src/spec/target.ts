@@ -1,7 +1,11 @@
+import type { FormName } from '../forms/form.js';
 import type { Mention } from './component.js';
 import type { Definitions } from './definitions.js';
 import { inEnvironment, withPathsFilled } from './environment-paths.js';
 import type { HelmSettings, Layer, SourceKey, SourceKind, Target } from './model.js';
+
+/** The forms that `emit: auto` tries, from the least to the most that a user has to look after. */
+const ROUTES: readonly FormName[] = ['in-place', 'component', 'transformer', 'values', 'policy'];
 
 function sourceOf(
   base: Mention,
@@ -52,18 +56,21 @@ export function buildTarget(
   }
   const { emit, output, via, runTimePods = 'name' } = { ...base, ...change };
   const { forms } = kinds.find((kind) => kind.name === source.type) as SourceKind;
-  if (emit && !forms.includes(emit.form)) {
+  if (emit && emit.form !== 'auto' && !forms.includes(emit.form)) {
     const message = `the source "${source.type}" cannot be written as "${emit.form}"`;
     cursor.fail('invalid-emit', message, `use ${forms.join(' or ')}`, emit.at);
   }
   const own = [base, ...(change ? [change] : [])].map(({ placing }) => placing(outer.definitions));
   const values = [...(base.helm?.values ?? []), ...(change?.helm?.values ?? [])];
   const helm: HelmSettings = { ...base.helm, ...change?.helm, values };
+  // An edit in place would also reach the deployers that `via` leaves out.
+  const mayEdit = !via && (source.type !== 'helm' || values.length > 0);
+  const routes = ROUTES.filter((form) => forms.includes(form) && (mayEdit || form !== 'in-place'));
   const target: Target = {
     ...name,
     source,
     helm,
-    emit: emit?.form ?? forms[0],
+    ...(emit?.form === 'auto' ? { emit: routes[0] as FormName, routes } : { emit: emit?.form ?? forms[0] }),
     ...(output && { output: inEnvironment(output, name.environment, cursor).path }),
     ...(via && { via }),
     runTimePods,

@@ -46,7 +46,7 @@ export interface TypedComponent extends TypedLayer {
   helm?: string | TypedHelm;
 
   output?: string;
-  emit?: FormName;
+  emit?: FormName | 'auto';
   via?: string;
   runTimePods?: RunTimePods;
   environments?: OneOrMany<string>;

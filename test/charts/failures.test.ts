@@ -30,12 +30,12 @@ describe('without helm', () => {
     );
   });
 
-    it('declared paths do not stand in for a chart that is named', () => {
+  it('declared paths do not stand in for a chart that is named', () => {
     const repo = helmProject(simple, { settings: { paths: ['tolerations'] } });
     expectFailure(repo, 3, /helm was not found/, NO_HELM);
   });
 
-it.skipIf(!tools.helm4)('declared paths do not replace what probing wrote', () => {
+  it.skipIf(!tools.helm4)('declared paths do not replace what probing wrote', () => {
     const repo = helmProject(simple, { settings: { paths: ['tolerations'] } });
     repo.run(['generate']);
     expect(repo.run(['generate'], NO_HELM).status).toBe(3);

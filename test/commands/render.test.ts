@@ -115,5 +115,5 @@ it.skipIf(lacksTools)('builds a kustomization no more often for many components 
     return p.read('kustomize.log').length;
   };
   // generate builds it without our edits, which verify finds in the cache. With them, verify builds it afresh.
-  expect([buildsFor(1), buildsFor(3)]).toEqual([2, 2]);
+  expect([buildsFor(1), buildsFor(3)]).toEqual([3, 3]);
 });

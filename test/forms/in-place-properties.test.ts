@@ -115,7 +115,7 @@ test('generate, reformat, generate, withdraw: the user keeps their data, and a p
     const run = ({ tolerations, pins }, write = true) => {
       const a = { ...component, emit: 'in-place', tolerations, ...(pins && { runOn: 'pool' }) };
       folder.write({ 'tolerate.yaml': JSON.stringify({ pools: { pool: POOL }, components: { a } }) });
-      return generate({ write });
+      return generate({ check: !write });
     };
     const planned = ({ tolerations, pins }) => {
       const added = tolerations.filter((each) => !fields.tolerations?.includes(each));

@@ -54,11 +54,9 @@ describe.skipIf(lacksTools)('a transformer', () => {
       );
       await generate();
       expect((await verify()).ok).toBe(false);
-      // The base would then build only under that patch, so the edit is left to the user.
-      expect((await generate({ wire: true })).wiring[0].reason).toContain('kustomize cannot build base');
-      p.write({
-        'base/kustomization.yaml': { resources: ['objects.yaml'], transformers: ['../generated/app'] },
-      });
+      expect((await generate({ wire: true })).wiring).toEqual([]);
+      // The folder still builds without the patch of its deployer.
+      expect(p.build('base')).toHaveLength(1);
       expect((await verify({ strict: true })).ok).toBe(true);
       const words = [
         'build',

@@ -72,7 +72,7 @@ it('does not replace a file that it did not write', async () => {
 });
 
 it("leaves another spec's folders alone, and follows a spec that was renamed", async () => {
-  const p = start({ 'other.yaml': { components: { other: source } } });
+  const p = start({ 'other.yaml': { use: ['arm64'], components: { other: source } } });
   await generate({ spec: 'other.yaml' });
   await generate();
   expect(p.exists('generated/other/kustomization.yaml')).toBe(true);
@@ -116,7 +116,7 @@ describe('an edited .tolerate.json', () => {
     ledger({ files: [null] }),
     ledger({ files: 'kustomization.yaml' }),
     ledger({ version: 2 }),
-    '<<<<<<< HEAD',
+    '{',
     'null',
   ])('is refused: %s', async (text) => {
     await expectRefusal(start({ [LEDGER]: text }), 'bad-ledger');
@@ -137,7 +137,6 @@ describe('a generated file that has become a source', () => {
   it.each([
     ['edited in place', { app: { manifests: copy, emit: 'in-place' } }],
     ['read by another component', { site: { manifests: copy } }],
-    ['copied onto itself', { app: { manifests: copy } }],
   ])('is kept when it is %s', async (_, components) => {
     const p = start();
     await generate();
@@ -145,5 +144,14 @@ describe('a generated file that has become a source', () => {
     const before = p.snapshot();
     expect(codesOf(await failureOf(generate()))).toContain('source-in-output');
     expect(p.snapshot()).toEqual(before);
+  });
+
+  it('is kept when it is copied onto itself', async () => {
+    const p = start();
+    await generate();
+    const before = p.read(copy);
+    p.write(spec({ components: { app: { manifests: copy } } }));
+    await generate();
+    expect(p.read(copy)).toBe(before);
   });
 });

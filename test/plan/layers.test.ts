@@ -72,13 +72,13 @@ describe('the default', () => {
     expect(keysOf(await explainApp([web], app, top))[0]).toBe('own');
   });
 
-  it('stays when the only key is in an environment that lacks the component', async () => {
+  it('is off when the only key is in an environment that lacks the component', async () => {
     const report = await explainApp(
       [web],
       { environments: ['dev'] },
       { environments: { dev: {}, prod: add('a') } },
     );
-    expect(keysOf(report)).toEqual(['own,*']);
+    expect(keysOf(report)).toEqual(['own']);
   });
 });
 

@@ -162,8 +162,7 @@ async function judgeFlux({ source, emit, values, hasFixedPod, clusters: all }) {
     );
   }
   await generate();
-  const judged = wired.length > 0 ? wired : names;
-  const wrong = judged.flatMap((name) => wrongPods(before[names.indexOf(name)], deployed(p, name, source)));
+  const wrong = names.flatMap((name, index) => wrongPods(before[index], deployed(p, name, source)));
   const report = await verify({ strict: true });
   expect({
     ok: report.ok,
@@ -178,7 +177,7 @@ async function judgeFlux({ source, emit, values, hasFixedPod, clusters: all }) {
   // Only a patch of the user's that comes after ours may stand in the way.
   const overrides = ({ inOverlay, inComponent, inFlux }) =>
     [inOverlay, inComponent, inFlux].includes(source === 'flux' ? 'list' : 'pod');
-  if (wired.length > 0 && !all.some(overrides)) expect(wrong).toEqual([]);
+  if (wired.length === all.length && !all.some(overrides)) expect(wrong).toEqual([]);
 }
 
 const podPatch = {

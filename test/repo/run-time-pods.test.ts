@@ -24,7 +24,7 @@ function enterWith(objects) {
   const app = { manifests: 'app.yaml', emit: 'in-place' };
   enter({
     'app.yaml': stream(deployment('web'), ...objects),
-    'tolerate.yaml': { tolerations: ['ours:NoSchedule'], components: { app } },
+    'tolerate.yaml': { toleration: ['ours:NoSchedule'], components: { app } },
   });
 }
 

@@ -77,11 +77,11 @@ describe('a CRD', () => {
     ]);
   });
 
-  it('tells a resource that runs on every node from one that is pinned', async () => {
+  it('does not show what an operator makes of a resource, so none is pinned', async () => {
     const crd = crdOf({ ...PLACED, mode: { type: 'string', enum: ['Deployment', 'DaemonSet'] } });
     const spec = { ...SET, pools: { data: { labels: { pool: 'data' } } }, runOn: 'data' };
-    const [pinned, daemon] = await injected([crd, store({}), store({ mode: 'DaemonSet' }, 'two')], spec);
-    expect([pinned.nodeSelector, daemon.nodeSelector]).toEqual([{ pool: 'data' }, undefined]);
+    const [plain, daemon] = await injected([crd, store({}), store({ mode: 'DaemonSet' }, 'two')], spec);
+    expect([plain.nodeSelector, daemon.nodeSelector]).toEqual([undefined, undefined]);
   });
 
   it('only names the kind by default, with an entry that works', async () => {

@@ -93,7 +93,7 @@ async function openDependency(
 async function openLocal(path: string, opening: Opening, defaults?: string): Promise<Chart> {
   const { context } = opening;
   const { files, paths } = readStoredChart(path, (folder) => context.outputFolders().has(folder));
-  for (const each of paths) context.inputs.add(each);
+  for (const each of paths) context.files.dependOn(each);
   const stored = { path, digest: digestOf(files) };
   const { missing, doubts } = await checkDependencies(files, path, stored.digest);
   const isRevised = defaults !== undefined && defaults !== files.get('values.yaml')?.toString();

@@ -18,14 +18,14 @@ interface Copy {
 function unpackedAt(path: string, context: Context): (Copy & { name?: string })[] {
   const file = join(path, 'Chart.yaml');
   if (kindOf(file) !== 'file') return [];
-  const text = context.inputs.read({ path: file });
+  const text = context.files.read({ path: file });
   return [{ path, version: versionIn(text), name: textAt(dataOf(text), 'name') }];
 }
 
 function indexed(folder: string, name: string, context: Context): Copy[] {
   const path = join(folder, 'index.yaml');
   if (kindOf(path) !== 'file') return [];
-  const index: Data = context.once(['mirror index', path], () => dataOf(context.inputs.read({ path })));
+  const index: Data = context.once(['mirror index', path], () => dataOf(context.files.read({ path })));
   return listAt(index, 'entries', name).flatMap((entry) => {
     const url = String(listAt(entry, 'urls')[0]);
     const found = [join(folder, url), join(folder, basename(url))].find((each) => kindOf(each) === 'file');

@@ -3,10 +3,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { badInput, type InputError } from '../../diagnostics/failure.js';
 import { POST_RENDER, type DocumentEdit } from '../../forms/form.js';
 import { editInPlace } from '../../forms/in-place.js';
-import { operationsOfEdits } from '../../forms/json-patch.js';
+import { mergePatchOf, operationsOfEdits } from '../../forms/json-patch.js';
 import { patchesFor, patchFor, type Patch } from '../../forms/patches.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { formatPath, getAt, isData, listAt } from '../../kube/path.js';
+import { depthPresent, formatPath, getAt, isData, listAt } from '../../kube/path.js';
 import { describe, type Workload } from '../../kube/workload.js';
 import { changesOf } from '../../plan/changes.js';
 import type { WorkloadPlan } from '../../plan/model.js';
@@ -118,7 +118,14 @@ export function objectHome(
       (resource.origin && asWritten(resource.origin).namespace) !==
       (deployer ? inSource : resource).namespace;
     const namespace = isAlone && isMoved ? null : met.namespace;
-    return edits.length > 0 ? [patchFor([{ ...met, namespace }], operationsOfEdits(met.object, edits))] : [];
+    if (edits.length === 0) return [];
+    const { target, patch } = patchFor([{ ...met, namespace }], operationsOfEdits(met.object, edits));
+    // The deployer's folder must still build by itself, without what the deployer's own patches make.
+    const needsItsPatches =
+      listAt(deployer?.amend?.({}), 'patches').length > 0 &&
+      edits.some(({ path }) => depthPresent(inSource.object, path) < depthPresent(met.object, path));
+    const merged = needsItsPatches && mergePatchOf(met.object, edits);
+    return [{ target, patch: merged ? printYaml(merged) : patch }];
   }
 
   function inPlace(outcome: Outcome): DocumentEdit[] {

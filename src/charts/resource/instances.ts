@@ -2,7 +2,6 @@ import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { listKeyOf } from '../../forms/form.js';
 import { showPath } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
 import { dataAt } from '../../kube/path.js';
 import { describe, identityText } from '../../kube/workload.js';
 import { judgeFailure } from '../../prove/objects.js';
@@ -46,9 +45,13 @@ function postRenderingOf(
 async function underOurComponent(resource: Resource, job: Job): Promise<Resource[]> {
   const { emit, helm, via } = job.target;
   const folder = componentFolderOf(job);
-  if (emit === 'in-place' || (emit === 'values' && !((helm.postRender || via) && kindOf(folder))))
+  if (
+    emit === 'in-place' ||
+    (emit === 'values' && !((helm.postRender || via) && job.run.files.kindOf(folder)))
+  )
     return [resource];
   const { ok, stdout, stderr } = await buildWithComponents(
+    job.run,
     printYaml(resource.object),
     [folder],
     listKeyOf(emit),

@@ -140,7 +140,7 @@ export function lookUpReference(
     reference,
     alike.filter((each) => nearness(each) === nearest),
   );
-  for (const { file } of found) tree.context.inputs.add(file);
+  for (const { file } of found) tree.context.files.dependOn(file);
   return found;
 }
 

@@ -2,7 +2,6 @@ import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail, badInput } from '../../diagnostics/failure.js';
 import { refuseSops } from '../../forms/in-place.js';
 import { isWithin, showPath } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
 import { describe } from '../../kube/workload.js';
 import { buildSource } from '../../repo/build.js';
 import { takesAny } from '../../repo/deployer.js';
@@ -21,8 +20,8 @@ import { InlineValues } from './inline.js';
 import { deployedInstances, ownInstances } from './instances.js';
 
 /** Flux deploys every file and kustomization in a folder that has no kustomization of its own. */
-function checkOutputPlace({ target, folder, findings }: Job, { path, at }: FileReference): void {
-  const isImplicit = kindOf(path) === 'folder' && !kustomizationIn(path);
+function checkOutputPlace({ run, target, folder, findings }: Job, { path, at }: FileReference): void {
+  const isImplicit = run.files.kindOf(path) === 'folder' && !kustomizationIn(path, run.files);
   if (target.emit === 'in-place' || !isImplicit || !isWithin(folder, path)) return;
   const message = `${showPath(folder)} is inside ${showPath(path)}, which has no kustomization, so it would be deployed as if it held manifests`;
   const fix = 'add a kustomization.yaml there, or set "output" to a folder outside it';

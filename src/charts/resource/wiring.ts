@@ -60,6 +60,6 @@ export function generatorWiring(
     options: { disableNameSuffixHash: true },
   };
   const wiring = intoObject(job, resource, reference(name));
-  const generator = { file: kustomizationFileOf(folder), path: [key], entry };
+  const generator = { file: kustomizationFileOf(folder, job.run.files), path: [key], entry };
   return { wiring: { ...wiring, wires: [generator, ...wiring.wires] }, folder };
 }

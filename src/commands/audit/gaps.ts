@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { isWithin, physicalPath, posixRelative } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
 import { deployedIn, deploysFrom } from '../../repo/deployed.js';
 import type { Job } from '../../repo/job.js';
 import { anyMatches, PathGlob, withFolders } from '../../repo/path-globs.js';
@@ -51,7 +50,7 @@ export async function findGaps(run: Run): Promise<Gaps> {
   const repository = new Repository(folder, folder, run);
   const discovery = await discover(await scopeOf(run, repository), run);
   const named = targets.flatMap(({ via }) =>
-    via && kindOf(via.path) === 'folder' ? physicalPath(via.path) : [],
+    via && run.files.kindOf(via.path) === 'folder' ? physicalPath(via.path) : [],
   );
   const items = await new Inventory(discovery, repository, run, await run.deployerReaders()).items(
     named,

@@ -2,8 +2,11 @@ import { join, resolve } from 'node:path';
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput, throwOnErrors } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
+import { Files } from '../../io/files.js';
+import { readLedger } from '../../io/ledger.js';
 import { showPath } from '../../io/paths.js';
-import { Inputs, MAX_SPEC_BYTES, readStdin, readTextIfPresent, STDIN } from '../../io/read.js';
+import { MAX_SPEC_BYTES, readStdin, readTextIfPresent, STDIN } from '../../io/read.js';
+import type { FileChange } from '../../io/writer.js';
 import type { Data } from '../../kube/path.js';
 import { BUILT_IN_SETS } from '../../kube/sets.js';
 import type { Intent } from '../../plan/plan.js';
@@ -17,12 +20,10 @@ import { isTypedInSpec, readSpec } from '../../spec/spec.js';
 import { specOfFunctionConfig, withoutStreamComponent, withStreamComponent } from '../../spec/stream-spec.js';
 import { parseLocated } from '../../yaml/located.js';
 import type { RawDocument } from '../../yaml/stream.js';
+import { refuseDefaultOver } from '../default-guard.js';
 import { withFromFiles } from '../intent.js';
 import { DEFAULT_SPEC, loadSpec, type SpecSource } from '../load-spec.js';
 import { Run } from '../run.js';
-import { readLedger } from '../../io/ledger.js';
-import type { FileChange } from '../../io/writer.js';
-import { refuseDefaultOver } from '../default-guard.js';
 
 /** All that a stream is planned with. */
 export interface Settings extends Knowledge {
@@ -35,9 +36,9 @@ export interface Selection {
   env?: string;
 }
 
-async function fromSpec(source: SpecSource, inputs: Inputs): Promise<Spec> {
+async function fromSpec(source: SpecSource, files: Files): Promise<Spec> {
   const piped = source === '-' ? await readStdin(MAX_SPEC_BYTES) : undefined;
-  const spec = await loadSpec(source, piped, inputs);
+  const spec = await loadSpec(source, piped, files);
   if (spec.targets.length > 0) return spec;
   // A spec without components says what the stream is to get.
   const { file, folder } = spec;
@@ -45,7 +46,7 @@ async function fromSpec(source: SpecSource, inputs: Inputs): Promise<Spec> {
     typeof source !== 'string'
       ? locateObject(source)
       : parseLocated(
-          piped ?? inputs.read({ path: file }),
+          piped ?? files.read({ path: file }),
           file === STDIN ? file : showPath(file),
           isTypedInSpec,
         );
@@ -88,20 +89,20 @@ export async function loadSettings(
   resourceList: RawDocument | undefined,
   findings: Diagnostic[],
 ): Promise<Settings> {
-  const inputs = new Inputs();
+  const files = new Files();
   const config = resourceList && fromFunctionConfig(resourceList);
   const usesSpec = (source ?? component ?? env) !== undefined;
   if (config && usesSpec) {
     const message = 'both the functionConfig and a spec say what to tolerate';
     throw badInput('usage', message, 'keep the settings in one of them');
   }
-  const spec = usesSpec ? await fromSpec(source ?? DEFAULT_SPEC, inputs) : config;
+  const spec = usesSpec ? await fromSpec(source ?? DEFAULT_SPEC, files) : config;
   const layerOfFlags = (sets = BUILT_IN_SETS): Layer | undefined =>
     flags && readFlags(flags, { sets, pools: new Map() }, findings);
   if (!spec) return { intent: { layers: [layerOfFlags() ?? DEFAULT_LAYER], rules: [] }, kinds: knownKinds() };
 
   findings.push(...spec.diagnostics);
-  const run = new Run(spec, inputs, { component, env });
+  const run = new Run(spec, files, { component, env });
   const target = withFromFiles(onlyTarget(run), run, findings);
   const { layers, rules, at, sets } = target;
   const last = layerOfFlags(sets);

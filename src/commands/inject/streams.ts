@@ -15,11 +15,11 @@ export interface Stream {
 }
 
 /** Our own output is left out: `generate` would only put it back. */
-async function filesIn(folder: string, problems: Diagnostic[]): Promise<string[]> {
+async function manifestsIn(folder: string, problems: Diagnostic[]): Promise<string[]> {
   const { findManifests } = await import('../../io/find-files.js');
   const { isGenerated } = await import('../../repo/generated.js');
   const workspace = new Workspace(new Map());
-  const files = collecting(problems, () => findManifests({ path: folder }, workspace.inputs)) ?? [];
+  const files = collecting(problems, () => findManifests({ path: folder }, workspace.files)) ?? [];
   return files.filter((file) => !isGenerated(physicalPath(file), workspace));
 }
 
@@ -42,7 +42,7 @@ export async function readStreams(
     const path = resolve(name);
     if (name === '-') streams.push({ path: null, name: STDIN, text: stdin ?? (await readStdin()) });
     else if (kindOf(path) !== 'folder') add(path, false);
-    else if (asFiles) for (const file of await filesIn(path, problems)) add(file, true);
+    else if (asFiles) for (const file of await manifestsIn(path, problems)) add(file, true);
     else {
       const fix = 'name its files, or add --in-place or --check';
       problems.push(error('usage', `${showPath(path)} is a folder`, fix));

@@ -2,8 +2,10 @@ import { resolve } from 'node:path';
 import { error, startOf, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail, badInput, InputError, throwOnErrors } from '../../diagnostics/failure.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
+import { readTaint } from '../../fields/tolerations/typed.js';
+import { Files } from '../../io/files.js';
 import { showPath } from '../../io/paths.js';
-import { Inputs, kindOf, MAX_SPEC_BYTES, readStdin, readText, STDIN } from '../../io/read.js';
+import { kindOf, MAX_SPEC_BYTES, readStdin, readText, STDIN } from '../../io/read.js';
 import { groupsOfSpec } from '../../kube/label-match.js';
 import { groupNodes } from '../../kube/node-groups.js';
 import type { Requirement } from '../../kube/node-selection.js';
@@ -16,7 +18,6 @@ import { openInventory } from '../../sources/kubespray/ansible/inventory.js';
 import { nodesOfInventory } from '../../sources/kubespray/nodes.js';
 import { Cursor } from '../../spec/cursor.js';
 import { readCluster, type Cluster } from '../../spec/nodes/nodes.js';
-import { readTaint } from '../../fields/tolerations/typed.js';
 import type { Run } from '../run.js';
 
 /** One `--taint POOL=TAINT`. */
@@ -50,7 +51,7 @@ async function readNodes(name: string): Promise<{ file: string; text: string } |
   const file = name === '-' ? STDIN : showPath(path);
   const text = name === '-' ? await readStdin() : kindOf(path) === 'folder' ? undefined : readText({ path });
   const isInventory = text === undefined || (text.length <= MAX_SPEC_BYTES && hostsFormatOf(text, file));
-  return isInventory ? nodesOfInventory(openInventory(path, text, new Inputs()), file) : { file, text };
+  return isInventory ? nodesOfInventory(openInventory(path, text, new Files()), file) : { file, text };
 }
 
 /** The pools of the selected environments. Where they differ on one, each version is named for its environments. */

@@ -19,7 +19,7 @@ import { loadManifests, type Manifests } from '../../repo/manifests.js';
 import { findRunTimePods } from '../../repo/run-time-pods.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream, startOfContent } from '../../yaml/stream.js';
-import { runJobs, type Finished } from '../jobs.js';
+import { runJobs, type Done } from '../jobs.js';
 import { loadLayouts } from '../layouts.js';
 import { missingOutput, staleFiles } from '../on-disk.js';
 import type { Run } from '../run.js';
@@ -83,11 +83,7 @@ async function asDeployed(planned: Planned, job: Job, layout: Layout): Promise<W
 const asItStands = (workload: Workload, environment: string | null = null): Pod[] =>
   workload.slots.map((slot) => podOf(workload, slot, (field) => valueIn(slot, field), environment));
 
-function subjectsOfJob({
-  job: { run, target },
-  planned,
-  result,
-}: Finished<Workload[] | undefined>): Subject[] {
+function subjectsOfJob({ job: { run, target }, planned, result }: Done<Workload[] | undefined>): Subject[] {
   const { component, environment } = target;
   const poolsOf = run.spec.pools.some(({ environments }) => environments) ? environment : null;
   const deployed = result?.map((workload) => ({

@@ -2,17 +2,21 @@
 
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../diagnostics/failure.js';
+import { Files } from '../../io/files.js';
 import { readLedger } from '../../io/ledger.js';
 import { isOwnedBy } from '../../io/output-folder.js';
 import { physicalPath, workTreeOf } from '../../io/paths.js';
-import { Inputs, STDIN } from '../../io/read.js';
+import { STDIN } from '../../io/read.js';
+import type { FileChange } from '../../io/writer.js';
 import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
 import { repoAt } from '../../repo/repo.js';
 import { componentFolderAbove } from '../../repo/tree.js';
+import type { Target } from '../../spec/model.js';
 import { wiredIn, type Wired } from '../../yaml/edit/wired.js';
 import { loadSpec } from '../load-spec.js';
 import { markedText } from '../marked-text.js';
 import { Run } from '../run.js';
+import { withoutWiring } from './edit.js';
 
 /** The files that are searched for marks, and so the only ones that get any. */
 export function wirableFiles(run: Run): Set<string> {
@@ -23,51 +27,61 @@ export function wirableFiles(run: Run): Set<string> {
 }
 
 /** The folder of the output that a mark in a file wires. */
-export const folderOfMark = (file: string, { way }: Wired): string => resolve(dirname(file), way);
+const folderOfMark = (file: string, { way }: Wired): string => resolve(dirname(file), way);
 
 async function outputFoldersOf(file: string): Promise<string[]> {
   try {
-    const inputs = new Inputs();
-    return [...new Run(await loadSpec(file, undefined, inputs), inputs, {}).outputFolders()];
+    const files = new Files();
+    return [...new Run(await loadSpec(file, undefined, files), files, {}).outputFolders()];
   } catch (failure) {
     if (failure instanceof InputError) return [];
     throw failure;
   }
 }
 
-export interface Marks {
-  /** The text of each file that has wiring of ours. */
-  texts: Map<string, string>;
-  /** Whether a mark is this run's to withdraw, since the spec no longer writes that form to that folder. */
-  isOutdated(file: string, wired: Wired): boolean;
+/** The user's files with less wiring, and the folders that it led to. */
+export interface Unwired {
+  changes: FileChange[];
+  folders: string[];
 }
 
-export async function findMarks(run: Run, wires: boolean): Promise<Marks> {
+/** Takes the wiring that `goes` out of some files. */
+export function unwired(
+  texts: readonly FileChange[],
+  goes: (folder: string, form: string) => boolean,
+): Unwired {
+  const folders: string[] = [];
+  const changes = texts.map((change) => {
+    const { file, after } = change;
+    const isGone = (wired: Wired): boolean => goes(folderOfMark(file, wired), wired.form);
+    const gone = wiredIn(after ?? '').filter(isGone);
+    folders.push(...gone.map((wired) => componentFolderAbove(folderOfMark(file, wired))));
+    return after && gone.length > 0 ? { ...change, after: withoutWiring(after, file, isGone) } : change;
+  });
+  return { changes, folders };
+}
+
+/** The files that have wiring of ours, without that of forms and folders which the spec no longer has, or of targets that start `afresh`. */
+export async function withoutOutdatedWiring(run: Run, afresh: (target: Target) => boolean): Promise<Unwired> {
   const { spec } = run;
-  const texts = new Map<string, string>();
+  const texts: FileChange[] = [];
   const maybeSpecs: string[] = [];
-  // A run into another folder is a trial, and says nothing of the spec's own output.
-  const isTrial = run.output !== spec.output && !wires;
-  for (const file of isTrial ? [] : wirableFiles(run)) {
+  for (const file of wirableFiles(run)) {
     const text = markedText(run, file);
-    if (wiredIn(text).length > 0) texts.set(file, text);
+    if (wiredIn(text).length > 0) texts.push({ file, before: text, after: text });
     if (/^["']?components["']?:/m.test(text) && !KUSTOMIZATION_NAMES.includes(basename(file)))
       maybeSpecs.push(file);
   }
-  const others = texts.size > 0 ? maybeSpecs.filter((file) => file !== physicalPath(spec.file)) : [];
+  const others = texts.length > 0 ? maybeSpecs.filter((file) => file !== physicalPath(spec.file)) : [];
   const theirs = new Set((await Promise.all(others.map(outputFoldersOf))).flat());
   const byFolder = new Map(spec.targets.map((target) => [physicalPath(run.folderOf(target)), target]));
-  return {
-    texts,
-    isOutdated(file, wired) {
-      const marked = folderOfMark(file, wired);
-      const folder = byFolder.has(marked) || readLedger(marked) ? marked : componentFolderAbove(marked);
-      const target = byFolder.get(folder);
-      if (target) return run.selects(target) && target.emit !== wired.form;
-      const ledger = readLedger(folder);
-      if (ledger) return isOwnedBy(ledger, folder, spec.file) && run.prunes(ledger);
-      // Two specs from standard input cannot be told apart.
-      return spec.file !== STDIN && !theirs.has(folder) && spec.targets.every((each) => run.selects(each));
-    },
-  };
+  return unwired(texts, (marked, form) => {
+    const folder = byFolder.has(marked) || readLedger(marked) ? marked : componentFolderAbove(marked);
+    const target = byFolder.get(folder);
+    if (target) return run.selects(target) && (target.emit !== form || afresh(target));
+    const ledger = readLedger(folder);
+    if (ledger) return isOwnedBy(ledger, folder, spec.file) && run.prunes(ledger);
+    // Two specs from standard input cannot be told apart.
+    return spec.file !== STDIN && !theirs.has(folder) && spec.targets.every((each) => run.selects(each));
+  });
 }

@@ -5,7 +5,6 @@ import { setFileFlags, unreadValues } from '../../charts/unread-values.js';
 import { loadValues, type ValuesText } from '../../charts/values.js';
 import type { Diagnostic, Position } from '../../diagnostics/diagnostic.js';
 import { badInput, collecting } from '../../diagnostics/failure.js';
-import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, isData, listAt, mapStrings, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { unread } from '../../repo/field-table.js';
@@ -48,7 +47,7 @@ function fileFlags(
       (key) => template.resolve(textAt(parameter, key) ?? '').text,
     );
     const path = files.locate(entry);
-    if (path && kindOf(path) === 'file') return setFileFlags(name, { path }, tree.context);
+    if (path && tree.files.kindOf(path) === 'file') return setFileFlags(name, { path }, tree.context);
     files.findings.push(
       unreadValues(`the file ${entry} of fileParameters is not in this repository`, found.at),
     );

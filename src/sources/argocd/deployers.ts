@@ -2,11 +2,10 @@ import { dirname, join } from 'node:path';
 import picomatch from 'picomatch';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting } from '../../diagnostics/failure.js';
-import { physicalPath, showPath } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
+import { showPath } from '../../io/paths.js';
 import { dataAt, listAt, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
-import type { Deployer, DeployerReader, Site } from '../../repo/deployer.js';
+import { componentsOf, type Deployer, type DeployerReader, type Site } from '../../repo/deployer.js';
 import { unread } from '../../repo/field-table.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
@@ -26,12 +25,6 @@ const KINDS = { 'argoproj.io': ['Application', 'ApplicationSet'] };
 
 /** As the repo server edits the kustomization before it builds it. */
 function amended(own: Data, settings: Data, folder: string, context: Context): Data {
-  const isThere = (entry: unknown): boolean => {
-    const path = physicalPath(join(folder, String(entry)));
-    return (
-      settings.ignoreMissingComponents !== true || kindOf(path) !== undefined || isOurFolder(path, context)
-    );
-  };
   const images = listAt(settings, 'images').map((image) => {
     const [, name, newName, newTag, digest] =
       /^(?:([^=]+)=)?(.*?)(?::([^:/@]+))?(?:@(.+))?$/.exec(String(image)) ?? [];
@@ -39,7 +32,7 @@ function amended(own: Data, settings: Data, folder: string, context: Context): D
   });
   const added = {
     patches: listAt(settings, 'patches'),
-    components: listAt(settings, 'components').filter(isThere),
+    components: componentsOf(settings, folder, context),
     images,
   };
   return {
@@ -84,7 +77,7 @@ function ofFolder(template: Template, chosen: AppSource, path: string, site: Sit
     tree,
   );
   const findings = [...unreadOfApplication(found, source), ...template.findings(chosen.source.kustomize)];
-  const tool = isOurFolder(path, tree.context) ? 'kustomize' : toolOf(source, path);
+  const tool = isOurFolder(path, tree.context) ? 'kustomize' : toolOf(source, path, tree.files);
   if (tool === 'directory')
     return { findings, parts: filesOf(path, dataAt(source, 'directory'), repository) };
   if (tool === 'kustomize') {
@@ -105,7 +98,7 @@ function ofFolder(template: Template, chosen: AppSource, path: string, site: Sit
     const { listed: files, inline = [], above = [] } = await reading.stack({ path });
     return renderedBy({ ...reading, chart: { path }, values: [...files, ...inline, ...above] }, tree.context);
   }
-  const values = valueFilesOf(source, repository.root, path);
+  const values = valueFilesOf(source, repository, path);
   const inValues = chartsOfDeployers(site).get(path);
   return {
     ...opaque,
@@ -138,7 +131,7 @@ function read(resource: Resource, site: Site): Deployer[] {
         JSON.stringify([
           path,
           template.known(chosen.source),
-          kindOf(join(path, `.argocd-source-${template.known(applicationName(template))}.yaml`)),
+          tree.files.kindOf(join(path, `.argocd-source-${template.known(applicationName(template))}.yaml`)),
         ]),
         {
           path,
@@ -149,7 +142,7 @@ function read(resource: Resource, site: Site): Deployer[] {
           parent,
           resource,
           ...(resource.kind === 'Application' &&
-            kustomizationIn(path) && {
+            kustomizationIn(path, tree.files) && {
               fields: {
                 path: [...chosen.path, 'path'],
                 components: [...chosen.path, 'kustomize', 'components'],

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import type { Files } from '../../io/files.js';
 import { showPath } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, isData, textAt, type Data } from '../../kube/path.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
 import { checkoutOf, type Checkout } from '../../repo/mirrors.js';
@@ -52,10 +52,14 @@ export function withOverrides(
 const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'] as const;
 
 /** The tool that a source names, or else the one that its folder shows. A kustomization beats a chart. */
-export function toolOf(source: Data, folder: string): (typeof TOOLS)[number] {
+export function toolOf(source: Data, folder: string, files: Files): (typeof TOOLS)[number] {
   const named = TOOLS.find((tool) => isData(source[tool]));
   if (named) return named;
-  return kustomizationIn(folder) ? 'kustomize' : kindOf(join(folder, 'Chart.yaml')) ? 'helm' : 'directory';
+  return kustomizationIn(folder, files)
+    ? 'kustomize'
+    : files.kindOf(join(folder, 'Chart.yaml'))
+      ? 'helm'
+      : 'directory';
 }
 
 export const applicationName = (template: Template): string =>

@@ -46,6 +46,7 @@ function isHelm({ source }: AppSource, template: Template, { repository, job, tr
       toolOf(
         withOverrides(source, folder, template.resolve(applicationName(template)).text, tree).source,
         folder,
+        tree.files,
       ) === 'helm'
     );
   if (isData(source.helm)) return true;

@@ -1,6 +1,5 @@
 import { dirname, join } from 'node:path';
 import { physicalPath } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
 import { listAt, textAt, type Data } from '../../kube/path.js';
 import type { Deployer, Install } from '../../repo/deployer.js';
 import type { Resource } from '../../repo/objects.js';
@@ -19,14 +18,14 @@ export interface AppInstall extends Install {
 }
 
 /** The `valueFiles` of a source that this repository has. `folder` is the chart's, if that is here too. */
-export const valueFilesOf = (source: Data, root: string, folder?: string): string[] =>
+export const valueFilesOf = (source: Data, { root, context }: Repository, folder?: string): string[] =>
   listAt(source, 'helm', 'valueFiles')
     .map(String)
     .flatMap((entry) => {
       const start = entry.startsWith('$') ? root : folder && (entry.startsWith('/') ? root : folder);
       return start ? physicalPath(join(start, entry.replace(/^\$[^/]*/, ''))) : [];
     })
-    .filter((file) => kindOf(file) === 'file');
+    .filter((file) => context.files.kindOf(file) === 'file');
 
 /** Each source of each Application is a chart, a folder that the walk has found, or out of reach. */
 export function holdingsOf(
@@ -46,7 +45,7 @@ export function holdingsOf(
       const add = (name: string, folder?: string): number =>
         charts.push({
           chart: name,
-          values: valueFilesOf(source, repository.root, folder),
+          values: valueFilesOf(source, repository, folder),
           releaseName: textAt(typed, 'helm', 'releaseName')?.match(/^[\w.-]+$/)?.[0],
           application: template.known(applicationName(template)),
           source,

@@ -78,7 +78,7 @@ export class ValueFiles {
     const { context } = this.surroundings.tree;
     const isMatch = picomatch(physicalPath(pattern));
     const ours = [...context.outputFolders()].map(valuesFileOf);
-    const present = collecting([], () => findManifests({ path: pattern }, context.inputs)) ?? [];
+    const present = collecting([], () => findManifests({ path: pattern }, context.files)) ?? [];
     return [...new Set([...present.map(physicalPath), ...ours.filter((file) => isMatch(file))])].sort();
   }
 

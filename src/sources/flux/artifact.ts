@@ -2,7 +2,6 @@ import { dirname, join, posix } from 'node:path';
 import ignore from 'ignore';
 import { meantBy } from '../../charts/resource/references.js';
 import { isWithin, posixRelative, showPath } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
 import { dataAt, listAt, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
@@ -114,8 +113,8 @@ export function ignoredBy(
   const rulesIn = (folder: string): ReturnType<typeof ignore> | null =>
     context.once(['sourceignore', folder], () => {
       const path = join(folder, '.sourceignore');
-      return kindOf(path) === 'file'
-        ? ignore({ ignorecase: false }).add(context.inputs.read({ path }))
+      return context.files.kindOf(path) === 'file'
+        ? ignore({ ignorecase: false }).add(context.files.read({ path }))
         : null;
     });
   const hasRulesAbove = (path: string): boolean =>
@@ -126,8 +125,16 @@ export function ignoredBy(
     if (path === root || !isWithin(path, root)) return undefined;
     if (!ownRules && !hasRulesAbove(path)) return undefined;
     // A folder is there when its kustomization is. Rules nearer to a file, and last the source's own, have the last word.
-    const file = kindOf(path) === 'file' || path.endsWith('.yaml') ? path : join(path, 'kustomization.yaml');
-    if (kindOf(path) === 'folder' && !kustomizationIn(path) && !isOurFolder(path, context)) return undefined;
+    const file =
+      context.files.kindOf(path) === 'file' || path.endsWith('.yaml')
+        ? path
+        : join(path, 'kustomization.yaml');
+    if (
+      context.files.kindOf(path) === 'folder' &&
+      !kustomizationIn(path, context.files) &&
+      !isOurFolder(path, context)
+    )
+      return undefined;
     const scopes = foldersAbove(posixRelative(root, file))
       .reverse()
       .map((folder) => join(root, folder));

@@ -9,7 +9,6 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput, collecting, type InputError } from '../../diagnostics/failure.js';
 import { formatPosition, listed } from '../../diagnostics/format.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
-import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { ofKind } from '../../repo/build.js';
@@ -142,7 +141,9 @@ export class FluxChart {
       const path = join(chart.checkout?.folder ?? repository.rootFor(name) ?? repository.root, name);
       const inChart = inSource ? posix.relative(textAt(spec, 'chart') ?? '', name) : name;
       const text =
-        inSource && kindOf(path) ? context.inputs.read({ path }) : await fileOfChart(chart, inChart, context);
+        inSource && context.files.kindOf(path)
+          ? context.files.read({ path })
+          : await fileOfChart(chart, inChart, context);
       if (text !== undefined) stack.push({ name, text });
       else if (spec.ignoreMissingValuesFiles !== true)
         throw this.fail(

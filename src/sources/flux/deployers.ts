@@ -1,12 +1,16 @@
-import { dirname, join, posix } from 'node:path';
+import { dirname, posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { contentsOf, ENCRYPTED, lookUpReference, neighboursOf } from '../../charts/resource/references.js';
 import { collecting } from '../../diagnostics/failure.js';
-import { physicalPath } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
-import type { Deployer, DeployerReader, Site, Variables } from '../../repo/deployer.js';
+import {
+  componentsOf,
+  type Deployer,
+  type DeployerReader,
+  type Site,
+  type Variables,
+} from '../../repo/deployer.js';
 import { unreadOf } from '../../repo/field-table.js';
 import { partsOfFolder } from '../../repo/graph.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
@@ -22,10 +26,6 @@ const NAMING = { targetNamespace: 'namespace', namePrefix: 'namePrefix', nameSuf
 
 /** As kustomize-controller writes a Kustomization's own fields into the kustomization.yaml at its path. */
 function amended(own: Data, spec: Data, folder: string, context: Context): Data {
-  const isThere = (entry: unknown): boolean => {
-    const path = physicalPath(join(folder, String(entry)));
-    return spec.ignoreMissingComponents !== true || kindOf(path) !== undefined || isOurFolder(path, context);
-  };
   const newImages = listAt(spec, 'images').filter(isData);
   const images = listAt(own, 'images').map((image) => ({
     ...dataAt(image),
@@ -36,7 +36,7 @@ function amended(own: Data, spec: Data, folder: string, context: Context): Data 
       patch: textAt(each, 'patch'),
       target: getAt(each, ['target']),
     })),
-    components: listAt(spec, 'components').filter(isThere),
+    components: componentsOf(spec, folder, context),
     patchesStrategicMerge: listAt(spec, 'patchesStrategicMerge').map((each) => JSON.stringify(each, null, 1)),
     patchesJson6902: listAt(spec, 'patchesJson6902').map((each) => ({
       target: dataAt(each, 'target'),
@@ -119,7 +119,10 @@ function read(resource: Resource, site: Site): Deployer[] {
   const mayBeCut = found.length === 0 && textAt(spec, 'sourceRef', 'kind') !== 'GitRepository';
   return (mayBeCut ? repository.foldersLike(posix.join('${top}', typed), VARIABLE) : found).map((path) => {
     let variables: Promise<Variables | undefined> | undefined;
-    const isLoose = kindOf(path) === 'folder' && !kustomizationIn(path) && !isOurFolder(path, context);
+    const isLoose =
+      context.files.kindOf(path) === 'folder' &&
+      !kustomizationIn(path, context.files) &&
+      !isOurFolder(path, context);
     const deployer: Deployer = {
       path,
       at: resource.at,

@@ -5,7 +5,6 @@ import type { Description, Instance } from '../../charts/source.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { physicalPath } from '../../io/paths.js';
-import { readTextIfPresent } from '../../io/read.js';
 import { describe } from '../../kube/workload.js';
 import { isAnswer, takesAny, type Deployer } from '../../repo/deployer.js';
 import { repositoryOf } from '../../repo/deployers.js';
@@ -140,7 +139,7 @@ export async function deployedReleases(own: Instance, tree: Tree, unread: Diagno
       const reads = (file: string): boolean =>
         listed.some(
           (each) =>
-            each.file === file || [standInFor(file), readTextIfPresent(file)].includes(each.typed ?? '\0'),
+            each.file === file || [standInFor(file), run.files.peek(file)].includes(each.typed ?? '\0'),
         );
       if (reads(ours) || (files.length > 0 ? files.every(reads) : isSameChart))
         kept.push(

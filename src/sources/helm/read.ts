@@ -4,7 +4,7 @@ import { fileHome, ownPostRenderer } from '../../charts/values-file.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { physicalPath } from '../../io/paths.js';
 import type { Workload } from '../../kube/workload.js';
-import type { Follower } from '../../prove/objects.js';
+import type { Follower } from '../../prove/as-deployed.js';
 import type { Job } from '../../repo/job.js';
 import { asWritten } from '../../repo/objects.js';
 import { asStamped, stampedIn } from '../../repo/trail.js';

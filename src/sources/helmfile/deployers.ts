@@ -2,7 +2,6 @@ import { dirname, join } from 'node:path';
 import { startOf } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/format.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
 import { textAt } from '../../kube/path.js';
 import type { Deployer, DeployerReader, Site } from '../../repo/deployer.js';
 import { unread } from '../../repo/field-table.js';
@@ -17,7 +16,11 @@ function others({ repository }: Site): Deployer[] {
     .flatMap((file) =>
       readReleases(repo, file).flatMap(({ name, typed }): Deployer[] => {
         const path = physicalPath(join(root, folderOf(file), textAt(typed, 'chart') ?? '\0'));
-        if (kindOf(path) !== 'folder' || kindOf(join(path, 'Chart.yaml'))) return [];
+        if (
+          repository.context.files.kindOf(path) !== 'folder' ||
+          repository.context.files.kindOf(join(path, 'Chart.yaml'))
+        )
+          return [];
         const at = startOf(showPath(join(root, file)));
         const changes = [
           'jsonPatches',

@@ -48,11 +48,11 @@ function filtered(template: string, allowExec: boolean): string {
 }
 
 /** The switch that turns `exec` off takes `readFile` with it, so a file that is named in quotes is put in its place. */
-const withFilesRead = (template: string, folder: string, { inputs }: Context): string =>
+const withFilesRead = (template: string, folder: string, { files }: Context): string =>
   template.replace(TEMPLATE_ACTION, (action) =>
     action.replace(/\breadFile +"([^"\\]+)"/g, (call, name: string) => {
       const path = resolve(folder, name);
-      return isRegularFile(path) ? `(print ${JSON.stringify(inputs.read({ path }))})` : call;
+      return isRegularFile(path) ? `(print ${JSON.stringify(files.read({ path }))})` : call;
     }),
   );
 

@@ -6,7 +6,6 @@ import { error, warning } from '../../diagnostics/diagnostic.js';
 import { badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { showPath } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
 import { listAt, textAt } from '../../kube/path.js';
 import { sourcePathOf, type Job } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
@@ -30,10 +29,9 @@ function fileToEdit(
   }
   const others = all.filter((each) => each !== chosen && filesOf(each, 'values').includes(path));
   const message = `${showPath(path)} is also read by ${listed(others.map(fullName))}, which the edit will change too`;
-  if (others.length > 0)
-    findings.push(
-      warning('shared-values-file', message, 'list a file of its own last, or use "emit: values"', target.at),
-    );
+  const fix = 'list a file of its own last, or use "emit: values"';
+  if (others.length > 0 && target.routes) throw badInput('shared-values-file', message, fix, target.at);
+  if (others.length > 0) findings.push(warning('shared-values-file', message, fix, target.at));
   return { path };
 }
 
@@ -53,8 +51,8 @@ export async function read(job: Job): Promise<ReleaseSource> {
     described.chart &&
     'path' in described.chart &&
     !target.helm.chart &&
-    kindOf(described.chart.path) === 'folder' &&
-    !kindOf(join(described.chart.path, 'Chart.yaml'))
+    run.files.kindOf(described.chart.path) === 'folder' &&
+    !run.files.kindOf(join(described.chart.path, 'Chart.yaml'))
   ) {
     const cause = `the release ${fullName(chosen)} deploys ${showPath(described.chart.path)}, which is not a chart, and so has no values`;
     throw badInput(
@@ -65,7 +63,7 @@ export async function read(job: Job): Promise<ReleaseSource> {
     );
   }
   const dependencies = listAt(chosen.release, 'dependencies').flatMap((each) => {
-    const chart = chartOf(chosen, helmfile.all, source, each);
+    const chart = chartOf(chosen, helmfile.all, source, run, each);
     return chart ? { chart, alias: textAt(each, 'alias') } : [];
   });
   const message = `only helmfile can fetch the chart of the release ${fullName(chosen)}`;

@@ -4,7 +4,6 @@ import { chooseRelease } from '../../charts/resource/choice.js';
 import { setFileFlags } from '../../charts/unread-values.js';
 import type { ChartRepository } from '../../io/helm-settings.js';
 import { physicalPath } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
 import { dataAt, getAt, listAt, textAt, type Data } from '../../kube/path.js';
 import { valuesFileOf } from '../../repo/job.js';
 import { fullName, type Declaration } from '../../repo/objects.js';
@@ -50,6 +49,7 @@ export function chartOf(
   chosen: StateRelease,
   all: StateRelease[],
   { file: { at } }: HelmfileKey,
+  context: Context,
   user: unknown = chosen.release,
 ): ChartReference | undefined {
   const name = textAt(user, 'chart') ?? '';
@@ -59,7 +59,7 @@ export function chartOf(
   const repositories = [...new Map([chosen, ...all].map((each) => [each.state, each])).values()].flatMap(
     repositoriesOf,
   );
-  if (/^[./]/.test(name) || kindOf(path)) return { path, repositories, at };
+  if (/^[./]/.test(name) || context.files.kindOf(path)) return { path, repositories, at };
   const [alias, ...rest] = name.split('/');
   const repository = repositories.find((each) => each.name === alias);
   if (!repository) return { name, version, repositories, at };
@@ -89,24 +89,30 @@ function setFlags({ release, file }: StateRelease, context: Context): string[] {
 }
 
 /** A helmfile, and the files that it is rendered from. */
-function stateFilesOf({ file, state }: StateRelease, { environment = 'default' }: HelmfileKey): string[] {
+function stateFilesOf(
+  { file, state }: StateRelease,
+  { environment = 'default' }: HelmfileKey,
+  context: Context,
+): string[] {
   const named = [
     ...listAt(state, 'bases'),
     ...listAt(state, 'values'),
     ...listAt(state, 'environments', environment, 'values'),
   ];
   const paths = named.flatMap((entry) => (typeof entry === 'string' ? resolve(dirname(file), entry) : []));
-  return [file, ...paths.filter((path) => kindOf(path) === 'file')];
+  return [file, ...paths.filter((path) => context.files.kindOf(path) === 'file')];
 }
 
 export async function readHelmfile(source: HelmfileKey, context: Context): Promise<HelmfileRelease> {
   const all = await context.once(['helmfile', source.file.path, source.environment], () => {
     // helmfile reads the values of a release with dependencies, and ours may not be written yet.
-    const absent = [...context.outputFolders()].map(valuesFileOf).filter((path) => !kindOf(path));
-    const standIns = new Map([...absent.map((path) => [path, '{}\n'] as const), ...context.drafts]);
+    const absent = [...context.outputFolders()]
+      .map(valuesFileOf)
+      .filter((path) => !context.files.kindOf(path));
+    const standIns = new Map(absent.map((path) => [path, '{}\n']));
     return buildState(source, context, { standIns });
   });
-  for (const path of all.flatMap((each) => stateFilesOf(each, source))) context.inputs.add(path);
+  for (const path of all.flatMap((each) => stateFilesOf(each, source, context))) context.files.dependOn(path);
   // One that is switched off counts only when it is named, and has no twin that is on.
   const installed = all.filter(isInstalled);
   const isNamed = (each: StateRelease): boolean =>
@@ -117,10 +123,10 @@ export async function readHelmfile(source: HelmfileKey, context: Context): Promi
     chosen,
     all,
     described: {
-      chart: chartOf(chosen, all, source),
+      chart: chartOf(chosen, all, source, context),
       name: chosen.name ?? '',
       namespace: chosen.namespace ?? undefined,
-      declared: stateFilesOf(chosen, source).map((file) => ({
+      declared: stateFilesOf(chosen, source, context).map((file) => ({
         path: physicalPath(file),
         kind: RELEASE,
         name: chosen.name,

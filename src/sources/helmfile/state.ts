@@ -5,8 +5,7 @@ import { guarded, REFUSAL } from '../../io/guards.js';
 import { offlineFailure } from '../../io/offline.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { findTool, missingTool, runProgram, type Finished } from '../../io/process.js';
-import { kindOf, MAX_SPEC_BYTES, namesIn, notFound } from '../../io/read.js';
-import { tryReadText } from '../../io/repo-files.js';
+import { namesIn, notFound } from '../../io/read.js';
 import { withShadow } from '../../io/shadow.js';
 import { walk } from '../../io/walk.js';
 import { isData, listAt, textAt, type Data } from '../../kube/path.js';
@@ -75,10 +74,10 @@ function releasesIn(text: string): StateRelease[] {
 }
 
 /** helmfile downloads these as it reads its file, which is a template and so cannot be parsed here. */
-function refuseRemotes(path: string, { at }: FileReference): void {
-  const files = kindOf(path) === 'file' ? [path] : namesIn(path).map((name) => join(path, name));
-  const text = files
-    .map((each) => tryReadText(each, MAX_SPEC_BYTES) ?? '')
+function refuseRemotes(path: string, { at }: FileReference, { files }: Context): void {
+  const own = files.kindOf(path) === 'file' ? [path] : namesIn(path).map((name) => join(path, name));
+  const text = own
+    .map((each) => files.peek(each) ?? '')
     .join('\n')
     .replace(/(?:^|\s)#.*/g, '');
   for (const [section] of text.matchAll(/^(?:bases|helmfiles|environments|values):.*(?:\n(?!\w).*)*/gm)) {
@@ -98,19 +97,24 @@ export function runHelmfile(
   { flags = [], standIns = new Map(), through = [], runsInject }: BuildOptions,
 ): Promise<Finished> {
   const { offline, allowExec } = context;
-  if (!kindOf(file.path)) throw new InputError(notFound(file));
+  if (!context.files.kindOf(file.path)) throw new InputError(notFound(file));
   const [helmfile, helm] = [findTool('helmfile'), findTool('helm')];
   if (!helmfile) throw missingTool('helmfile');
   if (!helm) throw missingTool('helm', ': helmfile needs it');
-  const named = DEFAULT_NAMES.map((name) => join(file.path, name)).find(kindOf) ?? file.path;
+  const named =
+    DEFAULT_NAMES.map((name) => join(file.path, name)).find((each) => context.files.kindOf(each)) ??
+    file.path;
   const path =
-    kindOf(named) === 'folder' ? physicalPath(named) : join(physicalPath(dirname(named)), basename(named));
+    context.files.kindOf(named) === 'folder'
+      ? physicalPath(named)
+      : join(physicalPath(dirname(named)), basename(named));
 
-  if (offline) refuseRemotes(path, file);
+  if (offline) refuseRemotes(path, file, context);
   const folder = dirname(path);
   const chart = join(folder, '.tolerate-chart');
-  const files = new Map(disarmedAround(folder, context));
-  for (const [name, text] of standIns) files.set(name, disarmed(name, text, context));
+  const files = new Map<string, string | null>(disarmedAround(folder, context));
+  for (const [name, text] of [...context.files.changesIn('/'), ...standIns])
+    files.set(name, text && disarmed(name, text, context));
   for (const [name, text] of Object.entries(STUB_CHART)) files.set(join(chart, name), text);
   const folders = collecting([], () => walk(folder).folders) ?? [];
 

@@ -5,7 +5,6 @@ import type { Instance } from '../../charts/source.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/format.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { kindOf } from '../../io/read.js';
 import { dataAt, listAt } from '../../kube/path.js';
 import { unread, unreadFields, type FieldTable } from '../../repo/field-table.js';
 import { valuesFileOf, type Job } from '../../repo/job.js';
@@ -82,7 +81,7 @@ export function templateOf(
     const chart = await openChart({ ...release.chart, revision: undefined }, run);
     const ours = edited ?? valuesFileOf(job.folder);
     const absent = release.stubs
-      ? filesOf(chosen, 'values').filter((path) => !kindOf(path) && !/[*?[]/.test(path))
+      ? filesOf(chosen, 'values').filter((path) => !run.files.kindOf(path) && !/[*?[]/.test(path))
       : [];
     const standIns = new Map([
       ...absent.map((path) => [path, '{}\n'] as const),

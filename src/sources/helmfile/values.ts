@@ -4,10 +4,11 @@ import { unreadValues } from '../../charts/unread-values.js';
 import type { ValuesText } from '../../charts/values.js';
 import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../diagnostics/failure.js';
+import { Files } from '../../io/files.js';
 import { findManifests } from '../../io/find-files.js';
 import { offlineFailure } from '../../io/offline.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { Inputs, kindOf, notFound } from '../../io/read.js';
+import { notFound } from '../../io/read.js';
 import { listAt, textAt } from '../../kube/path.js';
 import { fullName } from '../../repo/objects.js';
 import { isOurValuesFile, type Tree } from '../../repo/tree.js';
@@ -19,7 +20,7 @@ const isRemote = (entry: string): boolean => /::|:\/\//.test(entry);
 /** Tells a file that a glob matched from inline values. */
 const MATCH = '\0match';
 
-const isGlob = (path: string): boolean => /[*?[]/.test(path) && !kindOf(path);
+const isGlob = (path: string, { files }: Context): boolean => /[*?[]/.test(path) && !files.kindOf(path);
 
 const pathOf = ({ release, file }: StateRelease, entry: string): string =>
   physicalPath(resolve(dirname(file), (textAt(release, 'valuesPathPrefix') ?? '') + entry));
@@ -30,8 +31,8 @@ export const filesOf = (owner: StateRelease, key: 'values' | 'secrets'): string[
     typeof entry === 'string' && !isRemote(entry) ? pathOf(owner, entry) : [],
   );
 
-const matchesOf = (path: string, inputs: Inputs): string[] =>
-  collecting([], () => findManifests({ path }, inputs)) ?? [];
+const matchesOf = (path: string, files: Files): string[] =>
+  collecting([], () => findManifests({ path }, files)) ?? [];
 
 /** Has helmfile render each entry of `values`. Where no file is there, or matches a glob, an empty one keeps its place. */
 async function embedded(
@@ -41,11 +42,13 @@ async function embedded(
 ): Promise<unknown[]> {
   const absent = all
     .flatMap((each) => [...filesOf(each, 'values'), ...filesOf(each, 'secrets')])
-    .filter((path) => (isGlob(path) ? matchesOf(path, new Inputs()).length === 0 : !kindOf(path)))
+    .filter((path) =>
+      isGlob(path, context) ? matchesOf(path, new Files()).length === 0 : !context.files.kindOf(path),
+    )
     .map((path) => path.replace(/\*+|\?/g, '_').replace(/\[(.)[^\]]*\]/g, '$1'));
   const releases = await buildState(source, context, {
     flags: ['--embed-values', `--selector=name=${chosen.name}`],
-    standIns: new Map([...absent.map((path) => [path, '{}\n'] as const), ...context.drafts]),
+    standIns: new Map(absent.map((path) => [path, '{}\n'])),
     through: all.map(({ file }) => physicalPath(dirname(file))),
   });
   const same = releases.find((each) => each.file === chosen.file && fullName(each) === fullName(chosen));
@@ -90,8 +93,9 @@ export async function readHelmfileValues(
 
   // helmfile prints one text for each file that a glob matches.
   const expanded = entries.flatMap((entry) => {
-    if (typeof entry !== 'string' || isRemote(entry) || !isGlob(pathOf(chosen, entry))) return [entry];
-    const matches = matchesOf(pathOf(chosen, entry), context.inputs);
+    if (typeof entry !== 'string' || isRemote(entry) || !isGlob(pathOf(chosen, entry), context))
+      return [entry];
+    const matches = matchesOf(pathOf(chosen, entry), context.files);
     return matches.length > 0 ? matches.map((path) => ({ [MATCH]: path })) : [{}];
   });
   const values = expanded.flatMap((each, index): ValuesText[] => {
@@ -101,8 +105,8 @@ export async function readHelmfileValues(
     const path = match ? physicalPath(match) : pathOf(chosen, entry);
     const templated = [{ name: entry, text: JSON.stringify(rendered[index] ?? {}) }];
     if (isRemote(entry)) return templated;
-    if (kindOf(path)) tree.note(path);
-    if (kindOf(path)) return needsHelmfile(entry) ? templated : [plain(path)];
+    if (context.files.kindOf(path)) tree.note(path);
+    if (context.files.kindOf(path)) return needsHelmfile(entry) ? templated : [plain(path)];
     if (isOurValuesFile(path, context)) return [{ name: showPath(path), text: '', file: path }];
     if (mayBeMissing) return [];
     if (hasStubs) return unread(`the values file ${showPath(path)} is absent`);
@@ -115,7 +119,7 @@ export async function readHelmfileValues(
   });
 
   const secrets = filesOf(chosen, 'secrets').flatMap((path) => {
-    if (kindOf(path) !== 'file') return unread(`the secrets file ${showPath(path)} is absent`);
+    if (context.files.kindOf(path) !== 'file') return unread(`the secrets file ${showPath(path)} is absent`);
     const given = plain(path);
     return /\bENC\[|ref\+\w+:/.test(given.text)
       ? unread(`the secrets file ${given.name} is encrypted`)

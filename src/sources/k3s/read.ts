@@ -3,7 +3,6 @@ import type { Controller } from '../../charts/resource/controller.js';
 import { resourceSource } from '../../charts/resource/source.js';
 import { generatorWiring } from '../../charts/resource/wiring.js';
 import type { ReleaseSource } from '../../charts/source.js';
-import { kindOf } from '../../io/read.js';
 import { buildSource, ofKind } from '../../repo/build.js';
 import { sourcePathOf, type Job } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
@@ -43,7 +42,7 @@ export async function read(job: Job): Promise<ReleaseSource> {
   const holder = chooseRelease(holdersIn(build), { ...target.source, file }, NOUN);
   const repository = new Repository(file.path, run.spec.folder, run);
   const [config] =
-    holder.kind === CHART && kindOf(file.path) === 'file'
+    holder.kind === CHART && run.files.kindOf(file.path) === 'file'
       ? partnersOf(holder, { job, tree, build, repository })
       : [];
   if (!config?.origin || !areSiblings(config, holder))

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { isError, notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { listed, shellLine } from '../../diagnostics/format.js';
+import { Files } from '../../io/files.js';
 import { showPath } from '../../io/paths.js';
-import { Inputs } from '../../io/read.js';
 import { formatPath } from '../../kube/path.js';
 import type { Repo } from '../../repo/repo.js';
 import type { Candidate, Proposal } from '../../repo/scan/candidate.js';
@@ -79,7 +79,7 @@ export function discover(survey: Survey): Candidate[] {
     // The top of a repo holds much that is no part of its inventory.
     const inventory = folder === '.' ? vars : folder;
     const spec = collecting([], () =>
-      specOfInventory(readInventory({ path: join(root, inventory) }, new Inputs()), root),
+      specOfInventory(readInventory({ path: join(root, inventory) }, new Files()), root),
     );
     if (!spec || spec.diagnostics.some(isError)) return [];
     return spec.targets

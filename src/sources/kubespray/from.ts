@@ -1,8 +1,9 @@
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { InputError } from '../../diagnostics/failure.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
+import type { Files } from '../../io/files.js';
 import { showPath } from '../../io/paths.js';
-import { kindOf, type Inputs, type Located } from '../../io/read.js';
+import { kindOf, type Located } from '../../io/read.js';
 import type { Toleration } from '../../kube/toleration.js';
 import { readInventory } from './ansible/inventory.js';
 import { RenderingHost } from './cluster.js';
@@ -13,10 +14,10 @@ import { VARIABLE_NAMES, VARIABLES } from './variables.js';
 export function readFromInventory(
   source: Located,
   name: string,
-  inputs: Inputs,
+  files: Files,
   diagnostics: Diagnostic[],
 ): Toleration[] {
-  const inventory = readInventory(source, inputs);
+  const inventory = readInventory(source, files);
   const host = new RenderingHost(inventory);
   const known = VARIABLES.find((each) => namesOf(each).includes(name));
   const variable = known?.name === name ? known : { name };

@@ -1,17 +1,16 @@
-import { join, parse } from 'node:path';
+import { join } from 'node:path';
 import { badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { listKeyOf } from '../../forms/form.js';
-import type { Files } from '../../forms/layout.js';
+import type { OutputFiles } from '../../forms/layout.js';
 import { isWithin, physicalPath, showPath, wayFrom } from '../../io/paths.js';
-import { kindOf, readText } from '../../io/read.js';
 import { listAt, type Data } from '../../kube/path.js';
 import { describe, identityText, type Workload } from '../../kube/workload.js';
+import { workloadResources, workloadsOfResources } from '../../prove/as-deployed.js';
 import { compare } from '../../prove/compare.js';
-import { workloadResources, workloadsOfResources } from '../../prove/objects.js';
 import { noteFailure } from '../../prove/rendering.js';
 import { isWiredIntoSource, RUNS_EARLY, wrongArrangement } from '../../repo/arrangement.js';
-import { buildSource, type Build } from '../../repo/build.js';
+import { ABOVE_ALL, buildSource, type Build } from '../../repo/build.js';
 import { workloadsOf } from '../../repo/documents.js';
 import type { Graph } from '../../repo/graph.js';
 import { sourcePathOf, type Job } from '../../repo/job.js';
@@ -41,15 +40,14 @@ const isMeantInside = (job: Job): boolean =>
   listKeyOf(job.target.emit) !== undefined && job.target.via?.path === sourcePathOf(job).path;
 
 /** Builds the output on disk, or a draft, where it will be used. Only with the source in the same build do its objects answer to their former names. */
-function buildOutput(job: Job, source: FileReference, draft?: Files): Promise<Build> {
+function buildOutput(job: Job, source: FileReference, draft?: OutputFiles): Promise<Build> {
   const output = physicalPath(job.folder);
-  const files = draft ?? [
-    ['kustomization.yaml', readText({ path: join(output, 'kustomization.yaml') })] as const,
-  ];
-  const tree = treeOf(job.run, 'output').with(
-    [...files].map(([name, text]) => [join(output, name), text]),
-    draft === undefined,
-  );
+  const written = (): OutputFiles =>
+    new Map([
+      ['kustomization.yaml', treeOf(job.run, 'nothing').read({ path: join(output, 'kustomization.yaml') })],
+    ]);
+  const texts = [...(draft ?? written())].map(([name, text]) => [join(output, name), text] as const);
+  const tree = treeOf(job.run, 'output').with(texts, draft === undefined);
   const key = listKeyOf(job.target.emit);
   if (!key) return tree.build({ path: output });
   if (isWiredIntoSource(job)) return tree.build(source);
@@ -58,19 +56,13 @@ function buildOutput(job: Job, source: FileReference, draft?: Files): Promise<Bu
     [key]: [...listAt(own, key), wayFrom(from, output)],
   });
   if (isMeantInside(job)) return tree.build({ ...source, amend: (own) => listing(own, source.path) });
-  // It exists only in the shadow, and at the root it lies inside no base.
-  const path = join(parse(output).root, '.tolerate-above');
-  return tree.build({
-    path,
-    parts: [source.path],
-    amend: (own) => listing(own, path),
-  });
+  return tree.build({ path: ABOVE_ALL, parts: [source.path], amend: (own) => listing(own, ABOVE_ALL) });
 }
 
 export async function read(job: Job): Promise<Objects> {
   const { run, target, folder, findings } = job;
   const source = sourcePathOf(job);
-  if (kindOf(source.path) && !kustomizationIn(source.path)) {
+  if (run.files.kindOf(source.path) && !kustomizationIn(source.path, run.files)) {
     const message = `${showPath(source.path)} is not a folder with a kustomization.yaml`;
     const fix = 'name such a folder, or use "manifests" for plain files';
     throw badInput('no-kustomization', message, fix, source.at);

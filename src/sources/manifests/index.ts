@@ -3,7 +3,7 @@ import type { Source } from '../source.js';
 /** Plain files of objects. */
 export const MANIFESTS: Source = {
   name: 'manifests',
-  forms: ['overlay', 'component', 'in-place'],
+  forms: ['overlay', 'component', 'in-place', 'transformer'],
   reader: () => import('./read.js'),
   finder: () => import('./discover.js'),
 };

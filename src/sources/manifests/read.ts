@@ -1,9 +1,9 @@
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../../diagnostics/failure.js';
 import { formatPosition } from '../../diagnostics/format.js';
+import { listKeyOf } from '../../forms/form.js';
 import { editInPlace, editsOf } from '../../forms/in-place.js';
 import { forKustomize } from '../../forms/overlay.js';
-import { kustomizeBuild } from '../../io/kustomize.js';
 import { isWithin, physicalPath, showPath } from '../../io/paths.js';
 import { describe, identityText, type Workload } from '../../kube/workload.js';
 import { changesOf } from '../../plan/changes.js';
@@ -54,9 +54,8 @@ async function withOutput(
     .flatMap(({ documents }) => documents.filter(({ workloads }) => run.followsAll || workloads.length > 0))
     .map(({ raw }) => forKustomize(raw.text))
     .join('\n---\n');
-  const { ok, stdout, stderr } = await (target.emit === 'overlay'
-    ? kustomizeBuild(folder, {})
-    : buildWithComponents(stream, [folder]));
+  const key = listKeyOf(target.emit);
+  const { ok, stdout, stderr } = await buildWithComponents(run, key ? stream : '', [folder], key ?? 'bases');
   noteFailure(job, ok ? undefined : stderr, showPath(folder));
   return { workloads: workloadsOfBuild(stdout, run.kinds), manifests: async () => stdout };
 }

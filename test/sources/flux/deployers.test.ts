@@ -227,8 +227,11 @@ describe.skipIf(lacksTools)('two clusters whose values have different lists', ()
     const p = twoClusters('component');
     expect(codesOf(await generate())).toEqual(['one-for-each', 'one-for-each']);
     p.write(cluster('prod', listOf(OWN), ['../generated/app/for/clusters-prod-apps']));
-    const { upToDate, outcome, report } = await settle();
-    expect([upToDate, outcome, codesOf(report)]).toEqual([true, SETTLED, ['partly-wired']]);
+    const { upToDate, outcome } = await settle();
+    expect(upToDate).toBe(true);
+    expect(outcome.failures).toEqual([
+      expect.stringMatching(/lacks dedicated.* of clusters\/dev\/apps.yaml$/),
+    ]);
     expect(p.build('prod').find(({ kind }) => kind === 'HelmRelease').spec.values).toEqual(
       listOf(OWN, INFRA),
     );

@@ -118,7 +118,10 @@ for (const { emit, isMissing, podsPerSpec, install, asSeen, admit } of FORMS) {
     });
 
     it('lifts the time limit on a taint that is tolerated without one', async () => {
-      const [key, any] = ['node.kubernetes.io/unreachable', { operator: 'Exists', effect: 'NoExecute', tolerationSeconds: 9 }];
+      const [key, any] = [
+        'node.kubernetes.io/unreachable',
+        { operator: 'Exists', effect: 'NoExecute', tolerationSeconds: 9 },
+      ];
       const specs = await specsAfter('lifted', { tolerations: [`${key}:NoExecute`] }, [
         pod('lifted/plain'),
         pod('lifted/twin', { tolerations: [timed(key, 30)] }),

@@ -2,8 +2,9 @@ import { basename, extname, join } from 'node:path';
 import { error, startOf, warning, type Diagnostic } from '../../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../../diagnostics/failure.js';
 import { shellLine } from '../../../diagnostics/format.js';
+import type { Files } from '../../../io/files.js';
 import { showPath } from '../../../io/paths.js';
-import { kindOf, MAX_SPEC_BYTES, readText, type Inputs } from '../../../io/read.js';
+import { kindOf, MAX_SPEC_BYTES, readText } from '../../../io/read.js';
 import { isHidden, walk } from '../../../io/walk.js';
 import type { Statement } from './groups.js';
 import { readIniHosts } from './hosts-ini.js';
@@ -70,15 +71,15 @@ export function readHosts(
 export function readHostsIn(
   folder: string,
   isNamed: boolean,
-  inputs: Inputs,
+  files: Files,
   diagnostics: Diagnostic[],
 ): Statement[] | undefined {
   const tree = walk(
     folder,
     (path) => isHidden(path) || IGNORED.test(path) || (!isNamed && kindOf(join(folder, path)) === 'folder'),
   );
-  for (const each of tree.folders) inputs.add(each);
-  const files = inAnsibleOrder(tree.files).flatMap((relative) => {
+  for (const each of tree.folders) files.dependOn(each);
+  const found = inAnsibleOrder(tree.files).flatMap((relative) => {
     const path = join(folder, relative);
     const [file, hasHostsName] = [showPath(path), HOSTS_NAME.test(basename(path))];
     const text =
@@ -86,7 +87,7 @@ export function readHostsIn(
         readText({ path }, MAX_SPEC_BYTES),
       ) ?? '';
     const format = hostsFormatOf(text, file);
-    if (format || hasHostsName) inputs.add(path);
+    if (format || hasHostsName) files.dependOn(path);
     if (!format) return [];
     const isMeant = hasHostsName || format === 'plugin' || KUBESPRAY_GROUP.test(text);
     if (format === 'ini' || format === 'yaml') {
@@ -99,5 +100,5 @@ export function readHostsIn(
       diagnostics.push(dynamicInventory(isInventory && isNamed ? error : warning, format, file));
     return [];
   });
-  return files.length > 0 ? files.flat() : undefined;
+  return found.length > 0 ? found.flat() : undefined;
 }

@@ -1,8 +1,9 @@
 import { basename, dirname, join } from 'node:path';
 import { startOf, type Diagnostic } from '../../../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../../../diagnostics/failure.js';
+import type { Files } from '../../../io/files.js';
 import { showPath } from '../../../io/paths.js';
-import { kindOf, MAX_SPEC_BYTES, STDIN, type Inputs, type Located } from '../../../io/read.js';
+import { kindOf, MAX_SPEC_BYTES, STDIN, type Located } from '../../../io/read.js';
 import { Groups, type Host, type Statement } from './groups.js';
 import { HostVariables } from './host-variables.js';
 import { hostsFormatOf, readHosts, readHostsIn } from './hosts-files.js';
@@ -79,15 +80,15 @@ function withVarsIn(
   folder: string,
   named: string,
   statements: Statement[] | undefined,
-  inputs: Inputs,
+  files: Files,
 ): Contents {
   const groupVars = join(folder, 'group_vars');
-  inputs.add(folder);
+  files.dependOn(folder);
   return {
     home: isFolder(groupVars) ? groupVars : named,
     statements,
-    groupVars: new VarsFolder(groupVars, inputs),
-    hostVars: new VarsFolder(join(folder, 'host_vars'), inputs),
+    groupVars: new VarsFolder(groupVars, files),
+    hostVars: new VarsFolder(join(folder, 'host_vars'), files),
   };
 }
 
@@ -97,41 +98,41 @@ const forAll = (home: string, scopes: Scope[]): Contents => ({
   statements: scopes.map((variables) => ({ group: 'all', at: startOf(home), variables })),
 });
 
-function fileContents(path: string, text: string, inputs: Inputs, diagnostics: Diagnostic[]): Contents {
+function fileContents(path: string, text: string, files: Files, diagnostics: Diagnostic[]): Contents {
   const file = path === STDIN ? path : showPath(path);
   const format = isInVarsFolder(path) ? undefined : hostsFormatOf(text, file);
   if (!format) return forAll(path, [varsFileScope(text, file, diagnostics)]);
   const statements = readHosts(text, file, format, diagnostics);
-  return path === STDIN ? { home: path, statements } : withVarsIn(dirname(path), path, statements, inputs);
+  return path === STDIN ? { home: path, statements } : withVarsIn(dirname(path), path, statements, files);
 }
 
-function folderContents(path: string, inputs: Inputs, diagnostics: Diagnostic[]): Contents {
+function folderContents(path: string, files: Files, diagnostics: Diagnostic[]): Contents {
   if (/^(?:group|host)_vars$/.test(basename(path)))
-    return withVarsIn(dirname(path), path, readHostsIn(dirname(path), false, inputs, diagnostics), inputs);
+    return withVarsIn(dirname(path), path, readHostsIn(dirname(path), false, files, diagnostics), files);
   if (!isInVarsFolder(path)) {
-    const statements = readHostsIn(path, true, inputs, diagnostics);
+    const statements = readHostsIn(path, true, files, diagnostics);
     if (statements || isFolder(join(path, 'group_vars')) || isFolder(join(path, 'host_vars')))
-      return withVarsIn(path, path, statements, inputs);
-    const groupVars = new VarsFolder(path, inputs);
+      return withVarsIn(path, path, statements, files);
+    const groupVars = new VarsFolder(path, files);
     if (groupVars.owners().some((name) => name === 'all' || name === 'k8s_cluster'))
       return { home: path, groupVars };
   }
-  return forAll(path, readVars(path, inputs, diagnostics));
+  return forAll(path, readVars(path, files, diagnostics));
 }
 
 /**
  * Opens an inventory's folder, its group_vars or its hosts file, or else a file or folder of variables.
  * `text` is that of a file, and undefined for a folder.
  */
-export function openInventory(path: string, text: string | undefined, inputs: Inputs): Inventory {
+export function openInventory(path: string, text: string | undefined, files: Files): Inventory {
   const diagnostics: Diagnostic[] = [];
   const contents =
     text === undefined
-      ? folderContents(path, inputs, diagnostics)
-      : fileContents(path, text, inputs, diagnostics);
+      ? folderContents(path, files, diagnostics)
+      : fileContents(path, text, files, diagnostics);
   throwOnErrors(diagnostics);
   return new Inventory(contents, diagnostics);
 }
 
-export const readInventory = (source: Located, inputs: Inputs): Inventory =>
-  openInventory(source.path, isFolder(source.path) ? undefined : inputs.read(source, MAX_SPEC_BYTES), inputs);
+export const readInventory = (source: Located, files: Files): Inventory =>
+  openInventory(source.path, isFolder(source.path) ? undefined : files.read(source, MAX_SPEC_BYTES), files);

@@ -1,8 +1,9 @@
 import { extname, join } from 'node:path';
 import { startOf, warning, type Diagnostic } from '../../../diagnostics/diagnostic.js';
 import { collecting } from '../../../diagnostics/failure.js';
+import type { Files } from '../../../io/files.js';
 import { showPath } from '../../../io/paths.js';
-import { kindOf, MAX_SPEC_BYTES, namesIn, type Inputs } from '../../../io/read.js';
+import { kindOf, MAX_SPEC_BYTES, namesIn } from '../../../io/read.js';
 import { isHidden, walk } from '../../../io/walk.js';
 import { varsFileScope, type Scope } from './scope.js';
 
@@ -19,18 +20,18 @@ export const inAnsibleOrder = (files: readonly string[]): string[] =>
     .map((file) => file.replaceAll('\0', '/'));
 
 /** A file of variables, or those that Ansible reads in a folder, from the weakest. */
-export function readVars(path: string, inputs: Inputs, diagnostics: Diagnostic[]): Scope[] {
+export function readVars(path: string, files: Files, diagnostics: Diagnostic[]): Scope[] {
   if (kindOf(path) !== 'folder') {
-    const text = collecting(diagnostics, () => inputs.read({ path }, MAX_SPEC_BYTES));
+    const text = collecting(diagnostics, () => files.read({ path }, MAX_SPEC_BYTES));
     return text === undefined ? [] : [varsFileScope(text, showPath(path), diagnostics)];
   }
   // Run from inside the folder, our own output would be read back.
   const isOutput = (relative: string): boolean => showPath(join(path, relative)) === 'generated';
   const tree = walk(path, (relative) => isHidden(relative) || relative.endsWith('~') || isOutput(relative));
-  for (const folder of tree.folders) inputs.add(folder);
+  for (const folder of tree.folders) files.dependOn(folder);
   return inAnsibleOrder(tree.files)
     .filter((relative) => isYamlName(relative) && !/\..*\//.test(relative))
-    .flatMap((relative) => readVars(join(path, relative), inputs, diagnostics));
+    .flatMap((relative) => readVars(join(path, relative), files, diagnostics));
 }
 
 /** A `group_vars` or `host_vars` folder, which need not exist. Its files are read when they are asked for. */
@@ -40,10 +41,10 @@ export class VarsFolder {
 
   constructor(
     private readonly path: string,
-    private readonly inputs: Inputs,
+    private readonly files: Files,
   ) {
     this.entries = new Set(namesIn(path).filter((name) => !isHidden(name) && !/~$|\.bak$/.test(name)));
-    if (kindOf(path)) inputs.add(path);
+    if (kindOf(path)) files.dependOn(path);
   }
 
   /** The groups or hosts that it has variables for. */
@@ -63,7 +64,7 @@ export class VarsFolder {
         warning('vars-file-ignored', message, 'move its variables there', startOf(showPath(path))),
       );
     }
-    const scopes = first ? readVars(first, this.inputs, diagnostics) : [];
+    const scopes = first ? readVars(first, this.files, diagnostics) : [];
     this.scopes.set(owner, scopes);
     return scopes;
   }

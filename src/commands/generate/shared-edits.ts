@@ -1,14 +1,13 @@
 import picomatch from 'picomatch';
-import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
-import { isWithin, showPath } from '../io/paths.js';
-import { kindOf } from '../io/read.js';
-import { namedPaths, type Emitted } from '../repo/job.js';
-import type { Target } from '../spec/model.js';
-import { settled } from '../yaml/edit/index.js';
-import { splitStream } from '../yaml/stream.js';
-import { about, nameOfTarget, type Finished } from './jobs.js';
-import type { Run } from './run.js';
+import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { isWithin, showPath } from '../../io/paths.js';
+import { kindOf } from '../../io/read.js';
+import { namedPaths, type Emitted } from '../../repo/job.js';
+import type { Target } from '../../spec/model.js';
+import { settled } from '../../yaml/edit/index.js';
+import { splitStream } from '../../yaml/stream.js';
+import { about, nameOfTarget, type Done } from '../jobs.js';
+import type { Run } from '../run.js';
 
 const names = (target: Target, file: string): boolean =>
   namedPaths(target).some((path) => isWithin(file, kindOf(path) ? path : picomatch.scan(path).base));
@@ -23,12 +22,12 @@ function mayShare(failed: Target, other: Target, file: string): boolean {
 }
 
 /** An edit in place replaces all marks of its document, and so would take those of a target that failed. */
-export function sharedEdits(run: Run, finished: readonly Finished<Emitted>[]): Diagnostic[] {
+export function sharedEdits(run: Run, finished: readonly Done<Emitted>[]): Diagnostic[] {
   return finished.flatMap(({ job: { target }, result: { edits = [] } }) =>
-    [...run.failures.keys()].flatMap((failed) => {
+    run.leftOut.flatMap((failed) => {
       const shared = edits.find(({ path, index, text }) => {
         if (!mayShare(failed, target, path)) return false;
-        const onDisk = [...splitStream(run.inputs.read({ path }), path)][index]?.text ?? '';
+        const onDisk = [...splitStream(run.files.onDisk.read({ path }), path)][index]?.text ?? '';
         return onDisk.includes('# tolerate') && settled(onDisk, text) !== onDisk;
       });
       if (!shared) return [];
@@ -38,21 +37,4 @@ export function sharedEdits(run: Run, finished: readonly Finished<Emitted>[]): D
       ]);
     }),
   );
-}
-
-/** Takes a step with the targets that have not failed. Those that its errors are about fail too, and it is taken again. */
-export function withoutFailures<Result, Out>(
-  run: Run,
-  finished: readonly Finished<Result>[],
-  step: (working: Finished<Result>[]) => Out,
-): Out {
-  for (;;) {
-    const known = run.failures.size;
-    try {
-      return step(finished.filter(({ job }) => run.selects(job.target)));
-    } catch (failure) {
-      if (failure instanceof InputError) run.blame(failure.diagnostics);
-      if (run.failures.size === known) throw failure;
-    }
-  }
 }

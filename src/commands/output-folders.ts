@@ -1,0 +1,42 @@
+import { basename, dirname, join } from 'node:path';
+import { POST_RENDER, type FormName } from '../forms/form.js';
+import { formOf } from '../forms/index.js';
+import type { Files } from '../io/files.js';
+import { readLedger } from '../io/ledger.js';
+import { kustomizationIn } from '../repo/kustomization.js';
+import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
+import type { Spec, Target } from '../spec/model.js';
+
+const folderIn = (output: string, { environment, component }: Target): string =>
+  join(namesEnvironment(output) ? pathIn(output, environment) : join(output, environment ?? ''), component);
+
+/** The kustomization that a target is deployed through, or lies in. A repository may ship no other folder. */
+function homeOf({ via, source }: Target, files: Files): string | undefined {
+  const path = (via ?? source.paths[0])?.path;
+  return (
+    path &&
+    [path, dirname(path)].find(
+      (folder) => files.kindOf(folder) === 'folder' && kustomizationIn(folder, files),
+    )
+  );
+}
+
+/** A target's output folder. `output` is the spec's, or the one that an option gives in its place. */
+export function outputFolderOf(target: Target, spec: Spec, output: string, files: Files): string {
+  const isFree = target.routes?.includes('component') && output === join(spec.folder, 'generated');
+  const home = isFree && !target.output && homeOf(target, files);
+  return target.output ?? folderIn(home ? join(home, 'tolerations') : output, target);
+}
+
+/** The route whose output is in a folder. */
+export function routeIn(folder: string, { routes }: Target, files: Files): FormName | undefined {
+  const written = routes
+    ? (readLedger(folder)?.files ?? []).filter((name) => !name.includes(POST_RENDER))
+    : [];
+  return routes?.find((emit) => {
+    const { mainFile, sign = /^/ } = formOf({ emit });
+    return written.some(
+      (name) => basename(name) === mainFile && sign.test(files.peek(join(folder, name)) ?? ''),
+    );
+  });
+}

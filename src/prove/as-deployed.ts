@@ -1,0 +1,43 @@
+import { workloadsIn } from '../fields/workloads.js';
+import type { KindTable } from '../kube/kinds.js';
+import { remembered } from '../kube/memo.js';
+import { identityText, type Identity, type Workload } from '../kube/workload.js';
+import type { WorkloadPlan } from '../plan/model.js';
+import { planner } from '../plan/plan.js';
+import type { Build } from '../repo/build.js';
+import { mayMakePods } from '../repo/documents.js';
+import type { Job } from '../repo/job.js';
+import type { Resource } from '../repo/objects.js';
+
+/** Tells which of a source's objects one of a build once was. */
+export type Follower = (resource: Resource) => Identity | undefined;
+
+export const workloadResources = (build: Build, kinds: KindTable): Resource[] =>
+  build.select((document) => mayMakePods(document, kinds));
+
+export const workloadsOfResources = (resources: readonly Resource[], kinds: KindTable): Workload[] =>
+  resources.flatMap(({ object }) => workloadsIn(object, kinds));
+
+export interface Followed {
+  /** What a workload of the source has become. A base may be in one build several times. */
+  became(workload: Workload): Workload[];
+  /** Objects that are in no file, and so may be the source's too. */
+  strangers: Resource[];
+}
+
+export function followed(build: Build, follow: Follower, kinds: KindTable): Followed {
+  const byIdentity = new Map<string, Workload[]>();
+  const strangers: Resource[] = [];
+  for (const resource of workloadResources(build, kinds)) {
+    const was = follow(resource);
+    if (was) remembered(byIdentity, identityText(was), () => []).push(...workloadsIn(resource.object, kinds));
+    else if (!resource.origin) strangers.push(resource);
+  }
+  return { became: (workload) => byIdentity.get(identityText(workload)) ?? [], strangers };
+}
+
+/** Returns the planner of a workload as a deployer has it. Rules match it as the source has it. */
+export function deployedPlanner({ target }: Job): (source: Workload, deployed: Workload) => WorkloadPlan {
+  const plan = planner(target, []);
+  return (source, deployed) => ({ ...plan({ ...source, slots: deployed.slots }), workload: deployed });
+}
