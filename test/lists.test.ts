@@ -23,11 +23,12 @@ describe('the sources', () => {
   it.each(SOURCES)(
     '$name has a key unless it is implied, forms that exist, and parts that load',
     async (source) => {
-      const { name, isImplied, forms, reader, finder } = source;
+      const { name, isImplied, forms, reader, units } = source;
       expect([name in component.properties, hasRow('spec', name)]).toEqual([!isImplied, !isImplied]);
       expect(namesOf(FORMS)).toEqual(expect.arrayContaining(forms));
       expect((await reader()).read).toBeTypeOf('function');
-      if (finder) expect((await finder()).discover).toBeTypeOf('function');
+      if (units)
+        expect(Object.keys(await units())).toContainEqual(expect.stringMatching(/^(?:complete|gather)$/));
     },
   );
 });

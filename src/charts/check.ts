@@ -21,7 +21,7 @@ import { adviceFor } from './solve/remainder.js';
 import { isPatched, type Description } from './source.js';
 import { stackAround, type Stacked } from './stacking.js';
 import { loadValues } from './values.js';
-import { placeOfView, takesOutput, wiringOf, type View } from './view.js';
+import { labelOf, placeOfView, takesOutput, wiringOf, type View } from './view.js';
 
 /** A view whose chart has been rendered and planned. */
 export type PlannedView = View & { release: Release; planned: PlannedRelease };
@@ -98,7 +98,7 @@ async function byOwnTool(
       ? `if the release's ${listed(beyondHelm)} set this pod's placement after helm, add the entry there`
       : undefined;
   return plans.map((plan, index) => ({
-    ...compareWorkload(plan, became[index] ?? undefined, placeOfView(view)),
+    ...compareWorkload(plan, became[index] ?? undefined, labelOf(view)),
     fix,
   }));
 }
@@ -128,7 +128,7 @@ export async function checkRelease(view: PlannedView): Promise<Rendering> {
   if (!trial.ok) {
     findings.push(
       error(
-        'render-failed',
+        'build-failed',
         `the chart does not render with the written values:\n${message}`,
         REGENERATE,
         target.at,
@@ -165,7 +165,7 @@ export async function checkRelease(view: PlannedView): Promise<Rendering> {
   // The trial has paired the workloads already, random and hashed names included.
   const fromHelm = plans.map((plan, index) => {
     const rendered = trial.workloads[index];
-    return compareWorkload(plan, rendered ? became(rendered) : undefined, placeOfView(view));
+    return compareWorkload(plan, rendered ? became(rendered) : undefined, labelOf(view));
   });
   const judged = await view.template?.(view.release, true);
   if (typeof judged === 'object') findings.push(judged);

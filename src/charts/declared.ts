@@ -32,7 +32,7 @@ export function planDeclared({ target }: Job, paths: readonly DeclaredPath[], va
         ? `the values have no ${formatPath(inList)}, and setting part of a list means repeating all of it`
         : `the values hold something other than tolerations at ${formatPath(path)}, which would be lost`;
     const fix = 'check the path and its "as", and list your values files under "values"';
-    throw badInput('bad-values-path', message, fix, at);
+    throw badInput('invalid-value', message, fix, at);
   });
   // An empty list would wipe the chart's own, so it is written only where the spec takes entries out.
   return {

@@ -1,4 +1,4 @@
-import { metIn, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { asDoubt, metIn, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail, InputError, type TolerateError } from '../diagnostics/failure.js';
 import type { Changes } from '../forms/form.js';
 import { writeForm } from '../forms/index.js';
@@ -6,14 +6,16 @@ import { showPath } from '../io/paths.js';
 import { identityText } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { withDeployers } from '../prove/objects.js';
-import { weighed, type Rendering } from '../prove/rendering.js';
+import { unreadAmong, weighed, type Rendering } from '../prove/rendering.js';
 import { wiringNotChecked } from '../repo/arrangement.js';
-import { isAnswer } from '../repo/deployer.js';
+import { isAnswer, type Deployer } from '../repo/deployer.js';
 import { unread } from '../repo/field-table.js';
 import { valuesFileOf, type Job, type Planned } from '../repo/job.js';
-import { linesOf } from '../repo/wiring.js';
+import { patchesInto } from '../repo/wiring-places.js';
+import { linesOf, type Wiring } from '../repo/wiring.js';
 import { checkRelease, checkUnseen, type PlannedView } from './check.js';
 import { planUnseen } from './declared.js';
+import { hiddenIn } from './reconcile.js';
 import type { Instance, ReleaseSource } from './source.js';
 import { loadValues } from './values.js';
 import { openView, placeOfView, repeatedWith, takesOutput, wiringOf, writable, type View } from './view.js';
@@ -60,8 +62,10 @@ function assumedWiring(view: View): Diagnostic[] {
   const line = !isByHand && linesOf(wiringOf(view));
   if (!line) return [];
   if (job.target.emit !== 'values') return [wiringNotChecked(job)];
-  const message = `not checked: whether ${showPath(valuesFileOf(job.folder))} is deployed. The release does not list it`;
-  return isFinal ? [] : [warning('wiring-not-checked', message, line, job.target.at)];
+  const cause = `whether ${showPath(valuesFileOf(job.folder))} is deployed. The release does not list it`;
+  return isFinal
+    ? []
+    : [asDoubt(warning('wiring-not-checked', `not checked: ${cause}`, line, job.target.at), cause)];
 }
 
 /** Sets the declared paths without rendering. */
@@ -127,8 +131,7 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
   ])) as [PlannedView[], PlannedView[]];
   // Output that is planned without one cluster's chart would change with the state of the network.
   const unfetched = failures.find(
-    ([{ deployer }, { diagnostics }]) =>
-      deployer && ['chart-unavailable', 'dependencies-unavailable'].includes(diagnostics[0]?.code ?? ''),
+    ([{ deployer }, { diagnostics }]) => deployer && diagnostics[0]?.code === 'chart-unavailable',
   );
   if (unfetched) throw unfetched[1];
   const views = deployed.length > 0 ? deployed : own;
@@ -155,6 +158,15 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
     blind: shown[0]?.planned.blind,
     findings: () => [...unreadAll, ...shown.flatMap((view) => view.job.findings)],
     isDeployed: async () => deployed.some(takesOutput),
+    async topUps() {
+      const ofView = async (view: PlannedView): Promise<Wiring[]> =>
+        patchesInto(
+          job,
+          view.deployer as Deployer,
+          view.description.home.lastPatches?.(await hiddenIn(view)) ?? [],
+        );
+      return (await allOrFail(judged.map(ofView))).flat();
+    },
     async emit(layout) {
       const emitted = await emitViews(
         job,
@@ -185,7 +197,7 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
       if (judged.length > 0) return renderings;
       const assumed = assumedWiring(first);
       job.findings.push(...assumed);
-      const doubts = assumed.filter(({ severity }) => severity === 'warning');
+      const doubts = unreadAmong(assumed);
       const [direct, ...rest] = renderings.map((each) => ({
         ...each,
         unread: [...(each.unread ?? []), ...doubts],

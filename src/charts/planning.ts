@@ -73,7 +73,7 @@ async function afterOwnPatches(
   );
   if (failure !== undefined)
     throw toolFailure(
-      'kustomize-failed',
+      'source-failed',
       `the release's postRenderers fail:\n${failure}`,
       'correct them so that they apply to what the chart renders',
       at,

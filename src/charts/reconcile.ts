@@ -6,13 +6,14 @@ import { allOrFail } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { listKeyOf } from '../forms/form.js';
 import type { Patch } from '../forms/patches.js';
+import { addTo } from '../kube/memo.js';
 import { escapeRegExp, formatPath, listAt, mapStrings } from '../kube/path.js';
 import { isInList, valuesOf, type Assignment } from '../kube/values.js';
 import { identityText } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { compareWorkload } from '../prove/compare.js';
+import { ownFolderOf } from '../repo/deployers.js';
 import { unread } from '../repo/field-table.js';
-import { addTo } from '../repo/repo.js';
 import { overrideAdvice, type PlannedView } from './check.js';
 import { postRender } from './post-render.js';
 import type { RenderedWorkload } from './probe/questions.js';
@@ -81,7 +82,7 @@ async function shortUnder(
   const workloads = trial.workloads.map((each) => each && { ...each, slots: (became(each) ?? each).slots });
   const isHarmed = (plan: WorkloadPlan, index: number): boolean =>
     compareWorkload(plan, workloads[index] ?? undefined).differences.some(
-      ({ code }) => !/^(?:missing|not-removed|misordered)$/.test(code),
+      ({ code }) => !['missing', 'not-removed', 'misordered'].includes(code),
     );
   return failure !== undefined || plans.some(isHarmed)
     ? undefined
@@ -163,7 +164,13 @@ export async function reconcile(views: readonly PlannedView[], own?: PlannedView
   if (undone) throw undoneBySource((views[0] as View).job, `the value ${keyOf(undone)}`);
   const { tries, disputed } = proposals(wishes, ownWish);
   // First without a patch that any view could do without.
-  for (const mayPatch of [false, true]) {
+  const { job } = views[0] as View;
+  // Where the form is ours to choose, values of their own come before a patch that they could share.
+  const maySplit =
+    job.target.routes &&
+    listKeyOf(job.target.emit) &&
+    new Set(views.map(({ deployer }) => deployer && ownFolderOf({ ...job, folder: '' }, deployer))).size > 1;
+  for (const mayPatch of maySplit ? [false] : [false, true]) {
     for (const assignments of tries) {
       const shorts = await allOrFail(wishes.map((wish) => shortUnder(wish, assignments)));
       const serves = ({ view, short }: Wish, index: number): boolean => {
@@ -182,8 +189,8 @@ export async function reconcile(views: readonly PlannedView[], own?: PlannedView
   return disputed.length > 0 ? `need different values at ${listed(disputed)}` : 'need different changes';
 }
 
-/** A warning for each value that a deployer's own patch replaces. Where that only appends to a list, ours arrives. */
-export async function overrideWarnings(view: PlannedView): Promise<Diagnostic[]> {
+/** The values that a deployer's own patch replaces. Where that only appends to a list, ours arrives. */
+export async function hiddenIn(view: PlannedView): Promise<Assignment[]> {
   const { overridden } = await wishOf(view);
   if (overridden.length === 0) return [];
   const present = view.description.home.present();
@@ -192,7 +199,11 @@ export async function overrideWarnings(view: PlannedView): Promise<Diagnostic[]>
     const [before, after] = [listAt(present, ...path), listAt(values, ...path)];
     return before.length > 0 && isDeepStrictEqual(before, after.slice(0, before.length));
   };
-  const lost = overridden.filter((each) => !isAppended(each));
+  return overridden.filter((each) => !isAppended(each));
+}
+
+export async function overrideWarnings(view: PlannedView): Promise<Diagnostic[]> {
+  const lost = await hiddenIn(view);
   const message = `a patch${placeOfView(view)} sets ${listed(lost.map(keyOf))} after tolerate's output is applied, and would hide the generated value`;
   return lost.length > 0
     ? [metIn(view.deployer, warning('list-hidden', message, overrideAdvice(view, lost), view.deployer?.at))]

@@ -46,6 +46,8 @@ export interface Home {
   patchesFor(short: readonly WorkloadPlan[], all: readonly Workload[]): Patch[];
   /** Whether something changes this value after our edit, so that the edit may not arrive. */
   isOverridden?(path: Path): boolean;
+  /** The patches that set such values once more, after all else. */
+  lastPatches?(assignments: readonly Assignment[]): Patch[];
   changes(outcome: Outcome): Partial<Changes>;
 }
 

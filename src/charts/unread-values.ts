@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { asDoubt, warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
 import { digest } from '../io/cache.js';
 import type { Located } from '../io/read.js';
 import type { Context } from '../repo/workspace.js';
@@ -8,11 +8,13 @@ import { openChart } from './fetch/chart.js';
 import type { ChartReference } from './release.js';
 
 export const unreadValues = (cause: string, at?: Position, make = warning): Diagnostic =>
-  make(
-    'values-not-read',
-    `${cause}, so "nothing lost" is not proved: a list in those values could hide the generated list, or be hidden by it`,
-    'if it holds tolerations, or turns pods on, list a readable copy under helm.values. Give placeholders for secrets in helm.stubs',
-    at,
+  asDoubt(
+    make(
+      'values-not-read',
+      `${cause}, so "nothing lost" is not proved: a list in those values could hide the generated list, or be hidden by it`,
+      'if it holds tolerations, or turns pods on, list a readable copy under helm.values. Give placeholders for secrets in helm.stubs',
+      at,
+    ),
   );
 
 /** The text of a file inside a chart, be that a folder, an archive or remote. */

@@ -25,7 +25,7 @@ function ownDocument(text: string, name: string): { document: RawDocument; index
   const filled = documents.filter((each) => loadDocument(each) !== null);
   if (filled.length > 1) {
     const message = 'a values file to be edited in place must be one document';
-    throw badInput('many-documents', message, 'merge them, or use "emit: values"', startOf(name));
+    throw badInput('yaml-syntax', message, 'merge them, or use "emit: values"', startOf(name));
   }
   const last = filled[0] ?? documents.at(-1) ?? { text: '', file: name, line: 1 };
   refuseSops(last, loadDocument(last));

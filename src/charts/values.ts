@@ -30,7 +30,7 @@ export function loadValues(stack: readonly ValuesText[], options?: LoadOptions):
       loadStream(text, name, { readAs: 'helm', ...options }).map((document) => {
         if (isData(document)) return document;
         const message = 'a values file must hold a mapping';
-        throw badInput('bad-values', message, 'write "key: value" lines', startOf(name));
+        throw badInput('wrong-type', message, 'write "key: value" lines', startOf(name));
       }),
     )
     .reduce(mergeValues, {});

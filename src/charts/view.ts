@@ -64,8 +64,9 @@ export const wiringOf = (view: View, postRenderer?: number): Wiring[] =>
   view.wiring({ output: !takesOutput(view) || view.isByHand, postRenderer });
 
 /** The place of a view, for the end of a message. */
-export const placeOfView = ({ deployer, description: { label } }: Instance): string =>
-  (label ? ` in ${label}` : '') + placeOf(deployer);
+export const placeOfView = (view: Instance): string => labelOf(view) + placeOf(view.deployer);
+
+export const labelOf = ({ description: { label } }: Instance): string => (label ? ` in ${label}` : '');
 
 /** Declared paths do without a chart that nothing names, unless that would take back what a render has found. */
 const doesWithoutChart = ({ target: { helm, rules }, folder }: Job): boolean =>

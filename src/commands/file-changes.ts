@@ -36,7 +36,7 @@ export function checkFolders(run: Run): void {
         ? 'put {environment} in its "output"'
         : 'give each an "output" of its own';
     const message = `${nameOfTarget(other)} and ${nameOfTarget(target)} would both write to ${showPath(folder)}`;
-    return error('shared-output', message, fix, target.at);
+    return error('conflicting-edits', message, fix, target.at);
   });
   throwOnErrors(problems);
 }
@@ -146,7 +146,7 @@ function sourcesAtRisk(
     const fix =
       'to keep it, move it out of the output folder and name it there. Otherwise take it out of the spec or the file that lists it';
     const owner = run.targets.find((target) => isWithin(file, run.folderOf(target)));
-    const problem = error('source-in-output', message, fix);
+    const problem = error('not-ours', message, fix);
     return owner ? about(owner, [problem]) : problem;
   });
 }

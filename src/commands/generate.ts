@@ -69,7 +69,7 @@ function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]
   const file = resolve(depfile);
   if (run.files.inputs.has(file) || changes.some((change) => change.file === file)) {
     const message = `the depfile would overwrite ${showPath(file)}, which this run reads or writes`;
-    throw badInput('bad-depfile', message, 'name another file, such as tolerate.d');
+    throw badInput('usage', message, 'name another file, such as tolerate.d');
   }
   const outputs = changes.filter(({ root, after }) => root && after !== null).map((change) => change.file);
   // What we write, and the folders that change with it, would never be up to date.

@@ -1,26 +1,25 @@
-import { join, resolve } from 'node:path';
-import { error, startOf, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { dirname, resolve } from 'node:path';
+import { distinct, error, startOf, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { badInput, InputError, throwOnErrors } from '../diagnostics/failure.js';
-import { allowsExec } from '../io/guards.js';
 import { createFile, isTaken } from '../io/new-file.js';
-import { physicalPath, showPath } from '../io/paths.js';
+import { isWithin, physicalPath, posixRelative, showPath } from '../io/paths.js';
 import { kindOf, notFound } from '../io/read.js';
 import { applyChanges } from '../io/writer.js';
 import { BUILT_IN_SETS } from '../kube/sets.js';
 import type { Toleration } from '../kube/toleration.js';
-import { repoAt } from '../repo/repo.js';
-import type { Reason } from '../repo/scan/candidate.js';
-import { Workspace, type Context } from '../repo/workspace.js';
-import { deployerReaders, knownKinds } from '../sources/index.js';
+import type { Reason, Unit } from '../repo/unit.js';
+import type { World } from '../repo/world.js';
 import { readFlags } from '../spec/flags.js';
-import { componentsOf } from './init/components.js';
-import { discover } from './init/discover.js';
+import { findGaps } from './audit/gaps.js';
+import { componentsOf, groupUnits } from './init/components.js';
 import { printFirstSpec } from './init/first-spec.js';
 import { passedOverNotices } from './init/passed-over.js';
-import { Selection } from './init/selection.js';
+import { exclusionIn, Selection } from './init/selection.js';
+import { environmentsOf, updatedSpec } from './init/update.js';
 import { refuseUnknown } from './known-options.js';
 import { DEFAULT_SPEC } from './load-spec.js';
-import type { Run } from './run.js';
+import { withRun, type Run } from './run.js';
+import { idleIgnores, isIgnored, readWorld } from './world.js';
 
 export interface InitOptions {
   /** The folder to scan, which also gets the spec. Default: the current one. */
@@ -49,8 +48,6 @@ export interface InitComponent {
   settings: Record<string, unknown>;
   /** What must be done by hand before its tolerations reach the cluster. */
   step?: string;
-  /** `generate --wire` takes that step. */
-  isWirable?: true;
 }
 
 export interface InitResult {
@@ -66,7 +63,7 @@ export interface InitResult {
 
 const specExists = (file: string): Diagnostic =>
   error(
-    'spec-exists',
+    'not-ours',
     'there is a spec already, and init never overwrites one',
     'add what is new with --update, or print a new spec with --stdout',
     startOf(showPath(file)),
@@ -75,120 +72,126 @@ const specExists = (file: string): Diagnostic =>
 function checkFolder(path: string): void {
   if (kindOf(path) === undefined) throw new InputError(notFound({ path }));
   if (kindOf(path) === 'folder') return;
-  throw badInput('not-a-folder', `${showPath(path)} is a file`, 'name the folder to scan');
+  throw badInput('usage', `${showPath(path)} is a file`, 'name the folder to scan');
 }
 
 const nothingFound = (folder: string): Diagnostic =>
   error(
-    'nothing-found',
+    'wrong-source',
     `found nothing in ${showPath(folder)} to make a component of`,
     'name a folder with manifests, kustomizations, charts, HelmReleases, Applications or a helmfile',
   );
 
-const deployerUnknown = ({ message, at }: Diagnostic): Diagnostic =>
+const deployerUnknown = ({ doubt, at }: Diagnostic): Diagnostic =>
   warning(
-    'deployers-unknown',
-    `init assumes that everything in the folder is deployed, since this was not read: ${message.replace(/^not checked: /, '')}`,
+    'not-checked',
+    `init assumes that everything in the folder is deployed, since this was not read: ${doubt}`,
     'fix that error and run init again, or delete the components that are not deployed',
     at,
   );
 
-const idleExclusion = (glob: string): Diagnostic =>
-  warning(
-    'ignore-matches-nothing',
-    `--exclude "${glob}" matches no file`,
-    'correct it under "ignore" in the spec',
-  );
-
 const noTolerations = warning(
-  'no-tolerations',
+  'nothing-selected',
   'no -t or --use was given, so the spec adds nothing yet',
   'list your entries under "tolerations"',
 );
 
-/** The workspace of a scan. It fetches nothing. */
-class Scan extends Workspace {
-  override offline = true;
-  override deployerReaders = deployerReaders;
+/** The paths that get no component, each with the first reason that it has. */
+function passedOverIn({ passedOver }: World, open: readonly Unit[]): Map<string, Reason> {
+  const reasons = open.flatMap(({ path, kind, doubt, proposal }): [string, Reason][] => {
+    const reason = doubt?.reason ?? proposal;
+    return typeof reason === 'string' && kind !== 'deployer'
+      ? [[kind === 'jsonnet' ? dirname(path) : path, reason]]
+      : [];
+  });
+  return new Map([...passedOver, ...reasons.reverse()]);
 }
 
-async function propose(
-  options: InitOptions,
-  folder: string,
-  context: Context,
-  run?: Run,
-): Promise<InitResult> {
-  const { use = [], only = [], exclude = [] } = options;
-  const [write, typed] = [!options.stdout, options.toleration ?? []];
-  const file = join(folder, DEFAULT_SPEC);
-  const root = physicalPath(folder);
-  const update = run && (await import('./init/update.js'));
-  const news = run && (await update?.findNews(run, repoAt(root, run)));
-  const { survey, candidates } = await discover(root, context);
-  const { repo } = survey;
-
-  const findings = write && !run && isTaken(file) ? [specExists(file)] : [];
-  const sets = new Map([...BUILT_IN_SETS, ...(run?.spec.targets[0]?.sets ?? [])]);
+async function propose(run: Run, options: InitOptions, exclusions: readonly string[]): Promise<InitResult> {
+  const { toleration: typed = [], use = [], only = [], update, stdout } = options;
+  const { file, targets } = run.spec;
+  const folder = physicalPath(run.spec.folder);
+  const findings = !stdout && !update && isTaken(file) ? [specExists(file)] : [];
+  const sets = new Map([...BUILT_IN_SETS, ...(targets[0]?.sets ?? [])]);
   const flags = readFlags({ tolerations: typed, use }, { sets, pools: new Map() }, findings);
   const tolerations = flags.additions.flatMap((addition) => (addition.origin ? [] : addition.tolerations));
-  const selection = new Selection(only, exclude, root);
-  const chosen = selection.choose(candidates, findings).flatMap((each) => news?.narrow(each) ?? each);
+
+  const gaps = update ? await findGaps(run, folder) : undefined;
+  const world = gaps?.world ?? (await readWorld(run, folder, false, findings));
+  const open = (gaps?.gaps.filter((unit) => !gaps.jobs.has(unit)) ?? world.units).filter(
+    (unit) => !isIgnored(unit, run),
+  );
+  const isOpen = new Set(open);
+  const selection = new Selection(only, folder);
+  const chosen = selection.choose(groupUnits(world.units, folder), findings);
   throwOnErrors(findings);
-
-  const layer = {
-    ...(use.length > 0 && { use }),
-    ...(tolerations.length > 0 && { tolerations: typed }),
-  };
+  const reasons = passedOverIn(world, open);
   const components = componentsOf(
-    chosen,
-    layer,
-    run?.spec.targets.map(({ component }) => component),
-  );
-  const isRelevant = (path: string): boolean =>
-    !selection.isExcluded(path) &&
-    !news?.isIgnored(path) &&
-    (components.length === 0 || selection.hasPath(path));
-  const passedOver = [...repo.passedOver]
-    .filter(([path, reason]) => isRelevant(path) && !(run && reason === 'generated'))
-    .map(([path, reason]) => ({ path, reason }))
-    .sort((a, b) => (a.path < b.path ? -1 : 1));
-  findings.push(
-    ...survey.deployed.findings.map(deployerUnknown),
-    ...passedOverNotices(passedOver, folder),
-    ...[...survey.notices].flatMap(([path, each]) => (isRelevant(path) ? each : [])),
-    ...selection.idleExclusions([...repo.files, ...repo.programs]).map(idleExclusion),
-  );
-  if (components.length === 0 && !run) throw new InputError([...findings, nothingFound(folder)]);
-  for (const { name, doubt } of components) {
-    if (doubt)
-      findings.push({ ...warning('guess', doubt, 'check its "helm" key in the spec'), component: name });
-  }
-  if (flags.additions.length === 0 && !run) findings.push(noTolerations);
+    chosen.map(([group, name, units]) => [group, name, units.filter((unit) => isOpen.has(unit))]),
+    folder,
+    run,
+  ).flatMap((each) => {
+    const where = gaps ? environmentsOf(each, gaps, run.spec) : {};
+    for (const { path } of where ? [] : each.units) reasons.set(path, 'environments');
+    return where ? { ...each, settings: { ...each.settings, ...where } } : [];
+  });
 
-  const ignore = selection.exclusions;
-  const before = run?.files.read({ path: file });
+  const passedOver = [...reasons]
+    .filter(
+      ([path]) =>
+        isWithin(path, folder) && !run.ignores(path) && (components.length === 0 || selection.hasPath(path)),
+    )
+    .sort(([a], [b]) => (a < b ? -1 : 1));
+  const idle = idleIgnores(run).filter(({ glob }) => exclusions.includes(glob));
+  findings.push(
+    ...world.findings.map(deployerUnknown),
+    ...passedOverNotices(passedOver),
+    ...idle.map(({ glob }) =>
+      warning(
+        'matches-nothing',
+        `--exclude "${glob}" matches no file`,
+        'correct it under "ignore" in the spec',
+      ),
+    ),
+    ...components.flatMap(({ name, guess }) =>
+      guess ? { ...warning('guess', guess, 'check its "helm" key in the spec'), component: name } : [],
+    ),
+  );
+  if (components.length === 0 && !update) throw new InputError([...findings, nothingFound(run.spec.folder)]);
+  if (flags.additions.length === 0 && !update) findings.push(noTolerations);
+
+  const layer = { ...(use.length > 0 && { use }), ...(tolerations.length > 0 && { tolerations: typed }) };
+  const before = update ? run.files.read({ path: file }) : undefined;
   const text =
-    update && before !== undefined
-      ? update.updatedSpec(before, showPath(file), components, layer, ignore)
-      : printFirstSpec({ use: [...new Set(use)], tolerations, ignore, components });
-  if (write && before !== undefined) applyChanges([{ file, before, after: text }]);
-  else if (write && !createFile(file, text)) throw new InputError(specExists(file));
-  return { file: showPath(file), text, components, passedOver, findings };
+    before === undefined
+      ? printFirstSpec({ use: [...new Set(use)], tolerations, ignore: exclusions, components })
+      : updatedSpec(before, showPath(file), components, layer, exclusions);
+  if (!stdout && before !== undefined) applyChanges([{ file, before, after: text }]);
+  else if (!stdout && !createFile(file, text)) throw new InputError(specExists(file));
+  return {
+    file: showPath(file),
+    text,
+    components: components.map(({ name, settings, step }) => ({ name, settings, step })),
+    passedOver: passedOver.map(([path, reason]) => ({ path: posixRelative(folder, path), reason })),
+    findings: distinct(findings),
+  };
 }
 
-/** Scans a repository and writes a first spec, or adds what is new to the one that exists. It fetches nothing. */
+/** Reads what a repository deploys and writes a first spec, or adds what is new to the one that exists. */
 export async function init(options: InitOptions = {}): Promise<InitResult> {
   refuseUnknown(options, 'dir toleration use only exclude update offline allowExec stdout');
-  const folder = resolve(options.dir ?? '.');
-  checkFolder(folder);
-  if (options.update) {
-    const { withRun } = await import('./run.js');
-    return withRun(
-      { spec: join(folder, DEFAULT_SPEC), offline: options.offline, allowExec: options.allowExec },
-      (run) => propose(options, folder, run, run),
-    );
-  }
-  const scan = new Scan(knownKinds());
-  scan.allowExec = allowsExec(options.allowExec);
-  return scan.perform(() => propose(options, folder, scan));
+  const { dir = '.', exclude = [], update, offline, allowExec } = options;
+  checkFolder(resolve(dir));
+  const spec = resolve(dir, DEFAULT_SPEC);
+  const exclusions = [...new Set(exclude.map((glob) => exclusionIn(physicalPath(resolve(dir)), glob)))];
+  return withRun(
+    { spec, allowExec, ...(update ? { offline } : { text: 'components: {}', offline: true }) },
+    (run) => {
+      run.spec.ignore = [
+        ...(run.spec.ignore ?? []),
+        ...exclusions.map((glob) => ({ glob, at: startOf(showPath(spec)) })),
+      ];
+      return propose(run, options, exclusions);
+    },
+  );
 }

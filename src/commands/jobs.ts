@@ -6,6 +6,7 @@ import { idleRemovals, idleRemovalWarning, placeOfRemoval } from '../fields/tole
 import { describe, type Workload } from '../kube/workload.js';
 import { matches } from '../plan/match.js';
 import type { Job, Planned } from '../repo/job.js';
+import { withoutKinds } from '../repo/run-time-pods.js';
 import { planSource } from '../sources/index.js';
 import type { Rule, Target } from '../spec/model.js';
 import { printFlow } from '../yaml/print.js';
@@ -76,7 +77,7 @@ function checkRules(run: Run, finished: readonly Done<unknown>[]): Diagnostic[] 
       const message = `the rule ${printFlow(rule.match)} matches no workload${mayMatchElsewhere ? ' in the selected environments' : ''}`;
       const fix = `match one of: ${listed([...new Set(workloads.map(describe))], 30) || '(the source has none)'}`;
       return {
-        ...(mayMatchElsewhere ? warning : error)('rule-matches-nothing', message, fix, rule.at),
+        ...(mayMatchElsewhere ? warning : error)('matches-nothing', message, fix, rule.at),
         component: target.component,
       };
     });
@@ -170,10 +171,18 @@ export async function runJobs<T>(
   const message = 'there is no component to work on';
   const fix = 'add one under "components", or check --env and --component';
   const idle = warning('nothing-selected', message, fix);
+  const placed = new Set(
+    finished.flatMap(({ planned }) => planned.plans.map(({ workload }) => workload.kind)),
+  );
   const findings = distinct([
     ...run.spec.diagnostics,
     ...(run.targets.length + run.leftOut.length === 0 ? [idle] : []),
-    ...finished.flatMap(({ job }) => about(job.target, job.findings)),
+    ...finished.flatMap(({ job }) =>
+      about(
+        job.target,
+        withoutKinds(job.findings, (kind) => placed.has(kind)),
+      ),
+    ),
     ...ruleFindings.filter((finding) => !isError(finding)),
     ...checkRemovals(run, finished),
   ]);

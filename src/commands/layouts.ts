@@ -42,12 +42,7 @@ async function layoutsFrom(folder: FileReference | undefined, { spec, files }: R
     const strays = overrides.filter(([name]) => !builtInTemplates.has(name) && !name.startsWith('_'));
     throwOnErrors(
       strays.map(([name, { file }]) =>
-        error(
-          'unknown-template',
-          'no template has this name',
-          chooseFrom(`${name}.hbs`, known),
-          startOf(file),
-        ),
+        error('bad-template', 'no template has this name', chooseFrom(`${name}.hbs`, known), startOf(file)),
       ),
     );
     for (const [name, template] of overrides) templates.set(name, { ...template, isOverride: true });

@@ -31,5 +31,5 @@ export function missingOutput({ run, target, folder }: Job): Diagnostic | undefi
   const { mainFile } = formOf(target);
   if (!mainFile || [mainFile, FOR_DEPLOYER].some((name) => run.files.kindOf(join(folder, name))))
     return undefined;
-  return error('not-generated', `${showPath(join(folder, mainFile))} does not exist`, REGENERATE, target.at);
+  return error('stale', `${showPath(join(folder, mainFile))} does not exist`, REGENERATE, target.at);
 }

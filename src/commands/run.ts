@@ -5,10 +5,11 @@ import { chooseFrom } from '../diagnostics/suggest.js';
 import { Files } from '../io/files.js';
 import { allowsExec } from '../io/guards.js';
 import { isOffline } from '../io/offline.js';
-import { physicalPath } from '../io/paths.js';
+import { physicalPath, posixRelative } from '../io/paths.js';
 import { readCrdFiles } from '../repo/crd-files.js';
 import type { DeployerReader } from '../repo/deployer.js';
 import { outerDocumentsIn } from '../repo/outer-lists.js';
+import { anyMatches, PathGlob, withFolders } from '../repo/path-globs.js';
 import { Repository } from '../repo/repository.js';
 import { Workspace, type Context } from '../repo/workspace.js';
 import { deployerReaders, knownKinds } from '../sources/index.js';
@@ -54,7 +55,7 @@ function unknownNames(noun: 'component' | 'environment', typed: string[], known:
     known.length > 0 ? chooseFrom(name, known) : `leave the option out: the spec has no ${noun}s`;
   return typed
     .filter((name) => !known.includes(name))
-    .map((name) => error(`unknown-${noun}`, `there is no ${noun} named "${name}"`, fix(name)));
+    .map((name) => error('usage', `there is no ${noun} named "${name}"`, fix(name)));
 }
 
 /** One command's work on one spec: what is selected, and what has been read so far. */
@@ -144,6 +145,18 @@ export class Run extends Workspace {
     return namesEnvironment(this.output)
       ? this.spec.environments.map((name) => pathIn(this.output, name))
       : [this.output];
+  }
+
+  /** The globs of the spec's `ignore`. */
+  get ignored(): PathGlob[] {
+    return this.once(['ignored'], () => (this.spec.ignore ?? []).map(({ glob }) => new PathGlob(glob)));
+  }
+
+  override ignores(path: string): boolean {
+    return (
+      this.ignored.length > 0 &&
+      anyMatches(this.ignored, withFolders(posixRelative(this.files.physical(this.spec.folder), path)))
+    );
   }
 
   override deployerReaders(): Promise<DeployerReader[]> {

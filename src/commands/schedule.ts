@@ -108,10 +108,7 @@ function withGlobHint(failure: unknown, spec: SpecOptions['spec']): unknown {
   if (!(failure instanceof InputError) || typeof spec !== 'string') return failure;
   if (!failure.diagnostics.some(({ at }) => at && resolve(at.file) === resolve(spec))) return failure;
   const fix = 'if it holds manifests, repeat --manifests for each file, or quote the glob';
-  return new InputError([
-    ...failure.diagnostics,
-    notice('read-as-spec', `${spec} was read as the spec`, fix),
-  ]);
+  return new InputError([...failure.diagnostics, notice('usage', `${spec} was read as the spec`, fix)]);
 }
 
 /** Which workload can run on which pool, and why not. */

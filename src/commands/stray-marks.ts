@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../diagnostics/failure.js';
@@ -9,7 +8,7 @@ import { kindOf, STDIN } from '../io/read.js';
 import { stringsIn } from '../kube/path.js';
 import { isGenerated } from '../repo/generated.js';
 import { namedPaths } from '../repo/job.js';
-import { repoAt } from '../repo/repo.js';
+import { Repository } from '../repo/repository.js';
 import { withdraw } from '../yaml/edit/index.js';
 import { loadDocument } from '../yaml/load.js';
 import { splitStream, startOfContent, type RawDocument } from '../yaml/stream.js';
@@ -39,7 +38,7 @@ function filesAround(run: Run): string[] {
   const read = [...files.inputs].filter((path) => isYaml(path) && kindOf(path) === 'file');
   return [
     ...new Set([
-      ...[...repoAt(root, run).files].filter(isYaml).map((name) => join(root, name)),
+      ...new Repository(root, root, run).filesBelow(root).filter(isYaml),
       ...read.map(physicalPath),
     ]),
   ];

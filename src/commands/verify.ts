@@ -78,7 +78,7 @@ export const verify = (options: VerifyOptions = {}): Promise<VerifyReport> =>
     const unchecked = workloads.filter(({ status }) => status === 'not checked').length;
     if (options.strict && unchecked > 0) {
       const message = `${count(unchecked, 'workload')} could not be checked, which --strict counts as a failure`;
-      findings.push(error('unproved', message, 'see the details of each, or leave --strict out'));
+      findings.push(error('not-checked', message, 'see the details of each, or leave --strict out'));
     }
     return { ok: !findings.some(isError), workloads, findings };
   });

@@ -19,6 +19,12 @@ export interface Diagnostic {
   /** What to do about it. */
   fix: string;
   at?: Position;
+  /** Set where it keeps pods from being proved: what was not read. */
+  doubt?: string;
+  /** The kinds or the fields that it is about, where it is about several. */
+  subjects?: string[];
+  /** With the code `passed-over`, a word for the cause. */
+  reason?: string;
   component?: string;
   environment?: string | null;
   /** Set where it was met in several environments. `environment` is then null. */
@@ -46,6 +52,12 @@ const maker =
 export const error = maker('error');
 export const warning = maker('warning');
 export const notice = maker('notice');
+
+/** Marks a finding as one that keeps pods from being proved. */
+export const asDoubt = (finding: Diagnostic, doubt = finding.message): Diagnostic => ({
+  ...finding,
+  doubt: withoutUserinfo(doubt),
+});
 
 export const isError = (diagnostic: Diagnostic): boolean => diagnostic.severity === 'error';
 

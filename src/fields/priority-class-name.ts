@@ -55,7 +55,7 @@ function plan({ workload, slot, layers, findings }: Request): PriorityPlan {
   const beside = formatPath(slot.tolerations.path);
   const message = `${describe(workload)} has no priorityClassName that tolerate knows of, so the pods of ${beside} do not get "${name}"`;
   const fix = `if the resource takes one beside ${beside}, write priorityClassName: "" there. Otherwise set the class as its operator documents, and give it a rule with priorityClassName: ""`;
-  findings.push(warning('cannot-set-priority', message, fix, at));
+  findings.push(warning('cannot-pin', message, fix, at));
   return { wanted: had, changed: false, unmet: lacksPlaceFor('priorityClassName') };
 }
 
@@ -68,7 +68,7 @@ function planUnseen(
   if (!setting) return [];
   const paths = places.map(({ path }) => formatPath(path)).join(', ') || 'nothing';
   const message = `without a chart, priorityClassName can only set ${paths}, unchecked`;
-  findings.push(warning('priority-not-checked', message, 'add "chart"', setting.at));
+  findings.push(warning('not-checked', message, 'add "chart"', setting.at));
   return places.map(({ path }) => ({ path, value: setting.name }));
 }
 

@@ -1,3 +1,4 @@
+import { groupsOf } from '../kube/memo.js';
 import { escapeRegExp, toPointer } from '../kube/path.js';
 import { isLabelValue } from '../kube/validation.js';
 import type { Identity } from '../kube/workload.js';
@@ -46,16 +47,8 @@ export function patchFor(members: readonly Identity[], operations: readonly Oper
   };
 }
 
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group);
-}
+const groupBy = <T>(items: readonly T[], keyOf: (item: T) => string): T[][] =>
+  [...groupsOf(items, keyOf)].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group);
 
 const nameKey = ({ group, kind, name }: Identity): string => `${group}/${kind}/${name}`;
 

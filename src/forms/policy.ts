@@ -11,7 +11,7 @@ function apiVersionFor({ kubeVersion }: PodChoice): string {
   const { minor = STABLE_FROM, at } = kubeVersion ?? {};
   if (minor >= BETA_FROM) return `${GROUP}/${minor >= STABLE_FROM ? 'v1' : 'v1beta1'}`;
   const message = `"emit: policy" needs Kubernetes 1.${BETA_FROM} or later, and this cluster has 1.${minor}`;
-  throw badInput('cluster-too-old', message, 'use "emit: kyverno"', at);
+  throw badInput('policy-cannot-honour', message, 'use "emit: kyverno"', at);
 }
 
 /** A MutatingAdmissionPolicy and its binding, which the API server runs by itself. */

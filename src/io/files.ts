@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
 import { collecting, InputError } from '../diagnostics/failure.js';
+import { listRepo, type RepoFiles } from './listing.js';
 import { physicalPath } from './paths.js';
 import { kindOf, notFound, readText, type Located } from './read.js';
-import { listRepo, type RepoFiles } from './repo-files.js';
 
 const MAX_PEEK_BYTES = 32 * 2 ** 20;
 

@@ -24,5 +24,5 @@ export function findManifests(pattern: Located, files: Files): string[] {
   );
   if (found.length > 0) return found.map((file) => join(base, file));
   const message = `no YAML or JSON file is found at ${showPath(pattern.path)}`;
-  throw badInput('no-files', message, 'check the path or glob', pattern.at);
+  throw badInput('not-found', message, 'check the path or glob', pattern.at);
 }

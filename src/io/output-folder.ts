@@ -29,7 +29,7 @@ function refuseDetours(root: string, file: string): void {
     if (!found) return;
     if (found.isSymbolicLink()) {
       const message = `${showPath(path)} is a symlink, and writing through it could leave the output folder`;
-      throw badInput('symlink-in-output', message, 'remove the symlink, or choose another "output"');
+      throw badInput('not-ours', message, 'remove the symlink, or choose another "output"');
     }
   }
 }
@@ -50,7 +50,7 @@ function ownerOf(folder: string, ledger: Ledger | undefined, spec: string): stri
     return wayFrom(folder, spec);
   const message = `${showPath(folder)} was written by another spec, ${showPath(other)}`;
   const fix = 'rename the component, choose another "output", or delete that folder';
-  throw badInput('other-spec', message, fix);
+  throw badInput('not-ours', message, fix);
 }
 
 /**

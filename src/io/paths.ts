@@ -35,3 +35,7 @@ export function workTreeOf(path: string): string | undefined {
   if (existsSync(join(path, '.git'))) return path;
   return dirname(path) === path ? undefined : workTreeOf(dirname(path));
 }
+
+/** A path, and each folder above it. For a relative path the last is `.`. */
+export const ancestorsOf = (path: string): string[] =>
+  dirname(path) === path ? [path] : [path, ...ancestorsOf(dirname(path))];

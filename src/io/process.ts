@@ -107,7 +107,7 @@ function start(
         size += chunk.length;
         if (size <= MAX_FILE_BYTES) return void output[name].push(chunk);
         output.stderr = [];
-        giveUp('tool-output-too-large', 'printed more than the limit of 256 MiB', 'split the source');
+        giveUp('tool-failed', 'printed more than the limit of 256 MiB', 'split the source');
       });
     }
     child.on('error', ({ message }) =>
@@ -117,7 +117,7 @@ function start(
       closed = true;
       const stderr = explainingOffline(text('stderr').trim());
       const mishap = mishapOf(status, signal, stderr);
-      if (mishap) return giveUp('tool-crashed', mishap.cause, mishap.fix);
+      if (mishap) return giveUp('tool-failed', mishap.cause, mishap.fix);
       clearTimeout(timer);
       end();
       finish({ ok: status === 0, stdout: text('stdout'), stderr });

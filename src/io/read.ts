@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { error, startOf, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
-import { badInput, InputError } from '../diagnostics/failure.js';
+import { badInput, collecting, InputError } from '../diagnostics/failure.js';
 import { closest } from '../diagnostics/suggest.js';
 import { showPath } from './paths.js';
 
@@ -25,7 +25,7 @@ function decode(bytes: Uint8Array, name: string): string {
   try {
     return utf8.decode(bytes);
   } catch {
-    throw badInput('not-utf8', 'this is not UTF-8 text', 'save it as UTF-8', startOf(name));
+    throw badInput('unreadable', 'this is not UTF-8 text', 'save it as UTF-8', startOf(name));
   }
 }
 
@@ -97,3 +97,6 @@ export async function readStdin(limit = MAX_FILE_BYTES): Promise<string> {
   }
   return decode(Buffer.concat(chunks), STDIN);
 }
+/** Undefined for a file that is unreadable, over the limit or not UTF-8. */
+export const tryReadText = (path: string, limit: number): string | undefined =>
+  collecting([], () => readText({ path }, limit));

@@ -23,7 +23,7 @@ export interface FileChange {
 export class ChangedMeanwhile extends InputError {
   constructor(file: string) {
     const message = `${showPath(file)} changed while it was being edited, so nothing was written`;
-    super(error('file-keeps-changing', message, 'run it again once nothing else writes there'));
+    super(error('unwritable', message, 'run it again once nothing else writes there'));
   }
 }
 

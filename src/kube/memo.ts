@@ -9,3 +9,13 @@ export function remembered<Key, Value>(memo: Memo<Key, Value>, key: Key, make: (
   if (value === undefined) memo.set(key, (value = make()));
   return value;
 }
+
+export function addTo<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
+  if (!groups.get(key)?.push(value)) groups.set(key, [value]);
+}
+
+export function groupsOf<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) addTo(groups, keyOf(item), item);
+  return groups;
+}

@@ -3,13 +3,7 @@ import { comparable, EFFECTS, isTimed, type Taint, type Toleration } from './tol
 /** Something that the API server would refuse. */
 export interface Problem {
   field: keyof Toleration;
-  code:
-    | `invalid-${'key' | 'value' | 'effect' | 'operator' | 'seconds'}`
-    | `missing-${'key' | 'effect'}`
-    | 'placeholder'
-    | 'value-with-exists'
-    | 'feature-gated'
-    | 'seconds-without-noexecute';
+  code: 'invalid-value' | 'invalid-toleration' | 'missing-key' | 'missing-effect' | 'placeholder';
   message: string;
   /** Either what to do, or the words that would be right. */
   fix: string | readonly string[];
@@ -47,7 +41,7 @@ function checkText(field: keyof typeof textRules, text: string, allowPlaceholder
   if (holds(text)) return [];
   const filled = text.replace(PLACEHOLDER, field === 'effect' ? 'NoExecute' : 'x');
   if (!allowPlaceholders || !holds(filled)) {
-    return [{ field, code: `invalid-${field}`, message: `${quote(text)} is not a valid ${field}`, fix }];
+    return [{ field, code: 'invalid-value', message: `${quote(text)} is not a valid ${field}`, fix }];
   }
   const message = `${quote(text)} holds a placeholder, which the API server refuses`;
   const fill = "make sure that Flux's postBuild, or another step, fills it in before it is applied";
@@ -70,11 +64,11 @@ function checkOperator({ key, operator, value = '' }: Toleration): Problem[] {
   if (operator === 'Exists') {
     if (value === '') return [];
     const fix = 'remove the value to match any, or use "operator: Equal" to match this one';
-    return [{ field: 'value', code: 'value-with-exists', message: '"operator: Exists" takes no value', fix }];
+    return [{ field: 'value', code: 'invalid-value', message: '"operator: Exists" takes no value', fix }];
   }
   if (operator !== 'Lt' && operator !== 'Gt') {
     const message = `${quote(operator)} is not a valid operator`;
-    return [{ field: 'operator', code: 'invalid-operator', message, fix: ['Equal', 'Exists'] }];
+    return [{ field: 'operator', code: 'invalid-value', message, fix: ['Equal', 'Exists'] }];
   }
   if (comparable(String(value).replace(PLACEHOLDER, '1')) === undefined) {
     const message = `"operator: ${operator}" compares whole numbers, and ${quote(value)} is not one`;
@@ -89,7 +83,7 @@ function checkOperator({ key, operator, value = '' }: Toleration): Problem[] {
   }
   const message = `"operator: ${operator}" is feature-gated, and most API servers refuse it`;
   const fix = 'make sure that the cluster enables TaintTolerationComparisonOperators';
-  return [{ field: 'operator', code: 'feature-gated', message, fix, conditional: true }];
+  return [{ field: 'operator', code: 'invalid-toleration', message, fix, conditional: true }];
 }
 
 function checkSeconds(toleration: Toleration): Problem[] {
@@ -97,14 +91,14 @@ function checkSeconds(toleration: Toleration): Problem[] {
   const field = 'tolerationSeconds';
   if (!Number.isSafeInteger(toleration.tolerationSeconds)) {
     const message = `tolerationSeconds must be a whole number below 2^53, not ${quote(toleration[field])}`;
-    return [{ field, code: 'invalid-seconds', message, fix: 'write the seconds unquoted, such as 300' }];
+    return [{ field, code: 'invalid-value', message, fix: 'write the seconds unquoted, such as 300' }];
   }
   if (toleration.effect === 'NoExecute') return [];
   const message = 'tolerationSeconds needs "effect: NoExecute"';
   return [
     {
       field,
-      code: 'seconds-without-noexecute',
+      code: 'invalid-value',
       message,
       fix: 'set that effect, or remove tolerationSeconds',
     },

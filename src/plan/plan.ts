@@ -25,7 +25,7 @@ export function malformedWorkload(
   at?: Position,
 ): Diagnostic {
   const message = `${describe(workload)}: ${formatPath(path)} or a parent of it has the wrong type`;
-  return error('malformed-workload', message, `make ${name} ${shape}`, workload.at ?? at);
+  return error('wrong-type', message, `make ${name} ${shape}`, workload.at ?? at);
 }
 
 /** Returns a function that plans one workload, and adds what it finds wrong to `findings`. */

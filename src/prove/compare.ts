@@ -59,7 +59,7 @@ export function compareWorkload(plan: WorkloadPlan, rendered: Workload | undefin
     return {
       plan,
       rendered,
-      differences: [{ code: 'not-rendered', text: `is not${place || ' in the render'}` }],
+      differences: [{ code: 'not-rendered', text: `is not rendered${place}` }],
     };
   const differences = plan.slots.flatMap((slotPlan) => {
     const at = plan.slots.length > 1 ? ` at ${formatPath(slotPlan.slot.tolerations.path)}` : '';

@@ -61,7 +61,7 @@ async function throughDeployer(
     const { workload, skipped } = plan;
     const twins = became(workload);
     if (twins.length === 0 && (target.via || build.failure !== undefined))
-      return [compareWorkload(plan, undefined, place)];
+      return [compareWorkload(plan, undefined)];
     if (
       twins.length === 0 &&
       strangers.some(({ kind, name }) => kind === workload.kind && name === workload.name)
@@ -71,9 +71,9 @@ async function throughDeployer(
       ];
     return twins.map((rendered, index) => {
       const had = before.became(workload)[index];
-      const asDeployed = compareWorkload(had ? replan(workload, had) : plan, rendered, place).differences;
+      const asDeployed = compareWorkload(had ? replan(workload, had) : plan, rendered).differences;
       // With `via`, what the files have must arrive too. What a deployer adds is its own business.
-      const ofSource = target.via ? compareWorkload(plan, rendered, place).differences.filter(isLoss) : [];
+      const ofSource = target.via ? compareWorkload(plan, rendered).differences.filter(isLoss) : [];
       const all = new Map([...ofSource, ...asDeployed].map((each) => [each.text, each]));
       const differences = skipped ? [] : [...all.values()].filter(({ code }) => code !== 'unwanted');
       return { plan, rendered, differences, losesEntry: differences.length > 0 && asDeployed.some(isLoss) };

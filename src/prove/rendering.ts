@@ -19,15 +19,12 @@ export interface Rendering {
   manifests?(): Promise<string>;
 }
 
-const UNREAD =
-  /^(?:not-checked|values-not-read|unknown-parameter|unknown-variable|one-of-many|upgrade-not-checked)$/;
-
 /** The findings that keep a pod from being proved. */
 export const unreadAmong = (findings: readonly Diagnostic[]): Diagnostic[] =>
-  findings.filter(({ code }) => UNREAD.test(code));
+  findings.filter(({ doubt }) => doubt);
 
-export function detailOf({ message, at }: Diagnostic): string {
-  const [first = ''] = message.replace(/^not checked: /, '').split('\n');
+export function detailOf({ message, doubt = message, at }: Diagnostic): string {
+  const [first = ''] = doubt.split('\n');
   return `${first.replace(/:$/, '')}${at ? ` (${formatPosition(at)})` : ''}`;
 }
 
@@ -42,7 +39,7 @@ export function weighed({ findings }: Job, rendering: Rendering): Rendering {
     const why = isOrphan
       ? `nothing in this repository is known to deploy ${deployer.name}`
       : `it is not certain that ${deployer.name} deploys these files`;
-    const cause = `${describe(plan.workload)} ${differences.map(({ text }) => text).join('; ')}, though ${why}`;
+    const cause = `${describe(plan.workload)} ${differences.map(({ text }) => text).join('; ')}${placeOf(deployer)}, though ${why}`;
     const finding = unread(
       cause,
       'if that is deployed, make it use the output and not override it. If it is not, set "via" to the kustomization that is deployed',
@@ -83,7 +80,7 @@ export const placeOf = (deployer: Deployer | undefined): string => (deployer ? `
 /** One comparison for each workload, with what any rendering finds wrong with it. */
 export function byWorkload(renderings: readonly Rendering[]): Comparison[] {
   const rows = new Map<string, Comparison>();
-  /** For each row, the deployers in which each difference is found, by its text without their place. */
+  /** For each row, the deployers in which each difference is found, by its text. */
   const places = new Map<string, Map<string, [Difference, Set<string>]>>();
   for (const { comparisons, unread: doubts = [], deployer } of renderings) {
     const twins = new Map<string, WorkloadPlan[]>();
@@ -103,12 +100,9 @@ export function byWorkload(renderings: readonly Rendering[]): Comparison[] {
       const reasons = [...(known?.unread ?? []), ...(comparison.unread ?? []), ...doubts.map(detailOf)];
       const found = remembered(places, key, () => new Map<string, [Difference, Set<string>]>());
       for (const difference of differences) {
-        const isPlaced = deployer !== undefined && difference.text.endsWith(placeOf(deployer));
-        const text = isPlaced ? difference.text.slice(0, -placeOf(deployer).length) : difference.text;
-        const [, names] = remembered(found, `${isPlaced} ${text}`, () => [
-          { ...difference, text },
-          new Set(),
-        ]);
+        const { text } = difference;
+        const isPlaced = deployer !== undefined;
+        const [, names] = remembered(found, `${isPlaced} ${text}`, () => [difference, new Set()]);
         if (isPlaced) names.add(deployer.name);
       }
       const all = [...found.values()].map(([difference, names]) => ({

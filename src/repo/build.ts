@@ -117,7 +117,7 @@ export async function buildSource(source: Bundle, tree: Tree): Promise<Build> {
   if (build.failure === undefined) return build;
   const shown = showPath(source.path);
   const message = `kustomize cannot build ${shown}:\n${build.failure}`;
-  throw toolFailure('kustomize-failed', message, `make "kustomize build ${shown}" work`, source.at);
+  throw toolFailure('source-failed', message, `make "kustomize build ${shown}" work`, source.at);
 }
 
 /** Builds Components on top of objects, as a kustomization above them would. Each is a folder, or its own fields. */

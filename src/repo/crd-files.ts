@@ -19,5 +19,5 @@ export const readCrdFiles = (patterns: readonly FileReference[], files: Files): 
       .filter(holdsCrd);
     if (documents.length > 0) return documents;
     const fix = 'name a file that has one, such as the output of "kubectl get crd NAME -o yaml"';
-    throw badInput('no-crds', `${showPath(pattern.path)} holds no ${CRD}`, fix, pattern.at);
+    throw badInput('wrong-source', `${showPath(pattern.path)} holds no ${CRD}`, fix, pattern.at);
   });

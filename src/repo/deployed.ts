@@ -1,9 +1,10 @@
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { isWithin, showPath } from '../io/paths.js';
+import { ancestorsOf, isWithin, showPath } from '../io/paths.js';
+import { addTo } from '../kube/memo.js';
 import { graphOf, homeOf, lineageOf, unreadDeployer, type Deployer } from './deployer.js';
 import type { Graph } from './graph.js';
-import { ancestorsOf, type Repository } from './repository.js';
+import type { Repository } from './repository.js';
 import { treeOf } from './tree.js';
 import { walkRepository } from './walk.js';
 import type { Context } from './workspace.js';
@@ -52,10 +53,12 @@ async function findDeployed(repository: Repository, context: Context): Promise<D
   );
   const folders = new Set(repository.kustomizations().map(({ folder }) => folder));
   const taken = pathsOf(graphsOf(all.filter((each) => !isOrphan(each))));
+  const byHome = new Map<string, Deployer[]>();
+  for (const each of all) for (const home of new Set(lineageOf(each).map(homeOf))) addTo(byHome, home, each);
   function isSwitchedOff(path: string): boolean {
     const nearest = ancestorsOf(dirname(path)).find((folder) => listings.has(folder));
     if (nearest === undefined || nearest === repository.root || taken.has(path)) return false;
-    const below = all.filter((each) => lineageOf(each).some((one) => homeOf(one) === path));
+    const below = byHome.get(path) ?? [];
     // One that deploys more deployers is no app, but how a cluster starts.
     const isRoot = below.some(
       (each) => each.standing === 'certain' && (each.isOpaque ? each.made?.length : holdsDeployer(each)),
@@ -77,7 +80,7 @@ async function findDeployed(repository: Repository, context: Context): Promise<D
     .flatMap((folder) =>
       repository
         .filesBelow(folder)
-        .flatMap((name) => (/^[^/]+\.(?:ya?ml|json)$/.test(name) ? join(folder, name) : [])),
+        .filter((file) => dirname(file) === folder && /\.(?:ya?ml|json)$/.test(file)),
     )
     .filter((path) => !listed.has(path));
   const deployers = [...inUse, ...[...new Set([...loose, ...beside])].map(appliedByHand)];

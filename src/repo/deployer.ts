@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Code } from '../diagnostics/codes.js';
 import { metIn, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, TolerateError } from '../diagnostics/failure.js';
 import { physicalPath, showPath } from '../io/paths.js';
@@ -62,23 +63,6 @@ export interface Site extends Pick<Deployer, 'cluster' | 'parent'> {
   known: readonly Deployer[];
 }
 
-/** One chart that an object installs. */
-export interface Install {
-  /** Its physical folder, or the name of one from elsewhere. */
-  chart: string;
-  /** The files of this repository that it is given. */
-  values: string[];
-  /** Where it is typed as plain text. */
-  releaseName?: string;
-}
-
-/** What an object of a deployer's kind deploys that is no folder of objects in this repository. */
-export interface Holdings {
-  charts: Install[];
-  /** The paths that are in another repository, or in none. */
-  elsewhere: string[];
-}
-
 /** What a source tells the walk. */
 export interface DeployerReader {
   /** The kinds of object that are deployers, by group. */
@@ -86,13 +70,6 @@ export interface DeployerReader {
   read?(resource: Resource, site: Site): Deployer[];
   /** Deployers that are no object of the repository. */
   others?(site: Site): Deployer[];
-  /** `deployers` are those that the object was read as. */
-  holdings?(
-    resource: Resource,
-    deployers: readonly Deployer[],
-    repository: Repository,
-    context: Context,
-  ): Holdings;
 }
 
 export const graphOf = (deployer: Bundle, tree: Tree): Graph | undefined =>
@@ -149,11 +126,16 @@ export async function buildDeployer(deployer: Deployer, tree: Tree): Promise<Bui
   }
 }
 
-const MACHINE_FAULTS = /^(?:tool-(?:crashed|unsteady|timeout)|unwritable|too-large)$/;
+const MACHINE_FAULTS: ReadonlySet<string> = new Set<Code>([
+  'tool-failed',
+  'tool-timeout',
+  'unwritable',
+  'too-large',
+]);
 
 /** Whether a failure says something of the input, and not of the machine. */
 export const isAnswer = (failure: unknown): failure is TolerateError =>
-  failure instanceof TolerateError && !failure.diagnostics.some(({ code }) => MACHINE_FAULTS.test(code));
+  failure instanceof TolerateError && !failure.diagnostics.some(({ code }) => MACHINE_FAULTS.has(code));
 
 export const unreadDeployer = ({ name, at }: Deployer, cause: string): Diagnostic =>
   metIn(

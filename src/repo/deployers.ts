@@ -109,7 +109,7 @@ export async function deployersOf(job: Job, paths: readonly string[]): Promise<D
   const { cycle, at } = [...judged].flatMap(lineageOf).find((each) => each.cycle) ?? {};
   if (cycle) {
     const message = `these deploy each other in a loop, so tolerate cannot tell which one is applied last: ${[...cycle, cycle[0]].join(' > ')}`;
-    throw badInput('deployer-cycle', message, "move one of them out of the other's path", at);
+    throw badInput('arrangement', message, "move one of them out of the other's path", at);
   }
   return {
     takers,
@@ -118,6 +118,6 @@ export async function deployersOf(job: Job, paths: readonly string[]): Promise<D
     findings:
       !trustsOrphans && takers.some(({ standing }) => standing !== 'orphan')
         ? []
-        : [...findings, ...doubtsOfOtherTools(repositoryOf(job).repo, paths, valuesFileOf(folder), run)],
+        : [...findings, ...doubtsOfOtherTools(repositoryOf(job), paths, valuesFileOf(folder))],
   };
 }

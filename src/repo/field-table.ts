@@ -1,4 +1,4 @@
-import { warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { asDoubt, warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
 import { isData } from '../kube/path.js';
 import { describe } from '../kube/workload.js';
@@ -39,7 +39,7 @@ export function unreadFields(value: unknown, table: FieldTable): string[] {
 
 /** The finding for something that bears on pods and was not read. With one, `verify` says "not checked". */
 export const unread = (cause: string, fix: string, at?: Position): Diagnostic =>
-  warning('not-checked', `not checked: ${cause}`, fix, at);
+  asDoubt(warning('not-checked', `not checked: ${cause}`, fix, at), cause);
 
 /** A finding for the unread fields of one part of an object, if it has any. */
 export function unreadOf(resource: Resource, part: unknown, table: FieldTable): Diagnostic[] {

@@ -53,6 +53,8 @@ export interface Planned {
   findings?(): Diagnostic[];
   /** Whether a deployer is known to take the output. */
   isDeployed?(): Promise<boolean>;
+  /** With an edit in place made, the patches by which each deployer puts back what its own patches take out. */
+  topUps?(): Promise<Wiring[]>;
   /** Makes the output in memory, and proves it where the source's tool is at hand. */
   emit(layout: Layout): Promise<Emitted>;
   /**
@@ -75,7 +77,7 @@ export function planWorkloads({ target, findings }: Job, workloads: readonly Wor
   findings.push(...problems, ...cautions(plans, target));
   if (workloads.length === 0) {
     const fix = 'check the source. If it has a custom resource that makes pods, add that to "kinds"';
-    findings.push(warning('no-workloads', 'the source has no workloads', fix, target.at));
+    findings.push(warning('nothing-selected', 'the source has no workloads', fix, target.at));
   }
   return plans;
 }

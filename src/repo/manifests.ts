@@ -88,7 +88,7 @@ function readFile(
   } else {
     const fix = 'narrow "manifests" to leave it out';
     const message = 'this file holds no Kubernetes object, and was passed over';
-    findings.push(notice('file-passed-over', message, fix, startOf(showPath(path))));
+    findings.push(notice('not-an-object', message, fix, startOf(showPath(path))));
   }
   return [];
 }

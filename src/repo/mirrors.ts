@@ -5,6 +5,7 @@ import { findTool, runProgram } from '../io/process.js';
 import type { Mirror } from '../spec/model.js';
 import { unread } from './field-table.js';
 import { isRemoteOf } from './remotes.js';
+import type { Repository } from './repository.js';
 import type { Context } from './workspace.js';
 
 const SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
@@ -38,12 +39,13 @@ export interface Checkout {
   revision?: string;
 }
 
-/** The folder that `mirrors` gives for a Git repository, unless that is the one at `root`. */
-export function checkoutOf(url: string, root: string, context: Context): string | undefined {
+/** The folder that `mirrors` gives for a Git repository, unless that is this one. */
+export function checkoutOf(url: string, repository: Repository): string | undefined {
+  const { root, context } = repository;
   const mirror = url.startsWith('oci://') ? undefined : mirrorOf(url, context.mirrors);
   const folder = mirror?.folder && join(mirror.folder, mirror.rest);
   if (!folder || context.files.kindOf(folder) !== 'folder') return undefined;
-  return physicalPath(folder) === root || isRemoteOf(root, url) ? undefined : folder;
+  return physicalPath(folder) === root || isRemoteOf(repository, url) ? undefined : folder;
 }
 
 /** A checkout at another commit is not what is deployed. A folder without `.git` is taken at the user's word. */

@@ -1,12 +1,11 @@
-import { join } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { showPath } from '../io/paths.js';
+import { isWithin, showPath } from '../io/paths.js';
+import { isHidden } from '../io/walk.js';
 import { dataAt, textAt } from '../kube/path.js';
 import { unread } from './field-table.js';
-import { below, folderOf, isBelow, nameOf, type Repo } from './repo.js';
-import type { Reason } from './scan/candidate.js';
-import { readMap } from './scan/objects.js';
-import type { Context } from './workspace.js';
+import type { Repository } from './repository.js';
+import type { Reason } from './unit.js';
 
 /** Something that a tool deploys whose files tolerate does not read. */
 export interface OtherTool {
@@ -25,25 +24,25 @@ export interface OtherTool {
 const HELM_RELEASE =
   /^[ \t]*resource\s+"?helm_release"?\s+"?([\w-]+)"?\s*\{[\s\S]*?(?=^\}|^\s*resource\s|(?![\s\S]))/gm;
 
-function terraformReleases(repo: Repo, file: string): OtherTool[] {
-  const whole = repo.read(file) ?? '';
+function terraformReleases(repository: Repository, file: string): OtherTool[] {
+  const whole = repository.peek(file);
   const inComment = [...whole.matchAll(/^[ \t]*\/\*[\s\S]*?\*\//gm)];
   return [...whole.matchAll(HELM_RELEASE)]
     .filter(
       ({ index }) => !inComment.some((each) => each.index < index && index < each.index + each[0].length),
     )
     .map(({ 0: text, 1: name = '', index }) => {
-      const [chart, repository = '.'] = ['chart', 'repository'].map(
+      const [chart, from = '.'] = ['chart', 'repository'].map(
         (key) => new RegExp(`^\\s*${key}\\s*=\\s*"(?:\\$\\{path\\.\\w+\\}/)?([^"$]*)"`, 'm').exec(text)?.[1],
       );
-      const inputs = chart ? [below(below(folderOf(file), repository), chart)] : [];
+      const inputs = chart ? [resolve(dirname(file), from, chart)] : [];
       const line = whole.slice(0, index).split('\n').length;
       return { reason: 'terraform', file, line, kind: 'helm_release', name, text, inputs };
     });
 }
 
-const terraformJsonReleases = (repo: Repo, file: string): OtherTool[] =>
-  [readMap(repo, file)?.resource ?? []]
+const terraformJsonReleases = (repository: Repository, file: string): OtherTool[] =>
+  [repository.mapIn(file)?.resource ?? []]
     .flat()
     .flatMap((resources) => Object.keys(dataAt(resources, 'helm_release')))
     .map((name) => ({
@@ -56,52 +55,48 @@ const terraformJsonReleases = (repo: Repo, file: string): OtherTool[] =>
       inputs: [],
     }));
 
-function fleetBundle(repo: Repo, file: string): OtherTool {
-  const folder = folderOf(file);
-  const data = readMap(repo, file);
+function fleetBundle(repository: Repository, file: string): OtherTool {
+  const folder = dirname(file);
+  const data = repository.mapIn(file);
   const named = [textAt(data, 'helm', 'chart'), textAt(data, 'kustomize', 'dir')];
   const inputs = [
     folder,
-    ...named.flatMap((path) => (path && !textAt(data, 'helm', 'repo') ? below(folder, path) : [])),
+    ...named.flatMap((path) => (path && !textAt(data, 'helm', 'repo') ? resolve(folder, path) : [])),
   ];
-  const name = textAt(data, 'name') ?? repo.titleOf(folder);
-  return { reason: 'fleet', file, line: 1, kind: 'Fleet bundle', name, text: repo.read(file) ?? '', inputs };
+  const name = textAt(data, 'name') ?? basename(folder);
+  return { reason: 'fleet', file, line: 1, kind: 'Fleet bundle', name, text: repository.peek(file), inputs };
 }
 
 /** Terraform's releases, Fleet's bundles and jsonnet programs. Each is found by its name or a pattern, and none is evaluated. */
-export function otherToolsIn(repo: Repo): OtherTool[] {
-  const bundles = [...repo.files].filter(
-    // Fleet's own Kubernetes objects are often saved under this name too.
-    (file) => /(?:^|\/)fleet\.ya?ml$/.test(file) && !/^kind:/m.test(repo.read(file) ?? ''),
+export const otherToolsIn = (repository: Repository): OtherTool[] =>
+  repository.context.once(['other tools', repository.root], () =>
+    repository.context.files
+      .list(repository.root)
+      .files.filter((name) => !isHidden(name))
+      .flatMap((name): OtherTool | OtherTool[] => {
+        const file = `${repository.root}/${name}`;
+        // Fleet's own Kubernetes objects are often saved under this name too.
+        if (/\/fleet\.ya?ml$/.test(file))
+          return /^kind:/m.test(repository.peek(file)) ? [] : fleetBundle(repository, file);
+        if (/\.(?:tf|tofu)\.json$/.test(file)) return terraformJsonReleases(repository, file);
+        if (/\.(?:tf|tofu)$/.test(file)) return terraformReleases(repository, file);
+        return file.endsWith('.jsonnet')
+          ? { reason: 'program', file, line: 1, kind: 'jsonnet', name: basename(file), text: '', inputs: [] }
+          : [];
+      }),
   );
-  return [
-    ...bundles.map((file) => fleetBundle(repo, file)),
-    ...[...repo.files]
-      .filter((file) => /\.(?:tf|tofu)\.json$/.test(file))
-      .flatMap((file) => terraformJsonReleases(repo, file)),
-    ...repo.programs.flatMap((file): OtherTool[] =>
-      file.endsWith('.jsonnet')
-        ? [{ reason: 'program', file, line: 1, kind: 'jsonnet', name: nameOf(file), text: '', inputs: [] }]
-        : terraformReleases(repo, file),
-    ),
-  ];
-}
 
 /** A finding for each such tool that takes one of these physical paths or names `ours`, our values file, and may lay something over it. */
 export function doubtsOfOtherTools(
-  repo: Repo,
+  repository: Repository,
   paths: readonly string[],
   ours: string,
-  context: Context,
 ): Diagnostic[] {
-  const own = paths.map((path) => repo.relative(path));
   const ourName = ours.split('/').slice(-2).join('/');
-  return context
-    .once(['other tools', repo.root], () => otherToolsIn(repo))
+  return otherToolsIn(repository)
     .filter(
       ({ inputs, text }) =>
-        text.includes(ourName) ||
-        inputs.some((folder) => own.some((path) => path === folder || isBelow(path, folder))),
+        text.includes(ourName) || inputs.some((folder) => paths.some((path) => isWithin(path, folder))),
     )
     .filter(({ text }) => /^\s*(?:resource\b|(?:helm|kustomize|yaml):)/m.test(text))
     .map(({ kind, name, file, line }) =>
@@ -109,7 +104,7 @@ export function doubtsOfOtherTools(
         `the values and patches of the ${kind} ${name}`,
         'check by hand that they are those of the spec, and that nothing there overrides the generated tolerations',
         {
-          file: showPath(join(repo.root, file)),
+          file: showPath(file),
           line,
           column: 1,
         },

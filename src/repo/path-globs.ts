@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { foldersAbove } from './repo.js';
+import { ancestorsOf } from '../io/paths.js';
 
 /** A glob that a user typed for names or paths. Text that is spelled just like it matches too. */
 export class PathGlob {
@@ -27,4 +27,4 @@ export const anyMatches = (globs: readonly PathGlob[], texts: readonly string[])
 
 /** A glob for a folder also holds for all that is below it. */
 export const withFolders = (path: string): string[] =>
-  [path, ...foldersAbove(path)].filter((each) => each !== '.' || !path.startsWith('../'));
+  ancestorsOf(path).filter((each) => each !== '.' || !path.startsWith('../'));

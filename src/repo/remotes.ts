@@ -1,7 +1,6 @@
 import { basename, join } from 'node:path';
-import { MAX_SPEC_BYTES } from '../io/read.js';
-import { tryReadText } from '../io/repo-files.js';
 import { remembered } from '../kube/memo.js';
+import type { Repository } from './repository.js';
 
 /** Whether the files at an address are those of this checkout. */
 export type Whose = 'ours' | 'unsure' | 'theirs';
@@ -15,23 +14,28 @@ const canonical = (url: string): string =>
     .replace(/:(?:\d+\/)?/, '/')
     .replace(/(?:\.git)?\/*$/, '');
 
-function remotesOf(root: string): string[] {
-  const config = tryReadText(join(root, '.git', 'config'), MAX_SPEC_BYTES) ?? '';
+function remotesOf({ root, context }: Repository): string[] {
+  const config = context.files.peek(join(root, '.git', 'config')) ?? '';
   return [...config.matchAll(/^\s*url\s*=\s*(\S*(?::\/\/|@)\S+)/gm)].map(([, url = '']) => canonical(url));
 }
 
-export const isRemoteOf = (root: string, url: string): boolean => remotesOf(root).includes(canonical(url));
+export const isRemoteOf = (repository: Repository, url: string): boolean =>
+  remotesOf(repository).includes(canonical(url));
+
+/** Where paths start for an address of this very checkout. Any other may stand for a folder of it. */
+export const topFor = (url: string | undefined, repository: Repository): string | undefined =>
+  url && isRemoteOf(repository, url) ? repository.root : undefined;
 
 /**
  * Returns the judge of an address. `used` has one for each time that a deployer takes a path which exists here,
  * and `own` those that are known to be ours. With neither a remote nor those to go by, the commonest is ours.
  */
 export function whoseJudge(
-  root: string,
+  repository: Repository,
   used: readonly string[],
   own: readonly string[] = [],
 ): (url: string) => Whose {
-  const remotes = remotesOf(root);
+  const remotes = remotesOf(repository);
   const urls = used.map(canonical);
   // A fork keeps the name.
   const forks = urls.filter((url) => remotes.some((remote) => basename(remote) === basename(url)));

@@ -1,29 +1,26 @@
-import { dirname, join, posix } from 'node:path';
+import { basename, dirname, join, posix } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting } from '../diagnostics/failure.js';
-import { isWithin, physicalPath, posixRelative, workTreeOf } from '../io/paths.js';
-import { escapeRegExp } from '../kube/path.js';
+import { LEDGER, readLedger } from '../io/ledger.js';
+import { ancestorsOf, isWithin, posixRelative, workTreeOf } from '../io/paths.js';
+import { addTo } from '../kube/memo.js';
+import { escapeRegExp, isData, type Data } from '../kube/path.js';
+import { loadStream } from '../yaml/load.js';
 import { ofKind, type Build } from './build.js';
-import { readKustomization, type Kustomization } from './kustomization.js';
+import { KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from './kustomization.js';
 import { resourcesOfFile, type Resource } from './objects.js';
-import { addTo, below, foldersAbove, isBelow, repoAt, type Repo } from './repo.js';
-import { kustomizationFiles } from './scan/kustomizations.js';
-import { readMap } from './scan/objects.js';
 import { isOurFolder } from './tree.js';
 import type { Context } from './workspace.js';
 
-/** The folder, and each above it. */
-export const ancestorsOf = (folder: string): string[] =>
-  dirname(folder) === folder ? [folder] : [folder, ...ancestorsOf(dirname(folder))];
+const DESCRIBES_OBJECTS = /(?:^|\/)(?:[^./][^/]*\.(?:ya?ml|json|gotmpl)|Kustomization)$/i;
 
-const sharedDepth = (folder: string, path: string): number =>
-  ancestorsOf(folder).filter((each) => isWithin(path, each)).length;
+const isInHiddenFolder = (name: string): boolean => /(?:^|\/)\.[^./][^/]*\//.test(name);
 
 /** Matches a text in which each match of `unknown` could be anything, and captures those. */
 export const patternAround = (text: string, unknown: RegExp): RegExp =>
   new RegExp(`^${text.split(unknown).map(escapeRegExp).join('(.*?)')}$`);
 
-/** The Git repository that a source lies in. */
+/** The Git repository that a source lies in. Paths are physical. */
 export class Repository {
   /** The folder of the source. */
   readonly start: string;
@@ -36,55 +33,95 @@ export class Repository {
     specFolder: string,
     readonly context: Context,
   ) {
-    this.start = physicalPath(this.context.files.kindOf(source) === 'folder' ? source : dirname(source));
-
+    const { files } = context;
+    this.start = files.physical(files.kindOf(source) === 'folder' ? source : dirname(source));
     const git = workTreeOf(this.start);
-    const spec = physicalPath(specFolder);
+    const spec = files.physical(specFolder);
     this.root = git ?? (isWithin(this.start, spec) ? spec : this.start);
     this.isWorkTree = git !== undefined;
   }
 
+  private once<T>(key: readonly unknown[], work: () => T): T {
+    return this.context.once([...key, this.root], work);
+  }
+
+  /** The files below a folder that may describe objects, without those that tolerate wrote. */
+  private listing(folder: string): { shown: Set<string>; hidden: string[] } {
+    return this.context.once(['listing', folder], () => {
+      const { files: names } = this.context.files.list(folder);
+      const ours = new Set(
+        names
+          .filter((name) => name.endsWith(LEDGER))
+          .map((name) => dirname(join(folder, name)))
+          .flatMap(
+            (each) => collecting([], () => readLedger(each))?.files.map((name) => join(each, name)) ?? [],
+          ),
+      );
+      const pathsOf = (isHidden: boolean): string[] =>
+        names
+          .filter((name) => DESCRIBES_OBJECTS.test(name) && isInHiddenFolder(name) === isHidden)
+          .map((name) => `${folder}/${name}`)
+          .filter((path) => !ours.has(path));
+      return { shown: new Set(pathsOf(false)), hidden: pathsOf(true) };
+    });
+  }
+
+  /** Those of the whole repository, but for hidden folders. */
+  get files(): ReadonlySet<string> {
+    return this.listing(this.root).shown;
+  }
+
+  /** Those below a folder, even one that is hidden or ignored. */
+  filesBelow(folder: string): readonly string[] {
+    const byFolder = this.once(['files by folder'], () => {
+      const all = new Map<string, string[]>();
+      for (const file of this.files) for (const each of this.foldersAbove(file)) addTo(all, each, file);
+      return all;
+    });
+    return byFolder.get(folder) ?? [...this.listing(folder).shown];
+  }
+
+  /** From the nearest up to the root. */
+  foldersAbove(path: string): string[] {
+    return ancestorsOf(dirname(path)).filter(({ length }) => length >= this.root.length);
+  }
+
+  /** Every folder that holds a listed file, as a path from the root. */
+  folders(): string[] {
+    return this.once(['folders'], () =>
+      [...new Set([...this.files].flatMap((file) => this.foldersAbove(file)))]
+        .map((each) => posixRelative(this.root, each))
+        .filter((each) => each !== '.')
+        .sort(),
+    );
+  }
+
   /** The root from which a path that starts at the top of the repository leads somewhere. */
   rootFor(path: string, from = this.start): string | undefined {
-    const above = ancestorsOf(from).filter((folder) => !this.isWorkTree || isWithin(folder, this.root));
+    const above = this.isWorkTree ? this.foldersAbove(join(from, 'any')) : ancestorsOf(from);
     const isThere = (each: string): boolean =>
       this.context.files.kindOf(each) !== undefined || isOurFolder(each, this.context);
     return [this.root, ...above].find((folder) => isThere(join(folder, path, '.')));
   }
 
-  /** Every folder that holds a listed file, as a path from the root. */
-  folders(): string[] {
-    return this.context.once(['folders', this.root], () =>
-      [...new Set([...this.repo.files].flatMap(foldersAbove))].filter((each) => each !== '.').sort(),
-    );
-  }
-
-  /** The listed files below a folder, as paths from it. */
-  filesBelow(folder: string): string[] {
-    // The listing leaves out a hidden folder, and a deployer may still name one.
-    if (/(?:^|\/)\.[^./]/.test(posixRelative(this.root, folder)))
-      return [...repoAt(folder, this.context).files];
-    const byFolder = this.context.once(['files by folder', this.root], () => {
-      const all = new Map<string, string[]>();
-      for (const file of this.repo.files)
-        for (const each of foldersAbove(file))
-          addTo(all, each, each === '.' ? file : file.slice(each.length + 1));
-      return all;
-    });
-    return byFolder.get(posixRelative(this.root, folder)) ?? [];
-  }
-
   /** The folders that a path from the top may mean, of which the parts that match `unknown` could be anything. */
   foldersLike(path: string, unknown: RegExp, from?: string): string[] {
     if (path.search(unknown) === -1)
-      return [this.rootFor(path, from) ?? []].flat().map((root) => physicalPath(join(root, path)));
+      return [this.rootFor(path, from) ?? []]
+        .flat()
+        .map((root) => this.context.files.physical(join(root, path)));
     const pattern = patternAround(
       posix.join('.', path.replace(unknown, '\0'), '.').replace(/\/$/, ''),
       /\0/g,
     );
-    return this.folders()
-      .filter((folder) => pattern.test(folder))
-      .map((folder) => join(this.root, folder));
+    const alike = new Set(
+      this.folders().flatMap((folder) => (pattern.test(folder) ? join(this.root, folder) : [])),
+    );
+    // What another of them lists is their base.
+    const bases = new Set(
+      this.kustomizations().flatMap(({ folder, resources }) => (alike.has(folder) ? resources : [])),
+    );
+    return [...alike].filter((folder) => !bases.has(folder));
   }
 
   /** Every object of a kind that is written in the repository. One odd file stops nothing. */
@@ -94,53 +131,64 @@ export class Repository {
 
   /** `faults` are those of the files that name the kind and its group, and do not parse. */
   search(kind: string, group?: string): { found: Resource[]; faults: Diagnostic[] } {
-    return this.context.once(['objects', this.root, kind, group], () => {
+    return this.once(['objects', kind, group], () => {
       const faults: Diagnostic[] = [];
-      // Outside a work tree, nothing tells a hidden folder of manifests from a cache.
-      const hidden = this.isWorkTree ? this.repo.hiddenFolders : [];
-      const listings = [this.repo, ...hidden.map((folder) => repoAt(join(this.root, folder), this.context))];
-      const found = listings.flatMap((repo) =>
-        [...repo.files].flatMap((file) => {
-          const text =
-            /\.ya?ml$/.test(file) && this.chartOf(file, repo) === undefined ? repo.read(file) : undefined;
-          if (!text?.includes(kind)) return [];
-          const select: Build['select'] = (isWanted) =>
-            resourcesOfFile(join(repo.root, file), text, isWanted);
-          return (
-            collecting(text.includes(`${group}/`) ? faults : [], () => ofKind({ select }, kind, group)) ?? []
-          );
-        }),
-      );
+      const found = this.texts().flatMap(([file, text]) => {
+        if (!text.includes(kind)) return [];
+        const select: Build['select'] = (isWanted) => resourcesOfFile(file, text, isWanted);
+        const counts = text.includes(`${group}/`) && !this.context.ignores(file);
+        return collecting(counts ? faults : [], () => ofKind({ select }, kind, group)) ?? [];
+      });
       return { found, faults };
     });
   }
 
-  read(path: string): string {
-    return this.context.files.read({ path });
-  }
-
-  /** The folder of the chart among whose templates a file is. Both count from the root. */
-  chartOf(file: string, repo = this.repo): string | undefined {
-    const owners = file.includes('templates/') ? foldersAbove(file) : [];
-    return owners.find(
-      (folder) => isBelow(file, below(folder, 'templates')) && repo.files.has(below(folder, 'Chart.yaml')),
+  private texts(): [file: string, text: string][] {
+    const { shown, hidden } = this.listing(this.root);
+    return this.once(['texts'], () =>
+      [...shown, ...hidden]
+        .filter((file) => /\.ya?ml$/.test(file) && !this.chartOf(file))
+        .map((file) => [file, this.peek(file)]),
     );
   }
 
-  /** With absolute paths. */
+  /** Empty where the file cannot be read. */
+  peek(file: string): string {
+    return this.context.files.peek(file) ?? '';
+  }
+
+  /** The first document of a file. Undefined where that is no mapping. */
+  mapIn(file: string): Data | undefined {
+    const text = this.context.files.peek(file);
+    const [value = {}] = (text === undefined ? undefined : collecting([], () => loadStream(text, file))) ?? [
+      null,
+    ];
+    return isData(value) ? value : undefined;
+  }
+
+  /** The folder of the chart among whose templates a file is. */
+  chartOf(file: string): string | undefined {
+    return (file.includes('/templates/') ? this.foldersAbove(file) : []).find(
+      (folder) =>
+        file.startsWith(`${folder}/templates/`) && this.context.files.kindOf(`${folder}/Chart.yaml`),
+    );
+  }
+
   kustomizations(): Kustomization[] {
-    return this.context.once(['kustomizations', this.root], () =>
-      kustomizationFiles(this.repo, [...this.repo.files]).map((file) =>
-        readKustomization(join(this.root, file), readMap(this.repo, file) ?? {}),
-      ),
+    return this.once(['kustomizations'], () =>
+      [...this.files]
+        // Flux has an object of the same name, which people save under it.
+        .filter(
+          (file) =>
+            KUSTOMIZATION_NAMES.includes(basename(file)) &&
+            !/^apiVersion: *["']?kustomize\.toolkit\./m.test(this.peek(file)),
+        )
+        .map((file) => readKustomization(file, this.mapIn(file) ?? {})),
     );
   }
 
-  get repo(): Repo {
-    return repoAt(this.root, this.context);
-  }
-
+  /** How many folders hold both paths. */
   nearness(path: string, from = this.start): number {
-    return sharedDepth(from, path);
+    return ancestorsOf(from).filter((each) => isWithin(path, each)).length;
   }
 }

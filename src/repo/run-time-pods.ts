@@ -1,4 +1,4 @@
-import { notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { notice, warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
 import { readWorkload } from '../fields/workloads.js';
 import { isBuiltInGroup, type KindRow, type KindTable } from '../kube/kinds.js';
@@ -46,14 +46,13 @@ function notePodText(sighting: Sighting, isWorkload: boolean, namespace?: string
   if (paths.length === 0) return [];
   const message = `${nameOf(sighting)} holds a pod spec as text, at ${listed(paths, 3)}. Text is left alone, so pods made from it are not reached`;
   const fix = `write the tolerations into that text, or ${admissionAdvice(namespaceOf([sighting]) ?? namespace)}`;
-  return [warning('pod-in-text', message, fix, sighting.at)];
+  return [
+    {
+      ...warning('pod-in-text', message, fix, sighting.at),
+      subjects: paths.map((path) => `${nameOf(sighting)} ${path}`),
+    },
+  ];
 }
-
-/** The object and field that such a warning is about. */
-export const placeOfPodText = ({ code, message }: Diagnostic): string | undefined =>
-  code === 'pod-in-text'
-    ? message.replace(/ holds a pod spec as text, at (.*)\. Text is .*/s, ' $1')
-    : undefined;
 
 function noteBlank(blank: readonly Sighting[], namespace?: string): Diagnostic[] {
   if (!blank[0]) return [];
@@ -73,6 +72,26 @@ function podMakerOf(crd: Sighting, schemas: Schemas, kinds: KindTable): KindRow 
   return rows.find(({ pods }) => pods.length > 0);
 }
 
+function idleKinds(subjects: string[], fix: string, at?: Position): Diagnostic[] {
+  const message = `the source has CRDs for kinds that make pods, but no resources of those kinds, so those pods are not reached here: ${listed(subjects, 8)}`;
+  return subjects.length > 0 ? [{ ...notice('kinds-not-known', message, fix, at), subjects }] : [];
+}
+
+/** Findings without the kinds whose resources are placed elsewhere. */
+export const withoutKinds = (
+  findings: readonly Diagnostic[],
+  isPlaced: (kind: string) => boolean,
+): Diagnostic[] =>
+  findings.flatMap((finding) => {
+    const { code, subjects, fix, at } = finding;
+    if (code !== 'kinds-not-known' || !subjects?.some(isPlaced)) return finding;
+    return idleKinds(
+      subjects.filter((kind) => !isPlaced(kind)),
+      fix,
+      at,
+    );
+  });
+
 /** The kinds that an operator brings along, whose resources come from elsewhere. */
 function noteDefined(
   sightings: readonly Sighting[],
@@ -86,10 +105,8 @@ function noteDefined(
     return kind === undefined || isUsed ? [] : { kind, at: crd.at };
   });
   if (!idle[0]) return [];
-  const names = listed([...new Set(idle.map(({ kind }) => kind))], 8);
-  const message = `the source has CRDs for kinds that make pods, but no resources of those kinds, so those pods are not reached here: ${names}`;
   const fix = `give such resources a component of their own, or ${admissionAdvice(namespace)}`;
-  return [notice('kinds-defined', message, fix, idle[0].at)];
+  return idleKinds([...new Set(idle.map(({ kind }) => kind))], fix, idle[0].at);
 }
 
 function noteRoles(sightings: readonly Sighting[], namespace?: string): Diagnostic[] {

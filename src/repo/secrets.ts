@@ -5,8 +5,7 @@ import { collecting } from '../diagnostics/failure.js';
 import type { Files } from '../io/files.js';
 import { guardsOf, IGNORED } from '../io/git.js';
 import { isWithin, physicalPath } from '../io/paths.js';
-import { isRegularFile, MAX_FILE_BYTES } from '../io/read.js';
-import { tryReadText } from '../io/repo-files.js';
+import { isRegularFile, MAX_FILE_BYTES, tryReadText } from '../io/read.js';
 import { isData, textAt, withAt } from '../kube/path.js';
 import { secretValuesIn } from '../kube/secrets.js';
 import { loadDocument } from '../yaml/load.js';
@@ -79,7 +78,7 @@ export function secretFinder({ inputs }: Files): (text: string) => Map<string, S
 export function maskQuotes(reports: readonly unknown[], files: Files): void {
   let find: ReturnType<typeof secretFinder> | undefined;
   for (const report of reports.filter(isData)) {
-    for (const key of ['message', 'reason']) {
+    for (const key of ['message', 'doubt', 'reason']) {
       const [, first, quoted] = /^(.*\n)([^]+)/.exec(textAt(report, key) ?? '') ?? [];
       if (!quoted) continue;
       const words = (find ??= secretFinder(files))(quoted);

@@ -5,10 +5,10 @@ import { badInput, type InputError } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import type { OutputFiles } from '../forms/layout.js';
 import { posixRelative, showPath } from '../io/paths.js';
+import { addTo } from '../kube/memo.js';
 import type { Deployer } from './deployer.js';
 import { ownFolderOf } from './deployers.js';
 import type { Job } from './job.js';
-import { addTo } from './repo.js';
 import { wiringInto } from './wiring-places.js';
 import { lineOf, type Wiring } from './wiring.js';
 

@@ -128,7 +128,7 @@ export function noteAppraisal(
     const parts = listed([...new Set(absent.map(({ when }) => String(when)))], 5);
     const message = `${who} has no ${parts}, where its CRD takes tolerations. tolerate does not add that section, since that may switch a feature on`;
     const fix = 'if the operator makes those pods all the same, add the section to the resource';
-    findings.push(notice('part-absent', message, fix, at));
+    findings.push(notice('kinds-not-known', message, fix, at));
   }
   return findings;
 }

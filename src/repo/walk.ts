@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail, badInput } from '../diagnostics/failure.js';
 import { showPath } from '../io/paths.js';
-import { remembered } from '../kube/memo.js';
+import { groupsOf, remembered } from '../kube/memo.js';
 import { identityText } from '../kube/workload.js';
 import { ofKind } from './build.js';
 import {
@@ -52,6 +52,7 @@ class Walker {
   private readonly known: Deployer[] = [];
   private readonly findings: Diagnostic[] = [];
   private readonly written: Resource[];
+  private readonly writtenByFile: Map<string | undefined, Resource[]>;
 
   constructor(
     private readonly repository: Repository,
@@ -69,6 +70,7 @@ class Walker {
         );
       return found;
     }).filter(({ origin }) => !patches.has(origin?.path));
+    this.writtenByFile = groupsOf(this.written, ({ origin }) => origin?.path);
   }
 
   private deployersAmong(find: (kind: string, group: string) => Resource[]): Resource[] {
@@ -91,7 +93,7 @@ class Walker {
 
   private writtenIn(deployer: Deployer): Resource[] {
     const graph = deployer.isOpaque ? undefined : graphOf(deployer, this.tree);
-    return this.written.filter(({ origin }) => graph?.resources.has(origin?.path ?? ''));
+    return [...(graph?.resources ?? [])].flatMap((file) => this.writtenByFile.get(file) ?? []);
   }
 
   /** The deployers among a deployer's objects. Where nothing changes those, no tool is needed. */
@@ -131,7 +133,9 @@ class Walker {
       .map((child) =>
         Object.assign(child, {
           findings: [...findings, ...child.findings],
-          standing: parent.standing === 'unsure' ? parent.standing : child.standing,
+          // A guess at a path is borne out where the folder has this very deployer name it.
+          standing:
+            parent.standing === 'unsure' && !isSameDeployer(child, parent) ? parent.standing : child.standing,
         }),
       );
   }
@@ -142,7 +146,11 @@ class Walker {
     // One that deploys its own file is how a cluster starts, and may patch itself.
     const self = children.find((child) => isSameDeployer(child, first));
     if (self && !isDeepStrictEqual(self.resource?.object.spec, first.resource?.object.spec)) {
-      deployer = Object.assign(self, { parent: first.parent });
+      deployer = Object.assign(
+        self,
+        { parent: first.parent },
+        first.standing === 'unsure' && { cluster: first.path },
+      );
       children = await this.childrenOf(deployer);
     }
     if (this.known.push(deployer) > MAX_DEPLOYERS) {
@@ -188,36 +196,48 @@ class Walker {
   async walk(): Promise<Omit<Walk, 'takersOf'>> {
     const { tree } = this;
 
-    const isTakenBy = (deployer: Deployer, others: readonly Deployer[]): boolean =>
-      others.some((other) => homeOf(other) !== homeOf(deployer) && takesAny(other, [homeOf(deployer)], tree));
     const asWritten = this.written.flatMap((resource) =>
       this.read(resource, this.site(dirname(resource.origin?.path ?? ''))),
     );
     const others = this.readers.flatMap((reader) => reader.others?.(this.site(this.repository.root)) ?? []);
     const { written, findings } = this;
     if (written.length + others.length === 0) return { deployers: this.orphans(), written, findings };
-    const free = (each: Deployer): boolean => !isTakenBy(each, asWritten);
+    const takersOf = takerIndex(asWritten, tree);
+    const free = (each: Deployer): boolean =>
+      takersOf([homeOf(each)]).every((other) => homeOf(other) === homeOf(each));
     const isBootstrap = (each: Deployer): boolean => takesAny(each, [homeOf(each)], tree);
     const tops = asWritten.filter(free);
     // What is left at the end lies in a cycle, or below a path that only a build shows.
+    const bootstraps = new Set(tops.filter(isBootstrap));
     const starts = new Set([
-      ...tops.filter(isBootstrap),
+      ...bootstraps,
       ...others.filter(({ standing }) => standing === 'certain'),
       ...this.orphans().filter(free),
       ...tops,
       ...others,
       ...asWritten,
     ]);
-    let trees: [Deployer, ...Deployer[]][] = [];
+    /** What each start leads to, by the home of that start. */
+    const trees = new Map<string, Deployer[]>();
     const reached = new Set<string>();
+    const folders = new Set<string>();
     for (const start of starts) {
-      if (reached.has(homeOf(start)) && (start.resource || start.standing === 'orphan')) continue;
-      const below = (await this.descend(start)) as [Deployer, ...Deployer[]];
-      trees = [...trees.filter(([top]) => !isTakenBy(top, below)), below];
-      for (const each of below.filter(({ isOpaque, resource }) => resource || !isOpaque))
-        for (const path of graphOf(each, tree)?.resources ?? []) reached.add(path);
+      // Clusters may share the file of their first deployer, which each of them points at itself.
+      const isCluster = bootstraps.has(start) && !folders.has(start.path);
+      if (!isCluster && reached.has(homeOf(start)) && (start.resource || start.standing === 'orphan'))
+        continue;
+      const below = await this.descend(start);
+      for (const each of below) {
+        folders.add(each.path);
+        for (const path of graphOf(each, tree)?.resources ?? []) {
+          if (path !== homeOf(each)) trees.delete(path);
+          if (each.resource || !each.isOpaque) reached.add(path);
+        }
+      }
+      trees.set(homeOf(start), (trees.get(homeOf(start)) ?? []).concat(below));
     }
-    this.known.splice(0, Infinity, ...trees.flat());
+    this.known.length = 0;
+    for (const each of [...trees.values()].flat()) this.known.push(each);
     return { deployers: this.known, written, findings };
   }
 }

@@ -2,9 +2,11 @@
 
 import { basename, dirname } from 'node:path';
 import { shellLine } from '../diagnostics/format.js';
+import type { Patch } from '../forms/patches.js';
 import { flagWords, type BuildFlags } from '../io/kustomize.js';
 import { isWithin, physicalPath, posixRelative, showPath, wayFrom } from '../io/paths.js';
 import { getAt, listAt } from '../kube/path.js';
+import { loadStream } from '../yaml/load.js';
 import { printFlow } from '../yaml/print.js';
 import { graphOf, takesAny, type Deployer } from './deployer.js';
 import { repositoryOf } from './deployers.js';
@@ -236,4 +238,16 @@ export function outOfReach(job: Job, lister: string): string | undefined {
   const isUnrestricted = graphOf({ path: lister }, treeOf(job.run, 'output'))?.flags.unrestricted;
   if (isUnrestricted || isWithin(valuesFileOf(job.folder), physicalPath(lister))) return undefined;
   return `Kustomize loads no file outside the folder of a kustomization. Set "output" to a folder inside ${showPath(lister)}`;
+}
+
+/** Adds patches last to those of a deployer itself. None where it has no such list. */
+export function patchesInto(job: Job, { resource, fields }: Deployer, patches: readonly Patch[]): Wiring[] {
+  if (!resource || !fields) return [];
+  const path = fields.components.with(-1, 'patches');
+  return patches.map(({ target, patch }) =>
+    intoObject(job, resource, {
+      path,
+      entry: { target, patch: JSON.stringify(loadStream(patch, 'patch')[0]) },
+    }),
+  );
 }

@@ -20,6 +20,8 @@ export interface Context extends Knowledge {
   outputFolders(): ReadonlySet<string>;
   /** The physical paths of the folders that components name as their source. */
   sourceFolders(): ReadonlySet<string>;
+  /** Whether the spec's `ignore` takes in a physical path. */
+  ignores(path: string): boolean;
   /** What each source that has deployers tells the walk. */
   deployerReaders(): Promise<DeployerReader[]>;
   /** The files of a remote chart, and why it may not be the one that is deployed. */
@@ -70,6 +72,10 @@ export class Workspace implements Context {
 
   sourceFolders(): ReadonlySet<string> {
     return new Set();
+  }
+
+  ignores(_path: string): boolean {
+    return false;
   }
 
   async deployerReaders(): Promise<DeployerReader[]> {

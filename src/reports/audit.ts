@@ -19,7 +19,7 @@ export const annotationsOf = ({ uncovered }: AuditReport): Diagnostic[] =>
   uncovered.map((each) => {
     const { status, reason, fix, at, path } = each;
     return error(
-      status === 'not read' ? 'not-read' : 'not-covered',
+      status === 'not read' ? 'not-checked' : 'not-covered',
       `${titleOf(each)} is ${status}: ${reason}`,
       fix,
       at ?? startOf(path),

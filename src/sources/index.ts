@@ -14,7 +14,7 @@ import { planObjects, type Objects } from './objects.js';
 import { PODS } from './pods/index.js';
 import type { Source } from './source.js';
 
-/** In the order in which `init` asks them. Charts come last: only those that no release deploys are left. */
+/** In the order in which they tell their units. Charts come last: only those that no release deploys are left. */
 export const SOURCES: readonly Source[] = [
   FLUX,
   ARGOCD,

@@ -19,12 +19,13 @@ import {
   type Follower,
 } from '../prove/as-deployed.js';
 import { sameSlot } from '../prove/compare.js';
+import type { Rendering } from '../prove/rendering.js';
 import { buildDeployer, takesAny, type Deployer } from '../repo/deployer.js';
 import { deployersOf, outputPaths, ownFolderOf } from '../repo/deployers.js';
 import type { Emitted, Job } from '../repo/job.js';
 import { filesIn, outcomesByFolder, wiringApart, type Taker } from '../repo/sharing.js';
 import { treeOf } from '../repo/tree.js';
-import { transformerWiring } from '../repo/wiring-places.js';
+import { patchesInto, transformerWiring } from '../repo/wiring-places.js';
 import type { Wiring } from '../repo/wiring.js';
 
 export interface Lister extends Taker {
@@ -148,4 +149,17 @@ export async function emitForListers(
   if (sharing.length > 0)
     wirings.push(...transformerWiring(job, { paths, deployers: sharing.map(({ deployer }) => deployer) }));
   return { files, wiring: async () => wirings };
+}
+
+/** For each pod that a deployer leaves short, a patch in that deployer. It meets the pod before any renaming. */
+export function topUpsOf(job: Job, renderings: readonly Rendering[]): Wiring[] {
+  const replan = deployedPlanner(job);
+  return renderings.flatMap(({ deployer, comparisons }) => {
+    const plans = comparisons.flatMap(({ plan: { workload }, rendered, differences }) =>
+      rendered && differences.length > 0
+        ? replan(workload, { ...rendered, name: workload.name, namespace: null })
+        : [],
+    );
+    return deployer ? patchesInto(job, deployer, patchesFor(changesOf(plans), { among: [] })) : [];
+  });
 }

@@ -57,8 +57,9 @@ export function planObjects(job: Job, objects: Objects): Planned {
     job.target.emit === 'transformer'
       ? (found ??= (await lastWord()).listersOf(job, paths, plans, follow))
       : [];
-  return {
+  const planned: Planned = {
     plans,
+    topUps: async () => (await lastWord()).topUpsOf(job, (await planned.render()) ?? []),
     async isDeployed() {
       if (paths.length === 0) return false;
       const { takers } = await (await import('../repo/deployers.js')).deployersOf(job, paths);
@@ -96,4 +97,5 @@ export function planObjects(job: Job, objects: Objects): Planned {
       return withDeployers(job, (await listers()).length > 0 ? blank : await direct(), paths, follow);
     },
   };
+  return planned;
 }

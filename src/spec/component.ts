@@ -43,7 +43,7 @@ function readDeclaredPaths(typed: TypedHelm['paths'], list: Cursor): DeclaredPat
     const { path: text, as } = typeof entry === 'string' ? { path: entry, as: undefined } : entry;
     const pattern = text === undefined ? undefined : readPattern(text, cursor);
     if (pattern?.includes(EVERY))
-      cursor.fail('invalid-path', 'a values path cannot hold [*]', 'write one path for each item');
+      cursor.fail('invalid-value', 'a values path cannot hold [*]', 'write one path for each item');
     // A wrong path is kept, so that the component is not also said to have none.
     return { path: (pattern ?? []) as Path, ...(as && { as }), at: cursor.at };
   });
@@ -81,7 +81,7 @@ function readSource(
   ];
   if (names.length > 1) {
     const message = `a component has one source, and this has ${names.join(' and ')}`;
-    cursor.fail('many-sources', message, 'make a component of each', cursor.keyAt);
+    cursor.fail('unknown-key', message, 'make a component of each', cursor.keyAt);
   }
   return sources[0];
 }

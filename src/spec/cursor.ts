@@ -43,7 +43,7 @@ export class Cursor {
     if (defined.has(name)) return defined.get(name);
     const fix = defined.size > 0 ? chooseFrom(name, [...defined.keys()]) : `define it under "${noun}s"`;
     const where = environment ? ` in environment ${environment}` : '';
-    return this.fail(`unknown-${noun}`, `there is no ${noun} named "${name}"${where}`, fix);
+    return this.fail('invalid-value', `there is no ${noun} named "${name}"${where}`, fix);
   }
 
   file(typed: string): FileReference {

@@ -49,17 +49,17 @@ export function readDefinitions(
 
 export const readPattern = (text: string, cursor: Cursor): Pattern | undefined =>
   parsePattern(text) ??
-  cursor.fail('invalid-path', `${JSON.stringify(text)} is not a path`, 'write a.b, a[0], a[*] or a["x.y"]');
+  cursor.fail('invalid-value', `${JSON.stringify(text)} is not a path`, 'write a.b, a[0], a[*] or a["x.y"]');
 
 export function readKind(typed: TypedKind, cursor: Cursor): KindRow {
   const readPath = (text: string, at: Cursor): string | undefined => {
     const pattern = readPattern(text, at);
     if (pattern?.at(-1) !== EVERY) return pattern && text;
-    return at.fail('invalid-path', `${JSON.stringify(text)} ends in [*]`, 'end the path at the list itself');
+    return at.fail('invalid-value', `${JSON.stringify(text)} ends in [*]`, 'end the path at the list itself');
   };
   if (typed.group?.includes('/')) {
     const fix = `write "${typed.group.split('/')[0]}"`;
-    cursor.in('group').fail('invalid-group', 'a group has no version', fix);
+    cursor.in('group').fail('invalid-value', 'a group has no version', fix);
   }
   const selectors = cursor.in('nodeSelectors').items(typed.nodeSelectors, readPath);
   const affinities = cursor.in('affinities').items(typed.affinities, readPath);

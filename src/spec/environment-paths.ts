@@ -16,7 +16,7 @@ export function inEnvironment(
   if (!namesEnvironment(file.path)) return file;
   if (environment !== null) return { ...file, path: pathIn(file.path, environment) };
   cursor.fail(
-    'no-environments',
+    'invalid-value',
     `${PLACEHOLDER} is used, but the spec has no environments`,
     'define "environments"',
     file.at,

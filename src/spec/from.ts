@@ -42,7 +42,7 @@ export function readFromFile(
   if (tolerations.length === 0 && diagnostics.length === before) {
     const fix =
       'write a list, a "tolerations" key or objects that have one. For a custom resource that keeps them elsewhere than spec.tolerations, add it to "kinds"';
-    diagnostics.push(warning('from-empty', 'no tolerations were found in this file', fix, at));
+    diagnostics.push(warning('wrong-source', 'no tolerations were found in this file', fix, at));
   }
   return tolerations;
 }

@@ -51,7 +51,7 @@ function report(problem: ErrorObject, cursor: Cursor): Path {
     const named = cursor.in(params.propertyName);
     const fix = 'use at most 200 letters, digits, ".", "_" and "-", starting with a letter or digit';
     const message = `${JSON.stringify(params.propertyName)} is not a valid name`;
-    named.fail('invalid-name', message, fix, named.keyAt);
+    named.fail('invalid-value', message, fix, named.keyAt);
     return named.path;
   }
   if (keyword === 'required') {
@@ -59,7 +59,7 @@ function report(problem: ErrorObject, cursor: Cursor): Path {
     cursor.fail('missing-key', `${where} has no "${key}"`, `add "${key}". ${properties[key]?.description}`);
   } else if (keyword === 'enum') {
     const message = `${where} cannot be ${shown(data)}`;
-    cursor.fail('invalid-choice', message, chooseFrom(String(data), params.allowedValues));
+    cursor.fail('invalid-value', message, chooseFrom(String(data), params.allowedValues));
   } else if (keyword === 'type') {
     const types: string[] = [params.type].flat();
     const wanted = types
@@ -70,7 +70,7 @@ function report(problem: ErrorObject, cursor: Cursor): Path {
     const fix = `write ${wanted}. ${parentSchema?.description ?? ''}`;
     cursor.fail('wrong-type', `${where} must be ${wanted}, but is ${shown(data)}`, fix);
   } else {
-    cursor.fail('empty-value', `${where} is empty`, 'fill it in, or remove it');
+    cursor.fail('wrong-type', `${where} is empty`, 'fill it in, or remove it');
   }
   return cursor.path;
 }

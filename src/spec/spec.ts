@@ -34,7 +34,7 @@ function checkLetterCase(names: Iterable<string>, cursor: Cursor): void {
   for (const name of names) {
     const twin = seen.get(name.toLowerCase());
     const message = `"${name}" and "${twin}" differ only in letter case, so their folders would collide`;
-    if (twin) cursor.fail('case-collision', message, 'rename one of them', cursor.in(name).keyAt);
+    if (twin) cursor.fail('invalid-value', message, 'rename one of them', cursor.in(name).keyAt);
     seen.set(name.toLowerCase(), name);
   }
 }

@@ -63,7 +63,9 @@ export function specOfFunctionConfig(
       const isTop = parent.length === 1;
       if (isTop && (key === 'spec' || key === 'data')) take(path);
       else if (places.has(key)) {
-        problems.push(error('repeated-key', `${CONFIG} has "${key}" twice`, 'keep one', yaml.keyAt(path)));
+        problems.push(
+          error('yaml-duplicate-key', `${CONFIG} has "${key}" twice`, 'keep one', yaml.keyAt(path)),
+        );
       } else if (SETTINGS.includes(key)) {
         places.set(key, path);
         settings[key] = parent[1] === 'data' ? fromConfigMap(key, value, yaml.at(path)) : value;

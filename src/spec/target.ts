@@ -22,18 +22,18 @@ function checkHelm({ helm, emit, rules, via }: Target, { cursor }: Mention): voi
   const at = cursor.in('helm');
   if (!helm.chart && !helm.paths?.length) {
     const fix = 'name the chart, or the values paths to set';
-    at.fail('helm-without-chart', 'helm needs "chart" or "paths"', fix);
+    at.fail('missing-key', 'helm needs "chart" or "paths"', fix);
   } else if (!helm.chart && rules[0]) {
     const fix = 'add "chart", or remove the rules';
     const message = 'workload rules need a chart: without one, there are no workloads to match';
-    at.fail('rules-without-chart', message, fix, rules[0].at);
+    at.fail('missing-key', message, fix, rules[0].at);
   }
   if (emit === 'in-place' && helm.values.length === 0) {
     const message = '"emit: in-place" edits the last values file, and there is none';
-    at.fail('no-values-file', message, 'list one under "values", or use "emit: values"');
+    at.fail('missing-key', message, 'list one under "values", or use "emit: values"');
   }
   if (via && !helm.chart)
-    at.fail('via-without-chart', '"via" needs a chart to compare with', 'add "chart"', via.at);
+    at.fail('missing-key', '"via" needs a chart to compare with', 'add "chart"', via.at);
 }
 
 /** A component as it stands in one environment, where `change` may have its say. */
@@ -52,13 +52,13 @@ export function buildTarget(
       .map((kind) => kind.name)
       .sort()
       .join(', ')}`;
-    return cursor.fail('no-source', message, fix, cursor.keyAt);
+    return cursor.fail('missing-key', message, fix, cursor.keyAt);
   }
   const { emit, output, via, runTimePods = 'name' } = { ...base, ...change };
   const { forms } = kinds.find((kind) => kind.name === source.type) as SourceKind;
   if (emit && emit.form !== 'auto' && !forms.includes(emit.form)) {
     const message = `the source "${source.type}" cannot be written as "${emit.form}"`;
-    cursor.fail('invalid-emit', message, `use ${forms.join(' or ')}`, emit.at);
+    cursor.fail('invalid-value', message, `use ${forms.join(' or ')}`, emit.at);
   }
   const own = [base, ...(change ? [change] : [])].map(({ placing }) => placing(outer.definitions));
   const values = [...(base.helm?.values ?? []), ...(change?.helm?.values ?? [])];

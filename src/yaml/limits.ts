@@ -7,7 +7,7 @@ export const MAX_EXPANSION = 1_000_000;
 
 export const tooDeep = (at: Position): InputError =>
   badInput(
-    'too-deep',
+    'yaml-syntax',
     `the document is nested more than ${MAX_DEPTH} levels deep`,
     'flatten it, and check that no alias refers to an anchor around it',
     at,
@@ -15,7 +15,7 @@ export const tooDeep = (at: Position): InputError =>
 
 export const tooManyAliases = (at: Position): InputError =>
   badInput(
-    'too-many-aliases',
+    'yaml-syntax',
     `aliases expand the document by more than ${MAX_EXPANSION} nodes`,
     'write the repeated parts out, or split the document',
     at,

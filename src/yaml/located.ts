@@ -50,7 +50,7 @@ function onlyDocument(
   const [first, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
   if (!second) return first;
   const message = 'a second document starts here, and this file holds one';
-  throw badInput('yaml-many-documents', message, 'remove the "---"', position(second.range[0]));
+  throw badInput('yaml-syntax', message, 'remove the "---"', position(second.range[0]));
 }
 
 /** Parses a file of one document. Throws an InputError when it is not YAML. */
@@ -78,7 +78,7 @@ export function parseLocated(
       const target = aliases?.get(node);
       if (target) return read(target, path, depth + 1);
       const fix = `define &${node.source} above this line, or quote the value`;
-      throw badInput('yaml-alias', `*${node.source} is an alias with no anchor`, fix, position(offset));
+      throw badInput('yaml-syntax', `*${node.source} is an alias with no anchor`, fix, position(offset));
     }
     const tag = (node as Node | null | undefined)?.tag;
     if (tag?.startsWith('!')) tagged.push({ path, tag });

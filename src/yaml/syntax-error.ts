@@ -5,25 +5,25 @@ import { positionIn, type RawDocument } from './stream.js';
 const causes = [
   {
     line: /^[ -]*\t/,
-    code: 'yaml-tab',
+    code: 'yaml-syntax',
     message: 'this line is indented with a tab, which YAML forbids',
     fix: 'indent with spaces',
   },
   {
     line: /^```/,
-    code: 'yaml-code-fence',
+    code: 'yaml-syntax',
     message: 'this is a Markdown code fence',
     fix: 'remove it, and the one that closes it',
   },
   {
     line: /^[ -]*\u00a0|:\u00a0/,
-    code: 'yaml-no-break-space',
+    code: 'yaml-syntax',
     message: 'this line has a no-break space where YAML needs a space, as text pasted from a web page does',
     fix: 'retype the spaces',
   },
   {
     line: /\{\{|\{%/,
-    code: 'yaml-template',
+    code: 'yaml-syntax',
     message: 'this looks like a template, not plain YAML',
     fix: 'render it first, or quote the value that holds the braces',
   },
@@ -36,7 +36,7 @@ export function mergeConflictIn(document: RawDocument): Diagnostic | undefined {
     'resolve the conflict. Where it is in lines that tolerate wrote, take either side and generate again';
   return offset === -1
     ? undefined
-    : error('yaml-conflict-marker', 'this is a merge conflict marker', fix, positionIn(document, offset));
+    : error('yaml-syntax', 'this is a merge conflict marker', fix, positionIn(document, offset));
 }
 
 export function syntaxError(reason: string, lineText: string, at: Position): Diagnostic {

@@ -24,19 +24,15 @@ describe('without a chart', () => {
   itReports(
     () => generate(),
     [
-      ['bad-values-path', 'would be lost', values('a: 1')],
+      ['invalid-value', 'would be lost', values('a: 1')],
       [
-        'cannot-spell',
+        'invalid-toleration',
         'as a taint',
         specOf({ helm: { paths: [{ path: 'a', as: 'taints' }] }, tolerations: [timed('a', 5)] }),
       ],
-      ['many-documents', 'one document', values('b: 1\n---\nc: 1', 'in-place')],
-      ['not-a-chart', 'Chart.yaml', specOf({ helm: '.' })],
-      [
-        'selector-not-checked',
-        'nodeSelector',
-        specOf({ helm: { paths: 'tolerations' }, runOn: 'a' }, { pools }),
-      ],
+      ['yaml-syntax', 'one document', values('b: 1\n---\nc: 1', 'in-place')],
+      ['wrong-source', 'Chart.yaml', specOf({ helm: '.' })],
+      ['not-checked', 'nodeSelector', specOf({ helm: { paths: 'tolerations' }, runOn: 'a' }, { pools })],
       ['version-range', '"1.x"', {}, () => ({ findings: versionWarnings({ name: 'a', version: '1.x' }) })],
     ],
   );
@@ -70,19 +66,19 @@ describe.skipIf(lacksTools)('with helm', () => {
         ),
         () => inspect({ chart: 'charts/shop' }),
       ],
-      ['checksum-changes', 'sum', helm({ sum: configMap('sum', 'a{{ toJson .Values | sha256sum }}') })],
+      ['value-echoed', 'sum', helm({ sum: configMap('sum', 'a{{ toJson .Values | sha256sum }}') })],
       [
-        'dependencies-unavailable',
+        'chart-unavailable',
         'charts/shop',
         {
           ...helm({}, {}, { dependencies: [{ name: 'db', version: '9.0.0', repository: 'file://../db' }] }),
           ...chart('charts/db', {}),
         },
       ],
-      ['helm-failed', 'no token', helm({ odd: '{{ fail "no token" }}' })],
-      ['no-origin', 'HelmRelease', flux({ emit: 'in-place' }, inflated)],
+      ['source-failed', 'no token', helm({ odd: '{{ fail "no token" }}' })],
+      ['cannot-edit', 'HelmRelease', flux({ emit: 'in-place' }, inflated)],
       [
-        'not-deployed',
+        'not-rendered',
         'other',
         flux({ via: 'other' }, kustomization('other', [deployment('a')])),
         afterGenerating({}),
@@ -90,7 +86,7 @@ describe.skipIf(lacksTools)('with helm', () => {
       ['other-change', 'extra', helm(extra), ours({ extra: true })],
       ['post-rendered', 'fixed', flux({}, shop({ fixed: pod('fixed') }))],
       [
-        'render-failed',
+        'build-failed',
         'no token',
         helm({ odd: '{{ if .Values.odd }}{{ fail "no token" }}{{ end }}' }),
         ours({ odd: true }),
@@ -134,9 +130,9 @@ describe.skipIf(lacksTools)('with helm', () => {
     const failsLater = `[ "$1" = template ] && ! mkdir rendered && exit 1\nexec "${tools.helm4}" "$@"`;
     itReports(throughScript, [
       ['tool-failed', 'could not start', behind('#!/no/such/shell\n')],
-      ['tool-output-too-large', '256 MiB', behind('#!/bin/sh\nexec cat /dev/zero')],
+      ['tool-failed', '256 MiB', behind('#!/bin/sh\nexec cat /dev/zero')],
       ['tool-timeout', 'after 1 s', behind('#!/bin/sh\nexec sleep 60'), (p) => throughScript(p, '1')],
-      ['tool-unsteady', 'rendered before', behind(`#!/bin/sh\n${failsLater}`)],
+      ['tool-failed', 'rendered before', behind(`#!/bin/sh\n${failsLater}`)],
     ]);
   });
 });

@@ -192,10 +192,16 @@ describe.skipIf(!tools.helm4)('a setting for pods made at run time', () => {
   it('is said not to be pinned where only the tolerations of a pod are passed on to it', () => {
     const placement = `${from('.Values.tolerations')}\n${from('.Values.nodeSelector', 'nodeSelector')}`;
     const spec = { pools: { infra: { labels: { pool: 'infra' } } }, runOn: 'infra' };
-    const stderrWith = (jobs) =>
-      generated(chartWith({}, { web: pod('web', placement), jobs }), { spec }).stderr;
-    const jobs = jobTemplate('.Values.tolerations');
-    expect(stderrWith(jobs)).toContain('but not the nodeSelector');
+    const repo = generated(
+      chartWith({}, { web: pod('web', placement), jobs: jobTemplate('.Values.tolerations') }),
+      { spec },
+    );
+    expect(JSON.parse(repo.run(['generate', '--format', 'json']).stdout).findings).toContainEqual(
+      expect.objectContaining({
+        code: 'setting-not-placed',
+        message: expect.stringContaining('but not the nodeSelector'),
+      }),
+    );
   });
 
   it('is not taken from a copy of all the values', () => {
@@ -210,7 +216,7 @@ describe.skipIf(!tools.helm4)('a setting for pods made at run time', () => {
     expect(repo.values()).toEqual({ tolerations: [INFRA] });
     expect(JSON.parse(repo.run(['verify', '--format', 'json']).stdout).findings).toMatchObject([
       {
-        code: 'values-stored',
+        code: 'value-echoed',
         message: expect.stringContaining('no template reads guests.tolerations, but'),
       },
     ]);

@@ -42,7 +42,7 @@ it.skipIf(!tools.kustomize)('verify exits 1 until the files are right, and 3 wit
   const p = start();
   const { status, stdout } = p.run(['verify', '--format', 'json']);
   expect(status).toBe(1);
-  expect(JSON.parse(stdout)).toMatchObject({ workloads: [identity], findings: [{ code: 'not-generated' }] });
+  expect(JSON.parse(stdout)).toMatchObject({ workloads: [identity], findings: [{ code: 'stale' }] });
   p.run(['generate']);
   expect(p.run(['verify'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/shop\/web +ok/) });
   expect(p.run(['verify'], { env: { TOLERATE_KUSTOMIZE: p.path('gone') } }).status).toBe(3);

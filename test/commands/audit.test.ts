@@ -63,7 +63,7 @@ describe.skipIf(!tools.kustomize)('with Flux', () => {
     );
     expect(rows).toEqual(['base/objects.yaml: Deployment web, not covered']);
     expect(uncovered[0].deployers).toHaveLength(2);
-    expect(findings.find(({ code }) => code === 'passed-over-undeployed').message).toContain('old/old.yaml');
+    expect(findings.find(({ code }) => code === 'passed-over').message).toContain('old/old.yaml');
   });
 
   it("names the cluster that does not take a component's output", () => {
@@ -317,23 +317,14 @@ itReports(
   () => audit(),
   [
     ['not-covered', 'Deployment a', { ...web, 'a.yaml': deployment('a') }],
-    ['not-read', 'a.jsonnet', { ...web, 'a.jsonnet': '{}' }],
-    ['ignore-matches-nothing', '"gone"', { ...web, ...specOf({ manifests: 'web' }, { ignore: 'gone' }) }],
+    ['not-checked', 'a.jsonnet', { ...web, 'a.jsonnet': '{}' }],
+    ['matches-nothing', '"gone"', { ...web, ...specOf({ manifests: 'web' }, { ignore: 'gone' }) }],
+    ['passed-over', 'a/a.yaml', { ...web, 'a/a.yaml': deployment('a'), 'c.yaml': named('c', './web') }],
+    ['passed-over', 'a/fleet.yaml', { ...web, 'a/fleet.yaml': '' }, scan],
+    ['passed-over', 'a.tf', { ...web, 'a.tf': 'resource "helm_release" "a" {\n}' }, scan],
+    ['passed-over', 'a.yaml', { ...web, 'a.yaml': `# @generated\n${stream(deployment('a'))}` }, scan],
     [
-      'passed-over-undeployed',
-      'a/a.yaml',
-      { ...web, 'a/a.yaml': deployment('a'), 'c.yaml': named('c', './web') },
-    ],
-    ['passed-over-fleet', 'a/fleet.yaml', { ...web, 'a/fleet.yaml': '' }, scan],
-    ['passed-over-terraform', 'a.tf', { ...web, 'a.tf': 'resource "helm_release" "a" {\n}' }, scan],
-    [
-      'passed-over-tool-written',
-      'a.yaml',
-      { ...web, 'a.yaml': `# @generated\n${stream(deployment('a'))}` },
-      scan,
-    ],
-    [
-      'deployers-unknown',
+      'not-checked',
       'does not parse',
       { ...web, 'a.yaml': 'apiVersion: argoproj.io/v1\nkind: Application\na: [' },
       scan,

@@ -72,7 +72,7 @@ describe.skipIf(!tools.make)('make runs again', () => {
 
 it('does not write the depfile over an input', async () => {
   enter(spec({ helm: { paths: ['tolerations'] } }));
-  expect(codesOf(await failureOf(generate({ depfile: 'tolerate.yaml' })))).toEqual(['bad-depfile']);
+  expect(codesOf(await failureOf(generate({ depfile: 'tolerate.yaml' })))).toEqual(['usage']);
 });
 
 describe.skipIf(!tools.make)("the manual's Makefile", () => {

@@ -20,16 +20,16 @@ describe('generate', () => {
       ['cannot-mark', 'JSON', { ...app({ emit: 'in-place' }), 'web.yaml': JSON.stringify(web) }],
       ['cannot-pin', 'Widget', { ...app({ runOn: 'a' }, { pools, kinds }), 'web.yaml': unpinnable }],
       ['conflicting-edits', 'web.yaml', app({ emit: 'in-place' }, { environments })],
-      ['file-keeps-changing', 'web.yaml', app(), changing],
+      ['unwritable', 'web.yaml', app(), changing],
       [
         'pool-clash',
         'pool "a"',
         { ...app({ runOn: 'a' }, { pools }), 'web.yaml': deployment('web', { nodeSelector: { pool: 'b' } }) },
       ],
-      ['rule-matches-nothing', 'db', app({ workloads: [{ match: { name: 'db' } }] })],
-      ['shared-output', 'out', app({ output: 'out' }, { environments })],
+      ['matches-nothing', 'db', app({ workloads: [{ match: { name: 'db' } }] })],
+      ['conflicting-edits', 'out', app({ output: 'out' }, { environments })],
       ['sops', 'SOPS', { ...app({ emit: 'in-place' }), 'web.yaml': { ...web, sops: { mac: 'x' } } }],
-      ['unknown-template', 'no template', { ...app({}, { templates: 't' }), 't/value.hbs': '' }],
+      ['bad-template', 'no template', { ...app({}, { templates: 't' }), 't/value.hbs': '' }],
       ['unwritable', 'web.yaml', app({}, { output: 'web.yaml/out' })],
     ],
   );
@@ -51,15 +51,15 @@ describe('inject', () => {
   itReports(
     () => inject({ spec: 'tolerate.yaml', text: stream(web) }),
     [
-      ['ambiguous-component', 'components', app({}, { components: { a: source, b: source } })],
-      ['ambiguous-environment', 'environments', app({}, { environments })],
+      ['usage', 'components', app({}, { components: { a: source, b: source } })],
+      ['usage', 'environments', app({}, { environments })],
       [
         'nothing-selected',
         'no such component',
         app({ environments: 'dev' }, { environments }),
         () => inject({ env: 'prod', text: '' }),
       ],
-      ['repeated-key', '"use"', {}, () => inject({ text: stream(list) })],
+      ['yaml-duplicate-key', '"use"', {}, () => inject({ text: stream(list) })],
       ['usage', 'in place', {}, () => inject({ text: '', inPlace: true })],
     ],
   );
@@ -72,10 +72,10 @@ describe('schedule', () => {
   itReports(
     () => schedule({ nodes: 'nodes.yaml' }),
     [
-      ['duplicate-node', '"a"', nodes(node('a'), node('a', { pool: 'b' }))],
-      ['missing-name', 'no name', nodes(node(undefined))],
-      ['no-pools', 'no pools', app(), () => schedule()],
-      ['read-as-spec', 'web.yaml', app(), () => schedule({ spec: 'web.yaml', manifests: 'web.yaml' })],
+      ['invalid-value', '"a"', nodes(node('a'), node('a', { pool: 'b' }))],
+      ['missing-key', 'no name', nodes(node(undefined))],
+      ['usage', 'no pools', app(), () => schedule()],
+      ['usage', 'web.yaml', app(), () => schedule({ spec: 'web.yaml', manifests: 'web.yaml' })],
       ['taint-blocks', 'running pods stay', app({}, twoPools), () => schedule({ taint: 'a=new:NoSchedule' })],
     ],
   );

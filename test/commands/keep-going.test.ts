@@ -59,7 +59,7 @@ describe('--keep-going', () => {
     const result = await generate({ keepGoing: true });
     expect([failedOf(result), codesOf(result), p.read('web.yaml')]).toEqual([
       ['web', 'twin'],
-      ['rule-matches-nothing', 'conflicting-edits'],
+      ['matches-nothing', 'conflicting-edits'],
       before,
     ]);
     expect(p.read('api.yaml')).toContain('key: new');

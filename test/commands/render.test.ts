@@ -77,7 +77,7 @@ describe.skipIf(lacksTools)('render', () => {
 
   it('needs the output, and replaces no source', async () => {
     repository({ manifests: 'app.yaml' }, { 'app.yaml': deployment('web') });
-    expect(codesOf(await failureOf(render()))).toEqual(['not-generated']);
+    expect(codesOf(await failureOf(render()))).toEqual(['stale']);
     await generate();
     expect(codesOf(await failureOf(render({ folder: '.' })))).toEqual(['not-ours']);
   });
@@ -114,6 +114,6 @@ it.skipIf(lacksTools)('builds a kustomization no more often for many components 
       expect(p.run([command], { env: { TOLERATE_KUSTOMIZE: p.path('kustomize') } }).status).toBe(0);
     return p.read('kustomize.log').length;
   };
-  // generate builds it without our edits, which verify finds in the cache. With them, verify builds it afresh.
+  // The build without our edits is cached. With them, the trial and verify each build it afresh.
   expect([buildsFor(1), buildsFor(3)]).toEqual([3, 3]);
 });

@@ -61,7 +61,7 @@ describe('runOn with several pools', () => {
 
   it('warns of a pool that the workload rules out, and refuses when it rules out all', async () => {
     const app = { runOn: ['a', 'b'] };
-    expect(codesOf(await explained({ nodeSelector: { pool: 'a' } }, app))).toEqual(['pool-ruled-out']);
+    expect(codesOf(await explained({ nodeSelector: { pool: 'a' } }, app))).toEqual(['pool-clash']);
     const failure = await failureOf(explained({ nodeSelector: { pool: 'old' } }, app));
     expect(codesOf(failure)).toEqual(['pool-clash', 'pool-clash']);
   });
@@ -154,7 +154,7 @@ describe('without a chart', () => {
 
   it('adds to one that the values set', async () => {
     expect(await run(affinity(EAST))).toEqual([
-      expect.arrayContaining(['selector-not-checked']),
+      expect.arrayContaining(['not-checked']),
       affinity(both(EAST, A_OR_B)).affinity,
     ]);
   });

@@ -14,13 +14,9 @@ const chartless = { helm: { paths: 'tolerations', values: 'v.yaml' }, nodeSelect
 itReports(
   () => explain(),
   [
-    ['cannot-remove', 'pool=a', { 'v.yaml': { nodeSelector: { pool: 'a' } }, ...specOf(chartless) }],
-    [
-      'daemonset-not-pinned',
-      'agent',
-      placing(workload('DaemonSet', 'agent'), { nodeSelector: { pool: 'a' } }),
-    ],
-    ['pool-ruled-out', 'pool "b"', placing(deployment('web', { affinity }), { runOn: ['a', 'b'] })],
-    ['selector-clash', 'nowhere', placing(deployment('web', { affinity }), { nodeSelector: { pool: 'b' } })],
+    ['cannot-pin', 'pool=a', { 'v.yaml': { nodeSelector: { pool: 'a' } }, ...specOf(chartless) }],
+    ['cannot-pin', 'agent', placing(workload('DaemonSet', 'agent'), { nodeSelector: { pool: 'a' } })],
+    ['pool-clash', 'pool "b"', placing(deployment('web', { affinity }), { runOn: ['a', 'b'] })],
+    ['pool-clash', 'nowhere', placing(deployment('web', { affinity }), { nodeSelector: { pool: 'b' } })],
   ],
 );

@@ -25,7 +25,7 @@ it('keeps values as typed, and refuses what is no label', async () => {
   await generate();
   expect(p.read('generated/app/kustomization.yaml')).toMatch(/skip: "true"\s+v: "1.10"/);
   p.write({ 'tolerate.yaml': spec('{"a b": c, d: "e f", g: [h]}') });
-  expect(codesOf(await failureOf(generate()))).toEqual(['invalid-key', 'invalid-value', 'wrong-type']);
+  expect(codesOf(await failureOf(generate()))).toEqual(['invalid-value', 'invalid-value', 'wrong-type']);
 });
 
 it('shows the null that settles a clash', async () => {
@@ -41,11 +41,11 @@ it('explains what it set and took out', async () => {
 it("refuses a label that the workload's affinity rules out", async () => {
   const web = deployment('web', affinity(expression('pool', 'In', 'old')));
   const failure = await failureOf(explainApp([web], { nodeSelector: { pool: 'new' } }));
-  expect(codesOf(failure)).toEqual(['selector-clash']);
+  expect(codesOf(failure)).toEqual(['pool-clash']);
 });
 
 it.each([
-  [{ nodeSelector: { a: 'b' } }, {}, ['daemonset-not-pinned']],
+  [{ nodeSelector: { a: 'b' } }, {}, ['cannot-pin']],
   [{ nodeSelector: { absent: null } }, {}, []],
   [{ workloads: [{ match: { name: 'agent' }, nodeSelector: { a: 'b' } }] }, { a: 'b' }, []],
 ])('changes a DaemonSet only when it is singled out: %j', async (app, selector, codes) => {
@@ -67,6 +67,6 @@ describe('without a chart', () => {
 
   it('refuses a null that Helm would leave in the pod', async () => {
     project({ nodeSelector: { pool: null } });
-    expect(codesOf(await failureOf(generate()))).toEqual(['cannot-remove']);
+    expect(codesOf(await failureOf(generate()))).toEqual(['cannot-pin']);
   });
 });

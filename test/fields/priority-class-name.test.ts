@@ -50,7 +50,7 @@ describe('the plan', () => {
   });
 
   it.each([
-    [{}, null, ['cannot-set-priority']],
+    [{}, null, ['cannot-pin']],
     [{ priorityClassName: '' }, 'high', []],
   ])('sets it in a custom resource with %j only where there is a place', async (spec, name, codes) => {
     const widget = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'w' }, spec };
@@ -62,7 +62,7 @@ describe('the plan', () => {
   it('refuses to overwrite something that is no string', async () => {
     const odd = deployment('odd', { priorityClassName: { name: 'old' } });
     expect(codesOf(await failureOf(explainApp([odd], { priorityClassName: 'high' })))).toEqual([
-      'malformed-workload',
+      'wrong-type',
     ]);
   });
 });
@@ -95,6 +95,6 @@ it('goes beside declared paths, unchecked', async () => {
   const p = enter({ 'tolerate.yaml': { components: { app } } });
   await generate();
   expect(p.yaml('generated/app/values.yaml')).toEqual({ web: { priorityClassName: 'high' } });
-  expect(codesOf(await explain())).toContain('priority-not-checked');
+  expect(codesOf(await explain())).toContain('not-checked');
   expect((await verify()).workloads).toMatchObject([{ status: 'not checked' }]);
 });

@@ -30,7 +30,7 @@ describe.each([
     vi.stubEnv(`TOLERATE_${name}`, script(p, [ending]));
     onTestFinished(() => void vi.unstubAllEnvs());
     const failure = await failureOf(generate());
-    expect([failure.exitCode, codesOf(failure)]).toEqual([3, ['tool-crashed']]);
+    expect([failure.exitCode, codesOf(failure)]).toEqual([3, ['tool-failed']]);
     expect(failure.message).toContain(cause);
   });
 });

@@ -77,7 +77,7 @@ it("leaves another spec's folders alone, and follows a spec that was renamed", a
   await generate();
   expect(p.exists('generated/other/kustomization.yaml')).toBe(true);
   p.write(spec({ components: { other: source } }));
-  await expectRefusal(p, 'other-spec');
+  await expectRefusal(p, 'not-ours');
   renameSync('other.yaml', 'tolerate.yaml');
   await generate();
   expect(p.yaml('generated/other/.tolerate.json').spec).toBe('../../tolerate.yaml');
@@ -94,7 +94,7 @@ describe('a symlink in the output folder', () => {
     const p = start();
     mkdirSync(dirname(`generated/${link}`), { recursive: true });
     symlinkSync(p.path(to), `generated/${link}`);
-    await expectRefusal(p, 'symlink-in-output');
+    await expectRefusal(p, 'not-ours');
   });
 
   it('is not deleted through', async () => {
@@ -102,7 +102,7 @@ describe('a symlink in the output folder', () => {
     await generate();
     rmSync('generated/app/resources', { recursive: true });
     symlinkSync(p.path('outside'), 'generated/app/resources');
-    await expectRefusal(p.write(spec({ components: {} })), 'symlink-in-output');
+    await expectRefusal(p.write(spec({ components: {} })), 'not-ours');
   });
 });
 
@@ -142,7 +142,7 @@ describe('a generated file that has become a source', () => {
     await generate();
     p.write(spec({ components }));
     const before = p.snapshot();
-    expect(codesOf(await failureOf(generate()))).toContain('source-in-output');
+    expect(codesOf(await failureOf(generate()))).toContain('not-ours');
     expect(p.snapshot()).toEqual(before);
   });
 

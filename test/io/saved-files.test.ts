@@ -41,9 +41,9 @@ describe.each(['tolerate.yaml', 'web.yaml', 'other.yaml', 'all.yml'])(
     const levels = Array.from({ length: 12 }, (_, n) => `x-${n + 1}: &a${n + 1} [${`*a${n}, `.repeat(9)}]`);
 
     it.each([
-      ['on aliases', ['x-0: &a0 [x]', ...levels].join('\n'), 'too-many-aliases'],
-      ['on nesting', `x-0: ${'['.repeat(300_000)}${']'.repeat(300_000)}`, 'too-deep'],
-      ['by an alias inside its anchor', 'x-0: &a [*a, *a]', 'too-deep'],
+      ['on aliases', ['x-0: &a0 [x]', ...levels].join('\n'), 'yaml-syntax'],
+      ['on nesting', `x-0: ${'['.repeat(300_000)}${']'.repeat(300_000)}`, 'yaml-syntax'],
+      ['by an alias inside its anchor', 'x-0: &a [*a, *a]', 'yaml-syntax'],
     ])('%s', async (_, more, code) => {
       expect(codesOf(await failureOf(outputWith(name, stream(DATA[name]) + more)))).toEqual([code]);
     });

@@ -148,7 +148,7 @@ describe('a warning names', () => {
   });
 
   it('a source with no workloads', async () => {
-    expect(codesOf(await explainApp([custom('v1', 'Service', {})], add('a')))).toEqual(['no-workloads']);
+    expect(codesOf(await explainApp([custom('v1', 'Service', {})], add('a')))).toEqual(['nothing-selected']);
   });
 
   it('the kinds entry that reaches an unknown resource', async () => {

@@ -64,7 +64,7 @@ it.each([
 
 it.each([
   [requiring(poolIn('gpu'), poolIn('infra')), {}, []],
-  [{ nodeSelector: { disk: 'ssd' } }, {}, ['pool-label-unknown']],
+  [{ nodeSelector: { disk: 'ssd' } }, {}, ['label-assumed']],
   [{}, { workloads: [{ match: {}, mode: 'replace' }] }, ['pinned-without-toleration']],
 ])('accepts %j with %j, and warns of %j', async (pod, app, codes) => {
   expect(codesOf(await explainApp([deployment('web', pod)], { runOn: 'infra', ...app }, { pools }))).toEqual(

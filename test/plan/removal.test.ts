@@ -46,7 +46,7 @@ describe('remove', () => {
     const { workloads, findings } = await explainApp([web], { remove: [name] });
     expect(workloads[0].tolerations).toEqual(OWN);
     expect(findings).toMatchObject([
-      { severity: 'warning', code: 'remove-matches-nothing', at: { file: 'tolerate.yaml', line: 6 } },
+      { severity: 'warning', code: 'matches-nothing', at: { file: 'tolerate.yaml', line: 6 } },
     ]);
     expect(findings[0].message).toContain(name);
     expect(findings[0].fix).toContain(`did you mean "${near}"?`);
@@ -71,15 +71,13 @@ describe('remove', () => {
 
   it('is checked by inject, and in values without a chart', async () => {
     enter({ 'tolerate.yaml': { components: { app: { helm: { paths: ['tolerations'] }, remove: 'gone' } } } });
-    expect(codesOf(await generate())).toContain('remove-matches-nothing');
-    expect(codesOf(await inject({ text: stream(web), component: 'app' }))).toEqual([
-      'remove-matches-nothing',
-    ]);
+    expect(codesOf(await generate())).toContain('matches-nothing');
+    expect(codesOf(await inject({ text: stream(web), component: 'app' }))).toEqual(['matches-nothing']);
   });
 });
 
 it.each([
-  ['pool=old:NoSchedule-', 'invalid-effect'],
+  ['pool=old:NoSchedule-', 'invalid-value'],
   ['pool-', 'missing-effect'],
 ])('points to remove for %j, as kubectl taint would read it', async (text, code) => {
   const { diagnostics } = await failureOf(explainApp([web], { tolerations: [text] }));

@@ -32,12 +32,12 @@ describe.skipIf(!tools.kustomize)('with kustomize', () => {
     () => generate(),
     [
       [
-        'kustomize-failed',
+        'source-failed',
         'base',
         { ...kustomization('base', [web(), web()]), ...specOf({ kustomize: 'base' }) },
       ],
       [
-        'proof-failed',
+        'arrangement',
         'does not give what the spec asks for',
         {
           ...base,

@@ -12,26 +12,26 @@ const widgets = { kinds: [{ group: 'example.com', kind: 'Widget', paths: ['spec.
 itReports(
   () => generate(),
   [
-    ['bare-list', 'bare list', manifests(JSON.stringify([web]))],
-    ['duplicate-workload', 'web', manifests(stream(web, web))],
-    ['file-passed-over', 'no Kubernetes object', { ...manifests(web), 'm/values.yaml': 'a: 1' }],
-    ['nameless-workload', 'name', manifests({ ...web, metadata: { generateName: 'web-' } })],
-    ['no-files', '*.yml', specOf({ manifests: '*.yml' })],
-    ['no-kustomization', 'kustomization', specOf({ kustomize: '.' })],
+    ['wrong-source', 'bare list', manifests(JSON.stringify([web]))],
+    ['wrong-source', 'web', manifests(stream(web, web))],
+    ['not-an-object', 'no Kubernetes object', { ...manifests(web), 'm/values.yaml': 'a: 1' }],
+    ['missing-key', 'name', manifests({ ...web, metadata: { generateName: 'web-' } })],
+    ['not-found', '*.yml', specOf({ manifests: '*.yml' })],
+    ['wrong-source', 'kustomization', specOf({ kustomize: '.' })],
     [
       'no-pod-template',
       'spec.pools',
       { 'a.yaml': custom('example.com/v1', 'Widget', {}), ...specOf({ manifests: 'a.yaml' }, widgets) },
     ],
     ['not-an-object', 'not a Kubernetes object', manifests(stream(web, { replicas: 2 }))],
-    ['not-utf8', 'UTF-8', manifests(''), after(() => writeFileSync('m/web.yaml', '\uFEFFa: 1', 'utf16le'))],
+    ['unreadable', 'UTF-8', manifests(''), after(() => writeFileSync('m/web.yaml', '\uFEFFa: 1', 'utf16le'))],
     [
       'unknown-kind',
       'Widget',
       manifests(custom('example.com/v1', 'Widget', { tolerations: [{ key: 'a' }] })),
     ],
     [
-      'unknown-release',
+      'wrong-source',
       '"b"',
       {
         'a.yaml': custom('helm.cattle.io/v1', 'HelmChart', {}),

@@ -56,7 +56,7 @@ it.each([
   ['a role that only runs commands in pods', [role({ resources: ['pods/exec'] })], []],
   ['a role that a pod spec explains', [role(), configMap(stream(pod))], ['pod-in-text']],
   ['a role that a known resource explains', [role(), custom('dragonflydb.io/v1alpha1', 'Dragonfly', {})], []],
-  ['a role that a CRD explains', [role(), crdOf(PLACED)], ['kinds-defined']],
+  ['a role that a CRD explains', [role(), crdOf(PLACED)], ['kinds-not-known']],
   ['a resource whose CRD takes no tolerations', [crdOf({}), store({})], []],
   ['a common kind that makes no pods', [custom('monitoring.coreos.com/v1', 'ServiceMonitor', {})], []],
   [

@@ -52,8 +52,13 @@ describe('a CRD', () => {
   });
 
   it.each([
-    ['a feature', { backup: part(PLACED) }, {}, ['part-absent']],
-    ['a wrapper that requires more', { template: part(PLACED, { required: ['name'] }) }, {}, ['part-absent']],
+    ['a feature', { backup: part(PLACED) }, {}, ['kinds-not-known']],
+    [
+      'a wrapper that requires more',
+      { template: part(PLACED, { required: ['name'] }) },
+      {},
+      ['kinds-not-known'],
+    ],
     ['a part that is switched off', { backup: part(PLACED) }, { backup: { enabled: false } }, []],
     ['a list by itself', { tolerations: LIST }, {}, ['unknown-kind']],
     ['a list for clusters', { tolerations: LIST, clusterAffinity: part({}) }, { tolerations: [own] }, []],
@@ -168,5 +173,5 @@ it('refuses a file under `crds` that holds none', async () => {
     'web.yaml': deployment('web'),
     'tolerate.yaml': { crds: ['web.yaml'], components: { app: { manifests: 'web.yaml' } } },
   });
-  expect(codesOf(await failureOf(generate()))).toEqual(['no-crds']);
+  expect(codesOf(await failureOf(generate()))).toEqual(['wrong-source']);
 });

@@ -91,7 +91,9 @@ describe.skipIf(!tools.helmfile || !tools.helm3 || !tools.kustomize)('a helmfile
   it.each(Object.keys(NEEDED))('runs %s only with consent, and is in doubt without', (name) => {
     const p = planted(NEEDED[name]);
     expect(p.everything(env)).toContain('--allow-exec');
-    expect(p.run(['verify', '--strict'], { env }).status).not.toBe(0);
+    const { ok, findings } = JSON.parse(p.run(['verify', '--strict', '--format', 'json'], { env }).stdout);
+    expect(ok).toBe(false);
+    expect(findings.filter(({ code }) => ['needs-consent', 'not-checked'].includes(code))).not.toEqual([]);
     expect(p.hasRun()).toBe(false);
 
     expect(p.run(['generate', '--wire', '--allow-exec'], { env }).status).toBe(0);

@@ -175,7 +175,7 @@ describe.skipIf(!tools.helm4 || !tools.kustomize)('a merge conflict', () => {
     await generate();
     p.write({ [file]: conflicted(p.read(file)) });
     expect((await failureOf(generate())).diagnostics).toMatchObject([
-      { code: 'yaml-conflict-marker', at: { file, line: 2 } },
+      { code: 'yaml-syntax', at: { file, line: 2 } },
     ]);
   });
 });

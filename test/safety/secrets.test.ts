@@ -173,6 +173,9 @@ describe('a file that Git guards', () => {
       `app/private.yaml ${words}, and generated/app/resources/private.yaml would hold a copy`,
     );
     expect(stderr).toContain('emit: in-place');
+    expect(JSON.parse(p.run(['generate', '--format', 'json'], { env }).stdout).findings[0].code).toBe(
+      'would-leak',
+    );
     expect(status).toBe(2);
     expect(p.exists('generated')).toBe(false);
   });

@@ -103,7 +103,7 @@ describe('{environment}', () => {
   it('is an error without environments', async () => {
     enter({ 'tolerate.yaml': paths });
     const codes = codesOf(await failureOf(explain()));
-    expect(codes.filter((code) => code === 'no-environments')).toHaveLength(5);
+    expect(codes.filter((code) => code === 'invalid-value')).toHaveLength(5);
   });
 });
 

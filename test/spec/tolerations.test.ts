@@ -33,8 +33,8 @@ it.each([
 });
 
 it.each([
-  ['{key: a, operator: Gt, value: 5}', 'feature-gated'],
-  ['{key: a, operator: Gt, value: 9223372036854775807}', 'feature-gated'],
+  ['{key: a, operator: Gt, value: 5}', 'invalid-toleration'],
+  ['{key: a, operator: Gt, value: 9223372036854775807}', 'invalid-toleration'],
   ['a=${TIER}:NoSchedule', 'placeholder'],
   ['a=${TIER:=gold}:NoSchedule', 'placeholder'],
 ])('lets %s pass with a warning', async (entry, code) => {

@@ -187,7 +187,7 @@ test('an "owns" mark holds after sorting, whatever order the spec had the fields
   expect(withdrawn(`t: [a, ${sorted}] # tolerate: owns /1@haybw8\n`)).toBe('t: [a]\n');
 });
 
-describe('cannot-withdraw', () => {
+describe('cannot-edit', () => {
   const refusalOf = (text) => {
     const findings = [];
     collecting(findings, () => withdrawn(text));
@@ -195,16 +195,14 @@ describe('cannot-withdraw', () => {
   };
 
   test('an entry of ours that the user has aliased', () => {
-    expect(refusalOf('tolerations:\n- &gpu {key: x} # tolerate\nu: *gpu\n')).toEqual([
-      ['cannot-withdraw', 2],
-    ]);
+    expect(refusalOf('tolerations:\n- &gpu {key: x} # tolerate\nu: *gpu\n')).toEqual([['cannot-edit', 2]]);
   });
 
   test("the user's old value, where they have added to its replacement", () => {
     const text = marked('terms:\n- a\n- b\n', set('terms', ['c']));
-    expect(refusalOf(`${text}- mine\n`)).toEqual([['cannot-withdraw', 1]]);
+    expect(refusalOf(`${text}- mine\n`)).toEqual([['cannot-edit', 1]]);
     const inFlow = marked('p: {terms: [a, b]}\n', set('p.terms', ['c'])).replace('[c]', '[c, mine]');
-    expect(refusalOf(inFlow)).toEqual([['cannot-withdraw', 1]]);
+    expect(refusalOf(inFlow)).toEqual([['cannot-edit', 1]]);
   });
 });
 

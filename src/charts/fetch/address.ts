@@ -90,13 +90,13 @@ function accessTo(
 export const describeWanted = ({ version, tag, digest }: Wanted): string =>
   digest ?? (tag ? `the tag ${tag}` : version ? `version ${version}` : 'the newest version');
 
-export const repositoryOf = ({ url, name, kind }: Address): string =>
+export const chartRepositoryOf = ({ url, name, kind }: Address): string =>
   kind === 'archive' ? url.replace(/\/[^/?]*(?:\?.*)?$/, '') : url.slice(0, -name.length - 1);
 
 export const unavailable = (address: Address, cause: string, fix: string): ToolError =>
   toolFailure(
     'chart-unavailable',
-    `cannot pull ${address.name}: ${describeWanted(address)} in ${repositoryOf(address)} ${cause}`.replace(
+    `cannot pull ${address.name}: ${describeWanted(address)} in ${chartRepositoryOf(address)} ${cause}`.replace(
       QUERY,
       '',
     ),

@@ -4,6 +4,7 @@ import { allOrFail, badInput, InputError, TolerateError, toolFailure } from '../
 import { digest } from '../../io/cache.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { kindOf, notFound, type Located } from '../../io/read.js';
+import { isAnswer } from '../../repo/deployer.js';
 import { checkoutDoubts } from '../../repo/mirrors.js';
 import type { Context } from '../../repo/workspace.js';
 import type { ChartReference } from '../release.js';
@@ -41,7 +42,7 @@ function checkLocalChart(chart: Located): void {
   if (!kind) throw new InputError(notFound(chart, fix));
   if (kind === 'file' || kindOf(join(chart.path, 'Chart.yaml'))) return;
   const message = `${showPath(chart.path)} has no Chart.yaml`;
-  throw badInput('not-a-chart', message, "name the chart's own folder", chart.at);
+  throw badInput('wrong-source', message, "name the chart's own folder", chart.at);
 }
 
 export const readParts = async (path: string): Promise<ChartPart[]> =>
@@ -68,8 +69,7 @@ async function openDependency(
   const fail = (
     cause: string,
     fix = 'make "helm dependency build" work, or put the subchart in charts/',
-  ): Error =>
-    toolFailure('dependencies-unavailable', `${showPath(folder)} depends on ${name}: ${cause}`, fix);
+  ): Error => toolFailure('chart-unavailable', `${showPath(folder)} depends on ${name}: ${cause}`, fix);
   if (!repository) throw fail('it is not in charts/, and has no repository');
   if (opening.parents.includes(folder)) throw fail('the charts depend on each other');
   const inner = { ...opening, parents: [...opening.parents, folder] };
@@ -85,7 +85,9 @@ async function openDependency(
     throw toolFailure('chart-unavailable', `${showPath(path)} is version ${has}, and not ${version}`, fix);
   } catch (failure) {
     const [first] = failure instanceof TolerateError ? failure.diagnostics : [];
-    throw first && !first.code.startsWith('tool-') ? fail(first.message, first.fix) : failure;
+    throw first && isAnswer(failure) && first.code !== 'tool-missing'
+      ? fail(first.message, first.fix)
+      : failure;
   }
 }
 

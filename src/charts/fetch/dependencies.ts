@@ -74,7 +74,7 @@ export async function packed(chart: Chart, context: Context): Promise<Buffer> {
     withScratch(async ({ folder }) => {
       const helm = await helmOf(context);
       const result = await helm.run(['package', `--destination=${folder}`, '--', chart.path]);
-      if (!result.ok) throw toolFailure('helm-failed', messageOf(result), 'make "helm package" work on it');
+      if (!result.ok) throw toolFailure('source-failed', messageOf(result), 'make "helm package" work on it');
       return readBytes({ path: join(folder, namesIn(folder)[0] ?? '') }).toString('base64');
     });
   const key = ['packed', chart.digest];

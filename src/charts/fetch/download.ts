@@ -12,7 +12,7 @@ import { isPassingStatus, retrying } from '../../io/retry.js';
 import { withScratch, type Scratch } from '../../io/scratch.js';
 import { listAt, textAt } from '../../kube/path.js';
 import type { Context } from '../../repo/workspace.js';
-import { repositoryOf, unavailable, type Address } from './address.js';
+import { chartRepositoryOf, unavailable, type Address } from './address.js';
 import { unpack } from './chart-files.js';
 import { dataOf, versionIn } from './chart-tree.js';
 import { helmOf, newScratch } from './tools.js';
@@ -26,7 +26,7 @@ export function refused(address: Address, said: string): ToolError {
   const login =
     kind === 'registry'
       ? `helm registry login ${url.split('/')[2]}`
-      : `helm repo add NAME ${repositoryOf(address).split('?')[0]} --username USER --force-update`;
+      : `helm repo add NAME ${chartRepositoryOf(address).split('?')[0]} --username USER --force-update`;
   const fix = /\b40[13] |: 40[13]\b|unauthorized|denied|credential/i.test(said)
     ? `check the user name and password. Give them with "${login}", or under "repositories" in a helmfile`
     : /\b404\b|not found|no chart|could not locate|no tag|no layer|unable to locate/i.test(said)
@@ -42,7 +42,7 @@ function listing(address: Address, scratch: Scratch): Record<string, string> {
   const { access } = address;
   // Helm sends a user name without a password, which is how a token is given, only from the address.
   const token = access.username && !access.password ? `${encodeURIComponent(access.username)}@` : '';
-  const url = repositoryOf(address).replace('://', () => `://${token}`);
+  const url = chartRepositoryOf(address).replace('://', () => `://${token}`);
   const repositories = [{ ...access, plainHttp: undefined, name: ALIAS, url }];
   return {
     HELM_REPOSITORY_CONFIG: scratch.write('repositories.yaml', JSON.stringify({ repositories })),
@@ -59,7 +59,7 @@ const patiently = (run: () => Promise<Finished>): Promise<Finished> =>
 /** Downloads a repository's index, once in a run. Returns the variables with which helm uses it, or helm's refusal. */
 function indexOf(address: Address, context: Context): Promise<Record<string, string> | string> {
   return context.once(
-    ['index', repositoryOf(address), basicAuth(address.access), address.access.caFile],
+    ['index', chartRepositoryOf(address), basicAuth(address.access), address.access.caFile],
     async () => {
       const scratch = newScratch(context);
       const env = listing(address, scratch);

@@ -1,4 +1,4 @@
-import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { asDoubt, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { ToolError } from '../../diagnostics/failure.js';
 import type { KindRow } from '../../kube/kinds.js';
 import { identityText } from '../../kube/workload.js';
@@ -45,7 +45,7 @@ async function renderUpgrade(
   try {
     return [{ standIns }, await plain({ standIns })];
   } catch (failure) {
-    if (!(failure instanceof ToolError) || failure.diagnostics[0]?.code !== 'helm-failed') throw failure;
+    if (!(failure instanceof ToolError) || failure.diagnostics[0]?.code !== 'source-failed') throw failure;
     const more = [...new Set([...standIns, ...(failure.message.match(/(?<=--set )[\w.-]+(?==)/g) ?? [])])];
     return more.length > standIns.length && more.length <= MAX_STAND_INS
       ? renderUpgrade(plain, more)
@@ -66,7 +66,7 @@ export async function baselineOf(
       'not checked: pods that only an upgrade renders, since "helm template --is-upgrade" fails';
     const fix =
       'the chart probably wants a secret that it would look up in the cluster: give it in helm.stubs';
-    return { ...baseline, findings: [...findings, warning('upgrade-not-checked', message, fix)] };
+    return { ...baseline, findings: [...findings, asDoubt(warning('upgrade-not-checked', message, fix))] };
   }
   const installed = new Set(workloads.map(identityText));
   const later = [...render.workloads.entries()].filter(([, each]) => !installed.has(identityText(each)));

@@ -49,7 +49,7 @@ export class PlainRender {
     if (result.ok) return new PlainRender(result.stdout, surroundings, render);
     const fix =
       'make "helm template" work with the same values. Give placeholders for secrets in helm.stubs, and set helm.kubeVersion, apiVersions or release if the chart needs them';
-    throw toolFailure('helm-failed', `the chart does not render as given:\n${messageOf(result)}`, fix);
+    throw toolFailure('source-failed', `the chart does not render as given:\n${messageOf(result)}`, fix);
   }
 
   get workloads(): RenderedWorkload[] {

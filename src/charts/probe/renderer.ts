@@ -12,7 +12,7 @@ import type { ValuesText } from '../values.js';
 export function unsteadyHelm(result: Finished): ToolError {
   const message = `helm failed on a release that it has rendered before:\n${messageOf(result)}`;
   return new ToolError(
-    error('tool-unsteady', message, 'fix the error that helm reports, and run tolerate again'),
+    error('tool-failed', message, 'fix the error that helm reports, and run tolerate again'),
   );
 }
 

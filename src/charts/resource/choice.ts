@@ -20,19 +20,15 @@ export function chooseRelease<T extends Named>(
   const fail = (code: Code, problem: string, fix: string): InputError =>
     badInput(code, `${showPath(file.path)} has ${problem}`, fix, file.at);
   const [only, second] = chosen;
-  if (only?.name === null && !second) throw fail('nameless-release', `a nameless ${noun}`, 'give it a name');
+  if (only?.name === null && !second) throw fail('missing-key', `a nameless ${noun}`, 'give it a name');
   if (only && !second) return only;
   if (releases.length === 0)
-    throw fail('no-release', `no ${noun}`, `point "${type}" at a file or folder that holds one`);
+    throw fail('wrong-source', `no ${noun}`, `point "${type}" at a file or folder that holds one`);
   if (chosen.length === 0)
-    throw fail(
-      'unknown-release',
-      `no ${noun} named "${name}"`,
-      chooseFrom(name ?? '', releases.map(fullName)),
-    );
+    throw fail('wrong-source', `no ${noun} named "${name}"`, chooseFrom(name ?? '', releases.map(fullName)));
   const names = [...new Set(chosen.map(fullName))];
   throw fail(
-    'many-releases',
+    'wrong-source',
     `more than one ${noun}${name === undefined ? '' : ` named "${name}"`}: ${listed(names, 100)}`,
     names.length > 1
       ? `choose one, as in ${type}: {path: ..., name: ${names[0]}}`

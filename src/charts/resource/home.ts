@@ -150,6 +150,10 @@ export function objectHome(
       // Helm merges maps, and so does a patch.
       return !isData(after) && !isDeepStrictEqual(before, after);
     },
+    lastPatches(assignments) {
+      const operations = operationsOfEdits(resource.object, valuesOf(resource).edits(assignments));
+      return operations.length > 0 ? [patchFor([{ ...met, namespace: null }], operations)] : [];
+    },
     patchesFor: (short, all) =>
       patchesInRelease(
         short.filter(({ workload }) => patching?.sees(resource, workload as RenderedWorkload, true)),

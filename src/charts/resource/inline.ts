@@ -55,7 +55,7 @@ export class InlineValues {
     if (edits.length === 0) return [];
     if (inline.hasLogic) {
       const message = `${nameOfField(resource, inline)} has template logic, so it cannot be edited safely`;
-      throw badInput('templated-values', message, 'use "emit: values"', resource.at);
+      throw badInput('cannot-edit', message, 'use "emit: values"', resource.at);
     }
     return [{ path: inline.path, value: this.revised((string) => editDocument(string, edits, { mark })) }];
   }

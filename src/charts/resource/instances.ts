@@ -96,6 +96,18 @@ const copiesIn = (build: Build, { controller, resource }: Described): Resource[]
         : identityText(each) === identityText(resource),
     );
 
+/** What an object is read with where a deployer gives it. `all` are the deployers of the repository. */
+export async function placedIn(
+  resource: Resource,
+  deployer: Deployer,
+  all: readonly Deployer[],
+  near: Surroundings,
+): Promise<Surroundings> {
+  const neighbours = await neighboursOf(resource, deployer, all, near);
+  const variables = deployer.resource ? ((await deployer.variables?.()) ?? null) : undefined;
+  return { ...near, deployer, neighbours, variables };
+}
+
 /** Each copy of the object that a deployer gives, with what it is read with there. */
 async function inDeployer(
   described: Described,
@@ -105,11 +117,10 @@ async function inDeployer(
   tree: Tree,
 ): Promise<[Resource, Surroundings][]> {
   const { repository } = described.surroundings;
-  const place = async (resource: Resource): Promise<[Resource, Surroundings]> => {
-    const neighbours = await neighboursOf(resource, deployer, described.all, { build, repository, tree });
-    const variables = deployer.resource ? ((await deployer.variables?.()) ?? null) : undefined;
-    return [resource, { job, tree, build, repository, deployer, neighbours, variables }];
-  };
+  const place = async (resource: Resource): Promise<[Resource, Surroundings]> => [
+    resource,
+    await placedIn(resource, deployer, described.all, { job, tree, build, repository }),
+  ];
   return allOrFail(copiesIn(build, described).map(place));
 }
 
@@ -174,7 +185,7 @@ export async function deployedInstances(
   if (copies.length === 0 && isNamed) {
     const message = `${describe(described.resource)} is not in ${deployer.name}`;
     shared.findings.push(
-      error('not-deployed', message, 'name the kustomization that deploys it', deployer.at),
+      error('not-rendered', message, 'name the kustomization that deploys it', deployer.at),
     );
   }
   let after: Promise<Description[]> | undefined;

@@ -53,7 +53,10 @@ interface Neighbours {
 }
 
 /** The objects of a kind, and the generators that make one, each with its file. */
-function holdersOf(kind: string, repository: Repository): (Holder & { file: string })[] {
+const holdersOf = (kind: string, repository: Repository): (Holder & { file: string })[] =>
+  repository.context.once(['holders', repository.root, kind], () => findHolders(kind, repository));
+
+function findHolders(kind: string, repository: Repository): (Holder & { file: string })[] {
   const generated = repository
     .kustomizations()
     .flatMap(({ file, generators }) =>
@@ -156,7 +159,7 @@ export function hashedName(
   if (!isHashed || meantBy(reference, objects).length > 0) return undefined;
   const message = `${reference.kind} ${reference.name} is built with a hash after its name, which ${field} lacks`;
   const fix = `give its generator "options: {disableNameSuffixHash: true}", or add a nameReference for spec/${field}/name`;
-  return warning('hashed-name', message, fix, at);
+  return warning('arrangement', message, fix, at);
 }
 
 export type Content = Pick<ValuesText, 'text' | 'file'>;

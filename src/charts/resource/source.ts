@@ -41,7 +41,7 @@ async function ownRelease(job: Job, controller: Controller, tree: Tree): Promise
   const { origin } = resource;
   if (!origin) {
     const message = `cannot tell which file ${describe(resource)} of ${showPath(file.path)} is written in`;
-    throw badInput('no-origin', message, 'name that file, or use "emit: component"', file.at);
+    throw badInput('cannot-edit', message, 'name that file, or use "emit: component"', file.at);
   }
   const written = asWritten(origin);
   refuseSops(origin.document, written.object);

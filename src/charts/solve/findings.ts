@@ -36,7 +36,7 @@ export function sideEffectFindings(effects: readonly SideEffect[]): Diagnostic[]
     ...(checksums
       ? [
           notice(
-            'checksum-changes',
+            'value-echoed',
             `a hash of the values changes with them, in ${checksums}`,
             'expect those pods to restart',
           ),

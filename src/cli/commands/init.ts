@@ -10,9 +10,9 @@ function reportWrite({ file, components }: InitResult, isUpdate = false): void {
   if (components.length === 0) return say(`nothing is new, so no component was added to ${file}`);
   const names = components.map(({ name }) => name);
   const some = `${count(names.length, isUpdate ? 'new component' : 'component')}${names.length > MOST_NAMED ? '' : `: ${names.join(', ')}`}`;
-  const byHand = components.flatMap(({ name, step, isWirable }) => (step && !isWirable ? name : []));
+  const byHand = components.flatMap(({ name, step }) => (step ? name : []));
   const spec = file === 'tolerate.yaml' ? [] : [file];
-  const wire = components.some(({ isWirable }) => isWirable) ? ['--wire'] : [];
+  const wire = components.some(({ settings }) => settings.emit === 'values') ? ['--wire'] : [];
   const next = [
     ['generate', ...spec, ...wire],
     ['verify', ...spec],

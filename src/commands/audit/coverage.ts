@@ -9,8 +9,8 @@ import { valuesFileOf, type Job, type Planned } from '../../repo/job.js';
 import { CHART_KIND, type Declaration, type Resource } from '../../repo/objects.js';
 import { stampedIn } from '../../repo/trail.js';
 import { treeOf } from '../../repo/tree.js';
+import type { Unit } from '../../repo/unit.js';
 import type { Objects } from '../../sources/objects.js';
-import type { Item } from './item.js';
 
 /** One target, with what its source yields. */
 export interface Reading {
@@ -18,7 +18,7 @@ export interface Reading {
   yielded: Objects | ReleaseSource | Planned;
 }
 
-/** `unwired`: the component has the item, and the item's deployer does not take its output. */
+/** `unwired`: the component has the unit, and the unit's deployer does not take its output. */
 type Reach = 'covered' | 'unwired' | undefined;
 
 function reachOf(job: Job, deployer: Deployer | undefined, paths: readonly string[]): Reach {
@@ -32,14 +32,14 @@ function reachOf(job: Job, deployer: Deployer | undefined, paths: readonly strin
   return deployer.standing === 'orphan' ? 'covered' : 'unwired';
 }
 
-const isSame = (item: Declaration, own: Declaration): boolean =>
+const isSame = (unit: Declaration, own: Declaration): boolean =>
   (['path', 'kind', 'name', 'namespace', 'environment'] as const).every(
-    (key) => item[key] === undefined || item[key] === own[key],
+    (key) => unit[key] === undefined || unit[key] === own[key],
   );
 
 function describes(
   { job, description }: Instance,
-  { release, chart, oneOfMany, values = [] }: Item,
+  { release, chart, oneOfMany, values = [] }: Unit,
 ): boolean {
   const hasChart = (): boolean =>
     [description.chart, releaseOf(job.target.helm, description, job.run.spec.folder)?.chart].some(
@@ -55,21 +55,21 @@ function describes(
   return hasChart() && releaseName === description.name && !isOfOthers;
 }
 
-function reachOfRelease({ job, yielded }: Reading, item: Item): Reach {
+function reachOfRelease({ job, yielded }: Reading, unit: Unit): Reach {
   if (!('own' in yielded)) return undefined;
-  const instance = [...yielded.own, ...yielded.deployed].find((each) => describes(each, item));
+  const instance = [...yielded.own, ...yielded.deployed].find((each) => describes(each, unit));
   if (!instance) return undefined;
   const { run, target } = job;
   // The release's own object lists a values file, and verify fails until it does.
   if (target.emit === 'values' && (instance.isFinal || yielded.isByHand)) return 'covered';
   const tops = target.source.paths.flatMap((path) => graphOf(path, treeOf(run, 'output'))?.tops ?? []);
-  return reachOf(job, item.deployer, tops);
+  return reachOf(job, unit.deployer, tops);
 }
 
 /** Whether every chart that made an object in `helmCharts` reads the values of some component. */
 function isInflatedWithOurValues(
   workload: Resource,
-  { deployer }: Item,
+  { deployer }: Unit,
   readings: readonly Reading[],
 ): boolean {
   const [first] = readings;
@@ -92,18 +92,21 @@ function isInflatedWithOurValues(
   return lists.length > 0 && lists.every((files) => files.some(isOurs));
 }
 
-/** Whether some component reaches an item. If none does, `unwired` is one that would, were its output wired in. */
-export function coverageOf(item: Item, readings: readonly Reading[]): { isCovered: boolean; unwired?: Job } {
-  const { workload, release, deployer } = item;
+/** Whether some component reaches a unit. `job` is that one, or else one that would, were its output wired in. */
+export function coverageOf(unit: Unit, readings: readonly Reading[]): { isCovered: boolean; job?: Job } {
+  const { workload, release, deployer } = unit;
   let unwired: Job | undefined;
   for (const reading of readings) {
     const { job, yielded } = reading;
     const isItsOwn = workload && 'workloads' in yielded && yielded.follow?.(workload);
     const reach = isItsOwn
       ? reachOf(job, deployer, yielded.paths ?? [])
-      : release && reachOfRelease(reading, item);
-    if (reach === 'covered') return { isCovered: true };
+      : release && reachOfRelease(reading, unit);
+    if (reach === 'covered') return { isCovered: true, job };
     if (reach) unwired ??= job;
   }
-  return { isCovered: workload !== undefined && isInflatedWithOurValues(workload, item, readings), unwired };
+  return {
+    isCovered: workload !== undefined && isInflatedWithOurValues(workload, unit, readings),
+    job: unwired,
+  };
 }

@@ -9,6 +9,8 @@ export interface Attempt {
   wires: boolean;
   /** The wiring of earlier runs is taken out first, and for another form so are their edits in place. */
   isFresh?: boolean;
+  /** An edit in place is followed by a patch in each deployer that would undo it. */
+  topsUp?: boolean;
 }
 
 /** Why an attempt is not right. */
@@ -16,6 +18,8 @@ export interface Fault {
   errors: Diagnostic[];
   /** How many pods it leaves short. Absent where it must not be written. */
   short?: number;
+  /** A build fails that works with this output alone, so another target may be the cause. */
+  mayBeOthers?: boolean;
   /** What stopped it before any of its wiring was made. */
   thrown?: TolerateError;
 }
@@ -34,11 +38,14 @@ export class Attempts {
     isInUse: boolean,
   ) {
     const { emit, routes } = target;
+    const ofRoute = (each: FormName): Attempt[] => [
+      { emit: each, wires, isFresh: wires },
+      ...(each === 'transformer' && wires && routes?.includes('in-place')
+        ? [{ emit: 'in-place' as const, wires, isFresh: true, topsUp: true }]
+        : []),
+    ];
     this.all = routes
-      ? [
-          ...(isInUse ? [{ emit, wires }] : []),
-          ...routes.map((each) => ({ emit: each, wires, isFresh: wires })),
-        ]
+      ? [...(isInUse ? [{ emit, wires }] : []), ...routes.flatMap(ofRoute)]
       : [...(wires ? [{ emit, wires }] : []), { emit, wires: false }];
   }
 

@@ -135,22 +135,32 @@ export class Rounds {
   }
 
   /** Wires in what a round has asked for, and takes out the wiring of folders that it leaves empty. */
-  private async rewire(run: Run, finished: readonly Done<JobOutput>[], faults: Faults): Promise<void> {
+  private async rewire(
+    run: Run,
+    finished: readonly Done<JobOutput>[],
+    isSteady: boolean,
+    faults: Faults,
+  ): Promise<void> {
     const planned = new Set(finished.map(({ job }) => run.files.physical(job.folder)));
     const filled = new Set(
       finished.flatMap(({ job, result }) =>
         [...(result.files?.keys() ?? [])].map((name) => dirname(join(run.files.physical(job.folder), name))),
       ),
     );
-    const isEmptied = (folder: string): boolean =>
-      (planned.has(folder) || planned.has(componentFolderAbove(folder))) && !filled.has(folder);
+    const isEmptied = (folder: string, form: string): boolean =>
+      (planned.has(folder) ? form !== 'in-place' : planned.has(componentFolderAbove(folder))) &&
+      !filled.has(folder);
     const { changes, folders } = unwired(this.edited, isEmptied);
     this.withdrawn.push(...folders);
     const byFile = new Map(changes.map((each) => [each.file, each]));
     for (const each of finished.filter(({ job }) => this.attemptAt(job.target)?.wires)) {
       const { target } = each.job;
       const own = remembered(this.asked, nameOfTarget(target), () => new Map<string, Asked>());
-      for (const wiring of (await wiringsOf(each)).filter(
+      const topUps =
+        isSteady && own.size === 0 && this.attemptAt(target)?.topsUp
+          ? await each.planned.topUps?.()
+          : undefined;
+      for (const wiring of (topUps ? distinctWirings(topUps) : await wiringsOf(each)).filter(
         ({ wires, obstacle }) => wires.length > 0 || obstacle,
       )) {
         const known = own.get(lineOf(wiring));
@@ -196,7 +206,8 @@ export class Rounds {
         if (fault && !isAccepted) faults.set(nameOfTarget(target), fault);
       }),
     );
-    return faults;
+    const own = new Map([...faults].filter(([, { mayBeOthers }]) => !mayBeOthers));
+    return own.size > 0 ? own : faults;
   }
 
   /** The faults that it finds, the result, or else the changes to plan on once more. */
@@ -233,18 +244,18 @@ export class Rounds {
     }
     if (faults.size > 0) return { faults, changes: [] };
 
+    const isNew = ({ file, before, after }: FileChange): boolean => {
+      const seen = run.files.changeAt(file);
+      return after !== (seen === undefined ? before : seen);
+    };
     const unwiredSoFar = this.withdrawn.length;
     this.edited = all.filter(({ root }) => !root);
-    await this.rewire(run, finished, faults);
+    await this.rewire(run, finished, !all.some(isNew), faults);
     if (faults.size > 0) return { faults, changes: [] };
     const changes = [...all.filter(({ root }) => root), ...this.edited];
     const changed = new Set(changes.flatMap(({ file, before, after }) => (before === after ? [] : file)));
     const needs = await allOrFail(finished.map((each) => this.needsTrial(each, run, changed)));
     const tried = finished.filter((_, index) => needs[index]);
-    const isNew = ({ file, before, after }: FileChange): boolean => {
-      const seen = run.files.changeAt(file);
-      return after !== (seen === undefined ? before : seen);
-    };
     if (!isLast && (tried.length > 0 || this.withdrawn.length > unwiredSoFar) && changes.some(isNew))
       return { changes };
     const { asked, withdrawn } = this;

@@ -37,7 +37,7 @@ export async function stepsLeft(
       obstacle: refusal,
     } of own?.values() ?? [])
       if (needs && !refusal)
-        said.push(notice('wiring-needs', 'the release now runs tolerate as its post-renderer', needs, at));
+        said.push(notice('not-wired', 'the release now runs tolerate as its post-renderer', needs, at));
     const isTold =
       wire ||
       shortfall ||

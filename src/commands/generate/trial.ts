@@ -1,50 +1,64 @@
 // Nothing is written before the judge of `verify` has seen the repository as it would be.
 
-import { basename, dirname } from 'node:path';
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { basename, dirname, join } from 'node:path';
+import { error } from '../../diagnostics/diagnostic.js';
 import { allOrFail, ToolError } from '../../diagnostics/failure.js';
-import { showPath } from '../../io/paths.js';
+import { physicalPath, showPath } from '../../io/paths.js';
 import { findingsOf } from '../../prove/compare.js';
 import { byWorkload } from '../../prove/rendering.js';
 import { isAnswer } from '../../repo/deployer.js';
-import type { Job } from '../../repo/job.js';
+import type { Bundle } from '../../repo/graph.js';
+import type { Emitted } from '../../repo/job.js';
 import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
-import { treeOf } from '../../repo/tree.js';
+import { treeOf, type Tree } from '../../repo/tree.js';
 import type { Wiring } from '../../repo/wiring.js';
 import { about, type Done } from '../jobs.js';
 import type { Fault } from './attempts.js';
 
-/** People also build the kustomization that gets an edit by itself, as a check in CI does. */
-async function brokenFolders({ run, target }: Job, made: readonly Wiring[]): Promise<Diagnostic[]> {
-  const edited = made
-    .flatMap(({ wires }) => wires.map(({ file }) => file))
-    .filter((file) => KUSTOMIZATION_NAMES.includes(basename(file)));
-  const broken = await allOrFail(
-    [...new Set(edited.map(dirname))].map(async (path) => {
-      const { failure } = await treeOf(run, 'nothing').build({ path });
-      if (failure === undefined || (await treeOf(run, 'output').build({ path })).failure !== undefined)
-        return [];
-      return error(
-        'build-failed',
-        `kustomize cannot build ${showPath(path)}:\n${failure}`,
-        'choose another "emit"',
-        target.at,
-      );
-    }),
+/** The kustomizations that get an edit. People also build those by themselves, as a check in CI does. */
+const foldersOf = (made: readonly Wiring[]): Bundle[] =>
+  [
+    ...new Set(
+      made.flatMap(({ wires }) =>
+        wires.flatMap(({ file }) => (KUSTOMIZATION_NAMES.includes(basename(file)) ? dirname(file) : [])),
+      ),
+    ),
+  ].map((path) => ({ path }));
+
+/** What kustomize says of those that build without our output, and not in a tree. */
+async function brokenIn(tree: Tree, bundles: readonly Bundle[]): Promise<[Bundle, string][]> {
+  const ofOne = async (bundle: Bundle): Promise<[Bundle, string][]> => {
+    const { failure } = await tree.build(bundle);
+    return failure === undefined || (await treeOf(tree.context, 'output').build(bundle)).failure !== undefined
+      ? []
+      : [[bundle, failure]];
+  };
+  return (await allOrFail(bundles.map(ofOne))).flat();
+}
+
+/** Whether the builds that fail would work with the output of this target alone. */
+async function worksAlone(
+  { job: { run, folder }, result }: Done<Emitted>,
+  bundles: readonly Bundle[],
+): Promise<boolean> {
+  const failing = (await brokenIn(treeOf(run, 'nothing'), bundles)).map(([bundle]) => bundle);
+  const own = [...(result.files ?? [])].map(
+    ([name, text]) => [join(physicalPath(folder), name), text] as const,
   );
-  return broken.flat();
+  return failing.length > 0 && (await brokenIn(treeOf(run, 'output').with(own), failing)).length === 0;
 }
 
 async function tryOut(
-  { job, planned }: Done<unknown>,
+  finished: Done<Emitted>,
   made: readonly Wiring[],
   isWired: boolean,
 ): Promise<Fault | undefined> {
-  const { target, findings } = job;
+  const { job, planned } = finished;
+  const { run, target, findings } = job;
   const known = new Set(findings);
   const renderings = (await planned.render()) ?? [];
   const failedBuilds = [...findings, ...(planned.findings?.() ?? [])].filter(
-    (each) => !known.has(each) && ['build-failed', 'render-failed'].includes(each.code),
+    (each) => !known.has(each) && each.code === 'build-failed',
   );
   const wrong = renderings
     .flatMap(({ comparisons }) => comparisons)
@@ -55,23 +69,31 @@ async function tryOut(
   const losses = wrong.some(({ losesEntry }) => losesEntry)
     ? errors.filter(({ code }) => code === 'lost')
     : [];
-  const harm = [...failedBuilds, ...losses, ...(await brokenFolders(job, made))];
-  const fix =
-    'nothing was written. Use "emit: auto", which tries each form, or move the patch that is in the way';
-  if (harm.length > 0)
+  const folders = foldersOf(made);
+  const broken = (await brokenIn(treeOf(run, 'nothing'), folders)).map(([{ path }, failure]) =>
+    error('build-failed', `kustomize cannot build ${showPath(path)}:\n${failure}`, '', target.at),
+  );
+  const harm = [...failedBuilds, ...broken, ...losses];
+  if (harm.length > 0) {
+    const fix = `${target.routes ? 'move' : 'use "emit: auto", which tries each form, or move'} the patch that is in the way`;
+    const deployers = renderings.flatMap(({ deployer }) => (deployer && !deployer.isOpaque ? deployer : []));
+    const mayBeOthers =
+      losses.length < harm.length && (await worksAlone(finished, [...deployers, ...folders]));
     return {
       errors: about(
         target,
         harm.map((each) => ({ ...each, fix })),
       ),
+      mayBeOthers,
     };
+  }
   const short = wrong.length + (isWired ? 0 : planned.plans.length + 1);
   return target.routes && short > 0 ? { errors: about(target, errors), short } : undefined;
 }
 
 /** Undefined where a target's output is right. Only a form that we chose is also faulted for pods that it does not reach. */
 export const faultOf = (
-  finished: Done<unknown>,
+  finished: Done<Emitted>,
   made: readonly Wiring[],
   isWired: boolean,
 ): Promise<Fault | undefined> =>

@@ -1,34 +1,124 @@
-import type { Data } from '../../kube/path.js';
-import type { Proposal } from '../../repo/scan/candidate.js';
-import { claimName, nameAll, shortName } from './names.js';
-import type { Selected } from './selection.js';
+import { basename, dirname } from 'node:path';
+import { findManifests } from '../../io/find-files.js';
+import { isWithin, posixRelative } from '../../io/paths.js';
+import { groupsOf } from '../../kube/memo.js';
+import { dataAt } from '../../kube/path.js';
+import type { Proposal, Unit } from '../../repo/unit.js';
+import type { Context } from '../../repo/workspace.js';
+import { writtenIn } from '../../repo/written.js';
+import type { Run } from '../run.js';
+import { claimName, shortName, validName } from './names.js';
 
-export type Proposed = Proposal & { name: string };
+const MOST_FILES_LISTED = 3;
 
-/** The components for what is selected, sorted by name. A proposal that several share becomes one. */
-export function componentsOf(
-  chosen: readonly Selected[],
-  topLayer: Data,
-  inUse: readonly string[] = [],
-): Proposed[] {
-  const selected = new Map(chosen.map(({ candidate, files }) => [candidate, files]));
-  const taken = new Set(inUse.map((name) => name.toLowerCase()));
-  const shared = new Map<string, Proposal & Required<Pick<Proposal, 'shared'>>>();
-  const own = chosen.flatMap(({ candidate, name: wanted, files }): Proposed[] => {
-    // What is added beside a component of that folder is named for its file.
-    const [only, second] = inUse.length > 0 ? (files ?? []) : [];
-    const name = claimName(only && !second ? shortName({ name: '', home: only }) : wanted, taken);
-    const all = [candidate.describe({ name, files, selected, topLayer }) ?? []].flat();
-    for (const each of all)
-      if (each.shared) shared.set(JSON.stringify(each.settings), { ...each, shared: each.shared });
-    const alone = all.filter((each) => !each.shared);
-    if (alone.length === 0) taken.delete(name.toLowerCase());
-    return alone.map((each) => ({ ...each, name }));
+export type Proposed = Unit & { proposal: Proposal };
+
+export interface Component extends Pick<Proposal, 'settings' | 'guess'> {
+  name: string;
+  step?: string;
+  units: Proposed[];
+}
+
+/** The units that would share one component. */
+export interface Group {
+  name: string;
+  home: string;
+  units: Proposed[];
+}
+
+export function groupUnits(units: readonly Unit[], folder: string): Group[] {
+  const proposed = units.filter(
+    (each): each is Proposed => typeof each.proposal === 'object' && isWithin(each.proposal.home, folder),
+  );
+  const wholes = new Map(
+    proposed.flatMap(({ proposal }) =>
+      proposal.settings.kustomize ? [[proposal.home, proposal] as const] : [],
+    ),
+  );
+  const isShared = new Set(
+    proposed.flatMap(({ root = '', proposal }) => (wholes.has(root) ? [] : proposal.file)),
+  );
+  // A kustomization that is a source as a whole takes the files that nothing else deploys.
+  for (const unit of proposed)
+    if (unit.proposal.file && !isShared.has(unit.proposal.file))
+      unit.proposal = wholes.get(unit.root ?? '') ?? unit.proposal;
+  return [
+    ...groupsOf(proposed, ({ proposal: { home, settings } }) => JSON.stringify([home, settings])).values(),
+  ].map((members) => {
+    const [
+      {
+        proposal: { name, home },
+      },
+    ] = members as [Proposed];
+    return { name, home: posixRelative(folder, home), units: members };
   });
-  const names = nameAll([...shared.values()].map((each) => each.shared));
-  const joint = [...shared.values()].map(({ shared: place, ...each }) => ({
-    ...each,
-    name: claimName(names.get(place) ?? place.name, taken),
-  }));
-  return [...own, ...joint].sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** The value of a `manifests` key: a folder in place of its files, where `generate` would read the same workloads. */
+function manifestsOf(files: readonly string[], folder: string, context: Context): string[] {
+  const parent = dirname(files[0] ?? folder);
+  const isAlike = (file: string): boolean => {
+    const { resources, fault } = writtenIn(file, context);
+    return (
+      files.includes(file) ||
+      (resources.length === 0 && !fault && /^apiVersion:/m.test(context.files.peek(file) ?? ''))
+    );
+  };
+  const isWhole =
+    files.length > MOST_FILES_LISTED &&
+    parent !== folder &&
+    files.every((file) => dirname(file) === parent) &&
+    findManifests({ path: parent }, context.files).every((file) => dirname(file) === parent && isAlike(file));
+  return (isWhole ? [parent] : files).map((path) => posixRelative(folder, path));
+}
+
+const subjectOf = ({ proposal, path }: Proposed): string => proposal.file ?? path;
+
+/** Some units of a group, by the kustomization that they must be confined to: one that is left out takes the same object. */
+function byConfines({ units }: Group, chosen: readonly Proposed[]): Map<string | undefined, Proposed[]> {
+  const taken = new Set(chosen);
+  const shared = new Set(units.filter((each) => !taken.has(each) && each.root).map(subjectOf));
+  return groupsOf(chosen, (unit) =>
+    unit.proposal.settings.emit === 'auto' && shared.has(subjectOf(unit)) ? unit.root : undefined,
+  );
+}
+
+/** What a unit is called where its component is for one kustomization alone. */
+export const confinedName = ({ root = '', proposal }: Proposed, name: string): string =>
+  proposal.file ? shortName({ name: basename(root), home: root }) : `${validName(basename(root))}-${name}`;
+
+/** The components for the chosen units of each group, sorted by name. */
+export function componentsOf(
+  chosen: readonly [group: Group, name: string, units: Proposed[]][],
+  folder: string,
+  run: Run,
+): Component[] {
+  const taken = new Set(run.spec.targets.map(({ component }) => component.toLowerCase()));
+  const isAdded = taken.size > 0;
+  const components = chosen.flatMap(([group, wanted, some]) =>
+    [...byConfines(group, some)].map(([root, units]): Component => {
+      const [first] = units as [Proposed];
+      const { settings, release, guess, step } = first.proposal;
+      const files = [...new Set(units.flatMap(({ proposal }) => proposal.file ?? []))].sort();
+      // What is added beside a component of that folder is named for its file.
+      const own =
+        isAdded && files.length === 1 && some.length < group.units.length
+          ? shortName({ name: '', home: files[0] ?? '' })
+          : wanted;
+      const name = claimName(root ? confinedName(first, own) : own, taken);
+      return {
+        name,
+        units,
+        guess,
+        step: step?.(`generated/${name}/values.yaml`),
+        settings: {
+          ...(files.length > 0 && { manifests: manifestsOf(files, folder, run) }),
+          ...settings,
+          ...(release && release !== name && { helm: { ...dataAt(settings, 'helm'), release } }),
+          ...(root && { via: posixRelative(folder, root) }),
+        },
+      };
+    }),
+  );
+  return components.sort((a, b) => (a.name < b.name ? -1 : 1));
 }

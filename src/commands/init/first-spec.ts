@@ -3,13 +3,13 @@ import { isData } from '../../kube/path.js';
 import { shorthandToleration, splitTaint } from '../../kube/shorthand.js';
 import { formatToleration, identityKey, type Toleration } from '../../kube/toleration.js';
 import { escapeUnprintable, printFlow } from '../../yaml/print.js';
-import type { Proposed } from './components.js';
+import type { Component } from './components.js';
 
 export interface FirstSpec {
   use: readonly string[];
   tolerations: readonly Toleration[];
   ignore: readonly string[];
-  components: readonly Proposed[];
+  components: readonly Omit<Component, 'units'>[];
 }
 
 const WIDTH = 110;
@@ -53,19 +53,11 @@ function spelled(toleration: Toleration): string | Toleration {
   return isSame ? text : toleration;
 }
 
-function componentLines({ name, settings, note, doubt, step, isWirable }: Proposed): string[] {
+function componentLines({ name, settings, guess, step }: FirstSpec['components'][number]): string[] {
   return [
     `  ${flow(name)}:`,
-    ...(note ? [comment(note, '    ')] : []),
-    ...(doubt ? [comment(`Check: ${doubt}.`, '    ')] : []),
-    ...(step
-      ? [
-          comment(
-            `${isWirable ? 'Run "tolerate generate --wire", or' : 'By hand, after "tolerate generate":'} ${step}.`,
-            '    ',
-          ),
-        ]
-      : []),
+    ...(guess ? [comment(`Check: ${guess}.`, '    ')] : []),
+    ...(step ? [comment(`By hand, after "tolerate generate": ${step}.`, '    ')] : []),
     ...Object.entries(settings).flatMap(([key, value]) => pair(key, value, '    ')),
   ];
 }
@@ -82,7 +74,6 @@ function layerLines({ use, tolerations }: FirstSpec): string[] {
 
 /** The text of the spec that `init` writes. */
 export function printFirstSpec(spec: FirstSpec): string {
-  const editsInPlace = spec.components.some(({ settings }) => settings.emit === 'in-place');
   const sections = [
     [
       comment(
@@ -104,9 +95,7 @@ export function printFirstSpec(spec: FirstSpec): string {
       : [],
     [
       comment('Delete any component whose pods should stay as they are.'),
-      ...(editsInPlace
-        ? [comment('"in-place" edits your own files, and marks each entry that it adds.')]
-        : []),
+      comment('"auto" edits your own files where that reaches every pod, and marks each entry that it adds.'),
       'components:',
       ...spec.components.flatMap(componentLines),
     ],

@@ -1,7 +1,8 @@
-import type { Candidate } from '../../repo/scan/candidate.js';
-import { addTo } from '../../repo/repo.js';
+import { addTo } from '../../kube/memo.js';
+import type { Proposal } from '../../repo/unit.js';
 
-type Named = Pick<Candidate, 'name' | 'home'>;
+/** `home` counts from the spec's folder. */
+type Named = Pick<Proposal, 'name' | 'home'>;
 
 /** Folder names that say nothing of what is in them. */
 const GENERIC =

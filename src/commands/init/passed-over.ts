@@ -1,32 +1,22 @@
-import { join } from 'node:path';
+import { dirname } from 'node:path';
 import { notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { showPath } from '../../io/paths.js';
-import { addTo, foldersAbove } from '../../repo/repo.js';
-import { REASONS, type Reason } from '../../repo/scan/candidate.js';
+import { ancestorsOf, showPath } from '../../io/paths.js';
+import { groupsOf } from '../../kube/memo.js';
+import { REASONS, type Reason } from '../../repo/unit.js';
 
 const MOST_ON_ONE_LINE = 5;
 
-/** These hide no pod, so many of them are only counted. */
-const HARMLESS: readonly Reason[] = ['base', 'generated', 'library', 'bootstrap'];
-
 /** One notice for each reason. A path is not named where a folder above it is. */
-export function passedOverNotices(
-  passedOver: readonly { path: string; reason: Reason }[],
-  folder: string,
-): Diagnostic[] {
-  const byReason = new Map<Reason, string[]>();
-  for (const { path, reason } of passedOver) addTo(byReason, reason, path);
-  return [...byReason].map(([reason, all]) => {
+export const passedOverNotices = (
+  passedOver: Iterable<readonly [path: string, reason: Reason]>,
+): Diagnostic[] =>
+  [...groupsOf(passedOver, ([, reason]) => reason)].map(([reason, entries]) => {
     const [cause, fix] = REASONS[reason];
-    const folders = new Set(all.filter((path) => path !== '.'));
-    const paths = all.filter((path) => !foldersAbove(path).some((each) => folders.has(each))).sort();
-    const shown = (): string[] => paths.map((path) => showPath(join(folder, path)));
-    const list =
-      paths.length <= MOST_ON_ONE_LINE
-        ? ` ${shown().join(', ')}`
-        : HARMLESS.includes(reason)
-          ? ` ${all.length} paths`
-          : `\n${shown().join('\n')}`;
-    return notice(`passed-over-${reason}`, `passed over, as ${cause}:${list}`, fix);
+    const all = new Set(entries.map(([path]) => path));
+    const paths = [...all]
+      .filter((path) => !ancestorsOf(dirname(path)).some((each) => all.has(each)))
+      .map(showPath)
+      .sort();
+    const list = paths.length <= MOST_ON_ONE_LINE ? ` ${paths.join(', ')}` : `\n${paths.join('\n')}`;
+    return { ...notice('passed-over', `passed over, as ${cause}:${list}`, fix), reason };
   });
-}

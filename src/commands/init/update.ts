@@ -1,63 +1,47 @@
-import { physicalPath } from '../../io/paths.js';
 import { getAt, type Data } from '../../kube/path.js';
-import { graphOf } from '../../repo/deployer.js';
-import { CHART_KIND } from '../../repo/objects.js';
-import type { Repo } from '../../repo/repo.js';
-import { treeOf } from '../../repo/tree.js';
+import type { Spec, Target } from '../../spec/model.js';
 import { editDocument, type Edit } from '../../yaml/edit/index.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream } from '../../yaml/stream.js';
-import { findGaps, type Gap } from '../audit/gaps.js';
-import type { Run } from '../run.js';
-import type { Proposed } from './components.js';
-import { narrowed, type Selected } from './selection.js';
+import type { Gaps } from '../audit/gaps.js';
+import type { Component } from './components.js';
 
-/** What is new, for a spec that exists. */
-export interface News {
-  /** Keeps of a selection only what would cover something that nothing covers yet. */
-  narrow(selected: Selected): Selected[];
-  isIgnored(path: string): boolean;
-}
-
-export async function findNews(run: Run, repo: Repo): Promise<News> {
-  const { gaps: all, isIgnored } = await findGaps(run);
-  const tree = treeOf(run, 'output');
-  const gaps = all.filter(({ unread, unwired }) => !unread && !unwired);
-  const physical = (path: string): string => physicalPath(`${repo.root}/${path}`);
-  for (const target of run.spec.targets) repo.reserved.add(repo.relative(physicalPath(run.folderOf(target))));
-
-  function narrow(selected: Selected): Selected[] {
-    const { root, release, install, valuesFile } = selected.candidate;
-    if (valuesFile) return gaps.some(({ values }) => values?.includes(valuesFile)) ? [selected] : [];
-    const folder = root && physical(root);
-    const isBuiltFromRoot = ({ deployer }: Gap): boolean =>
-      !folder || (deployer !== undefined && graphOf(deployer, tree)?.kustomizations.has(folder) === true);
-    const own = gaps.filter(isBuiltFromRoot);
-    if (release) {
-      const path = physical(release.path ?? '');
-      const isIt = (gap: Gap): boolean =>
-        (release.kind === CHART_KIND && gap.chart === path) ||
-        (gap.path === path &&
-          gap.kind === release.kind &&
-          gap.name === release.name &&
-          gap.environment === release.environment &&
-          (!install || (gap.chart === install.chart && gap.oneOfMany?.releaseName === install.releaseName)));
-      return own.some(isIt) ? [selected] : [];
-    }
-    const workloads = own.filter(({ workload }) => workload);
-    // What a chart or a remote base makes is reached only through the whole kustomization.
-    if (folder && workloads.some(({ workload }) => !workload?.origin)) return [selected];
-    const files = new Set(workloads.map(({ path }) => repo.relative(path)));
-    return selected.candidate.files?.length ? narrowed(selected, (file) => files.has(file)) : [];
-  }
-  return { narrow, isIgnored: (path) => isIgnored(physical(path)) };
+/** The environments that a new component is for: those of the components that the same clusters get. Undefined where that is unclear. */
+export function environmentsOf(
+  { units }: Component,
+  { covered, jobs }: Gaps,
+  { environments, targets }: Spec,
+): Data | undefined {
+  if (environments.length < 2) return {};
+  const clusters = new Set(units.map(({ deployer }) => deployer?.cluster));
+  const neighbours = covered.flatMap(
+    (unit) => (clusters.has(unit.deployer?.cluster) && jobs.get(unit)?.target) || [],
+  );
+  const placeOf = ({ component, source, via }: Target): string =>
+    JSON.stringify([component, source.paths.map(({ path }) => path), via?.path]);
+  const places = new Set(neighbours.map(placeOf));
+  const near = new Set(
+    targets.filter((each) => places.has(placeOf(each))).map(({ environment }) => environment),
+  );
+  if (near.size === 1) return { environments: [...near] };
+  const askedIn = (name: string): string =>
+    JSON.stringify(
+      targets
+        .find(({ environment }) => environment === name)
+        ?.layers.find((layer) => layer.name === `environment ${name}`),
+      (key, value) => (key === 'at' || key === 'name' ? undefined : value),
+    );
+  // Where all ask for the same, any one of them will do.
+  return new Set(environments.map(askedIn)).size === 1
+    ? { environments: environments.slice(0, 1) }
+    : undefined;
 }
 
 /** The text of a spec with more components and more to ignore. Every byte that it had stays. */
 export function updatedSpec(
   text: string,
   file: string,
-  components: readonly Proposed[],
+  components: readonly Component[],
   layer: Data,
   ignore: readonly string[],
 ): string {

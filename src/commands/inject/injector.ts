@@ -70,14 +70,14 @@ export class Injector {
     const workloads = this.plans.map(({ workload }) => workload);
     if (workloads.length === 0) {
       const fix = 'check it. If it has a custom resource that makes pods, add that to "kinds" in a spec';
-      return [warning('no-workloads', 'the input has no workloads', fix)];
+      return [warning('nothing-selected', 'the input has no workloads', fix)];
     }
     // No error, since the workload may be in another stream, or be a hook that Helm 3 hides.
     const idle = intent.rules
       .filter(({ match }) => !workloads.some((workload) => matches(match, workload)))
       .map(({ match, at }) =>
         warning(
-          'rule-matches-nothing',
+          'matches-nothing',
           `the rule ${printFlow(match)} matches no workload in this input`,
           `match one of: ${listed(workloads.map(describe), 30)}`,
           at,

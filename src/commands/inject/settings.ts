@@ -69,7 +69,7 @@ function onlyTarget({ targets }: Run): Target {
       const names = [...new Set(targets.map((target) => target[noun] ?? ''))];
       if (names.length < 2) return [];
       const fix = `name one with --${choices[noun]}: ${listed(names)}`;
-      return error(`ambiguous-${noun}`, `the spec has several ${noun}s, and inject takes one`, fix);
+      return error('usage', `the spec has several ${noun}s, and inject takes one`, fix);
     }),
   );
   if (targets[0]) return targets[0];

@@ -81,7 +81,7 @@ export async function loadCluster(names: readonly string[], pools: readonly Pool
   if (pools.length > 0) return { nodes: [], described: groupsOfSpec(pools), findings: [] };
   const fix =
     'add "pools" to the spec, or give nodes: kubectl get nodes -o yaml | tolerate schedule --nodes -';
-  throw badInput('no-pools', 'there are no pools to try the workloads on', fix);
+  throw badInput('usage', 'there are no pools to try the workloads on', fix);
 }
 
 const answersTo = ({ name, aliases }: NodeGroup, pool: string): boolean =>
@@ -104,7 +104,7 @@ export function columnsOf(
     newTaints
       .filter(({ pool }) => !groups.some((group) => answersTo(group, pool)))
       .map(({ typed, pool }) =>
-        inOption(typed, error('unknown-pool', `there is no pool named "${pool}"`, chooseFrom(pool, names))),
+        inOption(typed, error('invalid-value', `there is no pool named "${pool}"`, chooseFrom(pool, names))),
       ),
   );
   return groups.map((before) => {

@@ -148,7 +148,7 @@ export async function manifestSubjects(patterns: readonly string[], run: Run): P
   const read = await allOrFail([fromFiles(), ...(patterns.includes('-') ? [pipedManifests(run)] : [])]);
   const workloads = read.flatMap((each) => each.workloads);
   rejectMalformed(workloads);
-  const none = warning('no-workloads', 'the manifests have no workloads', 'check what --manifests names');
+  const none = warning('nothing-selected', 'the manifests have no workloads', 'check what --manifests names');
   return {
     subjects: workloads.map((workload) => ({
       component: null,

@@ -1,6 +1,6 @@
 // Wiring has no record but its marks, so that it is found again whatever has become of the output.
 
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { InputError } from '../../diagnostics/failure.js';
 import { Files } from '../../io/files.js';
 import { readLedger } from '../../io/ledger.js';
@@ -9,7 +9,7 @@ import { physicalPath, workTreeOf } from '../../io/paths.js';
 import { STDIN } from '../../io/read.js';
 import type { FileChange } from '../../io/writer.js';
 import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
-import { repoAt } from '../../repo/repo.js';
+import { Repository } from '../../repo/repository.js';
 import { componentFolderAbove } from '../../repo/tree.js';
 import type { Target } from '../../spec/model.js';
 import { wiredIn, type Wired } from '../../yaml/edit/wired.js';
@@ -21,9 +21,10 @@ import { withoutWiring } from './edit.js';
 /** The files that are searched for marks, and so the only ones that get any. */
 export function wirableFiles(run: Run): Set<string> {
   const root = physicalPath(workTreeOf(run.spec.folder) ?? run.spec.folder);
-  const list = (): string[] =>
-    [...repoAt(root, run).files].filter((name) => !/\.(?:tgz|json|jsonnet)$/.test(name));
-  return run.once(['wirable files'], () => new Set(list().map((name) => join(root, name))));
+  return run.once(
+    ['wirable files'],
+    () => new Set([...new Repository(root, root, run).files].filter((file) => !file.endsWith('.json'))),
+  );
 }
 
 /** The folder of the output that a mark in a file wires. */
@@ -78,7 +79,12 @@ export async function withoutOutdatedWiring(run: Run, afresh: (target: Target) =
   return unwired(texts, (marked, form) => {
     const folder = byFolder.has(marked) || readLedger(marked) ? marked : componentFolderAbove(marked);
     const target = byFolder.get(folder);
-    if (target) return run.selects(target) && (target.emit !== form || afresh(target));
+    // The patches that follow an edit in place are made anew in each run.
+    if (target)
+      return (
+        run.selects(target) &&
+        (target.emit !== form || afresh(target) || (form === 'in-place' && marked === folder))
+      );
     const ledger = readLedger(folder);
     if (ledger) return isOwnedBy(ledger, folder, spec.file) && run.prunes(ledger);
     // Two specs from standard input cannot be told apart.

@@ -76,7 +76,7 @@ function planUnseen(
   }
   if (inUse.length > 0) {
     const message = `without a chart, ${keys} can only set ${named(inUse)}, unchecked, and would pin a DaemonSet too`;
-    findings.push(warning('selector-not-checked', message, 'add "chart", or use allowOn', at));
+    findings.push(warning('not-checked', message, 'add "chart", or use allowOn', at));
   }
   return inUse.map(({ path, value }) => ({
     path,

@@ -39,7 +39,7 @@ function typedFor(request: Request, had: Labels): { typed: TypedLabel[]; unmet?:
     const message = `${describe(workload)} runs on every node, so the spec's nodeSelector leaves it as it is`;
     const fix =
       'to change its selector, put nodeSelector in a rule that says "kind: DaemonSet" or its exact name';
-    findings.push(notice('daemonset-not-pinned', message, fix, spared.at));
+    findings.push(notice('cannot-pin', message, fix, spared.at));
   }
   const set = typed.filter(({ value }) => value !== null);
   if (!set[0]) return { typed };
@@ -56,7 +56,7 @@ function typedFor(request: Request, had: Labels): { typed: TypedLabel[]; unmet?:
   if (clash) {
     const message = `${describe(workload)} could run nowhere: ${clash.text} rules out this nodeSelector`;
     const fix = 'change that in the source, or give this workload a rule with "skip: true"';
-    findings.push(error('selector-clash', message, fix, set[0].at));
+    findings.push(error('pool-clash', message, fix, set[0].at));
   }
   return { typed };
 }

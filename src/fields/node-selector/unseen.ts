@@ -36,7 +36,7 @@ export function planUnseen(
     const stuck = labels.find(({ key }) => value[key] === null && getAt(present, [key]) !== undefined);
     if (!stuck) continue;
     const message = `the values select ${stuck.key}=${present[stuck.key]} at ${name}, and Helm drops a key for a null only if the chart itself has that key`;
-    throw badInput('cannot-remove', message, 'delete the key from your values, or add "chart"', stuck.at);
+    throw badInput('cannot-pin', message, 'delete the key from your values, or add "chart"', stuck.at);
   }
   if (!pool && labels.length === 0) return [];
   const paths = places.map(({ path }) => formatPath(path)).join(', ') || 'nothing';
@@ -45,7 +45,7 @@ export function planUnseen(
     : '';
   const message = `without a chart, ${pool ? 'runOn' : 'nodeSelector'} can only set ${paths}, unchecked, and would pin a DaemonSet too${nulls}`;
   findings.push(
-    warning('selector-not-checked', message, 'add "chart", or use allowOn', pool ? runOn?.at : labels[0]?.at),
+    warning('not-checked', message, 'add "chart", or use allowOn', pool ? runOn?.at : labels[0]?.at),
   );
   return places.map(({ path }) => ({ path, value }));
 }

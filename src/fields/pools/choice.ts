@@ -43,7 +43,7 @@ export function readChoice(
   const named = poolsAt(key, typed, layer, definitions);
   for (const { pool, cursor } of named.filter(({ pool }) => Object.keys(pool.labels).length === 0)) {
     const fix = 'give the pool the labels of its nodes, or use allowOn';
-    cursor.fail('pool-without-labels', `pool "${pool.name}" has no labels to select its nodes by`, fix);
+    cursor.fail('missing-key', `pool "${pool.name}" has no labels to select its nodes by`, fix);
   }
   const pools = [...new Set(named.map(({ pool }) => pool))];
   return { pools, described: [...definitions.pools.values(), ...pools], at: layer.in(key).at };

@@ -107,14 +107,14 @@ function obstacles({ workload, slot }: Request, selector: Labels, runOn: PoolCho
       const message = `${who} cannot run on pool "${name}" (${shown}): ${clash.text} rules that out`;
       return clashes.every(Boolean)
         ? error('pool-clash', message, fix, at)
-        : warning('pool-ruled-out', message, fix, at);
+        : warning('pool-clash', message, fix, at);
     }
     const doubt = obstacle(slot, selector, labels, (each) => !each.field && !isAutomaticLabel(each.key));
     if (!doubt) return [];
     const message = `${who} also needs ${doubt.text}, and pool "${name}" does not list that label`;
     const otherwise = doubt.keys.length > 0 ? `. If not, add "${nullsFor(doubt.keys)}" beside runOn` : '';
     return warning(
-      'pool-label-unknown',
+      'label-assumed',
       message,
       `if the nodes have the label, add it to the pool${otherwise}`,
       at,

@@ -38,5 +38,5 @@ export function idleRemovalWarning({ removal: { name, at }, names }: IdleRemoval
   const alike = [...names].filter((each) => each !== '' && isString(each) === isString(name));
   const choice = alike.length > 0 ? `${chooseFrom(name, alike)}. If` : 'check the spelling. If';
   const message = `${JSON.stringify(name)} under "remove" matches no toleration${where}`;
-  return warning('remove-matches-nothing', message, `${choice} it has done its work, delete it`, at);
+  return warning('matches-nothing', message, `${choice} it has done its work, delete it`, at);
 }

@@ -12,7 +12,12 @@ function asTaint(toleration: Toleration, at?: Position): string {
     return `${key}${operator === 'Exists' ? '' : `=${value}`}:${effect}`;
   }
   const message = `${formatToleration(toleration)} cannot be written as a taint`;
-  throw badInput('cannot-spell', message, 'leave that entry out of this component, or use another "as"', at);
+  throw badInput(
+    'invalid-toleration',
+    message,
+    'leave that entry out of this component, or use another "as"',
+    at,
+  );
 }
 
 function fromTaint(text: string): Toleration {

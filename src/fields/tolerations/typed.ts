@@ -41,7 +41,7 @@ function readShorthand(text: string, cursor: Cursor): Toleration | undefined {
   if (text.endsWith('-')) {
     const message = `${JSON.stringify(text)} ends in "-", which takes a taint away only in "kubectl taint"`;
     const fix = `to take a toleration out, write remove: [${JSON.stringify(text.slice(0, -1))}] in the spec`;
-    return cursor.fail(parts.effect === undefined ? 'missing-effect' : 'invalid-effect', message, fix);
+    return cursor.fail(parts.effect === undefined ? 'missing-effect' : 'invalid-value', message, fix);
   }
   if (parts.effect !== undefined) return shorthandToleration(parts);
   return missingEffect(text, cursor);

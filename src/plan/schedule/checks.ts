@@ -96,7 +96,7 @@ const idleTolerations: Check = ({ placement: { tolerations } }, taints) =>
     const untolerated = taints.filter((taint) => !tolerations.some((each) => tolerates(each, taint)));
     const near = nearMiss(toleration, untolerated);
     if (!near)
-      return notice('unused-toleration', message, 'remove it, unless it is for other nodes than these');
+      return notice('matches-nothing', message, 'remove it, unless it is for other nodes than these');
     const taint = formatTaint(near.taint);
     const fix = `if you meant that taint, tolerate ${taint}`;
     return warning('near-miss', `${message}. In ${taint} ${near.difference}`, fix);
@@ -125,7 +125,7 @@ const evictions: Check = ({ cells }) => {
   return [...new Set(texts)].flatMap((text) => {
     if (text === undefined) return [];
     const from = cells.filter((_, index) => texts[index] === text);
-    const code = from[0]?.change === 'evicted' ? 'taint-evicts' : 'evicted';
+    const code = from[0]?.change === 'evicted' ? 'taint-blocks' : 'evicted';
     const fix =
       'to keep the pod there, tolerate that taint without tolerationSeconds, ahead of any entry that has them';
     return warning(code, `evicted from ${poolNames(from)} ${text}`, fix);

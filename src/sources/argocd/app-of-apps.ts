@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Release } from '../../charts/release.js';
 import { startOf } from '../../diagnostics/diagnostic.js';
 import { toolFailure } from '../../diagnostics/failure.js';
@@ -7,8 +7,6 @@ import { showPath } from '../../io/paths.js';
 import { getAt, isData, textAt, type Data } from '../../kube/path.js';
 import type { Site } from '../../repo/deployer.js';
 import { resourceOf, type Resource } from '../../repo/objects.js';
-import { below, folderOf, nameOf } from '../../repo/repo.js';
-import { readMap } from '../../repo/scan/objects.js';
 import type { Context } from '../../repo/workspace.js';
 import { loadStream } from '../../yaml/load.js';
 
@@ -36,7 +34,7 @@ export async function renderedBy(
   let text = entry.read();
   if (text === undefined) {
     const result = await renderRelease(helm, chart, release, [], 'install');
-    if (!result.ok) throw toolFailure('helm-failed', messageOf(result), 'make "helm template" work');
+    if (!result.ok) throw toolFailure('source-failed', messageOf(result), 'make "helm template" work');
     entry.write((text = result.stdout));
   }
   return loadStream(text, 'helm template', { readAs: 'helm', lastKeyWins: true })
@@ -67,22 +65,15 @@ export function applicationsIn(value: unknown, name = ''): Data[] {
 /** By the folder of each chart that makes deployers: those in its values, or null where only a render shows them. */
 export const chartsOfDeployers = ({ repository, tree }: Site): Map<string, Resource[] | null> =>
   tree.context.once(['charts of deployers', repository.root], () => {
-    const { repo, root } = repository;
     const charts = new Map<string, Resource[] | null>();
-    for (const file of repo.files) {
-      const chart = repository.chartOf(file);
-      if (chart !== undefined && RENDERS_DEPLOYERS.test(repo.read(file) ?? ''))
-        charts.set(join(root, chart), null);
-      const isValues = nameOf(file) === 'values.yaml' && repo.files.has(below(folderOf(file), 'Chart.yaml'));
-      if (
-        !isValues ||
-        charts.has(join(root, folderOf(file))) ||
-        !/^ *(?:- )?repoURL:/m.test(repo.read(file) ?? '')
-      )
-        continue;
-      const at = startOf(showPath(join(root, file)));
-      const found = applicationsIn(readMap(repo, file)).map((object) => ({ ...resourceOf(object), at }));
-      if (found.length > 0) charts.set(join(root, folderOf(file)), found);
+    for (const file of repository.files) {
+      const [chart, folder] = [repository.chartOf(file), dirname(file)];
+      if (chart && RENDERS_DEPLOYERS.test(repository.peek(file))) charts.set(chart, null);
+      const isValues = basename(file) === 'values.yaml' && repository.files.has(join(folder, 'Chart.yaml'));
+      if (!isValues || charts.has(folder) || !/^ *(?:- )?repoURL:/m.test(repository.peek(file))) continue;
+      const at = startOf(showPath(file));
+      const found = applicationsIn(repository.mapIn(file)).map((object) => ({ ...resourceOf(object), at }));
+      if (found.length > 0) charts.set(folder, found);
     }
     return charts;
   });

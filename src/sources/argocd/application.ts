@@ -77,7 +77,7 @@ function inlineValues(
   const value = getAt(source.source, ['helm', 'valuesObject']) ?? {};
   if (!isData(value)) {
     const message = `helm.valuesObject of ${describe(found)} is not a mapping`;
-    throw badInput('bad-values', message, 'write "key: value" lines below it, without a "|"', found.at);
+    throw badInput('wrong-type', message, 'write "key: value" lines below it, without a "|"', found.at);
   }
   const filled = mapStrings(value, (each) => placeholders.fill(each)) as Data;
   placeholders.noteValues(value, filled);

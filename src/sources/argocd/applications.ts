@@ -1,9 +1,8 @@
-import { dirname, posix } from 'node:path';
+import { dirname, join, posix } from 'node:path';
 import { remembered } from '../../kube/memo.js';
 import { dataAt, listAt, textAt, type Data } from '../../kube/path.js';
 import type { Resource } from '../../repo/objects.js';
 import { whoseJudge, type Whose } from '../../repo/remotes.js';
-import { below, folderOf, nameOf } from '../../repo/repo.js';
 import { patternAround, type Repository } from '../../repo/repository.js';
 import type { Context } from '../../repo/workspace.js';
 import { OPEN, parameterSets } from './generators.js';
@@ -26,7 +25,7 @@ export const judgeOf = (repository: Repository, context: Context): ((url: string
         }),
       )
       .filter((url) => !url.includes('{{'));
-    const judge = whoseJudge(repository.root, urls);
+    const judge = whoseJudge(repository, urls);
     // An address that is a parameter is mostly the cluster's word for this repository.
     return (url) => (url === '' || url.includes('{{') || urls.length === 0 ? 'ours' : judge(url));
   });
@@ -36,8 +35,8 @@ function fromValueFiles(template: Template, repository: Repository): ParameterSe
   const { pattern } = template.placeholders;
   const isOfChart = (file: string): boolean =>
     repository.chartOf(file) !== undefined ||
-    (/^(?:Chart|values)\.yaml$/.test(nameOf(file)) &&
-      repository.repo.files.has(below(folderOf(file), 'Chart.yaml')));
+    (/\/(?:Chart|values)\.yaml$/.test(file) && repository.files.has(join(dirname(file), 'Chart.yaml')));
+  const wayTo = (file: string): string => file.slice(repository.root.length + 1);
   return sourcesOf(template.found).flatMap(({ source }) =>
     listAt(source, 'helm', 'valueFiles').flatMap((typed) => {
       const entry = template.known(String(typed), false);
@@ -46,8 +45,10 @@ function fromValueFiles(template: Template, repository: Repository): ParameterSe
         : posix.join(template.known(textAt(source, 'path') ?? ''), entry);
       const names = (path.match(pattern) ?? []).map((action) => parameterIn(action)?.name ?? '');
       const like = patternAround(path, pattern);
-      return (names.length > 0 ? [...repository.repo.files] : [])
-        .flatMap((file) => (like.test(file) && !isOfChart(file) ? [like.exec(file) as string[]] : []))
+      return (names.length > 0 ? [...repository.files] : [])
+        .flatMap((file) =>
+          like.test(wayTo(file)) && !isOfChart(file) ? [like.exec(wayTo(file)) as string[]] : [],
+        )
         .map(
           ([, ...values]) =>
             new Map([

@@ -9,6 +9,7 @@ import { componentsOf, type Deployer, type DeployerReader, type Site } from '../
 import { unread } from '../../repo/field-table.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
+import { topFor } from '../../repo/remotes.js';
 import type { Repository } from '../../repo/repository.js';
 import { isOurFolder } from '../../repo/tree.js';
 import type { Context } from '../../repo/workspace.js';
@@ -18,7 +19,7 @@ import { judgeOf, templatesOf } from './applications.js';
 import { unreadOfApplication } from './fields.js';
 import { applicationName, toolOf, withOverrides } from './folder.js';
 import { sourcesOf, type AppSource } from './helm-source.js';
-import { holdingsOf, valueFilesOf } from './installs.js';
+import { valueFilesOf } from './installs.js';
 import type { Template } from './template.js';
 
 const KINDS = { 'argoproj.io': ['Application', 'ApplicationSet'] };
@@ -57,6 +58,7 @@ function filesOf(folder: string, settings: Data, repository: Repository): string
   const [includes, excludes] = [matcher('include', true), matcher('exclude', false)];
   return repository
     .filesBelow(folder)
+    .map((file) => file.slice(folder.length + 1))
     .filter(
       (name) =>
         /\.(?:ya?ml|json)$/.test(name) &&
@@ -127,31 +129,33 @@ function read(resource: Resource, site: Site): Deployer[] {
       const whose = judgeOf(repository, tree.context)(String(repoURL));
       if (typeof typed !== 'string' || chart || whose === 'theirs') return [];
       const { pattern } = template.placeholders;
-      return repository.foldersLike(typed, pattern, from).map((path): [string, Deployer] => [
-        JSON.stringify([
-          path,
-          template.known(chosen.source),
-          tree.files.kindOf(join(path, `.argocd-source-${template.known(applicationName(template))}.yaml`)),
-        ]),
-        {
-          path,
-          at: resource.at,
-          name: `Application ${template.known(applicationName(template))}${resource.at ? ` of ${resource.at.file}` : ''}`,
-          standing: whose === 'ours' && typed.search(pattern) === -1 ? 'certain' : 'unsure',
-          cluster,
-          parent,
-          resource,
-          ...(resource.kind === 'Application' &&
-            kustomizationIn(path, tree.files) && {
-              fields: {
-                path: [...chosen.path, 'path'],
-                components: [...chosen.path, 'kustomize', 'components'],
-              },
-            }),
-          findings: [],
-          ...ofFolderOrUnread(template, chosen, path, site),
-        },
-      ]);
+      return repository
+        .foldersLike(typed, pattern, topFor(String(repoURL), repository) ?? from)
+        .map((path): [string, Deployer] => [
+          JSON.stringify([
+            path,
+            template.known(chosen.source),
+            tree.files.kindOf(join(path, `.argocd-source-${template.known(applicationName(template))}.yaml`)),
+          ]),
+          {
+            path,
+            at: resource.at,
+            name: `Application ${template.known(applicationName(template))}${resource.at ? ` of ${resource.at.file}` : ''}`,
+            standing: whose === 'ours' && typed.search(pattern) === -1 ? 'certain' : 'unsure',
+            cluster,
+            parent,
+            resource,
+            ...(resource.kind === 'Application' &&
+              kustomizationIn(path, tree.files) && {
+                fields: {
+                  path: [...chosen.path, 'path'],
+                  components: [...chosen.path, 'kustomize', 'components'],
+                },
+              }),
+            findings: [],
+            ...ofFolderOrUnread(template, chosen, path, site),
+          },
+        ]);
     }),
   );
   // Applications that are given the same objects count once.
@@ -171,4 +175,4 @@ const others = (site: Site): Deployer[] =>
     objects: async () => inValues ?? renderedBy({ name: 'release', chart: { path } }, site.tree.context),
   }));
 
-export const DEPLOYERS: DeployerReader = { kinds: KINDS, read, others, holdings: holdingsOf };
+export const DEPLOYERS: DeployerReader = { kinds: KINDS, read, others };

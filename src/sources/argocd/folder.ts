@@ -71,12 +71,12 @@ export const applicationName = (template: Template): string =>
 export function checkoutOfSource(
   source: unknown,
   template: Template,
-  { root, context }: Repository,
+  repository: Repository,
 ): Checkout | undefined {
   const [url = '', revision] = ['repoURL', 'targetRevision'].map((key) =>
     template.known(textAt(source, key)),
   );
-  const folder = textAt(source, 'chart') ? undefined : checkoutOf(url, root, context);
+  const folder = textAt(source, 'chart') ? undefined : checkoutOf(url, repository);
   return folder ? { folder, revision } : undefined;
 }
 

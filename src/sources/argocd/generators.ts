@@ -1,14 +1,14 @@
-import { dirname, join, posix } from 'node:path';
+import { dirname, join, posix, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { badInput, collecting } from '../../diagnostics/failure.js';
 import { posixRelative, showPath } from '../../io/paths.js';
+import { addTo } from '../../kube/memo.js';
 import { selectorRequirements } from '../../kube/node-selection.js';
 import { dataAt, isData, listAt, mapStrings, textAt, type Data } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import { describe } from '../../kube/workload.js';
 import type { Resource } from '../../repo/objects.js';
-import { addTo } from '../../repo/repo.js';
 import type { Repository } from '../../repo/repository.js';
 import { loadStream } from '../../yaml/load.js';
 import { evaluate, normalized, type ParameterSet } from './parameters.js';
@@ -91,13 +91,16 @@ function ofGit(git: Data, { set, repository, isOurs }: Generating): ParameterSet
       picomatch.scan(globs(false)[0] ?? '').base,
       dirname(set.origin?.path ?? repository.root),
     ) ?? repository.root;
-  const paths = (isFiles ? [...repository.repo.files] : repository.folders())
-    .map((path) => posixRelative(root, join(repository.root, path)))
+  const paths = (isFiles ? [...repository.files] : repository.folders())
+    .map((path) => posixRelative(root, resolve(repository.root, path)))
     .filter((path) => !path.startsWith('..') && includes?.(path) && !excludes?.(path));
   const prefix = textAt(git, 'pathParamPrefix');
   if (!isFiles) return paths.map((path) => new Map(ofPath(path, prefix)));
   return paths.flatMap((path) => {
-    const [content = {}] = loadStream(repository.read(join(root, path)), showPath(join(root, path)));
+    const [content = {}] = loadStream(
+      repository.context.files.read({ path: join(root, path) }),
+      showPath(join(root, path)),
+    );
     return [content]
       .flat()
       .filter(isData)

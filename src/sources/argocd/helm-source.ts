@@ -64,7 +64,7 @@ export function helmSourceOf(template: Template, surroundings: Surroundings): Ap
   if (charts.length === 0) {
     const fix =
       'for a kustomization or plain files, use a "kustomize" or "manifests" source; for jsonnet or a plugin, pipe its output through "tolerate inject". If it is a chart in another repository, set helm.chart to a copy';
-    throw badInput('not-helm', `${describe(found)} has no Helm chart as its source`, fix, found.at);
+    throw badInput('wrong-source', `${describe(found)} has no Helm chart as its source`, fix, found.at);
   }
   const textOf = ({ source }: AppSource, ...path: string[]): string =>
     template.resolve(textAt(source, ...path) ?? '').text;
@@ -78,7 +78,7 @@ export function helmSourceOf(template: Template, surroundings: Surroundings): Ap
   if (chosen && !second) return chosen;
   const message = `${describe(found)} has several charts: ${listed(charts.map(chartName))}`;
   const fix = 'choose one: set helm.release to its releaseName, or helm.chart to a chart of its name';
-  throw badInput('many-releases', message, fix, found.at);
+  throw badInput('wrong-source', message, fix, found.at);
 }
 
 /** Throws an InputError where the chart cannot be told or is in another repository. */

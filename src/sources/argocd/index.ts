@@ -7,7 +7,7 @@ export const ARGOCD: Source = {
   hasChart: true,
   releaseKinds: { 'argoproj.io': ['Application', 'ApplicationSet'] },
   reader: () => import('./read.js'),
-  finder: () => import('./discover.js'),
+  units: () => import('./units.js'),
   deployers: async () => (await import('./deployers.js')).DEPLOYERS,
   controller: async () => (await import('./read.js')).REPO_SERVER,
 };

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { physicalPath } from '../../io/paths.js';
 import { listAt, textAt, type Data } from '../../kube/path.js';
-import type { Deployer, Install } from '../../repo/deployer.js';
+import type { Deployer } from '../../repo/deployer.js';
 import type { Resource } from '../../repo/objects.js';
 import type { Repository } from '../../repo/repository.js';
 import type { Context } from '../../repo/workspace.js';
@@ -10,7 +10,13 @@ import { applicationName } from './folder.js';
 import { sourcesOf } from './helm-source.js';
 
 /** One chart of one Application. */
-export interface AppInstall extends Install {
+export interface AppInstall {
+  /** Its physical folder, or the name of one from elsewhere. */
+  chart: string;
+  /** The files of this repository that it is given. */
+  values: string[];
+  /** Where it is typed as plain text. */
+  releaseName?: string;
   application: string;
   /** With the parameters that are known. */
   source: Data;

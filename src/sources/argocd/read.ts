@@ -42,7 +42,7 @@ function readAll(resource: Resource, surroundings: Surroundings): Reading[] {
   if (new Set(charts).size > 1 && !job.target.helm.chart) {
     const message = `the Applications of ${describe(resource)} have different charts, and one template cannot hold the values of each`;
     const fix = 'give each chart a component with a "helm" source, and an "output" that valueFiles reads';
-    throw badInput('many-releases', message, fix, resource.at);
+    throw badInput('wrong-source', message, fix, resource.at);
   }
   const keyOf = ({ template, chosen: { source } }: (typeof all)[number]): string => {
     const namespace = getAt(resource.object, [

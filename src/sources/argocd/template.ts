@@ -1,5 +1,5 @@
 import { Placeholders, TEMPLATE_ACTION } from '../../charts/placeholders.js';
-import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { asDoubt, notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/format.js';
 import { listAt, mapStrings, stringsIn, textAt } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
@@ -99,17 +99,21 @@ export class Template {
       const example = unknown.map(parameterIn).find(Boolean)?.name ?? 'name';
       const message = `rendered with placeholders for ${listed(unknown, 8)}, which only Argo CD can fill: pods that depend on them are not proved`;
       findings.push(
-        notice('unknown-parameter', message, `give them under "vars", as in vars: {${example}: ...}`, at),
+        asDoubt(
+          notice('unknown-parameter', message, `give them under "vars", as in vars: {${example}: ...}`, at),
+        ),
       );
     }
     if (assumed.length > 0) {
       const message = `only the cluster knows every value of ${listed(assumed, 8)}, so the other Applications of this set are not proved`;
       findings.push(
-        warning(
-          'one-of-many',
-          message,
-          'to check another, give its parameters under "vars" and run "tolerate verify"',
-          at,
+        asDoubt(
+          warning(
+            'one-of-many',
+            message,
+            'to check another, give its parameters under "vars" and run "tolerate verify"',
+            at,
+          ),
         ),
       );
     }

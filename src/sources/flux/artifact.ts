@@ -1,14 +1,13 @@
 import { dirname, join, posix } from 'node:path';
 import ignore from 'ignore';
 import { meantBy } from '../../charts/resource/references.js';
-import { isWithin, posixRelative, showPath } from '../../io/paths.js';
+import { ancestorsOf, isWithin, posixRelative, showPath } from '../../io/paths.js';
 import { dataAt, listAt, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
 import { checkoutOf, type Checkout } from '../../repo/mirrors.js';
 import type { Resource } from '../../repo/objects.js';
 import { whoseJudge, type Whose } from '../../repo/remotes.js';
-import { foldersAbove } from '../../repo/repo.js';
 import type { Repository } from '../../repo/repository.js';
 import { isOurFolder } from '../../repo/tree.js';
 import type { Context } from '../../repo/workspace.js';
@@ -65,7 +64,7 @@ function judgeOf(repository: Repository, context: Context): (url: string) => Who
       ({ spec }, index) => !sources[index] && textAt(spec, 'sourceRef', 'name') === BOOTSTRAP,
     );
     const urls = sources.flatMap((source) => (source ? urlOf(source) : []));
-    return whoseJudge(repository.root, bootstrapped ? [...urls, ...urls.map(() => BOOTSTRAP)] : urls, own);
+    return whoseJudge(repository, bootstrapped ? [...urls, ...urls.map(() => BOOTSTRAP)] : urls, own);
   });
 }
 
@@ -78,9 +77,13 @@ export function artifactOf(
   const source = sourceOf(reference, user, repository);
   if (!source) return { whose: 'ours' };
   const whose = urlOf(source).includes('${') ? 'unsure' : judgeOf(repository, context)(urlOf(source));
-  const folder = source.kind === 'GitRepository' && checkoutOf(urlOf(source), repository.root, context);
+  const folder = source.kind === 'GitRepository' && checkoutOf(urlOf(source), repository);
   const revision = REVISION_KEYS.map((key) => textAt(source.object, 'spec', 'ref', key)).find(Boolean);
   if (folder) return { source, whose, checkout: { folder, revision } };
+  const bootstrap = sourceOf({ kind: source.kind, name: BOOTSTRAP, namespace: BOOTSTRAP }, user, repository);
+  const [branch, own] = [source, bootstrap].map((each) => textAt(each?.object, 'spec', 'ref', 'branch'));
+  if (bootstrap && urlOf(bootstrap) === urlOf(source) && branch && own && branch !== own)
+    return { source, whose: 'theirs' };
   // Nothing says which repository an image or a bucket was made from.
   return { source, whose: whose === 'theirs' && source.kind !== 'GitRepository' ? 'unsure' : whose };
 }
@@ -135,9 +138,9 @@ export function ignoredBy(
       !isOurFolder(path, context)
     )
       return undefined;
-    const scopes = foldersAbove(posixRelative(root, file))
-      .reverse()
-      .map((folder) => join(root, folder));
+    const scopes = ancestorsOf(dirname(file))
+      .filter((folder) => isWithin(folder, root))
+      .reverse();
     const verdicts = [
       ...scopes.map((folder) => ({
         name: showPath(join(folder, '.sourceignore')),

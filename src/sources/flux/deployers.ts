@@ -15,6 +15,7 @@ import { unreadOf } from '../../repo/field-table.js';
 import { partsOfFolder } from '../../repo/graph.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
+import { topFor } from '../../repo/remotes.js';
 import { isOurFolder } from '../../repo/tree.js';
 import type { Context } from '../../repo/workspace.js';
 import { isSops } from '../../yaml/edit/index.js';
@@ -107,13 +108,21 @@ function read(resource: Resource, site: Site): Deployer[] {
   const spec = dataAt(resource.object, 'spec');
   const { whose, source } = artifactOf(spec.sourceRef, resource, repository, context);
   const typed = pathInRepository(textAt(spec, 'path') ?? '.', spec.sourceRef, repository);
-  const from = dirname(resource.origin?.path ?? cluster);
+  const from =
+    topFor(textAt(source?.object, 'spec', 'url'), repository) ?? dirname(resource.origin?.path ?? cluster);
   const findings = [
     ...unreadOf(resource, spec, KUSTOMIZATION_FIELDS),
     ...(source?.kind === 'GitRepository' ? unreadOf(source, source.object.spec, GIT_REPOSITORY_FIELDS) : []),
   ];
   const isAmended = Object.keys(amended({}, spec, from, context)).length > 0;
   const ignored = ignoredBy(repository.rootFor(typed, from) ?? repository.root, context, source);
+  // Every image and bucket has a top, so that path is no sign that it was made from this repository.
+  if (
+    whose !== 'ours' &&
+    source?.kind !== 'GitRepository' &&
+    posix.join('.', typed, '.').replace(/\/$/, '') === '.'
+  )
+    return [];
   const found = whose === 'theirs' ? [] : repository.foldersLike(typed, VARIABLE, from);
   // An image or a bucket may be cut from any folder of the repository.
   const mayBeCut = found.length === 0 && textAt(spec, 'sourceRef', 'kind') !== 'GitRepository';
@@ -153,15 +162,4 @@ function read(resource: Resource, site: Site): Deployer[] {
 export const DEPLOYERS: DeployerReader = {
   kinds: { 'kustomize.toolkit.fluxcd.io': ['Kustomization'] },
   read,
-  holdings({ object }, deployers, { root }) {
-    const source = ['kind', 'name'].map((key) => textAt(object, 'spec', 'sourceRef', key)).join(' ');
-    // Every image and bucket has a top, so that path is no sign that it was made from this repository.
-    const isHere = deployers.some(
-      ({ path, standing }) => path !== root || standing !== 'unsure' || source.startsWith('GitRepository'),
-    );
-    return {
-      charts: [],
-      elsewhere: isHere ? [] : [`${textAt(object, 'spec', 'path') ?? '.'} of ${source}`],
-    };
-  },
 };

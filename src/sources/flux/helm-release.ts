@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Placeholders } from '../../charts/placeholders.js';
 import type { Reading, Surroundings } from '../../charts/resource/controller.js';
-import { notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { asDoubt, notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput, collecting } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { dataAt, isData, textAt, type Data } from '../../kube/path.js';
@@ -33,7 +33,7 @@ export function readHelmRelease(written: Resource, surroundings: Surroundings): 
   const spec = dataAt(object, 'spec');
   if (!isData(spec.values ?? {})) {
     const message = `spec.values of ${describe(written)} is not a mapping`;
-    throw badInput('bad-values', message, 'write "key: value" lines below it', at);
+    throw badInput('wrong-type', message, 'write "key: value" lines below it', at);
   }
   const unknown = new Set<string>();
   const placeholders = placeholdersOf(object, surroundings.variables, surroundings.job.run.vars, unknown);
@@ -61,7 +61,7 @@ export function readHelmRelease(written: Resource, surroundings: Surroundings): 
       if (unknown.size > 0) {
         const message = `rendered without the values of these variables: ${listed([...unknown].map((name) => `\${${name}}`))}`;
         findings.push(
-          notice('unknown-variable', message, 'if they affect the pods, give them under "vars"', at),
+          asDoubt(notice('unknown-variable', message, 'if they affect the pods, give them under "vars"', at)),
         );
       }
       return {

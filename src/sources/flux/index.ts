@@ -7,7 +7,7 @@ export const FLUX: Source = {
   hasChart: true,
   releaseKinds: { 'helm.toolkit.fluxcd.io': ['HelmRelease'] },
   reader: () => import('./read.js'),
-  finder: () => import('./discover.js'),
+  units: () => import('./units.js'),
   deployers: async () => (await import('./deployers.js')).DEPLOYERS,
   controller: async () => (await import('./read.js')).HELM_CONTROLLER,
 };

@@ -111,7 +111,7 @@ export async function deployedReleases(own: Instance, tree: Tree, unread: Diagno
     .map(({ path }) => physicalPath(path))
     .filter((path) => path !== ours);
   const { deployers: all } = await walkRepository(repositoryOf(job), run);
-  unread.push(...doubtsOfOtherTools(repositoryOf(job).repo, folder ? [folder] : [], ours, run));
+  unread.push(...doubtsOfOtherTools(repositoryOf(job), folder ? [folder] : [], ours));
   const words = [folder ?? [], ...files].flat().map((path) => basename(path));
 
   async function instancesOf(described: Described): Promise<Instance[]> {

@@ -6,5 +6,5 @@ export const HELM: Source = {
   forms: ['values', 'in-place'],
   hasChart: true,
   reader: () => import('./read.js'),
-  finder: () => import('./discover.js'),
+  units: () => import('./units.js'),
 };

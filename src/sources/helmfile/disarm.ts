@@ -6,8 +6,7 @@ import { TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { askGit } from '../../io/git.js';
 import { isWithin, physicalPath, workTreeOf } from '../../io/paths.js';
-import { isRegularFile, kindOf, MAX_FILE_BYTES } from '../../io/read.js';
-import { tryReadText } from '../../io/repo-files.js';
+import { isRegularFile, kindOf, MAX_FILE_BYTES, tryReadText } from '../../io/read.js';
 import { walk } from '../../io/walk.js';
 import type { Context } from '../../repo/workspace.js';
 

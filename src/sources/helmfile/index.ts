@@ -9,6 +9,6 @@ export const HELMFILE: Source = {
   forms: ['values', 'in-place'],
   hasChart: true,
   reader: () => import('./read.js'),
-  finder: () => import('./discover.js'),
+  units: () => import('./units.js'),
   deployers: async () => (await import('./deployers.js')).DEPLOYERS,
 };

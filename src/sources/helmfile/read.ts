@@ -1,18 +1,23 @@
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Description, Instance, ReleaseSource, Stack } from '../../charts/source.js';
 import { fileHome, ownPostRenderer } from '../../charts/values-file.js';
 import type { ValuesText } from '../../charts/values.js';
 import { error, warning } from '../../diagnostics/diagnostic.js';
-import { badInput } from '../../diagnostics/failure.js';
+import { allOrFail, badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
-import { showPath } from '../../io/paths.js';
+import { physicalPath, showPath } from '../../io/paths.js';
 import { listAt, textAt } from '../../kube/path.js';
+import { isAnswer, type Deployer } from '../../repo/deployer.js';
+import { repositoryOf } from '../../repo/deployers.js';
 import { sourcePathOf, type Job } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import { isOurValuesFile, treeOf, type Tree } from '../../repo/tree.js';
 import type { FileReference } from '../../spec/model.js';
-import { chartOf, readHelmfile, type HelmfileRelease } from './release.js';
+import { chartOf, isInstalled, readHelmfile, type HelmfileRelease } from './release.js';
+import type { HelmfileKey } from './state.js';
 import { hookDoubts, templateOf } from './template.js';
+import { readTyped } from './typed.js';
 import { filesOf, readHelmfileValues, type HelmfileValues } from './values.js';
 import { postRendering, releaseWiring, runsInject } from './wiring.js';
 
@@ -25,7 +30,7 @@ function fileToEdit(
   const path = values.findLast(({ file }) => file && !isOurValuesFile(file, run))?.file;
   if (!path) {
     const message = `"emit: in-place" edits the last plain values file, and the release ${fullName(chosen)} has none`;
-    throw badInput('no-values-file', message, 'list one in the helmfile, or use "emit: values"', target.at);
+    throw badInput('missing-key', message, 'list one in the helmfile, or use "emit: values"', target.at);
   }
   const others = all.filter((each) => each !== chosen && filesOf(each, 'values').includes(path));
   const message = `${showPath(path)} is also read by ${listed(others.map(fullName))}, which the edit will change too`;
@@ -35,10 +40,8 @@ function fileToEdit(
   return { path };
 }
 
-export async function read(job: Job): Promise<ReleaseSource> {
+async function instanceOf(job: Job, source: HelmfileKey, helmfile: HelmfileRelease): Promise<Instance> {
   const { run, target } = job;
-  const source = { ...target.source, file: sourcePathOf(job) };
-  const helmfile = await readHelmfile(source, run);
   const { chosen, described } = helmfile;
   const valuesIn = (tree: Tree): Promise<HelmfileValues> =>
     readHelmfileValues(source, helmfile, target.helm.stubs !== undefined, tree);
@@ -56,7 +59,7 @@ export async function read(job: Job): Promise<ReleaseSource> {
   ) {
     const cause = `the release ${fullName(chosen)} deploys ${showPath(described.chart.path)}, which is not a chart, and so has no values`;
     throw badInput(
-      'not-a-chart',
+      'wrong-source',
       cause,
       'make that folder the source: "manifests" with "emit: in-place", or "kustomize"',
       source.file.at,
@@ -85,7 +88,7 @@ export async function read(job: Job): Promise<ReleaseSource> {
       findings: [...findings, ...hookDoubts(job, chosen)],
     };
   }
-  const own: Instance = {
+  return {
     job,
     description: await describe(bare, []),
     isJudged: true,
@@ -94,5 +97,57 @@ export async function read(job: Job): Promise<ReleaseSource> {
     wiring: (lacks) => releaseWiring(job, chosen, lacks),
     ...templateOf(job, source, helmfile, bare, home.file),
   };
-  return { own: [own], deployed: [], unread: [] };
+}
+
+/** The release in each other environment that gives it the same files, and where templates may make another of it. */
+async function elsewhere(
+  job: Job,
+  source: HelmfileKey,
+  { chosen }: HelmfileRelease,
+): Promise<[HelmfileKey, HelmfileRelease][]> {
+  const files = filesOf(chosen, 'values');
+  const names = readTyped(physicalPath(chosen.file), repositoryOf(job))?.environments ?? [];
+  const found = await allOrFail(
+    names
+      .filter((environment) => environment !== (source.environment ?? 'default'))
+      .map(async (environment): Promise<[HelmfileKey, HelmfileRelease][]> => {
+        const key = { ...source, environment };
+        // An environment that lacks the release, or cannot be read here, is no deployer of it.
+        const other = await readHelmfile(key, job.run).catch((failure: unknown) =>
+          isAnswer(failure) ? undefined : Promise.reject(failure),
+        );
+        if (
+          !other ||
+          !isInstalled(other.chosen) ||
+          !isDeepStrictEqual(filesOf(other.chosen, 'values'), files)
+        )
+          return [];
+        const isAlike =
+          isDeepStrictEqual(other.chosen.release, chosen.release) &&
+          !files.some((file) => file.endsWith('.gotmpl'));
+        return isAlike ? [] : [[key, other]];
+      }),
+  );
+  return found.flat();
+}
+
+export async function read(job: Job): Promise<ReleaseSource> {
+  const source = { ...job.target.source, file: sourcePathOf(job) };
+  const helmfile = await readHelmfile(source, job.run);
+  const own = await instanceOf(job, source, helmfile);
+  // What we choose to edit or wire reaches those environments too.
+  const others = job.target.routes ? await elsewhere(job, source, helmfile) : [];
+  const inEnvironment = async ([key, release]: [HelmfileKey, HelmfileRelease]): Promise<Instance> => {
+    const { file, environment = 'default' } = key;
+    const deployer: Deployer = {
+      ...file,
+      name: `the environment ${environment}`,
+      standing: 'certain',
+      cluster: join(file.path, environment),
+      findings: [],
+    };
+    return { ...(await instanceOf(job, key, release)), deployer };
+  };
+  const all = others.length > 0 ? [[source, helmfile] as [HelmfileKey, HelmfileRelease], ...others] : [];
+  return { own: [own], deployed: await allOrFail(all.map(inEnvironment)), unread: [] };
 }

@@ -172,11 +172,11 @@ export async function buildState(
   if (/no releases found/.test(result.stderr)) {
     const message = `${showPath(file.path)} has no release in the environment "${environment ?? 'default'}"`;
     const fix = 'name one of its environments, as in helmfile: {path: ..., environment: prod}';
-    throw badInput('no-release', message, fix, file.at);
+    throw badInput('wrong-source', message, fix, file.at);
   }
   const fix = `make "helmfile --file ${showPath(file.path)} build" work, with the variables that it needs exported`;
   throw toolFailure(
-    'helmfile-failed',
+    'source-failed',
     `helmfile cannot read ${showPath(file.path)}:\n${result.stderr}`,
     fix,
     file.at,

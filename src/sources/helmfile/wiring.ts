@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { narrowed } from '../../charts/resource/choice.js';
@@ -28,23 +28,37 @@ export const runsInject = (job: Job, chosen: StateRelease): boolean =>
 
 /** The place of a release in its file, and its fields as they are typed there. */
 function asTyped({ run }: Job, chosen: StateRelease): { place: Omit<Wire, 'path' | 'entry'>; typed?: Data } {
-  const file = physicalPath(chosen.file);
-  const documents = [...splitStream(treeOf(run, 'nothing').read({ path: file }), showPath(file))];
-  const named = documents.flatMap((document, index) => {
-    const value = collecting([], () =>
-      loadDocument({ ...document, text: masked(document.text, TEMPLATE_ACTION).text }),
-    );
-    return listAt(value, 'releases').flatMap((typed, item) =>
-      isData(typed) && typed.name === chosen.name ? { index, item, typed } : [],
-    );
-  });
+  const tree = treeOf(run, 'nothing');
+  const bases = listAt(chosen.state, 'bases').map((base) => resolve(dirname(chosen.file), String(base)));
+  const files = [chosen.file, ...bases].map(physicalPath).filter((path) => tree.has(path));
+  const named = files.flatMap((file) =>
+    [...splitStream(tree.read({ path: file }), showPath(file))].flatMap((document, index) => {
+      const value = collecting([], () =>
+        loadDocument({ ...document, text: masked(document.text, TEMPLATE_ACTION).text }),
+      );
+      // A template that has the name of a release is that release's alone.
+      const entries = [
+        ...listAt(value, 'releases').map((typed, item) => ({ typed, path: ['releases', item] })),
+        ...Object.entries(dataAt(value, 'templates')).map(([key, typed]) => ({
+          typed,
+          path: ['templates', key],
+        })),
+      ];
+      return entries.flatMap(({ typed, path }) =>
+        isData(typed) && typed.name === chosen.name ? { file, index, path, typed } : [],
+      );
+    }),
+  );
   const [found, second] = narrowed(
     named,
     ({ typed }) => typed.namespace === chosen.namespace,
     () => true,
   );
-  const holder = { path: ['releases', found?.item ?? 0], name: `the release ${fullName(chosen)}` };
-  return { place: { file, index: found?.index, holder }, typed: second ? undefined : found?.typed };
+  const holder = { path: found?.path ?? ['releases', 0], name: `the release ${fullName(chosen)}` };
+  return {
+    place: { file: found?.file ?? physicalPath(chosen.file), index: found?.index, holder },
+    typed: second ? undefined : found?.typed,
+  };
 }
 
 const UNREADABLE = 'the release cannot be found in that file without running its templates';
@@ -58,7 +72,7 @@ function valuesObstacle(job: Job, { release, state }: StateRelease, typed: Data)
   );
   const mayDiffer =
     !isDeepStrictEqual(values, release.values ?? []) ||
-    values.some((each) => String(each).endsWith('.gotmpl'));
+    (!job.target.routes && values.some((each) => String(each).endsWith('.gotmpl')));
   if (others.length > 0 && mayDiffer)
     return `its values are templates, and the generated values could hide what they set in ${listed(others)}`;
   return undefined;

@@ -11,7 +11,7 @@ export const K3S: Source = {
   hasChart: true,
   releaseKinds: { [GROUP]: [CHART, CONFIG] },
   reader: () => import('./read.js'),
-  finder: () => import('./discover.js'),
+  units: () => import('./units.js'),
   deployers: async () => ({ kinds: { [GROUP]: [CHART, CONFIG] } }),
   controller: async (kind) => (await import('./read.js')).helmController(kind),
 };

@@ -14,7 +14,7 @@ function contentOf(resource: Resource): Required<Pick<Inline, 'path' | 'text'>> 
   const text = getAt(resource.object, path) ?? '';
   if (typeof text === 'string') return { path, text };
   const message = `spec.valuesContent of ${describe(resource)} is not a string`;
-  throw badInput('bad-values', message, 'write "valuesContent: |", with the values below it', resource.at);
+  throw badInput('wrong-type', message, 'write "valuesContent: |", with the values below it', resource.at);
 }
 
 /** `values` outranks `valuesContent`, but older controllers lack it, so it is written only where it is in use. */
@@ -33,7 +33,7 @@ export function inlineValues(resource: Resource): ValuesText[] {
   if (isData(values))
     return [content, { name: `values of ${describe(resource)}`, text: JSON.stringify(values) }];
   const message = `spec.values of ${describe(resource)} is not a mapping`;
-  throw badInput('bad-values', message, 'write "key: value" lines below it, without a "|"', resource.at);
+  throw badInput('wrong-type', message, 'write "key: value" lines below it, without a "|"', resource.at);
 }
 
 /** Those of `valuesSecrets`, which outrank the inline ones. */

@@ -29,7 +29,7 @@ function assumeHost({ groups, contents, diagnostics }: Inventory): Host {
   if (listed) {
     const message = "no host is in kube_control_plane, so kubespray's sample layout is assumed";
     diagnostics.push(
-      warning('no-control-plane', message, 'check the spelling of that group', startOf(listed.at.file)),
+      warning('unused-variable', message, 'check the spelling of that group', startOf(listed.at.file)),
     );
   }
   const controlPlane = groups.group('kube_control_plane');
@@ -74,7 +74,7 @@ export class RenderingHost {
                 'to make it count, move the variable to the group k8s_cluster',
               ];
         const message = `${formatPath(path)} of ${owner} was passed over: ${why}`;
-        return warning('value-passed-over', message, fix, theirs.document.keyAt(theirs.path));
+        return warning('unused-variable', message, fix, theirs.document.keyAt(theirs.path));
       }),
     );
   }

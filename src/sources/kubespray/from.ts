@@ -28,12 +28,12 @@ export function readFromInventory(
   if (!known && !host.variables.written(pathOf(name))) {
     const message = `the inventory does not set ${name}, and kubespray has no such variable`;
     const names = [...slips.map(({ typed }) => typed), ...VARIABLE_NAMES];
-    throw new InputError(error('undefined-variable', message, chooseFrom(name, names), source.at));
+    throw new InputError(error('bad-inventory', message, chooseFrom(name, names), source.at));
   }
   if (!inventory.contents.groupVars && kindOf(source.path) === 'folder') {
     const fix = "name an inventory's folder, its hosts file or its group_vars";
     throw new InputError(
-      error('no-inventory', `${showPath(source.path)} has no hosts file and no group_vars`, fix, source.at),
+      error('wrong-source', `${showPath(source.path)} has no hosts file and no group_vars`, fix, source.at),
     );
   }
   diagnostics.push(...slips.map(misspeltWarning));

@@ -6,5 +6,5 @@ export const KUBESPRAY: Source = {
   forms: ['component'],
   isImplied: true,
   reader: () => import('./read.js'),
-  finder: () => import('./discover.js'),
+  units: () => import('./units.js'),
 };

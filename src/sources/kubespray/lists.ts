@@ -46,7 +46,7 @@ export function readList(
   const keysOf = ({ tolerations }: List): string => tolerations.map(identityKey).join();
   if (first && override && keysOf(first) !== keysOf(override)) {
     const message = `${first.name} has no effect, since kubespray lets ${override.name} replace it`;
-    diagnostics.push(warning('variable-overridden', message, 'keep one of the two', first.at));
+    diagnostics.push(warning('unused-variable', message, 'keep one of the two', first.at));
   }
   if (first?.tolerations.length && variable.unused) {
     const fix = 'to have kubespray apply it too, move it to metallb_config.controller.tolerations';

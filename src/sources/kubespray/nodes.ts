@@ -98,9 +98,7 @@ export function nodesOfInventory(
   });
   if (hosts.length === 0) {
     const message = 'this inventory has no host in kube_control_plane or kube_node';
-    diagnostics.push(
-      error('no-nodes', message, 'name its hosts file, and list the hosts there', startOf(file)),
-    );
+    diagnostics.push(error('usage', message, 'name its hosts file, and list the hosts there', startOf(file)));
   }
   throwOnErrors(diagnostics);
   return { nodes, findings: distinct(diagnostics) };

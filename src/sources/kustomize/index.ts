@@ -5,5 +5,4 @@ export const KUSTOMIZE: Source = {
   name: 'kustomize',
   forms: ['overlay', 'component', 'transformer'],
   reader: () => import('./read.js'),
-  finder: () => import('./discover.js'),
 };

@@ -65,7 +65,7 @@ export async function read(job: Job): Promise<Objects> {
   if (run.files.kindOf(source.path) && !kustomizationIn(source.path, run.files)) {
     const message = `${showPath(source.path)} is not a folder with a kustomization.yaml`;
     const fix = 'name such a folder, or use "manifests" for plain files';
-    throw badInput('no-kustomization', message, fix, source.at);
+    throw badInput('wrong-source', message, fix, source.at);
   }
   const tree = treeOf(run, 'output');
   checkArrangement(job, source, tree.graph(source));
@@ -110,7 +110,7 @@ export async function read(job: Job): Promise<Objects> {
       const fix =
         'check your templates, if you override them. Otherwise give the workloads different names, or use "tolerate inject"';
       const message = `building with the generated patches does not give what the spec asks for:\n${cause}`;
-      return badInput('proof-failed', message, fix, target.at);
+      return badInput('arrangement', message, fix, target.at);
     },
     follow: (resource) => byStamp.get(stampOf(resource) ?? '') ?? asStamped(resource, stamped),
   };

@@ -5,5 +5,4 @@ export const MANIFESTS: Source = {
   name: 'manifests',
   forms: ['overlay', 'component', 'in-place', 'transformer'],
   reader: () => import('./read.js'),
-  finder: () => import('./discover.js'),
 };

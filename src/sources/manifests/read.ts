@@ -27,16 +27,16 @@ function checkNames(workloads: readonly Workload[]): void {
     seen.set(key, workload);
     if (typeof workload.within[0] === 'number') {
       const fix = 'make it the "items" of an object with "apiVersion: v1" and "kind: List"';
-      return [error('bare-list', 'Kustomize cannot read a bare list of objects', fix, workload.at)];
+      return [error('wrong-source', 'Kustomize cannot read a bare list of objects', fix, workload.at)];
     }
     if (workload.name === null) {
       const fix = 'give it one, or use "emit: in-place" or "tolerate inject"';
       const message = `this ${workload.kind} has no metadata.name, so no patch can target it`;
-      return [error('nameless-workload', message, fix, workload.at)];
+      return [error('missing-key', message, fix, workload.at)];
     }
     if (!twin?.at) return [];
     const message = `${describe(workload)} is also at ${formatPosition(twin.at)}, and Kustomize takes each object once`;
-    return [error('duplicate-workload', message, 'remove one, or make a component of each', workload.at)];
+    return [error('wrong-source', message, 'remove one, or make a component of each', workload.at)];
   });
   throwOnErrors(problems);
 }

@@ -14,14 +14,14 @@ const NAMESPACE = /^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$/;
 function readNamespace(name: string, cursor: Cursor): string | undefined {
   if (NAMESPACE.test(name)) return name;
   const fix = 'list each namespace by its exact name: at most 63 lower-case letters, digits and "-"';
-  return cursor.fail('invalid-namespace', `${JSON.stringify(name)} is not the name of a namespace`, fix);
+  return cursor.fail('invalid-value', `${JSON.stringify(name)} is not the name of a namespace`, fix);
 }
 
 function readVersion(text: string, cursor: Cursor): PodChoice['kubeVersion'] {
   const minor = /^v?1\.(\d+)(?:[.+-].*)?$/.exec(text)?.[1];
   if (minor) return { minor: Number(minor), at: cursor.at };
   const message = `${JSON.stringify(text)} is not a version of Kubernetes`;
-  return cursor.fail('invalid-kube-version', message, "write the cluster's version, such as 1.34");
+  return cursor.fail('invalid-value', message, "write the cluster's version, such as 1.34");
 }
 
 export function readPodsKey(typed: TypedPods, cursor: Cursor): PodChoice {

@@ -53,7 +53,7 @@ const denials = ({ toleration, at }: Entry): Diagnostic[] =>
   tolerationProblems(toleration).map(({ message: cause }) => {
     const message = `${formatToleration(toleration)} could make the API server deny every pod: ${cause}`;
     const fix = 'write a plain key and value with Equal or Exists, or move the entry to the other components';
-    return error('policy-could-deny', message, fix, at);
+    return error('policy-cannot-honour', message, fix, at);
   });
 
 function behindDefaults({ toleration, at }: Entry): Diagnostic[] {

@@ -18,9 +18,7 @@ function readRequirement(part: Part): Requirement[] {
   const values = part.in('values').texts();
   if (!OPERATORS.includes(operator)) {
     const message = `${JSON.stringify(operator)} is not a valid operator`;
-    return (
-      part.in('operator').cursor.fail('invalid-operator', message, chooseFrom(operator, OPERATORS)) ?? []
-    );
+    return part.in('operator').cursor.fail('invalid-value', message, chooseFrom(operator, OPERATORS)) ?? [];
   }
   if (!/^[GL]t/.test(operator)) {
     const takesValues = operator.endsWith('In');

@@ -59,7 +59,7 @@ function noNodes(file: string, others: readonly Found[]): Diagnostic {
   const message = `there are no nodes or node pools here${kinds && `, only: ${kinds}`}`;
   const fix =
     'give the output of "kubectl get nodes -o yaml", Karpenter NodePools, or an eksctl ClusterConfig with node groups';
-  return error('no-nodes', message, fix, startOf(file));
+  return error('usage', message, fix, startOf(file));
 }
 
 /** A node that was dropped for a slip in its kind would change verdicts without a word. */
@@ -74,7 +74,7 @@ function passedOver(file: string, others: readonly Found[]): Diagnostic[] {
   if (slips.length > 0 || others.length === 0) return slips;
   const message = `passed over what is neither a node nor a pool: ${kindsOf(others)}`;
   return [
-    notice('not-a-node', message, 'if one is meant to be, check its apiVersion and kind', startOf(file)),
+    notice('not-an-object', message, 'if one is meant to be, check its apiVersion and kind', startOf(file)),
   ];
 }
 
@@ -90,7 +90,7 @@ export function readCluster(files: readonly { file: string; text: string }[]): C
     if (!twin) nodes.set(node.name, { node, part });
     else if (JSON.stringify(twin.node) !== JSON.stringify(node)) {
       const message = `node "${node.name}" is also at ${formatPosition(twin.part.cursor.at)}, and differs there`;
-      part.cursor.fail('duplicate-node', message, 'keep one of them, and check one cluster at a time');
+      part.cursor.fail('invalid-value', message, 'keep one of them, and check one cluster at a time');
     }
   }
 

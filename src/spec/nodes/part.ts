@@ -111,7 +111,7 @@ export class Part {
   name(owner: string): string {
     const message = `this ${owner} has no name`;
     return (
-      this.text() || (this.cursor.fail('missing-name', message, `set ${formatPath(this.cursor.path)}`) ?? '')
+      this.text() || (this.cursor.fail('missing-key', message, `set ${formatPath(this.cursor.path)}`) ?? '')
     );
   }
 }

@@ -99,7 +99,7 @@ export function parseOutline(document: RawDocument): Root {
   if (problem) {
     const message = `this is not strictly valid YAML, so it cannot be edited safely: ${problem.message}`;
     const fix = 'correct it; most often, a line that continues a bracket or a quote needs more indentation';
-    throw new InputError(error('yaml-not-editable', message, fix, positionIn(document, problem.pos[0])));
+    throw new InputError(error('cannot-edit', message, fix, positionIn(document, problem.pos[0])));
   }
   const root = new Outliner(text).node(contents, 0, -1);
   return root.kind === 'empty' ? emptyRoot(text) : { ...root, hasAliases: true };

@@ -29,7 +29,7 @@ const nameOf = (path: YamlPath): string =>
 
 export function wrongShape(document: RawDocument, { path, needed }: Obstacle): InputError {
   const message = `${nameOf(path)} cannot be edited, because it is not ${needed}`;
-  return new InputError(error('yaml-wrong-shape', message, `make it ${needed}`, placeOf(document, path)));
+  return new InputError(error('wrong-type', message, `make it ${needed}`, placeOf(document, path)));
 }
 
 function firstPath(change: Change): YamlPath {
@@ -41,13 +41,13 @@ export function unsafeEdit(document: RawDocument, change: Change): InputError {
   const path = firstPath(change);
   const message = `${nameOf(path)} cannot be edited without changing something else in the document`;
   const fix = 'write it and its parents as plain "key: value" lines, without tags, "?" keys or aliases';
-  return new InputError(error('yaml-not-editable', message, fix, placeOf(document, path)));
+  return new InputError(error('cannot-edit', message, fix, placeOf(document, path)));
 }
 
 export function contestedKey(document: RawDocument, { entry }: ContestedKey): InputError {
   const message = `the merge key "<<" below ${entry.key} also sets it: kustomize takes this one, while kubectl and helm take the merged one`;
   const at = positionIn({ ...document, text: frame(document.text).text }, entry.start);
-  return new InputError(error('yaml-not-editable', message, `move the "<<" line above ${entry.key}`, at));
+  return new InputError(error('cannot-edit', message, `move the "<<" line above ${entry.key}`, at));
 }
 
 export function entangled(document: RawDocument, offset: number): InputError {
@@ -55,7 +55,7 @@ export function entangled(document: RawDocument, offset: number): InputError {
     'tolerate replaced this value, and it has since gained entries that are not marked, so the old one cannot be put back';
   const fix =
     'copy what you still need from the old value in the "# tolerate" comment, and delete the comment';
-  return new InputError(error('cannot-withdraw', message, fix, positionIn(document, offset)));
+  return new InputError(error('cannot-edit', message, fix, positionIn(document, offset)));
 }
 
 export function unsafeWithdrawal(document: RawDocument, offset: number): InputError {
@@ -63,5 +63,5 @@ export function unsafeWithdrawal(document: RawDocument, offset: number): InputEr
     'the marked entries of this document cannot be taken out without changing something else in it';
   const fix =
     'check that no alias refers to one of them. Take them out by hand, or delete a mark to keep its entry';
-  return new InputError(error('cannot-withdraw', message, fix, positionIn(document, offset)));
+  return new InputError(error('cannot-edit', message, fix, positionIn(document, offset)));
 }

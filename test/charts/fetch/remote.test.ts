@@ -80,7 +80,7 @@ describe.skipIf(lacksTools)('offline', () => {
 
   it.for([
     ['a chart', 'chart-unavailable', (url) => [web(url)]],
-    ['a dependency', 'dependencies-unavailable', (url) => [{ helm: 'all' }, umbrella(url)]],
+    ['a dependency', 'chart-unavailable', (url) => [{ helm: 'all' }, umbrella(url)]],
     ['helmCharts', 'chart-unavailable', (repo) => [KUSTOMIZE, base({ helmCharts: [{ name: 'web', repo }] })]],
     ['a base', 'offline', (url) => [KUSTOMIZE, base({ resources: [`${url}/web.yaml`] })]],
     ['a patch', 'offline', (url) => [KUSTOMIZE, base({ patches: [{ path: `${url}/web.yaml` }] })]],

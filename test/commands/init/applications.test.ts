@@ -97,7 +97,7 @@ describe('Applications that no one template can serve', () => {
       }),
     );
     expect(components).toEqual({
-      extra: { argocd: 'extra.yaml', emit: 'in-place' },
+      extra: { argocd: 'extra.yaml', emit: 'auto' },
       web: { helm: { chart: 'charts/web', values: ['charts/web/values.yaml'] }, emit: 'in-place' },
     });
   });
@@ -109,7 +109,7 @@ describe('an Application with several charts', () => {
       project({ 'it.yaml': withSources('shop', local('web'), remote('db')), ...chart('web', 'web') }),
     );
     expect(components).toEqual({
-      'shop-db': { argocd: 'it.yaml', helm: { chart: 'db', repo: REPO }, emit: 'in-place' },
+      'shop-db': { argocd: 'it.yaml', helm: { chart: 'db', repo: REPO }, emit: 'auto' },
       'shop-web': { argocd: 'it.yaml', helm: { chart: 'web' }, emit: 'values', via: 'it.yaml' },
     });
   });
@@ -156,8 +156,7 @@ describe('what is deployed', () => {
       '.k8s/web.yaml': deployment('web'),
     });
     succeed(repo, 'init', '-t', TAINT);
-    expect(gapsOf(repo)).toEqual([
-      '.k8s/web.yaml: no component covers it, and init does not look where it is',
-    ]);
+    expect(gapsOf(repo)).toEqual([]);
+    expect(repo.read('tolerate.yaml')).toContain('.k8s/web.yaml');
   });
 });

@@ -16,10 +16,7 @@ describe('charts', () => {
       }),
     );
     expect(names).toEqual(['inflated', 'shop']);
-    expect(stderr.match(/(?<=passed over, as ).*/g)).toEqual([
-      'a library chart: charts/common',
-      'without workloads: charts/settings',
-    ]);
+    expect(stderr.match(/(?<=passed over, as ).*/g)).toEqual(['a chart without workloads: charts/settings']);
   });
 });
 

@@ -24,11 +24,11 @@ describe('init', () => {
       runTimePods: set
 
       # Delete any component whose pods should stay as they are.
-      # "in-place" edits your own files, and marks each entry that it adds.
+      # "auto" edits your own files where that reaches every pod, and marks each entry that it adds.
       components:
         web:
           manifests: [web/deployment.yaml]
-          emit: in-place
+          emit: auto
       "
     `);
     expect(tolerationsOf([repo.yaml('web/deployment.yaml')])).toEqual([[INFRA]]);
@@ -44,7 +44,7 @@ describe('init', () => {
     expect(stderr).toContain('tolerate generate infra/tolerate.yaml');
     expect(repo.yaml('infra/tolerate.yaml')).toMatchObject({
       use: ['arm64'],
-      components: { web: { via: 'web' } },
+      components: { web: { manifests: ['web/a.yaml'] } },
     });
   });
 
@@ -135,14 +135,13 @@ describe('any text', () => {
   );
 
   it('stays text in the spec', () => {
-    const property = fc.property(text, text, (path, note) => {
+    const property = fc.property(text, text, (path, guess) => {
       const settings = { manifests: [path], via: path };
       const printed = printFirstSpec({
         ignore: [],
-        sets: [],
         use: [],
         tolerations: [],
-        components: [{ name: '010', settings, note }],
+        components: [{ name: '010', settings, guess }],
       });
       expect(parse(printed, { version: '1.1' }).components).toEqual({ '010': settings });
     });

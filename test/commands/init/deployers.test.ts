@@ -38,7 +38,7 @@ describe('with a deployer', () => {
     const { status, stdout, stderr } = repo.run(['init', '--stdout', '-t', TAINT], { env: { PATH: '' } });
     expect([status, objectsOf(stdout)[0].components]).toEqual([
       0,
-      { web: { manifests: ['web/objects.yaml'], emit: 'in-place' } },
+      { web: { manifests: ['web/objects.yaml'], emit: 'auto' } },
     ]);
     expect(passedOver(stderr, 'not deployed')).toEqual(['charts/unused', 'old', 'test/fixtures/pod.yaml']);
   });
@@ -154,14 +154,12 @@ describe.skipIf(!tools.kustomize || !tools.helm4)('what many overlays share', ()
   });
 
   it('is not edited where one of them is left out', () => {
-    const { components } = scan(
-      project(shared(kustomization('apps/base/shop', [deployment('web')]))),
-      '--exclude',
-      'apps/b',
-    );
-    expect(Object.values(components).map(({ emit, via }) => `${emit} ${via}`)).toEqual([
-      'component apps/a',
-      'component apps/c',
+    const repo = project(shared(kustomization('apps/base/shop', [deployment('web')])));
+    expect(adopt(repo, '--exclude', 'apps/b').status).toBe(0);
+    expect(tolerationsOf(clusters.flatMap((name) => repo.build(`apps/${name}`)))).toEqual([
+      [INFRA],
+      undefined,
+      [INFRA],
     ]);
   });
 });

@@ -30,14 +30,6 @@ const subscription = {
   spec: { name: 'it' },
 };
 
-/** Does what the comment in the spec says. */
-function wire(repo, folder) {
-  const file = `${folder}/kustomization.yaml`;
-  repo.write({ [file]: { ...repo.yaml(file), components: ['tolerations'] } });
-  succeed(repo, 'generate', '--check');
-  succeed(repo, 'verify');
-}
-
 describe('which kustomizations are components', () => {
   it('the deployed ones: no base, Component, patch or one without workloads', () => {
     const { names, stderr } = scan(
@@ -53,12 +45,10 @@ describe('which kustomizations are components', () => {
         'loop/kustomization.yaml': { resources: ['.'] },
       }),
     );
-    expect(names).toEqual(['dev', 'prod']);
+    expect(names).toEqual(['web']);
     expect(stderr.match(/(?<=passed over, as ).*/g)).toEqual([
-      'not listed by any deployed kustomization: extra/extra.yaml, web/base/unused.yaml',
-      'without workloads: settings',
-      'a kustomization with a missing or broken file: stale',
-      'a base or a Component: web/base',
+      'not deployed by anything in this repository: extra/extra.yaml, web/base/unused.yaml',
+      'a kustomization that cannot be built: stale',
     ]);
   });
 
@@ -104,13 +94,9 @@ describe.skipIf(!tools.kustomize)('the way to the cluster', () => {
         'clusters/prod.yaml': fluxKustomization('web/prod'),
       },
     ],
-  ])('is a Component that verify asks for, where %s', (_, files) => {
+  ])('is a Component for the one overlay that is selected, where %s', (_, files) => {
     const repo = project(files);
-    expect(adopt(repo, '--only', 'prod').status).toBe(1);
-    expect(repo.read('tolerate.yaml')).toContain(
-      'add "tolerations" to the components of web/prod/kustomization.yaml',
-    );
-    wire(repo, 'web/prod');
+    expect(adopt(repo, '--only', 'prod').status).toBe(0);
     expect(tolerationsOf([...repo.build('web/prod'), ...repo.build('web/dev')])).toEqual([
       [INFRA],
       undefined,
@@ -137,7 +123,7 @@ describe.skipIf(!tools.kustomize)('the way to the cluster', () => {
     expect(repo.build('operator')[0].spec.config).toEqual({ env: [], tolerations: [INFRA] });
   });
 
-  it('is an overlay, where a patch would undo anything below it', () => {
+  it('is a transformer, where a patch would undo anything below it', () => {
     const own = { key: 'own', operator: 'Exists' };
     const repo = project({
       ...base,
@@ -145,7 +131,6 @@ describe.skipIf(!tools.kustomize)('the way to the cluster', () => {
       'web/patch.yaml': deployment('web', { tolerations: [own] }),
     });
     expect(adopt(repo).status).toBe(0);
-    expect(repo.read('tolerate.yaml')).toContain('deploy the overlay generated/web in place of web');
-    expect(tolerationsOf(repo.build('generated/web'))).toEqual([[own, INFRA]]);
+    expect(tolerationsOf(repo.build('web'))).toEqual([[own, INFRA]]);
   });
 });

@@ -2,11 +2,11 @@ import { describe, expect, it } from 'vitest';
 import { project, tools } from '../../support/project.js';
 import { adopt, application, chart, INFRA, scan, succeed } from './support.js';
 
-const helmRelease = (name, spec = {}, chart = { chart: name, version: '1.x' }) => ({
+const helmRelease = (name, spec = {}, chart = { chart: `vendor/${name}` }) => ({
   apiVersion: 'helm.toolkit.fluxcd.io/v2',
   kind: 'HelmRelease',
   metadata: { name },
-  spec: { chart: { spec: { sourceRef: { kind: 'HelmRepository', name: 'charts' }, ...chart } }, ...spec },
+  spec: { chart: { spec: { sourceRef: { kind: 'GitRepository', name: 'flux-system' }, ...chart } }, ...spec },
 });
 
 const stream = (...objects) => objects.map((object) => `---\n${JSON.stringify(object)}\n`).join('');
@@ -27,23 +27,20 @@ function environments(values, settings = {}) {
 }
 
 describe('a HelmRelease', () => {
-  it('takes the local copy of its chart, which is then no component', () => {
-    const { components, stderr } = scan(
-      project({
-        ...copy,
-        ...chart('vendor/old', 'old', { version: '0.1.0' }),
-        'packed-1.2.3.tgz': '',
-        'all.yaml': stream(...['web', 'old', 'packed'].map((name) => helmRelease(name))),
-      }),
+  it('never takes a folder for the remote chart of the same name', () => {
+    const remote = { chart: 'web', sourceRef: { kind: 'HelmRepository', name: 'charts' } };
+    const source = {
+      apiVersion: 'source.toolkit.fluxcd.io/v1',
+      kind: 'HelmRepository',
+      metadata: { name: 'charts' },
+      spec: { url: 'https://charts.invalid' },
+    };
+    const { components } = scan(
+      project({ ...copy, 'all.yaml': stream(source, helmRelease('web', {}, remote)) }),
+      '--only',
+      'all.yaml',
     );
-    expect(Object.values(components).map(({ flux, helm }) => [flux.name, helm.chart])).toEqual([
-      ['old', 'vendor/old'],
-      ['packed', 'packed-1.2.3.tgz'],
-      ['web', 'vendor/web'],
-    ]);
-    expect(stderr.match(/warning.*/g)).toEqual([
-      'warning: old: the local copy of the chart is version 0.1.0, and the release asks for 1.x',
-    ]);
+    expect(Object.values(components)).toEqual([{ flux: 'all.yaml', emit: 'auto' }]);
   });
 
   it('is passed over if nothing leads to its chart', () => {
@@ -57,26 +54,20 @@ describe.skipIf(!tools.helm4 || !tools.kustomize)('a HelmRelease that is patched
   it('is edited where it is written, if all environments are selected', () => {
     const repo = project(environments({ host: 'prod' }));
     expect(adopt(repo).status).toBe(0);
-    expect(Object.keys(repo.yaml('tolerate.yaml').components)).toEqual(['dev-web', 'prod-web']);
+    expect(Object.keys(repo.yaml('tolerate.yaml').components)).toEqual(['web']);
     expect(valuesIn(repo, 'prod')).toEqual({ host: 'prod', tolerations: [INFRA] });
   });
 
   it('gets a Component, if only one is', () => {
     const repo = project(environments({ host: 'prod' }, { namespace: 'prod' }));
-    expect(adopt(repo, '--only', 'prod').status).toBe(1);
-    const file = 'prod/kustomization.yaml';
-    repo.write({ [file]: { ...repo.yaml(file), components: ['tolerations/prod-web'] } });
-    succeed(repo, 'generate', '--check');
-    succeed(repo, 'verify');
+    expect(adopt(repo, '--only', 'prod').status).toBe(0);
     expect([valuesIn(repo, 'prod').tolerations, valuesIn(repo, 'dev')]).toEqual([[INFRA], undefined]);
   });
 
   it('gets a transformer, which runs after the patch, if that sets tolerations', () => {
     const own = { key: 'own', operator: 'Exists' };
     const repo = project(environments({ tolerations: [own] }, { namePrefix: 'a-' }));
-    expect(adopt(repo, '--only', 'prod').status).toBe(1);
-    succeed(repo, 'generate', '--wire');
-    succeed(repo, 'verify');
+    expect(adopt(repo, '--only', 'prod').status).toBe(0);
     expect(valuesIn(repo, 'prod').tolerations).toEqual([own, INFRA]);
   });
 });
@@ -100,10 +91,14 @@ describe('Argo CD', () => {
       }),
     );
     expect(components).toEqual({
-      a: { argocd: 'a.yaml', helm: { chart: 'vendor/web' }, emit: 'in-place' },
-      c: { argocd: 'c.yaml', emit: 'values', via: 'c.yaml' },
+      a: { argocd: 'a.yaml', emit: 'auto' },
+      c: { argocd: 'c.yaml', emit: 'auto' },
     });
-    expect(stderr.match(/\w+: \w\.yaml/g)).toEqual(['template: b.yaml', 'folder: d.yaml', 'apart: e.yaml']);
+    expect(stderr.match(/\w+: \w\.yaml/g)).toEqual([
+      'template: b.yaml',
+      'repository: d.yaml',
+      'apart: e.yaml',
+    ]);
   });
 
   it.skipIf(!tools.helm4)('has the Application edited, and not the chart that it deploys', () => {
@@ -129,7 +124,8 @@ describe.skipIf(!tools.helm4 || !tools.helmfile)('a helmfile', () => {
     expect([status, stdout]).toEqual([1, expect.stringMatching(/^a .* not checked .*\nb .* failed /m)]);
     expect(repo.yaml('clusters/a.yaml').tolerations).toEqual([INFRA]);
     expect(repo.read('common.yaml')).toBe('replicas: 2\n');
-    expect(repo.read('tolerate.yaml')).toContain('add ../generated/b/values.yaml last to the values of b');
+    succeed(repo, 'generate', '--wire');
+    expect(repo.read('clusters/east.yaml')).toContain('../generated/b/values.yaml');
   });
 
   it('gives a component for each environment that has values of its own', () => {

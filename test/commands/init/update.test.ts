@@ -32,7 +32,7 @@ describe('--exclude', () => {
     succeed(repo, 'init', '-t', TAINT, '--exclude', './lab/', '--exclude', '**/b.yaml');
     expect(repo.yaml('tolerate.yaml')).toMatchObject({ ignore: ['lab', '**/b.yaml'] });
     expect(repo.yaml('tolerate.yaml').components).toEqual({
-      a: { manifests: ['a/a.yaml'], emit: 'in-place' },
+      a: { manifests: ['a/a.yaml'], emit: 'auto' },
     });
     succeed(repo, 'audit');
   });

@@ -42,7 +42,7 @@ describe('as a filter', () => {
   it('leaves a manifest inside a string alone, and says that it found no workload', async () => {
     const text = `apiVersion: v1\nkind: ConfigMap\ndata:\n  pod: |\n${workload('a').replace(/^(?=.)/gm, '    ')}`;
     const result = await withInfra(text);
-    expect([result.output, codesOf(result)]).toEqual([text, ['no-workloads']]);
+    expect([result.output, codesOf(result)]).toEqual([text, ['nothing-selected']]);
   });
 
   it('keeps JSON as JSON', async () => {

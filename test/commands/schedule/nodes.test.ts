@@ -157,8 +157,8 @@ describe('described pools', () => {
       'eight',
       'early',
     ]);
-    expect(report.messages('unused-toleration')).toEqual([]);
-    expect(report.messages('not-a-node')).toEqual([
+    expect(report.messages('matches-nothing')).toEqual([]);
+    expect(report.messages('not-an-object')).toEqual([
       expect.stringContaining('EC2NodeClass.karpenter.k8s.aws'),
     ]);
   });

@@ -133,7 +133,7 @@ describe('findings', () => {
     [taint('dedicated', 'infra', 'NoExecute'), 'near-miss', 'the effect is NoSchedule, not NoExecute'],
     [taint('dedicatd', 'infra'), 'near-miss', 'the key is "dedicated", not "dedicatd" (a typo?)'],
     [taint('example.com/dedicated', 'infra'), 'near-miss', 'the key is "dedicated"'],
-    [taint('spot', 'true'), 'unused-toleration', 'spot=true:NoSchedule matches no taint'],
+    [taint('spot', 'true'), 'matches-nothing', 'spot=true:NoSchedule matches no taint'],
     [taint('spot', true), 'invalid-toleration', 'its value is not a string'],
     [taint('dedicated', 'infra', 'NoSchedul'), 'invalid-toleration', 'is not a valid effect'],
     [{ operator: 'Exists' }, 'tolerates-everything', 'Deployment web: tolerates everything'],
@@ -185,7 +185,7 @@ describe('--taint', () => {
   it('names what is evicted, and when', () => {
     const report = scheduleOn(nodes, workloads, '--taint', 'general=spot=true:NoExecute');
     expect([report.status, changes(report)]).toEqual([0, [['evicted', 0], ['evicted', 60], none, none]]);
-    expect(report.messages('taint-evicts')).toEqual([
+    expect(report.messages('taint-blocks')).toEqual([
       'Deployment web: evicted from pool "general" at once by the new taint spot=true:NoExecute',
       'Deployment brief: evicted from pool "general" after 60s by the new taint spot=true:NoExecute',
     ]);

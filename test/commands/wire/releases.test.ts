@@ -197,7 +197,7 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
 
   it('says what its post-renderer needs', async () => {
     repository({ helmfile: 'env' }, { 'env/helmfile.yaml': RELEASE, ...withFixedPod() });
-    expect(codesOf(await generate({ wire: true }))).toContain('wiring-needs');
+    expect(codesOf(await generate({ wire: true }))).toContain('not-wired');
   });
 
   it.each([

@@ -157,12 +157,12 @@ describe.skipIf(lacksTools)('an Application', () => {
   });
 
   it.each([
-    ['not-helm', { source: { path: 'apps' } }],
+    ['wrong-source', { source: { path: 'apps' } }],
     ['not-found', { source: local({ valueFiles: ['gone.yaml'] }) }],
     ['unresolved-reference', { sources: [local({ valueFiles: ['$nobody/a.yaml'] })] }],
     ['unresolved-reference', { source: { path: 'elsewhere', helm: {} } }],
-    ['many-releases', { sources: [local(), { chart: 'other' }] }],
-    ['bad-values', { source: local({ values: '- a' }) }],
+    ['wrong-source', { sources: [local(), { chart: 'other' }] }],
+    ['wrong-type', { source: local({ values: '- a' }) }],
   ])('gets the error %s', async (code, spec) => {
     inPlace(application(spec));
     expect((await failureOf(generate())).diagnostics).toMatchObject([
@@ -210,7 +210,7 @@ describe.skipIf(lacksTools)('an ApplicationSet', () => {
       { goTemplate: true },
     );
     inPlace(object);
-    expect(codesOf(await failureOf(generate()))).toEqual(['templated-values']);
+    expect(codesOf(await failureOf(generate()))).toEqual(['cannot-edit']);
     inPlace(object, {}, { emit: 'values' });
     const result = await settle();
     expect([codesOf(result), result.outcome.stable, result.wiring.length]).toEqual([

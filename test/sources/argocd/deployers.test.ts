@@ -174,7 +174,7 @@ describe.skipIf(lacksTools)('a chart that Argo CD deploys', () => {
 
   it('is no chart where its folder has a kustomization too', async () => {
     inPlace(application({ path: 'charts/shop' }), kustomization('charts/shop', [deployment('web')]));
-    expect(codesOf(await failureOf(generate()))).toEqual(['not-helm']);
+    expect(codesOf(await failureOf(generate()))).toEqual(['wrong-source']);
   });
 });
 

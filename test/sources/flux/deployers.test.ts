@@ -119,7 +119,10 @@ describe.skipIf(lacksTools)('a pod that a Flux Kustomization switches on', () =>
       SETTLED,
       [{ status: 'not checked', details: [expect.stringContaining('${WORKER}')] }],
     ]);
-    expect(await verify({ strict: true })).toMatchObject({ ok: false, findings: [{}, { code: 'unproved' }] });
+    expect(await verify({ strict: true })).toMatchObject({
+      ok: false,
+      findings: [{}, { code: 'not-checked' }],
+    });
   });
 });
 
@@ -198,7 +201,7 @@ describe.skipIf(lacksTools)('a Flux Kustomization', () => {
         'apps/back.yaml': fluxKustomization('./clusters/prod', {}, 'back'),
       },
     );
-    expect(codesOf(await failureOf(generate()))).toEqual(['deployer-cycle']);
+    expect(codesOf(await failureOf(generate()))).toEqual(['arrangement']);
   });
 });
 

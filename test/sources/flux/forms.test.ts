@@ -155,7 +155,7 @@ describe.skipIf(lacksTools)('a values file', () => {
   it('fails verify when valuesFrom misses the hash of its ConfigMap', async () => {
     repository({ flux: 'apps', emit: 'values', via: 'apps' }, wired());
     const { report } = await settle();
-    expect([report.ok, codesOf(report)]).toEqual([false, expect.arrayContaining(['hashed-name'])]);
+    expect([report.ok, codesOf(report)]).toEqual([false, expect.arrayContaining(['arrangement'])]);
   });
 
   it('is hidden by spec.values, which a warning says and post-render/ makes up for', async () => {

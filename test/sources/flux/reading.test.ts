@@ -193,7 +193,7 @@ describe.skipIf(lacksTools)('the release', () => {
 
   it('must have a name', async () => {
     inPlace(helmRelease({}, { name: null }));
-    expect(codesOf(await failureOf(generate()))).toEqual(['nameless-release']);
+    expect(codesOf(await failureOf(generate()))).toEqual(['missing-key']);
   });
 
   it('is found in a folder that has no kustomization, and must be named among several', async () => {

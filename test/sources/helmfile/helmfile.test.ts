@@ -150,10 +150,10 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
 
   it.each([
     ['not-found', { values: ['gone.yaml'] }, {}],
-    ['not-a-chart', { chart: '.' }, {}],
-    ['no-values-file', {}, { emit: 'in-place' }],
-    ['no-release', {}, { helmfile: { path: 'env', environment: 'nowhere' } }],
-    ['helmfile-failed', { valuez: [] }, {}],
+    ['wrong-source', { chart: '.' }, {}],
+    ['missing-key', {}, { emit: 'in-place' }],
+    ['wrong-source', {}, { helmfile: { path: 'env', environment: 'nowhere' } }],
+    ['source-failed', { valuez: [] }, {}],
   ])('gets the error %s', async (code, fields, app) => {
     helmfile(fields, {}, app);
     expect(codesOf(await failureOf(generate()))).toEqual([code]);

@@ -61,8 +61,8 @@ describe('values', () => {
   });
 
   it.each([
-    [{ valuesContent: { a: 1 } }, 'bad-values'],
-    [{ values: 'a: 1' }, 'bad-values'],
+    [{ valuesContent: { a: 1 } }, 'wrong-type'],
+    [{ values: 'a: 1' }, 'wrong-type'],
     [{ valuesContent: 'a: [' }, 'yaml-syntax'],
   ])('%j is refused at its object', async (spec, code) => {
     withPaths({ 'm/shop.yaml': stream(packaged(spec), config()) });

@@ -11,7 +11,7 @@ itReports(
       'metallb',
       { 'group_vars/all.yml': { metallb_controller_tolerations: [{ operator: 'Exists' }] } },
     ],
-    ['vars-file-ignored', '"all"', { ...cilium, 'group_vars/all.yaml': 'a: 1' }],
+    ['unused-variable', '"all"', { ...cilium, 'group_vars/all.yaml': 'a: 1' }],
     ['vault-file', 'encrypted', { ...cilium, 'group_vars/k8s_cluster.yml': '$ANSIBLE_VAULT;1.1;AES256\n00' }],
   ],
 );

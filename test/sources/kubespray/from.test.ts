@@ -26,11 +26,11 @@ it.each([
 });
 
 it.each([
-  [{ variable: 'cilium_operator_toleration' }, 'undefined-variable', `did you mean "${VARIABLE}"?`],
-  [{ variable: 'dns_extra_tolerations' }, 'needs-ansible', 'boss.yml:1:24'],
+  [{ variable: 'cilium_operator_toleration' }, 'bad-inventory', `did you mean "${VARIABLE}"?`],
+  [{ variable: 'dns_extra_tolerations' }, 'bad-inventory', 'boss.yml:1:24'],
   [{}, 'missing-key', 'has no "variable"'],
   [{ variable: VARIABLE, kubespray: 'sit' }, 'not-found', 'did you mean "site"?'],
-  [{ variable: VARIABLE, kubespray: 'docs' }, 'no-inventory', 'has no hosts file'],
+  [{ variable: VARIABLE, kubespray: 'docs' }, 'wrong-source', 'has no hosts file'],
 ])('refuses from: %j', async (from, code, message) => {
   const failure = await failureOf(explainFrom(from, 'dns_extra_tolerations: "{{ a | b }}"'));
   expect(codesOf(failure)).toEqual([code]);

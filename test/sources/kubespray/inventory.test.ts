@@ -39,7 +39,7 @@ describe('a hosts file', () => {
 
   it('gets a warning if it has hosts and no control plane', async () => {
     const result = await explainSite({ hosts: '[kube_controlplane]\nboss', ...vars });
-    expect(codesOf(result)).toEqual(['no-control-plane', 'value-passed-over', 'not-checked']);
+    expect(codesOf(result)).toEqual(['unused-variable', 'unused-variable', 'not-checked']);
   });
 
   it('is refused with too many groups', async () => {
@@ -60,16 +60,16 @@ describe('a hosts file', () => {
   });
 
   it.each([
-    ['hosts.ini', '[kube_node]\nnode[1:x]', 'bad-hosts-file', '2:1: error: [1:x] is not a range'],
+    ['hosts.ini', '[kube_node]\nnode[1:x]', 'bad-inventory', '2:1: error: [1:x] is not a range'],
     ['hosts.ini', '[kube_node]\nnode[1:999][1:999]', 'too-large', 'limit of 100000 hosts'],
-    ['hosts.ini', '[kube_node]\nnode a="b', 'bad-hosts-file', 'a quote is not closed'],
-    ['hosts.ini', '[kube_node]\nnode a=[1, 2]', 'bad-hosts-file', '"2]" does not set a variable'],
-    ['hosts.ini', '[kube node]', 'bad-hosts-file', 'is not a section'],
-    ['hosts.ini', '[kube_node]\n[kube_nod:vars]', 'bad-hosts-file', 'did you mean "kube_node"?'],
-    ['hosts.ini', '[a:children]\nb\n[b:children]\na', 'bad-hosts-file', 'a child of itself'],
-    ['hosts.ini', '[all:vars]\nansible_group_priority=high', 'bad-hosts-file', 'is not a number'],
+    ['hosts.ini', '[kube_node]\nnode a="b', 'bad-inventory', 'a quote is not closed'],
+    ['hosts.ini', '[kube_node]\nnode a=[1, 2]', 'bad-inventory', '"2]" does not set a variable'],
+    ['hosts.ini', '[kube node]', 'bad-inventory', 'is not a section'],
+    ['hosts.ini', '[kube_node]\n[kube_nod:vars]', 'bad-inventory', 'did you mean "kube_node"?'],
+    ['hosts.ini', '[a:children]\nb\n[b:children]\na', 'bad-inventory', 'a child of itself'],
+    ['hosts.ini', '[all:vars]\nansible_group_priority=high', 'bad-inventory', 'is not a number'],
     ['hosts.ini', `[all:vars]\n${VARIABLE}=[{key: a}]`, 'wrong-type', '2:1: error: Ansible reads'],
-    ['hosts.yml', 'kube_node:\n  hosts: [a]', 'bad-hosts-file', 'kube_node.hosts must be a mapping'],
+    ['hosts.yml', 'kube_node:\n  hosts: [a]', 'bad-inventory', 'kube_node.hosts must be a mapping'],
     ['group_vars/all.yml', `${VARIABLE}=[]`, 'wrong-type', 'must be a mapping'],
   ])('refuses %s with %j', async (name, text, code, message) => {
     const failure = await failureOf(explainSite({ [name]: text }));
@@ -121,7 +121,7 @@ describe('a value that does not count', () => {
       'host_vars/boss.yml': setTo('other'),
     });
     expect(keysOf(result)).toEqual(['ours']);
-    expect(messagesOf(result, 'value-passed-over')).toEqual([
+    expect(messagesOf(result, 'unused-variable')).toEqual([
       expect.stringContaining('of group "kube_node" was passed over'),
       expect.stringContaining('of host "boss" was passed over'),
     ]);
@@ -129,7 +129,7 @@ describe('a value that does not count', () => {
 
   it('is named where the first host has none, even if that leaves nothing to generate', async () => {
     const failure = await failureOf(explainSite({ hosts: HOSTS, 'group_vars/kube_node.yml': setTo('a') }));
-    expect(messagesOf(failure, 'value-passed-over')).toEqual([expect.stringContaining('add-ons on boss')]);
+    expect(messagesOf(failure, 'unused-variable')).toEqual([expect.stringContaining('add-ons on boss')]);
   });
 
   it.each(['cilium_operator_toleration', 'cilium-operator-tolerations', 'cilium_extra_value'])(
@@ -144,7 +144,7 @@ describe('a value that does not count', () => {
     const extra = 'cilium_extra_values: {a: "{{ b | c }}", operator: {tolerations: [{key: extra}]}}';
     const result = await explainSite({ 'group_vars/all.yml': setTo('own') + extra });
     expect(keysOf(result)).toEqual(['extra']);
-    expect(codesOf(result)).toContain('variable-overridden');
+    expect(codesOf(result)).toContain('unused-variable');
   });
 });
 
@@ -177,13 +177,13 @@ describe('Jinja', () => {
   const doubling = Array.from({ length: 40 }, (_, n) => `v${n}: "{{ v${n + 1} + v${n + 1} }}"\n`).join('');
 
   it.each([
-    ['"{{ onee }}"', '', 'undefined-variable', 'did you mean "one"?'],
-    ['"{{ back }}"', `back: ["{{ ${VARIABLE} }}"]`, 'variable-loop', `${VARIABLE} > back > ${VARIABLE}`],
+    ['"{{ onee }}"', '', 'bad-inventory', 'did you mean "one"?'],
+    ['"{{ back }}"', `back: ["{{ ${VARIABLE} }}"]`, 'bad-inventory', `${VARIABLE} > back > ${VARIABLE}`],
     ['"{{ one + word }}"', '', 'wrong-type', 'joins word'],
-    ['"{{ one if word else [] }}"', '', 'needs-ansible', 'holds Jinja'],
-    ['"{% if word %}{{ one }}{% endif %}"', '', 'needs-ansible', 'holds Jinja'],
-    ['"{{ secret }}"', 'secret: !vault |\n  00', 'needs-ansible', 'holds a !vault value'],
-    ['[]', 'cilium_extra_values: "{{ two | combine({}) }}"', 'needs-ansible', 'cilium_extra_values holds'],
+    ['"{{ one if word else [] }}"', '', 'bad-inventory', 'holds Jinja'],
+    ['"{% if word %}{{ one }}{% endif %}"', '', 'bad-inventory', 'holds Jinja'],
+    ['"{{ secret }}"', 'secret: !vault |\n  00', 'bad-inventory', 'holds a !vault value'],
+    ['[]', 'cilium_extra_values: "{{ two | combine({}) }}"', 'bad-inventory', 'cilium_extra_values holds'],
     ['"{{ one + bad }}"', 'bad:\n  - {key: a, efect: b}', 'unknown-key', 'all.yml:6:14'],
     ['"{{ v0 }}"', `${doubling}v40: []`, 'too-large', 'expands to too much'],
   ])('is refused in %s', async (value, more, code, message) => {

@@ -71,9 +71,9 @@ it('warns of a variable whose shape makes kubespray ignore it', async () => {
 });
 
 it.each([
-  [{ 'group_vars/all.yml': 'a: 1' }, 'no-nodes'],
+  [{ 'group_vars/all.yml': 'a: 1' }, 'usage'],
   [{ hosts: HOSTS, 'group_vars/all.yml': 'node_taints: [{key: a}]' }, 'wrong-type'],
-  [{ hosts: HOSTS, 'group_vars/all.yml': 'node_labels: "{{ a | b }}"' }, 'needs-ansible'],
+  [{ hosts: HOSTS, 'group_vars/all.yml': 'node_labels: "{{ a | b }}"' }, 'bad-inventory'],
 ])('refuses %j', async (files, code) => {
   expect(codesOf(await failureOf(scheduleOn(files)))).toEqual([code]);
 });

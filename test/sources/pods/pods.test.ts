@@ -87,14 +87,14 @@ describe('what is refused', () => {
   const quoted = { key: 'a', value: '${X:="] + ["}', effect: 'NoSchedule' };
   it.for([
     ['missing-key', 'has no "namespaces"', {}, { namespaces: undefined }],
-    ['empty-value', 'namespaces is empty', {}, { namespaces: [] }],
-    ['invalid-namespace', '"team-*"', {}, { namespaces: ['ci', 'team-*'] }],
+    ['wrong-type', 'namespaces is empty', {}, { namespaces: [] }],
+    ['invalid-value', '"team-*"', {}, { namespaces: ['ci', 'team-*'] }],
     ['invalid-value', '"a\\"b"', {}, { labels: { role: 'a"b' } }],
-    ['invalid-key', '"a b"', {}, { labels: { 'a b': 'c' } }],
-    ['invalid-kube-version', '"latest"', {}, { kubeVersion: 'latest' }],
-    ['cluster-too-old', 'emit: kyverno', {}, { kubeVersion: '1.30' }],
-    ['invalid-emit', 'use policy or kyverno', { emit: 'overlay' }],
-    ['many-sources', 'helm and pods', { helm: 'chart' }],
+    ['invalid-value', '"a b"', {}, { labels: { 'a b': 'c' } }],
+    ['invalid-value', '"latest"', {}, { kubeVersion: 'latest' }],
+    ['policy-cannot-honour', 'emit: kyverno', {}, { kubeVersion: '1.30' }],
+    ['invalid-value', 'use policy or kyverno', { emit: 'overlay' }],
+    ['unknown-key', 'helm and pods', { helm: 'chart' }],
     ['policy-cannot-honour', '"mode: replace" in component jobs', { mode: 'replace' }],
     ['policy-cannot-honour', '"remove" in the spec', {}, {}, { remove: ['old'] }],
     ['policy-cannot-honour', 'workload rules', { workloads: [{ match: { name: 'a' }, skip: true }] }],
@@ -105,8 +105,12 @@ describe('what is refused', () => {
       'at most 100',
       { tolerations: Array.from({ length: 101 }, (_, n) => `k${n}:*`) },
     ],
-    ['policy-could-deny', 'placeholder', { tolerations: [quoted] }],
-    ['policy-could-deny', 'feature-gated', { tolerations: [{ key: 'a', operator: 'Gt', value: '1' }] }],
+    ['policy-cannot-honour', 'placeholder', { tolerations: [quoted] }],
+    [
+      'policy-cannot-honour',
+      'invalid-toleration',
+      { tolerations: [{ key: 'a', operator: 'Gt', value: '1' }] },
+    ],
   ])('%s: %s', async ([code, text, ...spec]) => {
     const p = enterJobs(...spec);
     const failure = await failureOf(generate());
@@ -136,7 +140,7 @@ describe('the example', () => {
 
   it('is never "ok" to verify, and fails while its files are missing or stale', async () => {
     const p = example();
-    expect(codesOf(await verify())).toEqual(['not-generated']);
+    expect(codesOf(await verify())).toEqual(['stale']);
     await generate();
     const { ok, workloads } = await verify();
     expect(ok).toBe(true);

@@ -44,7 +44,7 @@ export async function checkDeclared(
       const { message } = await probe.render({ ours: [await probe.asValues(assignments)] }, false);
       const fix = 'check each path and its "as" against "tolerate inspect"';
       throw toolFailure(
-        'helm-failed',
+        'source-failed',
         `the chart does not render with helm.paths set:\n${message ?? ''}`,
         fix,
         declared.at,

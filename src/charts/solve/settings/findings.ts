@@ -3,7 +3,7 @@ import { listed } from '../../../diagnostics/format.js';
 import { formatPath } from '../../../kube/path.js';
 import { isInList } from '../../../kube/values.js';
 import { REGENERATE } from '../../../prove/rendering.js';
-import { admissionAdvice, placeOfPodText } from '../../../repo/run-time-pods.js';
+import { admissionAdvice } from '../../../repo/run-time-pods.js';
 import type { Layer } from '../../../spec/model.js';
 import { printFlow } from '../../../yaml/print.js';
 import type { SideEffect } from '../../probe/questions.js';
@@ -46,7 +46,7 @@ export function settingFindings({ verdicts, stored }: Settled, namespace: string
   );
   const message = `no template reads ${names}, but the chart stores all its values in ${placeOf(stored[0])}`;
   const fix = 'if a program makes pods from one of them there, name it in helm.paths';
-  return [...findings, notice('values-stored', message, fix)];
+  return [...findings, notice('value-echoed', message, fix)];
 }
 
 /** What the lists of the settings that are set lack, in a render of what is on disk. */
@@ -70,6 +70,6 @@ export function unexplained(findings: readonly Diagnostic[], { settings }: Settl
   return findings.filter((finding) =>
     finding.code === 'may-create-pods'
       ? fed.length === 0
-      : !fed.some((place) => place === placeOfPodText(finding)),
+      : !finding.subjects?.every((place) => fed.includes(place)),
   );
 }

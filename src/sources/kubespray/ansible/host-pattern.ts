@@ -5,7 +5,7 @@ const LIMITS = { hosts: 100_000, groups: 2_000 };
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 
 export const badHosts = (message: string, fix: string, at: Position): InputError =>
-  new InputError(error('bad-hosts-file', message, fix, at));
+  new InputError(error('bad-inventory', message, fix, at));
 
 export function checkCount(what: keyof typeof LIMITS, count: number, at: Position): void {
   if (count <= LIMITS[what]) return;

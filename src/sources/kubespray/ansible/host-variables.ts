@@ -50,7 +50,7 @@ function stop(part: Part, code: Code, cause: string, fix: string): never {
 const needsAnsible = (part: Part, what = 'Jinja'): never =>
   stop(
     part,
-    'needs-ansible',
+    'bad-inventory',
     `holds ${what}, which only Ansible can evaluate`,
     'write the value out, or use only "{{ variable }}" and "{{ one_list + another }}", in quotes',
   );
@@ -147,7 +147,7 @@ export class HostVariables {
     const name = String(path[0]);
     if (part.via.includes(name)) {
       const cause = `refers to itself: ${[...part.via, name].join(' > ')}`;
-      stop(part, 'variable-loop', cause, 'give one of the values another name');
+      stop(part, 'bad-inventory', cause, 'give one of the values another name');
     }
     this.referenced.add(name);
     const found = this.lookUp(path, part.via);
@@ -160,7 +160,7 @@ export class HostVariables {
       : "set it there: a role's defaults and facts are not read";
     return stop(
       part,
-      'undefined-variable',
+      'bad-inventory',
       `refers to ${formatPath(path)}, which the inventory does not set`,
       fix,
     );

@@ -61,7 +61,7 @@ export class VarsFolder {
     for (const path of ignored) {
       const message = `Ansible ignores this file, since "${owner}" has another file or folder`;
       diagnostics.push(
-        warning('vars-file-ignored', message, 'move its variables there', startOf(showPath(path))),
+        warning('unused-variable', message, 'move its variables there', startOf(showPath(path))),
       );
     }
     const scopes = first ? readVars(first, this.files, diagnostics) : [];

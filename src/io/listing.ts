@@ -1,0 +1,93 @@
+import { lstatSync, readdirSync, type Dirent } from 'node:fs';
+import { join, resolve } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { askGit } from './git.js';
+import { posixRelative, workTreeOf } from './paths.js';
+import { MAX_SPEC_BYTES, tryReadText } from './read.js';
+
+/** Paths are below the folder that was listed, with `/` between the parts, and sorted. */
+export interface RepoFiles {
+  files: string[];
+  /** Never followed, as Git does not follow them. */
+  links: string[];
+  /** Folders that may not be entered. */
+  unreadable: string[];
+}
+
+const isLeftOut = (path: string): boolean => /(?:^|\/)(?:\.git[^/]*|node_modules)\//.test(path);
+
+/** Git also lists what is tracked and matches an ignore rule, which is deployed all the same. */
+function listedByGit(folder: string, top: string, found: RepoFiles, prefix = ''): boolean {
+  const way = posixRelative(top, folder);
+  const names = askGit(top, [
+    '--literal-pathspecs',
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+    '--',
+    way,
+  ]);
+  for (const name of new Set(names?.filter((each) => !isLeftOut(each)))) {
+    const path = resolve(top, name);
+    const entry = path === folder ? undefined : lstatSync(path, { throwIfNoEntry: false });
+    const own = prefix + path.slice(folder.length + 1);
+    if (entry?.isFile()) found.files.push(own);
+    else if (entry?.isSymbolicLink()) found.links.push(own);
+    // A submodule, or another checkout.
+    else if (entry?.isDirectory() && workTreeOf(path) === path) listedByGit(path, path, found, `${own}/`);
+  }
+  return Boolean(names?.length);
+}
+
+const newRules = (): Ignore => ignore({ ignorecase: false, allowRelativePaths: true });
+
+/** Rules that exclude a folder which a nearer rule lets in would otherwise exclude all that it holds. */
+const letInto = (folder: string, rules: Ignore): Ignore =>
+  rules.ignores(folder)
+    ? newRules()
+        .add(rules)
+        .add(`!/${folder.replace(/[\\*?[]/g, '\\$&')}`)
+    : rules;
+
+/** As in Git, the nearest `.gitignore` that has a word on a path decides. Outside a work tree, a hidden folder may be a cache. */
+function walkFrom(root: string, found: RepoFiles): void {
+  const entersHidden = workTreeOf(root) !== undefined;
+  function visit(prefix: string, inherited: readonly [prefix: string, rules: Ignore][]): void {
+    let entries: Dirent[];
+    try {
+      entries = readdirSync(join(root, prefix), { withFileTypes: true });
+    } catch {
+      return void found.unreadable.push(prefix.slice(0, -1) || '.');
+    }
+    const text =
+      entries.some(({ name }) => name === '.gitignore') &&
+      tryReadText(join(root, prefix, '.gitignore'), MAX_SPEC_BYTES);
+    const all: typeof inherited = text ? [...inherited, [prefix, newRules().add(text)]] : inherited;
+    for (const entry of entries) {
+      const path = prefix + entry.name + (entry.isDirectory() ? '/' : '');
+      const verdict = all
+        .map(([base, rules]) => rules.test(path.slice(base.length)))
+        .findLast((each) => each.ignored || each.unignored);
+      if (verdict?.ignored || isLeftOut(path)) continue;
+      if (entry.isFile()) found.files.push(path);
+      else if (entry.isSymbolicLink()) found.links.push(path);
+      else if (entry.isDirectory() && (entersHidden || !entry.name.startsWith('.')))
+        visit(
+          path,
+          all.map(([base, rules]) => [base, letInto(path.slice(base.length), rules)]),
+        );
+    }
+  }
+  visit('', []);
+}
+
+/** What Git would commit below a physical folder. One that it ignores as a whole, or does not know, is walked. */
+export function listRepo(folder: string): RepoFiles {
+  const found: RepoFiles = { files: [], links: [], unreadable: [] };
+  const top = workTreeOf(folder);
+  if (!top || !listedByGit(folder, top, found)) walkFrom(folder, found);
+  for (const paths of Object.values(found)) paths.sort();
+  return found;
+}

@@ -1,0 +1,208 @@
+// The units of one deployer. Where they only have to be named, files are read as they are written, which takes no tool.
+
+import { basename, dirname } from 'node:path';
+import { InputError } from '../diagnostics/failure.js';
+import { workloadsIn } from '../fields/workloads.js';
+import { notFound } from '../io/read.js';
+import { isBuiltInGroup, withRows, type KindTable } from '../kube/kinds.js';
+import type { Data } from '../kube/path.js';
+import type { Workload } from '../kube/workload.js';
+import { splitStream, type RawDocument } from '../yaml/stream.js';
+import type { Build } from './build.js';
+import { isAnswer, isPluginApp, type Deployer } from './deployer.js';
+import { hidesKind } from './documents.js';
+import { emptyGraph } from './graph.js';
+import type { Kustomization } from './kustomization.js';
+import { declarationOf, type Resource } from './objects.js';
+import { findRunTimePods } from './run-time-pods.js';
+import { stampedIn } from './trail.js';
+import { isOurFolder, treeOf, type Tree } from './tree.js';
+import { doubtOf, unitAt, type Scope, type Unit } from './unit.js';
+import type { Context } from './workspace.js';
+import { mayMatter, writtenIn } from './written.js';
+
+/** Whether an object holds another that makes pods, as the templates of a controller do. */
+function holdsObjects(value: unknown, kinds: KindTable, depth = 0): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  const isObject = ['apiVersion', 'kind', 'metadata', 'spec'].every((key) => key in value);
+  if (depth > 0 && isObject && kinds.has(String((value as Data).kind))) return true;
+  return Object.values(value).some((child) => holdsObjects(child, kinds, depth + 1));
+}
+
+/** Whether a kustomization takes objects that are in no file here. */
+const makesObjects = ({ remotes, chartHome }: Kustomization, { files }: Context): boolean =>
+  chartHome !== undefined || remotes.some((path) => !files.kindOf(path));
+
+/** One deployer's objects, sorted into units. */
+export class UnitLister {
+  private readonly tree: Tree;
+  private readonly context: Context;
+  private graph = emptyGraph();
+
+  constructor(
+    private readonly deployer: Deployer,
+    private readonly scope: Scope,
+    /** The kinds of object that are deployers, by group. */
+    private readonly deployerKinds: Record<string, string[]>,
+  ) {
+    this.context = scope.repository.context;
+    this.tree = treeOf(this.context, 'output');
+  }
+
+  private whole(path = this.deployer.path): Unit {
+    const { deployer } = this;
+    const { resource, at } = deployer;
+    return {
+      path,
+      kind: resource?.kind ?? 'kustomization',
+      name: resource?.name ?? basename(path),
+      at,
+      deployer,
+    };
+  }
+
+  /** The user's kustomizations through which a path is taken, from the innermost. */
+  private wayTo(path: string): string[] {
+    const way = new Set([path]);
+    for (const each of way)
+      for (const lister of this.graph.listers.get(each)?.slice(0, 1) ?? []) way.add(lister);
+    return [...way].filter((each) =>
+      this.scope.repository.files.has(this.graph.kustomizations.get(each)?.file ?? ''),
+    );
+  }
+
+  /** What a chart or a remote base makes is reached only through a kustomization. */
+  private throughMakers(
+    unit: (root: string) => Unit,
+    folders = [...this.graph.kustomizations.keys()],
+  ): Unit[] {
+    const makers = folders
+      .flatMap((folder) => this.graph.kustomizations.get(folder) ?? [])
+      .filter((each) => makesObjects(each, this.context));
+    const roots = new Set(makers.map(({ folder }) => this.wayTo(folder).at(-1) ?? folder));
+    return [...roots].map((root) => ({
+      ...unit(root),
+      root,
+      proposal: {
+        name: basename(root),
+        home: root,
+        settings: { kustomize: this.scope.way(root), emit: 'auto' },
+      },
+    }));
+  }
+
+  private ofWorkload(unit: Unit, workloads: readonly Workload[]): Unit[] {
+    const { origin } = unit.workload as Resource;
+    if (!origin) {
+      const stamped = this.throughMakers(() => unit, stampedIn(unit.workload as Resource));
+      const through = stamped.length > 0 ? stamped : this.throughMakers(() => unit);
+      return through.length > 0 ? through : [unit];
+    }
+    const file = origin.path;
+    const { fault, lock } = writtenIn(file, this.context);
+    const isMalformed = workloads.some(({ slots }) => slots.some(({ tolerations }) => tolerations.malformed));
+    const [lister] = this.wayTo(file);
+    const home = lock ? file : (lister ?? dirname(file));
+    const name = basename(
+      lister ?? (dirname(file) === this.scope.folder ? file.replace(/\.\w+$/, '') : dirname(file)),
+    );
+    const refusal = isMalformed ? 'broken' : (fault ?? (lister ? undefined : lock));
+    return [{ ...unit, proposal: refusal ?? { name, home, file, settings: { emit: 'auto' } } }];
+  }
+
+  private ofResource(resource: Resource, kinds: KindTable, beside: Build): Unit[] {
+    const { deployer } = this;
+    const { group, kind, object, origin } = resource;
+    const path = origin?.path ?? deployer.path;
+    const unit = (): Unit => ({
+      ...declarationOf(resource),
+      path,
+      at: resource.at,
+      deployer,
+      root: this.wayTo(path).at(-1),
+    });
+    if (hidesKind(object)) return [{ ...unit(), kind: 'file', name: null, doubt: doubtOf('sops') }];
+    if (this.deployerKinds[group]?.includes(kind) || kinds.get(kind)?.get(group)?.source)
+      return [{ ...unit(), release: declarationOf(resource), resource, beside }];
+    // The pods of a chart that makes deployers belong to its release.
+    if (deployer.isOpaque) return [];
+    const workloads = workloadsIn(object, kinds);
+    if (workloads.length > 0) return this.ofWorkload({ ...unit(), workload: resource }, workloads);
+    return !isBuiltInGroup(group) && holdsObjects(object, kinds)
+      ? [{ ...unit(), doubt: doubtOf('holder') }]
+      : [];
+  }
+
+  /** With the kinds that these documents show to make pods. */
+  private kindsIn(documents: Iterable<RawDocument>): KindTable {
+    const { kinds } = this.context;
+    const { learned } = findRunTimePods(documents, { kinds, runTimePods: 'set' }, { isHurried: true });
+    return learned.length > 0 ? withRows(kinds, learned) : kinds;
+  }
+
+  private asWritten(): Unit[] {
+    const { context, graph } = this;
+    const paths = [...graph.resources].filter(
+      (path) => !graph.kustomizations.has(path) && context.files.kindOf(path) !== 'folder',
+    );
+    const remotes = new Set([...graph.kustomizations.values()].flatMap((each) => each.remotes));
+    const missing = paths.find(
+      (path) => !remotes.has(path) && !context.files.kindOf(path) && !isOurFolder(path, context),
+    );
+    if (missing) throw new InputError(notFound({ path: missing }));
+    const files = paths
+      .filter((path) => context.files.kindOf(path))
+      .map((path) => ({ path, ...writtenIn(path, context) }));
+    const resources = files.flatMap((each) => each.resources);
+    const isCustom = resources.some(
+      ({ kind, group }) => !isBuiltInGroup(group) && !context.kinds.get(kind)?.has(group),
+    );
+    const kinds = isCustom ? this.kindsIn(files.flatMap(({ documents }) => documents)) : context.kinds;
+    const beside: Build = {
+      graph,
+      text: () => '',
+      select: (isWanted) => resources.filter(({ origin }) => origin && isWanted(origin.document)),
+    };
+    return [
+      ...files.flatMap(({ path, fault, resources: own }) =>
+        fault && own.length === 0 ? { ...unitAt(path, 'file'), doubt: doubtOf(fault) } : [],
+      ),
+      ...resources.flatMap((each) => this.ofResource(each, kinds, beside)),
+      ...this.throughMakers((root) => this.whole(root)),
+    ];
+  }
+
+  private async asBuilt(): Promise<Unit[]> {
+    const build = await this.tree.build(this.deployer);
+    if (build.failure !== undefined) return this.failed(build.failure);
+    const kinds = this.kindsIn(splitStream(build.text(), this.deployer.path));
+    return build
+      .select((document) => mayMatter(document, kinds))
+      .flatMap((each) => this.ofResource(each, kinds, build));
+  }
+
+  private failed(cause: string): Unit[] {
+    return [{ ...this.whole(), doubt: doubtOf('unbuildable', `it cannot be built: ${cause}`) }];
+  }
+
+  /** A missing tool is thrown. */
+  async units(isBuilt: boolean): Promise<Unit[]> {
+    const { deployer, context } = this;
+    if (isPluginApp(deployer)) return [{ ...this.whole(), doubt: doubtOf('program') }];
+    try {
+      if (deployer.isOpaque) {
+        // The walk has named a chart that cannot be rendered.
+        const objects = (await deployer.objects?.().catch(() => [])) ?? [];
+        return objects.flatMap((each) =>
+          this.ofResource(each, context.kinds, { graph: this.graph, text: () => '', select: () => [] }),
+        );
+      }
+      this.graph = this.tree.graph(deployer);
+      return isBuilt && this.graph.kustomizations.size > 0 ? await this.asBuilt() : this.asWritten();
+    } catch (failure) {
+      if (!isAnswer(failure) || failure.diagnostics.some(({ code }) => code === 'tool-missing'))
+        throw failure;
+      return this.failed(failure.diagnostics.map(({ message }) => message).join('\n'));
+    }
+  }
+}

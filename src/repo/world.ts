@@ -1,0 +1,257 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import pLimit from 'p-limit';
+import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { allOrFail } from '../diagnostics/failure.js';
+import { ancestorsOf, isWithin, posixRelative, showPath } from '../io/paths.js';
+import { isHidden } from '../io/walk.js';
+import { remembered } from '../kube/memo.js';
+import { appliedByHand, deployedIn, deploysFrom, type Deployed } from './deployed.js';
+import { isAnswer, isPluginApp, type Deployer } from './deployer.js';
+import type { Job } from './job.js';
+import { generatorFiles, type Kustomization } from './kustomization.js';
+import { CHART_KIND } from './objects.js';
+import { otherToolsIn, type OtherTool } from './other-tools.js';
+import { Repository } from './repository.js';
+import { doubtOf, unitAt, type Reason, type Scope, type Unit, type UnitReader } from './unit.js';
+import { UnitLister } from './units.js';
+import { writtenIn } from './written.js';
+
+const BUILDS_AT_ONCE = 16;
+
+/** What a repository deploys. Paths are physical. */
+export interface World {
+  /** The folder that was looked at. */
+  folder: string;
+  units: Unit[];
+  /** What is no unit, though it may look like one. */
+  passedOver: Map<string, Reason>;
+  /** What may hold more deployers, and could not be read. */
+  findings: Diagnostic[];
+}
+
+export interface WorldOptions {
+  folder: string;
+  readers: readonly UnitReader[];
+  /** Build every kustomization. Otherwise only one is built whose files do not name the chart of a release. */
+  isBuilt: boolean;
+  /** The kustomizations that the spec says are deployed. */
+  named: readonly string[];
+  onProgress?(done: number, total: number): void;
+}
+
+const CHART_PART = /^(?:(?:templates|charts|crds|ci|files|tests)\/|(?:Chart|requirements|values)\.[^/]+$)/;
+
+/** The outermost chart of which a file is a part. */
+export const chartHolding = (file: string, repository: Repository): string | undefined =>
+  repository
+    .foldersAbove(file)
+    .findLast(
+      (folder) =>
+        repository.files.has(`${folder}/Chart.yaml`) && CHART_PART.test(file.slice(folder.length + 1)),
+    );
+
+/** Makes the world from the walk: the units of each deployer in use and, where no deployer tells, of all else. */
+class WorldMaker {
+  private readonly passedOver = new Map<string, Reason>();
+  private readonly scope: Scope;
+  private readonly tools: OtherTool[];
+  /** Folders whose files are input to a tool that is not run. */
+  private readonly programs: Set<string>;
+
+  constructor(
+    job: Job,
+    private readonly repository: Repository,
+    private readonly deployed: Deployed,
+    private readonly options: WorldOptions,
+  ) {
+    const { folder } = options;
+    const passOver = (path: string, reason: Reason): void =>
+      void remembered(this.passedOver, path, () => reason);
+    this.scope = {
+      folder,
+      repository,
+      job,
+      deployers: deployed.deployers,
+      way: (path) => posixRelative(folder, path),
+      passOver,
+    };
+    this.programs = new Set(
+      deployed.deployers.filter(isPluginApp).flatMap(({ path }) => (path === repository.root ? [] : path)),
+    );
+    this.tools = otherToolsIn(repository).filter(
+      ({ file }) => isWithin(file, folder) && !chartHolding(file, repository) && !this.isProgramInput(file),
+    );
+    for (const each of this.tools.flatMap(({ inputs }) => inputs)) this.programs.add(each);
+  }
+
+  private isProgramInput(path: string): boolean {
+    return this.programs.size > 0 && ancestorsOf(path).some((each) => this.programs.has(each));
+  }
+
+  private async completed(units: readonly Unit[]): Promise<Unit[]> {
+    const done: Unit[] = [];
+    for (const unit of units) {
+      let some = [unit];
+      for (const { complete } of unit.resource ? this.options.readers : [])
+        if (complete) some = (await allOrFail(some.map(async (each) => complete(each, this.scope)))).flat();
+      done.push(...some);
+    }
+    return done;
+  }
+
+  private async unitsOf(deployers: readonly Deployer[]): Promise<Unit[]> {
+    const { isBuilt, onProgress } = this.options;
+    const kinds = Object.assign(
+      {},
+      ...(await this.repository.context.deployerReaders()).map((each) => each.kinds),
+    );
+    const ofOne = async (deployer: Deployer): Promise<Unit[]> => {
+      const lister = new UnitLister(deployer, this.scope, kinds);
+      const units = await this.completed(await lister.units(isBuilt));
+      if (isBuilt || !units.some(({ proposal, root }) => proposal === 'no-chart' && root)) return units;
+      const built = await lister
+        .units(true)
+        .catch((failure: unknown) => (isAnswer(failure) ? [] : Promise.reject(failure)));
+      return built.some(({ resource }) => resource) ? this.completed(built) : units;
+    };
+    const turn = pLimit(BUILDS_AT_ONCE);
+    let done = 0;
+    return (
+      await allOrFail(
+        deployers.map((each) =>
+          turn(() => ofOne(each).finally(() => onProgress?.(++done, deployers.length))),
+        ),
+      )
+    ).flat();
+  }
+
+  /** The kustomizations that none lists, and the files that none reads. */
+  private loose(): { folders: string[]; files: string[]; unlisted: string[] } {
+    const { repository, deployed, scope } = this;
+    const all = repository.kustomizations();
+    const listed = new Set(all.flatMap(({ resources, components }) => [...resources, ...components]));
+    const others = new Set(
+      all.flatMap((each) => [
+        each.file,
+        ...each.patches.flatMap(({ file }) => file ?? []),
+        ...generatorFiles(each),
+      ]),
+    );
+    const homes = new Set(all.map(({ folder }) => folder));
+    const isFree = (path: string): boolean => !deployed.paths.has(path) && !this.isProgramInput(path);
+    const files = repository
+      .filesBelow(scope.folder)
+      .filter(
+        (file) =>
+          isFree(file) &&
+          !others.has(file) &&
+          !/\.gotmpl$|\/(?:group|host)_vars\//.test(file) &&
+          (listed.has(file) || !chartHolding(file, repository)),
+      );
+    const isLoose = (file: string): boolean => !listed.has(file) && !homes.has(dirname(file));
+    const isTop = ({ folder, data }: Kustomization): boolean =>
+      isFree(folder) &&
+      !listed.has(folder) &&
+      data.kind !== 'Component' &&
+      chartHolding(join(folder, 'any'), repository) === undefined;
+    return {
+      folders: all.filter(isTop).map(({ folder }) => folder),
+      files: files.filter(isLoose),
+      unlisted: files.filter((file) => !isLoose(file)),
+    };
+  }
+
+  /** What was not read, and is in no build. */
+  private doubts(knowsDeployers: boolean): Unit[] {
+    const { context, root } = this.repository;
+    const { folder } = this.scope;
+    const { links, unreadable } = context.files.list(knowsDeployers ? root : folder);
+    const leadsOut = (path: string): boolean =>
+      (/\.(?:ya?ml|json)$/.test(path) || context.files.kindOf(path) === 'folder') &&
+      !isWithin(context.files.physical(path), folder);
+    const unseen = (
+      names: readonly string[],
+      reason: Reason,
+      counts = (_: string): boolean => true,
+    ): Unit[] =>
+      names
+        .map((name) => join(folder, name))
+        .filter((path) => !knowsDeployers && !isHidden(this.scope.way(path)) && counts(path))
+        .map((path) => ({ ...unitAt(path, 'file'), doubt: doubtOf(reason) }));
+    return [
+      ...unseen(links, 'link', leadsOut),
+      ...unseen(unreadable, 'unreadable'),
+      ...this.tools.map(({ file, line, kind, name, reason }) => ({
+        path: file,
+        at: { ...startOf(showPath(file)), line },
+        kind,
+        name,
+        doubt: doubtOf(reason),
+      })),
+      ...this.deployed.findings.map(({ doubt, fix, at }) => ({
+        path: at ? resolve(at.file) : root,
+        at,
+        kind: 'deployer',
+        name: at ? basename(at.file) : null,
+        doubt: doubtOf('broken', doubt, fix),
+      })),
+    ];
+  }
+
+  async world(): Promise<World> {
+    const { repository, deployed, scope, passedOver } = this;
+    const { folder } = scope;
+    const { context } = repository;
+    const isHere = ({ path }: Unit): boolean => isWithin(path, folder);
+    const gather = async (
+      units: Unit[],
+      readers: readonly UnitReader[],
+      isDeployed: (path: string) => boolean,
+    ): Promise<Unit[]> => {
+      for (const each of readers) units = (await each.gather?.(units, scope, isDeployed)) ?? units;
+      return units;
+    };
+    // The last reader takes the charts that are left, and must know whether what nothing deploys counts.
+    const readers = this.options.readers;
+    const ofDeployers = await gather(
+      await this.unitsOf(deployed.deployers),
+      readers.slice(0, -1),
+      () => true,
+    );
+    const installs = ofDeployers.some((each) => each.isInstall && isHere(each));
+    // A deployer that could not be read may take anything.
+    const knows = (installs || deploysFrom(deployed, folder)) && deployed.findings.length === 0;
+    const { folders, files, unlisted } = this.loose();
+    const rest = await this.unitsOf(
+      [
+        ...new Set([
+          ...(knows ? [] : [...folders, ...files]),
+          ...this.options.named.filter((path) => !deployed.paths.has(path)),
+        ]),
+      ].map(appliedByHand),
+    );
+    const taken = new Set(rest.map(({ path }) => path));
+    const isPlaced = (file: string): boolean =>
+      writtenIn(file, context).resources.some(({ kind, group }) => context.kinds.get(kind)?.has(group));
+    const idle = new Set(knows ? folders : []);
+    for (const file of (knows ? [...files, ...unlisted] : unlisted).filter(
+      (each) => !ancestorsOf(each).some((path) => taken.has(path)) && isPlaced(each),
+    ))
+      scope.passOver(ancestorsOf(file).find((each) => idle.has(each)) ?? file, 'undeployed');
+    const opaque = new Set(deployed.deployers.flatMap(({ isOpaque, path }) => (isOpaque ? path : [])));
+    const all = await gather(
+      [...ofDeployers, ...rest],
+      readers.slice(-1),
+      (path) => !knows || opaque.has(path),
+    );
+    const units = all.filter(
+      (each) => (knows || isHere(each)) && !(each.kind === CHART_KIND && this.isProgramInput(each.path)),
+    );
+    return { folder, units: [...units, ...this.doubts(knows)], passedOver, findings: deployed.findings };
+  }
+}
+
+export async function worldOf(job: Job, options: WorldOptions): Promise<World> {
+  const repository = new Repository(options.folder, options.folder, job.run);
+  return new WorldMaker(job, repository, await deployedIn(repository, job.run), options).world();
+}

@@ -1,0 +1,149 @@
+import { dirname, join, resolve } from 'node:path';
+import { startOf, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { allOrFail } from '../../diagnostics/failure.js';
+import { physicalPath, showPath } from '../../io/paths.js';
+import { groupsOf } from '../../kube/memo.js';
+import { textAt, type Data } from '../../kube/path.js';
+import { isAnswer } from '../../repo/deployer.js';
+import { unread } from '../../repo/field-table.js';
+import { doubtOf, unitAt, type Scope, type Unit } from '../../repo/unit.js';
+import type { Context } from '../../repo/workspace.js';
+import { chartHolding } from '../../repo/world.js';
+import { RELEASE } from './index.js';
+import { isInstalled } from './release.js';
+import { buildState } from './state.js';
+import { helmfilesAmong, isTemplated, readTyped, valuesPathsOf, type TypedHelmfile } from './typed.js';
+
+/** A release in one environment. */
+interface Found {
+  file: string;
+  environment: string;
+  release: Data;
+  name: string;
+  namespace?: string;
+  values: string[];
+}
+
+/** The releases that helmfile installs in an environment. Undefined where it is not at hand, or cannot tell. */
+async function installedIn(file: string, environment: string, { job }: Scope): Promise<Data[] | undefined> {
+  try {
+    const all = await buildState(
+      { file: { path: file }, environment },
+      Object.assign(Object.create(job.run) as Context, { offline: true }),
+    );
+    return all
+      .filter((each) => isInstalled(each) && physicalPath(each.file) === file)
+      .map(({ release }) => release);
+  } catch (failure) {
+    if (!isAnswer(failure)) throw failure;
+    const [{ code, message, fix }] = failure.diagnostics as [Diagnostic];
+    if (code === 'needs-consent')
+      job.findings.push(
+        unread(`which environments install each release, since ${message}`, fix, startOf(showPath(file))),
+      );
+    return code === 'wrong-source' ? [] : undefined;
+  }
+}
+
+async function releasesOf(
+  file: string,
+  { environments, releases }: TypedHelmfile,
+  scope: Scope,
+): Promise<Found[]> {
+  const names =
+    environments.length > 0
+      ? environments.toSorted((a, b) => Number(b === 'default') - Number(a === 'default'))
+      : ['default'];
+  const needsHelmfile = names.length > 1 || releases.some(({ name }) => isTemplated(String(name)));
+  const found = await allOrFail(
+    names.map(async (environment) =>
+      ((needsHelmfile && (await installedIn(file, environment, scope))) || releases).map((release) => ({
+        file,
+        environment,
+        release,
+        name: String(release.name),
+        namespace: textAt(release, 'namespace'),
+        values: valuesPathsOf(release, environment, file),
+      })),
+    ),
+  );
+  // Environments that give a release the same files share one unit.
+  return [
+    ...groupsOf(found.flat(), ({ name, namespace, values }) =>
+      JSON.stringify([name, namespace, values]),
+    ).values(),
+  ].map(([first]) => first as Found);
+}
+
+function unitOf(
+  found: Found,
+  all: readonly Found[],
+  readers: ReadonlyMap<string, unknown[]>,
+  scope: Scope,
+): Unit {
+  const { file, environment, name, namespace, values, release } = found;
+  const { repository } = scope;
+  const { files } = repository.context;
+  const namesakes = all.filter((each) => each.file === file && each.name === name);
+  const hasNamesake = namesakes.some((each) => each.environment === environment && each !== found);
+  const isOneOfMany = namesakes.some((each) => each.environment !== environment);
+  const declared = {
+    path: file,
+    kind: RELEASE,
+    name,
+    ...(hasNamesake && { namespace }),
+    ...(isOneOfMany && { environment }),
+  };
+  const isAbsent = (path: string): boolean => !/\{\{|[*?[]|:/.test(path) && !files.kindOf(path);
+  const last = values.findLast((path) => !path.endsWith('.gotmpl') && !isAbsent(path));
+  const settings = {
+    helmfile: {
+      path: scope.way(file),
+      name: hasNamesake && namespace ? `${namespace}/${name}` : name,
+      ...(environment !== 'default' && { environment }),
+    },
+    ...(values.some(isAbsent) && { helm: { stubs: {} } }),
+    // An edit of a file that other releases read would reach those too.
+    emit: last && readers.get(last)?.length !== 1 ? 'values' : 'auto',
+  };
+  return {
+    ...unitAt(file, RELEASE),
+    ...declared,
+    release: declared,
+    isInstall: true,
+    installs: files.physical(resolve(dirname(file), textAt(release, 'chart') ?? '.')),
+    proposal: { name, home: isOneOfMany ? join(file, environment) : file, settings },
+    ...(isTemplated(name) && { doubt: doubtOf('templated'), proposal: undefined }),
+  };
+}
+
+/** Adds a unit for each release of each helmfile. */
+export async function gather(units: Unit[], scope: Scope): Promise<Unit[]> {
+  const { repository, folder, deployers } = scope;
+  const typed = helmfilesAmong(repository.filesBelow(folder), repository)
+    .filter((file) => !chartHolding(file, repository))
+    .map((file) => ({ file, helmfile: readTyped(file, repository) }));
+  const all = (
+    await allOrFail(
+      typed.map(async ({ file, helmfile }) => (helmfile ? releasesOf(file, helmfile, scope) : [])),
+    )
+  ).flat();
+  const readers = groupsOf(
+    all.flatMap(({ values }) => values),
+    (path) => path,
+  );
+  const ofFlux = new Set(repository.ofKind('HelmRelease').map(({ name }) => name));
+  // A folder of objects is followed as a deployer's.
+  const folders = new Set(deployers.flatMap(({ path, isOpaque }) => (isOpaque ? [] : path)));
+  const own = all.flatMap((found) => {
+    // Its values are none, or a template that reads those of the HelmRelease.
+    const isBootstrap = ofFlux.has(found.name) && found.values.every((path) => path.endsWith('.gotmpl'));
+    if (isBootstrap) scope.passOver(found.file, 'bootstrap');
+    const unit = unitOf(found, all, readers, scope);
+    return isBootstrap || folders.has(unit.installs ?? '') ? [] : unit;
+  });
+  const broken = typed.flatMap(({ file, helmfile }) =>
+    helmfile ? [] : { ...unitAt(file, 'file'), doubt: doubtOf('broken') },
+  );
+  return [...units, ...own, ...broken];
+}
