@@ -48,6 +48,12 @@ function importRules([folder, { uses, types = [], pure = false }]) {
   if (pure) patterns.push({ regex: '^node:(?!path$)', message: `${folder}/ is pure.` });
   else if (folder !== 'io')
     patterns.push({ regex: '^node:(fs|child_process)', message: 'The outside world is behind io/.' });
+  if (['repo', 'prove', 'sources'].includes(folder))
+    patterns.push({
+      regex: 'io\\x2fread\\.js$',
+      importNames: ['kindOf', 'readTextIfPresent'],
+      message: 'Ask Files, which has the changes of the run.',
+    });
   return {
     files: [`src/${folder}/**/*.ts`],
     rules: {

@@ -152,19 +152,16 @@ export class Run extends Workspace {
     return this.once(['ignored'], () => (this.spec.ignore ?? []).map(({ glob }) => new PathGlob(glob)));
   }
 
-  override ignores(path: string): boolean {
-    return (
-      this.ignored.length > 0 &&
-      anyMatches(this.ignored, withFolders(posixRelative(this.files.physical(this.spec.folder), path)))
-    );
-  }
+  override ignores = (path: string): boolean =>
+    this.ignored.length > 0 &&
+    anyMatches(this.ignored, withFolders(posixRelative(this.files.physical(this.spec.folder), path)));
 
   override deployerReaders(): Promise<DeployerReader[]> {
     return deployerReaders();
   }
 
   readonly fetchChart: Context['fetchChart'] = async (chart) =>
-    (await import('../charts/fetch/revision.js')).fetchFiles(chart, this);
+    (await import('../charts/fetch/chart.js')).fetchFiles(chart, this);
 
   override sourceFolders(): ReadonlySet<string> {
     const paths = (): string[] =>

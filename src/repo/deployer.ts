@@ -7,10 +7,11 @@ import { remembered } from '../kube/memo.js';
 import { listAt, type Data, type Path } from '../kube/path.js';
 import type { Build } from './build.js';
 import { unread } from './field-table.js';
+import { isOurFolder } from './generated.js';
 import { emptyGraph, takes, type Bundle, type Graph } from './graph.js';
 import type { Resource } from './objects.js';
 import type { Repository } from './repository.js';
-import { isOurFolder, type Tree } from './tree.js';
+import type { Tree } from './tree.js';
 import type { Context } from './workspace.js';
 
 /** The value of a variable: empty where it is known to be unset, and undefined where only the cluster can tell. */

@@ -7,8 +7,9 @@ import { isHidden, walk } from '../io/walk.js';
 import { remembered } from '../kube/memo.js';
 import { dataAt, getAt, listAt, stringsIn, type Data } from '../kube/path.js';
 import { loadStream } from '../yaml/load.js';
+import { isOurFolder, isOurValuesFile } from './generated.js';
 import { kustomizationIn, readKustomization, type Kustomization } from './kustomization.js';
-import { isOurFolder, isOurValuesFile, type Tree } from './tree.js';
+import type { Tree } from './tree.js';
 import type { Context } from './workspace.js';
 
 /** Files that are built together: one file, a kustomization, or a folder of both. */

@@ -7,9 +7,9 @@ import { addTo } from '../kube/memo.js';
 import { escapeRegExp, isData, type Data } from '../kube/path.js';
 import { loadStream } from '../yaml/load.js';
 import { ofKind, type Build } from './build.js';
+import { isOurFolder } from './generated.js';
 import { KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from './kustomization.js';
 import { resourcesOfFile, type Resource } from './objects.js';
-import { isOurFolder } from './tree.js';
 import type { Context } from './workspace.js';
 
 const DESCRIBES_OBJECTS = /(?:^|\/)(?:[^./][^/]*\.(?:ya?ml|json|gotmpl)|Kustomization)$/i;

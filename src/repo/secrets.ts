@@ -5,7 +5,7 @@ import { collecting } from '../diagnostics/failure.js';
 import type { Files } from '../io/files.js';
 import { guardsOf, IGNORED } from '../io/git.js';
 import { isWithin, physicalPath } from '../io/paths.js';
-import { isRegularFile, MAX_FILE_BYTES, tryReadText } from '../io/read.js';
+import { isRegularFile, MAX_FILE_BYTES } from '../io/read.js';
 import { isData, textAt, withAt } from '../kube/path.js';
 import { secretValuesIn } from '../kube/secrets.js';
 import { loadDocument } from '../yaml/load.js';
@@ -24,8 +24,7 @@ export interface SecretWord {
 }
 
 /** The words of a file that are secret, and the text of the rest. */
-function sortOut(file: string, isGuarded: boolean): { words: string[]; open: string } {
-  const text = tryReadText(file, MAX_FILE_BYTES) ?? '';
+function sortOut(file: string, text: string, isGuarded: boolean): { words: string[]; open: string } {
   const words = isGuarded ? wordsOf(text.replace(LEADING_KEY, '')) : [];
   const open = [...splitStream(text, file)].map((document) => {
     const data = mayHoldKind(document, 'Secret') && collecting([], () => loadDocument(document));
@@ -53,13 +52,13 @@ function guardedAmong(files: readonly string[]): Map<string, string> {
 }
 
 /** Returns the search for those words of a text that the run has read only in secret places. */
-export function secretFinder({ inputs }: Files): (text: string) => Map<string, SecretWord> {
-  const files = [...inputs].filter(isRegularFile).map(physicalPath);
+export function secretFinder(all: Files): (text: string) => Map<string, SecretWord> {
+  const files = [...all.inputs].filter(isRegularFile).map(physicalPath);
   const guards = guardedAmong(files);
   const secret = new Map<string, SecretWord>();
   const open = files.map((file) => {
     const guard = guards.get(file);
-    const sorted = sortOut(file, guard !== undefined);
+    const sorted = sortOut(file, all.onDisk.peek(file, MAX_FILE_BYTES) ?? '', guard !== undefined);
     for (const word of sorted.words) if (guard || !secret.has(word)) secret.set(word, { file, guard });
     return sorted.open;
   });

@@ -1,7 +1,6 @@
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../diagnostics/failure.js';
-import { FOR_DEPLOYER, POST_RENDER } from '../forms/form.js';
 import type { Files } from '../io/files.js';
 import { showPath } from '../io/paths.js';
 import { MAX_FILE_BYTES, type Located } from '../io/read.js';
@@ -9,26 +8,13 @@ import { remembered } from '../kube/memo.js';
 import { withdraw } from '../yaml/edit/index.js';
 import { splitStream } from '../yaml/stream.js';
 import { buildBundle, type Build } from './build.js';
-import { isGenerated } from './generated.js';
+import { isGenerated, isOurFolder, isOurValuesFile } from './generated.js';
 import { readGraph, type Bundle, type Graph } from './graph.js';
 import { markFile, type MarkedFile } from './trail.js';
 import type { Context } from './workspace.js';
 
 /** What is read in place of a values file of ours. It tells the ConfigMap that is made of it from others. */
 export const standInFor = (file: string): string => `# ${JSON.stringify(file)}\n`;
-
-/** The folder of the component, if this is one for its patches or for one of its deployers. */
-export function componentFolderAbove(folder: string): string {
-  const own = basename(folder) === POST_RENDER ? dirname(folder) : folder;
-  return basename(dirname(own)) === FOR_DEPLOYER ? dirname(dirname(own)) : own;
-}
-
-/** Whether a folder, given by its physical path, is one that this spec writes a kustomization or values to. */
-export const isOurFolder = (folder: string, context: Context): boolean =>
-  [folder, componentFolderAbove(folder)].some((each) => context.outputFolders().has(each));
-
-export const isOurValuesFile = (file: string, context: Context): boolean =>
-  basename(file) === 'values.yaml' && isOurFolder(dirname(file), context);
 
 /**
  * The repository's files in one state. Our own output may be wired into a source, which is then read without

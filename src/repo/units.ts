@@ -11,12 +11,13 @@ import { splitStream, type RawDocument } from '../yaml/stream.js';
 import type { Build } from './build.js';
 import { isAnswer, isPluginApp, type Deployer } from './deployer.js';
 import { hidesKind } from './documents.js';
+import { isOurFolder } from './generated.js';
 import { emptyGraph } from './graph.js';
 import type { Kustomization } from './kustomization.js';
 import { declarationOf, type Resource } from './objects.js';
 import { findRunTimePods } from './run-time-pods.js';
 import { stampedIn } from './trail.js';
-import { isOurFolder, treeOf, type Tree } from './tree.js';
+import { treeOf, type Tree } from './tree.js';
 import { doubtOf, unitAt, type Scope, type Unit } from './unit.js';
 import type { Context } from './workspace.js';
 import { mayMatter, writtenIn } from './written.js';
@@ -101,12 +102,10 @@ export class UnitLister {
     const file = origin.path;
     const { fault, lock } = writtenIn(file, this.context);
     const isMalformed = workloads.some(({ slots }) => slots.some(({ tolerations }) => tolerations.malformed));
-    const [lister] = this.wayTo(file);
-    const home = lock ? file : (lister ?? dirname(file));
-    const name = basename(
-      lister ?? (dirname(file) === this.scope.folder ? file.replace(/\.\w+$/, '') : dirname(file)),
-    );
-    const refusal = isMalformed ? 'broken' : (fault ?? (lister ? undefined : lock));
+    const home = lock ? file : dirname(file);
+    const isLoneFile = dirname(file) === this.scope.folder && !unit.root;
+    const name = basename(isLoneFile ? file.replace(/\.\w+$/, '') : dirname(file));
+    const refusal = isMalformed ? 'broken' : (fault ?? (unit.root ? undefined : lock));
     return [{ ...unit, proposal: refusal ?? { name, home, file, settings: { emit: 'auto' } } }];
   }
 

@@ -19,9 +19,10 @@ import {
   type Site,
 } from './deployer.js';
 import { unread } from './field-table.js';
+import { isOurFolder } from './generated.js';
 import { isSameOrigin, resourceOf, type Resource } from './objects.js';
 import type { Repository } from './repository.js';
-import { isOurFolder, treeOf, type Tree } from './tree.js';
+import { treeOf, type Tree } from './tree.js';
 import type { Context } from './workspace.js';
 
 const MAX_DEPLOYERS = 50_000;

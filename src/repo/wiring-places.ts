@@ -10,6 +10,7 @@ import { loadStream } from '../yaml/load.js';
 import { printFlow } from '../yaml/print.js';
 import { graphOf, takesAny, type Deployer } from './deployer.js';
 import { repositoryOf } from './deployers.js';
+import { isOurFolder } from './generated.js';
 import type { Bundle } from './graph.js';
 import { valuesFileOf, type Job } from './job.js';
 import {
@@ -18,7 +19,7 @@ import {
   readKustomization,
   type Kustomization,
 } from './kustomization.js';
-import { isOurFolder, treeOf, type Tree } from './tree.js';
+import { treeOf, type Tree } from './tree.js';
 import { applyByHand, byHand, intoObject, kustomizationFileOf, listedIn, type Wiring } from './wiring.js';
 
 /** The physical paths of a source's files or folders, and the deployers that are judged for it. */

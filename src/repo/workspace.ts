@@ -74,9 +74,7 @@ export class Workspace implements Context {
     return new Set();
   }
 
-  ignores(_path: string): boolean {
-    return false;
-  }
+  ignores: Context['ignores'] = () => false;
 
   async deployerReaders(): Promise<DeployerReader[]> {
     return [];

@@ -2,6 +2,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail } from '../diagnostics/failure.js';
+import { workloadsIn } from '../fields/workloads.js';
 import { ancestorsOf, isWithin, posixRelative, showPath } from '../io/paths.js';
 import { isHidden } from '../io/walk.js';
 import { remembered } from '../kube/memo.js';
@@ -172,7 +173,7 @@ class WorldMaker {
     const unseen = (
       names: readonly string[],
       reason: Reason,
-      counts = (_: string): boolean => true,
+      counts: (path: string) => boolean = () => true,
     ): Unit[] =>
       names
         .map((name) => join(folder, name))
@@ -232,7 +233,10 @@ class WorldMaker {
     );
     const taken = new Set(rest.map(({ path }) => path));
     const isPlaced = (file: string): boolean =>
-      writtenIn(file, context).resources.some(({ kind, group }) => context.kinds.get(kind)?.has(group));
+      writtenIn(file, context).resources.some(
+        ({ kind, group, object }) =>
+          context.kinds.get(kind)?.get(group)?.source ?? workloadsIn(object, context.kinds)[0],
+      );
     const idle = new Set(knows ? folders : []);
     for (const file of (knows ? [...files, ...unlisted] : unlisted).filter(
       (each) => !ancestorsOf(each).some((path) => taken.has(path)) && isPlaced(each),

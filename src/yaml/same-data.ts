@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { collecting } from '../diagnostics/failure.js';
+import { sameData } from './edit/change.js';
 import { loadStream } from './load.js';
 
 /** Whether two files differ only in form. Scalars are also compared as typed, since Go reads `0644` and `644` apart. */
@@ -10,7 +10,7 @@ export function haveSameData(one: string, other: string): boolean {
     );
   if (one === other) return true;
   const first = readings(one);
-  return first !== undefined && isDeepStrictEqual(first, readings(other));
+  return first !== undefined && sameData(first, readings(other));
 }
 
 /** The words of the comments that have lines of their own. */

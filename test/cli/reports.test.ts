@@ -69,6 +69,6 @@ it('annotates the line under GitHub Actions, and only there', () => {
   const p = project({ 'a,b.yaml': 'use: ["50%"]' });
   expect(p.run(['generate', 'a,b.yaml']).stderr).not.toContain('::error');
   expect(p.run(['generate', 'a,b.yaml'], { env: { GITHUB_ACTIONS: 'true' } }).stderr).toContain(
-    '\n::error file=a%2Cb.yaml,line=1,col=7,title=unknown-set::there is no set named "50%25"%0Afix: Choose from',
+    '\n::error file=a%2Cb.yaml,line=1,col=7,title=invalid-value::there is no set named "50%25"%0Afix: Choose from',
   );
 });

@@ -65,9 +65,9 @@ describe.skipIf(!tools.helm4)('helm, failing for a while', () => {
     expect([first.status, p.values()]).toEqual([0, { tolerations: [INFRA] }]);
   });
 
-  it('is reported as tool-unsteady', () => {
+  it('is reported as tool-failed', () => {
     const { p } = unsteady('-ge 2', reset);
     const env = { TOLERATE_HELM: p.path('tool'), GITHUB_ACTIONS: 'true' };
-    expect(p.run(['generate'], { env }).stderr).toContain('title=tool-unsteady');
+    expect(p.run(['generate'], { env }).stderr).toContain('title=tool-failed');
   });
 });

@@ -24,7 +24,7 @@ function enterWith(objects) {
   const app = { manifests: 'app.yaml', emit: 'in-place' };
   enter({
     'app.yaml': stream(deployment('web'), ...objects),
-    'tolerate.yaml': { toleration: ['ours:NoSchedule'], components: { app } },
+    'tolerate.yaml': { tolerations: ['ours:NoSchedule'], components: { app } },
   });
 }
 
@@ -79,7 +79,7 @@ it('names all the kinds of which nothing is known in one line', async () => {
 
 it('shows the pods entry to add', async () => {
   const { findings } = await inject({
-    tolerations: ['ours:NoSchedule'],
+    toleration: ['ours:NoSchedule'],
     text: stream(deployment('web'), role()),
   });
   expect(findings[0].fix).toMatch(/pods: \{namespaces: \[jobs\], labels: \{\}\}$/);

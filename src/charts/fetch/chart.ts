@@ -15,7 +15,7 @@ import { partsOf, type ChartFiles, type ChartPart, type Dependency } from './cha
 import { copyDoubts, versionOf } from './copy.js';
 import { checkDependencies, packed } from './dependencies.js';
 import { inScratch, locate } from './remote.js';
-import { writeRevision } from './revision.js';
+import { withFiles, writeRevision } from './revision.js';
 import { newScratch } from './tools.js';
 import { satisfies } from './versions.js';
 
@@ -138,7 +138,9 @@ export async function openChart(
   if (revision) {
     const base = await openChart({ ...chart, revision: undefined }, context, values);
     const revised = await context.once(['revised chart', base.path, revision], async () => {
-      const { folder, doubts } = await writeRevision(base.path, revision, context);
+      const { folder, doubts } = await writeRevision(base.path, revision, context, (each) =>
+        openChart(each, context),
+      );
       return chartAt({ path: folder, digest: digestOf(readStoredChart(folder).files) }, doubts);
     });
     return doubting(revised, base.doubts);
@@ -159,3 +161,6 @@ export async function openChart(
     ...(checkout ? await checkoutDoubts(checkout, context) : []),
   ]);
 }
+
+export const fetchFiles = async (chart: ChartReference, context: Context): ReturnType<typeof withFiles> =>
+  withFiles(await openChart(chart, context));

@@ -7,7 +7,6 @@ import { loadStream } from '../../yaml/load.js';
 import type { ChartReference, Revision } from '../release.js';
 import { readStoredChart } from './chart-files.js';
 import type { ChartFiles } from './chart-tree.js';
-import { openChart } from './chart.js';
 import { newScratch } from './tools.js';
 
 /** The files of a chart, with those of a packed one at their top. Its subcharts stay as they are stored. */
@@ -19,13 +18,12 @@ async function filesOf(path: string): Promise<ChartFiles> {
   return new Map(entries.map(([name, bytes]) => [name.replace(/^(?:\.\/)?[^/]+\//, ''), bytes]));
 }
 
-export async function fetchFiles(
-  chart: ChartReference,
-  context: Context,
-): Promise<{ files: ChartFiles; doubts: Diagnostic[] }> {
-  const { path, doubts } = await openChart(chart, context);
-  return { files: await filesOf(path), doubts };
-}
+type Opened = { path: string; doubts: Diagnostic[] };
+
+export const withFiles = async ({
+  path,
+  doubts,
+}: Opened): Promise<{ files: ChartFiles; doubts: Diagnostic[] }> => ({ files: await filesOf(path), doubts });
 
 const metadataOf = (files: ChartFiles): Data =>
   dataAt(loadStream(files.get('Chart.yaml')?.toString() ?? '', 'Chart.yaml')[0]);
@@ -35,6 +33,7 @@ export async function writeRevision(
   path: string,
   { defaults, dependencies = [] }: Revision,
   context: Context,
+  open: (chart: ChartReference) => Promise<Opened>,
 ): Promise<{ folder: string; doubts: Diagnostic[] }> {
   const scratch = newScratch(context);
   const write = (files: ChartFiles, folder: string): void => {
@@ -47,7 +46,7 @@ export async function writeRevision(
   const added: Data[] = [];
   const doubts: Diagnostic[] = [];
   for (const [index, { chart, alias }] of dependencies.entries()) {
-    const { files: subchart, doubts: own } = await fetchFiles(chart, context);
+    const { files: subchart, doubts: own } = await withFiles(await open(chart));
     doubts.push(...own);
     write(subchart, `chart/charts/added-${index}`);
     added.push({ name: metadataOf(subchart).name, version: '>=0.0.0-0', alias });

@@ -1,14 +1,14 @@
 // Nothing is written before the judge of `verify` has seen the repository as it would be.
 
 import { basename, dirname, join } from 'node:path';
-import { error } from '../../diagnostics/diagnostic.js';
+import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail, ToolError } from '../../diagnostics/failure.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { findingsOf } from '../../prove/compare.js';
 import { byWorkload } from '../../prove/rendering.js';
-import { isAnswer } from '../../repo/deployer.js';
+import { buildDeployer, isAnswer, type Deployer } from '../../repo/deployer.js';
 import type { Bundle } from '../../repo/graph.js';
-import type { Emitted } from '../../repo/job.js';
+import type { Emitted, Job } from '../../repo/job.js';
 import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
 import { treeOf, type Tree } from '../../repo/tree.js';
 import type { Wiring } from '../../repo/wiring.js';
@@ -48,18 +48,41 @@ async function worksAlone(
   return failing.length > 0 && (await brokenIn(treeOf(run, 'output').with(own), failing)).length === 0;
 }
 
+/** The errors of the builds that our output breaks. One that fails without it too, as for want of a plugin, is not our doing. */
+async function brokenByUs(
+  { run, target }: Job,
+  failed: readonly Diagnostic[],
+  deployers: readonly Deployer[],
+  folders: readonly Bundle[],
+): Promise<Diagnostic[]> {
+  const without = treeOf(run, target.emit === 'in-place' ? 'edits' : 'output');
+  const excused = await allOrFail(
+    (failed.length > 0 ? deployers : []).map(async (each) =>
+      (await buildDeployer(each, without)).failure === undefined ? '' : each.name,
+    ),
+  );
+  return [
+    ...failed.filter((each) => !each.deployers?.some((name) => excused.includes(name))),
+    ...(await brokenIn(treeOf(run, 'nothing'), folders)).map(([{ path }, failure]) =>
+      error('build-failed', `kustomize cannot build ${showPath(path)}:\n${failure}`, '', target.at),
+    ),
+  ];
+}
+
 async function tryOut(
   finished: Done<Emitted>,
   made: readonly Wiring[],
   isWired: boolean,
 ): Promise<Fault | undefined> {
   const { job, planned } = finished;
-  const { run, target, findings } = job;
+  const { target, findings } = job;
   const known = new Set(findings);
   const renderings = (await planned.render()) ?? [];
-  const failedBuilds = [...findings, ...(planned.findings?.() ?? [])].filter(
+  const failed = [...findings, ...(planned.findings?.() ?? [])].filter(
     (each) => !known.has(each) && each.code === 'build-failed',
   );
+  const deployers = renderings.flatMap(({ deployer }) => (deployer && !deployer.isOpaque ? deployer : []));
+  const broken = await brokenByUs(job, failed, deployers, foldersOf(made));
   const wrong = renderings
     .flatMap(({ comparisons }) => comparisons)
     .filter((each) => each.isSuspect ?? (each.differences.length > 0 && !each.isUnreachable));
@@ -69,20 +92,13 @@ async function tryOut(
   const losses = wrong.some(({ losesEntry }) => losesEntry)
     ? errors.filter(({ code }) => code === 'lost')
     : [];
-  const folders = foldersOf(made);
-  const broken = (await brokenIn(treeOf(run, 'nothing'), folders)).map(([{ path }, failure]) =>
-    error('build-failed', `kustomize cannot build ${showPath(path)}:\n${failure}`, '', target.at),
-  );
-  const harm = [...failedBuilds, ...broken, ...losses];
-  if (harm.length > 0) {
+  if (broken.length + losses.length > 0) {
     const fix = `${target.routes ? 'move' : 'use "emit: auto", which tries each form, or move'} the patch that is in the way`;
-    const deployers = renderings.flatMap(({ deployer }) => (deployer && !deployer.isOpaque ? deployer : []));
-    const mayBeOthers =
-      losses.length < harm.length && (await worksAlone(finished, [...deployers, ...folders]));
+    const mayBeOthers = broken.length > 0 && (await worksAlone(finished, [...deployers, ...foldersOf(made)]));
     return {
       errors: about(
         target,
-        harm.map((each) => ({ ...each, fix })),
+        [...broken, ...losses].map((each) => ({ ...each, fix })),
       ),
       mayBeOthers,
     };

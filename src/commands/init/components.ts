@@ -100,10 +100,10 @@ export function componentsOf(
       const [first] = units as [Proposed];
       const { settings, release, guess, step } = first.proposal;
       const files = [...new Set(units.flatMap(({ proposal }) => proposal.file ?? []))].sort();
-      // What is added beside a component of that folder is named for its file.
+      // A file that is added may lie beside others that have a component.
       const own =
-        isAdded && files.length === 1 && some.length < group.units.length
-          ? shortName({ name: '', home: files[0] ?? '' })
+        isAdded && files.length === 1
+          ? shortName({ name: '', home: posixRelative(folder, files[0] ?? '') })
           : wanted;
       const name = claimName(root ? confinedName(first, own) : own, taken);
       return {

@@ -11,7 +11,8 @@ import { unread } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
 import { unreadOfApplication } from './fields.js';
 import { applicationName, folderOfSource, withOverrides, type Overridden } from './folder.js';
-import { applicationPath, chartOf, inlineOf, type AppSource } from './helm-source.js';
+import { chartOf, inlineOf } from './helm-source.js';
+import { applicationPath, type AppSource } from './sources.js';
 import type { Template } from './template.js';
 import { ValueFiles } from './value-files.js';
 

@@ -6,8 +6,8 @@ import { whoseJudge, type Whose } from '../../repo/remotes.js';
 import { patternAround, type Repository } from '../../repo/repository.js';
 import type { Context } from '../../repo/workspace.js';
 import { OPEN, parameterSets } from './generators.js';
-import { sourcesOf } from './helm-source.js';
 import { parameterIn, type ParameterSet } from './parameters.js';
+import { sourcesOf } from './sources.js';
 import { Template } from './template.js';
 
 /** Returns the judge of a `repoURL`. */

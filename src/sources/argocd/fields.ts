@@ -4,7 +4,7 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { getAt, type Data } from '../../kube/path.js';
 import { unreadOf, type FieldTable } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
-import { applicationPath } from './helm-source.js';
+import { applicationPath } from './sources.js';
 
 export const APPLICATION_FIELDS: FieldTable = {
   applied: 'source sources sourceHydrator.drySource destination',

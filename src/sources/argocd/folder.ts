@@ -7,7 +7,7 @@ import { checkoutOf, type Checkout } from '../../repo/mirrors.js';
 import type { Repository } from '../../repo/repository.js';
 import type { Tree } from '../../repo/tree.js';
 import { loadStream } from '../../yaml/load.js';
-import { applicationPath } from './helm-source.js';
+import { applicationPath } from './sources.js';
 import type { Template } from './template.js';
 
 /** A source with the `.argocd-source*.yaml` files of its folder laid over it. */

@@ -6,36 +6,13 @@ import type { Vicinity } from '../../charts/resource/references.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput, type InputError } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
-import { dataAt, getAt, isData, listAt, textAt, type Data, type Path } from '../../kube/path.js';
+import { getAt, isData, textAt, type Data } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { unread } from '../../repo/field-table.js';
-import type { Resource } from '../../repo/objects.js';
 import { judgeOf } from './applications.js';
 import { applicationName, checkoutOfSource, folderOfSource, toolOf, withOverrides } from './folder.js';
+import { sourcesOf, type AppSource } from './sources.js';
 import type { Template } from './template.js';
-
-/** One source of an Application, and its place in the object. */
-export interface AppSource {
-  source: Data;
-  path: Path;
-}
-
-/** Where the Application stands in the object. */
-export const applicationPath = ({ kind }: Resource): Path =>
-  kind === 'ApplicationSet' ? ['spec', 'template'] : [];
-
-/** A `sourceHydrator` discards `sources`, and they discard `source`. */
-export function sourcesOf(found: Resource): AppSource[] {
-  const spec = [...applicationPath(found), 'spec'];
-  const several = listAt(found.object, ...spec, 'sources').map((_, index) => [...spec, 'sources', index]);
-  const dry = [...spec, 'sourceHydrator', 'drySource'];
-  return (getAt(found.object, dry) ? [dry] : several.length > 0 ? several : [[...spec, 'source']]).map(
-    (path) => ({
-      source: dataAt(found.object, ...path),
-      path,
-    }),
-  );
-}
 
 function isHelm({ source }: AppSource, template: Template, { repository, job, tree }: Surroundings): boolean {
   const { helm } = job.target;

@@ -7,7 +7,7 @@ import type { Repository } from '../../repo/repository.js';
 import type { Context } from '../../repo/workspace.js';
 import { templatesOf } from './applications.js';
 import { applicationName } from './folder.js';
-import { sourcesOf } from './helm-source.js';
+import { sourcesOf } from './sources.js';
 
 /** One chart of one Application. */
 export interface AppInstall {

@@ -14,7 +14,8 @@ import { injectWords, intoObject } from '../../repo/wiring.js';
 import { readApplication } from './application.js';
 import { templatesOf } from './applications.js';
 import { applicationName } from './folder.js';
-import { applicationPath, helmSourceOf, inlineOf } from './helm-source.js';
+import { helmSourceOf, inlineOf } from './helm-source.js';
+import { applicationPath } from './sources.js';
 import type { Template } from './template.js';
 import { ValueFiles } from './value-files.js';
 

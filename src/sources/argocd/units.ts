@@ -12,8 +12,8 @@ import {
   type Scope,
   type Unit,
 } from '../../repo/unit.js';
-import { sourcesOf } from './helm-source.js';
 import { holdingsOf, type AppInstall } from './installs.js';
+import { sourcesOf } from './sources.js';
 
 /** One chart of an Application. */
 type Installed = Unit & { install: AppInstall; resource: Resource };

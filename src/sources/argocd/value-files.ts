@@ -16,7 +16,7 @@ import { checkoutDoubts, type Checkout } from '../../repo/mirrors.js';
 import type { Resource } from '../../repo/objects.js';
 import { judgeOf } from './applications.js';
 import { checkoutOfSource } from './folder.js';
-import { sourcesOf } from './helm-source.js';
+import { sourcesOf } from './sources.js';
 import type { Template } from './template.js';
 
 const REFERENCE = /^\$([^/]+)\/(.*)$/s;

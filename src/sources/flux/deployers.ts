@@ -12,11 +12,11 @@ import {
   type Variables,
 } from '../../repo/deployer.js';
 import { unreadOf } from '../../repo/field-table.js';
+import { isOurFolder } from '../../repo/generated.js';
 import { partsOfFolder } from '../../repo/graph.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
 import { topFor } from '../../repo/remotes.js';
-import { isOurFolder } from '../../repo/tree.js';
 import type { Context } from '../../repo/workspace.js';
 import { isSops } from '../../yaml/edit/index.js';
 import { artifactOf, ignoredBy, pathInRepository } from './artifact.js';

@@ -6,7 +6,7 @@ import { TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { askGit } from '../../io/git.js';
 import { isWithin, physicalPath, workTreeOf } from '../../io/paths.js';
-import { isRegularFile, kindOf, MAX_FILE_BYTES, tryReadText } from '../../io/read.js';
+import { isRegularFile, MAX_FILE_BYTES, tryReadText } from '../../io/read.js';
 import { walk } from '../../io/walk.js';
 import type { Context } from '../../repo/workspace.js';
 
@@ -70,11 +70,11 @@ export const disarmed = (file: string, text: string, context: Context): string =
   file.endsWith('.gotmpl') ? disarmedTemplate(text, file, context) : disarmedData(text, context.allowExec);
 
 /** All that a commit can hold, and what lies beside the helmfile. A folder among Git's files is a symlink or a submodule. */
-function filesAround(folder: string): string[] {
+function filesAround(folder: string, { files }: Context): string[] {
   const top = workTreeOf(folder);
   const root = top ?? (isWithin(folder, physicalPath('.')) ? physicalPath('.') : folder);
   const below = (path: string): string[] =>
-    kindOf(path) === 'folder'
+    files.kindOf(path) === 'folder'
       ? (
           collecting([], () => walk(path, (name) => /(?:^|\/)(?:\.git|node_modules)$/.test(name)).files) ?? []
         ).map((name) => join(path, name))
@@ -87,7 +87,7 @@ function filesAround(folder: string): string[] {
 export const disarmedAround = (folder: string, context: Context): ReadonlyMap<string, string> =>
   context.once(['disarmed', folder], () => {
     const files = new Map<string, string>();
-    for (const file of filesAround(folder)) {
+    for (const file of filesAround(folder, context)) {
       const text = isRegularFile(file) ? tryReadText(file, MAX_FILE_BYTES) : undefined;
       const safe = text && disarmed(file, text, context);
       if (safe && safe !== text) files.set(file, safe);

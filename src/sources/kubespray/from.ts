@@ -3,7 +3,7 @@ import { InputError } from '../../diagnostics/failure.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import type { Files } from '../../io/files.js';
 import { showPath } from '../../io/paths.js';
-import { kindOf, type Located } from '../../io/read.js';
+import type { Located } from '../../io/read.js';
 import type { Toleration } from '../../kube/toleration.js';
 import { readInventory } from './ansible/inventory.js';
 import { RenderingHost } from './cluster.js';
@@ -30,7 +30,7 @@ export function readFromInventory(
     const names = [...slips.map(({ typed }) => typed), ...VARIABLE_NAMES];
     throw new InputError(error('bad-inventory', message, chooseFrom(name, names), source.at));
   }
-  if (!inventory.contents.groupVars && kindOf(source.path) === 'folder') {
+  if (!inventory.contents.groupVars && files.kindOf(source.path) === 'folder') {
     const fix = "name an inventory's folder, its hosts file or its group_vars";
     throw new InputError(
       error('wrong-source', `${showPath(source.path)} has no hosts file and no group_vars`, fix, source.at),

@@ -2,6 +2,7 @@ import { dataOf } from './data.js';
 import { isOwned } from './first-marks.js';
 import { fingerprint, type Claim } from './marks.js';
 import type { Entry, Node } from './outline.js';
+import { writeFlow } from './writer.js';
 
 /** Whether a node has the data that a claim names. */
 function isClaimed(text: string, node: Node, { holds }: Claim): boolean {
@@ -9,7 +10,7 @@ function isClaimed(text: string, node: Node, { holds }: Claim): boolean {
   return (
     holds === undefined ||
     holds === fingerprint(data) ||
-    isOwned(holds, text.slice(node.start, node.end), data)
+    isOwned(holds, text.slice(node.start, node.end), data, writeFlow)
   );
 }
 

@@ -4,7 +4,6 @@ import type { YamlPath } from '../located.js';
 import { canonical } from './data.js';
 import { TOLERATION_KEYS } from './known-fields.js';
 import { checksum, STRING } from './mark-syntax.js';
-import { writeFlow } from './writer.js';
 
 const OWNED = String.raw` ((?:/(?:[\w.!~*'()-]|%[\dA-F]{2})*)+)@([\da-z]{6})(?:=(${STRING}))?`;
 export const OWNS = `owns(?<owned>(?:${OWNED})+)`;
@@ -27,12 +26,17 @@ const ordersOf = (keys: readonly string[]): string[][] =>
     : keys.flatMap((key) => ordersOf(keys.filter((other) => other !== key)).map((rest) => [key, ...rest]));
 
 /** If a formatter has been at the text, its data gives it again, in one of the orders of a toleration's fields. */
-export function isOwned(holds: string, typed: string, data: unknown): boolean {
+export function isOwned(
+  holds: string,
+  typed: string,
+  data: unknown,
+  write: (data: unknown) => string,
+): boolean {
   const fits = (text: string): boolean => holds === `@${checksum(text.replace(/\s/g, ''))}`;
   return (
     holds.startsWith('@') &&
     (fits(typed) ||
-      fits(writeFlow(data)) ||
-      ordersOf(TOLERATION_KEYS).some((order) => fits(writeFlow(canonical(data, order)))))
+      fits(write(data)) ||
+      ordersOf(TOLERATION_KEYS).some((order) => fits(write(canonical(data, order)))))
   );
 }

@@ -4,7 +4,6 @@ import { delimiter, dirname } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { WITH_HELM_PLUGIN } from '../../../src/io/helm-plugin.js';
 import { bin, helms, project, tools } from '../../support/project.js';
-import { root } from '../../support/tools.js';
 import { ADD_INFRA, keysIn, OWN, workload } from './support.js';
 
 const HOOK = workload('migrate', '', 'Job').replace(

@@ -190,13 +190,9 @@ it('init makes one component of each release, and names a config without a chart
   });
   const { passedOver } = await init({ toleration: ['a:NoSchedule'] });
   expect(p.yaml('tolerate.yaml').components).toEqual({
-    shop: {
-      k3s: { path: 'm/shop.yaml', name: 'shop/shop' },
-      helm: { chart: 'charts/shop' },
-      emit: 'in-place',
-    },
-    dns: { k3s: 'm/dns-config.yaml', emit: 'in-place' },
-    mail: { k3s: 'm/mail.yaml', emit: 'in-place' },
+    shop: { k3s: { path: 'm/shop.yaml', name: 'shop' }, emit: 'auto' },
+    dns: { k3s: 'm/dns-config.yaml', emit: 'auto' },
+    mail: { k3s: 'm/mail.yaml', emit: 'auto' },
   });
   expect(passedOver).toEqual([{ path: 'm/traefik.yaml', reason: 'no-chart' }]);
 });

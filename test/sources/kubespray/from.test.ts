@@ -64,7 +64,12 @@ describe('init', () => {
 
   it.skipIf(!tools.helm4)("proves the variable with the repo's chart", async () => {
     const p = site({ 'group_vars/all.yml': vars('a') }, chart);
-    expect((await init({ toleration: ['ours:NoSchedule'] })).components).toHaveLength(1);
+    const from = { kubespray: 'site', variable: 'cilium_operator_tolerations' };
+    const tolerations = ['ours:NoSchedule'];
+    const workloads = [{ match: { name: 'cilium-operator' }, mode: 'replace', from, tolerations }];
+    p.write({
+      'tolerate.yaml': { tolerations, components: { cilium: { helm: 'charts/cilium', workloads } } },
+    });
     await generate();
     expect((await verify()).workloads.map(({ status }) => status)).toEqual(['ok', 'ok']);
     const pods = objectsOf(

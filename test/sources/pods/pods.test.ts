@@ -106,11 +106,7 @@ describe('what is refused', () => {
       { tolerations: Array.from({ length: 101 }, (_, n) => `k${n}:*`) },
     ],
     ['policy-cannot-honour', 'placeholder', { tolerations: [quoted] }],
-    [
-      'policy-cannot-honour',
-      'invalid-toleration',
-      { tolerations: [{ key: 'a', operator: 'Gt', value: '1' }] },
-    ],
+    ['policy-cannot-honour', 'feature-gated', { tolerations: [{ key: 'a', operator: 'Gt', value: '1' }] }],
   ])('%s: %s', async ([code, text, ...spec]) => {
     const p = enterJobs(...spec);
     const failure = await failureOf(generate());

@@ -4,7 +4,7 @@ import { collecting, InputError } from '../../../diagnostics/failure.js';
 import { shellLine } from '../../../diagnostics/format.js';
 import type { Files } from '../../../io/files.js';
 import { showPath } from '../../../io/paths.js';
-import { kindOf, MAX_SPEC_BYTES, readText } from '../../../io/read.js';
+import { MAX_SPEC_BYTES, readText } from '../../../io/read.js';
 import { isHidden, walk } from '../../../io/walk.js';
 import type { Statement } from './groups.js';
 import { readIniHosts } from './hosts-ini.js';
@@ -76,7 +76,8 @@ export function readHostsIn(
 ): Statement[] | undefined {
   const tree = walk(
     folder,
-    (path) => isHidden(path) || IGNORED.test(path) || (!isNamed && kindOf(join(folder, path)) === 'folder'),
+    (path) =>
+      isHidden(path) || IGNORED.test(path) || (!isNamed && files.kindOf(join(folder, path)) === 'folder'),
   );
   for (const each of tree.folders) files.dependOn(each);
   const found = inAnsibleOrder(tree.files).flatMap((relative) => {

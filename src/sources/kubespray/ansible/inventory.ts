@@ -3,7 +3,7 @@ import { startOf, type Diagnostic } from '../../../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../../../diagnostics/failure.js';
 import type { Files } from '../../../io/files.js';
 import { showPath } from '../../../io/paths.js';
-import { kindOf, MAX_SPEC_BYTES, STDIN, type Located } from '../../../io/read.js';
+import { MAX_SPEC_BYTES, STDIN, type Located } from '../../../io/read.js';
 import { Groups, type Host, type Statement } from './groups.js';
 import { HostVariables } from './host-variables.js';
 import { hostsFormatOf, readHosts, readHostsIn } from './hosts-files.js';
@@ -73,7 +73,6 @@ export class Inventory {
   }
 }
 
-const isFolder = (path: string): boolean => kindOf(path) === 'folder';
 const isInVarsFolder = (path: string): boolean => /(?:^|[\\/])(?:group|host)_vars[\\/]/.test(path);
 
 function withVarsIn(
@@ -85,7 +84,7 @@ function withVarsIn(
   const groupVars = join(folder, 'group_vars');
   files.dependOn(folder);
   return {
-    home: isFolder(groupVars) ? groupVars : named,
+    home: files.kindOf(groupVars) === 'folder' ? groupVars : named,
     statements,
     groupVars: new VarsFolder(groupVars, files),
     hostVars: new VarsFolder(join(folder, 'host_vars'), files),
@@ -111,7 +110,11 @@ function folderContents(path: string, files: Files, diagnostics: Diagnostic[]): 
     return withVarsIn(dirname(path), path, readHostsIn(dirname(path), false, files, diagnostics), files);
   if (!isInVarsFolder(path)) {
     const statements = readHostsIn(path, true, files, diagnostics);
-    if (statements || isFolder(join(path, 'group_vars')) || isFolder(join(path, 'host_vars')))
+    if (
+      statements ||
+      files.kindOf(join(path, 'group_vars')) === 'folder' ||
+      files.kindOf(join(path, 'host_vars')) === 'folder'
+    )
       return withVarsIn(path, path, statements, files);
     const groupVars = new VarsFolder(path, files);
     if (groupVars.owners().some((name) => name === 'all' || name === 'k8s_cluster'))
@@ -135,4 +138,8 @@ export function openInventory(path: string, text: string | undefined, files: Fil
 }
 
 export const readInventory = (source: Located, files: Files): Inventory =>
-  openInventory(source.path, isFolder(source.path) ? undefined : files.read(source, MAX_SPEC_BYTES), files);
+  openInventory(
+    source.path,
+    files.kindOf(source.path) === 'folder' ? undefined : files.read(source, MAX_SPEC_BYTES),
+    files,
+  );

@@ -3,7 +3,7 @@ import { startOf, warning, type Diagnostic } from '../../../diagnostics/diagnost
 import { collecting } from '../../../diagnostics/failure.js';
 import type { Files } from '../../../io/files.js';
 import { showPath } from '../../../io/paths.js';
-import { kindOf, MAX_SPEC_BYTES, namesIn } from '../../../io/read.js';
+import { MAX_SPEC_BYTES, namesIn } from '../../../io/read.js';
 import { isHidden, walk } from '../../../io/walk.js';
 import { varsFileScope, type Scope } from './scope.js';
 
@@ -21,7 +21,7 @@ export const inAnsibleOrder = (files: readonly string[]): string[] =>
 
 /** A file of variables, or those that Ansible reads in a folder, from the weakest. */
 export function readVars(path: string, files: Files, diagnostics: Diagnostic[]): Scope[] {
-  if (kindOf(path) !== 'folder') {
+  if (files.kindOf(path) !== 'folder') {
     const text = collecting(diagnostics, () => files.read({ path }, MAX_SPEC_BYTES));
     return text === undefined ? [] : [varsFileScope(text, showPath(path), diagnostics)];
   }
@@ -44,7 +44,7 @@ export class VarsFolder {
     private readonly files: Files,
   ) {
     this.entries = new Set(namesIn(path).filter((name) => !isHidden(name) && !/~$|\.bak$/.test(name)));
-    if (kindOf(path)) files.dependOn(path);
+    if (files.kindOf(path)) files.dependOn(path);
   }
 
   /** The groups or hosts that it has variables for. */

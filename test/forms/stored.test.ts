@@ -1,21 +1,22 @@
-// release-0.1/written is a tree as version 0.1.0 left it, with every source in every form. Never generate it
-// again: it stands for the trees that users have. before-editing holds its in-place/ files as they were typed.
+// Each folder of stored/ has a tree as an earlier version left it, with every source in every form. Never generate
+// one again: it stands for the trees that users have. Beside it are the edited files as they were typed.
 
 import { cpSync, mkdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { format } from 'prettier';
 import { describe, expect, it } from 'vitest';
-import { generate } from '../../src/index.js';
+import { generate, verify } from '../../src/index.js';
 import { enter } from '../support/library.js';
-import { objectsOf, tools } from '../support/project.js';
+import { objectsOf, project, tools } from '../support/project.js';
 
-function tree() {
+function tree(version = 'first-marks') {
   const folder = enter({});
-  const fixture = (name) => fileURLToPath(new URL(`release-0.1/${name}`, import.meta.url));
+  const fixture = (name) => fileURLToPath(new URL(`stored/${version}/${name}`, import.meta.url));
   cpSync(fixture('written'), folder.dir, { recursive: true });
-  cpSync(fixture('before-editing'), folder.path('.before'), { recursive: true });
+  const typed = project();
+  cpSync(fixture('typed'), typed.path('files'), { recursive: true });
   mkdirSync(folder.path('.git'));
-  return folder;
+  return { ...folder, typed: typed.snapshot('files') };
 }
 
 function withdrawAll(folder) {
@@ -30,12 +31,22 @@ function withdrawAll(folder) {
 const dataOf = (files) => Object.values(files).map(objectsOf);
 
 describe.skipIf(!tools.helm4 || !tools.kustomize || !tools.helmfile)(
-  'a tree that version 0.1.0 wrote',
+  'a tree that an earlier version wrote',
   () => {
-    it('withdraws to the same bytes', async () => {
+    it('opens with its wiring, and withdraws to the same bytes', async () => {
+      const folder = tree('wiring-marks');
+      const { workloads } = await verify();
+      expect(workloads.filter(({ status }) => status === 'failed')).toEqual([]);
+      expect(workloads.filter(({ status }) => status === 'ok').length).toBeGreaterThan(10);
+      await withdrawAll(folder);
+      const left = Object.entries(folder.snapshot()).filter(([name]) => name !== 'tolerate.yaml');
+      expect(Object.fromEntries(left)).toEqual(folder.typed);
+    });
+
+    it('withdraws the first marks to the same bytes', async () => {
       const folder = tree();
       await withdrawAll(folder);
-      expect(folder.snapshot('in-place')).toEqual(folder.snapshot('.before'));
+      expect(folder.snapshot('in-place')).toEqual(folder.typed);
     });
 
     it.skipIf(!tools.yq)('does so after yq has sorted it and prettier has formatted it', async () => {
@@ -46,7 +57,7 @@ describe.skipIf(!tools.helm4 || !tools.kustomize || !tools.helmfile)(
         folder.write({ [`in-place/${name}`]: text });
       }
       await withdrawAll(folder);
-      expect(dataOf(folder.snapshot('in-place'))).toEqual(dataOf(folder.snapshot('.before')));
+      expect(dataOf(folder.snapshot('in-place'))).toEqual(dataOf(folder.typed));
       expect(Object.values(folder.snapshot('in-place')).join('')).not.toContain('# tolerate');
     });
   },

@@ -1,0 +1,3 @@
+resources:
+  - objects.yaml
+components: []

@@ -1,0 +1,5 @@
+releases:
+  - name: i
+    chart: ./chart
+    values:
+      - fixed: true

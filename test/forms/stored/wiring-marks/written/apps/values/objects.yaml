@@ -1,0 +1,12 @@
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: e, namespace: shop}
+spec:
+  chart:
+    spec:
+      chart: ./chart
+      sourceRef: {kind: GitRepository, name: flux-system}
+  values: {fixed: false}
+  valuesFrom: # tolerate wires values ../../generated/values
+    - kind: ConfigMap # tolerate wires values ../../generated/values: added this item
+      name: e-tolerations

@@ -1,0 +1,8 @@
+web:
+  tolerations:
+    - {key: default, operator: Exists}
+  nodeSelector: {}
+vault:
+  tolerations: ""
+workers: []
+fixed: false
