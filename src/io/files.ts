@@ -12,6 +12,8 @@ class Disk {
   readonly texts = new Map<string, string>();
   readonly listings = new Map<string, RepoFiles>();
   readonly physical = new Map<string, string>();
+  /** The regular files of the listings, which need no further look. */
+  readonly listed = new Set<string>();
 }
 
 /** A physical path, and its new text. Null takes the file away. */
@@ -58,6 +60,7 @@ export class Files {
 
   /** Where a path leads once its symlinks are followed. */
   physical(path: string): string {
+    if (this.disk.listed.has(path)) return path;
     if (!this.disk.physical.has(path)) this.disk.physical.set(path, physicalPath(path));
     return this.disk.physical.get(path) as string;
   }
@@ -75,7 +78,7 @@ export class Files {
   }
 
   kindOf(path: string): 'file' | 'folder' | undefined {
-    if (!this.below) return kindOf(path);
+    if (!this.below) return this.disk.listed.has(path) ? 'file' : kindOf(path);
     const own = this.changes.get(this.physical(path));
     if (own !== undefined) return own === null ? undefined : 'file';
     return this.newFolders.has(this.physical(path)) ? 'folder' : this.below.kindOf(path);
@@ -104,7 +107,10 @@ export class Files {
 
   /** What Git would commit below a physical folder, as the disk has it. */
   list(folder: string): RepoFiles {
-    if (!this.disk.listings.has(folder)) this.disk.listings.set(folder, listRepo(folder));
-    return this.disk.listings.get(folder) as RepoFiles;
+    const listing = this.disk.listings.get(folder) ?? listRepo(folder);
+    if (!this.disk.listings.has(folder))
+      for (const name of listing.files) this.disk.listed.add(`${folder}/${name}`);
+    this.disk.listings.set(folder, listing);
+    return listing;
   }
 }

@@ -13,6 +13,7 @@ export function showPath(file: string): string {
 
 /** Whether `file` is `folder` or lies below it. */
 export function isWithin(file: string, folder: string): boolean {
+  if (file.startsWith(folder + sep) && !file.includes('..')) return true;
   const way = relative(folder, file);
   return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }

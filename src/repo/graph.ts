@@ -1,14 +1,19 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../diagnostics/failure.js';
 import type { BuildFlags } from '../io/kustomize.js';
-import { isWithin, physicalPath, posixRelative, showPath } from '../io/paths.js';
+import { physicalPath, posixRelative } from '../io/paths.js';
 import { notFound, type Located } from '../io/read.js';
 import { isHidden, walk } from '../io/walk.js';
 import { remembered } from '../kube/memo.js';
-import { dataAt, getAt, listAt, stringsIn, type Data } from '../kube/path.js';
-import { loadStream } from '../yaml/load.js';
+import { getAt, listAt, stringsIn, type Data } from '../kube/path.js';
 import { isOurFolder, isOurValuesFile } from './generated.js';
-import { kustomizationIn, readKustomization, type Kustomization } from './kustomization.js';
+import {
+  KUSTOMIZATION_NAMES,
+  kustomizationIn,
+  parseKustomization,
+  readKustomization,
+  type Kustomization,
+} from './kustomization.js';
 import type { Tree } from './tree.js';
 import type { Context } from './workspace.js';
 
@@ -76,15 +81,14 @@ interface Resolved extends Record<Role, string[]> {
   others: string[];
 }
 
-function resolved(file: string, data: Data, tree: Tree): Resolved {
-  const kustomization = readKustomization(file, data);
-  const { folder, chartHome, resources, components, transformers } = kustomization;
+function resolved(kustomization: Kustomization, tree: Tree): Resolved {
+  const { data, folder, chartHome, resources, components, transformers } = kustomization;
   // Any string may name a file: a patch, a generator's `key=file`, a values file.
   const others = stringsIn(data)
     .filter((text) => !text.includes('\n'))
     .map((text) => resolve(folder, text.slice(text.indexOf('=') + 1)))
     .filter((path) => tree.files.kindOf(path) === 'file' || basename(path) === 'values.yaml')
-    .map(physicalPath)
+    .map((path) => tree.files.physical(path))
     .filter((path) => tree.files.kindOf(path) === 'file' || isOurValuesFile(path, tree.context));
   for (const path of others) if (tree.files.kindOf(path)) tree.note(path);
   for (const chart of listAt(data, 'helmCharts')) {
@@ -95,10 +99,12 @@ function resolved(file: string, data: Data, tree: Tree): Resolved {
   return {
     kustomization,
     others,
-    resources: resources.map(physicalPath),
+    resources: resources.map((path) => tree.files.physical(path)),
     components: [
-      ...components.map(physicalPath),
-      ...transformers.map(physicalPath).filter((path) => isOurFolder(path, tree.context)),
+      ...components.map((path) => tree.files.physical(path)),
+      ...transformers
+        .map((path) => tree.files.physical(path))
+        .filter((path) => isOurFolder(path, tree.context)),
     ],
   };
 }
@@ -108,7 +114,7 @@ function addKustomization(graph: Graph, found: Resolved, tree: Tree): void {
   graph.kustomizations.set(folder, found.kustomization);
   for (const path of found.others) {
     graph.others.add(path);
-    graph.flags.unrestricted ||= !isWithin(path, folder);
+    graph.flags.unrestricted ||= !path.startsWith(join(folder, '/'));
   }
   for (const path of found.resources) remembered(graph.listers, path, () => []).push(folder);
   graph.flags.helm ||= chartHome !== undefined;
@@ -119,12 +125,16 @@ function addKustomization(graph: Graph, found: Resolved, tree: Tree): void {
 /** A base is in the graph of many deployers and trees, and is read once for them all. */
 function kustomizationAt(folder: string, tree: Tree): Resolved | undefined {
   const { context } = tree;
+  if (tree.files.kindOf(folder) === 'file') return undefined;
   const onDisk = context.once(['kustomization in', folder], () => kustomizationIn(folder, context.files));
   const file = onDisk ?? join(folder, 'kustomization.yaml');
   if (!onDisk && !tree.differsAt(file)) return undefined;
   const text = tree.read({ path: file });
-  return context.once(['kustomization', file, text], () =>
-    resolved(file, dataAt(loadStream(text, showPath(file), { readAs: 'helm' })[0]), tree),
+  const parsed = parseKustomization(file, text, context);
+  return remembered(
+    context.once(['resolved'], () => new Map<Kustomization, Resolved>()),
+    parsed,
+    () => resolved(parsed, tree),
   );
 }
 
@@ -136,18 +146,26 @@ function add(graph: Graph, role: Role, path: string, tree: Tree): void {
 }
 
 export function readGraph({ path: given, at, parts, amend }: Bundle, tree: Tree): Graph {
-  const path = physicalPath(kustomizationIn(dirname(given), tree.files) === given ? dirname(given) : given);
+  const isItsFile =
+    KUSTOMIZATION_NAMES.includes(basename(given)) && kustomizationIn(dirname(given), tree.files) === given;
+  const path = tree.files.physical(isItsFile ? dirname(given) : given);
   const graph = { ...emptyGraph(), tops: [path], resources: new Set([path]) };
   const own = parts ? undefined : kustomizationAt(path, tree);
   if (!own && !parts && !tree.files.kindOf(path)) throw new InputError(notFound({ path: given, at }));
   if (!own && tree.files.kindOf(path) === 'file') return graph;
-  const listed = own ? [] : (parts ?? partsOfFolder(path, tree.context)).map(physicalPath);
+  const listed = own
+    ? []
+    : (parts ?? partsOfFolder(path, tree.context)).map((path) => tree.files.physical(path));
   if (own || amend) {
     const { file, data } = own?.kustomization ?? {
       file: join(path, 'kustomization.yaml'),
       data: { resources: listed.map((part) => posixRelative(path, part)) },
     };
-    addKustomization(graph, own && !amend ? own : resolved(file, amend?.(data) ?? data, tree), tree);
+    addKustomization(
+      graph,
+      own && !amend ? own : resolved(readKustomization(file, amend?.(data) ?? data), tree),
+      tree,
+    );
     return graph;
   }
   for (const part of listed) add(graph, 'resources', part, tree);

@@ -1,6 +1,10 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Files } from '../io/files.js';
-import { isData, listAt, textAt, type Data } from '../kube/path.js';
+import { showPath } from '../io/paths.js';
+import { remembered } from '../kube/memo.js';
+import { dataAt, isData, listAt, textAt, type Data } from '../kube/path.js';
+import { loadStream } from '../yaml/load.js';
+import type { Context } from './workspace.js';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -98,3 +102,15 @@ export function readKustomization(file: string, data: Data): Kustomization {
 
 export const generatorFiles = ({ generators }: Kustomization): string[] =>
   generators.flatMap(({ files }) => [...files.values()]);
+
+/** Each text of a kustomization is parsed once in a run. */
+export const parseKustomization = (
+  file: string,
+  text: string,
+  context: Pick<Context, 'once'>,
+): Kustomization =>
+  remembered(
+    context.once(['parsed', file], () => new Map<string, Kustomization>()),
+    text,
+    () => readKustomization(file, dataAt(loadStream(text, showPath(file), { readAs: 'helm' })[0])),
+  );

@@ -72,7 +72,7 @@ export const otherToolsIn = (repository: Repository): OtherTool[] =>
   repository.context.once(['other tools', repository.root], () =>
     repository.context.files
       .list(repository.root)
-      .files.filter((name) => !isHidden(name))
+      .files.filter((name) => /(?:fleet\.ya?ml|\.(?:tf|tofu|json|jsonnet))$/.test(name) && !isHidden(name))
       .flatMap((name): OtherTool | OtherTool[] => {
         const file = `${repository.root}/${name}`;
         // Fleet's own Kubernetes objects are often saved under this name too.

@@ -8,7 +8,12 @@ import { escapeRegExp, isData, type Data } from '../kube/path.js';
 import { loadStream } from '../yaml/load.js';
 import { ofKind, type Build } from './build.js';
 import { isOurFolder } from './generated.js';
-import { KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from './kustomization.js';
+import {
+  KUSTOMIZATION_NAMES,
+  parseKustomization,
+  readKustomization,
+  type Kustomization,
+} from './kustomization.js';
 import { resourcesOfFile, type Resource } from './objects.js';
 import type { Context } from './workspace.js';
 
@@ -27,6 +32,7 @@ export class Repository {
   /** The folder with `.git`, or else the one that holds both the spec and the source. */
   readonly root: string;
   private readonly isWorkTree: boolean;
+  private shown?: ReadonlySet<string>;
 
   constructor(
     source: string,
@@ -68,7 +74,7 @@ export class Repository {
 
   /** Those of the whole repository, but for hidden folders. */
   get files(): ReadonlySet<string> {
-    return this.listing(this.root).shown;
+    return (this.shown ??= this.listing(this.root).shown);
   }
 
   /** Those below a folder, even one that is hidden or ignored. */
@@ -183,7 +189,11 @@ export class Repository {
             KUSTOMIZATION_NAMES.includes(basename(file)) &&
             !/^apiVersion: *["']?kustomize\.toolkit\./m.test(this.peek(file)),
         )
-        .map((file) => readKustomization(file, this.mapIn(file) ?? {})),
+        .map(
+          (file) =>
+            collecting([], () => parseKustomization(file, this.peek(file), this.context)) ??
+            readKustomization(file, {}),
+        ),
     );
   }
 

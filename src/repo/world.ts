@@ -139,6 +139,7 @@ class WorldMaker {
       ]),
     );
     const homes = new Set(all.map(({ folder }) => folder));
+    const hasCharts = [...repository.files].some((file) => file.endsWith('/Chart.yaml'));
     const isFree = (path: string): boolean => !deployed.paths.has(path) && !this.isProgramInput(path);
     const files = repository
       .filesBelow(scope.folder)
@@ -147,7 +148,7 @@ class WorldMaker {
           isFree(file) &&
           !others.has(file) &&
           !/\.gotmpl$|\/(?:group|host)_vars\//.test(file) &&
-          (listed.has(file) || !chartHolding(file, repository)),
+          (listed.has(file) || !hasCharts || !chartHolding(file, repository)),
       );
     const isLoose = (file: string): boolean => !listed.has(file) && !homes.has(dirname(file));
     const isTop = ({ folder, data }: Kustomization): boolean =>
@@ -223,10 +224,12 @@ class WorldMaker {
     // A deployer that could not be read may take anything.
     const knows = (installs || deploysFrom(deployed, folder)) && deployed.findings.length === 0;
     const { folders, files, unlisted } = this.loose();
+    const hasObjects = (file: string): boolean =>
+      Boolean(writtenIn(file, context).resources[0] ?? writtenIn(file, context).fault);
     const rest = await this.unitsOf(
       [
         ...new Set([
-          ...(knows ? [] : [...folders, ...files]),
+          ...(knows ? [] : [...folders, ...files.filter(hasObjects)]),
           ...this.options.named.filter((path) => !deployed.paths.has(path)),
         ]),
       ].map(appliedByHand),
@@ -239,7 +242,7 @@ class WorldMaker {
       );
     const idle = new Set(knows ? folders : []);
     for (const file of (knows ? [...files, ...unlisted] : unlisted).filter(
-      (each) => !ancestorsOf(each).some((path) => taken.has(path)) && isPlaced(each),
+      (each) => !taken.has(each) && isPlaced(each) && !ancestorsOf(each).some((path) => taken.has(path)),
     ))
       scope.passOver(ancestorsOf(file).find((each) => idle.has(each)) ?? file, 'undeployed');
     const opaque = new Set(deployed.deployers.flatMap(({ isOpaque, path }) => (isOpaque ? path : [])));

@@ -115,7 +115,7 @@ export function gather(units: Unit[], scope: Scope, isDeployed: (path: string) =
   const files = repository.filesBelow(folder);
   const paths = new Set(
     files
-      .filter((file) => basename(file) === 'Chart.yaml')
+      .filter((file) => file.endsWith('/Chart.yaml'))
       .flatMap((file) => chartHolding(file, repository) ?? []),
   );
   const charts = [...paths].map((path) => readChart(path, repository));

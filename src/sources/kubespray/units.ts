@@ -16,7 +16,7 @@ const IS_KUBESPRAY = /^(?:kube_\w+|cilium_\w+|\w+_tolerations):/m;
 function inventoriesIn({ repository, folder }: Scope): Map<string, string> {
   const found = new Map<string, string>();
   for (const file of repository.filesBelow(folder)) {
-    const vars = /^.*\/(?:group|host)_vars(?=\/)/.exec(file)?.[0];
+    const vars = file.includes('_vars/') && /^.*\/(?:group|host)_vars(?=\/)/.exec(file)?.[0];
     if (vars && !found.has(dirname(vars)) && IS_KUBESPRAY.test(repository.peek(file)))
       found.set(dirname(vars), vars);
   }
