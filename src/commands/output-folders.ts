@@ -25,7 +25,7 @@ function homeOf({ via, source }: Target, files: Files): string | undefined {
 export function outputFolderOf(target: Target, spec: Spec, output: string, files: Files): string {
   const isFree = target.routes?.includes('component') && output === join(spec.folder, 'generated');
   const home = isFree && !target.output && homeOf(target, files);
-  return target.output ?? folderIn(home ? join(home, 'tolerations') : output, target);
+  return target.output ?? folderIn(home ? join(home, 'tolerate') : output, target);
 }
 
 /** The route whose output is in a folder. */
