@@ -151,8 +151,8 @@ export async function withDeployers(
       ),
     });
   });
-  if (deployed.some(isDeployed))
-    return [{ comparisons: direct.comparisons, unread: direct.unread }, ...deployed];
-  findings.push(...unread, ...(isListedElsewhere(job) ? [wiringNotChecked(job)] : []));
-  return [{ ...direct, unread: [...(direct.unread ?? []), ...unread] }, ...deployed];
+  const isReached = deployed.some(isDeployed);
+  findings.push(...unread, ...(!isReached && isListedElsewhere(job) ? [wiringNotChecked(job)] : []));
+  const alone = { ...direct, unread: [...(direct.unread ?? []), ...unread] };
+  return [isReached ? { ...alone, manifests: undefined } : alone, ...deployed];
 }

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { ancestorsOf, isWithin, showPath } from '../io/paths.js';
 import { addTo } from '../kube/memo.js';
-import { graphOf, homeOf, lineageOf, unreadDeployer, type Deployer } from './deployer.js';
+import { graphOf, homeOf, lineageOf, type Deployer } from './deployer.js';
 import type { Graph } from './graph.js';
 import type { Repository } from './repository.js';
 import { treeOf } from './tree.js';
@@ -84,14 +84,11 @@ async function findDeployed(repository: Repository, context: Context): Promise<D
     )
     .filter((path) => !listed.has(path));
   const deployers = [...inUse, ...[...new Set([...loose, ...beside])].map(appliedByHand)];
-  const broken = inUse
-    .filter((each) => !graphOf(each, tree))
-    .map((each) => unreadDeployer(each, 'one of its kustomizations does not parse'));
   return {
     deployers,
     named: graphsOf(inUse.filter((each) => !isOrphan(each) && !each.isOpaque)),
     paths: pathsOf(graphsOf(deployers)),
-    findings: [...findings, ...broken],
+    findings,
   };
 }
 

@@ -239,7 +239,16 @@ class Walker {
     }
     this.known.length = 0;
     for (const each of [...trees.values()].flat()) this.known.push(each);
-    return { deployers: this.known, written, findings };
+    const broken = this.known
+      .filter(
+        (each) =>
+          each.standing === 'certain' &&
+          !graphOf(each, tree) &&
+          !isOurFolder(each.path, tree.context) &&
+          !tree.context.ignores(each.path),
+      )
+      .map((each) => unreadDeployer(each, 'one of its kustomizations does not parse'));
+    return { deployers: this.known, written, findings: [...findings, ...broken] };
   }
 }
 

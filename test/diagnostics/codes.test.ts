@@ -37,7 +37,8 @@ Each also has a code for programs to test, here \`missing-effect\`. The code is 
 an annotation.
 
 Test the code and not the message, whose wording may change. There is one code for each thing that you would do
-differently, and [the changelog](../CHANGELOG.md) says when one is renamed. One code can be an error in one place and a warning in another, so read \`severity\` too.
+differently, and [the changelog](../CHANGELOG.md) says when one is renamed.
+One code can be an error in one place and a warning in another, so read \`severity\` too.
 
 The table speaks of [components and their sources](spec.md#components), [layers](spec.md#layers),
 [forms](output.md#forms), [pools](scheduling.md#putting-pods-on-pools) and [deployers](deployers.md#deployers), which

@@ -65,6 +65,17 @@ describe.skipIf(!tools.kustomize)('the walk', () => {
     expect(await adopt(files)).toMatchObject({ names: ['prod'], unread: ['theirs'] });
   });
 
+  it('is in doubt where the kustomization of a deployer does not parse', async () => {
+    const { p } = await adopt({
+      ...kustomization('base', [deployment('web')]),
+      'prod/kustomization.yaml': 'resources: [../base]\n',
+      'clusters/a.yaml': deployer('apps', './prod'),
+    });
+    await generate();
+    p.write({ 'prod/kustomization.yaml': 'resources:\n\t- ../base\n' });
+    expect((await verify()).workloads).toMatchObject([{ status: 'not checked' }]);
+  });
+
   it.skipIf(!tools.helm4)('is not put in doubt by a file under ignore that does not parse', async () => {
     const fixture = 'apiVersion: argoproj.io/v1alpha1\nkind: Application\n{{ end }}\n';
     await adopt({ ...chart('web', 'web'), 'tests/a.yaml': fixture }, { exclude: ['tests'] });
