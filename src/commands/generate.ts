@@ -14,7 +14,6 @@ import { stepsLeft, type WiringStep } from './generate/steps.js';
 import { nameOfTarget } from './jobs.js';
 import { refuseUnknown } from './known-options.js';
 import { copiesOfSecrets, privateAmong } from './leaks.js';
-import { routeIn } from './output-folders.js';
 import { openRun, type Run, type SpecOptions } from './run.js';
 
 export interface GenerateOptions extends SpecOptions {
@@ -140,7 +139,7 @@ async function search(options: GenerateOptions): Promise<GenerateResult> {
     first.targets.map((target) => {
       const wires =
         options.wire === true || (target.routes !== undefined && first.output === first.spec.output);
-      const isInUse = routeIn(first.folderOf(target), target, first.files) !== undefined;
+      const isInUse = first.routeInUse(target) !== undefined;
       return [nameOfTarget(target), new Attempts(target, wires, isInUse)];
     }),
   );

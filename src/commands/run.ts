@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
+import type { FormName } from '../forms/form.js';
 import { Files } from '../io/files.js';
 import { allowsExec } from '../io/guards.js';
 import { isOffline } from '../io/offline.js';
@@ -140,6 +141,11 @@ export class Run extends Workspace {
     return outputFolderOf(target, this.spec, output, this.files.onDisk);
   }
 
+  /** With `emit: auto`, the form of the output that the spec's own folder has. */
+  routeInUse(target: Target): FormName | undefined {
+    return routeIn(this.folderOf(target, this.spec.output), target, this.files);
+  }
+
   /** The folders below which output goes: one, or with `{environment}` one for each. */
   outputRoots(): string[] {
     return namesEnvironment(this.output)
@@ -186,8 +192,7 @@ export class Run extends Workspace {
 export async function openRun(options: SpecOptions): Promise<Run> {
   const files = new Files();
   const run = new Run(await loadSpec(options.spec ?? DEFAULT_SPEC, options.text, files), files, options);
-  for (const target of run.spec.targets)
-    target.emit = routeIn(run.folderOf(target), target, files) ?? target.emit;
+  for (const target of run.spec.targets) target.emit = run.routeInUse(target) ?? target.emit;
   return run;
 }
 

@@ -34,6 +34,7 @@ describe.skipIf(lacksTools || !tools.flux)('emit: auto', () => {
     p.write(overlay('prod', [setting('own')]));
     await generate();
     expect([deployed(p, 'dev'), deployed(p, 'prod')]).toEqual([[INFRA], [OWN, INFRA]]);
+    await generate({ output: 'elsewhere' });
     expect(p.read('base/objects.yaml')).toBe(typed);
     expect((await generate({ check: true })).upToDate).toBe(true);
   });

@@ -12,13 +12,14 @@ import { componentFolderAbove } from '../../repo/generated.js';
 import type { Emitted, Job, Planned } from '../../repo/job.js';
 import { distinctWirings, lineOf, type Wiring } from '../../repo/wiring.js';
 import type { Spec, Target } from '../../spec/model.js';
-import { checkFolders, editedFiles, fileChanges, type JobOutput } from '../file-changes.js';
-import { about, failTargets, nameOfTarget, runJob, runJobs, type Done, type Failures } from '../jobs.js';
+import { checkFolders, fileChanges, type JobOutput } from '../file-changes.js';
+import { about, failTargets, nameOfTarget, runJobs, type Done, type Failures } from '../jobs.js';
 import { loadLayouts } from '../layouts.js';
 import { Run } from '../run.js';
 import { addWires } from '../wire/add.js';
 import { unwired, withoutOutdatedWiring } from '../wire/marks.js';
 import type { Attempt, Attempts, Fault } from './attempts.js';
+import { withoutEditsOf } from './leaving.js';
 import { faultOf } from './trial.js';
 
 const MOST_ROUNDS = 8;
@@ -83,13 +84,13 @@ export class Rounds {
     return own?.failure ? undefined : own?.current;
   }
 
-  private open(changes: readonly FileChange[], spec = this.spec): Run {
+  private open(changes: readonly FileChange[]): Run {
     const { files, options } = this.first;
     const texts = changes.flatMap(({ file, before, after }): Change[] =>
       before === after ? [] : [[files.physical(file), after]],
     );
     const leftOut = [...this.attempts.values()].flatMap(({ target, failure }) => (failure ? target : []));
-    return new Run(spec, files.with(texts), options, leftOut);
+    return new Run(this.spec, files.with(texts), options, leftOut);
   }
 
   private madeFor(target: Target): Wiring[] {
@@ -111,27 +112,7 @@ export class Rounds {
     const leaving = run.targets.filter(
       (each) => isFresh(each) && each.emit !== 'in-place' && each.routes?.includes('in-place'),
     );
-    if (leaving.length === 0) return;
-    const emptied = leaving.map((each): Target => ({
-      ...each,
-      emit: 'in-place',
-      routes: undefined,
-      layers: [],
-      rules: [],
-    }));
-    const undoing = this.open(changes);
-    await undoing.perform(async () => {
-      const layoutOf = await loadLayouts(undoing);
-      const results = await Promise.allSettled(
-        emptied.map((target) => runJob(undoing, target, (planned) => planned.emit(layoutOf(target)))),
-      );
-      const undone = editedFiles(
-        undoing,
-        results.flatMap((each) => (each.status === 'fulfilled' ? each.value : [])),
-        [],
-      );
-      this.edited = [...new Map([...changes, ...undone].map((each) => [each.file, each])).values()];
-    });
+    if (leaving.length > 0) this.edited = await withoutEditsOf(leaving, this.open(changes), changes);
   }
 
   /** Wires in what a round has asked for, and takes out the wiring of folders that it leaves empty. */

@@ -1,0 +1,33 @@
+import type { FileChange } from '../../io/writer.js';
+import type { Target } from '../../spec/model.js';
+import { editedFiles } from '../file-changes.js';
+import { runJob } from '../jobs.js';
+import { loadLayouts } from '../layouts.js';
+import type { Run } from '../run.js';
+
+/** Adds to some changes the withdrawal of the edits in place of targets that move on to another form. */
+export const withoutEditsOf = (
+  targets: readonly Target[],
+  run: Run,
+  changes: readonly FileChange[],
+): Promise<FileChange[]> =>
+  run.perform(async () => {
+    const layoutOf = await loadLayouts(run);
+    const emptied = targets.map((each): Target => ({
+      ...each,
+      emit: 'in-place',
+      routes: undefined,
+      layers: [],
+      rules: [],
+    }));
+    // A source that cannot be edited has no edits to withdraw.
+    const results = await Promise.allSettled(
+      emptied.map((target) => runJob(run, target, (planned) => planned.emit(layoutOf(target)))),
+    );
+    const undone = editedFiles(
+      run,
+      results.flatMap((each) => (each.status === 'fulfilled' ? each.value : [])),
+      [],
+    );
+    return [...new Map([...changes, ...undone].map((each) => [each.file, each])).values()];
+  });
