@@ -72,6 +72,33 @@ describe.skipIf(lacksTools || !tools.flux)('emit: auto', () => {
     expect((await verify()).ok).toBe(false);
   });
 
+  it('patches a JSON file that a kustomization lists, and edits a loose one with a warning', async () => {
+    const json = JSON.stringify(deployment('web'));
+    const p = repository(
+      {},
+      { 'base/a.json': json, 'base/kustomization.yaml': { resources: ['a.json'] }, 'loose.json': json },
+    );
+    p.respec({
+      components: {
+        a: { manifests: 'base/a.json', emit: 'auto' },
+        b: { manifests: 'loose.json', emit: 'auto' },
+      },
+    });
+    expect((await generate()).findings).toMatchObject([{ code: 'cannot-mark', component: 'b' }]);
+    expect(p.read('base/a.json')).toBe(json);
+    expect(
+      [...p.build('base'), p.yaml('loose.json')].map(({ spec }) => spec.template.spec.tolerations),
+    ).toEqual([[INFRA], [INFRA]]);
+  });
+
+  it('does not warn of the entry that it is just removing', async () => {
+    repository(
+      { ...AUTO, remove: ['own'] },
+      kustomization('base', [deployment('web', { tolerations: [OWN] })]),
+    );
+    expect((await generate()).findings).toEqual([]);
+  });
+
   it('does not blame one component for the build that another breaks', async () => {
     const p = repository(
       {},

@@ -56,6 +56,12 @@ export async function wiringsOf({ result }: Done<Emitted>): Promise<Wiring[]> {
   }
 }
 
+/** An edit that takes out an entry, or that has no mark, looks like the user's own from the second round on. */
+const asOfDisk = (last: readonly Diagnostic[], first: readonly Diagnostic[]): Diagnostic[] => {
+  const isOfDisk = ({ code }: Diagnostic): boolean => code === 'cannot-mark' || code === 'matches-nothing';
+  return last === first ? [...last] : [...last.filter((each) => !isOfDisk(each)), ...first.filter(isOfDisk)];
+};
+
 /** The rounds for the current attempt at each target. */
 export class Rounds {
   private readonly asked = new Map<string, Map<string, Asked>>();
@@ -63,6 +69,7 @@ export class Rounds {
   /** The user's files, as they are to be. */
   private edited: FileChange[] = [];
   private readonly spec: Spec;
+  private firstFindings?: Diagnostic[];
 
   constructor(
     private readonly first: Run,
@@ -225,6 +232,7 @@ export class Rounds {
     }
     if (faults.size > 0) return { faults, changes: [] };
 
+    this.firstFindings ??= findings;
     const isNew = ({ file, before, after }: FileChange): boolean => {
       const seen = run.files.changeAt(file);
       return after !== (seen === undefined ? before : seen);
@@ -243,7 +251,7 @@ export class Rounds {
     return {
       faults: await this.faultsIn(tried),
       changes,
-      settled: { run, finished, changes, findings, asked, withdrawn },
+      settled: { run, finished, changes, findings: asOfDisk(findings, this.firstFindings), asked, withdrawn },
     };
   }
 

@@ -12,6 +12,7 @@ import type { Emitted, Job } from '../../repo/job.js';
 import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
 import { treeOf, type Tree } from '../../repo/tree.js';
 import type { Wiring } from '../../repo/wiring.js';
+import { canMark } from '../../yaml/edit/index.js';
 import { about, type Done } from '../jobs.js';
 import type { Fault } from './attempts.js';
 
@@ -103,7 +104,11 @@ async function tryOut(
       mayBeOthers,
     };
   }
-  const short = wrong.length + (isWired ? 0 : planned.plans.length + 1);
+  // An edit that cannot be marked cannot be withdrawn, so any other form that is right comes first.
+  const isForGood = finished.result.edits?.some(
+    ({ path, text }) => job.run.files.changeAt(path) && !canMark({ text, file: path, line: 1 }),
+  );
+  const short = wrong.length + (isForGood ? 1 : 0) + (isWired ? 0 : planned.plans.length + 1);
   return target.routes && short > 0 ? { errors: about(target, errors), short } : undefined;
 }
 
