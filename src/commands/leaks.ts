@@ -30,12 +30,12 @@ export function copiesOfSecrets(run: Run, finished: readonly Done<JobOutput>[]):
         : [];
     });
     const words = repeats.length > 0 ? (find ??= secretFinder(run.files))(repeats.join('\n')) : [];
-    const written = [
+    const written = (): { to: string; text: string }[] => [
       ...[...files].map(([name, text]) => ({ to: outputOf(name), text })),
       ...edits.map(({ path, text }) => ({ to: physicalPath(path), text })),
     ];
     const parts = [...words].flatMap(([word, source]) =>
-      written.flatMap(({ to, text }) =>
+      written().flatMap(({ to, text }) =>
         to !== source.file && text.includes(word) ? { ...source, to, job, isWhole: false } : [],
       ),
     );

@@ -21,10 +21,12 @@ export function isWithin(file: string, folder: string): boolean {
 /** Follows symlinks as far as the path exists. */
 export function physicalPath(file: string): string {
   try {
-    return realpathSync.native(file);
+    // To ask is far cheaper than to fail.
+    if (existsSync(file)) return realpathSync.native(file);
   } catch {
-    return dirname(file) === file ? file : join(physicalPath(dirname(file)), basename(file));
+    // It has just gone, or is a pipe.
   }
+  return dirname(file) === file ? file : join(physicalPath(dirname(file)), basename(file));
 }
 
 /** The way from one folder to a path, as a program takes it that resolves symlinks first. */
