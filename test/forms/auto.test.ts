@@ -99,6 +99,15 @@ describe.skipIf(lacksTools || !tools.flux)('emit: auto', () => {
     expect((await generate()).findings).toEqual([]);
   });
 
+  it('never gives up an edit for output that nothing deploys', async () => {
+    const p = repository({ manifests: 'web.yaml', emit: 'auto' }, { 'web.yaml': stream(deployment('web')) });
+    await generate();
+    p.write({ 'web.yaml': `# DO NOT EDIT\n${p.read('web.yaml')}` });
+    const before = p.snapshot();
+    expect(codesOf(await failureOf(generate()))).toEqual(['not-ours']);
+    expect(p.snapshot()).toEqual(before);
+  });
+
   it('does not blame one component for the build that another breaks', async () => {
     const p = repository(
       {},

@@ -1,7 +1,7 @@
 import type { FileChange } from '../../io/writer.js';
 import type { Target } from '../../spec/model.js';
 import { editedFiles } from '../file-changes.js';
-import { runJob } from '../jobs.js';
+import { nameOfTarget, runJob } from '../jobs.js';
 import { loadLayouts } from '../layouts.js';
 import type { Run } from '../run.js';
 
@@ -10,7 +10,7 @@ export const withoutEditsOf = (
   targets: readonly Target[],
   run: Run,
   changes: readonly FileChange[],
-): Promise<FileChange[]> =>
+): Promise<{ changes: FileChange[]; undone: Set<string> }> =>
   run.perform(async () => {
     const layoutOf = await loadLayouts(run);
     const emptied = targets.map((each): Target => ({
@@ -24,10 +24,14 @@ export const withoutEditsOf = (
     const results = await Promise.allSettled(
       emptied.map((target) => runJob(run, target, (planned) => planned.emit(layoutOf(target)))),
     );
-    const undone = editedFiles(
-      run,
-      results.flatMap((each) => (each.status === 'fulfilled' ? each.value : [])),
-      [],
+    const done = results.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
+    const hadEdits = done.filter((each) =>
+      editedFiles(run, [each], []).some(({ file, after }) => after !== run.files.peek(file)),
     );
-    return [...new Map([...changes, ...undone].map((each) => [each.file, each])).values()];
+    return {
+      changes: [
+        ...new Map([...changes, ...editedFiles(run, hadEdits, [])].map((each) => [each.file, each])).values(),
+      ],
+      undone: new Set(hadEdits.map(({ job }) => nameOfTarget(job.target))),
+    };
   });

@@ -69,6 +69,8 @@ export class Rounds {
   /** The user's files, as they are to be. */
   private edited: FileChange[] = [];
   private readonly spec: Spec;
+  /** The targets whose edits in place are withdrawn. */
+  private undone = new Set<string>();
   private firstFindings?: Diagnostic[];
 
   constructor(
@@ -119,7 +121,12 @@ export class Rounds {
     const leaving = run.targets.filter(
       (each) => isFresh(each) && each.emit !== 'in-place' && each.routes?.includes('in-place'),
     );
-    if (leaving.length > 0) this.edited = await withoutEditsOf(leaving, this.open(changes), changes);
+    if (leaving.length === 0) return;
+    ({ changes: this.edited, undone: this.undone } = await withoutEditsOf(
+      leaving,
+      this.open(changes),
+      changes,
+    ));
   }
 
   /** Wires in what a round has asked for, and takes out the wiring of folders that it leaves empty. */
@@ -190,6 +197,11 @@ export class Rounds {
         const { target } = each.job;
         const isWired = target.emit === 'in-place' || (await wiringsOf(each)).length === 0;
         const fault = await faultOf(each, this.madeFor(target), isWired);
+        // Output that nothing deploys must not take the place of some that is deployed.
+        const replacesSome =
+          this.withdrawn.includes(each.job.run.files.physical(each.job.folder)) ||
+          this.undone.has(nameOfTarget(target));
+        if (fault && !isWired && this.attemptAt(target)?.isFresh && replacesSome) delete fault.short;
         const isAccepted = fault?.short !== undefined && this.attempts.get(nameOfTarget(target))?.shortfall;
         if (fault && !isAccepted) faults.set(nameOfTarget(target), fault);
       }),
