@@ -194,5 +194,8 @@ it('init makes one component of each release, and names a config without a chart
     dns: { k3s: 'm/dns-config.yaml', emit: 'auto' },
     mail: { k3s: 'm/mail.yaml', emit: 'auto' },
   });
-  expect(passedOver).toEqual([{ path: 'm/traefik.yaml', reason: 'no-chart' }]);
+  expect(passedOver).toEqual([
+    { path: 'charts/shop', reason: 'undeployed' },
+    { path: 'm/traefik.yaml', reason: 'no-chart' },
+  ]);
 });

@@ -64,7 +64,7 @@ describe('init', () => {
 
   it.skipIf(!tools.helm4)("proves the variable with the repo's chart", async () => {
     const p = site({ 'group_vars/all.yml': vars('a') }, chart);
-    const from = { kubespray: 'site', variable: 'cilium_operator_tolerations' };
+    const from = [{ kubespray: 'site', variable: 'cilium_operator_tolerations' }];
     const tolerations = ['ours:NoSchedule'];
     const workloads = [{ match: { name: 'cilium-operator' }, mode: 'replace', from, tolerations }];
     p.write({
