@@ -107,7 +107,10 @@ function withoutOutlasted(all: readonly Entry[]): Entry[] {
   return all.filter(
     ({ toleration }) =>
       !isTimed(toleration) ||
-      !all.some((later, place) => outlasts(later.toleration, toleration) && place > lastPlaceOf(toleration) && stands(later, place)),
+      !all.some(
+        (later, place) =>
+          outlasts(later.toleration, toleration) && place > lastPlaceOf(toleration) && stands(later, place),
+      ),
   );
 }
 
@@ -147,7 +150,11 @@ export function mergeList(
   // A wider entry with another limit goes in front of the one that would cover it.
   const isOvertaken = (entry: Toleration): boolean =>
     isTimed(entry) &&
-    added.some(({ toleration }) => isTimed(toleration) ? matchesAllOf(toleration, entry) && !covers(toleration, entry) : outlasts(toleration, entry));
+    added.some(({ toleration }) =>
+      isTimed(toleration)
+        ? matchesAllOf(toleration, entry) && !covers(toleration, entry)
+        : outlasts(toleration, entry),
+    );
   const asked = added.map(lastTwin).map((entry) => ({
     entry,
     // One that was removed and added back stays, or a second run would take it out.

@@ -136,7 +136,9 @@ export const TOLERATING: Mutator = {
     const entries = [...new Set(asked.map(({ entry }) => entry.toleration))];
     const [timed, lasting] = [entries.filter(isTimed), entries.filter(isLasting)];
     const own = specAt(['tolerations'], '[]');
-    const isOutlasted = lasting.length > 0 && allOf(anyOf(...lasting.map(isOutlastedBy)), ...timed.map((each) => `!(${isSame(each)})`));
+    const isOutlasted =
+      lasting.length > 0 &&
+      allOf(anyOf(...lasting.map(isOutlastedBy)), ...timed.map((each) => `!(${isSame(each)})`));
     return {
       variables: { tolerations: isOutlasted ? `${own}.filter(t,\n  !(${indented(isOutlasted)}))` : own },
       mutations: [
