@@ -43,7 +43,8 @@ export function kindOf(path: string): 'file' | 'folder' | undefined {
 }
 
 /** Not a pipe or a device, which can be read only once. */
-export const isRegularFile = (path: string): boolean => kindOf(path) === 'file' && statSync(path).isFile();
+export const isRegularFile = (path: string): boolean =>
+  kindOf(path) === 'file' && statSync(path, { throwIfNoEntry: false })?.isFile() === true;
 
 /** Empty where there is no such folder, or we may not list it. */
 export function namesIn(folder: string): string[] {

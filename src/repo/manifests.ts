@@ -2,6 +2,7 @@ import { error, notice, startOf, type Diagnostic } from '../diagnostics/diagnost
 import { collecting, throwOnErrors } from '../diagnostics/failure.js';
 import { findManifests } from '../io/find-files.js';
 import { physicalPath, showPath } from '../io/paths.js';
+import { isRegularFile } from '../io/read.js';
 import { withRows, type KindRow, type KindTable } from '../kube/kinds.js';
 import { groupOf, objectsIn, type Workload } from '../kube/workload.js';
 import type { FileReference } from '../spec/model.js';
@@ -106,7 +107,7 @@ export function loadManifests(
       const physical = physicalPath(path);
       const isNamed = path === pattern.path;
       // Another run may just have removed a generated file, and then the ledger that listed it.
-      const isOurs = !isNamed && (isGenerated(physical, context) || context.files.kindOf(path) === undefined);
+      const isOurs = !isNamed && (isGenerated(physical, context) || !isRegularFile(path));
       if (seen.has(physical) || isOurs) return [];
       seen.add(physical);
       return collecting(findings, () => openFile(path, isNamed, context, revise)) ?? [];
