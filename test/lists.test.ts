@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { FIELDS } from '../src/fields/index.js';
-import { FORMS } from '../src/forms/index.js';
+import { ROUTES } from '../src/routes/index.js';
 import { SOURCES } from '../src/sources/index.js';
 import { root } from './support/tools.js';
 
@@ -25,7 +25,7 @@ describe('the sources', () => {
     async (source) => {
       const { name, isImplied, forms, reader, units } = source;
       expect([name in component.properties, hasRow('spec', name)]).toEqual([!isImplied, !isImplied]);
-      expect(namesOf(FORMS)).toEqual(expect.arrayContaining(forms));
+      expect(namesOf(ROUTES)).toEqual(expect.arrayContaining(forms));
       expect((await reader()).read).toBeTypeOf('function');
       if (units)
         expect(Object.keys(await units())).toContainEqual(expect.stringMatching(/^(?:complete|gather)$/));
@@ -35,10 +35,10 @@ describe('the sources', () => {
 
 describe('the forms', () => {
   it('are the choices of emit', () => {
-    expect(['auto', ...namesOf(FORMS)]).toEqual(component.properties.emit.enum.toSorted());
+    expect(['auto', ...namesOf(ROUTES)]).toEqual(component.properties.emit.enum.toSorted());
   });
 
-  it.each(FORMS)('$name has a source, and is in the docs', ({ name }) => {
+  it.each(ROUTES)('$name has a source, and is in the docs', ({ name }) => {
     expect(SOURCES.flatMap(({ forms }) => forms)).toContain(name);
     expect(hasRow('output', name)).toBe(true);
   });

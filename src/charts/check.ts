@@ -32,7 +32,7 @@ async function asOnDisk(view: View): Promise<[Description, Stacked] | undefined>
   const description = await view.after();
   if (!description) return undefined;
   const stacked = await stackAround(job, description, release?.chart);
-  if (stacked.ours || job.target.emit !== 'values' || deployer || isFinal) return [description, stacked];
+  if (stacked.ours || !job.route.isValuesFile || deployer || isFinal) return [description, stacked];
   const file = readValuesFile({ path: valuesFileOf(job.folder) }, treeOf(job.run, 'nothing'));
   return [description, { ...stacked, ours: description.placeholders?.fillValues(file) ?? file }];
 }
@@ -44,7 +44,7 @@ async function withAdvice(view: PlannedView, comparisons: Comparison[]): Promise
   const { postRendering } = planned;
   const { remainders, assignments } = await planned.output();
   const unreached = new Map(remainders.map((each) => [identityText(each.original.workload), each]));
-  const isUnwired = !takesOutput(view) && (deployer ?? (isFinal && job.target.emit === 'values'));
+  const isUnwired = !takesOutput(view) && (deployer ?? (isFinal && job.route.isValuesFile));
   const overridden = assignments.filter(({ path }) => description.home.isOverridden?.(path));
   const fix = isUnwired
     ? linesOf(wiringOf(view))

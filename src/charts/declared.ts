@@ -6,8 +6,9 @@ import { spell, unspell } from '../fields/tolerations/spelling.js';
 import { formatPath, getAt, type Data } from '../kube/path.js';
 import type { Assignment } from '../kube/values.js';
 import { defaultWarning } from '../plan/cautions.js';
+import type { BlindPlan } from '../plan/model.js';
 import { isSkipped } from '../plan/plan.js';
-import type { BlindPlan, Job } from '../repo/job.js';
+import type { Job } from '../repo/job.js';
 import type { DeclaredPath } from '../spec/model.js';
 
 export interface Declared {

@@ -8,9 +8,9 @@ import { formatPath, getAt, listAt, textAt, type Path } from '../kube/path.js';
 import { listAround, type Assignment } from '../kube/values.js';
 import { describe } from '../kube/workload.js';
 import { planOf } from '../plan/changes.js';
-import type { SlotPlan, WorkloadPlan } from '../plan/model.js';
+import type { BlindPlan, SlotPlan, WorkloadPlan } from '../plan/model.js';
 import { isSkipped } from '../plan/plan.js';
-import { planWorkloads, type BlindPlan, type Job } from '../repo/job.js';
+import { planWorkloads, type Job } from '../repo/job.js';
 import type { Context } from '../repo/workspace.js';
 import { planDeclared } from './declared.js';
 import { openChart } from './fetch/chart.js';
@@ -134,7 +134,7 @@ export async function planRelease(
     const spelled = await declaredCandidates(probe, settings);
     // A list that is edited where it stands need not be repeated.
     const editsList = (path: Path): boolean =>
-      target.emit === 'in-place' && Array.isArray(getAt(description.home.present(), path));
+      job.route.editsSource === true && Array.isArray(getAt(description.home.present(), path));
     const mayEnterList = (path: Path): boolean => editsList(listAround(path) ?? []);
     return { declared, spelled, layers, runTimePods: target.runTimePods, mayEnterList, editsList };
   }

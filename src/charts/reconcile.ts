@@ -4,7 +4,6 @@ import { isDeepStrictEqual } from 'node:util';
 import { metIn, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
-import { listKeyOf } from '../forms/form.js';
 import type { Patch } from '../forms/patches.js';
 import { addTo } from '../kube/memo.js';
 import { escapeRegExp, formatPath, listAt, mapStrings } from '../kube/path.js';
@@ -147,7 +146,7 @@ function isWrittenAlike(views: readonly PlannedView[], outcome: Outcome): boolea
   const written = views.map(({ job, description }) => {
     const changes = description.home.changes(outcome);
     return JSON.stringify([
-      listKeyOf(job.target.emit) && changes.patches?.().map(({ patch }) => patch),
+      job.route.listKey && changes.patches?.().map(({ patch }) => patch),
       changes.postRender,
     ]);
   });
@@ -168,7 +167,7 @@ export async function reconcile(views: readonly PlannedView[], own?: PlannedView
   // Where the form is ours to choose, values of their own come before a patch that they could share.
   const maySplit =
     job.target.routes &&
-    listKeyOf(job.target.emit) &&
+    job.route.listKey &&
     new Set(views.map(({ deployer }) => deployer && ownFolderOf({ ...job, folder: '' }, deployer))).size > 1;
   for (const mayPatch of maySplit ? [false] : [false, true]) {
     for (const assignments of tries) {

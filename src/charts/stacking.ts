@@ -19,11 +19,10 @@ export const copiesOf = ({ target }: Job): FileReference[] =>
 
 export async function stackAround(
   job: Job,
-
   { stack, home, placeholders }: Description,
   chart?: ChartReference,
 ): Promise<Stacked> {
-  const { run, target } = job;
+  const { run, route } = job;
   const { listed, inline = [], above = [], revision, lacksLowest } = await stack(chart);
   const copies = copiesOf(job).map((file) => readValuesFile(file, treeOf(run, 'nothing')));
   const wholes = (placeholders?.wholes ?? []).filter(({ path }) => !isInList(path));
@@ -31,7 +30,7 @@ export async function stackAround(
     ...above,
     ...(wholes.length > 0 ? [{ name: 'a placeholder', text: JSON.stringify(valuesOf(wholes)) }] : []),
   ];
-  const file = target.emit === 'values' ? valuesFileOf(job.folder) : home.file;
+  const file = route.isValuesFile ? valuesFileOf(job.folder) : home.file;
   if (file === undefined) return { values: [...listed, ...copies, ...inline], overrides: fixed, revision };
 
   // Through a ConfigMap, only its text shows a file to be ours.
@@ -40,6 +39,6 @@ export async function stackAround(
   const place = found === -1 ? listed.length : found;
   const below = listed.slice(0, place).toSpliced(lacksLowest ? 0 : place, 0, ...copies);
   const overrides = [...listed.slice(place + 1), ...inline, ...fixed];
-  if (target.emit === 'values') return { values: below, ours: listed[place], overrides, revision };
+  if (route.isValuesFile) return { values: below, ours: listed[place], overrides, revision };
   return { values: [...below, ...listed.slice(place, place + 1)], overrides, revision };
 }

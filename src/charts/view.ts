@@ -56,8 +56,7 @@ function unvouched(job: Job, findings: readonly Diagnostic[]): readonly Diagnost
 }
 
 export const takesOutput = ({ job, stacked, listsComponent }: View): boolean =>
-  job.target.emit === 'in-place' ||
-  (job.target.emit === 'values' ? Boolean(stacked.ours) : listsComponent === true);
+  job.route.editsSource ?? (job.route.isValuesFile ? Boolean(stacked.ours) : listsComponent === true);
 
 /** What is left to do for a view to take our output. `postRenderer` is as in `Lacks`. */
 export const wiringOf = (view: View, postRenderer?: number): Wiring[] =>
@@ -110,7 +109,7 @@ export function writable(
     if (!placeholders) return value;
     const typed = placeholders.restore(value, path);
     // Nothing fills in the name of a release in a plain values file.
-    return job.target.emit === 'values' ? typed : placeholders.restoreInPodRules(typed);
+    return job.route.isValuesFile ? typed : placeholders.restoreInPodRules(typed);
   };
   return [
     ...assignments.filter(isHere),

@@ -1,32 +1,29 @@
 import { dirname, join } from 'node:path';
 import { isAbsentDefaults } from '../charts/release.js';
-import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, error } from '../diagnostics/diagnostic.js';
 import { collecting, throwOnErrors } from '../diagnostics/failure.js';
 import { foldersWithLedger, readLedger } from '../io/ledger.js';
 import { changesIn, isOwnedBy, type OutputFolder } from '../io/output-folder.js';
 import { isWithin, physicalPath, showPath } from '../io/paths.js';
 import { STDIN } from '../io/read.js';
 import type { FileChange } from '../io/writer.js';
+import type { Emitted } from '../place/delivery.js';
 import { isWrittenByTool } from '../repo/generated.js';
-import { namedPaths, type Emitted } from '../repo/job.js';
+import { namedPaths } from '../repo/job.js';
+import { hasFolder } from '../routes/index.js';
 import type { Target } from '../spec/model.js';
 import { settled } from '../yaml/edit/index.js';
 import { splitStream } from '../yaml/stream.js';
 import { sharedEdits } from './generate/shared-edits.js';
-import { about, nameOfTarget, type Done } from './jobs.js';
+import { about, type Done, type JobOutput, nameOfTarget } from './jobs.js';
 import { copiesOfSecrets, leaksAmong } from './leaks.js';
 import type { Run } from './run.js';
-
-export interface JobOutput extends Emitted {
-  /** For each copy among `files`, the path of its original. */
-  originals: ReadonlyMap<string, string>;
-}
 
 /** Two targets cannot share a folder: each would remove the other's files. */
 export function checkFolders(run: Run): void {
   const owners = new Map<string, Target>();
   const problems = run.spec.targets.flatMap((target) => {
-    if (target.emit === 'in-place') return [];
+    if (!hasFolder(target)) return [];
     const folder = run.folderOf(target);
     const other = owners.get(folder.toLowerCase());
     owners.set(folder.toLowerCase(), target);
@@ -46,11 +43,7 @@ function abandonedFolders(run: Run, unwired: readonly string[]): OutputFolder[] 
   // Two specs from standard input cannot be told apart.
   if (run.spec.file === STDIN) return [];
   const { files, spec } = run;
-  const inUse = new Set(
-    spec.targets
-      .filter(({ emit }) => emit !== 'in-place')
-      .map((target) => files.physical(run.folderOf(target))),
-  );
+  const inUse = new Set(spec.targets.filter(hasFolder).map((target) => files.physical(run.folderOf(target))));
   const below = run
     .outputRoots()
     .flatMap((root) => foldersWithLedger(root).map((folder) => ({ root, folder })));
@@ -67,7 +60,7 @@ function abandonedFolders(run: Run, unwired: readonly string[]): OutputFolder[] 
 }
 
 function outputFolders(run: Run, finished: readonly Done<JobOutput>[]): OutputFolder[] {
-  return finished.flatMap(({ job: { target, folder }, result: { files, originals, probed } }) => {
+  return finished.flatMap(({ job: { target, route, folder }, result: { files, originals, probed } }) => {
     if (!files) return [];
     const record = {
       component: target.component,
@@ -75,7 +68,7 @@ function outputFolders(run: Run, finished: readonly Done<JobOutput>[]): OutputFo
       ...(probed && { probed }),
     };
     // To set one item of a list in a release's values, the output repeats the others, secrets included.
-    const values = [...target.helm.values, ...(target.emit === 'overlay' ? [] : target.source.paths)]
+    const values = [...target.helm.values, ...(route.replacesSource ? [] : target.source.paths)]
       .map(({ path }) => path)
       .filter((path) => run.files.kindOf(path) === 'file' && !isWithin(path, folder));
     const originalsOf = (name: string): string[] => [originals.get(name) ?? values].flat();

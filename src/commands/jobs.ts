@@ -1,13 +1,16 @@
 import pLimit from 'p-limit';
-import { distinct, error, isError, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, distinct, error, isError, warning } from '../diagnostics/diagnostic.js';
 import { allOrFail, InputError, throwOnErrors, TolerateError, ToolError } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { idleRemovals, idleRemovalWarning, placeOfRemoval } from '../fields/tolerations/removal.js';
 import { describe, type Workload } from '../kube/workload.js';
+import type { Planned } from '../place/delivery.js';
+import type { Placed } from '../place/pipeline.js';
 import { matches } from '../plan/match.js';
-import type { Job, Planned } from '../repo/job.js';
+import type { Job } from '../repo/job.js';
 import { withoutKinds } from '../repo/run-time-pods.js';
-import { planSource } from '../sources/index.js';
+import { routeOf } from '../routes/index.js';
+import { readSource } from '../sources/index.js';
 import type { Rule, Target } from '../spec/model.js';
 import { printFlow } from '../yaml/print.js';
 import { withFromFiles } from './intent.js';
@@ -20,6 +23,11 @@ export interface Done<T> {
   job: Job;
   planned: Planned;
   result: T;
+}
+
+export interface JobOutput extends Placed {
+  /** For each copy among `files`, the path of its original. */
+  originals: ReadonlyMap<string, string>;
 }
 
 export const nameOfTarget = ({ component, environment }: Target): string =>
@@ -107,6 +115,7 @@ export async function asJob<T>(run: Run, target: Target, work: (job: Job) => Pro
     const job = {
       run: run.seenBy(target),
       target: withFromFiles(target, run, findings),
+      route: routeOf(target),
       folder: run.folderOf(target),
       findings,
     };
@@ -125,7 +134,7 @@ export const runJob = <T>(
   step: (planned: Planned, job: Job) => Promise<T>,
 ): Promise<Done<T>> =>
   asJob(run, target, async (job) => {
-    const planned = await planSource(job);
+    const planned = await (await readSource(job)).plan();
     const result = await step(planned, job);
     job.findings.unshift(...(planned.findings?.() ?? []));
     return { job, planned, result };

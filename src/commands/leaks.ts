@@ -7,8 +7,7 @@ import { physicalPath, showPath, workTreeOf } from '../io/paths.js';
 import type { FileChange } from '../io/writer.js';
 import type { Job } from '../repo/job.js';
 import { secretFinder, type SecretWord } from '../repo/secrets.js';
-import type { JobOutput } from './file-changes.js';
-import { about, type Done } from './jobs.js';
+import { about, type Done, type JobOutput } from './jobs.js';
 import type { Run } from './run.js';
 
 /** A file that is about to be written, with something from a secret place in it. */

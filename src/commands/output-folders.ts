@@ -1,9 +1,10 @@
 import { basename, dirname, join } from 'node:path';
-import { POST_RENDER, type FormName } from '../forms/form.js';
-import { formOf } from '../forms/index.js';
+import { POST_RENDER } from '../forms/form.js';
+import type { FormName } from '../forms/name.js';
 import type { Files } from '../io/files.js';
 import { readLedger } from '../io/ledger.js';
 import { kustomizationIn } from '../repo/kustomization.js';
+import { routeOf } from '../routes/index.js';
 import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
 import type { Spec, Target } from '../spec/model.js';
 
@@ -34,7 +35,7 @@ export function routeIn(folder: string, { routes }: Target, files: Files): FormN
     ? (readLedger(folder)?.files ?? []).filter((name) => !name.includes(POST_RENDER))
     : [];
   return routes?.find((emit) => {
-    const { mainFile, sign = /^/ } = formOf({ emit });
+    const { mainFile, sign = /^/ } = routeOf({ emit });
     return written.some(
       (name) => basename(name) === mainFile && sign.test(files.peek(join(folder, name)) ?? ''),
     );

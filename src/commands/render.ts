@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { error, notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, error, notice, warning } from '../diagnostics/diagnostic.js';
 import { InputError, throwOnErrors } from '../diagnostics/failure.js';
 import { withoutControls } from '../diagnostics/format.js';
 import type { Files } from '../io/files.js';
@@ -7,13 +7,15 @@ import { physicalPath, showPath } from '../io/paths.js';
 import { isRegularFile, readTextIfPresent } from '../io/read.js';
 import { applyChanges, type FileChange } from '../io/writer.js';
 import { addTo } from '../kube/memo.js';
-import type { Job, Planned } from '../repo/job.js';
+import type { Planned } from '../place/delivery.js';
+import { renderAll } from '../place/pipeline.js';
+import type { Job } from '../repo/job.js';
 import { mayHoldKind } from '../repo/objects.js';
 import { joinStreams } from '../yaml/join.js';
 import { splitStream } from '../yaml/stream.js';
 import { runJobs } from './jobs.js';
 import { missingOutput } from './on-disk.js';
-import { withRun, type SpecOptions } from './run.js';
+import { type SpecOptions, withRun } from './run.js';
 
 export interface RenderOptions extends SpecOptions {
   /** Also write each component's manifests to `<folder>/[<environment>/]<component>.yaml`. */
@@ -62,7 +64,7 @@ async function renderJob(planned: Planned, job: Job): Promise<string | undefined
   const { target, findings } = job;
   const missing = missingOutput(job);
   if (missing) throw new InputError(missing);
-  const renderings = await planned.render();
+  const renderings = await renderAll(job, planned);
   const byText = new Map<string, string[]>();
   for (const { manifests, deployer } of renderings ?? [])
     if (manifests) addTo(byText, await manifests(), deployer?.name ?? '');

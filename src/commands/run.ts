@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, error } from '../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
-import type { FormName } from '../forms/form.js';
+import type { FormName } from '../forms/name.js';
 import { Files } from '../io/files.js';
 import { allowsExec } from '../io/guards.js';
 import { isOffline } from '../io/offline.js';
@@ -12,7 +12,8 @@ import type { DeployerReader } from '../repo/deployer.js';
 import { outerDocumentsIn } from '../repo/outer-lists.js';
 import { anyMatches, PathGlob, withFolders } from '../repo/path-globs.js';
 import { Repository } from '../repo/repository.js';
-import { Workspace, type Context } from '../repo/workspace.js';
+import { type Context, Workspace } from '../repo/workspace.js';
+import { hasFolder } from '../routes/index.js';
 import { deployerReaders, knownKinds } from '../sources/index.js';
 import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
 import type { Spec, Target } from '../spec/model.js';
@@ -133,7 +134,7 @@ export class Run extends Workspace {
   /** Whether the output of a target that has left the spec goes. It stays while a new one fails, which may be the same under another name. */
   prunes(former: Pick<Target, 'component' | 'environment'>): boolean {
     const isNew = (target: Target): boolean =>
-      target.emit !== 'in-place' && !this.files.onDisk.kindOf(this.folderOf(target));
+      hasFolder(target) && !this.files.onDisk.kindOf(this.folderOf(target));
     return this.selects(former) && !this.leftOut.some(isNew);
   }
 

@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, warning } from '../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../diagnostics/failure.js';
 import type { DocumentEdit } from '../forms/form.js';
 import { Files } from '../io/files.js';
@@ -9,9 +9,10 @@ import { stringsIn } from '../kube/path.js';
 import { isGenerated } from '../repo/generated.js';
 import { namedPaths } from '../repo/job.js';
 import { Repository } from '../repo/repository.js';
+import { hasFolder } from '../routes/index.js';
 import { withdraw } from '../yaml/edit/index.js';
 import { loadDocument } from '../yaml/load.js';
-import { splitStream, startOfContent, type RawDocument } from '../yaml/stream.js';
+import { type RawDocument, splitStream, startOfContent } from '../yaml/stream.js';
 import { loadSpec } from './load-spec.js';
 import { markedText } from './marked-text.js';
 import type { Run } from './run.js';
@@ -48,7 +49,7 @@ function filesAround(run: Run): string[] {
 async function editedBy(file: string): Promise<string[]> {
   try {
     const { targets } = await loadSpec(file, undefined, new Files());
-    const named = targets.filter(({ emit }) => emit === 'in-place').flatMap(namedPaths);
+    const named = targets.filter((each) => !hasFolder(each)).flatMap(namedPaths);
     return named.map((path) => physicalPath(kindOf(path) ? path : picomatch.scan(path).base));
   } catch (failure) {
     if (failure instanceof InputError) return [];

@@ -3,15 +3,17 @@ import { count } from '../diagnostics/format.js';
 import type { Layout } from '../forms/layout.js';
 import { showPath } from '../io/paths.js';
 import { formatPath } from '../kube/path.js';
-import { findingsOf, type Comparison } from '../prove/compare.js';
+import type { Planned } from '../place/delivery.js';
+import { renderAll } from '../place/pipeline.js';
+import { type Comparison, findingsOf } from '../prove/compare.js';
 import { byWorkload, detailOf, REGENERATE } from '../prove/rendering.js';
-import type { Job, Planned } from '../repo/job.js';
+import type { Job } from '../repo/job.js';
 import type { VerifiedWorkload, VerifyReport } from '../reports/model.js';
 import { runJobs } from './jobs.js';
 import { loadLayouts } from './layouts.js';
 import { missingOutput, staleFiles } from './on-disk.js';
 import { reported } from './reported.js';
-import { withRun, type SpecOptions } from './run.js';
+import { type SpecOptions, withRun } from './run.js';
 
 function judge({ target, findings }: Job, comparison: Comparison): VerifiedWorkload {
   const {
@@ -41,7 +43,7 @@ async function verifyJob(planned: Planned, job: Job, layout: Layout): Promise<Ve
     findings.push(missing);
     return unchecked('failed', missing.code === 'not-found' ? missing.message : 'its output is missing');
   }
-  const renderings = await planned.render();
+  const renderings = await renderAll(job, planned);
   const comparisons = renderings && byWorkload(renderings);
   for (const file of renderings ? [] : await staleFiles(planned, job, layout))
     findings.push(

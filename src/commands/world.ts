@@ -1,8 +1,9 @@
 import { join } from 'node:path';
-import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, startOf } from '../diagnostics/diagnostic.js';
 import { physicalPath, showPath } from '../io/paths.js';
 import { chartFolderOf, type Unit } from '../repo/unit.js';
-import { worldOf, type World } from '../repo/world.js';
+import { type World, worldOf } from '../repo/world.js';
+import { routeOf } from '../routes/index.js';
 import { SOURCES } from '../sources/index.js';
 import type { Spec, Target } from '../spec/model.js';
 import type { Run } from './run.js';
@@ -29,7 +30,7 @@ export async function readWorld(
   const onProgress = (done: number, total: number): void =>
     run.advance({ done, total, active: ['reading what is deployed'] });
   return worldOf(
-    { run, target, folder: run.output, findings },
+    { run, target, route: routeOf(target), folder: run.output, findings },
     {
       folder,
       readers,

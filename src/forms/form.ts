@@ -1,13 +1,7 @@
 import type { Assignment } from '../kube/values.js';
 import type { Admission } from './admission.js';
-import type { OutputFiles, Layout } from './layout.js';
+import type { OutputFiles } from './layout.js';
 import type { Patch } from './patches.js';
-
-export type FormName = 'overlay' | 'component' | 'transformer' | 'values' | 'in-place' | 'policy' | 'kyverno';
-
-/** The key under which a kustomization lists the output, for the forms that patch what it has. */
-export const listKeyOf = (form: FormName): 'components' | 'transformers' | undefined =>
-  form === 'component' ? 'components' : form === 'transformer' ? 'transformers' : undefined;
 
 /** The folder, inside a component's own, for the patches that follow a render. */
 export const POST_RENDER = 'post-render';
@@ -40,14 +34,4 @@ export interface Changes {
   admission(): Admission;
   /** Patches for a Component in `POST_RENDER`, where one is needed. */
   postRender?: Patch[];
-}
-
-/** One way to write a plan. */
-export interface Form {
-  name: FormName;
-  /** The file without which there is no output. Absent for the form that edits the user's own. */
-  mainFile?: string;
-  /** Tells its main file from that of the other forms. */
-  sign?: RegExp;
-  write(changes: Changes, layout: Layout): Output;
 }

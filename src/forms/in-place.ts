@@ -5,7 +5,6 @@ import type { FieldChange, WorkloadChange } from '../plan/model.js';
 import { canMark, editDocument, isSops, type Edit } from '../yaml/edit/index.js';
 import { loadDocument } from '../yaml/load.js';
 import { startOfContent, type RawDocument } from '../yaml/stream.js';
-import type { Form } from './form.js';
 import { assignmentOf, valuesEdits } from './values-edits.js';
 
 /** A map is set key by key, so that a key which the user adds to it later is not withdrawn with ours. */
@@ -40,6 +39,3 @@ export function editInPlace(document: RawDocument, edits: readonly Edit[], findi
   }
   return editDocument(document, edits, { mark }, value);
 }
-
-/** Marked edits of the user's own files. */
-export const IN_PLACE: Form = { name: 'in-place', write: (changes) => ({ edits: changes.edits() }) };

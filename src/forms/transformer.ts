@@ -1,6 +1,5 @@
 import type { Data } from '../kube/path.js';
 import { printYaml } from '../yaml/print.js';
-import type { Form } from './form.js';
 
 const PATCHES = 'patches.yaml';
 
@@ -26,13 +25,3 @@ export function transformerFiles(
     ...resources.map((name) => [name, documents.join('---\n')] as const),
   ]);
 }
-
-/** The patches of a Component, in a shape that runs after all else in the kustomization that lists it. */
-export const TRANSFORMER: Form = {
-  name: 'transformer',
-  mainFile: 'kustomization.yaml',
-  sign: /\bkind\W+Kustomization\b/,
-  write: (changes, layout) => ({
-    files: transformerFiles(changes.patches(), (value) => layout.plain(value)),
-  }),
-};

@@ -19,3 +19,9 @@ export function groupsOf<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =
   for (const item of items) addTo(groups, keyOf(item), item);
   return groups;
 }
+
+/** A function that does its work at the first call. */
+export function lazy<Value>(make: () => Value): () => Value {
+  const memo = new Map<null, Value>();
+  return () => remembered(memo, null, make);
+}

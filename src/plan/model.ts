@@ -1,5 +1,7 @@
 import type { FieldPlan } from '../fields/field.js';
 import type { TolerationsPlan } from '../fields/tolerations/index.js';
+import type { MergedList } from '../fields/tolerations/merge.js';
+import type { Path } from '../kube/path.js';
 import type { Held, Slot, Workload } from '../kube/workload.js';
 
 /** The wanted placement of one pod spec. */
@@ -25,4 +27,10 @@ export type FieldChange = Held & {
 export interface WorkloadChange {
   workload: Workload;
   fields: FieldChange[];
+}
+
+/** A list in Helm values whose pods cannot be seen. */
+export interface BlindPlan {
+  path: Path;
+  list: MergedList;
 }

@@ -1,25 +1,15 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { allOrFail } from '../diagnostics/failure.js';
 import type { Difference } from '../fields/field.js';
 import { physicalPath } from '../io/paths.js';
 import type { WorkloadPlan } from '../plan/model.js';
-import { isListedElsewhere, wiringNotChecked } from '../repo/arrangement.js';
 import type { Build } from '../repo/build.js';
-import { buildDeployer, takesAny, unreadDeployer, type Deployer } from '../repo/deployer.js';
-import { deployersOf, outputPaths, ownFolderOf } from '../repo/deployers.js';
-import { isOurFolder } from '../repo/generated.js';
-import type { Job } from '../repo/job.js';
+import { buildDeployer, type Deployer, unreadDeployer } from '../repo/deployer.js';
+import { bareTreeOf, type Job } from '../repo/job.js';
 import { treeOf } from '../repo/tree.js';
-import { wiringInto } from '../repo/wiring-places.js';
-import { lineOf } from '../repo/wiring.js';
 import { printYaml } from '../yaml/print.js';
 import { deployedPlanner, followed, type Follower } from './as-deployed.js';
 import { compareWorkload, type Comparison } from './compare.js';
-import { noteFailure, placeOf, weighed, type Rendering } from './rendering.js';
-
-/** Kustomize keys that cannot change where a pod runs. */
-const INERT_KEYS =
-  /^(?:apiVersion|kind|metadata|resources|bases|namespace|name(?:Pre|Suf)fix|(?:commonL|l)abels|commonAnnotations|images|replicas|\w+Generator|generatorOptions)$/;
+import { noteFailure, placeOf, type Rendering } from './rendering.js';
 
 async function manifestsOf(build: Build, { fill }: Deployer, follow: Follower): Promise<string> {
   const objects = build
@@ -29,7 +19,8 @@ async function manifestsOf(build: Build, { fill }: Deployer, follow: Follower): 
   return (await Promise.all(objects)).map((object) => printYaml(object)).join('---\n');
 }
 
-async function throughDeployer(
+/** Builds a deployer with and without our output, and compares each of the source's pods with its plan there. */
+export async function throughDeployer(
   job: Job,
   deployer: Deployer,
   plans: readonly WorkloadPlan[],
@@ -37,8 +28,7 @@ async function throughDeployer(
 ): Promise<Rendering> {
   const { run, target, findings } = job;
   const build = await buildDeployer(deployer, treeOf(run, 'nothing'));
-  const without = (): Promise<Build> =>
-    buildDeployer(deployer, treeOf(run, target.emit === 'in-place' ? 'edits' : 'output'));
+  const without = (): Promise<Build> => buildDeployer(deployer, bareTreeOf(job));
   const unchecked = (unread: Diagnostic[]): Rendering => {
     findings.push(...unread);
     return {
@@ -101,58 +91,9 @@ export function judgeFailure(
   worksWithout = false,
 ): Diagnostic[] | undefined {
   const { standing, ignoredBy, isOpaque, findings } = deployer;
-  const dropsOutput = job.target.emit !== 'in-place' && ignoredBy?.(physicalPath(job.folder)) !== undefined;
+  const dropsOutput = !job.route.editsSource && ignoredBy?.(physicalPath(job.folder)) !== undefined;
   const isOurs = standing === 'named' || (standing === 'certain' && (worksWithout || dropsOutput));
   if (!isOurs) return isOpaque ? findings : [unreadDeployer(deployer, failure)];
   noteFailure(job, failure, deployer);
   return undefined;
-}
-
-/** Adds to the rendering of our output by itself what each deployer of these paths makes of it. */
-export async function withDeployers(
-  job: Job,
-  direct: Rendering,
-  paths: readonly string[],
-  follow: Follower,
-): Promise<Rendering[]> {
-  const { run, target, folder, findings } = job;
-  const tree = treeOf(run, 'output');
-  const { judged, findings: unread } = await deployersOf(job, paths);
-  const takesOutput = (deployer: Deployer): boolean =>
-    target.emit === 'in-place' ||
-    Boolean(target.via) ||
-    takesAny(deployer, [folder, ownFolderOf(job, deployer)].flatMap(outputPaths), tree);
-  const mayUndo = (deployer: Deployer): boolean =>
-    [...tree.graph(deployer).kustomizations.values()].some(
-      ({ data, folder: own }) =>
-        !isOurFolder(own, run) && Object.keys(data).some((key) => !INERT_KEYS.test(key)),
-    );
-  const relevant = [...judged].filter(
-    (each) => each.standing !== 'orphan' || (takesOutput(each) && mayUndo(each)),
-  );
-  const isDeployed = ({ deployer, comparisons }: Rendering): boolean =>
-    deployer?.standing !== 'orphan' && comparisons.length > 0;
-
-  const plans = direct.comparisons.map(({ plan }) => plan);
-  const built = await allOrFail(
-    (plans.length > 0 ? relevant : []).map((deployer) => throughDeployer(job, deployer, plans, follow)),
-  );
-  const faulty = new Set(
-    direct.comparisons.filter(({ differences }) => differences.length > 0).map(({ plan }) => plan),
-  );
-  const deployed = built.map((each) => {
-    const fix =
-      each.deployer && !takesOutput(each.deployer) ? lineOf(wiringInto(job, each.deployer)) : undefined;
-    // What is wrong with the output itself is said once.
-    return weighed(job, {
-      ...each,
-      comparisons: each.comparisons.map((one) =>
-        faulty.has(one.plan) ? { ...one, differences: [] } : { ...one, fix },
-      ),
-    });
-  });
-  const isReached = deployed.some(isDeployed);
-  findings.push(...unread, ...(!isReached && isListedElsewhere(job) ? [wiringNotChecked(job)] : []));
-  const alone = { ...direct, unread: [...(direct.unread ?? []), ...unread] };
-  return [isReached ? { ...alone, manifests: undefined } : alone, ...deployed];
 }

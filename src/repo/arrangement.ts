@@ -1,6 +1,5 @@
 import { notice, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { badInput, type InputError } from '../diagnostics/failure.js';
-import { listKeyOf } from '../forms/form.js';
 import { physicalPath, showPath, wayFrom } from '../io/paths.js';
 import { sourcePathOf, type Job } from './job.js';
 import { kustomizationIn } from './kustomization.js';
@@ -17,7 +16,7 @@ export const isWiredIntoSource = ({ run, target, folder }: Job, component = fold
 
 /** Whether the output is for a kustomization to list, and the source's own does not. */
 export const isListedElsewhere = (job: Job): boolean =>
-  listKeyOf(job.target.emit) !== undefined && !isWiredIntoSource(job);
+  job.route.listKey !== undefined && !isWiredIntoSource(job);
 
 export const wiringNotChecked = ({ folder, target }: Job): Diagnostic =>
   notice(

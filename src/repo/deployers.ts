@@ -51,9 +51,9 @@ function behind(via: FileReference, known: readonly Deployer[], tree: Tree): Dep
 
 /** The folder for a deployer that cannot share the component's output with the others. */
 export function ownFolderOf(job: Job, { cluster, resource, path, amend, parts }: Deployer): string {
-  const { routes, emit } = job.target;
+  const { route, target } = job;
   // Deployers of one kustomization share what that lists.
-  const isOfFolder = routes && emit !== 'values' && (emit === 'transformer' || !(amend ?? parts));
+  const isOfFolder = target.routes && !route.isValuesFile && (route.runsLast || !(amend ?? parts));
   const way = posixRelative(physicalPath(job.run.spec.folder), isOfFolder ? path : cluster);
   const words = `${way} ${isOfFolder ? '' : (resource?.name ?? '')}`.match(/\w+/g) ?? ['top'];
   return join(job.folder, FOR_DEPLOYER, words.join('-'));
@@ -62,9 +62,19 @@ export function ownFolderOf(job: Job, { cluster, resource, path, amend, parts }:
 /** What a deployer lists, if it takes the output in a folder. */
 export const outputPaths = (folder: string): string[] => [physicalPath(folder), valuesFileOf(folder)];
 
+/** A job with the folder of the output that a deployer takes: its own, or else the one that all share. */
+export function jobIn(job: Job, deployer: Deployer): Job {
+  const folder = ownFolderOf(job, deployer);
+  return takesAny(deployer, outputPaths(folder), treeOf(job.run, 'output')) ? { ...job, folder } : job;
+}
+
+export const isGivenOutput = (job: Job, deployer: Deployer): boolean =>
+  job.route.editsSource ??
+  takesAny(deployer, outputPaths(jobIn(job, deployer).folder), treeOf(job.run, 'output'));
+
 /** `paths` are the physical paths of the source's files or folders. */
 export async function deployersOf(job: Job, paths: readonly string[]): Promise<Deployers> {
-  const { run, target, folder } = job;
+  const { run, target, route, folder } = job;
   const tree = treeOf(run, 'output');
   const { deployers: all, findings, takersOf } = await walkRepository(repositoryOf(job), run);
   const wanted = [...paths, ...outputPaths(folder)];
@@ -88,12 +98,11 @@ export async function deployersOf(job: Job, paths: readonly string[]): Promise<D
 
   const narrowed = target.via && behind(target.via, all, tree);
   // An edit in place reaches every deployer of the file, whichever the component names.
-  const named =
-    target.emit === 'in-place'
-      ? run
-          .once(['named'], () => run.spec.targets.flatMap(({ via }) => via ?? []))
-          .flatMap((via) => behind(via, all, tree))
-      : [];
+  const named = route.editsSource
+    ? run
+        .once(['named'], () => run.spec.targets.flatMap(({ via }) => via ?? []))
+        .flatMap((via) => behind(via, all, tree))
+    : [];
   const isNamed = ({ path }: Deployer): boolean =>
     [...(narrowed ?? []), ...named].some((each) => physicalPath(each.path) === path);
   const near = takersOf(wanted);
@@ -102,7 +111,7 @@ export async function deployersOf(job: Job, paths: readonly string[]): Promise<D
   const found = trustsOrphans
     ? near.map((each) => run.once(['trusted', each.path], (): Deployer => ({ ...each, standing: 'certain' })))
     : near.filter((each) => !(each.standing === 'orphan' && (isNamed(each) || paths.includes(each.path))));
-  const reached = narrowed && target.emit !== 'in-place' ? [] : [...found, ...named].filter(takesIt);
+  const reached = narrowed && !route.editsSource ? [] : [...found, ...named].filter(takesIt);
   const takers = [...new Set([...reached, ...(narrowed ?? [])])];
   const judged = new Set(narrowed ?? takers.filter(({ standing }) => standing !== 'named'));
 

@@ -1,17 +1,19 @@
 import { join } from 'node:path';
-import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, warning } from '../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../diagnostics/failure.js';
-import type { MergedList } from '../fields/tolerations/merge.js';
-import type { Output } from '../forms/form.js';
+import type { Changes, Output } from '../forms/form.js';
 import type { Layout } from '../forms/layout.js';
-import { physicalPath } from '../io/paths.js';
-import type { Path } from '../kube/path.js';
+import type { FormName } from '../forms/name.js';
+import type { BuildFlags } from '../io/kustomize.js';
+import { physicalPath, showPath, wayFrom } from '../io/paths.js';
+import { STDIN } from '../io/read.js';
 import type { Workload } from '../kube/workload.js';
 import { cautions } from '../plan/cautions.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { planner } from '../plan/plan.js';
-import type { Rendering } from '../prove/rendering.js';
 import type { FileReference, Spec, Target } from '../spec/model.js';
+import type { Deployer } from './deployer.js';
+import { Tree, treeOf } from './tree.js';
 import type { Wiring } from './wiring.js';
 import type { Context } from './workspace.js';
 
@@ -19,50 +21,48 @@ import type { Context } from './workspace.js';
 export interface Job {
   run: Context & { spec: Spec; folderOf(target: Target): string };
   target: Target;
+  route: Route;
   /** Its output folder. */
   folder: string;
   findings: Diagnostic[];
 }
 
-export interface Emitted extends Output {
-  /** What is left to do for the files to be deployed. */
-  wiring?(): Promise<Wiring[]>;
-  /** Values of the user's that the output may repeat, beside placement. */
-  repeats?: string[];
-  /** Whether the values were found by rendering the chart. */
-  probed?: true;
+/** The physical paths of a source's files or folders, and the deployers that are judged for it. */
+export interface Takers {
+  paths: readonly string[];
+  deployers: readonly Deployer[];
+  /** What a build of the source needs. */
+  flags?: BuildFlags;
+  /** The output must be listed above any patch that lies between the source and a deployer. */
+  followsPatches?: boolean;
 }
 
-/** A list in Helm values whose pods cannot be seen. */
-export interface BlindPlan {
-  path: Path;
-  list: MergedList;
+/** One way to get a plan deployed: the form in which it is written, and the wiring which that needs. */
+export interface Route {
+  name: FormName;
+  /** The file without which its folder holds no output. */
+  mainFile?: string;
+  /** Tells its main file from that of the other routes. */
+  sign?: RegExp;
+  /** The key under which a kustomization lists the output. */
+  listKey?: 'components' | 'transformers';
+  /** It changes the user's own files, and so reaches every deployer of them. */
+  editsSource?: true;
+  /** The output is deployed in place of the source. */
+  replacesSource?: true;
+  /** The output is one more of a release's values files. */
+  isValuesFile?: true;
+  /** It follows a deployer's own patches, so it is made for what that deployer builds. */
+  runsLast?: true;
+  write(changes: Changes, layout: Layout): Output;
+  /** What is left to do for all of a source's deployers to take the output. */
+  wiring(job: Job, takers: Takers): Wiring[];
+  /** The wiring by which one deployer, and no other, takes the output. */
+  wiringInto(job: Job, deployer: Deployer): Wiring;
 }
 
-/** A source that has been read and planned.  */
-export interface Planned {
-  plans: WorkloadPlan[];
-  blind?: BlindPlan[];
-  /** Workloads of the source that are deployed under other names. Rules may name them. */
-  asWritten?: Workload[];
-  /** The workloads were not read from anywhere, so nothing can be proved of them. */
-  assumed?: true;
-  /** They stand in for pods that are yet to be made, and can be scheduled. `unchecked` is what `verify` cannot see. */
-  standIns?: { unchecked: string[] };
-  /** Findings that later steps may add to or take back, so they are asked for last. */
-  findings?(): Diagnostic[];
-  /** Whether a deployer is known to take the output. */
-  isDeployed?(): Promise<boolean>;
-  /** With an edit in place made, the patches by which each deployer puts back what its own patches take out. */
-  topUps?(): Promise<Wiring[]>;
-  /** Makes the output in memory, and proves it where the source's tool is at hand. */
-  emit(layout: Layout): Promise<Emitted>;
-  /**
-   * Renders what is on disk with the real tools, once for each way in which it is deployed. Where there is nothing
-   * to render it returns undefined, and the files are only checked to be up to date.
-   */
-  render(): Promise<Rendering[] | undefined>;
-}
+/** The repository as a job's source is read: without what earlier runs wrote for it. */
+export const bareTreeOf = ({ run, route }: Job): Tree => treeOf(run, route.editsSource ? 'edits' : 'output');
 
 /** The file or folder that the source key names. */
 export const sourcePathOf = ({ target }: Job): FileReference => target.source.paths[0] as FileReference;
@@ -85,3 +85,14 @@ export function planWorkloads({ target, findings }: Job, workloads: readonly Wor
 /** The files, folders and globs that a spec gives a target as its source and its values. */
 export const namedPaths = ({ source, helm }: Target): string[] =>
   [...source.paths, ...helm.values].map(({ path }) => path);
+
+/** The arguments with which `tolerate`, run in a folder, does to a render what post-render/ does. */
+export const injectWords = (
+  { run: { spec }, target: { component, environment } }: Job,
+  from?: string,
+): string[] => [
+  'inject',
+  `--spec=${spec.file === STDIN ? 'SPEC' : from ? wayFrom(from, spec.file) : showPath(spec.file)}`,
+  `--component=${component}`,
+  ...(environment === null ? [] : [`--env=${environment}`]),
+];

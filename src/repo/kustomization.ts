@@ -1,8 +1,8 @@
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Files } from '../io/files.js';
-import { showPath } from '../io/paths.js';
+import { physicalPath, showPath } from '../io/paths.js';
 import { remembered } from '../kube/memo.js';
-import { dataAt, isData, listAt, textAt, type Data } from '../kube/path.js';
+import { type Data, dataAt, isData, listAt, textAt } from '../kube/path.js';
 import { loadStream } from '../yaml/load.js';
 import type { Context } from './workspace.js';
 
@@ -114,3 +114,9 @@ export const parseKustomization = (
     text,
     () => readKustomization(file, dataAt(loadStream(text, showPath(file), { readAs: 'helm' })[0])),
   );
+
+/** The physical paths of the values files of one entry of `helmCharts`. */
+export const valuesFilesOf = (chart: unknown, folder: string): string[] =>
+  [textAt(chart, 'valuesFile') ?? [], listAt(chart, 'additionalValuesFiles')]
+    .flat()
+    .map((entry) => physicalPath(resolve(folder, String(entry))));

@@ -2,11 +2,9 @@ import { join } from 'node:path';
 import { shellLine } from '../diagnostics/format.js';
 import type { Files } from '../io/files.js';
 import { physicalPath, showPath, wayFrom } from '../io/paths.js';
-import { STDIN } from '../io/read.js';
 import { formatPath, type Path } from '../kube/path.js';
 import { describe } from '../kube/workload.js';
 import { printFlow } from '../yaml/print.js';
-import type { Job } from './job.js';
 import { kustomizationIn } from './kustomization.js';
 import type { Resource } from './objects.js';
 
@@ -39,14 +37,20 @@ export interface Wiring {
   needs?: string;
 }
 
-export const byHand = ({ folder }: Job, step: string, obstacle?: string): Wiring => ({
+/** The output that is to be wired in. A job is one. */
+interface Output {
+  folder: string;
+  run: { files: Files };
+}
+
+export const byHand = ({ folder }: Output, step: string, obstacle?: string): Wiring => ({
   folder,
   wires: [],
   byHand: step,
   obstacle,
 });
 
-export const applyByHand = (job: Job): Wiring =>
+export const applyByHand = (job: Output): Wiring =>
   byHand(job, shellLine(['kubectl', 'apply', '-k', showPath(job.folder)]));
 
 export const kustomizationFileOf = (folder: string, files: Files): string =>
@@ -54,7 +58,7 @@ export const kustomizationFileOf = (folder: string, files: Files): string =>
 
 /** Lists a job's folder in a kustomization. */
 export const listedIn = (
-  { folder, run }: Job,
+  { folder, run }: Output,
   lister: string,
   key: 'resources' | 'components' | 'transformers',
 ): Wiring => ({
@@ -64,7 +68,7 @@ export const listedIn = (
 
 /** Adds to an object, in the file where it is written. */
 export function intoObject(
-  job: Job,
+  job: Output,
   resource: Resource,
   wire: Pick<Wire, 'path' | 'entry' | 'replaces'>,
 ): Wiring {
@@ -96,14 +100,3 @@ export const distinctWirings = (wirings: readonly Wiring[]): Wiring[] => [
 /** Undefined where there is nothing to do. */
 export const linesOf = (wirings: readonly Wiring[]): string | undefined =>
   distinctWirings(wirings).map(lineOf).join('\n') || undefined;
-
-/** The arguments with which `tolerate`, run in a folder, does to a render what post-render/ does. */
-export const injectWords = (
-  { run: { spec }, target: { component, environment } }: Job,
-  from?: string,
-): string[] => [
-  'inject',
-  `--spec=${spec.file === STDIN ? 'SPEC' : from ? wayFrom(from, spec.file) : showPath(spec.file)}`,
-  `--component=${component}`,
-  ...(environment === null ? [] : [`--env=${environment}`]),
-];

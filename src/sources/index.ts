@@ -1,7 +1,7 @@
-import type { ReleaseSource } from '../charts/source.js';
-import { kindTable, type KindRow, type KindTable } from '../kube/kinds.js';
+import { type KindRow, kindTable, type KindTable } from '../kube/kinds.js';
+import type { ReadSource } from '../place/delivery.js';
 import type { DeployerReader } from '../repo/deployer.js';
-import type { Job, Planned } from '../repo/job.js';
+import type { Job } from '../repo/job.js';
 import { ARGOCD } from './argocd/index.js';
 import { FLUX } from './flux/index.js';
 import { HELM } from './helm/index.js';
@@ -10,7 +10,6 @@ import { K3S } from './k3s/index.js';
 import { KUBESPRAY } from './kubespray/index.js';
 import { KUSTOMIZE } from './kustomize/index.js';
 import { MANIFESTS } from './manifests/index.js';
-import { planObjects, type Objects } from './objects.js';
 import { PODS } from './pods/index.js';
 import type { Source } from './source.js';
 
@@ -41,17 +40,7 @@ export const deployerReaders = (): Promise<DeployerReader[]> =>
 /** The table of kinds, with those that stand for releases and a spec's own. */
 export const knownKinds = (own: readonly KindRow[] = []): KindTable => kindTable([...RELEASE_ROWS, ...own]);
 
-/** Reads a job's source. That takes no chart. */
-export async function readSource(job: Job): Promise<Objects | ReleaseSource | Planned> {
+export async function readSource(job: Job): Promise<ReadSource> {
   const source = SOURCES.find(({ name }) => name === job.target.source.type) as Source;
   return (await job.run.once(['reader', source.name], source.reader)).read(job);
-}
-
-/** Reads a job's source, and plans what it yields. */
-export async function planSource(job: Job): Promise<Planned> {
-  const { run } = job;
-  const yielded = await readSource(job);
-  if ('plans' in yielded) return yielded;
-  if ('workloads' in yielded) return planObjects(job, yielded);
-  return (await run.once(['charts'], () => import('../charts/pipeline.js'))).planReleaseSource(job, yielded);
 }

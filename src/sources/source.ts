@@ -1,10 +1,9 @@
 import type { Controller } from '../charts/resource/controller.js';
-import type { ReleaseSource } from '../charts/source.js';
+import type { ReadSource } from '../place/delivery.js';
 import type { DeployerReader } from '../repo/deployer.js';
-import type { Job, Planned } from '../repo/job.js';
+import type { Job } from '../repo/job.js';
 import type { UnitReader } from '../repo/unit.js';
 import type { SourceKind } from '../spec/model.js';
-import type { Objects } from './objects.js';
 
 /** All that the rest of the program knows of a source. Its parts load on demand, to keep start-up short. */
 export interface Source extends SourceKind {
@@ -12,8 +11,7 @@ export interface Source extends SourceKind {
   releaseKinds?: Record<string, string[]>;
   /** It has no key in a spec. */
   isImplied?: true;
-  /** A source that has neither objects nor a release makes its own plan. */
-  reader(): Promise<{ read(job: Job): Promise<Objects | ReleaseSource | Planned> }>;
+  reader(): Promise<{ read(job: Job): Promise<ReadSource> }>;
   units?(): Promise<UnitReader>;
   deployers?(): Promise<DeployerReader>;
   /** For a source whose releases are Kubernetes objects. */

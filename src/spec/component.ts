@@ -1,5 +1,5 @@
 import type { Position } from '../diagnostics/diagnostic.js';
-import type { FormName } from '../forms/form.js';
+import type { FormName } from '../forms/name.js';
 import { remembered } from '../kube/memo.js';
 import { EVERY, getAt, isData, type Path } from '../kube/path.js';
 import type { Cursor } from './cursor.js';

@@ -1,5 +1,5 @@
 import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
-import type { FormName } from '../forms/form.js';
+import type { FormName } from '../forms/name.js';
 import type { KindRow } from '../kube/kinds.js';
 import type { Data, Path } from '../kube/path.js';
 import type { Pool } from '../kube/pool.js';

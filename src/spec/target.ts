@@ -1,4 +1,4 @@
-import type { FormName } from '../forms/form.js';
+import type { FormName } from '../forms/name.js';
 import type { Mention } from './component.js';
 import type { Definitions } from './definitions.js';
 import { inEnvironment, withPathsFilled } from './environment-paths.js';

@@ -1,4 +1,4 @@
-import type { FormName } from '../forms/form.js';
+import type { FormName } from '../forms/name.js';
 import type { Data } from '../kube/path.js';
 import type { Spelling } from '../kube/values.js';
 import type { RunTimePods } from './model.js';

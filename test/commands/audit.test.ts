@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { audit, init } from '../../src/index.js';
+import { init } from '../../src/commands/init.js';
+import { audit } from '../../src/index.js';
 import { helmRelease } from '../sources/support.js';
 import { itReports, specOf } from '../support/diagnostics.js';
 import { kustomization, stream } from '../support/objects.js';

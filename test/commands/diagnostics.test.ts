@@ -1,5 +1,7 @@
 import { describe } from 'vitest';
-import { generate, inject, schedule, verify } from '../../src/index.js';
+import { inject } from '../../src/commands/inject.js';
+import { schedule } from '../../src/commands/schedule.js';
+import { generate, verify } from '../../src/index.js';
 import { applyChanges } from '../../src/io/writer.js';
 import { itReports, specOf } from '../support/diagnostics.js';
 import { deployment, stream } from '../support/objects.js';

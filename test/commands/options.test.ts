@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
-import { generate, init, inject } from '../../src/index.js';
+import { init } from '../../src/commands/init.js';
+import { inject } from '../../src/commands/inject.js';
+import { generate } from '../../src/index.js';
 import { enter } from '../support/library.js';
 import { deployment, stream } from '../support/objects.js';
 

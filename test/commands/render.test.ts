@@ -1,6 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { generate, render, schedule } from '../../src/index.js';
+import { render } from '../../src/commands/render.js';
+import { schedule } from '../../src/commands/schedule.js';
+import { generate } from '../../src/index.js';
 import {
   DEFAULT,
   fluxKustomization,

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { explain, generate, inject, renderExplain, verify } from '../../src/index.js';
+import { inject } from '../../src/commands/inject.js';
+import { explain, generate, renderExplain, verify } from '../../src/index.js';
 import { codesOf, enter, explainApp, failureOf } from '../support/library.js';
 import { byName, deployment, stream, workload } from '../support/objects.js';
 import { objectsOf } from '../support/project.js';

@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
-import { generate, inject, schedule } from '../../src/index.js';
+import { inject } from '../../src/commands/inject.js';
+import { schedule } from '../../src/commands/schedule.js';
+import { generate } from '../../src/index.js';
 import { custom } from '../support/custom-resources.js';
 import { codesOf, enter } from '../support/library.js';
 import { deployment, exists, stream } from '../support/objects.js';

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { generate, inject } from '../../src/index.js';
+import { inject } from '../../src/commands/inject.js';
+import { generate } from '../../src/index.js';
 import { affinity, expression } from '../commands/schedule/support.js';
 import { settle, SETTLED } from '../sources/support.js';
 import { enter } from '../support/library.js';

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { audit, generate, init, verify } from '../../src/index.js';
+import { init } from '../../src/commands/init.js';
+import { audit, generate, verify } from '../../src/index.js';
 import {
   built,
   DEFAULT,

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { explain, generate, inject } from '../../src/index.js';
+import { inject } from '../../src/commands/inject.js';
+import { explain, generate } from '../../src/index.js';
 import { codesOf, enter, explainApp, failureOf } from '../support/library.js';
 import { deployment, equal, exists, stream, timed } from '../support/objects.js';
 

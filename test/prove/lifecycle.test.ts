@@ -4,7 +4,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseDocument } from 'yaml';
-import { audit, formatDiagnostic, generate, init, verify } from '../../src/index.js';
+import { init } from '../../src/commands/init.js';
+import { audit, formatDiagnostic, generate, verify } from '../../src/index.js';
 import { lacksTools } from '../sources/support.js';
 import { enter } from '../support/library.js';
 import { tools } from '../support/project.js';

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { generate, inject, verify } from '../../src/index.js';
+import { inject } from '../../src/commands/inject.js';
+import { generate, verify } from '../../src/index.js';
 import { crdOf, custom, PLACED, store } from '../support/custom-resources.js';
 import { codesOf, enter } from '../support/library.js';
 import { deployment, stream, workload } from '../support/objects.js';

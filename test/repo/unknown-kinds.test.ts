@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { generate, inject, verify } from '../../src/index.js';
+import { inject } from '../../src/commands/inject.js';
+import { generate, verify } from '../../src/index.js';
 import { chart } from '../support/charts.js';
 import { crdOf, GROUP, LIST, part, PLACED, store } from '../support/custom-resources.js';
 import { codesOf, enter, failureOf } from '../support/library.js';

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { explain, generate, inject, verify } from '../../src/index.js';
+import { inject } from '../../src/commands/inject.js';
+import { explain, generate, verify } from '../../src/index.js';
 import { chart, from, INFRA, pod } from '../support/charts.js';
 import { codesOf, enter, explainApp, failureOf } from '../support/library.js';
 import { deployment, exists, stream } from '../support/objects.js';

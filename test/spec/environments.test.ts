@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { explain, generate, inject, schedule } from '../../src/index.js';
+import { inject } from '../../src/commands/inject.js';
+import { schedule } from '../../src/commands/schedule.js';
+import { explain, generate } from '../../src/index.js';
 import { codesOf, enter, explainApp, failureOf } from '../support/library.js';
 import { byName, deployment, exists, stream } from '../support/objects.js';
 import { objectsOf } from '../support/project.js';

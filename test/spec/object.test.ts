@@ -1,6 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { audit, explain, generate, inject, render, schedule, verify } from '../../src/index.js';
+import { inject } from '../../src/commands/inject.js';
+import { render } from '../../src/commands/render.js';
+import { schedule } from '../../src/commands/schedule.js';
+import { audit, explain, generate, verify } from '../../src/index.js';
 import { codesOf, enter, failureOf } from '../support/library.js';
 import { byName, deployment, equal, stream } from '../support/objects.js';
 import { objectsOf } from '../support/project.js';

@@ -2,7 +2,7 @@ import type { Patch } from '../../forms/patches.js';
 import type { Data, Path } from '../../kube/path.js';
 import type { Build } from '../../repo/build.js';
 import type { Deployer, Variables } from '../../repo/deployer.js';
-import type { Job } from '../../repo/job.js';
+import type { Job, Takers } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';
 import type { Wiring } from '../../repo/wiring.js';
 import type { RenderedWorkload } from '../probe/questions.js';
@@ -55,4 +55,17 @@ export interface Controller {
   advice(resource: Resource, workload: RenderedWorkload, job: Job): string;
   /** What has the release read our values file. */
   valuesWiring(resource: Resource, surroundings: Surroundings): Wiring;
+}
+
+/** One object that describes releases, and how to find it again in a build. */
+export interface Described {
+  controller: Controller;
+  /** As the source has it. */
+  resource: Resource;
+  /** With the tree that lacks our output. */
+  surroundings: Surroundings;
+  /** Every deployer of the repository. */
+  all: readonly Deployer[];
+  /** Absent for an object that is not the component's source. */
+  takers?: Takers;
 }

@@ -24,16 +24,14 @@ import type { Controller, Surroundings } from './controller.js';
 import { InlineValues } from './inline.js';
 
 /** The folder of the Component that edits the object, if the job's form has one. */
-export const componentFolderOf = ({ folder, target }: Job): string =>
-  physicalPath(target.emit === 'values' ? join(folder, POST_RENDER) : folder);
+export const componentFolderOf = ({ folder, route }: Job): string =>
+  physicalPath(route.isValuesFile ? join(folder, POST_RENDER) : folder);
 
 /** The object as our edit meets it: in its file, or where our Component is listed. */
 export function asMet(resource: Resource, job: Job): Resource | undefined {
-  if (job.target.emit === 'in-place') return resource.origin && asWritten(resource.origin);
+  if (job.route.editsSource) return resource.origin && asWritten(resource.origin);
   // A transformer runs last, so until it is listed it is planned for the object as that is deployed.
-  return (
-    asStamped(resource, componentFolderOf(job)) ?? (job.target.emit === 'transformer' ? resource : undefined)
-  );
+  return asStamped(resource, componentFolderOf(job)) ?? (job.route.runsLast ? resource : undefined);
 }
 
 /** Patches as they are written into a release. Its namespace may be set on the way, and a target that misses is silent. */
@@ -62,7 +60,7 @@ function patchesInRelease(
 export function undoneBySource(job: Job, what: string): InputError {
   const source = sourcePathOf(job);
   const shown = showPath(source.path);
-  if (job.target.emit !== 'in-place')
+  if (!job.route.editsSource)
     return wrongArrangement(
       job,
       `the patch does not work when it is listed inside ${shown}, since ${RUNS_EARLY}:\n${what} does not come out as planned`,
@@ -83,6 +81,7 @@ export function objectHome(
 ): Home {
   const { job, build, deployer } = surroundings;
   const { patching } = controller;
+  const { isValuesFile } = job.route;
   const met = asMet(resource, job) ?? inSource;
   const valuesOf = (each: Resource): InlineValues =>
     new InlineValues(each, controller.inline(each, surroundings));
@@ -142,10 +141,10 @@ export function objectHome(
   }
 
   return {
-    present: () => (job.target.emit === 'values' ? {} : values.present()),
+    present: () => (isValuesFile ? {} : values.present()),
     text: controller.inline(met, surroundings).text,
     isOverridden(path) {
-      if (job.target.emit === 'values' || met === resource) return false;
+      if (isValuesFile || met === resource) return false;
       const [before, after] = [values, valuesOf(resource)].map((each) => getAt(each.present(), path));
       // Helm merges maps, and so does a patch.
       return !isData(after) && !isDeepStrictEqual(before, after);
@@ -161,11 +160,9 @@ export function objectHome(
         placeholders,
       ),
     changes(outcome) {
-      const own = job.target.emit === 'values' ? asPatches(patchEdits(outcome.patches)) : [];
+      const own = isValuesFile ? asPatches(patchEdits(outcome.patches)) : [];
       // A Component that is listed must exist, even with nothing left to patch.
-      const isNeeded =
-        own.length > 0 ||
-        (job.target.emit === 'values' && build.graph.components.has(componentFolderOf(job)));
+      const isNeeded = own.length > 0 || (isValuesFile && build.graph.components.has(componentFolderOf(job)));
       return {
         values: () => [...outcome.assignments],
         patches: () => asPatches(editsOf(outcome)),

@@ -1,24 +1,22 @@
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
-import { listKeyOf } from '../../forms/form.js';
 import { showPath } from '../../io/paths.js';
 import { dataAt } from '../../kube/path.js';
 import { describe, identityText } from '../../kube/workload.js';
 import { judgeFailure } from '../../prove/objects.js';
 import { noteFailure } from '../../prove/rendering.js';
-import { buildWithComponents, type Build } from '../../repo/build.js';
-import { buildDeployer, takesAny, type Deployer } from '../../repo/deployer.js';
-import { outputPaths, ownFolderOf } from '../../repo/deployers.js';
+import { type Build, buildWithComponents } from '../../repo/build.js';
+import { buildDeployer, type Deployer } from '../../repo/deployer.js';
+import { jobIn } from '../../repo/deployers.js';
 import type { Bundle } from '../../repo/graph.js';
 import type { Job } from '../../repo/job.js';
 import { declarationOf, isSameOrigin, type Resource } from '../../repo/objects.js';
-import { treeOf, type Tree } from '../../repo/tree.js';
-import type { Takers } from '../../repo/wiring-places.js';
+import { type Tree, treeOf } from '../../repo/tree.js';
 import { loadStream } from '../../yaml/load.js';
 import { printYaml } from '../../yaml/print.js';
 import type { RenderedWorkload } from '../probe/questions.js';
 import type { Description, Instance, PostRendering } from '../source.js';
-import type { Controller, Surroundings } from './controller.js';
+import type { Controller, Described, Surroundings } from './controller.js';
 import { componentFolderOf, objectHome } from './home.js';
 import { neighboursOf } from './references.js';
 import { objectWiring } from './wiring.js';
@@ -28,9 +26,9 @@ function postRenderingOf(
   resource: Resource,
   { job, build }: Surroundings,
 ): PostRendering {
-  const { emit, helm } = job.target;
+  const { helm } = job.target;
   const component = componentFolderOf(job);
-  const isOn = emit !== 'values' || helm.postRender === true || build.graph.components.has(component);
+  const isOn = !job.route.isValuesFile || helm.postRender === true || build.graph.components.has(component);
   const sees = (workload: RenderedWorkload): boolean =>
     patching?.sees(resource, workload, helm.postRender === true) ?? false;
   const listIt = `list ${showPath(component)} under "components" in a kustomization above the release and set helm.postRender to true, or use "emit: component"`;
@@ -43,34 +41,19 @@ function postRenderingOf(
 
 /** An object under our Component, which no kustomization of the source lists. */
 async function underOurComponent(resource: Resource, job: Job): Promise<Resource[]> {
-  const { emit, helm, via } = job.target;
+  const { helm, via } = job.target;
+  const { editsSource, isValuesFile, listKey } = job.route;
   const folder = componentFolderOf(job);
-  if (
-    emit === 'in-place' ||
-    (emit === 'values' && !((helm.postRender || via) && job.run.files.kindOf(folder)))
-  )
+  if (editsSource || (isValuesFile && !((helm.postRender || via) && job.run.files.kindOf(folder))))
     return [resource];
   const { ok, stdout, stderr } = await buildWithComponents(
     job.run,
     printYaml(resource.object),
     [folder],
-    listKeyOf(emit),
+    listKey,
   );
   noteFailure(job, ok ? undefined : stderr, showPath(folder));
   return loadStream(stdout, 'kustomize build').map((object) => ({ ...resource, object: dataAt(object) }));
-}
-
-/** One object that describes releases, and how to find it again in a build. */
-export interface Described {
-  controller: Controller;
-  /** As the source has it. */
-  resource: Resource;
-  /** With the tree that lacks our output. */
-  surroundings: Surroundings;
-  /** Every deployer of the repository. */
-  all: readonly Deployer[];
-  /** Absent for an object that is not the component's source. */
-  takers?: Takers;
 }
 
 export function describeResource(
@@ -172,8 +155,7 @@ export async function deployedInstances(
   unread: Diagnostic[],
 ): Promise<(Instance & { borrowed: Partial<Resource & Surroundings> })[]> {
   const { job: shared, tree } = described.surroundings;
-  const folder = ownFolderOf(shared, deployer);
-  const job = takesAny(deployer, outputPaths(folder), tree) ? { ...shared, folder } : shared;
+  const job = jobIn(shared, deployer);
   const build = await buildDeployer(deployer, tree);
   const isNamed = deployer.standing === 'named' || (isJudged && shared.target.via !== undefined);
   if (build.failure !== undefined) {

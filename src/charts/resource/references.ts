@@ -13,7 +13,6 @@ import type { Tree } from '../../repo/tree.js';
 import { isSops } from '../../yaml/edit/index.js';
 import type { ValuesText } from '../values.js';
 import { narrowed } from './choice.js';
-import type { Surroundings } from './controller.js';
 
 export interface Reference {
   kind: string;
@@ -152,7 +151,7 @@ export function hashedName(
   reference: Reference,
   field: string,
   { at }: Resource,
-  { build }: Surroundings,
+  { build }: Vicinity,
 ): Diagnostic | undefined {
   const objects = ofKind(build, reference.kind);
   const isHashed = objects.some(({ name }) => name?.replace(/-[2-9b-t]{10}$/, '') === reference.name);

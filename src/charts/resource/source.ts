@@ -1,4 +1,4 @@
-import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, warning } from '../../diagnostics/diagnostic.js';
 import { allOrFail, badInput } from '../../diagnostics/failure.js';
 import { refuseSops } from '../../forms/in-place.js';
 import { isWithin, showPath } from '../../io/paths.js';
@@ -6,11 +6,11 @@ import { describe } from '../../kube/workload.js';
 import { buildSource } from '../../repo/build.js';
 import { takesAny } from '../../repo/deployer.js';
 import { deployersOf } from '../../repo/deployers.js';
-import { sourcePathOf, type Job } from '../../repo/job.js';
+import { bareTreeOf, type Job, sourcePathOf } from '../../repo/job.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
-import { asWritten, withDocument, type Resource } from '../../repo/objects.js';
+import { asWritten, type Resource, withDocument } from '../../repo/objects.js';
 import { Repository } from '../../repo/repository.js';
-import { treeOf, type Tree } from '../../repo/tree.js';
+import type { Tree } from '../../repo/tree.js';
 import type { FileReference } from '../../spec/model.js';
 import { withdraw } from '../../yaml/edit/index.js';
 import type { ReleaseSource } from '../source.js';
@@ -20,9 +20,9 @@ import { InlineValues } from './inline.js';
 import { deployedInstances, ownInstances } from './instances.js';
 
 /** Flux deploys every file and kustomization in a folder that has no kustomization of its own. */
-function checkOutputPlace({ run, target, folder, findings }: Job, { path, at }: FileReference): void {
+function checkOutputPlace({ run, route, folder, findings }: Job, { path, at }: FileReference): void {
   const isImplicit = run.files.kindOf(path) === 'folder' && !kustomizationIn(path, run.files);
-  if (target.emit === 'in-place' || !isImplicit || !isWithin(folder, path)) return;
+  if (route.editsSource || !isImplicit || !isWithin(folder, path)) return;
   const message = `${showPath(folder)} is inside ${showPath(path)}, which has no kustomization, so it would be deployed as if it held manifests`;
   const fix = 'add a kustomization.yaml there, or set "output" to a folder outside it';
   findings.push(warning('arrangement', message, fix, at));
@@ -36,7 +36,7 @@ async function ownRelease(job: Job, controller: Controller, tree: Tree): Promise
   const chosen = chooseRelease(controller.releasesIn(build), { ...target.source, file }, controller.noun);
   const resource = { ...chosen, at: chosen.at ?? file.at };
   const surroundings = { job, tree, build, repository: new Repository(file.path, run.spec.folder, run) };
-  if (target.emit !== 'in-place') return [resource, surroundings];
+  if (!job.route.editsSource) return [resource, surroundings];
 
   const { origin } = resource;
   if (!origin) {
@@ -60,14 +60,9 @@ async function ownRelease(job: Job, controller: Controller, tree: Tree): Promise
 
 /** The source of a release that a Kubernetes object describes. */
 export async function resourceSource(job: Job, controller: Controller): Promise<ReleaseSource> {
-  const { run, target } = job;
   const file = sourcePathOf(job);
   checkOutputPlace(job, file);
-  const [resource, surroundings] = await ownRelease(
-    job,
-    controller,
-    treeOf(run, target.emit === 'in-place' ? 'edits' : 'output'),
-  );
+  const [resource, surroundings] = await ownRelease(job, controller, bareTreeOf(job));
   // An edit in place reaches whoever takes the file. Any other output is for those that take the source's kustomization.
   const { tops, kustomizations } = surroundings.build.graph;
   const built = tops.filter(
@@ -76,7 +71,7 @@ export async function resourceSource(job: Job, controller: Controller): Promise<
       (!resource.origin || takesAny({ path: top }, [resource.origin.path], surroundings.tree)),
   );
   const paths =
-    resource.origin && (target.emit === 'in-place' || built.length === 0) ? [resource.origin.path] : built;
+    resource.origin && (job.route.editsSource || built.length === 0) ? [resource.origin.path] : built;
   const { takers, judged, all, findings: unread } = await deployersOf(job, paths);
   const described = { controller, resource, surroundings, all, takers: { paths, deployers: [...judged] } };
   const others = takers.filter((each) => each.standing !== 'orphan' || !built.includes(each.path));

@@ -2,13 +2,13 @@ import { dirname, join } from 'node:path';
 import { POST_RENDER } from '../../forms/form.js';
 import { wayFrom } from '../../io/paths.js';
 import { takesAny } from '../../repo/deployer.js';
-import { valuesFileOf, type Job } from '../../repo/job.js';
+import { type Job, type Route, valuesFileOf } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';
-import { componentWiring, transformerWiring, viaFolder } from '../../repo/wiring-places.js';
 import { intoObject, kustomizationFileOf, type Wire, type Wiring } from '../../repo/wiring.js';
+import { COMPONENT } from '../../routes/component.js';
+import { viaFolder } from '../../routes/places.js';
 import type { Lacks } from '../source.js';
-import type { Surroundings } from './controller.js';
-import type { Described } from './instances.js';
+import type { Described, Surroundings } from './controller.js';
 
 /** An edit of an object reaches all that take its file, also those that were not planned for. */
 function valuesWiring({ controller, resource, surroundings, all, takers }: Described, job: Job): Wiring {
@@ -25,19 +25,16 @@ function valuesWiring({ controller, resource, surroundings, all, takers }: Descr
 
 /** The wiring of a release that an object describes. It is the same for all deployers that share one output. */
 export function objectWiring(described: Described, job: Job, lacks: Lacks): Wiring[] {
-  const { run, target, folder } = job;
   const { takers } = described;
-  const listing = (output: string): Wiring[] => {
-    const as = { ...job, folder: output, target: { ...target, emit: 'component' as const } };
-    return run.once(['wiring', output], () => componentWiring(as, takers, true));
-  };
-  if (target.emit === 'transformer')
-    return lacks.output ? run.once(['wiring', folder], () => transformerWiring(job, takers)) : [];
-  if (target.emit !== 'values') return target.emit === 'component' && lacks.output ? listing(folder) : [];
+  const listing = (route: Route, folder: string): Wiring[] =>
+    job.run.once(['wiring', folder], () =>
+      route.wiring({ ...job, route, folder }, { paths: [], deployers: [], ...takers, followsPatches: true }),
+    );
+  if (!job.route.isValuesFile) return lacks.output ? listing(job.route, job.folder) : [];
   const needsPatches = lacks.postRenderer !== undefined && takers !== undefined;
   return [
     ...(lacks.output ? [valuesWiring(described, job)] : []),
-    ...(needsPatches ? listing(join(folder, POST_RENDER)) : []),
+    ...(needsPatches ? listing(COMPONENT, join(job.folder, POST_RENDER)) : []),
   ];
 }
 

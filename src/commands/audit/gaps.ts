@@ -1,15 +1,19 @@
 import { allOrFail } from '../../diagnostics/failure.js';
 import { ancestorsOf, isWithin, physicalPath } from '../../io/paths.js';
+import { listAt } from '../../kube/path.js';
 import { deployedIn, deploysFrom } from '../../repo/deployed.js';
+import { graphOf } from '../../repo/deployer.js';
 import type { Job } from '../../repo/job.js';
+import { valuesFilesOf } from '../../repo/kustomization.js';
 import { Repository } from '../../repo/repository.js';
+import { stampedIn } from '../../repo/trail.js';
+import { treeOf } from '../../repo/tree.js';
 import type { Unit } from '../../repo/unit.js';
 import type { World } from '../../repo/world.js';
 import { readSource } from '../../sources/index.js';
 import { asJob } from '../jobs.js';
 import type { Run } from '../run.js';
 import { isIgnored, readWorld } from '../world.js';
-import { coverageOf } from './coverage.js';
 
 export interface Gaps {
   world: World;
@@ -31,6 +35,16 @@ async function scopeOf(run: Run, repository: Repository): Promise<string> {
   return deploysFrom(await deployedIn(repository, run), folder) ? repository.root : folder;
 }
 
+/** Whether every chart that made a unit's workload in `helmCharts` reads one of these values files. */
+function isInflatedWith(files: readonly string[], { workload, deployer }: Unit, run: Run): boolean {
+  const graph = deployer && workload && !workload.origin && graphOf(deployer, treeOf(run, 'output'));
+  const makers = graph ? stampedIn(workload).flatMap((folder) => graph.kustomizations.get(folder) ?? []) : [];
+  const lists = makers.flatMap(({ folder, data }) =>
+    listAt(data, 'helmCharts').map((chart) => valuesFilesOf(chart, folder)),
+  );
+  return lists.length > 0 && lists.every((list) => list.some((file) => files.includes(file)));
+}
+
 /** Holds all that the repository deploys against the components of a spec. No chart is needed for that. */
 export async function findGaps(run: Run, scope?: string): Promise<Gaps> {
   const { folder, targets } = run.spec;
@@ -42,13 +56,19 @@ export async function findGaps(run: Run, scope?: string): Promise<Gaps> {
     [],
   );
   const readings = await allOrFail(
-    targets.map((target) => asJob(run, target, async (job) => ({ job, yielded: await readSource(job) }))),
+    targets.map((target) => asJob(run, target, async (job) => ({ job, ...(await readSource(job)) }))),
   );
+  const inflating = readings.flatMap(({ inflatesWith }) => inflatesWith ?? []);
   const result: Gaps = { world, gaps: [], covered: [], ignored: [], jobs: new Map() };
   for (const unit of world.units.filter(({ workload, release, doubt }) => workload ?? release ?? doubt)) {
-    const coverage = isIgnored(unit, run) ? undefined : coverageOf(unit, readings);
-    if (coverage?.job) result.jobs.set(unit, coverage.job);
-    (coverage ? (coverage.isCovered ? result.covered : result.gaps) : result.ignored).push(unit);
+    if (isIgnored(unit, run)) {
+      result.ignored.push(unit);
+      continue;
+    }
+    const covering = readings.find(({ reach }) => reach?.(unit) === 'covered');
+    const { job } = covering ?? readings.find(({ reach }) => reach?.(unit)) ?? {};
+    if (job) result.jobs.set(unit, job);
+    (covering || isInflatedWith(inflating, unit, run) ? result.covered : result.gaps).push(unit);
   }
   return result;
 }

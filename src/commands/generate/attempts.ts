@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { InputError, ToolError, type TolerateError } from '../../diagnostics/failure.js';
-import type { FormName } from '../../forms/form.js';
+import { InputError, type TolerateError, ToolError } from '../../diagnostics/failure.js';
+import type { FormName } from '../../forms/name.js';
+import { routeOf } from '../../routes/index.js';
 import type { Target } from '../../spec/model.js';
 
 /** One way to place a target: a form, with or without the edits that wire it in. */
@@ -40,7 +41,7 @@ export class Attempts {
     const { emit, routes } = target;
     const ofRoute = (each: FormName): Attempt[] => [
       { emit: each, wires, isFresh: wires },
-      ...(each === 'transformer' && wires && routes?.includes('in-place')
+      ...(routeOf({ emit: each }).runsLast && wires && routes?.includes('in-place')
         ? [{ emit: 'in-place' as const, wires, isFresh: true, topsUp: true }]
         : []),
     ];

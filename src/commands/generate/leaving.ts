@@ -1,4 +1,5 @@
 import type { FileChange } from '../../io/writer.js';
+import { emitOutput } from '../../place/pipeline.js';
 import type { Target } from '../../spec/model.js';
 import { editedFiles } from '../file-changes.js';
 import { nameOfTarget, runJob } from '../jobs.js';
@@ -22,7 +23,9 @@ export const withoutEditsOf = (
     }));
     // A source that cannot be edited has no edits to withdraw.
     const results = await Promise.allSettled(
-      emptied.map((target) => runJob(run, target, (planned) => planned.emit(layoutOf(target)))),
+      emptied.map((target) =>
+        runJob(run, target, (planned, job) => emitOutput(job, planned, layoutOf(target))),
+      ),
     );
     const done = results.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
     const hadEdits = done.filter((each) =>

@@ -2,18 +2,29 @@
 // as the round before has left them, until a round changes nothing. That round is then the trial.
 
 import { dirname, join } from 'node:path';
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
 import { allOrFail, collecting, throwOnErrors } from '../../diagnostics/failure.js';
 import type { Change } from '../../io/files.js';
 import type { FileChange } from '../../io/writer.js';
 import { remembered } from '../../kube/memo.js';
+import type { Planned } from '../../place/delivery.js';
+import { emitOutput, isDeployed, type Placed, topUpsOf } from '../../place/pipeline.js';
 import { isAnswer } from '../../repo/deployer.js';
 import { componentFolderAbove } from '../../repo/generated.js';
-import type { Emitted, Job, Planned } from '../../repo/job.js';
-import { distinctWirings, lineOf, type Wiring } from '../../repo/wiring.js';
+import type { Job } from '../../repo/job.js';
+import { lineOf, type Wiring } from '../../repo/wiring.js';
+import { hasFolder } from '../../routes/index.js';
 import type { Spec, Target } from '../../spec/model.js';
-import { checkFolders, fileChanges, type JobOutput } from '../file-changes.js';
-import { about, failTargets, nameOfTarget, runJobs, type Done, type Failures } from '../jobs.js';
+import { checkFolders, fileChanges } from '../file-changes.js';
+import {
+  about,
+  type Done,
+  failTargets,
+  type Failures,
+  type JobOutput,
+  nameOfTarget,
+  runJobs,
+} from '../jobs.js';
 import { loadLayouts } from '../layouts.js';
 import { Run } from '../run.js';
 import { addWires } from '../wire/add.js';
@@ -47,9 +58,9 @@ export interface LastRound {
 export type Faults = Map<string, Fault>;
 
 /** The printed line is only a help, so a repository that cannot be followed does not fail the run for it. */
-export async function wiringsOf({ result }: Done<Emitted>): Promise<Wiring[]> {
+export async function wiringsOf({ result }: Done<Placed>): Promise<Wiring[]> {
   try {
-    return distinctWirings((await result.wiring?.()) ?? []);
+    return await result.wiring();
   } catch (failure) {
     if (isAnswer(failure)) return [];
     throw failure;
@@ -119,7 +130,7 @@ export class Rounds {
     this.edited = changes;
     this.withdrawn.push(...folders);
     const leaving = run.targets.filter(
-      (each) => isFresh(each) && each.emit !== 'in-place' && each.routes?.includes('in-place'),
+      (each) => isFresh(each) && hasFolder(each) && each.routes?.includes('in-place'),
     );
     if (leaving.length === 0) return;
     ({ changes: this.edited, undone: this.undone } = await withoutEditsOf(
@@ -153,9 +164,9 @@ export class Rounds {
       const own = remembered(this.asked, nameOfTarget(target), () => new Map<string, Asked>());
       const topUps =
         isSteady && own.size === 0 && this.attemptAt(target)?.topsUp
-          ? await each.planned.topUps?.()
+          ? await topUpsOf(each.job, each.planned)
           : undefined;
-      for (const wiring of (topUps ? distinctWirings(topUps) : await wiringsOf(each)).filter(
+      for (const wiring of (topUps ?? (await wiringsOf(each))).filter(
         ({ wires, obstacle }) => wires.length > 0 || obstacle,
       )) {
         const known = own.get(lineOf(wiring));
@@ -186,7 +197,7 @@ export class Rounds {
     return (
       isReal &&
       own.some((file) => changed.has(file)) &&
-      (await planned.isDeployed?.().catch(() => false)) === true
+      (await isDeployed(planned).catch(() => false)) === true
     );
   }
 
@@ -195,7 +206,7 @@ export class Rounds {
     await allOrFail(
       tried.map(async (each) => {
         const { target } = each.job;
-        const isWired = target.emit === 'in-place' || (await wiringsOf(each)).length === 0;
+        const isWired = !hasFolder(target) || (await wiringsOf(each)).length === 0;
         const fault = await faultOf(each, this.madeFor(target), isWired);
         // Output that nothing deploys must not take the place of some that is deployed.
         const replacesSome =
@@ -218,9 +229,9 @@ export class Rounds {
     checkFolders(run);
     const layoutOf = await loadLayouts(run);
     const failures: Failures = new Map();
-    const emit = async (planned: Planned, { target }: Job): Promise<JobOutput> => {
-      const layout = layoutOf(target);
-      return { ...(await planned.emit(layout)), originals: layout.originals };
+    const emit = async (planned: Planned, job: Job): Promise<JobOutput> => {
+      const layout = layoutOf(job.target);
+      return { ...(await emitOutput(job, planned, layout)), originals: layout.originals };
     };
     const { finished, findings } = await runJobs(run, emit, failures);
     const problems: Diagnostic[] = [];

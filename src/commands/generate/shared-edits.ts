@@ -1,12 +1,14 @@
 import picomatch from 'picomatch';
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
 import { isWithin, showPath } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
-import { namedPaths, type Emitted } from '../../repo/job.js';
+import type { Emitted } from '../../place/delivery.js';
+import { namedPaths } from '../../repo/job.js';
+import { hasFolder } from '../../routes/index.js';
 import type { Target } from '../../spec/model.js';
 import { settled } from '../../yaml/edit/index.js';
 import { splitStream } from '../../yaml/stream.js';
-import { about, nameOfTarget, type Done } from '../jobs.js';
+import { about, type Done, nameOfTarget } from '../jobs.js';
 import type { Run } from '../run.js';
 
 const names = (target: Target, file: string): boolean =>
@@ -15,7 +17,7 @@ const names = (target: Target, file: string): boolean =>
 /** Whether a target that failed may have marks in a document that another edits. What it edits is not known. */
 function mayShare(failed: Target, other: Target, file: string): boolean {
   const { source } = failed;
-  if (failed.emit !== 'in-place' || source.type !== other.source.type || source.name !== other.source.name)
+  if (hasFolder(failed) || source.type !== other.source.type || source.name !== other.source.name)
     return false;
   if (names(failed, file) || names(other, file)) return names(failed, file);
   return failed.component === other.component || source.paths[0]?.path === other.source.paths[0]?.path;

@@ -1,16 +1,18 @@
 // Nothing is written before the judge of `verify` has seen the repository as it would be.
 
 import { basename, dirname, join } from 'node:path';
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
 import { allOrFail, ToolError } from '../../diagnostics/failure.js';
 import { physicalPath, showPath } from '../../io/paths.js';
+import type { Emitted } from '../../place/delivery.js';
+import { renderAll } from '../../place/pipeline.js';
 import { findingsOf } from '../../prove/compare.js';
 import { byWorkload } from '../../prove/rendering.js';
-import { buildDeployer, isAnswer, type Deployer } from '../../repo/deployer.js';
+import { buildDeployer, type Deployer, isAnswer } from '../../repo/deployer.js';
 import type { Bundle } from '../../repo/graph.js';
-import type { Emitted, Job } from '../../repo/job.js';
+import { bareTreeOf, type Job } from '../../repo/job.js';
 import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
-import { treeOf, type Tree } from '../../repo/tree.js';
+import { type Tree, treeOf } from '../../repo/tree.js';
 import type { Wiring } from '../../repo/wiring.js';
 import { canMark } from '../../yaml/edit/index.js';
 import { about, type Done } from '../jobs.js';
@@ -51,12 +53,13 @@ async function worksAlone(
 
 /** The errors of the builds that our output breaks. One that fails without it too, as for want of a plugin, is not our doing. */
 async function brokenByUs(
-  { run, target }: Job,
+  job: Job,
   failed: readonly Diagnostic[],
   deployers: readonly Deployer[],
   folders: readonly Bundle[],
 ): Promise<Diagnostic[]> {
-  const without = treeOf(run, target.emit === 'in-place' ? 'edits' : 'output');
+  const { run, target } = job;
+  const without = bareTreeOf(job);
   const excused = await allOrFail(
     (failed.length > 0 ? deployers : []).map(async (each) =>
       (await buildDeployer(each, without)).failure === undefined ? '' : each.name,
@@ -78,7 +81,7 @@ async function tryOut(
   const { job, planned } = finished;
   const { target, findings } = job;
   const known = new Set(findings);
-  const renderings = (await planned.render()) ?? [];
+  const renderings = (await renderAll(job, planned)) ?? [];
   const failed = [...findings, ...(planned.findings?.() ?? [])].filter(
     (each) => !known.has(each) && each.code === 'build-failed',
   );

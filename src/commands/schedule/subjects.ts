@@ -1,25 +1,27 @@
 import { resolve } from 'node:path';
-import { error, warning, type Diagnostic, type Position } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error, type Position, warning } from '../../diagnostics/diagnostic.js';
 import { allOrFail, throwOnErrors } from '../../diagnostics/failure.js';
-import { valueIn, type Field } from '../../fields/field.js';
+import { type Field, valueIn } from '../../fields/field.js';
 import { FIELDS } from '../../fields/index.js';
 import type { Layout } from '../../forms/layout.js';
 import { readStdin, STDIN } from '../../io/read.js';
 import { placementOf } from '../../kube/fit.js';
 import { formatPath, getAt } from '../../kube/path.js';
 import { identityText, type Slot, type Workload } from '../../kube/workload.js';
+import type { Planned } from '../../place/delivery.js';
+import { renderAll } from '../../place/pipeline.js';
 import { planOf } from '../../plan/changes.js';
 import { malformedWorkload } from '../../plan/plan.js';
 import type { Pod, Subject } from '../../plan/schedule/matrix.js';
 import { unreadAmong } from '../../prove/rendering.js';
 import { isAnswer } from '../../repo/deployer.js';
 import { mayMakePods, workloadsOf } from '../../repo/documents.js';
-import type { Job, Planned } from '../../repo/job.js';
+import type { Job } from '../../repo/job.js';
 import { loadManifests, type Manifests } from '../../repo/manifests.js';
 import { findRunTimePods } from '../../repo/run-time-pods.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream, startOfContent } from '../../yaml/stream.js';
-import { runJobs, type Done } from '../jobs.js';
+import { type Done, runJobs } from '../jobs.js';
 import { loadLayouts } from '../layouts.js';
 import { missingOutput, staleFiles } from '../on-disk.js';
 import type { Run } from '../run.js';
@@ -62,7 +64,7 @@ async function asDeployed(planned: Planned, job: Job, layout: Layout): Promise<W
   const known = job.findings.length;
   try {
     if (missingOutput(job) || (await staleFiles(planned, job, layout)).length > 0) return undefined;
-    const final = (await planned.render())?.filter(({ manifests }) => manifests) ?? [];
+    const final = (await renderAll(job, planned))?.filter(({ manifests }) => manifests) ?? [];
     const workloads = final.flatMap(({ comparisons }) =>
       comparisons.flatMap(({ plan, rendered }) => (rendered ? { ...rendered, at: plan.workload.at } : [])),
     );

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { badInput, type InputError } from '../../diagnostics/failure.js';
-import type { FormName } from '../../forms/form.js';
+import type { FormName } from '../../forms/name.js';
 import { showPath, wayFrom } from '../../io/paths.js';
 import { formatPath, getAt, listAt, type Path } from '../../kube/path.js';
 import { isWrittenByTool } from '../../repo/generated.js';

@@ -1,16 +1,17 @@
+import { releaseSource } from '../../charts/read-source.js';
 import type { Controller, Reading, Surroundings } from '../../charts/resource/controller.js';
 import { resourceSource } from '../../charts/resource/source.js';
-import type { ReleaseSource } from '../../charts/source.js';
 import { badInput, collecting } from '../../diagnostics/failure.js';
 import { shellLine } from '../../diagnostics/format.js';
 import { showPath, wayFrom } from '../../io/paths.js';
 import { remembered } from '../../kube/memo.js';
-import { getAt, textAt, type Data } from '../../kube/path.js';
+import { type Data, getAt, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
+import type { ReadSource } from '../../place/delivery.js';
 import { ofKind } from '../../repo/build.js';
-import { valuesFileOf, type Job } from '../../repo/job.js';
+import { injectWords, type Job, valuesFileOf } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';
-import { injectWords, intoObject } from '../../repo/wiring.js';
+import { intoObject } from '../../repo/wiring.js';
 import { readApplication } from './application.js';
 import { templatesOf } from './applications.js';
 import { applicationName } from './folder.js';
@@ -118,4 +119,5 @@ export const REPO_SERVER: Controller = {
   },
 };
 
-export const read = (job: Job): Promise<ReleaseSource> => resourceSource(job, REPO_SERVER);
+export const read = async (job: Job): Promise<ReadSource> =>
+  releaseSource(job, await resourceSource(job, REPO_SERVER));

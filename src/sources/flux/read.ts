@@ -1,9 +1,10 @@
+import { releaseSource } from '../../charts/read-source.js';
 import type { Controller } from '../../charts/resource/controller.js';
 import { resourceSource } from '../../charts/resource/source.js';
 import { generatorWiring } from '../../charts/resource/wiring.js';
-import type { ReleaseSource } from '../../charts/source.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { dataAt, type Data } from '../../kube/path.js';
+import { type Data, dataAt } from '../../kube/path.js';
+import type { ReadSource } from '../../place/delivery.js';
 import { ofKind } from '../../repo/build.js';
 import { repositoryOf } from '../../repo/deployers.js';
 import { unread } from '../../repo/field-table.js';
@@ -41,14 +42,13 @@ export const HELM_CONTROLLER: Controller = {
     })).wiring,
 };
 
-export async function read(job: Job): Promise<ReleaseSource> {
+export async function read(job: Job): Promise<ReadSource> {
   const source = await resourceSource(job, HELM_CONTROLLER);
-  const rules =
-    job.target.emit === 'in-place'
-      ? undefined
-      : ignoredBy(repositoryOf(job).root, job.run)(physicalPath(job.folder));
+  const rules = job.route.editsSource
+    ? undefined
+    : ignoredBy(repositoryOf(job).root, job.run)(physicalPath(job.folder));
   const cause = `whether Flux receives ${showPath(job.folder)}, which ${rules} leaves out`;
   if (rules)
     source.unread.push(unread(cause, 'set "output" to a folder that is not left out', job.target.at));
-  return source;
+  return releaseSource(job, source);
 }

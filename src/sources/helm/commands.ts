@@ -8,10 +8,9 @@ import { POST_RENDER } from '../../forms/form.js';
 import { WITH_HELM_PLUGIN } from '../../io/helm-plugin.js';
 import { csv } from '../../io/helm.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { valuesFileOf, type Job } from '../../repo/job.js';
-import { injectWords } from '../../repo/wiring.js';
+import { injectWords, valuesFileOf, type Job } from '../../repo/job.js';
 
-function releaseWords({ run, target, folder }: Job): string[] {
+function releaseWords({ run, target, route, folder }: Job): string[] {
   const { chart, name, namespace } = releaseOf(
     target.helm,
     { name: target.component },
@@ -31,10 +30,9 @@ function releaseWords({ run, target, folder }: Job): string[] {
     ...place.map(withoutUserinfo),
     ...('version' in chart && chart.version ? ['--version', chart.version] : []),
     ...(namespace === 'default' ? [] : ['--namespace', namespace]),
-    ...(target.emit === 'values' && !files.map(physicalPath).includes(ours)
-      ? [...files, ours]
-      : files
-    ).flatMap((file) => ['-f', csv(showPath(file))]),
+    ...(route.isValuesFile && !files.map(physicalPath).includes(ours) ? [...files, ours] : files).flatMap(
+      (file) => ['-f', csv(showPath(file))],
+    ),
   ];
 }
 

@@ -1,6 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { readValuesFile, releaseOf } from '../../charts/release.js';
-import { deployedInstances, ownInstances, type Described } from '../../charts/resource/instances.js';
+import type { Described } from '../../charts/resource/controller.js';
+import { deployedInstances, ownInstances } from '../../charts/resource/instances.js';
 import type { Description, Instance } from '../../charts/source.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';

@@ -1,14 +1,16 @@
+import { releaseSource } from '../../charts/read-source.js';
 import { readValuesFile } from '../../charts/release.js';
-import type { Description, Instance, ReleaseSource } from '../../charts/source.js';
+import type { Description, Instance } from '../../charts/source.js';
 import { fileHome, ownPostRenderer } from '../../charts/values-file.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { physicalPath } from '../../io/paths.js';
 import type { Workload } from '../../kube/workload.js';
+import type { ReadSource } from '../../place/delivery.js';
 import type { Follower } from '../../prove/as-deployed.js';
 import type { Job } from '../../repo/job.js';
 import { asWritten } from '../../repo/objects.js';
 import { asStamped, stampedIn } from '../../repo/trail.js';
-import { treeOf, type Tree } from '../../repo/tree.js';
+import { type Tree, treeOf } from '../../repo/tree.js';
 import { helmPostRendering } from './commands.js';
 import { helmWiring } from './wiring.js';
 
@@ -27,12 +29,9 @@ const follow =
     );
   };
 
-export async function read(job: Job): Promise<ReleaseSource> {
+export async function read(job: Job): Promise<ReadSource> {
   const { run, target } = job;
-  const { home, tree: bare } = fileHome(
-    job,
-    target.emit === 'in-place' ? target.helm.values.at(-1) : undefined,
-  );
+  const { home, tree: bare } = fileHome(job, job.route.editsSource ? target.helm.values.at(-1) : undefined);
   const describe = (tree: Tree, postRenderers: string[]): Description => ({
     name: target.component,
     stack: async () => ({ listed: target.helm.values.map((file) => readValuesFile(file, tree)) }),
@@ -53,5 +52,5 @@ export async function read(job: Job): Promise<ReleaseSource> {
     ? await (await import('./deployed.js')).deployedReleases(own, bare, unread)
     : [];
   const paths = target.helm.values.map(({ path }) => physicalPath(path));
-  return { own: [own], deployed, unread, isByHand: true, inflated: { paths, follow } };
+  return releaseSource(job, { own: [own], deployed, unread, isByHand: true, inflated: { paths, follow } });
 }

@@ -5,9 +5,10 @@ import { csv } from '../../io/helm.js';
 import { physicalPath, showPath, wayFrom } from '../../io/paths.js';
 import { dataAt, listAt, textAt } from '../../kube/path.js';
 import { repositoryOf } from '../../repo/deployers.js';
-import { valuesFileOf, type Job } from '../../repo/job.js';
-import { outOfReach } from '../../repo/wiring-places.js';
+import { type Job, valuesFileOf } from '../../repo/job.js';
+import { valuesFilesOf } from '../../repo/kustomization.js';
 import { byHand, type Wiring } from '../../repo/wiring.js';
+import { outOfReach } from '../../routes/places.js';
 import { installCommand } from './commands.js';
 
 /** Adds our values to each entry of a kustomization's `helmCharts` that inflates the chart with the component's values. */
@@ -22,9 +23,7 @@ function helmChartsWiring(job: Job): Wiring[] | undefined {
     .flatMap(({ file, folder: lister, data, chartHome = '' }) =>
       listAt(data, 'helmCharts').flatMap((chart, index) => {
         const name = textAt(chart, 'name') ?? '';
-        const files = [textAt(chart, 'valuesFile') ?? [], listAt(chart, 'additionalValuesFiles')]
-          .flat()
-          .map((entry) => physicalPath(resolve(lister, String(entry))));
+        const files = valuesFilesOf(chart, lister);
         const isSame =
           own.length > 0
             ? own.every((path) => files.includes(path))
@@ -57,9 +56,9 @@ function helmChartsWiring(job: Job): Wiring[] | undefined {
 /** For a release that no object of the repository describes. */
 export function helmWiring(job: Job, { postRenderer }: Lacks): Wiring[] {
   const { target, folder } = job;
-  const inflating = target.emit === 'values' ? helmChartsWiring(job) : undefined;
+  const inflating = job.route.isValuesFile ? helmChartsWiring(job) : undefined;
   if (inflating) return inflating;
   if (target.helm.chart) return [byHand(job, installCommand(job, postRenderer))];
   const flag = shellLine(['-f', csv(showPath(valuesFileOf(folder)))]);
-  return target.emit === 'values' ? [byHand(job, `pass it last: helm upgrade ... ${flag}`)] : [];
+  return job.route.isValuesFile ? [byHand(job, `pass it last: helm upgrade ... ${flag}`)] : [];
 }

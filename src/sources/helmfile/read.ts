@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Description, Instance, ReleaseSource, Stack } from '../../charts/source.js';
+import { releaseSource } from '../../charts/read-source.js';
+import type { Description, Instance, Stack } from '../../charts/source.js';
 import { fileHome, ownPostRenderer } from '../../charts/values-file.js';
 import type { ValuesText } from '../../charts/values.js';
 import { error, warning } from '../../diagnostics/diagnostic.js';
@@ -8,18 +9,19 @@ import { allOrFail, badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { listAt, textAt } from '../../kube/path.js';
-import { isAnswer, type Deployer } from '../../repo/deployer.js';
+import type { ReadSource } from '../../place/delivery.js';
+import { type Deployer, isAnswer } from '../../repo/deployer.js';
 import { repositoryOf } from '../../repo/deployers.js';
 import { isOurValuesFile } from '../../repo/generated.js';
-import { sourcePathOf, type Job } from '../../repo/job.js';
+import { type Job, sourcePathOf } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
-import { treeOf, type Tree } from '../../repo/tree.js';
+import { type Tree, treeOf } from '../../repo/tree.js';
 import type { FileReference } from '../../spec/model.js';
-import { chartOf, isInstalled, readHelmfile, type HelmfileRelease } from './release.js';
+import { chartOf, type HelmfileRelease, isInstalled, readHelmfile } from './release.js';
 import type { HelmfileKey } from './state.js';
 import { hookDoubts, templateOf } from './template.js';
 import { readTyped } from './typed.js';
-import { filesOf, readHelmfileValues, type HelmfileValues } from './values.js';
+import { filesOf, type HelmfileValues, readHelmfileValues } from './values.js';
 import { postRendering, releaseWiring, runsInject } from './wiring.js';
 
 /** The last plain values file of the release. */
@@ -47,8 +49,7 @@ async function instanceOf(job: Job, source: HelmfileKey, helmfile: HelmfileRelea
   const valuesIn = (tree: Tree): Promise<HelmfileValues> =>
     readHelmfileValues(source, helmfile, target.helm.stubs !== undefined, tree);
   const disk = treeOf(run, 'nothing');
-  const edited =
-    target.emit === 'in-place' ? fileToEdit(job, helmfile, (await valuesIn(disk)).values) : undefined;
+  const edited = job.route.editsSource ? fileToEdit(job, helmfile, (await valuesIn(disk)).values) : undefined;
   const { home, tree: bare } = fileHome(job, edited);
 
   if (
@@ -132,7 +133,7 @@ async function elsewhere(
   return found.flat();
 }
 
-export async function read(job: Job): Promise<ReleaseSource> {
+export async function read(job: Job): Promise<ReadSource> {
   const source = { ...job.target.source, file: sourcePathOf(job) };
   const helmfile = await readHelmfile(source, job.run);
   const own = await instanceOf(job, source, helmfile);
@@ -150,5 +151,5 @@ export async function read(job: Job): Promise<ReleaseSource> {
     return { ...(await instanceOf(job, key, release)), deployer };
   };
   const all = others.length > 0 ? [[source, helmfile] as [HelmfileKey, HelmfileRelease], ...others] : [];
-  return { own: [own], deployed: await allOrFail(all.map(inEnvironment)), unread: [] };
+  return releaseSource(job, { own: [own], deployed: await allOrFail(all.map(inEnvironment)), unread: [] });
 }

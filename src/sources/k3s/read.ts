@@ -1,14 +1,14 @@
+import { releaseSource } from '../../charts/read-source.js';
 import { chooseRelease } from '../../charts/resource/choice.js';
 import type { Controller } from '../../charts/resource/controller.js';
 import { resourceSource } from '../../charts/resource/source.js';
 import { generatorWiring } from '../../charts/resource/wiring.js';
-import type { ReleaseSource } from '../../charts/source.js';
+import type { ReadSource } from '../../place/delivery.js';
 import { buildSource, ofKind } from '../../repo/build.js';
-import { sourcePathOf, type Job } from '../../repo/job.js';
+import { bareTreeOf, type Job, sourcePathOf } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import { Repository } from '../../repo/repository.js';
-import { treeOf } from '../../repo/tree.js';
-import { outOfReach } from '../../repo/wiring-places.js';
+import { outOfReach } from '../../routes/places.js';
 import { CHART, CONFIG, GROUP } from './index.js';
 import { areSiblings, holdersIn, partnersOf } from './pair.js';
 import { readRelease } from './release.js';
@@ -34,10 +34,10 @@ export const helmController = (kind: string): Controller => ({
   },
 });
 
-export async function read(job: Job): Promise<ReleaseSource> {
+export async function read(job: Job): Promise<ReadSource> {
   const { run, target } = job;
   const file = sourcePathOf(job);
-  const tree = treeOf(run, target.emit === 'in-place' ? 'edits' : 'output');
+  const tree = bareTreeOf(job);
   const build = await buildSource(file, tree);
   const holder = chooseRelease(holdersIn(build), { ...target.source, file }, NOUN);
   const repository = new Repository(file.path, run.spec.folder, run);
@@ -46,8 +46,9 @@ export async function read(job: Job): Promise<ReleaseSource> {
       ? partnersOf(holder, { job, tree, build, repository })
       : [];
   if (!config?.origin || !areSiblings(config, holder))
-    return resourceSource(job, helmController(holder.kind));
+    return releaseSource(job, await resourceSource(job, helmController(holder.kind)));
   // The spec names the HelmChart's file, and the config that outranks it is in a file beside that.
   const source = { ...target.source, paths: [{ ...file, path: config.origin.path }], name: fullName(config) };
-  return resourceSource({ ...job, target: { ...target, source } }, helmController(CONFIG));
+  const ofConfig = { ...job, target: { ...target, source } };
+  return releaseSource(job, await resourceSource(ofConfig, helmController(CONFIG)));
 }

@@ -63,11 +63,11 @@ const packagedValuesUnread = (config: Resource): Diagnostic =>
 
 /** The release of which `holder`, a HelmChart or a HelmChartConfig, takes our values. */
 export function readRelease(holder: Resource, surroundings: Surroundings): Reading {
-  const { emit, helm } = surroundings.job.target;
+  const { route, target } = surroundings.job;
   const partner = onlyPartner(holder, surroundings);
   const [helmChart, config] = holder.kind === CHART ? [holder, partner] : [partner, holder];
   const findings = [helmChart, config].flatMap((each) => (each ? unreadIn(each) : []));
-  if (!helmChart && helm.values.length === 0) findings.push(packagedValuesUnread(holder));
+  if (!helmChart && target.helm.values.length === 0) findings.push(packagedValuesUnread(holder));
 
   async function stack(): Promise<Stack> {
     const partners: ValuesText[] = partner
@@ -76,7 +76,7 @@ export function readRelease(holder: Resource, surroundings: Surroundings): Readi
     const [below, above] = holder === config ? [partners, []] : [[], partners];
     const [inline, secrets] = [inlineValues(holder), secretValues(holder, surroundings, findings)];
     // Our values file is one of the Secrets, and those outrank what is inline.
-    if (emit === 'values')
+    if (route.isValuesFile)
       return { listed: [...below, ...inline, ...secrets], above, lacksLowest: !helmChart };
     return { listed: below, inline, above: [...secrets, ...above] };
   }

@@ -1,12 +1,13 @@
 import type { Operation } from '../../forms/json-patch.js';
-import { patchesFor, patchFor, type Patch } from '../../forms/patches.js';
+import { type Patch, patchesFor, patchFor } from '../../forms/patches.js';
 import { toPointer, withAt } from '../../kube/path.js';
+import type { ReadSource } from '../../place/delivery.js';
+import { objectSource } from '../../place/objects.js';
 import { changesOf } from '../../plan/changes.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import type { Job } from '../../repo/job.js';
 import type { Target } from '../../spec/model.js';
 import { printYaml } from '../../yaml/print.js';
-import type { Objects } from '../objects.js';
 import { ADDONS } from './variables.js';
 
 /**
@@ -38,7 +39,8 @@ function patchesOf(plans: readonly WorkloadPlan[], { component, layers }: Target
   return [{ target: patch.target, patch: printYaml(removal) }, patch];
 }
 
-export const read = async (job: Job): Promise<Objects> => ({
-  workloads: job.target.source.workloads ?? [],
-  patches: (plans) => patchesOf(plans, job.target),
-});
+export const read = async (job: Job): Promise<ReadSource> =>
+  objectSource(job, {
+    workloads: job.target.source.workloads ?? [],
+    patches: (plans) => patchesOf(plans, job.target),
+  });

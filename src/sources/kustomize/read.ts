@@ -1,19 +1,20 @@
 import { join } from 'node:path';
 import { badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
-import { listKeyOf } from '../../forms/form.js';
 import type { OutputFiles } from '../../forms/layout.js';
 import { isWithin, physicalPath, showPath, wayFrom } from '../../io/paths.js';
-import { listAt, type Data } from '../../kube/path.js';
+import { type Data, listAt } from '../../kube/path.js';
 import { describe, identityText, type Workload } from '../../kube/workload.js';
+import type { ReadSource } from '../../place/delivery.js';
+import { objectSource } from '../../place/objects.js';
 import { workloadResources, workloadsOfResources } from '../../prove/as-deployed.js';
 import { compare } from '../../prove/compare.js';
 import { noteFailure } from '../../prove/rendering.js';
 import { isWiredIntoSource, RUNS_EARLY, wrongArrangement } from '../../repo/arrangement.js';
-import { ABOVE_ALL, buildSource, type Build } from '../../repo/build.js';
+import { ABOVE_ALL, type Build, buildSource } from '../../repo/build.js';
 import { workloadsOf } from '../../repo/documents.js';
 import type { Graph } from '../../repo/graph.js';
-import { sourcePathOf, type Job } from '../../repo/job.js';
+import { type Job, sourcePathOf } from '../../repo/job.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
 import { findRunTimePods } from '../../repo/run-time-pods.js';
@@ -21,11 +22,10 @@ import { asStamped } from '../../repo/trail.js';
 import { treeOf } from '../../repo/tree.js';
 import type { FileReference } from '../../spec/model.js';
 import { splitStream } from '../../yaml/stream.js';
-import type { Objects } from '../objects.js';
 
 function checkArrangement(job: Job, source: FileReference, graph: Graph): void {
   const folder = physicalPath(job.folder);
-  const isOverlay = job.target.emit === 'overlay';
+  const isOverlay = job.route.replacesSource;
   if (graph.resources.has(folder) || (isOverlay && graph.components.has(folder)))
     throw wrongArrangement(job, `${showPath(source.path)} lists ${showPath(folder)}, which is built from it`);
   if (isOverlay && [...graph.kustomizations.keys()].some((each) => isWithin(folder, each))) {
@@ -37,7 +37,7 @@ function checkArrangement(job: Job, source: FileReference, graph: Graph): void {
 
 /** Whether the line that wires the output in lists it in the source itself. */
 const isMeantInside = (job: Job): boolean =>
-  listKeyOf(job.target.emit) !== undefined && job.target.via?.path === sourcePathOf(job).path;
+  job.route.listKey !== undefined && job.target.via?.path === sourcePathOf(job).path;
 
 /** Builds the output on disk, or a draft, where it will be used. Only with the source in the same build do its objects answer to their former names. */
 function buildOutput(job: Job, source: FileReference, draft?: OutputFiles): Promise<Build> {
@@ -48,7 +48,7 @@ function buildOutput(job: Job, source: FileReference, draft?: OutputFiles): Prom
     ]);
   const texts = [...(draft ?? written())].map(([name, text]) => [join(output, name), text] as const);
   const tree = treeOf(job.run, 'output').with(texts, draft === undefined);
-  const key = listKeyOf(job.target.emit);
+  const key = job.route.listKey;
   if (!key) return tree.build({ path: output });
   if (isWiredIntoSource(job)) return tree.build(source);
   const listing = (own: Data, from: string): Data => ({
@@ -59,7 +59,7 @@ function buildOutput(job: Job, source: FileReference, draft?: OutputFiles): Prom
   return tree.build({ path: ABOVE_ALL, parts: [source.path], amend: (own) => listing(own, ABOVE_ALL) });
 }
 
-export async function read(job: Job): Promise<Objects> {
+export async function read(job: Job): Promise<ReadSource> {
   const { run, target, folder, findings } = job;
   const source = sourcePathOf(job);
   if (run.files.kindOf(source.path) && !kustomizationIn(source.path, run.files)) {
@@ -85,7 +85,7 @@ export async function read(job: Job): Promise<Objects> {
   const workloadsOfBuild = (build: Build): Workload[] =>
     workloadsOfResources(workloadResources(build, run.kinds), run.kinds);
   const isWired = isWiredIntoSource(job);
-  return {
+  return objectSource(job, {
     workloads,
     base: () => wayFrom(folder, source.path),
     flags: base.graph.flags,
@@ -113,5 +113,5 @@ export async function read(job: Job): Promise<Objects> {
       return badInput('arrangement', message, fix, target.at);
     },
     follow: (resource) => byStamp.get(stampOf(resource) ?? '') ?? asStamped(resource, stamped),
-  };
+  });
 }

@@ -1,11 +1,11 @@
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../../diagnostics/failure.js';
 import { formatPosition } from '../../diagnostics/format.js';
-import { listKeyOf } from '../../forms/form.js';
 import { editInPlace, editsOf } from '../../forms/in-place.js';
-import { forKustomize } from '../../forms/overlay.js';
 import { isWithin, physicalPath, showPath } from '../../io/paths.js';
 import { describe, identityText, type Workload } from '../../kube/workload.js';
+import type { ReadSource } from '../../place/delivery.js';
+import { type Objects, objectSource } from '../../place/objects.js';
 import { changesOf } from '../../plan/changes.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import { noteFailure } from '../../prove/rendering.js';
@@ -14,9 +14,9 @@ import { workloadsOfBuild } from '../../repo/documents.js';
 import type { Job } from '../../repo/job.js';
 import { loadManifests, type ManifestFile } from '../../repo/manifests.js';
 import { asWritten } from '../../repo/objects.js';
+import { forKustomize } from '../../routes/overlay.js';
 import { withdraw } from '../../yaml/edit/index.js';
 import { joinStreams } from '../../yaml/join.js';
-import type { Objects } from '../objects.js';
 
 /** Kustomize needs each object to stand alone or in a List, with a name of its own. */
 function checkNames(workloads: readonly Workload[]): void {
@@ -45,8 +45,8 @@ async function withOutput(
   job: Job,
   files: readonly ManifestFile[],
 ): ReturnType<Required<Objects>['withOutput']> {
-  const { run, target, folder } = job;
-  if (target.emit === 'in-place') {
+  const { run, target, route, folder } = job;
+  if (route.editsSource) {
     const { files: edited, workloads } = loadManifests(target.source.paths, run);
     return { workloads, manifests: async () => joinStreams(edited.map(({ text }) => text)) };
   }
@@ -54,16 +54,16 @@ async function withOutput(
     .flatMap(({ documents }) => documents.filter(({ workloads }) => run.followsAll || workloads.length > 0))
     .map(({ raw }) => forKustomize(raw.text))
     .join('\n---\n');
-  const key = listKeyOf(target.emit);
+  const key = route.listKey;
   const { ok, stdout, stderr } = await buildWithComponents(run, key ? stream : '', [folder], key ?? 'bases');
   noteFailure(job, ok ? undefined : stderr, showPath(folder));
   return { workloads: workloadsOfBuild(stdout, run.kinds), manifests: async () => stdout };
 }
 
-export async function read(job: Job): Promise<Objects> {
-  const { run, target, folder, findings } = job;
-  const { emit, source } = target;
-  const isEdited = emit === 'in-place';
+export async function read(job: Job): Promise<ReadSource> {
+  const { run, target, route, folder, findings } = job;
+  const { source } = target;
+  const isEdited = route.editsSource;
   const {
     files,
     workloads,
@@ -76,7 +76,7 @@ export async function read(job: Job): Promise<Objects> {
   findings.push(...notes);
   if (!isEdited) checkNames(workloads);
   const own = new Set(files.map(({ path }) => physicalPath(path)));
-  return {
+  return objectSource(job, {
     workloads,
     paths: [...own],
     base: () => files,
@@ -91,8 +91,9 @@ export async function read(job: Job): Promise<Objects> {
     },
     withOutput: () => withOutput(job, files),
     follow: ({ origin }) =>
-      origin && (own.has(origin.path) || (emit === 'overlay' && isWithin(origin.path, physicalPath(folder))))
+      origin &&
+      (own.has(origin.path) || (route.replacesSource && isWithin(origin.path, physicalPath(folder))))
         ? asWritten(origin)
         : undefined,
-  };
+  });
 }

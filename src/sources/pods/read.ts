@@ -2,13 +2,10 @@ import { createHash } from 'node:crypto';
 import { badInput } from '../../diagnostics/failure.js';
 import { workloadsIn } from '../../fields/workloads.js';
 import type { PodChoice } from '../../forms/admission.js';
-import { writeForm } from '../../forms/index.js';
-import { physicalPath } from '../../io/paths.js';
+import { asWrittenIn, oneOutput, type Planned, type ReadSource } from '../../place/delivery.js';
 import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
-import { takesAny } from '../../repo/deployer.js';
-import { planWorkloads, type Job, type Planned } from '../../repo/job.js';
-import { treeOf } from '../../repo/tree.js';
-import { applyByHand, listedIn, type Wiring } from '../../repo/wiring.js';
+import { type Job, planWorkloads } from '../../repo/job.js';
+import { writeRoute } from '../../routes/index.js';
 import type { Target } from '../../spec/model.js';
 import { programFor } from './program.js';
 
@@ -33,20 +30,8 @@ function policyName({ component, environment }: Target): string {
     .slice(0, MAX_NAME - digest.length - 1)}-${digest}`;
 }
 
-function policyWiring(job: Job): Wiring[] {
-  const {
-    run,
-    target: { via },
-    folder,
-  } = job;
-  if (!via) return [applyByHand(job)];
-  return takesAny(via, [physicalPath(folder)], treeOf(run, 'output'))
-    ? []
-    : [listedIn(job, via.path, 'resources')];
-}
-
 /** Plans one pod for each namespace. It has no placement of its own, and stands in for all that are made there. */
-export async function read(job: Job): Promise<Planned> {
+async function plan(job: Job): Promise<Planned> {
   const { run, target } = job;
   const [rule] = target.rules;
   if (rule) {
@@ -69,10 +54,11 @@ export async function read(job: Job): Promise<Planned> {
     plans,
     assumed: true,
     standIns: { unchecked: UNCHECKED },
-    emit: async (layout) => ({
-      ...writeForm(target, { admission: () => admission }, layout),
-      wiring: async () => policyWiring(job),
-    }),
-    render: async () => undefined,
+    ...oneOutput(
+      asWrittenIn(job, async () => job.route.wiring(job, { paths: [], deployers: [] })),
+      (layout) => writeRoute(job, { admission: () => admission }, layout),
+    ),
   };
 }
+
+export const read = async (job: Job): Promise<ReadSource> => ({ plan: () => plan(job) });

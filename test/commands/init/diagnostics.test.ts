@@ -1,9 +1,9 @@
-import { expect, it } from 'vitest';
-import { enter } from '../../support/library.js';
 import { symlinkSync, writeFileSync } from 'node:fs';
-import { init } from '../../../src/index.js';
+import { expect, it } from 'vitest';
+import { init } from '../../../src/commands/init.js';
 import { helmRelease } from '../../sources/support.js';
 import { itReports } from '../../support/diagnostics.js';
+import { enter } from '../../support/library.js';
 import { kustomization } from '../../support/objects.js';
 import { project } from '../../support/project.js';
 import { application, chart, configMap, deployment, TAINT } from './support.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { inject } from '../../../src/index.js';
+import { inject } from '../../../src/commands/inject.js';
 import { objectsOf, project } from '../../support/project.js';
 import { ADD_INFRA, INFRA, INFRA_LINES, injected, keysIn, OWN, SERVICE, workload } from './support.js';
 

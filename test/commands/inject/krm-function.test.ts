@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
-import { inject } from '../../../src/index.js';
+import { inject } from '../../../src/commands/inject.js';
 import { bin, objectsOf, project, tools } from '../../support/project.js';
 import { keysIn, OWN, podSpecOf, workload } from './support.js';
 

@@ -2,7 +2,7 @@ import { diffLines } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Document, visit } from 'yaml';
-import { inject } from '../../../src/index.js';
+import { inject } from '../../../src/commands/inject.js';
 import { kindTable } from '../../../src/kube/kinds.js';
 import { getAt, withAt } from '../../../src/kube/path.js';
 import { mayMakePods, workloadsOf } from '../../../src/repo/documents.js';

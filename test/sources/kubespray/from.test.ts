@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { explain, generate, init, verify } from '../../../src/index.js';
+import { init } from '../../../src/commands/init.js';
+import { explain, generate, verify } from '../../../src/index.js';
 import { codesOf, failureOf } from '../../support/library.js';
 import { deployment, stream } from '../../support/objects.js';
 import { objectsOf, tools } from '../../support/project.js';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { schedule } from '../../../src/index.js';
+import { schedule } from '../../../src/commands/schedule.js';
 import { formatTaint } from '../../../src/kube/toleration.js';
 import { codesOf, failureOf } from '../../support/library.js';
 import { deployment, stream } from '../../support/objects.js';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { inject } from '../../../src/index.js';
+import { inject } from '../../../src/commands/inject.js';
 import { selectorRequirements } from '../../../src/kube/node-selection.js';
 import { sample } from '../../commands/schedule/generators.js';
 import { affinity } from '../../commands/schedule/support.js';

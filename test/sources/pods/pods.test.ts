@@ -1,8 +1,9 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { schedule } from '../../../src/commands/schedule.js';
 import { FIELDS } from '../../../src/fields/index.js';
-import { explain, generate, schedule, verify } from '../../../src/index.js';
+import { explain, generate, verify } from '../../../src/index.js';
 import { codesOf, enter, failureOf } from '../../support/library.js';
 import { equal } from '../../support/objects.js';
 import { tools } from '../../support/project.js';

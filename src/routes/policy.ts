@@ -1,6 +1,10 @@
 import { badInput } from '../diagnostics/failure.js';
-import { policySpec, type PodChoice } from './admission.js';
-import type { Form } from './form.js';
+import { type PodChoice, policySpec } from '../forms/admission.js';
+import { physicalPath } from '../io/paths.js';
+import { takesAny } from '../repo/deployer.js';
+import type { Job, Route } from '../repo/job.js';
+import { treeOf } from '../repo/tree.js';
+import { applyByHand, listedIn, type Wiring } from '../repo/wiring.js';
 
 const GROUP = 'admissionregistration.k8s.io';
 const KIND = 'MutatingAdmissionPolicy';
@@ -14,10 +18,24 @@ function apiVersionFor({ kubeVersion }: PodChoice): string {
   throw badInput('policy-cannot-honour', message, 'use "emit: kyverno"', at);
 }
 
+function policyWiring(job: Job): Wiring[] {
+  const {
+    run,
+    target: { via },
+    folder,
+  } = job;
+  if (!via) return [applyByHand(job)];
+  return takesAny(via, [physicalPath(folder)], treeOf(run, 'output'))
+    ? []
+    : [listedIn(job, via.path, 'resources')];
+}
+
 /** A MutatingAdmissionPolicy and its binding, which the API server runs by itself. */
-export const POLICY: Form = {
+export const POLICY: Route = {
   name: 'policy',
   mainFile: 'kustomization.yaml',
+  wiring: policyWiring,
+  wiringInto: applyByHand,
   write(changes, layout) {
     const admission = changes.admission();
     const { name } = admission;

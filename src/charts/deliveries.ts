@@ -1,25 +1,25 @@
-import { asDoubt, metIn, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { asDoubt, type Diagnostic, metIn, warning } from '../diagnostics/diagnostic.js';
 import { allOrFail, InputError, type TolerateError } from '../diagnostics/failure.js';
-import type { Changes } from '../forms/form.js';
-import { writeForm } from '../forms/index.js';
+import { Layout } from '../forms/layout.js';
 import { showPath } from '../io/paths.js';
-import { identityText } from '../kube/workload.js';
+import { lazy } from '../kube/memo.js';
+import { identityText, isTestHook } from '../kube/workload.js';
+import { builtDeliveries } from '../place/built.js';
+import { asWrittenIn, type Delivery, type Emitted, oneOutput, type Planned } from '../place/delivery.js';
 import type { WorkloadPlan } from '../plan/model.js';
-import { withDeployers } from '../prove/objects.js';
-import { unreadAmong, weighed, type Rendering } from '../prove/rendering.js';
 import { wiringNotChecked } from '../repo/arrangement.js';
-import { isAnswer, type Deployer } from '../repo/deployer.js';
+import { isAnswer } from '../repo/deployer.js';
 import { unread } from '../repo/field-table.js';
-import { valuesFileOf, type Job, type Planned } from '../repo/job.js';
-import { patchesInto } from '../repo/wiring-places.js';
-import { linesOf, type Wiring } from '../repo/wiring.js';
+import { type Job, valuesFileOf } from '../repo/job.js';
+import { linesOf } from '../repo/wiring.js';
+import { writeRoute } from '../routes/index.js';
 import { checkRelease, checkUnseen, type PlannedView } from './check.js';
 import { planUnseen } from './declared.js';
-import { hiddenIn } from './reconcile.js';
-import type { Instance, ReleaseSource } from './source.js';
+import type { RenderedWorkload } from './probe/questions.js';
+import { harmWarnings, hiddenIn, overrideWarnings, reconcile } from './reconcile.js';
+import type { Instance, Outcome, ReleaseSource } from './source.js';
 import { loadValues } from './values.js';
-import { openView, placeOfView, repeatedWith, takesOutput, wiringOf, writable, type View } from './view.js';
-import { emitViews } from './writing.js';
+import { openView, placeOfView, repeatedWith, takesOutput, type View, wiringOf, writable } from './view.js';
 
 /** Takes a step with each instance. One that fails is left unread, unless the spec names it or none is left. */
 async function tryEach<In extends Instance, Out>(
@@ -56,12 +56,12 @@ const unreadView = ([instance, failure]: [Instance, TolerateError]): Diagnostic 
     ),
   );
 
-/** A word on output of which nothing shows that it is deployed. */
+/** Says that nothing in the repository is known to deploy the output. */
 function assumedWiring(view: View): Diagnostic[] {
   const { job, isByHand, isFinal } = view;
   const line = !isByHand && linesOf(wiringOf(view));
   if (!line) return [];
-  if (job.target.emit !== 'values') return [wiringNotChecked(job)];
+  if (!job.route.isValuesFile) return [wiringNotChecked(job)];
   const cause = `whether ${showPath(valuesFileOf(job.folder))} is deployed. The release does not list it`;
   return isFinal
     ? []
@@ -73,28 +73,43 @@ function unrendered(job: Job, view: View, deployed: readonly View[]): Planned {
   const values = loadValues(view.stacked.values);
   job.findings.push(...view.job.findings.splice(0));
   const { blind, assignments } = planUnseen({ ...view.job, findings: job.findings }, values);
-  const changes = (): Partial<Changes> =>
-    view.description.home.changes({ assignments: writable(view, assignments, values), patches: [] });
-  return {
-    plans: [],
-    blind,
-    emit: async (layout) => ({
-      ...writeForm(job.target, changes(), layout),
-      repeats: repeatedWith(view, writable(view, assignments, values)),
-      wiring: async () => {
-        const judged = deployed.filter(({ isJudged }) => isJudged);
-        return (judged.length > 0 ? judged : [view]).flatMap((each) => wiringOf(each));
-      },
-    }),
-    async render() {
-      const judged = deployed.filter(({ isJudged }) => isJudged);
+  const judged = deployed.filter(({ isJudged }) => isJudged);
+  const views = judged.length > 0 ? judged : [view];
+  const delivery: Delivery = {
+    ...asWrittenIn(job, async () => views.flatMap((each) => wiringOf(each))),
+    async check() {
       if (judged.length === 0) job.findings.push(...assumedWiring(view));
-      for (const each of judged.length > 0 || !view.isFinal ? judged : [view])
+      for (const each of view.isFinal ? views : judged)
         await checkUnseen({ ...each, job: { ...each.job, findings: job.findings } }, assignments);
       return undefined;
     },
   };
+  function write(layout: Layout): Emitted {
+    const typed = writable(view, assignments, values);
+    const changes = view.description.home.changes({ assignments: typed, patches: [] });
+    return { ...writeRoute(job, changes, layout), repeats: repeatedWith(view, typed) };
+  }
+  return { plans: [], blind, ...oneOutput(delivery, write) };
 }
+
+/** The major version of helm, if a pod needs a patch that a post-renderer could apply. A test is not worth one. */
+async function postRendererFor({ planned }: PlannedView): Promise<number | undefined> {
+  const { remainders } = await planned.output();
+  const workloads = remainders.map(({ plan }) => plan.workload as RenderedWorkload);
+  const isNeeded = workloads.some((each) => planned.postRendering.sees(each) && !isTestHook(each));
+  return isNeeded ? planned.probe.helm.major : undefined;
+}
+
+const deliveryOf = (view: PlannedView): Delivery & { view: PlannedView } => ({
+  view,
+  job: view.job,
+  deployer: view.deployer,
+  name: placeOfView(view).replace(/^ in /, '') || view.description.name,
+  takesOutput: takesOutput(view),
+  wiring: async () => (view.isJudged ? wiringOf(view, await postRendererFor(view)) : []),
+  check: () => checkRelease(view),
+  topUps: async () => view.description.home.lastPatches?.(await hiddenIn(view)) ?? [],
+});
 
 /** Workloads that are planned alike in several views are shown once. */
 function distinctPlans(views: readonly PlannedView[]): WorkloadPlan[] {
@@ -109,8 +124,8 @@ function distinctPlans(views: readonly PlannedView[]): WorkloadPlan[] {
   ];
 }
 
-/** The one way from a chart release, whoever describes it, to a plan for every deployer of it. */
-export async function planReleaseSource(job: Job, source: ReleaseSource): Promise<Planned> {
+/** Plans a chart release, whoever describes it, for every deployer of it. */
+export async function planReleases(job: Job, source: ReleaseSource): Promise<Planned> {
   const ownFailures: [Instance, TolerateError][] = [];
   const failures: [Instance, TolerateError][] = [];
   const open = (instance: Instance): Promise<View> => openView(instance, source);
@@ -124,7 +139,6 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
   if (ownViews[0] && !ownViews[0].release && !opened.some(({ release }) => release))
     return unrendered(job, ownViews[0], opened);
 
-  const isShared = opened.some((view) => takesOutput(view) && view.job.folder === job.folder);
   const [deployed, own] = (await allOrFail([
     tryEach(opened, planView, failures),
     tryEach(opened.length > 0 ? ownViews.slice(0, 1) : ownViews, planView, ownFailures),
@@ -144,76 +158,46 @@ export async function planReleaseSource(job: Job, source: ReleaseSource): Promis
   const judged = deployed.filter(({ isJudged }) => isJudged);
   const shown = judged.length > 0 ? judged : views;
 
-  const orphans = async (): Promise<PlannedView[]> => {
-    const candidates = await tryEach(
-      source.deployed.filter((each) => isOrphan(each) && each.isJudged),
-      open,
-      [],
-    );
-    return tryEach(candidates.filter(takesOutput), planView, []);
-  };
-  return {
+  const orphans = lazy(async () => {
+    const candidates = source.deployed.filter((each) => isOrphan(each) && each.isJudged);
+    return tryEach((await tryEach(candidates, open, [])).filter(takesOutput), planView, []);
+  });
+  const checked = new Set(shown);
+  const planned: Planned<ReturnType<typeof deliveryOf>, Outcome> = {
     plans: distinctPlans(shown),
     asWritten: own.flatMap(({ planned }) => planned.probe.workloads),
     blind: shown[0]?.planned.blind,
-    findings: () => [...unreadAll, ...shown.flatMap((view) => view.job.findings)],
-    isDeployed: async () => deployed.some(takesOutput),
-    async topUps() {
-      const ofView = async (view: PlannedView): Promise<Wiring[]> =>
-        patchesInto(
-          job,
-          view.deployer as Deployer,
-          view.description.home.lastPatches?.(await hiddenIn(view)) ?? [],
-        );
-      return (await allOrFail(judged.map(ofView))).flat();
+    findings: () => [...unreadAll, ...[...checked].flatMap((view) => view.job.findings)],
+    served: async () => views.map(deliveryOf),
+    reconcile: (members, isShared) =>
+      reconcile(
+        members.map(({ view }) => view),
+        isShared && deployed.length > 0 ? own[0] : undefined,
+      ),
+    async write(members, outcome, layout) {
+      const [lead] = members.map(({ view }) => view) as [PlannedView];
+      for (const { view } of members)
+        job.findings.push(...(await view.planned.output()).findings, ...(await overrideWarnings(view)));
+      for (const view of job.route.editsSource ? await orphans() : [])
+        job.findings.push(...(await harmWarnings(view, outcome)));
+      const output = writeRoute(job, lead.description.home.changes(outcome), layout);
+      return { ...output, probed: true, repeats: repeatedWith(lead, outcome.assignments) };
     },
-    async emit(layout) {
-      const emitted = await emitViews(
-        job,
-        views,
-        deployed.length > 0 ? own[0] : undefined,
-        job.target.emit === 'in-place' ? await orphans() : [],
-        layout,
-      );
-      const passedOver = isShared ? opened.filter((view) => view.isJudged && !takesOutput(view)) : [];
+    async judged() {
+      const known = [...judged, ...(await orphans())].map(deliveryOf);
+      const [first] = judged.length > 0 ? [] : own;
+      if (!first) return { own: [], deployed: known, unread: unreadAll, assumed: [] };
+      for (const view of own) checked.add(view);
+      const { paths, follow } = source.inflated ?? {};
+      const { plans, probe } = first.planned;
+      const built = paths && follow && (await builtDeliveries(job, plans, paths, follow(probe.workloads)));
       return {
-        ...emitted,
-        wiring: async () => [
-          ...((await emitted.wiring?.()) ?? []),
-          ...passedOver.flatMap((view) => wiringOf(view)),
-        ],
+        own: own.map(deliveryOf),
+        deployed: [...(built?.deployed ?? []), ...known],
+        unread: [...unreadAll, ...(built?.unread ?? [])],
+        assumed: assumedWiring(first),
       };
     },
-    async render() {
-      const checked = judged.length > 0 ? judged : own;
-      const renderings = await allOrFail(
-        [...checked, ...(await orphans())].map(async (view) => {
-          const rendering = await checkRelease(view);
-          if (!isOrphan(view) && !shown.includes(view)) job.findings.push(...view.job.findings);
-          return weighed(job, { ...rendering, unread: [...(rendering.unread ?? []), ...unreadAll] });
-        }),
-      );
-      const [first] = checked as [PlannedView];
-      if (judged.length > 0) return renderings;
-      const assumed = assumedWiring(first);
-      job.findings.push(...assumed);
-      const doubts = unreadAmong(assumed);
-      const [direct, ...rest] = renderings.map((each) => ({
-        ...each,
-        unread: [...(each.unread ?? []), ...doubts],
-      })) as [Rendering];
-      const { inflated } = source;
-      return inflated
-        ? [
-            ...(await withDeployers(
-              job,
-              direct,
-              inflated.paths,
-              inflated.follow(first.planned.probe.workloads),
-            )),
-            ...rest,
-          ]
-        : [direct, ...rest];
-    },
   };
+  return planned;
 }

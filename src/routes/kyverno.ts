@@ -1,10 +1,11 @@
-import { policySpec } from './admission.js';
-import type { Form } from './form.js';
+import { policySpec } from '../forms/admission.js';
+import type { Route } from '../repo/job.js';
+import { POLICY } from './policy.js';
 
 /** A Kyverno MutatingPolicy, for a cluster that runs no MutatingAdmissionPolicy. */
-export const KYVERNO: Form = {
+export const KYVERNO: Route = {
+  ...POLICY,
   name: 'kyverno',
-  mainFile: 'kustomization.yaml',
   write(changes, layout) {
     const admission = changes.admission();
     const policy = layout.render('policy.yaml', {

@@ -1,0 +1,126 @@
+// A transformer that a deployer's own kustomization lists has the last word, so it is made for what that deployer builds.
+
+import { allOrFail } from '../diagnostics/failure.js';
+import { operationsFor } from '../forms/json-patch.js';
+import { type Patch, patchesFor } from '../forms/patches.js';
+import { physicalPath } from '../io/paths.js';
+import { lazy } from '../kube/memo.js';
+import type { Path } from '../kube/path.js';
+import type { Identity, Workload } from '../kube/workload.js';
+import { changesOf } from '../plan/changes.js';
+import type { WorkloadPlan } from '../plan/model.js';
+import {
+  deployedPlanner,
+  followed,
+  type Follower,
+  workloadResources,
+  workloadsOfResources,
+} from '../prove/as-deployed.js';
+import { sameSlot } from '../prove/compare.js';
+import { buildDeployer, type Deployer } from '../repo/deployer.js';
+import { deployersOf, isGivenOutput, jobIn } from '../repo/deployers.js';
+import type { Job } from '../repo/job.js';
+import { treeOf } from '../repo/tree.js';
+import type { Delivery } from './delivery.js';
+
+/** Plain objects on their way to a cluster. */
+export interface Patched extends Delivery {
+  /** `byAnnotation` is as in `PatchOptions`. */
+  patches(byAnnotation: boolean): Patch[];
+}
+
+interface Lister extends Omit<Patched, 'wiring'> {
+  deployer: Deployer;
+  /** Whether the patches for the source as it is written do just as well. */
+  isAsWritten: boolean;
+}
+
+const operationsOf = (plan: WorkloadPlan): string =>
+  JSON.stringify(changesOf([plan]).map(({ fields }) => operationsFor(fields)));
+
+/** `madeByDeployer` are the lists that only the deployer's own patches may have made, without which its folder must still build. */
+function patchesOf(
+  plans: readonly WorkloadPlan[],
+  among: readonly Workload[],
+  madeByDeployer: ReadonlySet<Path>,
+): Patch[] {
+  // Deployers of one folder may each set another namespace.
+  const isAlone = ({ kind, name }: Identity): boolean =>
+    among.filter((each) => each.kind === kind && each.name === name).length === 1;
+  const changes = changesOf(plans).map(({ workload, fields }) => ({
+    workload: isAlone(workload) ? { ...workload, namespace: null } : workload,
+    fields: fields.map((field) => ({ ...field, isSetOutright: madeByDeployer.has(field.path) })),
+  }));
+  return patchesFor(changes, { among: among.filter((each) => !isAlone(each)) });
+}
+
+async function listerOf(
+  shared: Job,
+  deployer: Deployer,
+  sources: readonly WorkloadPlan[],
+  follow: Follower,
+): Promise<Lister[]> {
+  const { run } = shared;
+  const tree = treeOf(run, 'output');
+  const build = await buildDeployer(deployer, tree);
+  if (build.failure !== undefined) return [];
+  const { became } = followed(build, follow, run.kinds);
+  const alone = deployer.amend
+    ? followed(await tree.build({ path: deployer.path }), follow, run.kinds).became
+    : became;
+  const replan = deployedPlanner(shared);
+  const pairs = sources.flatMap((source) =>
+    became(source.workload).map((each) => ({ source, plan: replan(source.workload, each) })),
+  );
+  const madeByDeployer = pairs.flatMap(({ source, plan }) =>
+    plan.workload.slots.flatMap((slot) =>
+      slot.tolerations.value && !sameSlot(alone(source.workload)[0], slot)?.tolerations.value
+        ? [slot.tolerations.path]
+        : [],
+    ),
+  );
+  const among = workloadsOfResources(workloadResources(build, run.kinds), run.kinds);
+  return [
+    {
+      job: jobIn(shared, deployer),
+      deployer,
+      name: deployer.name,
+      takesOutput: isGivenOutput(shared, deployer),
+      isAsWritten: pairs.every(({ source, plan }) => operationsOf(source) === operationsOf(plan)),
+      patches: () =>
+        patchesOf(
+          pairs.map(({ plan }) => plan),
+          among,
+          new Set(madeByDeployer),
+        ),
+      check: async () => undefined,
+    },
+  ];
+}
+
+/** The deployers that a transformer is made for. None where it is listed on the way to them, or the source's own patches serve all. */
+export async function listersOf(
+  job: Job,
+  paths: readonly string[],
+  plans: readonly WorkloadPlan[],
+  follow: Follower,
+): Promise<Patched[]> {
+  const deployers = [...(await deployersOf(job, paths)).judged].filter(
+    ({ standing }) => standing !== 'orphan',
+  );
+  const all = (await allOrFail(deployers.map((each) => listerOf(job, each, plans, follow)))).flat();
+  const listsIt = ({ job: { run, folder }, deployer }: Lister): boolean => {
+    const { tops, kustomizations } = treeOf(run, 'output').graph(deployer);
+    return (
+      kustomizations
+        .get(tops[0] ?? '')
+        ?.transformers.map(physicalPath)
+        .includes(physicalPath(folder)) === true
+    );
+  };
+  const isPlain = all.every((each) => each.isAsWritten && each.job.folder === job.folder);
+  if (isPlain || all.some((each) => each.takesOutput && !listsIt(each))) return [];
+  const sharing = all.flatMap((each) => (each.job.folder === job.folder ? each.deployer : []));
+  const wiring = lazy(async () => job.route.wiring(job, { paths, deployers: sharing }));
+  return all.map((each) => ({ ...each, wiring: sharing.includes(each.deployer) ? wiring : async () => [] }));
+}

@@ -1,0 +1,96 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import type { InputError } from '../diagnostics/failure.js';
+import type { Changes, DocumentEdit } from '../forms/form.js';
+import type { OutputFiles } from '../forms/layout.js';
+import { type Patch, patchesFor } from '../forms/patches.js';
+import type { BuildFlags } from '../io/kustomize.js';
+import { lazy } from '../kube/memo.js';
+import type { Workload } from '../kube/workload.js';
+import { changesOf } from '../plan/changes.js';
+import type { WorkloadPlan } from '../plan/model.js';
+import type { Follower } from '../prove/as-deployed.js';
+import { compare } from '../prove/compare.js';
+import { deployersOf } from '../repo/deployers.js';
+import { type Job, planWorkloads } from '../repo/job.js';
+import { writeRoute } from '../routes/index.js';
+import { builtDeliveries } from './built.js';
+import { asWrittenIn, type Planned, unitReachIn, type ReadSource } from './delivery.js';
+import { listersOf, type Patched } from './last-word.js';
+
+/** What a source yields whose pods are in Kubernetes objects. */
+export interface Objects {
+  workloads: Workload[];
+  /** What an overlay is made of. */
+  base?: Changes['base'];
+  /** Its own patches, where what the workloads hold now is not known for certain. */
+  patches?(plans: readonly WorkloadPlan[]): Patch[];
+  /** The plans as edits of the user's own documents. */
+  edits?(plans: readonly WorkloadPlan[]): DocumentEdit[];
+  /** What a build of it needs. */
+  flags?: BuildFlags;
+  /** The workloads with our output on them, as it is on disk. Absent where they were not read from anywhere. */
+  withOutput?(): Promise<{ unread?: Diagnostic[]; workloads: Workload[]; manifests(): Promise<string> }>;
+  /** The physical paths of the files or folders that a deployer takes. */
+  paths?: string[];
+  /** Builds files before they are written, and returns the error to give if they do not come out as planned. */
+  prove?(files: OutputFiles, plans: readonly WorkloadPlan[]): Promise<InputError | undefined>;
+  follow?: Follower;
+}
+
+function planObjects(job: Job, objects: Objects): Planned<Patched, Patch[]> {
+  const { route } = job;
+  const { workloads, paths = [], base, flags, withOutput, follow = () => undefined } = objects;
+  const plans = planWorkloads(job, workloads);
+  const listers = lazy(async () => (route.runsLast ? listersOf(job, paths, plans, follow) : []));
+  const own: Patched = {
+    ...asWrittenIn(job, async () => {
+      const deployers = paths.length > 0 ? [...(await deployersOf(job, paths)).judged] : [];
+      return route.wiring(job, { paths, deployers, flags });
+    }),
+    patches: (byAnnotation) =>
+      objects.patches?.(plans) ??
+      patchesFor(changesOf(plans), { among: workloads, byAnnotation, isClosed: route.replacesSource }),
+    async check() {
+      if (!withOutput) return undefined;
+      // Output that is made for what deployers build means nothing on the source alone.
+      if ((await listers()).length > 0)
+        return { comparisons: plans.map((plan) => ({ plan, rendered: undefined, differences: [] })) };
+      const { workloads: rendered, manifests, unread } = await withOutput();
+      return { comparisons: compare(plans, rendered), manifests, unread };
+    },
+  };
+  return {
+    plans,
+    ...(!withOutput && { assumed: true }),
+    served: async () => ((await listers()).length > 0 ? listers() : [own]),
+    async reconcile(members) {
+      const [first = [], ...others] = route.editsSource ? [] : members.map((each) => each.patches(false));
+      return others.every((each) => isDeepStrictEqual(each, first)) ? first : 'need different patches';
+    },
+    async write(members, plain, layout) {
+      let failure: InputError | undefined;
+      // Annotations cost patches, so they are used only where plain targets turn out to match too much.
+      for (const patches of [() => plain, () => own.patches(true)]) {
+        const output = writeRoute(job, { patches, base, edits: () => objects.edits?.(plans) ?? [] }, layout);
+        failure = members.includes(own)
+          ? output.files && (await objects.prove?.(output.files, plans))
+          : undefined;
+        if (!failure) return output;
+      }
+      throw failure;
+    },
+    judged: async () => ({
+      own: [own],
+      ...(withOutput
+        ? await builtDeliveries(job, plans, paths, follow)
+        : { deployed: [], unread: [], assumed: [] }),
+    }),
+  };
+}
+
+export const objectSource = (job: Job, objects: Objects): ReadSource => ({
+  plan: async () => planObjects(job, objects),
+  reach: ({ workload, deployer }) =>
+    workload && objects.follow?.(workload) && unitReachIn(job, deployer, objects.paths ?? []),
+});

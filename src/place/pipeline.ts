@@ -1,0 +1,88 @@
+import { warning } from '../diagnostics/diagnostic.js';
+import { allOrFail } from '../diagnostics/failure.js';
+import { Layout } from '../forms/layout.js';
+import { posixRelative, showPath } from '../io/paths.js';
+import { type Rendering, unreadAmong, weighed } from '../prove/rendering.js';
+import type { Deployer } from '../repo/deployer.js';
+import type { Job } from '../repo/job.js';
+import { distinctWirings, lineOf, type Wiring } from '../repo/wiring.js';
+import { patchesInto } from '../routes/places.js';
+import type { Delivery, Emitted, Planned } from './delivery.js';
+import { outcomesByFolder } from './sharing.js';
+
+// The one way from a plan to its output, and from the files to a verdict, whatever the source.
+
+export interface Placed extends Emitted {
+  /** What is left to do for the files to be deployed. */
+  wiring(): Promise<Wiring[]>;
+}
+
+/** The wiring of a deployer that cannot share the output, and does not take its own yet. */
+function wiringApart(job: Job, folder: string, deployer: Deployer): Wiring {
+  const wiring = job.route.wiringInto({ ...job, folder }, deployer);
+  const message = `${deployer.name} cannot share one output with the other deployers, so it has its own in ${showPath(folder)}`;
+  job.findings.push(warning('one-for-each', message, lineOf(wiring), job.target.at));
+  return wiring;
+}
+
+/** Makes the output in memory: one for all deployers, or where they cannot share it and the route allows, one for each. */
+export async function emitOutput(job: Job, planned: Planned, layout: Layout): Promise<Placed> {
+  const served = await planned.served();
+  const emitted: Emitted = {};
+  const apart = new Map<Delivery, Wiring>();
+  for (const [folder, [members, outcome]] of await outcomesByFolder(job, served, planned)) {
+    const { files, repeats = [], ...rest } = await planned.write(members, outcome, layout);
+    Object.assign(emitted, rest, { repeats: [...(emitted.repeats ?? []), ...repeats] });
+    const prefix = folder === job.folder ? '' : `${posixRelative(job.folder, folder)}/`;
+    for (const [name, text] of files ?? []) (emitted.files ??= new Map()).set(prefix + name, text);
+    for (const each of members)
+      if (each.deployer && each.job.folder !== folder)
+        apart.set(each, wiringApart(job, folder, each.deployer));
+  }
+  const wiring = async (): Promise<Wiring[]> =>
+    distinctWirings((await allOrFail(served.map(async (each) => apart.get(each) ?? each.wiring()))).flat());
+  return { ...emitted, wiring };
+}
+
+/**
+ * Builds the files as they stand with the real tools, once for each way in which the source is deployed. Undefined
+ * where no pod can be seen.
+ */
+export async function renderAll(job: Job, planned: Planned): Promise<Rendering[] | undefined> {
+  const { own, deployed, unread, assumed } = await planned.judged();
+  const checkAll = async (some: readonly Delivery[]): Promise<Rendering[]> =>
+    (await allOrFail(some.map((each) => each.check()))).flatMap((each) => each ?? []);
+  const direct = await checkAll(own);
+  const faulty = new Set(
+    direct.flatMap(({ comparisons }) =>
+      comparisons.flatMap(({ plan, differences }) => (differences[0] ? plan : [])),
+    ),
+  );
+  // What is wrong with the output itself is said once.
+  const built = (await checkAll(deployed)).map((each) => ({
+    ...each,
+    comparisons: each.comparisons.map((one) => (faulty.has(one.plan) ? { ...one, differences: [] } : one)),
+  }));
+  const isReached = built.some(
+    ({ deployer, comparisons }) => deployer?.standing !== 'orphan' && comparisons[0],
+  );
+  const notes = [...unread, ...(isReached ? [] : assumed)];
+  job.findings.push(...notes);
+  if (direct.length + built.length === 0) return undefined;
+  return [...direct.map((each) => (isReached ? { ...each, manifests: undefined } : each)), ...built].map(
+    (each) => weighed(job, { ...each, unread: [...(each.unread ?? []), ...unreadAmong(notes)] }),
+  );
+}
+
+/** With an edit in place made, the patches by which each deployer puts back what its own patches take out. */
+export async function topUpsOf(job: Job, planned: Planned): Promise<Wiring[]> {
+  const ofOne = async ({ deployer, topUps }: Delivery): Promise<Wiring[]> =>
+    deployer && topUps ? patchesInto(job, deployer, await topUps()) : [];
+  return distinctWirings((await allOrFail((await planned.judged()).deployed.map(ofOne))).flat());
+}
+
+/** Whether a deployer is known to take the output. */
+export const isDeployed = async (planned: Planned): Promise<boolean> =>
+  (await planned.judged()).deployed.some(
+    ({ deployer, takesOutput }) => takesOutput && deployer?.standing !== 'orphan',
+  );

@@ -1,0 +1,100 @@
+import { Layout, type OutputFiles } from '../forms/layout.js';
+import type { Patch } from '../forms/patches.js';
+import { physicalPath, showPath, wayFrom } from '../io/paths.js';
+import { type Deployer, takesAny } from '../repo/deployer.js';
+import type { Bundle } from '../repo/graph.js';
+import type { Job, Route, Takers } from '../repo/job.js';
+import { type Kustomization, kustomizationIn } from '../repo/kustomization.js';
+import { Tree, treeOf } from '../repo/tree.js';
+import { byHand, intoObject, listedIn, type Wiring } from '../repo/wiring.js';
+import { printFlow } from '../yaml/print.js';
+import { deployersIn, through, viaFolder, wayTo } from './places.js';
+
+export const componentFiles = (layout: Layout, patches: readonly Patch[], folder = ''): OutputFiles =>
+  new Map([[`${folder}kustomization.yaml`, layout.render('component.yaml', { patches })]]);
+
+const PATCHING_KEYS = ['patches', 'patchesStrategicMerge', 'patchesJson6902', 'replacements', 'transformers'];
+const RENAMING_KEYS = ['namespace', 'namePrefix', 'nameSuffix'];
+
+const sets = ({ data }: Kustomization, keys: readonly string[]): boolean => keys.some((key) => data[key]);
+
+function wiringInto(job: Job, deployer: Deployer): Wiring {
+  const { path, resource, fields, amend } = deployer;
+  // Where it changes the kustomization, others may deploy the same one in another way.
+  const wiring =
+    resource && fields && (amend || !kustomizationIn(path, job.run.files))
+      ? intoObject(job, resource, { path: fields.components, entry: wayFrom(path, job.folder) })
+      : listedIn(job, path, 'components');
+  return through(job, deployer, wiring);
+}
+
+/** Undefined where no one kustomization of a deployer will do. */
+function nearestPlace(
+  paths: readonly string[],
+  deployer: Deployer,
+  tree: Tree,
+  followsPatches: boolean,
+): string | undefined {
+  const way = wayTo(paths, deployer, tree).map((each) => ({ ...each, path: each.folder }));
+  const whole = way.filter((each) => paths.every((path) => takesAny(each, [path], tree)));
+  const source = whole.find(({ path }) => paths.includes(path));
+  const holding = whole.filter(
+    (each) => each !== source || !sets(each, [...PATCHING_KEYS, ...RENAMING_KEYS]),
+  );
+  const isAbove = (one: Bundle, other: Bundle): boolean => one !== other && takesAny(one, [other.path], tree);
+  const [place = source, second] = holding.filter((each) => !holding.some((other) => isAbove(each, other)));
+  if (!place || second) return undefined;
+  const patchesLater = (each: (typeof way)[number]): boolean =>
+    each.path !== deployer.path && sets(each, PATCHING_KEYS) && isAbove(each, place);
+  return followsPatches && way.some(patchesLater) ? undefined : place.path;
+}
+
+/**
+ * Lists a Component as near to the source as it holds, so that a base which many overlays share lists it once. That
+ * is in the source itself, unless this renames or patches, and otherwise in what lists the source.
+ */
+function componentWiring(job: Job, takers: Takers): Wiring[] {
+  const { run, folder } = job;
+  const { paths, followsPatches = false } = takers;
+  const tree = treeOf(run, 'output');
+  const takesOutput = (each: Pick<Deployer, 'path'>): boolean => takesAny(each, [physicalPath(folder)], tree);
+  const [wired, unwired] = [true, false].map((is) =>
+    deployersIn(takers).filter((each) => takesOutput(each) === is),
+  ) as [Deployer[], Deployer[]];
+  if (wired.length > 0 && unwired.length === 0) return [];
+  const via = viaFolder(job);
+  if (via && (kustomizationIn(via, job.run.files) || !unwired.some(({ fields }) => fields))) {
+    const wiring = listedIn(job, via, 'components');
+    return takesOutput({ path: via }) ? [] : [unwired.reduce((each, by) => through(job, by, each), wiring)];
+  }
+  if (unwired.length === 0) {
+    const sources = paths.filter((path) => kustomizationIn(path, job.run.files));
+    const step = `list it in the kustomization above the source: components: ${printFlow([showPath(folder)])}`;
+    if (sources.length === 0)
+      return [byHand(job, step, 'no kustomization of the repository lists the source')];
+    return sources.filter((path) => !takesOutput({ path })).map((path) => listedIn(job, path, 'components'));
+  }
+
+  const places = new Map(
+    unwired.map((deployer) => [deployer, nearestPlace(paths, deployer, tree, followsPatches)]),
+  );
+  // A deployer that lists a Component twice fails to build.
+  const isSpoiled = (place: string): boolean =>
+    [...wired, ...unwired].some((each) => places.get(each) !== place && takesAny(each, [place], tree));
+  return [...places].map(([deployer, place]) =>
+    place && !isSpoiled(place) && !via
+      ? through(job, deployer, listedIn(job, place, 'components'))
+      : wiringInto(job, deployer),
+  );
+}
+
+/** A Kustomize Component, for a kustomization above the source. */
+export const COMPONENT: Route = {
+  name: 'component',
+  mainFile: 'kustomization.yaml',
+  sign: /\bkind\W+Component\b/,
+  listKey: 'components',
+  write: (changes, layout) => ({ files: componentFiles(layout, changes.patches()) }),
+  wiring: componentWiring,
+  wiringInto,
+};

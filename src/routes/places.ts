@@ -1,0 +1,71 @@
+// What the routes share to find the place that lists their output.
+
+import { basename, dirname } from 'node:path';
+import type { Patch } from '../forms/patches.js';
+import { isWithin, physicalPath, showPath } from '../io/paths.js';
+import { type Deployer, graphOf } from '../repo/deployer.js';
+import { type Job, type Takers, valuesFileOf } from '../repo/job.js';
+import { type Kustomization, KUSTOMIZATION_NAMES, kustomizationIn } from '../repo/kustomization.js';
+import { Tree, treeOf } from '../repo/tree.js';
+import { byHand, intoObject, type Wiring } from '../repo/wiring.js';
+import { loadStream } from '../yaml/load.js';
+
+/** The kustomizations of a deployer through which a source passes. */
+export function wayTo(
+  paths: readonly string[],
+  deployer: Pick<Deployer, 'path' | 'parts'>,
+  tree: Tree,
+): Kustomization[] {
+  const graph = graphOf(deployer, tree);
+  if (!graph) return [];
+  const way = new Set(paths);
+  for (const path of way) for (const lister of graph.listers.get(path) ?? []) way.add(lister);
+  return [...graph.kustomizations.values()].filter(
+    ({ folder }) => way.has(folder) && kustomizationIn(folder, tree.files),
+  );
+}
+
+/** Orphans count only where nothing else deploys the source. */
+export function deployersIn({ deployers }: Takers): readonly Deployer[] {
+  const real = deployers.filter(({ standing }) => standing !== 'orphan');
+  return real.length > 0 ? real : deployers;
+}
+
+export function through(job: Job, deployer: Deployer, wiring: Wiring): Wiring {
+  const rules = deployer.ignoredBy?.(physicalPath(job.folder));
+  if (rules) return { ...wiring, obstacle: `${showPath(job.folder)} is left out by ${rules}` };
+  return deployer.standing === 'unsure' && !job.target.routes
+    ? { ...wiring, obstacle: `it is not certain that ${deployer.name} deploys these files` }
+    : wiring;
+}
+
+/** A step for a deployer that no edit would reach alone. */
+export const byDeployer = (job: Job, { name }: Deployer, step: string): Wiring =>
+  byHand(job, `have ${name} ${step}`, 'tolerate knows of no edit that would apply to it alone');
+
+/** The folder of the kustomization that `via` names. */
+export function viaFolder(job: Job): string | undefined {
+  const { via } = job.target;
+  if (via && job.run.files.kindOf(via.path) === 'file' && !KUSTOMIZATION_NAMES.includes(basename(via.path)))
+    return undefined;
+  return via && (job.run.files.kindOf(via.path) === 'file' ? dirname(via.path) : via.path);
+}
+
+/** Why a kustomization cannot name our values file, if it cannot. */
+export function outOfReach(job: Job, lister: string): string | undefined {
+  const isUnrestricted = graphOf({ path: lister }, treeOf(job.run, 'output'))?.flags.unrestricted;
+  if (isUnrestricted || isWithin(valuesFileOf(job.folder), physicalPath(lister))) return undefined;
+  return `Kustomize loads no file outside the folder of a kustomization. Set "output" to a folder inside ${showPath(lister)}`;
+}
+
+/** Adds patches last to those of a deployer itself. None where it has no such list. */
+export function patchesInto(job: Job, { resource, fields }: Deployer, patches: readonly Patch[]): Wiring[] {
+  if (!resource || !fields) return [];
+  const path = fields.components.with(-1, 'patches');
+  return patches.map(({ target, patch }) =>
+    intoObject(job, resource, {
+      path,
+      entry: { target, patch: JSON.stringify(loadStream(patch, 'patch')[0]) },
+    }),
+  );
+}
