@@ -4,6 +4,7 @@ import tseslint from 'typescript-eslint';
 
 const shared = ['diagnostics', 'yaml'];
 const middle = [...shared, 'kube', 'io', 'fields', 'plan'];
+const pipeline = [...middle, 'forms', 'repo', 'routes', 'prove', 'place'];
 const sourceNames = readdirSync(new URL('src/sources', import.meta.url)).filter(
   (name) => !name.includes('.'),
 );
@@ -19,11 +20,13 @@ const folders = {
   plan: { uses: [...shared, 'kube', 'fields'], types: ['spec'], pure: true },
   forms: { uses: [...shared, 'kube'], types: ['plan'], pure: true },
   reports: { uses: [...shared, 'kube', 'fields'], types: ['plan'], pure: true },
-  repo: { uses: [...middle, 'forms'], types: ['spec', 'prove'] },
+  repo: { uses: [...middle, 'forms'], types: ['spec'] },
+  routes: { uses: [...middle, 'forms', 'repo'], types: ['spec'] },
   prove: { uses: [...middle, 'repo'], types: ['spec'] },
-  charts: { uses: [...middle, 'forms', 'repo', 'prove'], types: ['spec'] },
-  sources: { uses: [...middle, 'spec', 'forms', 'repo', 'prove', 'charts'] },
-  commands: { uses: [...middle, 'spec', 'forms', 'repo', 'prove', 'charts', 'sources', 'reports'] },
+  place: { uses: [...middle, 'forms', 'repo', 'routes', 'prove'], types: ['spec'] },
+  charts: { uses: pipeline, types: ['spec'] },
+  sources: { uses: [...pipeline, 'spec', 'charts'] },
+  commands: { uses: [...pipeline, 'spec', 'charts', 'sources', 'reports'] },
   cli: { uses: [...shared, 'io', 'commands', 'reports'] },
 };
 
@@ -35,6 +38,15 @@ function sourcePatterns(folder) {
     { regex: `^(\\.\\.\\x2f)+(sources\\x2f)${folder === 'sources' ? '?' : ''}(${names})\\x2f`, message },
   ];
 }
+
+/** The spec reader checks what is typed. After it, only a route knows which one it is. */
+const TEST_OF_EMIT = {
+  selector:
+    ':matches(BinaryExpression, SwitchStatement, CallExpression[callee.property.name="includes"]) > ' +
+    ':matches(Identifier[name="emit"], MemberExpression[property.name="emit"], ' +
+    'MemberExpression[property.name="name"]:matches([object.name="route"], [object.property.name="route"]))',
+  message: 'Ask the route what it does, and not for its name: see docs/architecture.md.',
+};
 
 function importRules([folder, { uses, types = [], pure = false }]) {
   const barred = Object.keys(folders).filter((other) => other !== folder && !uses.includes(other));
@@ -48,7 +60,7 @@ function importRules([folder, { uses, types = [], pure = false }]) {
   if (pure) patterns.push({ regex: '^node:(?!path$)', message: `${folder}/ is pure.` });
   else if (folder !== 'io')
     patterns.push({ regex: '^node:(fs|child_process)', message: 'The outside world is behind io/.' });
-  if (['repo', 'prove', 'sources'].includes(folder))
+  if (['repo', 'routes', 'prove', 'place', 'sources'].includes(folder))
     patterns.push({
       regex: 'io\\x2fread\\.js$',
       importNames: ['kindOf', 'readTextIfPresent'],
@@ -64,6 +76,7 @@ function importRules([folder, { uses, types = [], pure = false }]) {
           selector: `ImportExpression[source.value=/${from(barred)}/]`,
           message: `${folder}/ may not load this folder: see docs/architecture.md.`,
         },
+        ...(['routes', 'spec'].includes(folder) ? [] : [TEST_OF_EMIT]),
       ],
       'no-restricted-globals': ['error', ...(pure ? ['process', 'console'] : ['console'])],
     },

@@ -6,11 +6,11 @@ import { root } from './support/tools.js';
 const importsOf = (file) =>
   [
     ...readFileSync(join(root, 'src', file), 'utf8').matchAll(
-      /^(?:import|export) (?!type )[^;]*?from '(\.[^']*)\.js'/gm,
+      /^(?:import|export) [^;]*?from '(\.[^']*)\.js'/gm,
     ),
   ].map(([, way]) => `${join(dirname(file), way)}.ts`);
 
-it('no module loads one that loads it', () => {
+it('no module imports one that imports it, even for a type', () => {
   const done = new Set();
   function visit(file, way) {
     expect(way).not.toContain(file);

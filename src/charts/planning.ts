@@ -1,17 +1,17 @@
-import { notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, notice, warning } from '../diagnostics/diagnostic.js';
 import { ToolError, toolFailure } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { FIELDS } from '../fields/index.js';
 import { TOLERATIONS } from '../fields/tolerations/index.js';
 import { workloadsIn } from '../fields/workloads.js';
-import { formatPath, getAt, listAt, textAt, type Path } from '../kube/path.js';
-import { listAround, type Assignment } from '../kube/values.js';
+import { formatPath, getAt, listAt, type Path, textAt } from '../kube/path.js';
+import { type Assignment, listAround } from '../kube/values.js';
 import { describe } from '../kube/workload.js';
 import { planOf } from '../plan/changes.js';
 import type { BlindPlan, SlotPlan, WorkloadPlan } from '../plan/model.js';
 import { isSkipped } from '../plan/plan.js';
-import { planWorkloads, type Job } from '../repo/job.js';
-import type { Context } from '../repo/workspace.js';
+import type { Context } from '../repo/context.js';
+import { type Job, planWorkloads } from '../repo/job.js';
 import { planDeclared } from './declared.js';
 import { openChart } from './fetch/chart.js';
 import { floatingPatchWarnings, versionWarnings } from './fetch/floating.js';
@@ -20,17 +20,17 @@ import { openProbe, type ReleaseProbe } from './probe/probe.js';
 import type { RenderedWorkload, SideEffect } from './probe/questions.js';
 import type { Release } from './release.js';
 import { brokenPathNotices, remainderFinding, sideEffectFindings } from './solve/findings.js';
-import { remaindersOf, type Remainder } from './solve/remainder.js';
+import { type Remainder, remaindersOf } from './solve/remainder.js';
 import { withRequired } from './solve/required.js';
 import { checkDeclared, declaredCandidates } from './solve/settings/declared.js';
 import { settingErrors, settingFindings, unexplained } from './solve/settings/findings.js';
 import {
   mayHaveSettings,
-  solveWithSettings,
   type SettingOptions,
   type Settled,
+  solveWithSettings,
 } from './solve/settings/index.js';
-import { isPatched, type Description, type PostRendering } from './source.js';
+import { type Description, isPatched, type PostRendering } from './source.js';
 
 export interface ReleaseOutput {
   /** One inside a list stands alone here: `withWholeLists` makes them fit for a values file. */

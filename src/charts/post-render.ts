@@ -1,9 +1,9 @@
 import { workloadsIn } from '../fields/workloads.js';
-import { getAt, type Data } from '../kube/path.js';
+import { type Data, getAt } from '../kube/path.js';
 import { identityOf, identityText, objectsIn, type Workload } from '../kube/workload.js';
 import { buildWithComponents } from '../repo/build.js';
+import type { Context } from '../repo/context.js';
 import { withoutTrail } from '../repo/trail.js';
-import type { Context } from '../repo/workspace.js';
 import { joinStreams } from '../yaml/join.js';
 import { loadStream } from '../yaml/load.js';
 import { printYaml } from '../yaml/print.js';

@@ -1,37 +1,17 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Position } from '../diagnostics/diagnostic.js';
-import { helmRepositories, type ChartRepository } from '../io/helm-settings.js';
+import { type ChartRepository, helmRepositories } from '../io/helm-settings.js';
 import { physicalPath, showPath } from '../io/paths.js';
 import { kindOf } from '../io/read.js';
 import type { Checkout } from '../repo/mirrors.js';
 import type { Tree } from '../repo/tree.js';
 import type { FileReference, HelmSettings } from '../spec/model.js';
-import { wantedOf, type Wanted } from './fetch/address.js';
+import { wantedOf } from './fetch/address.js';
+import type { RemoteChart, Wanted } from './fetch/wanted.js';
 import type { ValuesText } from './values.js';
 
 /** Fixed, so that a new helm does not change what a chart renders. */
 export const DEFAULT_KUBE_VERSION = '1.34.0';
-
-export interface RemoteChart {
-  /** A name beside `repo`, `ALIAS/NAME`, or the whole address of an archive or of a chart in a registry. */
-  name: string;
-  repo?: string;
-  version?: string;
-  /** The packed chart in base64, where the release carries it and nothing need be pulled. */
-  archive?: string;
-  selection?: Selection;
-  /** Its registry may speak plain HTTP. */
-  plainHttp?: boolean;
-}
-
-/** How a tag and a layer of a registry are chosen, where it is not helm that chooses. */
-export interface Selection {
-  /** `version` is compared with every tag that `filter`, a regular expression, matches. */
-  bySemver?: boolean;
-  filter?: string;
-  /** Of the layer. Without one it is the first. */
-  mediaType?: string;
-}
 
 export type ChartReference = ({ path: string } | RemoteChart) & {
   at?: Position;

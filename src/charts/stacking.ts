@@ -1,8 +1,9 @@
 import { isInList, valuesOf } from '../kube/values.js';
-import { valuesFileOf, type Job } from '../repo/job.js';
-import { standInFor, treeOf } from '../repo/tree.js';
+import { type Job, valuesFileOf } from '../repo/job.js';
+import { standInFor } from '../repo/state.js';
+import { treeOf } from '../repo/tree.js';
 import type { FileReference } from '../spec/model.js';
-import { readValuesFile, type ChartReference, type Release, type Revision } from './release.js';
+import { type ChartReference, readValuesFile, type Release, type Revision } from './release.js';
 import type { Description } from './source.js';
 import type { ValuesText } from './values.js';
 

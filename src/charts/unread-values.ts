@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { asDoubt, warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { asDoubt, type Diagnostic, type Position, warning } from '../diagnostics/diagnostic.js';
 import { digest } from '../io/cache.js';
 import type { Located } from '../io/read.js';
-import type { Context } from '../repo/workspace.js';
+import type { Context } from '../repo/context.js';
 import { readStoredChart, unpack } from './fetch/chart-files.js';
 import { openChart } from './fetch/chart.js';
 import type { ChartReference } from './release.js';

@@ -7,12 +7,13 @@ import { Files } from '../io/files.js';
 import { allowsExec } from '../io/guards.js';
 import { isOffline } from '../io/offline.js';
 import { physicalPath, posixRelative } from '../io/paths.js';
+import type { Context } from '../repo/context.js';
 import { readCrdFiles } from '../repo/crd-files.js';
 import type { DeployerReader } from '../repo/deployer.js';
 import { outerDocumentsIn } from '../repo/outer-lists.js';
 import { anyMatches, PathGlob, withFolders } from '../repo/path-globs.js';
 import { Repository } from '../repo/repository.js';
-import { type Context, Workspace } from '../repo/workspace.js';
+import { Workspace } from '../repo/workspace.js';
 import { hasFolder } from '../routes/index.js';
 import { deployerReaders, knownKinds } from '../sources/index.js';
 import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
@@ -163,7 +164,7 @@ export class Run extends Workspace {
     this.ignored.length > 0 &&
     anyMatches(this.ignored, withFolders(posixRelative(this.files.physical(this.spec.folder), path)));
 
-  override deployerReaders(): Promise<DeployerReader[]> {
+  deployerReaders(): Promise<DeployerReader[]> {
     return deployerReaders();
   }
 

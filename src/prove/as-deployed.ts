@@ -1,10 +1,10 @@
 import { workloadsIn } from '../fields/workloads.js';
 import type { KindTable } from '../kube/kinds.js';
 import { remembered } from '../kube/memo.js';
-import { identityText, type Identity, type Workload } from '../kube/workload.js';
+import { type Identity, identityText, type Workload } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { planner } from '../plan/plan.js';
-import type { Build } from '../repo/build.js';
+import type { Build } from '../repo/built.js';
 import { mayMakePods } from '../repo/documents.js';
 import type { Job } from '../repo/job.js';
 import type { Resource } from '../repo/objects.js';

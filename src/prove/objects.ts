@@ -2,7 +2,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Difference } from '../fields/field.js';
 import { physicalPath } from '../io/paths.js';
 import type { WorkloadPlan } from '../plan/model.js';
-import type { Build } from '../repo/build.js';
+import type { Build } from '../repo/built.js';
 import { buildDeployer, type Deployer, unreadDeployer } from '../repo/deployer.js';
 import { bareTreeOf, type Job } from '../repo/job.js';
 import { treeOf } from '../repo/tree.js';

@@ -1,37 +1,24 @@
 import { join, resolve } from 'node:path';
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { allOrFail, toolFailure } from '../diagnostics/failure.js';
+import { allOrFail } from '../diagnostics/failure.js';
 import { digest } from '../io/cache.js';
-import { kustomizeBuild, type BuildFlags } from '../io/kustomize.js';
-import { physicalPath, posixRelative, showPath } from '../io/paths.js';
+import { type BuildFlags, kustomizeBuild } from '../io/kustomize.js';
+import { physicalPath, posixRelative } from '../io/paths.js';
 import type { Finished } from '../io/process.js';
 import { withShadow } from '../io/shadow.js';
 import { remembered } from '../kube/memo.js';
-import { dataAt, type Data } from '../kube/path.js';
+import { type Data, dataAt } from '../kube/path.js';
 import { joinStreams } from '../yaml/join.js';
 import { loadDocument } from '../yaml/load.js';
 import { printYaml } from '../yaml/print.js';
-import { splitStream, type RawDocument } from '../yaml/stream.js';
+import { type RawDocument, splitStream } from '../yaml/stream.js';
+import type { Build } from './built.js';
 import { cachedBuild } from './cached-build.js';
-import type { Bundle, Graph } from './graph.js';
-import { mayHoldKind, resourcesOfFile, type Resource } from './objects.js';
+import type { Context } from './context.js';
+import { type Bundle, type Graph, GraphedState } from './graph.js';
+import { type Resource, resourcesOfFile } from './objects.js';
 import { bringRemotes } from './remote-parts.js';
 import { COMPONENT_HEAD, standInsFor } from './stand-ins.js';
 import { Trail, withoutTrail } from './trail.js';
-import type { Tree } from './tree.js';
-import type { Context } from './workspace.js';
-
-/** What a bundle gives. A failure is in it too, since that may be the answer to a check. */
-export interface Build {
-  /** What kustomize said, where it failed. */
-  failure?: string;
-  /** Why a mirror that it has read may not be what is deployed. */
-  doubts?: Diagnostic[];
-  graph: Graph;
-  text(): string;
-  /** The objects of the documents that pass a test. No other is parsed. */
-  select(isWanted: (document: RawDocument) => boolean): Resource[];
-}
 
 /** A folder that exists only in a shadow, where it lies inside no base. */
 export const ABOVE_ALL = resolve('/.tolerate-above');
@@ -52,7 +39,11 @@ const buildInShadow = (
     return { ...result, stderr: result.stderr.replaceAll(shadowOf('/'), '') };
   });
 
-async function buildKustomization(folder: string, graph: Graph, tree: Tree): Promise<Omit<Build, 'graph'>> {
+async function buildKustomization(
+  folder: string,
+  graph: Graph,
+  tree: GraphedState,
+): Promise<Omit<Build, 'graph'>> {
   const { context, isFinal } = tree;
   const trail = new Trail();
   const files: Map<string, string | Buffer> = standInsFor(graph, tree, trail);
@@ -82,7 +73,7 @@ async function buildKustomization(folder: string, graph: Graph, tree: Tree): Pro
 }
 
 /** Plain files need no tool. */
-export async function buildBundle(bundle: Bundle, tree: Tree): Promise<Build> {
+export async function buildBundle(bundle: Bundle, tree: GraphedState): Promise<Build> {
   const graph = tree.graph(bundle);
   const parts = await allOrFail(
     graph.tops.map(async (path): Promise<Omit<Build, 'graph'>> => {
@@ -99,25 +90,6 @@ export async function buildBundle(bundle: Bundle, tree: Tree): Promise<Build> {
     text: () => joinStreams(parts.map((part) => part.text())),
     select: (isWanted) => parts.flatMap((part) => part.select(isWanted)),
   };
-}
-
-const kindsAskedOf = new WeakMap<object, Map<string, Resource[]>>();
-
-/** Each component of a deployer asks its build for the same kinds. */
-export const ofKind = (build: Pick<Build, 'select'>, kind: string, group?: string): Resource[] =>
-  remembered(
-    remembered(kindsAskedOf, build, () => new Map()),
-    kind,
-    () => build.select((document) => mayHoldKind(document, kind)),
-  ).filter((each: Resource) => each.kind === kind && (group ?? each.group) === each.group);
-
-/** A build of what the spec names, which must succeed. */
-export async function buildSource(source: Bundle, tree: Tree): Promise<Build> {
-  const build = await tree.build(source);
-  if (build.failure === undefined) return build;
-  const shown = showPath(source.path);
-  const message = `kustomize cannot build ${shown}:\n${build.failure}`;
-  throw toolFailure('source-failed', message, `make "kustomize build ${shown}" work`, source.at);
 }
 
 /** Builds Components on top of objects, as a kustomization above them would. Each is a folder, or its own fields. */

@@ -11,8 +11,8 @@ import { withScratch } from '../io/scratch.js';
 import { rootless } from '../io/shadow.js';
 import { listAt, stringsIn } from '../kube/path.js';
 import type { Graph } from './graph.js';
-import { KUSTOMIZATION_NAMES, REMOTE, type Kustomization } from './kustomization.js';
-import type { Tree } from './tree.js';
+import { type Kustomization, KUSTOMIZATION_NAMES, REMOTE } from './kustomization.js';
+import { State } from './state.js';
 
 type Contents = ReadonlyMap<string, string | Buffer>;
 
@@ -23,7 +23,7 @@ const LITERAL_KEYS =
 const FILE_KEYS =
   /^(?:resources|bases|components|patches\w*|replacements|configurations|crds|openapi|(?:configMap|secret)Generator)$/;
 
-function readsOnlyFiles({ data, transformers }: Kustomization, tree: Tree): boolean {
+function readsOnlyFiles({ data, transformers }: Kustomization, tree: State): boolean {
   const ours = transformers.filter((path) => tree.leavesOut(physicalPath(path)));
   return Object.entries(data).every(([key, value]) => {
     if (key === 'transformers') return listAt(value).length === ours.length;
@@ -52,7 +52,7 @@ export async function cachedBuild(
   folder: string,
   graph: Graph,
   standIns: Contents,
-  tree: Tree,
+  tree: State,
 ): Promise<string | undefined> {
   const files =
     [...graph.kustomizations.values()].every((each) => readsOnlyFiles(each, tree)) &&

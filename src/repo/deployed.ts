@@ -1,13 +1,12 @@
 import { dirname } from 'node:path';
-import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, startOf } from '../diagnostics/diagnostic.js';
 import { ancestorsOf, isWithin, showPath } from '../io/paths.js';
 import { addTo } from '../kube/memo.js';
-import { graphOf, homeOf, lineageOf, type Deployer } from './deployer.js';
+import { type Deployer, graphOf, homeOf, lineageOf, type Walkable } from './deployer.js';
 import type { Graph } from './graph.js';
 import type { Repository } from './repository.js';
 import { treeOf } from './tree.js';
 import { walkRepository } from './walk.js';
-import type { Context } from './workspace.js';
 
 /** What of a repository reaches a cluster. Paths are physical. */
 export interface Deployed {
@@ -34,7 +33,7 @@ export const appliedByHand = (path: string): Deployer => ({
 const pathsOf = (graphs: readonly Graph[]): Set<string> =>
   new Set(graphs.flatMap(({ resources, components }) => [...resources, ...components]));
 
-async function findDeployed(repository: Repository, context: Context): Promise<Deployed> {
+async function findDeployed(repository: Repository, context: Walkable): Promise<Deployed> {
   const tree = treeOf(context, 'output');
   const { deployers: all, written, findings } = await walkRepository(repository, context);
   const isOrphan = ({ standing }: Deployer): boolean => standing === 'orphan';
@@ -92,7 +91,7 @@ async function findDeployed(repository: Repository, context: Context): Promise<D
   };
 }
 
-export const deployedIn = (repository: Repository, context: Context): Promise<Deployed> =>
+export const deployedIn = (repository: Repository, context: Walkable): Promise<Deployed> =>
   context.once(['deployed', repository.root], () => findDeployed(repository, context));
 
 /** Whether a deployer that can be read takes anything in a folder. */

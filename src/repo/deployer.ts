@@ -1,18 +1,18 @@
 import { join } from 'node:path';
 import type { Code } from '../diagnostics/codes.js';
-import { metIn, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, metIn } from '../diagnostics/diagnostic.js';
 import { collecting, TolerateError } from '../diagnostics/failure.js';
 import { physicalPath, showPath } from '../io/paths.js';
 import { remembered } from '../kube/memo.js';
-import { listAt, type Data, type Path } from '../kube/path.js';
-import type { Build } from './build.js';
+import { type Data, listAt, type Path } from '../kube/path.js';
+import type { Build } from './built.js';
+import type { Context } from './context.js';
 import { unread } from './field-table.js';
 import { isOurFolder } from './generated.js';
-import { emptyGraph, takes, type Bundle, type Graph } from './graph.js';
+import { type Bundle, emptyGraph, type Graph, takes } from './graph.js';
 import type { Resource } from './objects.js';
 import type { Repository } from './repository.js';
 import type { Tree } from './tree.js';
-import type { Context } from './workspace.js';
 
 /** The value of a variable: empty where it is known to be unset, and undefined where only the cluster can tell. */
 export type Variables = (name: string) => string | undefined;
@@ -156,3 +156,17 @@ export const componentsOf = (settings: Data, folder: string, context: Context): 
       settings.ignoreMissingComponents !== true || context.files.kindOf(path) || isOurFolder(path, context)
     );
   });
+
+/** The context of a run that walks the repository. */
+export interface Walkable extends Context {
+  /** What each source that has deployers tells the walk. */
+  deployerReaders(): Promise<DeployerReader[]>;
+}
+
+/** For `catch`: a failure that is an answer gives `otherwise`, and any other is thrown on. */
+export const answeredWith =
+  <T>(otherwise: T) =>
+  (failure: unknown): T => {
+    if (!isAnswer(failure)) throw failure;
+    return otherwise;
+  };

@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { FOR_DEPLOYER, POST_RENDER } from '../forms/form.js';
 import { readLedger } from '../io/ledger.js';
 import { contentStart } from '../yaml/stream.js';
-import type { Context } from './workspace.js';
+import type { Context } from './context.js';
 
 /** Whether a file, given by its physical path, is one that tolerate wrote. */
 export function isGenerated(file: string, context: Context): boolean {

@@ -1,21 +1,22 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { InputError } from '../diagnostics/failure.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { collecting, InputError } from '../diagnostics/failure.js';
 import type { BuildFlags } from '../io/kustomize.js';
 import { physicalPath, posixRelative } from '../io/paths.js';
-import { notFound, type Located } from '../io/read.js';
+import { type Located, notFound } from '../io/read.js';
 import { isHidden, walk } from '../io/walk.js';
 import { remembered } from '../kube/memo.js';
-import { getAt, listAt, stringsIn, type Data } from '../kube/path.js';
+import { type Data, getAt, listAt, stringsIn } from '../kube/path.js';
+import type { Context } from './context.js';
 import { isOurFolder, isOurValuesFile } from './generated.js';
 import {
+  type Kustomization,
   KUSTOMIZATION_NAMES,
   kustomizationIn,
   parseKustomization,
   readKustomization,
-  type Kustomization,
 } from './kustomization.js';
-import type { Tree } from './tree.js';
-import type { Context } from './workspace.js';
+import { State } from './state.js';
 
 /** Files that are built together: one file, a kustomization, or a folder of both. */
 export interface Bundle extends Located {
@@ -81,7 +82,7 @@ interface Resolved extends Record<Role, string[]> {
   others: string[];
 }
 
-function resolved(kustomization: Kustomization, tree: Tree): Resolved {
+function resolved(kustomization: Kustomization, tree: State): Resolved {
   const { data, folder, chartHome, resources, components, transformers } = kustomization;
   // Any string may name a file: a patch, a generator's `key=file`, a values file.
   const others = stringsIn(data)
@@ -109,7 +110,7 @@ function resolved(kustomization: Kustomization, tree: Tree): Resolved {
   };
 }
 
-function addKustomization(graph: Graph, found: Resolved, tree: Tree): void {
+function addKustomization(graph: Graph, found: Resolved, tree: State): void {
   const { folder, chartHome } = found.kustomization;
   graph.kustomizations.set(folder, found.kustomization);
   for (const path of found.others) {
@@ -123,7 +124,7 @@ function addKustomization(graph: Graph, found: Resolved, tree: Tree): void {
 }
 
 /** A base is in the graph of many deployers and trees, and is read once for them all. */
-function kustomizationAt(folder: string, tree: Tree): Resolved | undefined {
+function kustomizationAt(folder: string, tree: State): Resolved | undefined {
   const { context } = tree;
   if (tree.files.kindOf(folder) === 'file') return undefined;
   const onDisk = context.once(['kustomization in', folder], () => kustomizationIn(folder, context.files));
@@ -138,14 +139,14 @@ function kustomizationAt(folder: string, tree: Tree): Resolved | undefined {
   );
 }
 
-function add(graph: Graph, role: Role, path: string, tree: Tree): void {
+function add(graph: Graph, role: Role, path: string, tree: State): void {
   graph[role].add(path);
   const isLeftOut = role === 'components' && tree.leavesOut(path);
   const found = isLeftOut || graph.kustomizations.has(path) ? undefined : kustomizationAt(path, tree);
   if (found) addKustomization(graph, found, tree);
 }
 
-export function readGraph({ path: given, at, parts, amend }: Bundle, tree: Tree): Graph {
+function readGraph({ path: given, at, parts, amend }: Bundle, tree: State): Graph {
   const isItsFile =
     KUSTOMIZATION_NAMES.includes(basename(given)) && kustomizationIn(dirname(given), tree.files) === given;
   const path = tree.files.physical(isItsFile ? dirname(given) : given);
@@ -170,4 +171,20 @@ export function readGraph({ path: given, at, parts, amend }: Bundle, tree: Tree)
   }
   for (const part of listed) add(graph, 'resources', part, tree);
   return { ...graph, tops: listed };
+}
+
+/** A state of the repository that remembers what each bundle reads in it. */
+export class GraphedState extends State {
+  private readonly graphs = new Map<Bundle | string, Graph | InputError>();
+
+  graph(bundle: Bundle): Graph {
+    const problems: Diagnostic[] = [];
+    const graph = remembered(
+      this.graphs,
+      bundle.parts || bundle.amend || bundle.at ? bundle : bundle.path,
+      () => collecting(problems, () => readGraph(bundle, this)) ?? new InputError(problems),
+    );
+    if (graph instanceof InputError) throw graph;
+    return graph;
+  }
 }

@@ -12,14 +12,13 @@ import { cautions } from '../plan/cautions.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { planner } from '../plan/plan.js';
 import type { FileReference, Spec, Target } from '../spec/model.js';
-import type { Deployer } from './deployer.js';
+import type { Deployer, Walkable } from './deployer.js';
 import { Tree, treeOf } from './tree.js';
 import type { Wiring } from './wiring.js';
-import type { Context } from './workspace.js';
 
 /** The work on one target. */
 export interface Job {
-  run: Context & { spec: Spec; folderOf(target: Target): string };
+  run: Walkable & { spec: Spec; folderOf(target: Target): string };
   target: Target;
   route: Route;
   /** Its output folder. */

@@ -4,7 +4,7 @@ import { physicalPath, showPath } from '../io/paths.js';
 import { remembered } from '../kube/memo.js';
 import { type Data, dataAt, isData, listAt, textAt } from '../kube/path.js';
 import { loadStream } from '../yaml/load.js';
-import type { Context } from './workspace.js';
+import type { Context } from './context.js';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 

@@ -1,17 +1,17 @@
-import { error, notice, startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, error, notice, startOf } from '../diagnostics/diagnostic.js';
 import { collecting, throwOnErrors } from '../diagnostics/failure.js';
 import { findManifests } from '../io/find-files.js';
 import { physicalPath, showPath } from '../io/paths.js';
 import { isRegularFile } from '../io/read.js';
-import { withRows, type KindRow, type KindTable } from '../kube/kinds.js';
+import { type KindRow, type KindTable, withRows } from '../kube/kinds.js';
 import { groupOf, objectsIn, type Workload } from '../kube/workload.js';
 import type { FileReference } from '../spec/model.js';
 import { loadDocument } from '../yaml/load.js';
-import { splitStream, startOfContent, type RawDocument } from '../yaml/stream.js';
+import { type RawDocument, splitStream, startOfContent } from '../yaml/stream.js';
+import type { Context } from './context.js';
 import { mayMakePods, workloadsOf } from './documents.js';
 import { isGenerated } from './generated.js';
 import { findRunTimePods } from './run-time-pods.js';
-import type { Context } from './workspace.js';
 
 export interface ManifestDocument {
   raw: RawDocument;

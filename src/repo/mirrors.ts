@@ -3,10 +3,10 @@ import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
 import { physicalPath, showPath } from '../io/paths.js';
 import { findTool, runProgram } from '../io/process.js';
 import type { Mirror } from '../spec/model.js';
+import type { Context } from './context.js';
 import { unread } from './field-table.js';
 import { isRemoteOf } from './remotes.js';
 import type { Repository } from './repository.js';
-import type { Context } from './workspace.js';
 
 const SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
 

@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Position } from '../diagnostics/diagnostic.js';
 import { showPath } from '../io/paths.js';
 import { remembered } from '../kube/memo.js';
-import { dataAt, type Data, type Path } from '../kube/path.js';
-import { identityOf, isListKind, objectsIn, type Identity } from '../kube/workload.js';
+import { type Data, dataAt, type Path } from '../kube/path.js';
+import { type Identity, identityOf, isListKind, objectsIn } from '../kube/workload.js';
 import { loadDocument } from '../yaml/load.js';
-import { peek, splitStream, startOfContent, type RawDocument } from '../yaml/stream.js';
+import { peek, type RawDocument, splitStream, startOfContent } from '../yaml/stream.js';
 
 /** The place where an object is written. */
 export interface Origin {

@@ -1,16 +1,15 @@
 // What kustomize would download by itself is got by us where it can be, so that mirrors, the cache and --offline hold.
 
 import { join, resolve } from 'node:path';
-import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, startOf } from '../diagnostics/diagnostic.js';
 import { badInput } from '../diagnostics/failure.js';
 import { offlineFailure } from '../io/offline.js';
 import { isWithin, physicalPath, posixRelative, showPath } from '../io/paths.js';
-import { getAt, listAt, stringsIn, textAt, type Data } from '../kube/path.js';
-import type { Graph } from './graph.js';
-import { kustomizationIn, REMOTE, type Kustomization } from './kustomization.js';
+import { type Data, getAt, listAt, stringsIn, textAt } from '../kube/path.js';
+import type { Context } from './context.js';
+import { type Graph, GraphedState } from './graph.js';
+import { type Kustomization, kustomizationIn, REMOTE } from './kustomization.js';
 import { checkoutDoubts, mirrorOf } from './mirrors.js';
-import type { Tree } from './tree.js';
-import type { Context } from './workspace.js';
 
 type Contents = Map<string, string | Buffer>;
 
@@ -103,7 +102,7 @@ function refuseGitOptions({ file, data }: Kustomization): void {
  */
 export async function bringRemotes(
   graph: Graph,
-  tree: Tree,
+  tree: GraphedState,
   files: Contents,
 ): Promise<{ folders: string[]; doubts: Diagnostic[] }> {
   const { context } = tree;

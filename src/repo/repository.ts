@@ -4,18 +4,18 @@ import { collecting } from '../diagnostics/failure.js';
 import { LEDGER, readLedger } from '../io/ledger.js';
 import { ancestorsOf, isWithin, posixRelative, workTreeOf } from '../io/paths.js';
 import { addTo } from '../kube/memo.js';
-import { escapeRegExp, isData, type Data } from '../kube/path.js';
+import { type Data, escapeRegExp, isData } from '../kube/path.js';
 import { loadStream } from '../yaml/load.js';
-import { ofKind, type Build } from './build.js';
+import { type Build, ofKind } from './built.js';
+import type { Context } from './context.js';
 import { isOurFolder } from './generated.js';
 import {
+  type Kustomization,
   KUSTOMIZATION_NAMES,
   parseKustomization,
   readKustomization,
-  type Kustomization,
 } from './kustomization.js';
-import { resourcesOfFile, type Resource } from './objects.js';
-import type { Context } from './workspace.js';
+import { type Resource, resourcesOfFile } from './objects.js';
 
 const DESCRIBES_OBJECTS = /(?:^|\/)(?:[^./][^/]*\.(?:ya?ml|json|gotmpl)|Kustomization)$/i;
 

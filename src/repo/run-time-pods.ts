@@ -1,4 +1,4 @@
-import { notice, warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, notice, type Position, warning } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
 import { readWorkload } from '../fields/workloads.js';
 import { isBuiltInGroup, type KindRow, type KindTable } from '../kube/kinds.js';
@@ -7,21 +7,12 @@ import { podTextsIn } from '../kube/pod-signs.js';
 import { isPodless } from '../kube/podless.js';
 import { letsCreatePods } from '../kube/roles.js';
 import { describe, identityOf } from '../kube/workload.js';
-import type { Target } from '../spec/model.js';
 import { printFlow } from '../yaml/print.js';
 import type { RawDocument } from '../yaml/stream.js';
+import type { Knowledge } from './context.js';
 import { outerListRows } from './outer-lists.js';
-import { CRD, isRole, mayHoldPodText, sightingsIn, type Sighting } from './sightings.js';
+import { CRD, isRole, mayHoldPodText, type Sighting, sightingsIn } from './sightings.js';
 import { appraise, noteAppraisal, rowsFrom, Schemas } from './unknown-kinds.js';
-
-/** What is known of kinds before a source is read. */
-export interface Knowledge extends Partial<Pick<Target, 'runTimePods'>> {
-  kinds: KindTable;
-  /** The documents of the spec's `crds`. */
-  crds?: readonly RawDocument[];
-  /** The documents of the repository whose tolerations a resource may get until it has its own. */
-  outerDocuments?(): readonly RawDocument[];
-}
 
 export interface RunTimeFindings {
   /** What the source adds to the table: the lists that resources would hide, and with `runTimePods: set` unknown kinds. */

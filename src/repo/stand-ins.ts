@@ -5,8 +5,8 @@ import { rowsOf } from '../kube/kinds.js';
 import { remembered } from '../kube/memo.js';
 import { listAt } from '../kube/path.js';
 import type { Graph } from './graph.js';
+import { State } from './state.js';
 import type { Trail } from './trail.js';
-import type { Tree } from './tree.js';
 
 export const COMPONENT_HEAD = { apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component' };
 
@@ -14,7 +14,7 @@ export const COMPONENT_HEAD = { apiVersion: 'kustomize.config.k8s.io/v1alpha1', 
  * The Components and transformers that a tree leaves out, in groups that are always listed with no other between them. Those of a
  * group meet the same objects, so one stamp serves them all. One for each would copy every release for each release.
  */
-function leftOutTogether(graph: Graph, tree: Tree): string[][] {
+function leftOutTogether(graph: Graph, tree: State): string[][] {
   const rowsOfFolder = new Map<string, number[]>();
   let row = 0;
   for (const { folder: lister, data } of graph.kustomizations.values()) {
@@ -33,7 +33,7 @@ function leftOutTogether(graph: Graph, tree: Tree): string[][] {
 }
 
 /** The files that a build is to see in place of those on disk. */
-export function standInsFor(graph: Graph, tree: Tree, trail: Trail): Map<string, string> {
+export function standInsFor(graph: Graph, tree: State, trail: Trail): Map<string, string> {
   const { context } = tree;
   const releaseKinds = rowsOf(context.kinds).flatMap(({ kind, source }) => (source ? kind : []));
   const files = new Map<string, string>();

@@ -5,14 +5,14 @@ import { collecting } from '../diagnostics/failure.js';
 import { digest } from '../io/cache.js';
 import { showPath } from '../io/paths.js';
 import { isBuiltInGroup } from '../kube/kinds.js';
-import { isData, type Data } from '../kube/path.js';
+import { type Data, isData } from '../kube/path.js';
 import { groupOf, objectsIn } from '../kube/workload.js';
 import { editDocument } from '../yaml/edit/index.js';
 import { loadDocument } from '../yaml/load.js';
-import { peek, splitStream, type RawDocument } from '../yaml/stream.js';
+import { peek, type RawDocument, splitStream } from '../yaml/stream.js';
+import type { Context } from './context.js';
 import { mayMakePods } from './documents.js';
-import { resourceOf, type Origin, type Resource } from './objects.js';
-import type { Context } from './workspace.js';
+import { type Origin, type Resource, resourceOf } from './objects.js';
 
 const PREFIX = 'tolerate-trail-';
 const ORIGIN = `${PREFIX}origin`;

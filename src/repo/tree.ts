@@ -1,113 +1,18 @@
-import { dirname, join } from 'node:path';
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { collecting, InputError } from '../diagnostics/failure.js';
-import type { Files } from '../io/files.js';
+import { toolFailure } from '../diagnostics/failure.js';
 import { showPath } from '../io/paths.js';
-import { MAX_FILE_BYTES, type Located } from '../io/read.js';
 import { remembered } from '../kube/memo.js';
-import { withdraw } from '../yaml/edit/index.js';
-import { splitStream } from '../yaml/stream.js';
-import { buildBundle, type Build } from './build.js';
-import { isGenerated, isOurFolder, isOurValuesFile } from './generated.js';
-import { readGraph, type Bundle, type Graph } from './graph.js';
-import { markFile, type MarkedFile } from './trail.js';
-import type { Context } from './workspace.js';
+import { buildBundle } from './build.js';
+import type { Build } from './built.js';
+import type { Context } from './context.js';
+import { type Bundle, GraphedState } from './graph.js';
 
-/** What is read in place of a values file of ours. It tells the ConfigMap that is made of it from others. */
-export const standInFor = (file: string): string => `# ${JSON.stringify(file)}\n`;
-
-/**
- * The repository's files in one state. Our own output may be wired into a source, which is then read without
- * it, so that a second run sees what the first did. Paths are physical.
- */
-export class Tree {
-  readonly files: Files;
-  private readonly graphs = new Map<Bundle | string, Graph | InputError>();
+/** A state of the repository that can be built. */
+export class Tree extends GraphedState {
   private readonly builds = new WeakMap<Bundle, Promise<Build>>();
-  private readonly markedFiles = new Map<string, MarkedFile | null>();
-
-  constructor(
-    readonly context: Context,
-    /** `output` is the spec's Components and values files. `edits` also leaves out what it added to objects in place. */
-    private readonly without: 'nothing' | 'output' | 'edits',
-    /** What this tree has in place of the run's files. */
-    private readonly own: ReadonlyMap<string, string> = new Map(),
-    /** This tree is judged, so its builds are always made afresh. */
-    readonly isFinal = without === 'nothing',
-  ) {
-    this.files = context.files.with(own);
-  }
-
-  /** Tells this tree from the others of a run. */
-  get label(): string[] {
-    return [this.without, ...this.own.keys()];
-  }
 
   /** The same, with some files replaced. */
   with(texts: Iterable<readonly [string, string]>, isFinal = this.isFinal): Tree {
     return new Tree(this.context, this.without, new Map([...this.own, ...texts]), isFinal);
-  }
-
-  /** Whether a Component counts as empty. */
-  leavesOut(folder: string): boolean {
-    const isReplaced = this.own.has(join(folder, 'kustomization.yaml'));
-    return this.without !== 'nothing' && !isReplaced && isOurFolder(folder, this.context);
-  }
-
-  private hidesValues(path: string): boolean {
-    return this.without !== 'nothing' && !this.own.has(path) && isOurValuesFile(path, this.context);
-  }
-
-  /** Whether a file has another text than on disk. */
-  differsAt(path: string): boolean {
-    return this.hidesValues(path) || typeof this.files.changeAt(path) === 'string';
-  }
-
-  has(path: string): boolean {
-    return this.hidesValues(path) || this.files.kindOf(path) === 'file';
-  }
-
-  read(file: Located): string {
-    if (this.hidesValues(file.path)) return standInFor(file.path);
-    return (
-      (this.note(file.path) ? undefined : this.files.peek(file.path, MAX_FILE_BYTES)) ?? this.files.read(file)
-    );
-  }
-
-  /** Records a file as an input of the run, unless the run writes it. Returns whether it did. */
-  note(path: string): boolean {
-    const isBelowOutput = (each: string): boolean =>
-      each !== dirname(each) && (this.context.outputFolders().has(each) || isBelowOutput(dirname(each)));
-    const isOurs = isBelowOutput(path) && isGenerated(path, this.context);
-    if (!isOurs) this.context.files.dependOn(path);
-    return !isOurs;
-  }
-
-  /** A file of Kubernetes objects. */
-  readObjects(path: string): string {
-    const text = this.read({ path });
-    if (this.without !== 'edits' || !text.includes('tolerate')) return text;
-    const documents = [...splitStream(text, showPath(path))];
-    return documents.map((each) => collecting([], () => withdraw(each)) ?? each.text).join('');
-  }
-
-  /** A file of objects as a build is given it. Null where there is none, or it cannot be read. */
-  marked(path: string): MarkedFile | null {
-    return remembered(this.markedFiles, path, () => {
-      const text = this.has(path) ? collecting([], () => this.readObjects(path)) : undefined;
-      return text === undefined ? null : markFile(path, text, this.context);
-    });
-  }
-
-  graph(bundle: Bundle): Graph {
-    const problems: Diagnostic[] = [];
-    const graph = remembered(
-      this.graphs,
-      bundle.parts || bundle.amend || bundle.at ? bundle : bundle.path,
-      () => collecting(problems, () => readGraph(bundle, this)) ?? new InputError(problems),
-    );
-    if (graph instanceof InputError) throw graph;
-    return graph;
   }
 
   build(bundle: Bundle): Promise<Build> {
@@ -117,3 +22,12 @@ export class Tree {
 
 export const treeOf = (context: Context, without: Tree['without']): Tree =>
   context.once(['tree', without], () => new Tree(context, without));
+
+/** A build of what the spec names, which must succeed. */
+export async function buildSource(source: Bundle, tree: Tree): Promise<Build> {
+  const build = await tree.build(source);
+  if (build.failure === undefined) return build;
+  const shown = showPath(source.path);
+  const message = `kustomize cannot build ${shown}:\n${build.failure}`;
+  throw toolFailure('source-failed', message, `make "kustomize build ${shown}" work`, source.at);
+}

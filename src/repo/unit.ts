@@ -1,13 +1,13 @@
 import { basename, isAbsolute } from 'node:path';
-import { startOf, type Position } from '../diagnostics/diagnostic.js';
+import { type Position, startOf } from '../diagnostics/diagnostic.js';
 import { showPath } from '../io/paths.js';
 import { groupsOf } from '../kube/memo.js';
 import type { Data } from '../kube/path.js';
-import type { Build } from './build.js';
+import type { Build } from './built.js';
 import type { Deployer } from './deployer.js';
 import { isWrittenByTool } from './generated.js';
 import type { Job } from './job.js';
-import { declarationOf, type Declaration, type Resource } from './objects.js';
+import { type Declaration, declarationOf, type Resource } from './objects.js';
 import type { Repository } from './repository.js';
 
 /** Why something has no component, and the way to give it one. */

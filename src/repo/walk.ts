@@ -1,29 +1,29 @@
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, startOf } from '../diagnostics/diagnostic.js';
 import { allOrFail, badInput } from '../diagnostics/failure.js';
 import { showPath } from '../io/paths.js';
-import { groupsOf, remembered } from '../kube/memo.js';
+import { addTo, groupsOf } from '../kube/memo.js';
 import { identityText } from '../kube/workload.js';
-import { ofKind } from './build.js';
+import { ofKind } from './built.js';
 import {
   buildDeployer,
+  type Deployer,
+  type DeployerReader,
   graphOf,
   homeOf,
   isAnswer,
   lineageOf,
+  type Site,
   takesAny,
   unreadDeployer,
-  type Deployer,
-  type DeployerReader,
-  type Site,
+  type Walkable,
 } from './deployer.js';
 import { unread } from './field-table.js';
 import { isOurFolder } from './generated.js';
-import { isSameOrigin, resourceOf, type Resource } from './objects.js';
+import { isSameOrigin, type Resource, resourceOf } from './objects.js';
 import type { Repository } from './repository.js';
-import { treeOf, type Tree } from './tree.js';
-import type { Context } from './workspace.js';
+import { type Tree, treeOf } from './tree.js';
 
 const MAX_DEPLOYERS = 50_000;
 const LISTING_KEYS = ['apiVersion', 'kind', 'metadata', 'resources', 'bases'];
@@ -259,8 +259,7 @@ export function takerIndex(deployers: readonly Deployer[], tree: Tree): Walk['ta
     const all = new Map<string, number[]>();
     for (const [position, each] of deployers.entries()) {
       const { resources = [], components = [], others = [] } = graphOf(each, tree) ?? {};
-      for (const path of [...resources, ...components, ...others])
-        remembered(all, path, () => []).push(position);
+      for (const path of [...resources, ...components, ...others]) addTo(all, path, position);
     }
     return all;
   }
@@ -270,7 +269,7 @@ export function takerIndex(deployers: readonly Deployer[], tree: Tree): Walk['ta
       .map((position) => deployers[position] as Deployer);
 }
 
-export const walkRepository = (repository: Repository, context: Context): Promise<Walk> =>
+export const walkRepository = (repository: Repository, context: Walkable): Promise<Walk> =>
   context.once(['walk', repository.root], () =>
     context.during('finding what the repository deploys', async () => {
       const tree = treeOf(context, 'output');

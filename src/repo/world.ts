@@ -1,19 +1,19 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
-import { startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, startOf } from '../diagnostics/diagnostic.js';
 import { allOrFail } from '../diagnostics/failure.js';
 import { workloadsIn } from '../fields/workloads.js';
 import { ancestorsOf, isWithin, posixRelative, showPath } from '../io/paths.js';
 import { isHidden } from '../io/walk.js';
 import { remembered } from '../kube/memo.js';
-import { appliedByHand, deployedIn, deploysFrom, type Deployed } from './deployed.js';
-import { isAnswer, isPluginApp, type Deployer } from './deployer.js';
+import { appliedByHand, type Deployed, deployedIn, deploysFrom } from './deployed.js';
+import { answeredWith, type Deployer, isPluginApp } from './deployer.js';
 import type { Job } from './job.js';
 import { generatorFiles, type Kustomization } from './kustomization.js';
 import { CHART_KIND } from './objects.js';
-import { otherToolsIn, type OtherTool } from './other-tools.js';
+import { type OtherTool, otherToolsIn } from './other-tools.js';
 import { Repository } from './repository.js';
-import { doubtOf, unitAt, type Reason, type Scope, type Unit, type UnitReader } from './unit.js';
+import { doubtOf, type Reason, type Scope, type Unit, unitAt, type UnitReader } from './unit.js';
 import { UnitLister } from './units.js';
 import { writtenIn } from './written.js';
 
@@ -21,8 +21,6 @@ const BUILDS_AT_ONCE = 16;
 
 /** What a repository deploys. Paths are physical. */
 export interface World {
-  /** The folder that was looked at. */
-  folder: string;
   units: Unit[];
   /** What is no unit, though it may look like one. */
   passedOver: Map<string, Reason>;
@@ -104,15 +102,13 @@ class WorldMaker {
     const { isBuilt, onProgress } = this.options;
     const kinds = Object.assign(
       {},
-      ...(await this.repository.context.deployerReaders()).map((each) => each.kinds),
+      ...(await this.scope.job.run.deployerReaders()).map((each) => each.kinds),
     );
     const ofOne = async (deployer: Deployer): Promise<Unit[]> => {
       const lister = new UnitLister(deployer, this.scope, kinds);
       const units = await this.completed(await lister.units(isBuilt));
       if (isBuilt || !units.some(({ proposal, root }) => proposal === 'no-chart' && root)) return units;
-      const built = await lister
-        .units(true)
-        .catch((failure: unknown) => (isAnswer(failure) ? [] : Promise.reject(failure)));
+      const built = await lister.units(true).catch(answeredWith([]));
       return built.some(({ resource }) => resource) ? this.completed(built) : units;
     };
     const turn = pLimit(BUILDS_AT_ONCE);
@@ -167,7 +163,7 @@ class WorldMaker {
   private doubts(knowsDeployers: boolean): Unit[] {
     const { context, root } = this.repository;
     const { folder } = this.scope;
-    const { links, unreadable } = context.files.list(knowsDeployers ? root : folder);
+    const { links = [], unreadable = [] } = knowsDeployers ? {} : context.files.list(folder);
     const leadsOut = (path: string): boolean =>
       (/\.(?:ya?ml|json)$/.test(path) || context.files.kindOf(path) === 'folder') &&
       !isWithin(context.files.physical(path), folder);
@@ -178,7 +174,7 @@ class WorldMaker {
     ): Unit[] =>
       names
         .map((name) => join(folder, name))
-        .filter((path) => !knowsDeployers && !isHidden(this.scope.way(path)) && counts(path))
+        .filter((path) => !isHidden(this.scope.way(path)) && counts(path))
         .map((path) => ({ ...unitAt(path, 'file'), doubt: doubtOf(reason) }));
     return [
       ...unseen(links, 'link', leadsOut),
@@ -254,7 +250,7 @@ class WorldMaker {
     const units = all.filter(
       (each) => (knows || isHere(each)) && !(each.kind === CHART_KIND && this.isProgramInput(each.path)),
     );
-    return { folder, units: [...units, ...this.doubts(knows)], passedOver, findings: deployed.findings };
+    return { units: [...units, ...this.doubts(knows)], passedOver, findings: deployed.findings };
   }
 }
 

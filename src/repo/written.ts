@@ -4,12 +4,12 @@ import { remembered } from '../kube/memo.js';
 import { groupOf } from '../kube/workload.js';
 import { isSops } from '../yaml/edit/index.js';
 import { contentStart, peek, type RawDocument } from '../yaml/stream.js';
+import type { Context } from './context.js';
 import { mayMakePods } from './documents.js';
 import { isWrittenByTool } from './generated.js';
-import { resourcesOfFile, type Resource } from './objects.js';
+import { type Resource, resourcesOfFile } from './objects.js';
 import { CRD } from './sightings.js';
 import type { Reason } from './unit.js';
-import type { Context } from './workspace.js';
 
 /** A file of objects, as it is written. */
 export interface Written {

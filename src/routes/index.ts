@@ -1,6 +1,7 @@
 import { type Changes, type Output, POST_RENDER } from '../forms/form.js';
 import { Layout } from '../forms/layout.js';
 import type { FormName } from '../forms/name.js';
+import type { Data } from '../kube/path.js';
 import type { Job, Route } from '../repo/job.js';
 import { COMPONENT, componentFiles } from './component.js';
 import { IN_PLACE } from './in-place.js';
@@ -25,3 +26,6 @@ export function writeRoute({ route }: Job, changes: Partial<Changes>, layout: La
   const component = componentFiles(layout, changes.postRender, `${POST_RENDER}/`);
   return { ...output, files: new Map([...(output.files ?? []), ...component]) };
 }
+
+/** Whether the keys of a component leave the choice of a route to `generate`. */
+export const isRouted = ({ emit }: Data): boolean => emit === 'auto';

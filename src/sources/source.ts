@@ -3,7 +3,7 @@ import type { ReadSource } from '../place/delivery.js';
 import type { DeployerReader } from '../repo/deployer.js';
 import type { Job } from '../repo/job.js';
 import type { UnitReader } from '../repo/unit.js';
-import type { SourceKind } from '../spec/model.js';
+import type { SourceKind } from '../spec/component.js';
 
 /** All that the rest of the program knows of a source. Its parts load on demand, to keep start-up short. */
 export interface Source extends SourceKind {

@@ -1,9 +1,9 @@
 import type { Position } from '../diagnostics/diagnostic.js';
 import type { FormName } from '../forms/name.js';
 import { remembered } from '../kube/memo.js';
-import { EVERY, getAt, isData, type Path } from '../kube/path.js';
+import { type Data, EVERY, getAt, isData, type Path } from '../kube/path.js';
 import type { Cursor } from './cursor.js';
-import { readPattern, type Definitions } from './definitions.js';
+import { type Definitions, readPattern } from './definitions.js';
 import { hasLayerKey, readLayer, readRule } from './layer.js';
 import type {
   DeclaredPath,
@@ -13,7 +13,6 @@ import type {
   Rule,
   RunTimePods,
   SourceKey,
-  SourceKind,
 } from './model.js';
 import type { TypedComponent, TypedHelm, TypedSource } from './typed.js';
 
@@ -115,4 +114,16 @@ export function readMention(
     hasLayerKey: hasLayerKey(typed) || rules.some(({ rule }) => hasLayerKey(rule)),
     cursor,
   };
+}
+
+/** What the spec reader must know of a kind of source. */
+export interface SourceKind {
+  /** Its key in a component. */
+  name: string;
+  /** The forms that it can be written in. The first is its default. */
+  forms: readonly [FormName, ...FormName[]];
+  /** It has a chart, of which a `helm` key may say more. */
+  hasChart?: true;
+  /** Reads its key, where that names no file. The result is the `settings` of its `SourceKey`. */
+  readKey?(typed: Data, cursor: Cursor): unknown;
 }

@@ -1,12 +1,11 @@
 import { resolve } from 'node:path';
 import type { Code } from '../diagnostics/codes.js';
-import { error, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, error, type Position } from '../diagnostics/diagnostic.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
 import type { Path } from '../kube/path.js';
 import type { Labels } from '../kube/toleration.js';
 import type { LocatedYaml } from '../yaml/located.js';
 import type { FileReference } from './model.js';
-import type { Named, OneOrMany } from './typed.js';
 
 /** A place in a file being read, and the list in which its problems are collected. */
 export class Cursor {
@@ -64,3 +63,7 @@ export class Cursor {
 
 export const labelsOf = (typed: Named<string> | undefined): Labels =>
   Object.fromEntries(Object.entries(typed ?? {}).map(([key, value]) => [key, value ?? '']));
+
+export type OneOrMany<T> = T | (T | undefined)[] | null;
+
+export type Named<T> = Record<string, T | null | undefined> | null;

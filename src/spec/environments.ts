@@ -1,11 +1,11 @@
 import { remembered } from '../kube/memo.js';
 import type { Pool } from '../kube/pool.js';
-import { readMention, type Mention } from './component.js';
-import type { Cursor } from './cursor.js';
-import { readDefinitions, type Definitions } from './definitions.js';
+import { type Mention, readMention, type SourceKind } from './component.js';
+import type { Cursor, Named } from './cursor.js';
+import { type Definitions, readDefinitions } from './definitions.js';
 import { hasLayerKey, readLayer } from './layer.js';
-import type { Layer, SourceKind, Target } from './model.js';
-import type { Named, TypedComponent, TypedSpec } from './typed.js';
+import type { Layer, Target } from './model.js';
+import type { TypedComponent, TypedSpec } from './typed.js';
 
 export interface Environment {
   /** Null for the only one of a spec that names none. */

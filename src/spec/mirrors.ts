@@ -1,6 +1,5 @@
-import type { Cursor } from './cursor.js';
+import type { Cursor, Named } from './cursor.js';
 import type { Mirror } from './model.js';
-import type { Named } from './typed.js';
 
 const isUrl = (text: string): boolean => /^(?:[a-z][a-z\d+.-]*:\/\/|git@)/i.test(text);
 

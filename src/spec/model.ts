@@ -6,7 +6,6 @@ import type { Pool } from '../kube/pool.js';
 import type { Labels, Toleration } from '../kube/toleration.js';
 import type { Spelling } from '../kube/values.js';
 import type { Workload } from '../kube/workload.js';
-import type { Cursor } from './cursor.js';
 
 /** An absolute path, and the place where the user typed it. */
 export interface FileReference {
@@ -91,18 +90,6 @@ export interface HelmSettings {
   paths?: DeclaredPath[];
   postRender?: boolean;
   stubs?: Data;
-}
-
-/** What the spec reader must know of a kind of source. */
-export interface SourceKind {
-  /** Its key in a component. */
-  name: string;
-  /** The forms that it can be written in. The first is its default. */
-  forms: readonly [FormName, ...FormName[]];
-  /** It has a chart, of which a `helm` key may say more. */
-  hasChart?: true;
-  /** Reads its key, where that names no file. The result is the `settings` of its `SourceKey`. */
-  readKey?(typed: Data, cursor: Cursor): unknown;
 }
 
 /** The source key of one component. */

@@ -1,8 +1,8 @@
 import type { FormName } from '../forms/name.js';
-import type { Mention } from './component.js';
+import type { Mention, SourceKind } from './component.js';
 import type { Definitions } from './definitions.js';
 import { inEnvironment, withPathsFilled } from './environment-paths.js';
-import type { HelmSettings, Layer, SourceKey, SourceKind, Target } from './model.js';
+import type { HelmSettings, Layer, SourceKey, Target } from './model.js';
 
 /** The forms that `emit: auto` tries, from the least to the most that a user has to look after. */
 const ROUTES: readonly FormName[] = ['in-place', 'component', 'transformer', 'values', 'policy'];

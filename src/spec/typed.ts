@@ -1,12 +1,10 @@
 import type { FormName } from '../forms/name.js';
 import type { Data } from '../kube/path.js';
 import type { Spelling } from '../kube/values.js';
+import type { Named, OneOrMany } from './cursor.js';
 import type { RunTimePods } from './model.js';
 
 // The spec as typed, once the parts that break the schema have been taken out.
-
-export type OneOrMany<T> = T | (T | undefined)[] | null;
-export type Named<T> = Record<string, T | null | undefined> | null;
 
 export type TypedFrom = string | { kubespray: string; variable: string };
 

@@ -1,22 +1,11 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import type { Position } from '../../diagnostics/diagnostic.js';
-import { toolFailure, type ToolError } from '../../diagnostics/failure.js';
-import { helmRepositories, type Access, type ChartRepository } from '../../io/helm-settings.js';
-import type { Context } from '../../repo/workspace.js';
-import type { RemoteChart, Selection } from '../release.js';
+import { type ToolError, toolFailure } from '../../diagnostics/failure.js';
+import { type Access, type ChartRepository, helmRepositories } from '../../io/helm-settings.js';
+import type { Context } from '../../repo/context.js';
 import { isExact } from './versions.js';
-
-/** Which of a chart's versions is meant. With none of these it is the highest. */
-export interface Wanted {
-  /** A version or a range. */
-  version?: string;
-  /** A regular expression that the tag of that version must match. */
-  filter?: string;
-  /** A tag of a registry that is no version, such as `latest`. */
-  tag?: string;
-  digest?: string;
-}
+import type { RemoteChart, Selection, Wanted } from './wanted.js';
 
 /** Where a chart is, in one spelling whoever named it. */
 export interface Address extends Wanted {

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { showPath } from '../../io/paths.js';
 import { kindOf, readBytes } from '../../io/read.js';
 import { walk } from '../../io/walk.js';
-import type { ChartFiles } from './chart-tree.js';
+import type { ChartFiles, ChartPart } from './chart-tree.js';
 import { helmignoreOf } from './helmignore.js';
 
 const PACKED_SUBCHART = /(?:^|\/)charts\/[^/]+\.tgz$/;
@@ -48,4 +49,14 @@ export async function unpack(files: ChartFiles, path: string): Promise<ChartFile
       unpacked.set(name ? `${name}/${entry}` : entry, content);
   }
   return unpacked;
+}
+
+/** A chart that helm can render without the network. */
+export interface Chart {
+  path: string;
+  /** Of its content. */
+  digest: string;
+  /** Why it may not be the chart that is deployed. */
+  doubts: Diagnostic[];
+  parts(): Promise<ChartPart[]>;
 }

@@ -3,31 +3,21 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail, badInput, InputError, TolerateError, toolFailure } from '../../diagnostics/failure.js';
 import { digest } from '../../io/cache.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { kindOf, notFound, type Located } from '../../io/read.js';
+import { kindOf, type Located, notFound } from '../../io/read.js';
+import type { Context } from '../../repo/context.js';
 import { isAnswer } from '../../repo/deployer.js';
 import { checkoutDoubts } from '../../repo/mirrors.js';
-import type { Context } from '../../repo/workspace.js';
 import type { ChartReference } from '../release.js';
 import type { ValuesText } from '../values.js';
 import { wantedOf } from './address.js';
-import { readStoredChart, unpack } from './chart-files.js';
-import { partsOf, type ChartFiles, type ChartPart, type Dependency } from './chart-tree.js';
+import { type Chart, readStoredChart, unpack } from './chart-files.js';
+import { type ChartFiles, type ChartPart, type Dependency, partsOf } from './chart-tree.js';
 import { copyDoubts, versionOf } from './copy.js';
 import { checkDependencies, packed } from './dependencies.js';
 import { inScratch, locate } from './remote.js';
 import { withFiles, writeRevision } from './revision.js';
 import { newScratch } from './tools.js';
 import { satisfies } from './versions.js';
-
-/** A chart that helm can render without the network. */
-export interface Chart {
-  path: string;
-  /** Of its content. */
-  digest: string;
-  /** Why it may not be the chart that is deployed. */
-  doubts: Diagnostic[];
-  parts(): Promise<ChartPart[]>;
-}
 
 /** What a chart is opened with. `parents` are the folders of the charts that it is a dependency of. */
 interface Opening extends Pick<ChartReference, 'repositories'> {

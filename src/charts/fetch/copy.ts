@@ -3,11 +3,11 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { cached } from '../../io/cache.js';
 import { unread } from '../../repo/field-table.js';
-import { describeWanted, type Wanted } from './address.js';
-import { readStoredChart, unpack } from './chart-files.js';
+import { describeWanted } from './address.js';
+import { type Chart, readStoredChart, unpack } from './chart-files.js';
 import { versionIn } from './chart-tree.js';
-import type { Chart } from './chart.js';
 import { isWanted } from './versions.js';
+import type { Wanted } from './wanted.js';
 
 export const versionOf = ({ path, digest }: Chart): Promise<string> =>
   cached(['version', digest], async () => {

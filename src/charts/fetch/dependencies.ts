@@ -7,11 +7,10 @@ import { showPath } from '../../io/paths.js';
 import { kindOf, namesIn, readBytes } from '../../io/read.js';
 import { withScratch } from '../../io/scratch.js';
 import { listAt, textAt } from '../../kube/path.js';
+import type { Context } from '../../repo/context.js';
 import { unread } from '../../repo/field-table.js';
-import type { Context } from '../../repo/workspace.js';
-import { unpack } from './chart-files.js';
-import { dataOf, dependenciesOf, versionIn, type ChartFiles, type Dependency } from './chart-tree.js';
-import type { Chart } from './chart.js';
+import { type Chart, unpack } from './chart-files.js';
+import { type ChartFiles, dataOf, dependenciesOf, type Dependency, versionIn } from './chart-tree.js';
 import { helmOf } from './tools.js';
 import { satisfies } from './versions.js';
 

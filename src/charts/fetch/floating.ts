@@ -1,6 +1,7 @@
-import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, warning } from '../../diagnostics/diagnostic.js';
 import type { ChartReference } from '../release.js';
-import { floats, wantedOf, type Wanted } from './address.js';
+import { floats, wantedOf } from './address.js';
+import type { Wanted } from './wanted.js';
 
 const PIN = 'pin an exact version, or run "tolerate generate --check" on a schedule';
 

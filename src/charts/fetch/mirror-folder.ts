@@ -2,10 +2,10 @@ import { basename, dirname, join } from 'node:path';
 import { toolFailure } from '../../diagnostics/failure.js';
 import { showPath } from '../../io/paths.js';
 import { kindOf, namesIn } from '../../io/read.js';
-import { listAt, textAt, type Data } from '../../kube/path.js';
-import type { Context } from '../../repo/workspace.js';
+import { type Data, listAt, textAt } from '../../kube/path.js';
+import type { Context } from '../../repo/context.js';
 import type { Mirror } from '../../spec/model.js';
-import { archiveName, describeWanted, type Address } from './address.js';
+import { type Address, archiveName, describeWanted } from './address.js';
 import { dataOf, versionIn } from './chart-tree.js';
 import { isWanted, newestFirst } from './versions.js';
 

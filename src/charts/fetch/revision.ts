@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { isWithin, showPath } from '../../io/paths.js';
-import { dataAt, listAt, type Data } from '../../kube/path.js';
-import type { Context } from '../../repo/workspace.js';
+import { type Data, dataAt, listAt } from '../../kube/path.js';
+import type { Context } from '../../repo/context.js';
 import { loadStream } from '../../yaml/load.js';
 import type { ChartReference, Revision } from '../release.js';
 import { readStoredChart } from './chart-files.js';

@@ -1,6 +1,6 @@
-import { openHelm, type Helm } from '../../io/helm.js';
+import { type Helm, openHelm } from '../../io/helm.js';
 import { Scratch } from '../../io/scratch.js';
-import type { Context } from '../../repo/workspace.js';
+import type { Context } from '../../repo/context.js';
 
 export const helmOf = (context: Context): Promise<Helm> =>
   context.once(['helm'], () => openHelm(context.offline));

@@ -1,7 +1,7 @@
 import compare from 'semver/functions/compare.js';
 import inRange from 'semver/functions/satisfies.js';
 import valid from 'semver/functions/valid.js';
-import type { Wanted } from './address.js';
+import type { Wanted } from './wanted.js';
 
 export const isExact = (version: string | undefined): boolean => valid(version) !== null;
 

@@ -1,4 +1,4 @@
-import { asDoubt, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { asDoubt, type Diagnostic, warning } from '../../diagnostics/diagnostic.js';
 import { ToolError } from '../../diagnostics/failure.js';
 import type { KindRow } from '../../kube/kinds.js';
 import { identityText } from '../../kube/workload.js';
@@ -6,9 +6,7 @@ import { templatesReaching } from '../candidates/mentions.js';
 import type { ChartPart } from '../fetch/chart-tree.js';
 import type { PlainRender } from './plain-render.js';
 import type { RenderedWorkload } from './questions.js';
-
-/** How a release is rendered: as an install, or as an upgrade with stand-ins at these values paths. */
-export type Mode = 'install' | { standIns: string[] };
+import type { Mode } from './renderer.js';
 
 /** What is kept of the plain renders. */
 export interface Baseline {

@@ -2,12 +2,13 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { toolFailure } from '../../diagnostics/failure.js';
 import { messageOf } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
-import { withRows, type KindRow, type KindTable } from '../../kube/kinds.js';
+import { type KindRow, type KindTable, withRows } from '../../kube/kinds.js';
 import { formatPath } from '../../kube/path.js';
-import { findRunTimePods, type Knowledge } from '../../repo/run-time-pods.js';
+import type { Knowledge } from '../../repo/context.js';
+import { findRunTimePods } from '../../repo/run-time-pods.js';
 import { splitStream } from '../../yaml/stream.js';
 import type { RenderedWorkload } from './questions.js';
-import { diffRenders, type Change, type RenderDiff } from './render-diff.js';
+import { type Change, diffRenders, type RenderDiff } from './render-diff.js';
 import { readRender, type Render } from './render.js';
 import { unsteadyHelm } from './renderer.js';
 

@@ -1,13 +1,12 @@
 import { error } from '../../diagnostics/diagnostic.js';
 import { ToolError } from '../../diagnostics/failure.js';
-import { messageOf, templateArguments, type Helm } from '../../io/helm.js';
+import { type Helm, messageOf, templateArguments } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
 import { withScratch } from '../../io/scratch.js';
-import type { Mode } from './baseline.js';
-import { blamesChart } from './blame.js';
-import type { Chart } from '../fetch/chart.js';
+import type { Chart } from '../fetch/chart-files.js';
 import type { Release } from '../release.js';
 import type { ValuesText } from '../values.js';
+import { blamesChart } from './blame.js';
 
 export function unsteadyHelm(result: Finished): ToolError {
   const message = `helm failed on a release that it has rendered before:\n${messageOf(result)}`;
@@ -72,3 +71,6 @@ export async function renderRelease(
   if (again.ok || again.stderr === result.stderr || blamesChart(again.stderr)) return again;
   throw unsteadyHelm(again);
 }
+
+/** How a release is rendered: as an install, or as an upgrade with stand-ins at these values paths. */
+export type Mode = 'install' | { standIns: string[] };

@@ -1,6 +1,6 @@
 import type { Patch } from '../../forms/patches.js';
 import type { Data, Path } from '../../kube/path.js';
-import type { Build } from '../../repo/build.js';
+import type { Build } from '../../repo/built.js';
 import type { Deployer, Variables } from '../../repo/deployer.js';
 import type { Job, Takers } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';

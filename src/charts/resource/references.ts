@@ -1,12 +1,12 @@
 import { basename, dirname } from 'node:path';
-import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, warning } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { physicalPath } from '../../io/paths.js';
 import { dataAt, textAt } from '../../kube/path.js';
 import type { Identity } from '../../kube/workload.js';
-import { ofKind, type Build } from '../../repo/build.js';
-import { buildDeployer, lineageOf, takesAny, type Deployer } from '../../repo/deployer.js';
-import { KUSTOMIZATION_NAMES, type GeneratorEntry } from '../../repo/kustomization.js';
+import { type Build, ofKind } from '../../repo/built.js';
+import { buildDeployer, type Deployer, lineageOf, takesAny } from '../../repo/deployer.js';
+import { type GeneratorEntry, KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
 import type { Repository } from '../../repo/repository.js';
 import type { Tree } from '../../repo/tree.js';

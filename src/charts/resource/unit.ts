@@ -1,7 +1,7 @@
 import { collecting } from '../../diagnostics/failure.js';
 import { physicalPath } from '../../io/paths.js';
-import type { Build } from '../../repo/build.js';
-import { isAnswer, type Deployer } from '../../repo/deployer.js';
+import type { Build } from '../../repo/built.js';
+import { type Deployer, isAnswer } from '../../repo/deployer.js';
 import { asWritten, fullName, type Resource } from '../../repo/objects.js';
 import { treeOf } from '../../repo/tree.js';
 import type { Proposal, Reason, Scope, Unit } from '../../repo/unit.js';

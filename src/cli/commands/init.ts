@@ -12,10 +12,8 @@ function reportWrite({ file, components }: InitResult, isUpdate = false): void {
   const some = `${count(names.length, isUpdate ? 'new component' : 'component')}${names.length > MOST_NAMED ? '' : `: ${names.join(', ')}`}`;
   const byHand = components.flatMap(({ name, step }) => (step ? name : []));
   const spec = file === 'tolerate.yaml' ? [] : [file];
-  const wire = components.some(({ settings }) => settings.emit === 'values') ? ['--wire'] : [];
   const next = [
-    ['generate', ...spec, ...wire],
-    ['verify', ...spec],
+    ['generate', ...spec],
     ['audit', ...spec],
   ];
   say(`${isUpdate ? 'updated' : 'created'} ${file} with ${some}`);

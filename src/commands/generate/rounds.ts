@@ -9,7 +9,7 @@ import type { FileChange } from '../../io/writer.js';
 import { remembered } from '../../kube/memo.js';
 import type { Planned } from '../../place/delivery.js';
 import { emitOutput, isDeployed, type Placed, topUpsOf } from '../../place/pipeline.js';
-import { isAnswer } from '../../repo/deployer.js';
+import { answeredWith, isAnswer } from '../../repo/deployer.js';
 import { componentFolderAbove } from '../../repo/generated.js';
 import type { Job } from '../../repo/job.js';
 import { lineOf, type Wiring } from '../../repo/wiring.js';
@@ -58,14 +58,8 @@ export interface LastRound {
 export type Faults = Map<string, Fault>;
 
 /** The printed line is only a help, so a repository that cannot be followed does not fail the run for it. */
-export async function wiringsOf({ result }: Done<Placed>): Promise<Wiring[]> {
-  try {
-    return await result.wiring();
-  } catch (failure) {
-    if (isAnswer(failure)) return [];
-    throw failure;
-  }
-}
+export const wiringsOf = ({ result }: Done<Placed>): Promise<Wiring[]> =>
+  result.wiring().catch(answeredWith([]));
 
 /** An edit that takes out an entry, or that has no mark, looks like the user's own from the second round on. */
 const asOfDisk = (last: readonly Diagnostic[], first: readonly Diagnostic[]): Diagnostic[] => {

@@ -3,9 +3,10 @@ import { findManifests } from '../../io/find-files.js';
 import { isWithin, posixRelative } from '../../io/paths.js';
 import { groupsOf } from '../../kube/memo.js';
 import { dataAt } from '../../kube/path.js';
+import type { Context } from '../../repo/context.js';
 import type { Proposal, Unit } from '../../repo/unit.js';
-import type { Context } from '../../repo/workspace.js';
 import { writtenIn } from '../../repo/written.js';
+import { isRouted } from '../../routes/index.js';
 import type { Run } from '../run.js';
 import { claimName, shortName, validName } from './names.js';
 
@@ -79,7 +80,7 @@ function byConfines({ units }: Group, chosen: readonly Proposed[]): Map<string |
   const taken = new Set(chosen);
   const shared = new Set(units.filter((each) => !taken.has(each) && each.root).map(subjectOf));
   return groupsOf(chosen, (unit) =>
-    unit.proposal.settings.emit === 'auto' && shared.has(subjectOf(unit)) ? unit.root : undefined,
+    isRouted(unit.proposal.settings) && shared.has(subjectOf(unit)) ? unit.root : undefined,
   );
 }
 

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
 import { badInput, throwOnErrors } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { Files } from '../../io/files.js';
@@ -10,9 +10,9 @@ import type { FileChange } from '../../io/writer.js';
 import type { Data } from '../../kube/path.js';
 import { BUILT_IN_SETS } from '../../kube/sets.js';
 import type { Intent } from '../../plan/plan.js';
-import type { Knowledge } from '../../repo/run-time-pods.js';
+import type { Knowledge } from '../../repo/context.js';
 import { knownKinds, SPEC_SOURCES } from '../../sources/index.js';
-import { readFlags, type Flags } from '../../spec/flags.js';
+import { type Flags, readFlags } from '../../spec/flags.js';
 import { DEFAULT_LAYER } from '../../spec/layer.js';
 import type { Layer, Spec, Target } from '../../spec/model.js';
 import { locateObject } from '../../spec/object.js';

@@ -2,6 +2,7 @@
 
 import { basename, dirname, resolve } from 'node:path';
 import { InputError } from '../../diagnostics/failure.js';
+import type { FormName } from '../../forms/name.js';
 import { Files } from '../../io/files.js';
 import { readLedger } from '../../io/ledger.js';
 import { isOwnedBy } from '../../io/output-folder.js';
@@ -11,8 +12,9 @@ import type { FileChange } from '../../io/writer.js';
 import { componentFolderAbove } from '../../repo/generated.js';
 import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
 import { Repository } from '../../repo/repository.js';
+import { hasFolder, routeOf } from '../../routes/index.js';
 import type { Target } from '../../spec/model.js';
-import { wiredIn, type Wired } from '../../yaml/edit/wired.js';
+import { type Wired, wiredIn } from '../../yaml/edit/wired.js';
 import { loadSpec } from '../load-spec.js';
 import { markedText } from '../marked-text.js';
 import { Run } from '../run.js';
@@ -80,10 +82,13 @@ export async function withoutOutdatedWiring(run: Run, afresh: (target: Target) =
     const folder = byFolder.has(marked) || readLedger(marked) ? marked : componentFolderAbove(marked);
     const target = byFolder.get(folder);
     // The patches that follow an edit in place are made anew in each run.
+    const route = target && routeOf(target);
     if (target)
       return (
         run.selects(target) &&
-        (target.emit !== form || afresh(target) || (form === 'in-place' && marked === folder))
+        (route !== routeOf({ emit: form as FormName }) ||
+          afresh(target) ||
+          (!hasFolder(target) && marked === folder))
       );
     const ledger = readLedger(folder);
     if (ledger) return isOwnedBy(ledger, folder, spec.file) && run.prunes(ledger);

@@ -2,9 +2,8 @@ import type { Position } from '../../diagnostics/diagnostic.js';
 import type { Data } from '../../kube/path.js';
 import type { Pool } from '../../kube/pool.js';
 import { BUILT_IN_POOLS } from '../../kube/sets.js';
-import type { Cursor } from '../../spec/cursor.js';
+import type { Cursor, OneOrMany } from '../../spec/cursor.js';
 import type { Definitions } from '../../spec/definitions.js';
-import type { OneOrMany } from '../../spec/typed.js';
 
 /** What `runOn` or `prefer` says. With no pools, it undoes an earlier one. */
 export interface PoolChoice {

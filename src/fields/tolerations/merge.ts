@@ -10,9 +10,9 @@ import {
   outlasts,
   type Toleration,
 } from '../../kube/toleration.js';
-import type { Layer, Removal } from '../../spec/model.js';
+import type { Layer } from '../../spec/model.js';
 import { without } from '../multiset.js';
-import { namesOf } from './removal.js';
+import { type Attempted, namesOf } from './removal.js';
 
 export interface Entry {
   toleration: Toleration;
@@ -36,8 +36,7 @@ export interface MergedList {
   removed: Toleration[];
   /** Entries of ours that were left out because the workload has a wider one. A pod may have them. */
   covered: Toleration[];
-  /** Each entry of a `remove`, with the list that it met. */
-  removals: { removal: Removal; among: Toleration[] }[];
+  removals: Attempted[];
   changed: boolean;
 }
 

@@ -1,8 +1,7 @@
-import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, warning } from '../../diagnostics/diagnostic.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { formatToleration, type Toleration } from '../../kube/toleration.js';
 import type { Removal } from '../../spec/model.js';
-import type { MergedList } from './merge.js';
 
 /** What `remove` may call an entry: its key, or its string as `explain` prints it, with or without a limit. */
 export const namesOf = (toleration: Toleration): string[] => [
@@ -21,7 +20,7 @@ export interface IdleRemoval {
 }
 
 /** The entries of `remove` that took nothing out of any of these lists. */
-export function idleRemovals(lists: readonly MergedList[]): IdleRemoval[] {
+export function idleRemovals(lists: readonly { removals: Attempted[] }[]): IdleRemoval[] {
   const byPlace = new Map<string, IdleRemoval>();
   // Slots that start alike share one merge.
   for (const { removal, among } of [...new Set(lists.map(({ removals }) => removals))].flat()) {
@@ -39,4 +38,10 @@ export function idleRemovalWarning({ removal: { name, at }, names }: IdleRemoval
   const choice = alike.length > 0 ? `${chooseFrom(name, alike)}. If` : 'check the spelling. If';
   const message = `${JSON.stringify(name)} under "remove" matches no toleration${where}`;
   return warning('matches-nothing', message, `${choice} it has done its work, delete it`, at);
+}
+
+/** An entry of a `remove`, with the list that it met. */
+export interface Attempted {
+  removal: Removal;
+  among: Toleration[];
 }

@@ -4,10 +4,10 @@ import { startOf } from '../../diagnostics/diagnostic.js';
 import { toolFailure } from '../../diagnostics/failure.js';
 import { messageOf } from '../../io/helm.js';
 import { showPath } from '../../io/paths.js';
-import { getAt, isData, textAt, type Data } from '../../kube/path.js';
+import { type Data, getAt, isData, textAt } from '../../kube/path.js';
+import type { Context } from '../../repo/context.js';
 import type { Site } from '../../repo/deployer.js';
-import { resourceOf, type Resource } from '../../repo/objects.js';
-import type { Context } from '../../repo/workspace.js';
+import { type Resource, resourceOf } from '../../repo/objects.js';
 import { loadStream } from '../../yaml/load.js';
 
 // A chart may make Applications: by its own templates, or by a subchart to which its values give their specs.

@@ -1,10 +1,10 @@
 import { dirname, join, posix } from 'node:path';
 import { remembered } from '../../kube/memo.js';
-import { dataAt, listAt, textAt, type Data } from '../../kube/path.js';
+import { type Data, dataAt, listAt, textAt } from '../../kube/path.js';
+import type { Context } from '../../repo/context.js';
 import type { Resource } from '../../repo/objects.js';
-import { whoseJudge, type Whose } from '../../repo/remotes.js';
+import { type Whose, whoseJudge } from '../../repo/remotes.js';
 import { patternAround, type Repository } from '../../repo/repository.js';
-import type { Context } from '../../repo/workspace.js';
 import { OPEN, parameterSets } from './generators.js';
 import { parameterIn, type ParameterSet } from './parameters.js';
 import { sourcesOf } from './sources.js';

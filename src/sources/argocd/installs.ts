@@ -1,10 +1,10 @@
 import { dirname, join } from 'node:path';
 import { physicalPath } from '../../io/paths.js';
-import { listAt, textAt, type Data } from '../../kube/path.js';
+import { type Data, listAt, textAt } from '../../kube/path.js';
+import type { Context } from '../../repo/context.js';
 import type { Deployer } from '../../repo/deployer.js';
 import type { Resource } from '../../repo/objects.js';
 import type { Repository } from '../../repo/repository.js';
-import type { Context } from '../../repo/workspace.js';
 import { templatesOf } from './applications.js';
 import { applicationName } from './folder.js';
 import { sourcesOf } from './sources.js';

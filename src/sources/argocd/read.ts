@@ -8,7 +8,7 @@ import { remembered } from '../../kube/memo.js';
 import { type Data, getAt, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import type { ReadSource } from '../../place/delivery.js';
-import { ofKind } from '../../repo/build.js';
+import { ofKind } from '../../repo/built.js';
 import { injectWords, type Job, valuesFileOf } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';
 import { intoObject } from '../../repo/wiring.js';

@@ -4,13 +4,13 @@ import { meantBy } from '../../charts/resource/references.js';
 import { ancestorsOf, isWithin, posixRelative, showPath } from '../../io/paths.js';
 import { dataAt, listAt, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
+import type { Context } from '../../repo/context.js';
 import { isOurFolder } from '../../repo/generated.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
-import { checkoutOf, type Checkout } from '../../repo/mirrors.js';
+import { type Checkout, checkoutOf } from '../../repo/mirrors.js';
 import type { Resource } from '../../repo/objects.js';
-import { whoseJudge, type Whose } from '../../repo/remotes.js';
+import { type Whose, whoseJudge } from '../../repo/remotes.js';
 import type { Repository } from '../../repo/repository.js';
-import type { Context } from '../../repo/workspace.js';
 
 /** The name under which `flux bootstrap` makes the source of the repository itself. */
 const BOOTSTRAP = 'flux-system';

@@ -2,8 +2,9 @@ import { dirname, posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { contentsOf, ENCRYPTED, lookUpReference, neighboursOf } from '../../charts/resource/references.js';
 import { collecting } from '../../diagnostics/failure.js';
-import { dataAt, getAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
+import { type Data, dataAt, getAt, isData, listAt, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
+import type { Context } from '../../repo/context.js';
 import {
   componentsOf,
   type Deployer,
@@ -17,7 +18,6 @@ import { partsOfFolder } from '../../repo/graph.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
 import { topFor } from '../../repo/remotes.js';
-import type { Context } from '../../repo/workspace.js';
 import { isSops } from '../../yaml/edit/index.js';
 import { artifactOf, ignoredBy, pathInRepository } from './artifact.js';
 import { GIT_REPOSITORY_FIELDS, KUSTOMIZATION_FIELDS } from './fields.js';

@@ -5,7 +5,7 @@ import { generatorWiring } from '../../charts/resource/wiring.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { type Data, dataAt } from '../../kube/path.js';
 import type { ReadSource } from '../../place/delivery.js';
-import { ofKind } from '../../repo/build.js';
+import { ofKind } from '../../repo/built.js';
 import { repositoryOf } from '../../repo/deployers.js';
 import { unread } from '../../repo/field-table.js';
 import type { Job } from '../../repo/job.js';

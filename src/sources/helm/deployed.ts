@@ -7,11 +7,12 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { physicalPath } from '../../io/paths.js';
 import { describe } from '../../kube/workload.js';
-import { isAnswer, takesAny, type Deployer } from '../../repo/deployer.js';
+import { answeredWith, type Deployer, takesAny } from '../../repo/deployer.js';
 import { repositoryOf } from '../../repo/deployers.js';
-import { valuesFileOf, type Job } from '../../repo/job.js';
+import { type Job, valuesFileOf } from '../../repo/job.js';
 import { doubtsOfOtherTools } from '../../repo/other-tools.js';
-import { standInFor, treeOf, type Tree } from '../../repo/tree.js';
+import { standInFor } from '../../repo/state.js';
+import { type Tree, treeOf } from '../../repo/tree.js';
 import { walkRepository } from '../../repo/walk.js';
 import type { FileReference } from '../../spec/model.js';
 import { SOURCES } from '../index.js';
@@ -157,9 +158,6 @@ export async function deployedReleases(own: Instance, tree: Tree, unread: Diagno
   }
   // An object that is no chart, or cannot be read, is some other component's concern.
   const leniently = (described: Described): Promise<Instance[]> =>
-    instancesOf(described).catch((failure: unknown) => {
-      if (isAnswer(failure)) return [];
-      throw failure;
-    });
+    instancesOf(described).catch(answeredWith([]));
   return (await allOrFail((await describedReleases(job, all, tree)).map(leniently))).flat();
 }

@@ -8,7 +8,7 @@ import { askGit } from '../../io/git.js';
 import { isWithin, physicalPath, workTreeOf } from '../../io/paths.js';
 import { isRegularFile, MAX_FILE_BYTES, tryReadText } from '../../io/read.js';
 import { walk } from '../../io/walk.js';
-import type { Context } from '../../repo/workspace.js';
+import type { Context } from '../../repo/context.js';
 
 const SUFFIX = 'TolerateOff';
 

@@ -10,7 +10,7 @@ import { listed } from '../../diagnostics/format.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { listAt, textAt } from '../../kube/path.js';
 import type { ReadSource } from '../../place/delivery.js';
-import { type Deployer, isAnswer } from '../../repo/deployer.js';
+import { answeredWith, type Deployer } from '../../repo/deployer.js';
 import { repositoryOf } from '../../repo/deployers.js';
 import { isOurValuesFile } from '../../repo/generated.js';
 import { type Job, sourcePathOf } from '../../repo/job.js';
@@ -115,9 +115,7 @@ async function elsewhere(
       .map(async (environment): Promise<[HelmfileKey, HelmfileRelease][]> => {
         const key = { ...source, environment };
         // An environment that lacks the release, or cannot be read here, is no deployer of it.
-        const other = await readHelmfile(key, job.run).catch((failure: unknown) =>
-          isAnswer(failure) ? undefined : Promise.reject(failure),
-        );
+        const other = await readHelmfile(key, job.run).catch(answeredWith(undefined));
         if (
           !other ||
           !isInstalled(other.chosen) ||

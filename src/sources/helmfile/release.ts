@@ -4,10 +4,10 @@ import { chooseRelease } from '../../charts/resource/choice.js';
 import { setFileFlags } from '../../charts/unread-values.js';
 import type { ChartRepository } from '../../io/helm-settings.js';
 import { physicalPath } from '../../io/paths.js';
-import { dataAt, getAt, listAt, textAt, type Data } from '../../kube/path.js';
+import { type Data, dataAt, getAt, listAt, textAt } from '../../kube/path.js';
+import type { Context } from '../../repo/context.js';
 import { valuesFileOf } from '../../repo/job.js';
-import { fullName, type Declaration } from '../../repo/objects.js';
-import type { Context } from '../../repo/workspace.js';
+import { type Declaration, fullName } from '../../repo/objects.js';
 import { RELEASE } from './index.js';
 import { buildState, type HelmfileKey, type StateRelease } from './state.js';
 

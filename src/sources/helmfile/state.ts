@@ -4,12 +4,12 @@ import { badInput, collecting, InputError, toolFailure } from '../../diagnostics
 import { guarded, REFUSAL } from '../../io/guards.js';
 import { offlineFailure } from '../../io/offline.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { findTool, missingTool, runProgram, type Finished } from '../../io/process.js';
+import { findTool, type Finished, missingTool, runProgram } from '../../io/process.js';
 import { namesIn, notFound } from '../../io/read.js';
 import { withShadow } from '../../io/shadow.js';
 import { walk } from '../../io/walk.js';
-import { isData, listAt, textAt, type Data } from '../../kube/path.js';
-import type { Context } from '../../repo/workspace.js';
+import { type Data, isData, listAt, textAt } from '../../kube/path.js';
+import type { Context } from '../../repo/context.js';
 import type { FileReference, SourceKey } from '../../spec/model.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream } from '../../yaml/stream.js';

@@ -1,18 +1,18 @@
 import { dirname, join, resolve } from 'node:path';
-import { startOf, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, startOf } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { groupsOf } from '../../kube/memo.js';
-import { textAt, type Data } from '../../kube/path.js';
+import { type Data, textAt } from '../../kube/path.js';
+import type { Context } from '../../repo/context.js';
 import { isAnswer } from '../../repo/deployer.js';
 import { unread } from '../../repo/field-table.js';
-import { doubtOf, unitAt, type Scope, type Unit } from '../../repo/unit.js';
-import type { Context } from '../../repo/workspace.js';
+import { doubtOf, type Scope, type Unit, unitAt } from '../../repo/unit.js';
 import { chartHolding } from '../../repo/world.js';
 import { RELEASE } from './index.js';
 import { isInstalled } from './release.js';
 import { buildState } from './state.js';
-import { helmfilesAmong, isTemplated, readTyped, valuesPathsOf, type TypedHelmfile } from './typed.js';
+import { helmfilesAmong, isTemplated, readTyped, type TypedHelmfile, valuesPathsOf } from './typed.js';
 
 /** A release in one environment. */
 interface Found {

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { Surroundings } from '../../charts/resource/controller.js';
 import { lookUpReference, meantBy } from '../../charts/resource/references.js';
-import { ofKind, type Build } from '../../repo/build.js';
+import { type Build, ofKind } from '../../repo/built.js';
 import type { Resource } from '../../repo/objects.js';
 import { CHART, CONFIG, GROUP } from './index.js';
 

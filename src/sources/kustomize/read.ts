@@ -11,7 +11,8 @@ import { workloadResources, workloadsOfResources } from '../../prove/as-deployed
 import { compare } from '../../prove/compare.js';
 import { noteFailure } from '../../prove/rendering.js';
 import { isWiredIntoSource, RUNS_EARLY, wrongArrangement } from '../../repo/arrangement.js';
-import { ABOVE_ALL, type Build, buildSource } from '../../repo/build.js';
+import { ABOVE_ALL } from '../../repo/build.js';
+import type { Build } from '../../repo/built.js';
 import { workloadsOf } from '../../repo/documents.js';
 import type { Graph } from '../../repo/graph.js';
 import { type Job, sourcePathOf } from '../../repo/job.js';
@@ -19,7 +20,7 @@ import { kustomizationIn } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
 import { findRunTimePods } from '../../repo/run-time-pods.js';
 import { asStamped } from '../../repo/trail.js';
-import { treeOf } from '../../repo/tree.js';
+import { buildSource, treeOf } from '../../repo/tree.js';
 import type { FileReference } from '../../spec/model.js';
 import { splitStream } from '../../yaml/stream.js';
 

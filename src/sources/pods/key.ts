@@ -1,7 +1,6 @@
 import type { PodChoice } from '../../forms/admission.js';
 import { labelProblems } from '../../kube/validation.js';
-import { labelsOf, type Cursor } from '../../spec/cursor.js';
-import type { Named, OneOrMany } from '../../spec/typed.js';
+import { type Cursor, labelsOf, type Named, type OneOrMany } from '../../spec/cursor.js';
 
 interface TypedPods {
   namespaces?: OneOrMany<string>;

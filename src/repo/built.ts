@@ -1,0 +1,27 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { remembered } from '../kube/memo.js';
+import type { RawDocument } from '../yaml/stream.js';
+import type { Graph } from './graph.js';
+import { mayHoldKind, type Resource } from './objects.js';
+
+/** What a bundle gives. A failure is in it too, since that may be the answer to a check. */
+export interface Build {
+  /** What kustomize said, where it failed. */
+  failure?: string;
+  /** Why a mirror that it has read may not be what is deployed. */
+  doubts?: Diagnostic[];
+  graph: Graph;
+  text(): string;
+  /** The objects of the documents that pass a test. No other is parsed. */
+  select(isWanted: (document: RawDocument) => boolean): Resource[];
+}
+
+const kindsAskedOf = new WeakMap<object, Map<string, Resource[]>>();
+
+/** Each component of a deployer asks its build for the same kinds. */
+export const ofKind = (build: Pick<Build, 'select'>, kind: string, group?: string): Resource[] =>
+  remembered(
+    remembered(kindsAskedOf, build, () => new Map()),
+    kind,
+    () => build.select((document) => mayHoldKind(document, kind)),
+  ).filter((each: Resource) => each.kind === kind && (group ?? each.group) === each.group);

@@ -1,0 +1,49 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { Files } from '../io/files.js';
+import type { KindRow, KindTable } from '../kube/kinds.js';
+import type { Labels } from '../kube/toleration.js';
+import type { Mirror, Target } from '../spec/model.js';
+import type { RawDocument } from '../yaml/stream.js';
+
+/** What is known of kinds before a source is read. */
+export interface Knowledge extends Partial<Pick<Target, 'runTimePods'>> {
+  kinds: KindTable;
+  /** The documents of the spec's `crds`. */
+  crds?: readonly RawDocument[];
+  /** The documents of the repository whose tolerations a resource may get until it has its own. */
+  outerDocuments?(): readonly RawDocument[];
+}
+
+/** What every source needs from the run that it is read in. */
+export interface Context extends Knowledge {
+  /** Adds to `kinds` those that the component's own source shows. */
+  learn(rows: readonly KindRow[]): void;
+  files: Files;
+  /** The physical paths of the spec's output folders, whose content a source is read without. */
+  outputFolders(): ReadonlySet<string>;
+  /** The physical paths of the folders that components name as their source. */
+  sourceFolders(): ReadonlySet<string>;
+  /** Whether the spec's `ignore` takes in a physical path. */
+  ignores(path: string): boolean;
+  /** The files of a remote chart, and why it may not be the one that is deployed. */
+  fetchChart?(chart: {
+    name: string;
+    repo: string;
+    version?: string;
+  }): Promise<{ files: ReadonlyMap<string, Buffer>; doubts: Diagnostic[] }>;
+  /** What the spec says of variables that only a cluster knows. */
+  vars: Labels;
+  mirrors: readonly Mirror[];
+  /** No connection is to be made, by us or by a tool. */
+  offline: boolean;
+  /** The user lets tools run the commands that files of the checkout name. */
+  allowExec: boolean;
+  /** Whether builds follow every object, and not only those that make pods. */
+  followsAll: boolean;
+  /** Does a piece of work once in a run, however many components and environments ask for it. */
+  once<T>(key: readonly unknown[], work: () => T): T;
+  /** Names a step that may take long, such as a download, in the run's progress while it lasts. */
+  during<T>(step: string, work: () => Promise<T>): Promise<T>;
+  /** Runs when the run ends. */
+  defer(cleanUp: () => void): void;
+}
