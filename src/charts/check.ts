@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { error, metIn } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
 import { formatPath, getAt, isData } from '../kube/path.js';
-import { valuesOf, type Assignment } from '../kube/values.js';
+import { type Assignment, valuesOf } from '../kube/values.js';
 import { identityText, isTestHook } from '../kube/workload.js';
 import { compare, compareWorkload, type Comparison } from '../prove/compare.js';
-import { noteFailure, REGENERATE, unreadAmong, type Rendering } from '../prove/rendering.js';
+import { noteFailure, REGENERATE, type Rendering, unreadAmong } from '../prove/rendering.js';
 import { planWorkloads, valuesFileOf } from '../repo/job.js';
 import { treeOf } from '../repo/tree.js';
 import { linesOf } from '../repo/wiring.js';
@@ -13,15 +13,13 @@ import { joinStreams } from '../yaml/join.js';
 import { printFlow } from '../yaml/print.js';
 import type { PlannedRelease } from './planning.js';
 import { postRender, type PostRendered } from './post-render.js';
-import type { RenderedWorkload } from './probe/questions.js';
 import { diffRenders } from './probe/render-diff.js';
 import { readRender } from './probe/render.js';
-import { readValuesFile, releaseOf, type Release } from './release.js';
-import { adviceFor } from './solve/remainder.js';
-import { isPatched, type Description } from './source.js';
+import { readValuesFile, type Release, releaseOf } from './release.js';
+import type { Description } from './source.js';
 import { stackAround, type Stacked } from './stacking.js';
 import { loadValues } from './values.js';
-import { labelOf, placeOfView, takesOutput, wiringOf, type View } from './view.js';
+import { labelOf, placeOfView, takesOutput, type View, wiringOf } from './view.js';
 
 /** A view whose chart has been rendered and planned. */
 export type PlannedView = View & { release: Release; planned: PlannedRelease };
@@ -41,9 +39,7 @@ async function asOnDisk(view: View): Promise<[Description, Stacked] | undefined>
 async function withAdvice(view: PlannedView, comparisons: Comparison[]): Promise<Comparison[]> {
   if (comparisons.every(({ differences }) => differences.length === 0)) return comparisons;
   const { job, planned, deployer, isFinal, description } = view;
-  const { postRendering } = planned;
-  const { remainders, assignments } = await planned.output();
-  const unreached = new Map(remainders.map((each) => [identityText(each.original.workload), each]));
+  const { unreached, assignments } = await planned.output();
   const isUnwired = !takesOutput(view) && (deployer ?? (isFinal && job.route.isValuesFile));
   const overridden = assignments.filter(({ path }) => description.home.isOverridden?.(path));
   const fix = isUnwired
@@ -52,17 +48,32 @@ async function withAdvice(view: PlannedView, comparisons: Comparison[]): Promise
       ? overrideAdvice(view, overridden)
       : undefined;
   return comparisons.map((comparison) => {
-    const workload = comparison.plan.workload as RenderedWorkload;
-    const remainder = unreached.get(identityText(workload));
-    if (!remainder || isPatched(postRendering, workload))
-      return { ...comparison, fix: fix ?? comparison.fix };
+    const { workload } = comparison.plan;
+    const cause = unreached.get(identityText(workload));
+    if (!cause) return { ...comparison, fix: fix ?? comparison.fix };
     return {
       ...comparison,
-      fix: adviceFor(remainder, postRendering),
-      isUnreachable: true,
+      fix: cause.fix,
+      unreached: cause,
       ...(isTestHook(workload) && { excuse: 'unreached test' }),
     };
   });
+}
+
+/** What the renders have shown by which the values were chosen. */
+export async function checkAlone(view: PlannedView): Promise<Rendering> {
+  const { job, planned, description } = view;
+  const { remainders, unreached, sideEffects } = await planned.output();
+  const settings = await planned.checkSettings(sideEffects);
+  const comparisons = planned.plans.map((plan): Comparison => {
+    const left = remainders.find(({ original }) => original === plan)?.plan.workload;
+    const isShort = left && unreached.has(identityText(plan.workload)) && !description.neverRuns?.(left);
+    return isShort ? compareWorkload(plan, left) : { plan, rendered: undefined, differences: [] };
+  });
+  return {
+    comparisons: await withAdvice(view, [...comparisons, ...settings.comparisons]),
+    unread: unreadAmong(job.findings),
+  };
 }
 
 export const overrideAdvice = (view: View, assignments: readonly Assignment[]): string =>
@@ -136,7 +147,8 @@ export async function checkRelease(view: PlannedView): Promise<Rendering> {
     );
     return { deployer, comparisons: compare(plans, []) };
   }
-  findings.push(...(await planned.checkSettings(trial.sideEffects)));
+  const settings = await planned.checkSettings(trial.sideEffects);
+  findings.push(...settings.findings);
   const others = trial.sideEffects.filter(
     ({ kind }) => kind === 'broken' || (kind === 'other' && blind.length === 0),
   );
@@ -176,9 +188,10 @@ export async function checkRelease(view: PlannedView): Promise<Rendering> {
     deployer,
     comparisons: await withAdvice(
       view,
-      comparisons
-        .filter(runs)
-        .map((each) => ({ ...each, losesEntry: each.differences.some(({ code }) => code === 'lost') })),
+      [...comparisons.filter(runs), ...settings.comparisons].map((each) => ({
+        ...each,
+        losesEntry: each.differences.some(({ code }) => code === 'lost'),
+      })),
     ),
     unread: unreadAmong(findings),
     async manifests() {

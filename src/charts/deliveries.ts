@@ -6,6 +6,7 @@ import { lazy } from '../kube/memo.js';
 import { identityText, isTestHook } from '../kube/workload.js';
 import { builtDeliveries } from '../place/built.js';
 import { asWrittenIn, type Delivery, type Emitted, oneOutput, type Planned } from '../place/delivery.js';
+import { SETTING } from '../plan/match.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { wiringNotChecked } from '../repo/arrangement.js';
 import { isAnswer } from '../repo/deployer.js';
@@ -13,13 +14,22 @@ import { unread } from '../repo/field-table.js';
 import { type Job, valuesFileOf } from '../repo/job.js';
 import { linesOf } from '../repo/wiring.js';
 import { writeRoute } from '../routes/index.js';
-import { checkRelease, checkUnseen, type PlannedView } from './check.js';
+import { checkAlone, checkRelease, checkUnseen, type PlannedView } from './check.js';
 import { planUnseen } from './declared.js';
 import type { RenderedWorkload } from './probe/questions.js';
 import { harmWarnings, hiddenIn, overrideWarnings, reconcile } from './reconcile.js';
 import type { Instance, Outcome, ReleaseSource } from './source.js';
 import { loadValues } from './values.js';
-import { openView, placeOfView, repeatedWith, takesOutput, type View, wiringOf, writable } from './view.js';
+import {
+  openView,
+  placeOfView,
+  repeatedWith,
+  takesOutput,
+  unvouched,
+  type View,
+  wiringOf,
+  writable,
+} from './view.js';
 
 /** Takes a step with each instance. One that fails is left unread, unless the spec names it or none is left. */
 async function tryEach<In extends Instance, Out>(
@@ -43,7 +53,15 @@ async function planView(view: View): Promise<PlannedView> {
   const { job, release, description } = view;
   if (!release) throw new InputError(description.noChart ?? job.findings);
   const { planRelease } = await job.run.once(['planning'], () => import('./planning.js'));
-  return { ...view, release, planned: await planRelease(job, release, description) };
+  const planned = await planRelease(job, release, description);
+  const settled = await planned.settledDoubts();
+  job.findings.push(
+    ...unvouched(
+      job,
+      description.findings.filter((each) => !settled.includes(each)),
+    ),
+  );
+  return { ...view, release, planned };
 }
 
 const unreadView = ([instance, failure]: [Instance, TolerateError]): Diagnostic =>
@@ -108,6 +126,7 @@ const deliveryOf = (view: PlannedView): Delivery & { view: PlannedView } => ({
   takesOutput: takesOutput(view),
   wiring: async () => (view.isJudged ? wiringOf(view, await postRendererFor(view)) : []),
   check: () => checkRelease(view),
+  checkAlone: () => checkAlone(view),
   topUps: async () => view.description.home.lastPatches?.(await hiddenIn(view)) ?? [],
 });
 
@@ -163,9 +182,11 @@ export async function planReleases(job: Job, source: ReleaseSource): Promise<Pla
     return tryEach((await tryEach(candidates, open, [])).filter(takesOutput), planView, []);
   });
   const checked = new Set(shown);
+  const namesSetting = job.target.rules.some(({ match }) => match.kind === SETTING);
+  const settings = namesSetting ? await allOrFail(shown.map(({ planned }) => planned.settings())) : [];
   const planned: Planned<ReturnType<typeof deliveryOf>, Outcome> = {
     plans: distinctPlans(shown),
-    asWritten: own.flatMap(({ planned }) => planned.probe.workloads),
+    asWritten: [...own.flatMap(({ planned }) => planned.probe.workloads), ...settings.flat()],
     blind: shown[0]?.planned.blind,
     findings: () => [...unreadAll, ...[...checked].flatMap((view) => view.job.findings)],
     served: async () => views.map(deliveryOf),

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { collecting } from '../diagnostics/failure.js';
 import { digest } from '../io/cache.js';
-import { escapeRegExp, getAt, isData, mapStrings, type Data, type Path } from '../kube/path.js';
-import { identityKey, TOLERATION_FIELDS, type Toleration } from '../kube/toleration.js';
+import { type Data, escapeRegExp, getAt, isData, mapStrings, type Path, stringsIn } from '../kube/path.js';
+import { identityKey, type Toleration, TOLERATION_FIELDS } from '../kube/toleration.js';
 import type { Assignment } from '../kube/values.js';
-import { loadValues, mergeValues, type ValuesText } from './values.js';
+import { loadValues, mergeValues, type Unknown, type ValuesText } from './values.js';
 
 /** One `{{...}}` of a Go template. */
 export const TEMPLATE_ACTION = /\{\{(?:(?!\{\{).)*?\}\}/gs;
@@ -48,6 +48,8 @@ export class Placeholders {
   private filledValues: Data = {};
   private readonly entries = new Map<string, unknown>();
   private readonly names: string[] = [];
+  /** Some text of values is no YAML until it is filled. */
+  private hasUntyped = false;
   /** Lists and maps that are one placeholder. Nothing can be added to them. */
   readonly wholes: Assignment[] = [];
 
@@ -82,10 +84,9 @@ export class Placeholders {
 
   fillValues<T extends ValuesText>(given: T, text = this.fill(given.text)): T {
     const filled = loadValues([{ ...given, text }]);
-    this.noteValues(
-      (text !== given.text && collecting([], () => valuesAsTyped(given, this.pattern))) || filled,
-      filled,
-    );
+    const typed = text === given.text ? filled : collecting([], () => valuesAsTyped(given, this.pattern));
+    this.hasUntyped ||= !typed || masked(given.text, this.pattern).text.includes('#tolerateLine');
+    this.noteValues(typed ?? filled, filled);
     return { ...given, text };
   }
 
@@ -108,6 +109,28 @@ export class Placeholders {
         Object.entries(value).map(([key, each]) => [key, this.restore(each, path && [...path, key])]),
       )
     );
+  }
+
+  /**
+   * The values that hold a placeholder of which `isUnknown` holds. Undefined where `rest`, which is all else that the
+   * release is made of, or the name of a value holds one.
+   */
+  unknownValues(isUnknown: (placeholder: string) => boolean, rest: unknown): Unknown[] | undefined {
+    const has = (text: string): boolean => (text.match(this.pattern) ?? []).some(isUnknown);
+    const visit = (value: unknown, path: Path): (Unknown | undefined)[] => {
+      if (typeof value === 'object' && value !== null)
+        return Object.entries(value).flatMap(([key, each]) =>
+          has(key) ? undefined : visit(each, [...path, Array.isArray(value) ? Number(key) : key]),
+        );
+      if (typeof value !== 'string' || !has(value)) return [];
+      const around = (sample: string): string =>
+        value.replace(this.pattern, (each) => (isUnknown(each) ? sample : this.valueOf(each)));
+      return [around('') === '' ? { path } : { path, around }];
+    };
+    const all = visit(this.typedValues, []);
+    return this.hasUntyped || all.includes(undefined) || stringsIn(rest).some(has)
+      ? undefined
+      : (all as Unknown[]);
   }
 
   restoreName(name: string): string {

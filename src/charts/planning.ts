@@ -1,15 +1,18 @@
-import { type Diagnostic, notice, warning } from '../diagnostics/diagnostic.js';
-import { ToolError, toolFailure } from '../diagnostics/failure.js';
+import { asGap, type Diagnostic, isError, warning } from '../diagnostics/diagnostic.js';
+import { allOrFail, ToolError, toolFailure } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { FIELDS } from '../fields/index.js';
 import { TOLERATIONS } from '../fields/tolerations/index.js';
 import { workloadsIn } from '../fields/workloads.js';
+import { lazy } from '../kube/memo.js';
 import { formatPath, getAt, listAt, type Path, textAt } from '../kube/path.js';
 import { type Assignment, listAround } from '../kube/values.js';
-import { describe } from '../kube/workload.js';
+import { describe, identityText, type Workload } from '../kube/workload.js';
 import { planOf } from '../plan/changes.js';
+import { SETTING } from '../plan/match.js';
 import type { BlindPlan, SlotPlan, WorkloadPlan } from '../plan/model.js';
-import { isSkipped } from '../plan/plan.js';
+import { isSkipped, planner } from '../plan/plan.js';
+import type { Comparison } from '../prove/compare.js';
 import type { Context } from '../repo/context.js';
 import { type Job, planWorkloads } from '../repo/job.js';
 import { planDeclared } from './declared.js';
@@ -19,11 +22,18 @@ import { postRender } from './post-render.js';
 import { openProbe, type ReleaseProbe } from './probe/probe.js';
 import type { RenderedWorkload, SideEffect } from './probe/questions.js';
 import type { Release } from './release.js';
-import { brokenPathNotices, remainderFinding, sideEffectFindings } from './solve/findings.js';
+import {
+  brokenPathNotices,
+  podSpecLine,
+  remainderFinding,
+  sideEffectFindings,
+  whyShort,
+} from './solve/findings.js';
 import { type Remainder, remaindersOf } from './solve/remainder.js';
 import { withRequired } from './solve/required.js';
 import { checkDeclared, declaredCandidates } from './solve/settings/declared.js';
-import { settingErrors, settingFindings, unexplained } from './solve/settings/findings.js';
+import type { Setting } from './solve/settings/find.js';
+import { compareSettings, settingFindings, unexplained, workloadOf } from './solve/settings/findings.js';
 import {
   mayHaveSettings,
   type SettingOptions,
@@ -31,12 +41,17 @@ import {
   solveWithSettings,
 } from './solve/settings/index.js';
 import { type Description, isPatched, type PostRendering } from './source.js';
+import { placesAlike } from './unknowns.js';
+import type { Unknowns } from './values.js';
 
 export interface ReleaseOutput {
   /** One inside a list stands alone here: `withWholeLists` makes them fit for a values file. */
   assignments: Assignment[];
   /** The workloads that values leave short. */
   remainders: Remainder[];
+  sideEffects: SideEffect[];
+  /** Why no form reaches a workload, by its identity. */
+  unreached: Map<string, Diagnostic>;
   /** For `generate` to show. */
   findings: Diagnostic[];
 }
@@ -49,8 +64,14 @@ export interface PlannedRelease {
   postRendering: PostRendering;
   /** Chooses the values, and proves them. */
   output(): Promise<ReleaseOutput>;
-  /** For `verify`: the settings that are not set, and what the others lack in a render with these side effects. */
-  checkSettings(effects: readonly SideEffect[]): Promise<Diagnostic[]>;
+  /** The doubts about values on which, as renders show, no pod depends. */
+  settledDoubts(): Promise<Diagnostic[]>;
+  /** Each setting from which pods are made at run time, as if it were a workload. */
+  settings(): Promise<Workload[]>;
+  /** What the settings that are set lack in a render with these side effects, and why the others are not set. */
+  checkSettings(
+    effects: readonly SideEffect[],
+  ): Promise<{ comparisons: Comparison[]; findings: Diagnostic[] }>;
 }
 
 const MAY_PLACE_PODS = new RegExp(
@@ -85,7 +106,8 @@ async function afterOwnPatches(
 }
 
 /** No render shows whether a setting's pods are a DaemonSet's, which a selector would take off its nodes. */
-function unplacedSettings(job: Job, { settings }: Settled): Diagnostic[] {
+function unplacedSettings(job: Job, { settings: all, skipped }: Settled): Diagnostic[] {
+  const settings = all.filter((each) => !skipped.includes(each));
   if (settings.length === 0) return [];
   const pod = workloadsIn({ apiVersion: 'v1', kind: 'Pod', spec: {} }, job.run.kinds);
   const apart = { ...job, target: { ...job.target, rules: [] }, findings: [] };
@@ -96,7 +118,7 @@ function unplacedSettings(job: Job, { settings }: Settled): Diagnostic[] {
   const paths = settings.map(({ path }) => formatPath(path));
   const message = `pods made from ${listed(paths)} get their tolerations, but not the ${listed(names)} that the spec asks for`;
   const fix = 'unless they must run on every node, set that in your own values';
-  return names.length > 0 ? [notice('setting-not-placed', message, fix)] : [];
+  return names.length > 0 ? [asGap(warning('setting-not-placed', message, fix))] : [];
 }
 
 export async function planRelease(
@@ -105,7 +127,7 @@ export async function planRelease(
   description: Description,
 ): Promise<PlannedRelease> {
   const { run, target } = job;
-  const { doubts } = await openChart(release.chart, run, release.values);
+  const { doubts, parts } = await openChart(release.chart, run, release.values);
   // That the chart is of another version may well be why it does not render.
   const probe = await openProbe(release, run).catch((failure: unknown) => {
     throw failure instanceof ToolError ? new ToolError([...failure.diagnostics, ...doubts]) : failure;
@@ -136,7 +158,12 @@ export async function planRelease(
     const editsList = (path: Path): boolean =>
       job.route.editsSource === true && Array.isArray(getAt(description.home.present(), path));
     const mayEnterList = (path: Path): boolean => editsList(listAround(path) ?? []);
-    return { declared, spelled, layers, runTimePods: target.runTimePods, mayEnterList, editsList };
+    const skips = (setting: Setting): boolean =>
+      planner(
+        { layers, rules: target.rules.filter(({ match }) => match.kind === SETTING) },
+        [],
+      )(workloadOf(setting)).skipped;
+    return { declared, spelled, layers, skips, runTimePods: target.runTimePods, mayEnterList, editsList };
   }
 
   async function settle(): Promise<Settled & { findings: Diagnostic[] }> {
@@ -149,13 +176,36 @@ export async function planRelease(
     ];
     return { ...found, findings };
   }
-  let settling: ReturnType<typeof settle> | undefined;
-  const settled = (): ReturnType<typeof settle> => (settling ??= settle());
+  const settled = lazy(settle);
 
-  async function checkSettings(effects: readonly SideEffect[]): Promise<Diagnostic[]> {
-    if (!(await mayHaveSettings(probe, await settingOptions()))) return [];
-    const found = await settled();
-    return placed([...found.findings, ...settingErrors(found, effects, layers)]);
+  const settledIfAny = async (): Promise<Awaited<ReturnType<typeof settle>> | undefined> =>
+    (await mayHaveSettings(probe, await settingOptions())) ? settled() : undefined;
+
+  async function checkSettings(effects: readonly SideEffect[]): ReturnType<PlannedRelease['checkSettings']> {
+    const found = await settledIfAny();
+    return {
+      comparisons: found ? compareSettings(found, effects, layers) : [],
+      findings: placed(found?.findings ?? []),
+    };
+  }
+
+  async function settledDoubts(): Promise<Diagnostic[]> {
+    const { unknowns = [] } = description;
+    if (unknowns.length === 0) return [];
+    const { assignments } = await planned.output();
+    const settles = async (some: readonly Unknowns[]): Promise<boolean> =>
+      placesAlike(
+        probe,
+        await parts(),
+        some.flatMap(({ values }) => values),
+        assignments,
+      );
+    if (await settles(unknowns)) return unknowns.map(({ finding }) => finding);
+    const alone = unknowns.length > 1 ? await allOrFail(unknowns.map((each) => settles([each]))) : [];
+    // Where each is harmless alone, they matter together.
+    return alone.every(Boolean)
+      ? []
+      : unknowns.filter((_, index) => alone[index]).map(({ finding }) => finding);
   }
 
   async function output(): Promise<ReleaseOutput> {
@@ -171,22 +221,41 @@ export async function planRelease(
       ...brokenPathNotices(broken),
     ];
     const short = remaindersOf(fromHelm, rendered);
-    findings.push(...short.map((remainder) => remainderFinding(remainder, solution, postRendering)));
     const remainders = isRepatched ? remaindersOf(plans, await patched(assignments)) : short;
-    const known = new Set(short.map(({ plan }) => describe(plan.workload)));
-    for (const workload of remainders.map(({ plan }) => plan.workload as RenderedWorkload)) {
-      const message = `the release's own postRenderers set the placement of ${describe(workload)}, so it needs a patch after them`;
-      const make = isPatched(postRendering, workload) ? notice : warning;
-      if (!known.has(describe(workload)))
-        findings.push(make('post-rendered', message, postRendering.advice(workload), description.at));
+    const unreached = new Map<string, Diagnostic>();
+    for (const remainder of remainders) {
+      const workload = remainder.original.workload as RenderedWorkload;
+      const ofValues = short.find(
+        ({ original }) => identityText(original.workload) === identityText(workload),
+      );
+      const cause = ofValues
+        ? whyShort(ofValues, solution)
+        : `the release's own postRenderers set the placement of ${describe(workload)}`;
+      const finding = remainderFinding(
+        remainder,
+        cause,
+        postRendering,
+        podSpecLine(release.chart, workload, run),
+      );
+      if (finding.code === 'unreached') unreached.set(identityText(workload), finding);
+      if (!isError(finding)) findings.push(finding);
     }
     const patchedPods = remainders
       .map(({ plan }) => plan.workload as RenderedWorkload)
       .filter((workload) => isPatched(postRendering, workload));
     if (patchedPods.length > 0)
       findings.push(...floatingPatchWarnings(release.chart, listed(patchedPods.map(describe))));
-    return { assignments, remainders, findings: placed(findings) };
+    return { assignments, remainders, sideEffects, unreached, findings: placed(findings) };
   }
-  let chosen: Promise<ReleaseOutput> | undefined;
-  return { probe, plans, blind, postRendering, checkSettings, output: () => (chosen ??= output()) };
+  const planned: PlannedRelease = {
+    probe,
+    plans,
+    blind,
+    postRendering,
+    settledDoubts,
+    settings: async () => (await settledIfAny())?.settings.map(workloadOf) ?? [],
+    checkSettings,
+    output: lazy(output),
+  };
+  return planned;
 }

@@ -13,7 +13,7 @@ import type { Wiring } from '../repo/wiring.js';
 import type { Placeholders } from './placeholders.js';
 import type { RenderedWorkload } from './probe/questions.js';
 import type { ChartReference, Release, Revision } from './release.js';
-import type { ValuesText } from './values.js';
+import type { Unknowns, ValuesText } from './values.js';
 
 /** What a deploy does after helm has rendered. */
 export interface PostRendering {
@@ -75,6 +75,8 @@ export interface Description extends Partial<Omit<Release, 'name' | 'values' | '
   /** What Kustomize applies after helm: the folder of a Component, or its fields. */
   postRenderers: (string | Data)[];
   postRendering(helmMajor: number): PostRendering;
+  /** Its deployer replaces an object that cannot take a change. */
+  replaces?: boolean;
   /** Whether a hook is never run. */
   neverRuns?(workload: Workload): boolean;
   /** Where it is written. */
@@ -84,7 +86,8 @@ export interface Description extends Partial<Omit<Release, 'name' | 'values' | '
   placeholders?: Placeholders;
   home: Home;
   at?: Position;
-  /** Complete once `stack` has been called. */
+  /** Those of the findings that renders may settle. Complete once `stack` has been called, as they are. */
+  unknowns?: Unknowns[];
   findings: Diagnostic[];
 }
 

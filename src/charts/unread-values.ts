@@ -7,9 +7,9 @@ import { readStoredChart, unpack } from './fetch/chart-files.js';
 import { openChart } from './fetch/chart.js';
 import type { ChartReference } from './release.js';
 
-export const unreadValues = (cause: string, at?: Position, make = warning): Diagnostic =>
+export const unreadValues = (cause: string, at?: Position): Diagnostic =>
   asDoubt(
-    make(
+    warning(
       'values-not-read',
       `${cause}, so "nothing lost" is not proved: a list in those values could hide the generated list, or be hidden by it`,
       'if it holds tolerations, or turns pods on, list a readable copy under helm.values. Give placeholders for secrets in helm.stubs',

@@ -1,7 +1,7 @@
-import { startOf } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, startOf } from '../diagnostics/diagnostic.js';
 import { badInput } from '../diagnostics/failure.js';
-import { isData, type Data } from '../kube/path.js';
-import { loadStream, type LoadOptions } from '../yaml/load.js';
+import { type Data, isData, type Path } from '../kube/path.js';
+import { type LoadOptions, loadStream } from '../yaml/load.js';
 
 /** One values file, as helm is to get it. */
 export interface ValuesText {
@@ -12,6 +12,8 @@ export interface ValuesText {
   file?: string;
   /** The text before its placeholders were filled. */
   typed?: string;
+  /** A template has printed it, and may have a key twice. Helm takes the last. */
+  isLenient?: boolean;
 }
 
 /** As Helm merges values: maps key by key, and anything else, lists included, replaced. */
@@ -26,12 +28,25 @@ export function mergeValues(under: Data, over: Data): Data {
 
 export function loadValues(stack: readonly ValuesText[], options?: LoadOptions): Data {
   return stack
-    .flatMap(({ name, text }) =>
-      loadStream(text, name, { readAs: 'helm', ...options }).map((document) => {
+    .flatMap(({ name, text, isLenient }) =>
+      loadStream(text, name, { readAs: 'helm', lastKeyWins: isLenient, ...options }).map((document) => {
         if (isData(document)) return document;
         const message = 'a values file must hold a mapping';
         throw badInput('wrong-type', message, 'write "key: value" lines', startOf(name));
       }),
     )
     .reduce(mergeValues, {});
+}
+
+/** One scalar in a release's values. */
+export interface Unknown {
+  path: Path;
+  /** What stands there for a sample, where the unknown is only a part of a string. */
+  around?(sample: string): string;
+}
+
+/** A doubt that is about nothing but these values. */
+export interface Unknowns {
+  finding: Diagnostic;
+  values: Unknown[];
 }

@@ -1,16 +1,16 @@
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, holding } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
 import { isTolerationShaped } from '../fields/tolerations/index.js';
 import { readLedger } from '../io/ledger.js';
-import { getAt, isData, stringsIn, type Data, type Path } from '../kube/path.js';
-import { isInList, listAround, withWholeLists, type Assignment } from '../kube/values.js';
+import { type Data, getAt, isData, type Path, stringsIn } from '../kube/path.js';
+import { type Assignment, isInList, listAround, withWholeLists } from '../kube/values.js';
 import { placeOf } from '../prove/rendering.js';
 import type { Job } from '../repo/job.js';
 import type { Wiring } from '../repo/wiring.js';
 import type { Layer, Rule } from '../spec/model.js';
 import { outrankingWarnings } from './outranking.js';
 import type { Placeholders } from './placeholders.js';
-import { releaseOf, type Release } from './release.js';
+import { type Release, releaseOf } from './release.js';
 import type { Instance, ReleaseSource } from './source.js';
 import { copiesOf, stackAround, type Stacked } from './stacking.js';
 
@@ -50,9 +50,11 @@ function withRenamedRules(job: Job, from: string, to: string): Job {
 }
 
 /** Each readable copy under `helm.values` vouches for one text of values that cannot be read. */
-function unvouched(job: Job, findings: readonly Diagnostic[]): readonly Diagnostic[] {
+export function unvouched(job: Job, findings: readonly Diagnostic[]): readonly Diagnostic[] {
   const others = findings.filter(({ code }) => code !== 'values-not-read');
-  return findings.length - others.length <= copiesOf(job).length ? others : findings;
+  if (findings.length - others.length <= copiesOf(job).length) return others;
+  // A stub stands for those values, though it proves nothing about them.
+  return findings.map((each) => (others.includes(each) || job.target.helm.stubs ? each : holding(each)));
 }
 
 export const takesOutput = ({ job, stacked, listsComponent }: View): boolean =>
@@ -76,7 +78,14 @@ export async function openView(instance: Instance, source: ReleaseSource): Promi
   const ownName =
     (deployer && source.own.length === 1 && source.own[0]?.description.name) || description.name;
   const job = withRenamedRules(
-    withFilled({ ...instance.job, findings: [] }, description.placeholders),
+    withFilled(
+      {
+        ...instance.job,
+        target: { ...instance.job.target, changesJobs: description.replaces },
+        findings: [],
+      },
+      description.placeholders,
+    ),
     ownName,
     description.name,
   );
@@ -88,7 +97,7 @@ export async function openView(instance: Instance, source: ReleaseSource): Promi
   const { values, overrides, revision } = stacked;
   findings.push(
     ...(deployer?.findings ?? []),
-    ...unvouched(job, description.findings),
+    ...(bare ? [] : unvouched(job, description.findings)),
     ...(source.isByHand && !deployer ? [] : outrankingWarnings({ overrides, flags }, at)),
   );
   const release = bare && { ...bare, chart: { ...bare.chart, revision }, values, overrides };

@@ -1,6 +1,7 @@
 import type { Argv, Options } from 'yargs';
 import type { SpecOptions } from '../commands/run.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import type { VerifyReport } from '../reports/model.js';
 import { showProgress } from './progress.js';
 import { sayFindings, show } from './terminal.js';
 
@@ -84,3 +85,6 @@ export function printReport(text: string, findings: readonly Diagnostic[]): void
   show(text);
   sayFindings(findings);
 }
+
+export const exitCodeOf = ({ ok, failed }: VerifyReport): number =>
+  Math.max(ok ? 0 : 1, ...failed.map(({ exitCode }) => exitCode));

@@ -8,6 +8,7 @@ import {
 } from '../diagnostics/format.js';
 import { isWithin, posixRelative, workTreeOf } from '../io/paths.js';
 import { writeStderr, writeStdout } from '../io/standard-streams.js';
+import { folded } from '../reports/alike.js';
 
 const CLEAR_LINE = '\r\x1b[K';
 let showsStatus = false;
@@ -53,7 +54,7 @@ function annotationOf(diagnostic: Diagnostic): string {
 /** On GitHub Actions, `annotations` are shown in the pull request too. */
 export const sayFindings = (findings: readonly Diagnostic[], annotations = findings): void =>
   sayLines([
-    ...findings.map((each) => forLog(formatDiagnostic(each))),
+    ...folded(findings).map((each) => forLog(formatDiagnostic(each))),
     ...(isInActions() ? annotations.map(annotationOf) : []),
   ]);
 

@@ -18,7 +18,7 @@ function reasonFor(gap: Unit, { covered, jobs }: Gaps, specFolder: string): { ca
   if (job)
     return {
       cause: `it is deployed without the output of the component ${job.target.component}`,
-      fix: 'run "tolerate generate --wire"',
+      fix: 'run "tolerate generate"',
     };
   const folder = chartFolderOf(gap);
   // The values file tells it from a release of the same chart that is covered.
@@ -113,14 +113,21 @@ export const audit = (options: AuditOptions = {}): Promise<AuditReport> =>
       warning('matches-nothing', `"${glob}" under ignore matches no file`, fix, at),
     );
     const open = new Set(found.gaps.map(keyOf));
+    const isEmpty = found.gaps.length + found.covered.length + found.ignored.length === 0;
+    const nothing = error(
+      'nothing-selected',
+      'nothing that is deployed was found, so it is not known what is left out',
+      'run audit with a spec that lies in the repository of its sources',
+    );
     return {
-      ok: uncovered.length === 0,
+      ok: uncovered.length === 0 && !isEmpty,
       covered: new Set(found.covered.map(keyOf).filter((key) => !open.has(key))).size,
       ignored: new Set(found.ignored.map(keyOf)).size,
       uncovered,
       findings: [
         ...run.spec.diagnostics,
         ...idle,
+        ...(isEmpty ? [nothing] : []),
         ...passedOverNotices(leftOut),
         ...summariesOf(uncovered, charts),
       ],

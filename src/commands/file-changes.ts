@@ -1,14 +1,13 @@
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { isAbsentDefaults } from '../charts/release.js';
 import { type Diagnostic, error } from '../diagnostics/diagnostic.js';
 import { collecting, throwOnErrors } from '../diagnostics/failure.js';
-import { foldersWithLedger, readLedger } from '../io/ledger.js';
+import { foldersWithLedger, LEDGER, readLedger } from '../io/ledger.js';
 import { changesIn, isOwnedBy, type OutputFolder } from '../io/output-folder.js';
-import { isWithin, physicalPath, showPath } from '../io/paths.js';
+import { isWithin, physicalPath, showPath, workTreeOf } from '../io/paths.js';
 import { STDIN } from '../io/read.js';
 import type { FileChange } from '../io/writer.js';
 import type { Emitted } from '../place/delivery.js';
-import { isWrittenByTool } from '../repo/generated.js';
 import { namedPaths } from '../repo/job.js';
 import { hasFolder } from '../routes/index.js';
 import type { Target } from '../spec/model.js';
@@ -17,6 +16,7 @@ import { splitStream } from '../yaml/stream.js';
 import { sharedEdits } from './generate/shared-edits.js';
 import { about, type Done, type JobOutput, nameOfTarget } from './jobs.js';
 import { copiesOfSecrets, leaksAmong } from './leaks.js';
+import { NEAR } from './output-folders.js';
 import type { Run } from './run.js';
 
 /** Two targets cannot share a folder: each would remove the other's files. */
@@ -48,7 +48,16 @@ function abandonedFolders(run: Run, unwired: readonly string[]): OutputFolder[] 
     .outputRoots()
     .flatMap((root) => foldersWithLedger(root).map((folder) => ({ root, folder })));
   const root = files.physical(spec.folder);
-  const others = [...unwired, ...run.targets.flatMap((target) => (target.routes ? run.folderOf(target) : []))]
+  const isOwnOutput = run.output === spec.output && !spec.isGroupVars;
+  const top = workTreeOf(root) ?? root;
+  const near = (isOwnOutput ? files.list(top).files : [])
+    .filter((name) => basename(name) === LEDGER && name.split('/').slice(-4, -2).includes(NEAR))
+    .map((name) => dirname(join(top, name)));
+  const others = [
+    ...unwired,
+    ...near,
+    ...run.targets.flatMap((target) => (isOwnOutput ? run.placesOf(target) : [])),
+  ]
     .map((folder) => files.physical(folder))
     .map((folder) => ({ root: isWithin(folder, root) ? root : dirname(folder), folder }));
   const byFolder = new Map([...others, ...below].map((each) => [files.physical(each.folder), each]));
@@ -93,13 +102,6 @@ export function editedFiles(
         files.set(file, { before, texts, editors: new Map() });
       }
       const { texts, editors } = files.get(file) ?? { texts: [], editors: new Map<number, Target>() };
-      const message = `${showPath(path)} says that another tool writes it`;
-      if (job.target.routes && isWrittenByTool(files.get(file)?.before ?? ''))
-        problems.push(
-          ...about(job.target, [
-            error('not-ours', message, 'list it in a kustomization, which can then patch it', job.target.at),
-          ]),
-        );
       const other = editors.get(index);
       if (other && texts[index] !== text) {
         const message = `${nameOfTarget(other)} and ${nameOfTarget(job.target)} edit ${showPath(path)} in place, and their edits differ`;

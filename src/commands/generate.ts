@@ -1,20 +1,24 @@
 import { basename, dirname, resolve } from 'node:path';
-import { distinct, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { allOrFail, badInput } from '../diagnostics/failure.js';
+import { type Diagnostic, isError } from '../diagnostics/diagnostic.js';
+import { badInput, throwAll } from '../diagnostics/failure.js';
 import { LEDGER } from '../io/ledger.js';
 import { isWithin, showPath } from '../io/paths.js';
 import { MAX_SPEC_BYTES, readStdin } from '../io/read.js';
 import { applyChanges, ChangedMeanwhile, type FileChange } from '../io/writer.js';
 import { maskQuotes } from '../repo/secrets.js';
+import type { VerifyReport } from '../reports/model.js';
 import { refuseDefaultOver } from './default-guard.js';
 import { emitDepfile } from './depfile.js';
 import { Attempts } from './generate/attempts.js';
-import { Rounds, type LastRound } from './generate/rounds.js';
+import { type LastRound, type Manner, Rounds } from './generate/rounds.js';
 import { stepsLeft, type WiringStep } from './generate/steps.js';
 import { nameOfTarget } from './jobs.js';
+import { specInTheWay } from './judge/pushed.js';
+import { idleAcceptances, verdictOf } from './judge/verdict.js';
 import { refuseUnknown } from './known-options.js';
 import { copiesOfSecrets, privateAmong } from './leaks.js';
 import { openRun, type Run, type SpecOptions } from './run.js';
+import { withdrawingFirst } from './wire/marks.js';
 
 export interface GenerateOptions extends SpecOptions {
   /** Work out the files and write none. `upToDate` then says whether those on disk are right. */
@@ -23,7 +27,7 @@ export interface GenerateOptions extends SpecOptions {
   stdout?: boolean;
   /** Also write a make rule, naming everything that was read, to this file. */
   depfile?: string;
-  /** Also make the edits that wire the output in, where that is safe. */
+  /** Make the edits that wire the output in, where that is safe. Default: true, but with `output` or `stdout`. */
   wire?: boolean;
   /** Write the components that work, and leave all of the others as it is. They are in `failed`. */
   keepGoing?: boolean;
@@ -44,15 +48,13 @@ export interface GeneratedFile {
   isPrivate?: true;
 }
 
-export interface GenerateResult {
+/** Its rows are those of the files as they are written, or with `check` as they would be. */
+export interface GenerateResult extends VerifyReport {
   files: GeneratedFile[];
   /** Every file was as it should be before this run. */
   upToDate: boolean;
-  /** What is left to do for output to be deployed: for each component that had none before, or with `wire` for all. */
+  /** What is left to do for output to be deployed: for each component that had none before, or with `wire` given for all. */
   wiring: WiringStep[];
-  /** With `keepGoing`, the components that were not written. Their errors are among the findings. */
-  failed: { component: string; environment: string | null; exitCode: 2 | 3 }[];
-  findings: Diagnostic[];
 }
 
 /** How often to start again, where a file changes while it is being edited. */
@@ -87,18 +89,37 @@ function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]
   };
 }
 
+async function reportOf(
+  settled: LastRound,
+  attempts: readonly Attempts[],
+  more: readonly Diagnostic[],
+): Promise<VerifyReport> {
+  const { run, rows, findings } = settled;
+  const held = attempts.flatMap((each) => each.held ?? []);
+  const failures = new Map(
+    attempts.flatMap(({ target, failure }) => (failure ? [[target, failure] as const] : [])),
+  );
+  const report = verdictOf(run, [...rows, ...held], [...findings, ...more], failures);
+  return { ...report, findings: [...report.findings, ...idleAcceptances(run, report)] };
+}
+
 /** Writes what the last round has made. */
 async function finish(
   settled: LastRound,
   attempts: ReadonlyMap<string, Attempts>,
-  { check, stdout = false, depfile, wire = false }: GenerateOptions,
+  { check, stdout = false, depfile, wire, keepGoing }: GenerateOptions,
+  { isAlone }: Manner,
 ): Promise<GenerateResult> {
-  const { run, finished, changes, findings } = settled;
+  const { run, finished, changes } = settled;
+  const { wiring, findings } = await stepsLeft(settled, attempts, wire !== undefined);
+  const report = await reportOf(
+    settled,
+    [...attempts.values()],
+    [...findings, ...(isAlone ? [] : await specInTheWay(run))],
+  );
+  const failures = [...attempts.values()].flatMap(({ failure }) => failure ?? []);
+  if (!keepGoing) throwAll(failures, report.findings.filter(isError));
   refuseDefaultOver(run.spec, () => changes);
-  if (!stdout && !run.spec.isGroupVars) {
-    const edits = finished.flatMap(({ result }) => result.edits ?? []);
-    findings.push(...(await (await import('./stray-marks.js')).strayMarks(run, edits)));
-  }
   const all = depfile === undefined ? changes : [...changes, depfileChange(run, depfile, changes)];
   const shown = changes.filter(({ before, after }) => stdout || (check && before !== after));
   const hidden = privateAmong(shown, shown.length > 0 ? copiesOfSecrets(run, finished) : []);
@@ -108,54 +129,45 @@ async function finish(
       ...describeChange(change),
       ...(hidden.has(change.file) && { isPrivate: true }),
     }));
-  const { wiring, findings: ofWiring } = await stepsLeft(settled, attempts, wire);
   if (!check && !stdout) {
-    const apply = (): void => applyChanges(all, run.output);
+    const apply = (): void => applyChanges(all.map(withdrawingFirst), run.output);
     if (changes.every(({ root, before, after }) => root || before === after)) apply();
     else await (await import('../io/edit-lock.js')).withEditLock(apply);
   }
-  const failures = [...attempts.values()].flatMap(({ target, failure }) =>
-    failure ? { target, failure } : [],
-  );
-  const result = {
-    files,
-    upToDate: failures.length === 0 && files.every(({ status }) => status === 'unchanged'),
-    wiring,
-    failed: failures.map(({ target: { component, environment }, failure: { exitCode } }) => ({
-      component,
-      environment,
-      exitCode,
-    })),
-    findings: distinct([...findings, ...ofWiring, ...failures.flatMap(({ failure }) => failure.diagnostics)]),
-  };
-  maskQuotes([...result.findings, ...wiring], run.files);
-  return result;
+  const upToDate = run.leftOut.length === 0 && files.every(({ status }) => status === 'unchanged');
+  maskQuotes([...report.findings, ...wiring], run.files);
+  return { files, upToDate, wiring, ...report, ok: report.ok && (upToDate || !check) };
 }
 
 /** Tries each target's attempts in turn, until all are right or as good as they get. */
 async function search(options: GenerateOptions): Promise<GenerateResult> {
   const first = await openRun(options);
+  const isElsewhere = first.output !== first.spec.output;
+  const isPreview = options.stdout === true;
+  const wires = options.wire ?? !(isElsewhere || isPreview);
+  const manner = { isPreview, wires, isAlone: !wires && (isElsewhere || isPreview) };
   const attempts = new Map(
     first.targets.map((target) => {
-      const wires =
-        options.wire === true || (target.routes !== undefined && first.output === first.spec.output);
+      // Wiring is a part of the route that `auto` chooses, and so of its preview.
+      const wiresIt = options.wire ?? (wires || (target.routes !== undefined && !isElsewhere));
       const isInUse = first.routeInUse(target) !== undefined;
-      return [nameOfTarget(target), new Attempts(target, wires, isInUse)];
+      const mayMove = wiresIt && first.placesOf(target).length > 1;
+      return [
+        nameOfTarget(target),
+        new Attempts(target, wiresIt && !first.spec.isGroupVars, isInUse, mayMove),
+      ];
     }),
   );
   for (;;) {
-    const outcome = await new Rounds(first, attempts, options.stdout === true).settle((settled) =>
-      finish(settled, attempts, options),
+    const outcome = await new Rounds(first, attempts, manner).settle((settled) =>
+      finish(settled, attempts, options, manner),
     );
     if ('result' in outcome) return outcome.result;
     for (const [name, fault] of outcome.faults) attempts.get(name)?.reject(fault);
-    const failures = [...attempts.values()].flatMap(({ failure }) => failure ?? []);
-    if (!options.keepGoing)
-      await first.perform(() => allOrFail(failures.map((each) => Promise.reject(each))));
   }
 }
 
-/** Writes the Helm values and Kustomize patches of a spec. On an error it throws, and has written nothing. */
+/** Writes and wires the output of a spec, and judges every pod. On bad input it throws, and has written nothing. */
 export async function generate(options: GenerateOptions = {}): Promise<GenerateResult> {
   refuseUnknown(
     options,

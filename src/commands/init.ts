@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { distinct, error, startOf, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, distinct, error, startOf, warning } from '../diagnostics/diagnostic.js';
 import { badInput, InputError, throwOnErrors } from '../diagnostics/failure.js';
 import { createFile, isTaken } from '../io/new-file.js';
 import { isWithin, physicalPath, posixRelative, showPath } from '../io/paths.js';
@@ -16,9 +16,10 @@ import { printFirstSpec } from './init/first-spec.js';
 import { passedOverNotices } from './init/passed-over.js';
 import { exclusionIn, Selection } from './init/selection.js';
 import { environmentsOf, updatedSpec } from './init/update.js';
+import { readerOfSpec } from './judge/pushed.js';
 import { refuseUnknown } from './known-options.js';
 import { DEFAULT_SPEC } from './load-spec.js';
-import { withRun, type Run } from './run.js';
+import { type Run, withRun } from './run.js';
 import { idleIgnores, isIgnored, readWorld } from './world.js';
 
 export interface InitOptions {
@@ -164,7 +165,13 @@ async function propose(run: Run, options: InitOptions, exclusions: readonly stri
   const before = update ? run.files.read({ path: file }) : undefined;
   const text =
     before === undefined
-      ? printFirstSpec({ use: [...new Set(use)], tolerations, ignore: exclusions, components })
+      ? printFirstSpec({
+          use: [...new Set(use)],
+          tolerations,
+          ignore: exclusions,
+          components,
+          isAmongManifests: (await readerOfSpec(run)) !== undefined,
+        })
       : updatedSpec(before, showPath(file), components, layer, exclusions);
   if (!stdout && before !== undefined) applyChanges([{ file, before, after: text }]);
   else if (!stdout && !createFile(file, text)) throw new InputError(specExists(file));

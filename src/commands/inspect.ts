@@ -48,6 +48,7 @@ async function trySettings(probe: ReleaseProbe): Promise<Settled> {
     spelled: [],
     runTimePods: 'name',
     mayEnterList: () => false,
+    skips: () => false,
   });
 }
 

@@ -1,8 +1,16 @@
 import pLimit from 'p-limit';
 import { type Diagnostic, distinct, error, isError, warning } from '../diagnostics/diagnostic.js';
-import { allOrFail, InputError, throwOnErrors, TolerateError, ToolError } from '../diagnostics/failure.js';
+import {
+  allOrFail,
+  InputError,
+  isToolMissing,
+  throwOnErrors,
+  TolerateError,
+  ToolError,
+} from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { idleRemovals, idleRemovalWarning, placeOfRemoval } from '../fields/tolerations/removal.js';
+import { Layout } from '../forms/layout.js';
 import { describe, type Workload } from '../kube/workload.js';
 import type { Planned } from '../place/delivery.js';
 import type { Placed } from '../place/pipeline.js';
@@ -28,6 +36,7 @@ export interface Done<T> {
 export interface JobOutput extends Placed {
   /** For each copy among `files`, the path of its original. */
   originals: ReadonlyMap<string, string>;
+  layout: Layout;
 }
 
 export const nameOfTarget = ({ component, environment }: Target): string =>
@@ -122,7 +131,7 @@ export async function asJob<T>(run: Run, target: Target, work: (job: Job) => Pro
     return await work(job);
   } catch (failure) {
     // A missing tool is one mistake, however many components need it.
-    if (!(failure instanceof TolerateError) || failure.diagnostics[0]?.code === 'tool-missing') throw failure;
+    if (!(failure instanceof TolerateError) || isToolMissing(failure)) throw failure;
     const placed = failure.diagnostics.map((diagnostic) => ({ at: target.at, ...diagnostic }));
     throw new (failure instanceof InputError ? InputError : ToolError)(about(target, placed));
   }
@@ -135,9 +144,7 @@ export const runJob = <T>(
 ): Promise<Done<T>> =>
   asJob(run, target, async (job) => {
     const planned = await (await readSource(job)).plan();
-    const result = await step(planned, job);
-    job.findings.unshift(...(planned.findings?.() ?? []));
-    return { job, planned, result };
+    return { job, planned, result: await step(planned, job) };
   });
 
 /**
@@ -174,26 +181,53 @@ export async function runJobs<T>(
     }
   };
   const finished = (await allOrFail(run.targets.map((target) => turn(track, target)))).flat();
-  const ruleFindings = checkRules(run, finished);
-  if (failures) failTargets(ruleFindings.filter(isError), run.targets, failures);
-  else throwOnErrors(ruleFindings);
+  const ruleErrors = checkRules(run, finished).filter(isError);
+  if (failures) failTargets(ruleErrors, run.targets, failures);
+  else throwOnErrors(ruleErrors);
+  return { finished, findings: findingsOfRun(run, finished) };
+}
+
+/** All that a run has found so far, but for the warnings and notices that the spec accepts. */
+export function findingsOfRun(run: Run, finished: readonly Done<unknown>[]): Diagnostic[] {
   const message = 'there is no component to work on';
-  const fix = 'add one under "components", or check --env and --component';
-  const idle = warning('nothing-selected', message, fix);
+  const idle = warning(
+    'nothing-selected',
+    message,
+    'add one under "components", or check --env and --component',
+  );
   const placed = new Set(
     finished.flatMap(({ planned }) => planned.plans.map(({ workload }) => workload.kind)),
   );
-  const findings = distinct([
-    ...run.spec.diagnostics,
+  const unaccepted = (
+    some: readonly Diagnostic[],
+    { job, planned }: Partial<Done<unknown>> = {},
+  ): Diagnostic[] =>
+    some.filter(
+      (each) =>
+        isError(each) ||
+        !run.accepted.fitAll(each, job?.target, planned?.plans.map(({ workload }) => workload) ?? []),
+    );
+  return distinct([
+    ...unaccepted(run.spec.diagnostics),
     ...(run.targets.length + run.leftOut.length === 0 ? [idle] : []),
-    ...finished.flatMap(({ job }) =>
+    ...finished.flatMap((each) =>
       about(
-        job.target,
-        withoutKinds(job.findings, (kind) => placed.has(kind)),
+        each.job.target,
+        unaccepted(
+          withoutKinds(findingsOfJob(each), (kind) => placed.has(kind)),
+          each,
+        ),
       ),
     ),
-    ...ruleFindings.filter((finding) => !isError(finding)),
-    ...checkRemovals(run, finished),
+    ...unaccepted([
+      ...checkRules(run, finished).filter((each) => !isError(each)),
+      ...checkRemovals(run, finished),
+    ]),
   ]);
-  return { finished, findings };
 }
+
+/** All that a job has found so far. */
+export const findingsOfJob = ({ job, planned }: { job: Job; planned: Planned }): Diagnostic[] => [
+  ...(planned.findings?.() ?? []),
+  ...job.findings,
+];

@@ -6,5 +6,5 @@ const OF_INTEREST = /#\s*tolerate|^["']?components["']?:/m;
 export const markedText = (run: Run, file: string): string =>
   run.once(['marked text', file], () => {
     const text = run.files.onDisk.peek(file) ?? '';
-    return OF_INTEREST.test(text) || text.includes('in-place') ? text : '';
+    return OF_INTEREST.test(text) ? text : '';
   });

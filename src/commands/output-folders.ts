@@ -8,6 +8,9 @@ import { routeOf } from '../routes/index.js';
 import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
 import type { Spec, Target } from '../spec/model.js';
 
+/** The folder, beside a source, for its output. */
+export const NEAR = 'tolerate';
+
 const folderIn = (output: string, { environment, component }: Target): string =>
   join(namesEnvironment(output) ? pathIn(output, environment) : join(output, environment ?? ''), component);
 
@@ -22,11 +25,15 @@ function homeOf({ via, source }: Target, files: Files): string | undefined {
   );
 }
 
-/** A target's output folder. `output` is the spec's, or the one that an option gives in its place. */
-export function outputFolderOf(target: Target, spec: Spec, output: string, files: Files): string {
-  const isFree = target.routes?.includes('component') && output === join(spec.folder, 'generated');
-  const home = isFree && !target.output && homeOf(target, files);
-  return target.output ?? folderIn(home ? join(home, 'tolerate') : output, target);
+/** The places of a target's output, the usual one first. It has a second where the spec names none. */
+export function placesOf(target: Target, spec: Spec, output: string, files: Files): string[] {
+  if (target.output) return [target.output];
+  const far = folderIn(output, target);
+  const isFree = output === join(spec.folder, 'generated') && !routeOf(target).replacesSource;
+  const home = isFree && homeOf(target, files);
+  if (!home) return [far];
+  const near = folderIn(join(home, NEAR), target);
+  return target.routes?.includes('component') ? [near, far] : [far, near];
 }
 
 /** The route whose output is in a folder. */

@@ -1,12 +1,14 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { type Diagnostic, error } from '../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
 import type { FormName } from '../forms/name.js';
 import { Files } from '../io/files.js';
 import { allowsExec } from '../io/guards.js';
+import { LEDGER } from '../io/ledger.js';
 import { isOffline } from '../io/offline.js';
 import { physicalPath, posixRelative } from '../io/paths.js';
+import { kindOf } from '../io/read.js';
 import type { Context } from '../repo/context.js';
 import { readCrdFiles } from '../repo/crd-files.js';
 import type { DeployerReader } from '../repo/deployer.js';
@@ -19,8 +21,9 @@ import { deployerReaders, knownKinds } from '../sources/index.js';
 import { namesEnvironment, pathIn } from '../spec/environment-paths.js';
 import type { Spec, Target } from '../spec/model.js';
 import type { RawDocument } from '../yaml/stream.js';
+import { Acceptances } from './accept.js';
 import { DEFAULT_SPEC, loadSpec, type SpecSource } from './load-spec.js';
-import { outputFolderOf, routeIn } from './output-folders.js';
+import { placesOf, routeIn } from './output-folders.js';
 
 export interface Progress {
   done: number;
@@ -75,6 +78,7 @@ export class Run extends Workspace {
     readonly options: SpecOptions,
     /** The targets that have failed in a run that keeps going. Nothing of theirs is touched. */
     readonly leftOut: readonly Target[] = [],
+    readonly accepted = new Acceptances(spec),
   ) {
     super(knownKinds(spec.kinds), files);
     this.vars = spec.vars;
@@ -139,8 +143,13 @@ export class Run extends Workspace {
     return this.selects(former) && !this.leftOut.some(isNew);
   }
 
+  /** `output` is the spec's, or the one that an option gives in its place. */
+  placesOf(target: Target, output = this.output): string[] {
+    return placesOf(target, this.spec, output, this.files.onDisk);
+  }
+
   folderOf(target: Target, output = this.output): string {
-    return outputFolderOf(target, this.spec, output, this.files.onDisk);
+    return this.placesOf(target, output).at(target.isMoved ? -1 : 0) as string;
   }
 
   /** With `emit: auto`, the form of the output that the spec's own folder has. */
@@ -190,11 +199,17 @@ export class Run extends Workspace {
   }
 }
 
-/** A run on the files as they are on disk, in which each target with `emit: auto` has the route that is in use. */
+/** A run on the files as they are on disk, in which each target with `emit: auto` has the route and the place that are in use. */
 export async function openRun(options: SpecOptions): Promise<Run> {
   const files = new Files();
   const run = new Run(await loadSpec(options.spec ?? DEFAULT_SPEC, options.text, files), files, options);
-  for (const target of run.spec.targets) target.emit = run.routeInUse(target) ?? target.emit;
+  for (const target of run.spec.targets) {
+    const [usual, other] = run
+      .placesOf(target, run.spec.output)
+      .map((folder) => kindOf(join(folder, LEDGER)));
+    target.isMoved = !usual && other !== undefined;
+    target.emit = run.routeInUse(target) ?? target.emit;
+  }
   return run;
 }
 

@@ -1,33 +1,52 @@
 import picomatch from 'picomatch';
-import { type Diagnostic, warning } from '../diagnostics/diagnostic.js';
-import { collecting, InputError } from '../diagnostics/failure.js';
+import { basename } from 'node:path';
+import { masked, TEMPLATE_ACTION } from '../charts/placeholders.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { allOrFail, collecting, TolerateError } from '../diagnostics/failure.js';
 import type { DocumentEdit } from '../forms/form.js';
-import { Files } from '../io/files.js';
+import { submoduleOf } from '../io/git.js';
 import { isWithin, physicalPath, showPath, workTreeOf } from '../io/paths.js';
-import { kindOf, STDIN } from '../io/read.js';
-import { stringsIn } from '../kube/path.js';
+import { kindOf } from '../io/read.js';
+import type { FileChange } from '../io/writer.js';
+import type { Path } from '../kube/path.js';
 import { isGenerated } from '../repo/generated.js';
 import { namedPaths } from '../repo/job.js';
+import { KUSTOMIZATION_NAMES } from '../repo/kustomization.js';
 import { Repository } from '../repo/repository.js';
 import { hasFolder } from '../routes/index.js';
-import { withdraw } from '../yaml/edit/index.js';
+import { editDocument, withdraw } from '../yaml/edit/index.js';
 import { loadDocument } from '../yaml/load.js';
-import { type RawDocument, splitStream, startOfContent } from '../yaml/stream.js';
-import { loadSpec } from './load-spec.js';
+import { type RawDocument, splitStream } from '../yaml/stream.js';
+import { outputsOf } from './generate/leaving.js';
 import { markedText } from './marked-text.js';
-import type { Run } from './run.js';
+import { Run, withRun } from './run.js';
+import { wirableFiles } from './wire/marks.js';
 
-const MAY_BE_MARKED = /#\s*tolerate/;
+// An edit in place has no record but its marks, so those that no component asks for any more are searched for.
+
+const MAY_BE_MARKED = /#\s*tolerate(?! wires)/;
 const isYaml = (name: string): boolean => /\.ya?ml$/i.test(name);
 
-/** Whether it has entries to withdraw, also inside a string of values such as Argo CD's. */
-function isMarked(document: RawDocument): boolean {
-  const value = MAY_BE_MARKED.test(document.text) && collecting([], () => loadDocument(document));
-  if (typeof value !== 'object') return false;
-  return (
-    collecting([], () => withdraw(document)) !== document.text ||
-    stringsIn(value).some((text) => isMarked({ ...document, text }))
+function markedStrings(value: unknown, path: Path = []): [Path, string][] {
+  if (typeof value === 'string') return MAY_BE_MARKED.test(value) ? [[path, value]] : [];
+  return Object.entries(typeof value === 'object' ? (value ?? {}) : {}).flatMap(([key, each]) =>
+    markedStrings(each, [...path, Array.isArray(value) ? Number(key) : key]),
   );
+}
+
+/** A document without our entries, also those inside a string of values such as Argo CD's. */
+function withdrawn(document: RawDocument): string {
+  if (!MAY_BE_MARKED.test(document.text)) return document.text;
+  const { text, unmask } = collecting([], () => loadDocument(document))
+    ? { text: document.text, unmask: String }
+    : masked(document.text, TEMPLATE_ACTION);
+  if (typeof collecting([], () => loadDocument({ ...document, text })) !== 'object') return document.text;
+  const outer = { ...document, text: withdraw({ ...document, text }) };
+  const edits = markedStrings(loadDocument(outer)).flatMap(([path, string]) => {
+    const value = withdrawn({ ...document, text: string });
+    return value === string ? [] : { path, value };
+  });
+  return unmask(editDocument(outer, edits));
 }
 
 /** The YAML files below the spec, or in its whole work tree where its sources do not all lie below it. */
@@ -45,46 +64,61 @@ function filesAround(run: Run): string[] {
   ];
 }
 
-/** The places that another spec edits in place. None if the file is no spec. */
-async function editedBy(file: string): Promise<string[]> {
-  try {
-    const { targets } = await loadSpec(file, undefined, new Files());
-    const named = targets.filter((each) => !hasFolder(each)).flatMap(namedPaths);
-    return named.map((path) => physicalPath(kindOf(path) ? path : picomatch.scan(path).base));
-  } catch (failure) {
-    if (failure instanceof InputError) return [];
-    throw failure;
-  }
+/** Tells the files that another spec may edit. Where it cannot be read, that is any. */
+async function editedBy(
+  spec: string,
+  { options: { offline } }: Run,
+  files: readonly string[],
+): Promise<string[]> {
+  return withRun({ spec, offline }, async (run) => {
+    const targets = run.targets.filter((each) => !hasFolder(each));
+    const places = targets
+      .flatMap(namedPaths)
+      .map((path) => physicalPath(kindOf(path) ? path : picomatch.scan(path).base));
+    const isNamed = (file: string): boolean => places.some((place) => isWithin(file, place));
+    // A kustomization or a helmfile leads on to other files.
+    const others = files.every(isNamed) ? [] : await allOrFail(await outputsOf(targets, run));
+    const paths = others.flatMap(({ result }) => result.edits ?? []).map(({ path }) => physicalPath(path));
+    return files.filter((file) => isNamed(file) || paths.includes(file));
+  }).catch((failure: unknown) => (failure instanceof TolerateError ? [...files] : Promise.reject(failure)));
 }
 
-/**
- * Names the documents that keep entries of ours which no component edits any more. They are searched for, since
- * an edit in place has no record but its marks, and only named, since a mark does not say whose it is.
- */
-export async function strayMarks(run: Run, edits: readonly DocumentEdit[]): Promise<Diagnostic[]> {
-  if (run.spec.file === STDIN || !run.spec.targets.every((each) => run.selects(each))) return [];
+/** Adds to the changes of the user's files the withdrawal of entries that no component of any spec asks for. */
+export async function withoutStrays(
+  run: Run,
+  edits: readonly DocumentEdit[],
+  changes: readonly FileChange[],
+  findings: Diagnostic[],
+): Promise<FileChange[]> {
   const physical = (path: string): string => run.files.physical(path);
   const edited = new Set(edits.map(({ path, index }) => `${index} ${physical(path)}`));
-  const strays: { file: string; document: RawDocument }[] = [];
-  const maybeSpecs: string[] = [];
+  const byFile = new Map(changes.map((each) => [each.file, each]));
+  const strays = new Map<string, { change: FileChange; problems: Diagnostic[] }>();
   for (const file of filesAround(run)) {
-    const text = markedText(run, file);
-    if (text.includes('in-place') && file !== physical(run.spec.file)) maybeSpecs.push(file);
-    if (!MAY_BE_MARKED.test(text) || collecting([], () => isGenerated(file, run))) continue;
-    const document = [...splitStream(text, showPath(file))].find(
-      (each, index) => !edited.has(`${index} ${file}`) && isMarked(each),
-    );
-    if (document) strays.push({ file, document });
+    const before = markedText(run, file);
+    if (!MAY_BE_MARKED.test(before) || run.ignores(file) || collecting([], () => isGenerated(file, run)))
+      continue;
+    const text = byFile.get(file)?.after ?? before;
+    const problems: Diagnostic[] = [];
+    const after = [...splitStream(text, showPath(file))]
+      .map((each, index) =>
+        edited.has(`${index} ${file}`)
+          ? each.text
+          : (collecting(problems, () => withdrawn(each)) ?? each.text),
+      )
+      .join('');
+    if (after !== text || problems[0]) strays.set(file, { change: { file, before, after }, problems });
   }
-  const theirs = strays.length > 0 ? (await Promise.all(maybeSpecs.map(editedBy))).flat() : [];
-  return strays
-    .filter(({ file }) => !theirs.some((place) => isWithin(file, place)))
-    .map(({ document }) =>
-      warning(
-        'stray-marks',
-        'entries that tolerate added are still here, and no component edits this file in place any more',
-        'to remove them, generate once with a component for it that has "emit: in-place" and "skip: true". To keep them, delete their "# tolerate" comments',
-        startOfContent(document),
-      ),
-    );
+  const isSpec = (file: string): boolean =>
+    file !== physical(run.spec.file) &&
+    /^["']?components["']?:[^]*\b(?:in-place|auto)\b/m.test(markedText(run, file)) &&
+    !KUSTOMIZATION_NAMES.includes(basename(file));
+  for (const spec of strays.size > 0 ? [...wirableFiles(run)].filter(isSpec) : [])
+    for (const file of await editedBy(spec, run, [...strays.keys()])) strays.delete(file);
+  for (const [file, { change, problems }] of strays) {
+    if (submoduleOf(file, physical(run.spec.folder)) && !run.files.inputs.has(file)) continue;
+    byFile.set(file, change);
+    findings.push(...problems);
+  }
+  return [...byFile.values()];
 }

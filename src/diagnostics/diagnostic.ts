@@ -21,6 +21,12 @@ export interface Diagnostic {
   at?: Position;
   /** Set where it keeps pods from being proved: what was not read. */
   doubt?: string;
+  /** With `doubt`: the one workload that it is about, or null for pods that have no row of their own. Default: all. */
+  workload?: string | null;
+  /** `generate` leaves the component as it is, until this is mended or accepted. */
+  holds?: true;
+  /** The entry under `accept` that would settle it, without its `because`. */
+  accept?: { code: string; match?: { kind: string; name?: string }; path?: string };
   /** The kinds or the fields that it is about, where it is about several. */
   subjects?: string[];
   /** With the code `passed-over`, a word for the cause. */
@@ -59,6 +65,12 @@ export const asDoubt = (finding: Diagnostic, doubt = finding.message): Diagnosti
   doubt: withoutUserinfo(doubt),
 });
 
+/** Marks a finding as one about pods that are in no row, and so get one that says "not checked". */
+export const asGap = (finding: Diagnostic): Diagnostic => ({ ...asDoubt(finding), workload: null });
+
+/** Marks a finding as a harm that writing may do. */
+export const holding = (finding: Diagnostic): Diagnostic => ({ ...finding, holds: true });
+
 export const isError = (diagnostic: Diagnostic): boolean => diagnostic.severity === 'error';
 
 export const startOf = (file: string): Position => ({ file, line: 1, column: 1 });
@@ -67,7 +79,14 @@ export const startOf = (file: string): Position => ({ file, line: 1, column: 1 }
 export const metIn = (deployer: { name: string } | undefined, diagnostic: Diagnostic): Diagnostic =>
   deployer ? { ...diagnostic, deployers: [deployer.name] } : diagnostic;
 
-function keyOf({ code, message, fix, at, component, deployers: [name] = [] }: Diagnostic): string {
+export function keyOfDiagnostic({
+  code,
+  message,
+  fix,
+  at,
+  component,
+  deployers: [name] = [],
+}: Diagnostic): string {
   const isNamed = name !== undefined && message.includes(name);
   const texts = [message, fix].map((text) => (isNamed ? text.replaceAll(name, '') : text));
   return JSON.stringify([code, texts, isNamed || at, component]);
@@ -89,7 +108,7 @@ function merged(first: Diagnostic, second: Diagnostic): Diagnostic {
 export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const byText = new Map<string, Diagnostic>();
   for (const diagnostic of diagnostics) {
-    const key = keyOf(diagnostic);
+    const key = keyOfDiagnostic(diagnostic);
     const twin = byText.get(key);
     byText.set(key, twin ? merged(twin, diagnostic) : diagnostic);
   }

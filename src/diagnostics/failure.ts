@@ -53,7 +53,16 @@ export async function allOrFail<T>(steps: readonly Promise<T>[]): Promise<T[]> {
     else if (result.reason instanceof TolerateError) failures.push(result.reason);
     else throw result.reason;
   }
-  if (failures.length === 0) return values;
-  const Failure = failures.some((failure) => failure instanceof InputError) ? InputError : ToolError;
-  throw new Failure(failures.flatMap((failure) => failure.diagnostics));
+  throwAll(failures);
+  return values;
 }
+
+/** Throws several failures as one, if there are any. `more` are other errors of the same run. */
+export function throwAll(failures: readonly TolerateError[], more: readonly Diagnostic[] = []): void {
+  if (failures.length === 0) return;
+  const Failure = failures.some((failure) => failure instanceof InputError) ? InputError : ToolError;
+  throw new Failure([...failures.flatMap((failure) => failure.diagnostics), ...more]);
+}
+
+export const isToolMissing = (failure: unknown): boolean =>
+  failure instanceof TolerateError && failure.diagnostics.some(({ code }) => code === 'tool-missing');

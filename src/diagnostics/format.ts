@@ -14,7 +14,7 @@ export const withoutControls = (text: string): string =>
 export const withoutWorkflowCommands = (text: string): string =>
   text.replace(/^([^\S\r\n]*):(?=:.*::)/gm, '$1\\u003a').replaceAll('##[', '#\\u0023[');
 
-function subject({ component, environment }: Diagnostic): string {
+export function subject({ component, environment }: Diagnostic): string {
   if (component === undefined) return '';
   return environment ? `${environment}/${component}: ` : `${component}: `;
 }
@@ -28,10 +28,23 @@ function causeOf({ message, environments = [], deployers = [] }: Diagnostic): st
 
 const hanging = (text: string): string => text.trimEnd().replaceAll('\n', '\n    ');
 
+/** Plain where that is safe inside braces. JSON is YAML too. */
+const flow = (value: unknown): string =>
+  typeof value === 'string'
+    ? /^[a-z][\w./-]*$/i.test(value)
+      ? value
+      : JSON.stringify(value)
+    : `{${Object.entries(value as object)
+        .map(([key, each]) => `${key}: ${flow(each)}`)
+        .join(', ')}}`;
+
+const acceptLine = ({ accept }: Diagnostic): string =>
+  accept ? `\n  or, if it is safe, add under "accept": - ${flow({ ...accept, because: 'say why' })}` : '';
+
 export function formatDiagnostic(diagnostic: Diagnostic): string {
   const { severity, fix, at } = diagnostic;
   const place = at ? `${formatPosition(at)}: ` : '';
-  const text = `${place}${severity}: ${subject(diagnostic)}${hanging(causeOf(diagnostic))}\n  fix: ${hanging(fix)}`;
+  const text = `${place}${severity}: ${subject(diagnostic)}${hanging(causeOf(diagnostic))}\n  fix: ${hanging(fix)}${acceptLine(diagnostic)}`;
   return withoutControls(text);
 }
 
@@ -41,7 +54,7 @@ export function formatAnnotation(diagnostic: Diagnostic): string {
   const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
   const property = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
   const place = at ? `file=${property(at.file)},line=${at.line},col=${at.column},` : '';
-  return `::${severity} ${place}title=${code}::${data(`${subject(diagnostic)}${causeOf(diagnostic)}\nfix: ${fix}`)}`;
+  return `::${severity} ${place}title=${code}::${data(`${subject(diagnostic)}${causeOf(diagnostic)}\nfix: ${fix}${acceptLine(diagnostic)}`)}`;
 }
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;

@@ -1,8 +1,8 @@
-import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
+import { asDoubt, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
 import type { Data, Path } from '../kube/path.js';
 import type { Toleration } from '../kube/toleration.js';
 import type { Assignment, Spelling } from '../kube/values.js';
-import type { Slot, Workload } from '../kube/workload.js';
+import { describe, type Slot, type Workload } from '../kube/workload.js';
 import type { Cursor } from '../spec/cursor.js';
 import type { Definitions } from '../spec/definitions.js';
 import type { Layer } from '../spec/model.js';
@@ -11,8 +11,6 @@ import type { Layer } from '../spec/model.js';
 export interface FieldPlan<Value = unknown> {
   wanted: Value;
   changed: boolean;
-  /** Why the pod does not get what the spec asks for. */
-  unmet?: string;
 }
 
 /** One pod spec, and all that the spec says of it. */
@@ -105,3 +103,9 @@ export const settingsOf = <Setting>(layers: readonly Layer[], { name }: Pick<Fie
 
 export const lacksPlaceFor = (name: string): string =>
   `tolerate does not know where this kind keeps its ${name}`;
+
+/** Marks a finding as one that keeps a single workload from being proved. */
+export const doubtAbout = (workload: Workload, finding: Diagnostic, doubt?: string): Diagnostic => ({
+  ...asDoubt(finding, doubt),
+  workload: describe(workload),
+});

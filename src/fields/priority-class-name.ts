@@ -1,20 +1,21 @@
-import { warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, type Position, warning } from '../diagnostics/diagnostic.js';
 import { formatPosition } from '../diagnostics/format.js';
-import { formatPath, type Data } from '../kube/path.js';
+import { type Data, formatPath } from '../kube/path.js';
 import { isDnsSubdomain } from '../kube/validation.js';
 import type { Assignment } from '../kube/values.js';
 import { describe } from '../kube/workload.js';
 import type { Cursor } from '../spec/cursor.js';
 import type { Layer } from '../spec/model.js';
 import {
-  lacksPlaceFor,
-  settingsOf,
-  valueIn,
   type Difference,
+  doubtAbout,
   type Field,
   type FieldPlan,
   type Item,
+  lacksPlaceFor,
   type Request,
+  settingsOf,
+  valueIn,
 } from './field.js';
 
 // As in a pod spec, the empty name stands for no class.
@@ -55,8 +56,10 @@ function plan({ workload, slot, layers, findings }: Request): PriorityPlan {
   const beside = formatPath(slot.tolerations.path);
   const message = `${describe(workload)} has no priorityClassName that tolerate knows of, so the pods of ${beside} do not get "${name}"`;
   const fix = `if the resource takes one beside ${beside}, write priorityClassName: "" there. Otherwise set the class as its operator documents, and give it a rule with priorityClassName: ""`;
-  findings.push(warning('cannot-pin', message, fix, at));
-  return { wanted: had, changed: false, unmet: lacksPlaceFor('priorityClassName') };
+  findings.push(
+    doubtAbout(workload, warning('cannot-pin', message, fix, at), lacksPlaceFor('priorityClassName')),
+  );
+  return { wanted: had, changed: false };
 }
 
 function planUnseen(

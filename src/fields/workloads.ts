@@ -1,14 +1,14 @@
 import type { KindTable } from '../kube/kinds.js';
 import { REQUIRED_NODES } from '../kube/node-selection.js';
-import { depthPresent, getAt, isData, listAt, type Data, type Path } from '../kube/path.js';
+import { type Data, depthPresent, getAt, isData, listAt, type Path, textAt } from '../kube/path.js';
 import { isSwitchedOff, placesIn, type PodPlace } from '../kube/pod-places.js';
 import { allOfSelectors } from '../kube/selectors.js';
 import { isTolerationList, type Labels, type Toleration } from '../kube/toleration.js';
 import {
+  type Held,
   identityOf,
   nonEmptyText,
   objectsIn,
-  type Held,
   type Slot,
   type Workload,
 } from '../kube/workload.js';
@@ -68,6 +68,17 @@ function readSlot(object: Data, { row, path, beside, valueOf, meets }: PodPlace)
   return slot;
 }
 
+/** Whether an object asks its deployer to delete and make it anew, where a change would be refused. */
+const isReplaced = (object: Data): boolean =>
+  textAt(object, 'metadata', 'annotations', 'argocd.argoproj.io/hook') !== undefined ||
+  /\b(?:Replace|Force)=true/.test(
+    textAt(object, 'metadata', 'annotations', 'argocd.argoproj.io/sync-options') ?? '',
+  ) ||
+  ['labels', 'annotations'].some(
+    (key) =>
+      textAt(object, 'metadata', key, 'kustomize.toolkit.fluxcd.io/force')?.toLowerCase() === 'enabled',
+  );
+
 export function readWorkload(object: Data, within: Path, kinds: KindTable): Workload | undefined {
   const { group, kind, namespace, name } = identityOf(object);
   const row = kinds.get(kind)?.get(group);
@@ -80,7 +91,7 @@ export function readWorkload(object: Data, within: Path, kinds: KindTable): Work
   const annotation = (key: string): string | null =>
     nonEmptyText(getAt(object, ['metadata', 'annotations', key]));
   const hooks = annotation('helm.sh/hook')?.match(/[\w-]+/g) ?? [];
-  const recreated = hooks.length > 0 || name === null || annotation('argocd.argoproj.io/hook') !== null;
+  const recreated = (): boolean => hooks.length > 0 || name === null || isReplaced(object);
   // Without spreads, which would take longer than all the rest of this function.
   const workload: Workload = {
     group,
@@ -92,7 +103,7 @@ export function readWorkload(object: Data, within: Path, kinds: KindTable): Work
     slots,
     within,
   };
-  if (row?.immutable && !recreated) workload.immutable = true;
+  if (row?.immutable && !recreated()) workload.immutable = true;
   return workload;
 }
 

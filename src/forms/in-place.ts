@@ -1,10 +1,10 @@
-import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, holding, warning } from '../diagnostics/diagnostic.js';
 import { badInput } from '../diagnostics/failure.js';
-import { isData, type Data, type Path } from '../kube/path.js';
+import { type Data, isData, type Path } from '../kube/path.js';
 import type { FieldChange, WorkloadChange } from '../plan/model.js';
-import { canMark, editDocument, isSops, type Edit } from '../yaml/edit/index.js';
+import { canMark, type Edit, editDocument, isSops } from '../yaml/edit/index.js';
 import { loadDocument } from '../yaml/load.js';
-import { startOfContent, type RawDocument } from '../yaml/stream.js';
+import { type RawDocument, startOfContent } from '../yaml/stream.js';
 import { assignmentOf, valuesEdits } from './values-edits.js';
 
 /** A map is set key by key, so that a key which the user adds to it later is not withdrawn with ours. */
@@ -34,8 +34,8 @@ export function editInPlace(document: RawDocument, edits: readonly Edit[], findi
   if (!mark) {
     const message =
       'JSON has no comments, so these entries cannot be marked, and a later run will not remove them';
-    const fix = 'to take one out, list its key under "remove"';
-    findings.push(warning('cannot-mark', message, fix, startOfContent(document)));
+    const fix = 'use another "emit", or save the file as YAML';
+    findings.push(holding(warning('cannot-mark', message, fix, startOfContent(document))));
   }
   return editDocument(document, edits, { mark }, value);
 }

@@ -79,3 +79,14 @@ export function guardsOf(paths: readonly string[]): Map<string, string> {
     }),
   );
 }
+
+/** The top of the submodule that holds a physical path, unless `from` lies in it too. A commit holds no change to one. */
+export function submoduleOf(path: string, from: string): string | undefined {
+  const top = workTreeOf(path);
+  const outer = top && !isWithin(from, top) && workTreeOf(dirname(top));
+  if (!top || !outer) return undefined;
+  const listed = (readTextIfPresent(join(outer, '.gitmodules')) ?? '').matchAll(
+    /^\s*path\s*=\s*"?(.*?)"?\s*$/gm,
+  );
+  return [...listed].some(([, way = '']) => join(outer, way) === top) ? top : undefined;
+}

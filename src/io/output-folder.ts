@@ -1,8 +1,8 @@
 import { lstatSync } from 'node:fs';
-import { join, relative, resolve, sep } from 'node:path';
+import { basename, join, relative, resolve, sep } from 'node:path';
 import { badInput, type InputError } from '../diagnostics/failure.js';
 import { commentsOf, haveSameData } from '../yaml/same-data.js';
-import { LEDGER, printLedger, readLedger, type Ledger } from './ledger.js';
+import { LEDGER, type Ledger, printLedger, readLedger } from './ledger.js';
 import { isWithin, physicalPath, showPath, wayFrom } from './paths.js';
 import { kindOf, readTextIfPresent, STDIN } from './read.js';
 import type { FileChange } from './writer.js';
@@ -55,7 +55,7 @@ function ownerOf(folder: string, ledger: Ledger | undefined, spec: string): stri
 
 /**
  * The changes that bring a folder up to date, unchanged files included, in an order that is safe to cut
- * short: at no point is there a file of ours that the ledger does not list.
+ * short: at no point is there a file of ours that the ledger does not list, or a kustomization that lacks one.
  */
 export function changesIn(
   { root, folder, files, originalsOf, hasTemplates, record }: OutputFolder,
@@ -87,7 +87,14 @@ export function changesIn(
 
   const owner = ownerOf(folder, ledger, spec);
   const stale = (ledger?.files ?? []).filter((name) => !files.has(name)).map((name) => change(name, null));
-  const next =
-    files.size > 0 ? printLedger({ spec: owner, ...record, files: [...files.keys()].sort() }) : null;
-  return [...stale, change(LEDGER, next), ...written];
+  const listing = (names: Iterable<string>): string =>
+    printLedger({ spec: owner, ...record, files: [...new Set(names)].sort() });
+  const next = change(LEDGER, files.size > 0 ? listing(files.keys()) : null);
+  const interim = stale.length > 0 ? listing([...files.keys(), ...(ledger?.files ?? [])]) : next.after;
+  const lists = ({ file }: FileChange): number => Number(basename(file) === 'kustomization.yaml');
+  return [
+    ...written.toSorted((a, b) => lists(a) - lists(b)),
+    ...stale.toSorted((a, b) => lists(b) - lists(a)),
+    { ...next, ...(files.size > 0 && { interim: interim ?? undefined }) },
+  ];
 }

@@ -13,6 +13,8 @@ export interface FileChange {
   /** Null where there is no file. */
   before: string | null;
   after: string | null;
+  /** What it holds while the other files change, so that every state on the way builds. */
+  interim?: string;
   /** Set for a generated file: folders below this one are removed once empty. Absent for a user's own file. */
   root?: string;
   /** Files whose content it may repeat. It is no more readable than they are. */
@@ -126,8 +128,12 @@ export function applyChanges(changes: readonly FileChange[], output?: string): v
   const all = changes.map((change) =>
     change.root ? change : { ...change, file: physicalPath(change.file) },
   );
-  const steps = all.filter(({ before, after }) => before !== after).map((change) => new Step(change));
-  for (const { change } of steps) refuseIfChanged(change);
+  const changed = all.filter(({ before, after }) => before !== after);
+  const steps = [
+    ...changed.map((change) => ({ ...change, after: change.interim ?? change.before })),
+    ...changed.map((change) => ({ ...change, before: change.interim ?? change.before })),
+  ].flatMap((change) => (change.before === change.after ? [] : new Step(change)));
+  for (const change of changed) refuseIfChanged(change);
   // While this is pending, Ctrl-C waits for the write to end.
   const dropStaged = atExit(() => steps.forEach((step) => step.dropStaged()));
   let current = output ?? '';

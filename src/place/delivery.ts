@@ -25,6 +25,8 @@ export interface Delivery {
   wiring(): Promise<Wiring[]>;
   /** Builds it from the files as they stand, and compares each pod with its plan. Undefined where no pod can be seen. */
   check(): Promise<Rendering | undefined>;
+  /** What the output does for the pods, with no regard to what deploys it. Default: `check`. */
+  checkAlone?(): Promise<Rendering>;
   /** The patches by which its deployer puts back what its own patches take out of an edit in place. */
   topUps?(): Promise<Patch[]>;
 }

@@ -38,9 +38,17 @@ export interface Objects {
   follow?: Follower;
 }
 
-function planObjects(job: Job, objects: Objects): Planned<Patched, Patch[]> {
+/** One output serves all deployers, so a plain Job changes only if each of them replaces it. */
+async function replacesJobs(job: Job, paths: readonly string[]): Promise<boolean> {
+  const deployers = (await deployersOf(job, paths)).takers.filter(({ standing }) => standing !== 'orphan');
+  return deployers.length > 0 && deployers.every(({ replaces }) => replaces);
+}
+
+async function planObjects(job: Job, objects: Objects): Promise<Planned<Patched, Patch[]>> {
   const { route } = job;
   const { workloads, paths = [], base, flags, withOutput, follow = () => undefined } = objects;
+  if (workloads.some(({ immutable }) => immutable))
+    job.target = { ...job.target, changesJobs: await replacesJobs(job, paths) };
   const plans = planWorkloads(job, workloads);
   const listers = lazy(async () => (route.runsLast ? listersOf(job, paths, plans, follow) : []));
   const own: Patched = {
@@ -90,7 +98,7 @@ function planObjects(job: Job, objects: Objects): Planned<Patched, Patch[]> {
 }
 
 export const objectSource = (job: Job, objects: Objects): ReadSource => ({
-  plan: async () => planObjects(job, objects),
+  plan: () => planObjects(job, objects),
   reach: ({ workload, deployer }) =>
     workload && objects.follow?.(workload) && unitReachIn(job, deployer, objects.paths ?? []),
 });

@@ -1,8 +1,9 @@
 import { warning } from '../diagnostics/diagnostic.js';
-import { allOrFail } from '../diagnostics/failure.js';
+import { allOrFail, isToolMissing } from '../diagnostics/failure.js';
 import { Layout } from '../forms/layout.js';
 import { posixRelative, showPath } from '../io/paths.js';
-import { type Rendering, unreadAmong, weighed } from '../prove/rendering.js';
+import { asksNothing } from '../plan/plan.js';
+import { type Rendering, unreadAmong, weighed, withUnfilled } from '../prove/rendering.js';
 import type { Deployer } from '../repo/deployer.js';
 import type { Job } from '../repo/job.js';
 import { distinctWirings, lineOf, type Wiring } from '../repo/wiring.js';
@@ -25,6 +26,11 @@ function wiringApart(job: Job, folder: string, deployer: Deployer): Wiring {
   return wiring;
 }
 
+/** Whether a target asks for nothing, and so leaves no file. A command may name the output of one that stands among others. */
+export const needsNoFiles = ({ run, target, route }: Job): boolean =>
+  asksNothing(target) &&
+  (route.listKey !== undefined || target.routes !== undefined || run.spec.targets.every(asksNothing));
+
 /** Makes the output in memory: one for all deployers, or where they cannot share it and the route allows, one for each. */
 export async function emitOutput(job: Job, planned: Planned, layout: Layout): Promise<Placed> {
   const served = await planned.served();
@@ -39,6 +45,7 @@ export async function emitOutput(job: Job, planned: Planned, layout: Layout): Pr
       if (each.deployer && each.job.folder !== folder)
         apart.set(each, wiringApart(job, folder, each.deployer));
   }
+  if (needsNoFiles(job)) return { edits: emitted.edits, wiring: async () => [] };
   const wiring = async (): Promise<Wiring[]> =>
     distinctWirings((await allOrFail(served.map(async (each) => apart.get(each) ?? each.wiring()))).flat());
   return { ...emitted, wiring };
@@ -69,20 +76,24 @@ export async function renderAll(job: Job, planned: Planned): Promise<Rendering[]
   const notes = [...unread, ...(isReached ? [] : assumed)];
   job.findings.push(...notes);
   if (direct.length + built.length === 0) return undefined;
-  return [...direct.map((each) => (isReached ? { ...each, manifests: undefined } : each)), ...built].map(
+  const final = await allOrFail((isReached ? built : [...direct, ...built]).map(withUnfilled));
+  return [...(isReached ? direct.map((each) => ({ ...each, manifests: undefined })) : []), ...final].map(
     (each) => weighed(job, { ...each, unread: [...(each.unread ?? []), ...unreadAmong(notes)] }),
   );
 }
 
-/** With an edit in place made, the patches by which each deployer puts back what its own patches take out. */
-export async function topUpsOf(job: Job, planned: Planned): Promise<Wiring[]> {
-  const ofOne = async ({ deployer, topUps }: Delivery): Promise<Wiring[]> =>
-    deployer && topUps ? patchesInto(job, deployer, await topUps()) : [];
-  return distinctWirings((await allOrFail((await planned.judged()).deployed.map(ofOne))).flat());
+/** Judges the output by itself. Undefined where no pod can be seen, or plain manifests would need a tool that is missing. */
+export async function renderAlone(planned: Planned): Promise<Rendering[] | undefined> {
+  const checkOne = async (each: Delivery): Promise<Rendering | undefined> =>
+    each.checkAlone?.() ??
+    each.check().catch((failure: unknown) => (isToolMissing(failure) ? undefined : Promise.reject(failure)));
+  const renderings = (await allOrFail((await planned.served()).map(checkOne))).flatMap((each) => each ?? []);
+  return renderings.length > 0 ? renderings : undefined;
 }
 
-/** Whether a deployer is known to take the output. */
-export const isDeployed = async (planned: Planned): Promise<boolean> =>
-  (await planned.judged()).deployed.some(
-    ({ deployer, takesOutput }) => takesOutput && deployer?.standing !== 'orphan',
-  );
+/** With the output in place, the patches by which each deployer puts back what its own patches take out. */
+export async function topUpsOf(job: Job, planned: Planned): Promise<Wiring[]> {
+  const ofOne = async ({ deployer, topUps, takesOutput }: Delivery): Promise<Wiring[]> =>
+    deployer && topUps && takesOutput ? patchesInto(job, deployer, await topUps()) : [];
+  return distinctWirings((await allOrFail((await planned.judged()).deployed.map(ofOne))).flat());
+}

@@ -1,9 +1,8 @@
-import { warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, notice, type Position, warning } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
 import { describe } from '../kube/workload.js';
-import { changesSlot } from './changes.js';
 import type { WorkloadPlan } from './model.js';
-import type { Intent } from './plan.js';
+import { asksNothing, type Intent } from './plan.js';
 
 export const defaultWarning = (who: string, at?: Position): Diagnostic =>
   warning(
@@ -14,7 +13,8 @@ export const defaultWarning = (who: string, at?: Position): Diagnostic =>
   );
 
 /** Warnings about a plan that is valid, but may not do what its author expects. */
-export function cautions(plans: readonly WorkloadPlan[], { layers, at }: Intent): Diagnostic[] {
+export function cautions(plans: readonly WorkloadPlan[], intent: Intent): Diagnostic[] {
+  const { layers, at } = intent;
   const namesWhere = (test: (plan: WorkloadPlan) => boolean): string =>
     listed(
       plans.filter(test).map(({ workload }) => describe(workload)),
@@ -27,12 +27,12 @@ export function cautions(plans: readonly WorkloadPlan[], { layers, at }: Intent)
     namesWhere(({ slots }) => slots.some(({ slot }) => !slot.daemon));
   if (roaming) findings.push(defaultWarning(roaming, at));
 
-  const jobs = namesWhere(({ workload, slots }) => workload.immutable === true && slots.some(changesSlot));
+  const jobs = asksNothing(intent) ? '' : namesWhere(({ isLeftAlone }) => isLeftAlone === true);
   if (jobs) {
-    const message = `a Job's pod template cannot change, so the next apply or upgrade fails where these exist: ${jobs}`;
-    findings.push(
-      warning('immutable-job', message, 'delete the Job first, or give it a rule with "skip: true"', at),
-    );
+    const message = `the API server refuses a change to a Job's pod template, so these are left alone: ${jobs}`;
+    const fix =
+      'to place one, have its deployer replace it, or name it in a workload rule and delete it before the next apply';
+    findings.push(notice('immutable-job', message, fix, at));
   }
 
   return findings;

@@ -24,3 +24,9 @@ export const matches = (match: Match, workload: Workload): boolean =>
 /** Only a rule that clearly means a DaemonSet may pin it: that takes a node agent off every other node. */
 export const singlesOutDaemons = ({ kind, name }: Match): boolean =>
   kind === 'DaemonSet' || (name !== undefined && !/[*?]/.test(name));
+
+/** Only a rule that clearly means a Job may change it: the API server refuses that where the Job exists. */
+export const singlesOutJobs = ({ kind, name = '*' }: Match): boolean => kind === 'Job' || /[^*]/.test(name);
+
+/** By this kind and its path, a workload rule matches a setting. */
+export const SETTING = 'Setting';

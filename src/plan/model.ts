@@ -14,6 +14,8 @@ export interface SlotPlan {
 export interface WorkloadPlan {
   workload: Workload;
   skipped: boolean;
+  /** It is skipped only because it is a plain Job. */
+  isLeftAlone?: boolean;
   slots: SlotPlan[];
 }
 

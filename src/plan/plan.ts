@@ -1,11 +1,11 @@
-import { error, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, error, type Position } from '../diagnostics/diagnostic.js';
 import type { Field, FieldPlan } from '../fields/field.js';
 import { FIELDS } from '../fields/index.js';
 import { remembered } from '../kube/memo.js';
 import { formatPath } from '../kube/path.js';
 import { describe, type Held, type Workload } from '../kube/workload.js';
 import type { Layer, Rule } from '../spec/model.js';
-import { matches, singlesOutDaemons } from './match.js';
+import { matches, singlesOutDaemons, singlesOutJobs } from './match.js';
 import type { SlotPlan, WorkloadPlan } from './model.js';
 
 /** What is wanted of a component's workloads. A `Target` is one. */
@@ -13,6 +13,8 @@ export interface Intent {
   layers: readonly Layer[];
   rules: readonly Rule[];
   at?: Position;
+  /** Whatever deploys a plain Job replaces it, or has yet to make it. */
+  changesJobs?: boolean;
 }
 
 export const isSkipped = (layers: readonly Layer[]): boolean =>
@@ -30,7 +32,7 @@ export function malformedWorkload(
 
 /** Returns a function that plans one workload, and adds what it finds wrong to `findings`. */
 export function planner(
-  { layers: common, rules: allRules, at }: Intent,
+  { layers: common, rules: allRules, at, changesJobs }: Intent,
   findings: Diagnostic[],
 ): (workload: Workload) => WorkloadPlan {
   // Workloads that meet the same rules share one array, by which a field can remember its work.
@@ -42,7 +44,12 @@ export function planner(
       ...common,
       ...rules.map(({ layer }) => layer),
     ]);
-    const skipped = isSkipped(all);
+    const isLeftAlone =
+      workload.immutable &&
+      !changesJobs &&
+      !isSkipped(all) &&
+      !rules.some(({ match }) => singlesOutJobs(match));
+    const skipped = isLeftAlone || isSkipped(all);
     const layers = skipped ? [] : all;
     const slots = workload.slots.map((slot): SlotPlan => {
       const pinning =
@@ -58,6 +65,18 @@ export function planner(
       }
       return { slot, fields: fields as SlotPlan['fields'] };
     });
-    return { workload, skipped, slots };
+    return { workload, skipped, slots, ...(isLeftAlone && { isLeftAlone }) };
   };
 }
+
+const isEmpty = ({ additions, replace, remove = [], settings = {} }: Layer): boolean =>
+  additions.every(({ tolerations, from, pool }) => tolerations.length === 0 && !from && !pool) &&
+  !replace &&
+  remove.length === 0 &&
+  Object.values(settings).every((each) => each === undefined);
+
+/** Whether no pod could get or lose anything. */
+export const asksNothing = ({ layers, rules }: Intent): boolean =>
+  [layers, ...rules.map(({ layer }) => [...layers, layer])].every(
+    (all) => isSkipped(all) || all.every(isEmpty),
+  );

@@ -1,9 +1,9 @@
-import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { valueIn, type Difference, type Field } from '../fields/field.js';
+import { type Diagnostic, error } from '../diagnostics/diagnostic.js';
+import { type Difference, type Field, valueIn } from '../fields/field.js';
 import { FIELDS } from '../fields/index.js';
-import { remembered } from '../kube/memo.js';
+import { groupsOf, remembered } from '../kube/memo.js';
 import { formatPath } from '../kube/path.js';
-import { describe, identityText, type Held, type Slot, type Workload } from '../kube/workload.js';
+import { describe, type Held, identityText, type Slot, type Workload } from '../kube/workload.js';
 import { changesSlot, planOf } from '../plan/changes.js';
 import type { SlotPlan, WorkloadPlan } from '../plan/model.js';
 import type { Target } from '../spec/model.js';
@@ -14,8 +14,8 @@ export interface Comparison {
   differences: Difference[];
   /** Why the differences are only a warning. */
   excuse?: 'unreached test';
-  /** No form would reach the pod. */
-  isUnreachable?: boolean;
+  /** Why no form would reach the pod. */
+  unreached?: Diagnostic;
   /** It lacks something that it has in the same deployer without our output. */
   losesEntry?: boolean;
   /** It differs in a deployer that may or may not be deployed. */
@@ -23,7 +23,7 @@ export interface Comparison {
   /** What to do about them, where generating again will not help. */
   fix?: string;
   /** What bears on the pod, and was not read. */
-  unread?: string[];
+  unread?: Diagnostic[];
 }
 
 export function compareField(plan: SlotPlan, field: Field, actual: Slot): Difference[] {
@@ -79,11 +79,12 @@ export function compare(plans: readonly WorkloadPlan[], rendered: readonly Workl
 }
 
 /** One finding for each way in which a workload differs. */
-export function findingsOf({ plan, differences, excuse, fix }: Comparison, { at }: Target): Diagnostic[] {
+export function findingsOf({ plan, differences, fix, unreached }: Comparison, { at }: Target): Diagnostic[] {
   const advice =
     fix ?? 'run "tolerate generate", and check that its output is wired in and nothing overrides it';
-  return [...new Set(differences.map(({ code }) => code))].map((code) => {
-    const texts = differences.filter((difference) => difference.code === code).map(({ text }) => text);
-    return (excuse ? warning : error)(code, `${describe(plan.workload)} ${texts.join('; ')}`, advice, at);
-  });
+  const findings = [...groupsOf(differences, ({ code }) => code)].map(([code, some]) =>
+    error(code, `${describe(plan.workload)} ${some.map(({ text }) => text).join('; ')}`, advice, at),
+  );
+  if (!unreached || findings.length === 0) return findings;
+  return [...findings.filter(({ code }) => code === 'lost'), { ...unreached, at }];
 }

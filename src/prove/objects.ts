@@ -1,9 +1,11 @@
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { asDoubt, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Difference } from '../fields/field.js';
 import { physicalPath } from '../io/paths.js';
+import { describe, type Workload } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import type { Build } from '../repo/built.js';
 import { buildDeployer, type Deployer, unreadDeployer } from '../repo/deployer.js';
+import { unread } from '../repo/field-table.js';
 import { bareTreeOf, type Job } from '../repo/job.js';
 import { treeOf } from '../repo/tree.js';
 import { printYaml } from '../yaml/print.js';
@@ -19,6 +21,16 @@ async function manifestsOf(build: Build, { fill }: Deployer, follow: Follower): 
   return (await Promise.all(objects)).map((object) => printYaml(object)).join('---\n');
 }
 
+const replacedIn = (deployer: Deployer, workload: Workload): Diagnostic =>
+  asDoubt(
+    unread(
+      `${describe(workload)}, which a patch${placeOf(deployer)} replaces as a whole`,
+      'write the placement into that patch',
+      deployer.at,
+    ),
+    `a patch${placeOf(deployer)} replaces the whole object`,
+  );
+
 /** Builds a deployer with and without our output, and compares each of the source's pods with its plan there. */
 export async function throughDeployer(
   job: Job,
@@ -29,11 +41,11 @@ export async function throughDeployer(
   const { run, target, findings } = job;
   const build = await buildDeployer(deployer, treeOf(run, 'nothing'));
   const without = (): Promise<Build> => buildDeployer(deployer, bareTreeOf(job));
-  const unchecked = (unread: Diagnostic[]): Rendering => {
-    findings.push(...unread);
+  const unchecked = (doubts: Diagnostic[]): Rendering => {
+    findings.push(...doubts);
     return {
       deployer,
-      unread,
+      unread: doubts,
       comparisons: plans.map((plan) => ({ plan, rendered: undefined, differences: [] })),
     };
   };
@@ -46,7 +58,6 @@ export async function throughDeployer(
   const { became, strangers } = followed(build, follow, run.kinds);
   const before = followed(await without(), follow, run.kinds);
   const replan = deployedPlanner(job);
-  const place = placeOf(deployer);
   const isLoss = ({ code }: Difference): boolean => code === 'lost';
   const comparisons = plans.flatMap((plan): Comparison[] => {
     const { workload, skipped } = plan;
@@ -57,9 +68,7 @@ export async function throughDeployer(
       twins.length === 0 &&
       strangers.some(({ kind, name }) => kind === workload.kind && name === workload.name)
     )
-      return [
-        { plan, rendered: undefined, differences: [], unread: [`a patch${place} replaces the whole object`] },
-      ];
+      return [{ plan, rendered: undefined, differences: [], unread: [replacedIn(deployer, workload)] }];
     return twins.map((rendered, index) => {
       const had = before.became(workload)[index];
       const asDeployed = compareWorkload(had ? replan(workload, had) : plan, rendered).differences;
@@ -70,12 +79,12 @@ export async function throughDeployer(
       return { plan, rendered, differences, losesEntry: differences.length > 0 && asDeployed.some(isLoss) };
     });
   });
-  const unread = [...deployer.findings, ...(build.doubts ?? [])];
-  if (comparisons.length > 0) findings.push(...unread);
+  const doubts = [...deployer.findings, ...(build.doubts ?? [])];
+  if (comparisons.length > 0) findings.push(...doubts);
   return {
     deployer,
     comparisons,
-    unread,
+    unread: doubts,
     manifests: () => manifestsOf(build, deployer, follow),
   };
 }

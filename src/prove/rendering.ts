@@ -1,7 +1,8 @@
-import { error, metIn, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { asDoubt, type Diagnostic, error, metIn, warning } from '../diagnostics/diagnostic.js';
 import { formatPosition, listed } from '../diagnostics/format.js';
 import type { Difference } from '../fields/field.js';
 import { remembered } from '../kube/memo.js';
+import { formatToleration } from '../kube/toleration.js';
 import { describe, identityText } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import type { Deployer } from '../repo/deployer.js';
@@ -21,7 +22,7 @@ export interface Rendering {
 
 /** The findings that keep a pod from being proved. */
 export const unreadAmong = (findings: readonly Diagnostic[]): Diagnostic[] =>
-  findings.filter(({ doubt }) => doubt);
+  findings.filter(({ doubt, workload }) => doubt && workload === undefined);
 
 export function detailOf({ message, doubt = message, at }: Diagnostic): string {
   const [first = ''] = doubt.split('\n');
@@ -50,8 +51,8 @@ export function weighed({ findings }: Job, rendering: Rendering): Rendering {
       {
         ...comparison,
         differences: [],
-        unread: [detailOf(finding)],
-        isSuspect: !isOrphan && !comparison.isUnreachable,
+        unread: [metIn(deployer, finding)],
+        isSuspect: !isOrphan && !comparison.unreached,
       },
     ];
   });
@@ -97,7 +98,7 @@ export function byWorkload(renderings: readonly Rendering[]): Comparison[] {
           : differences.length > 0
             ? comparison
             : (known ?? comparison);
-      const reasons = [...(known?.unread ?? []), ...(comparison.unread ?? []), ...doubts.map(detailOf)];
+      const reasons = [...(known?.unread ?? []), ...(comparison.unread ?? []), ...doubts];
       const found = remembered(places, key, () => new Map<string, [Difference, Set<string>]>());
       for (const difference of differences) {
         const { text } = difference;
@@ -113,4 +114,30 @@ export function byWorkload(renderings: readonly Rendering[]): Comparison[] {
     }
   }
   return [...rows.values()];
+}
+
+/** Doubts each pod that gets a `${...}` of the spec's where no deployer is known to fill it in. */
+export async function withUnfilled(rendering: Rendering): Promise<Rendering> {
+  const { comparisons, deployer } = rendering;
+  const doubtsOf = ({ plan }: Comparison): Diagnostic[] =>
+    plan.slots
+      .flatMap(({ fields }) => fields.tolerations.entries)
+      .filter(
+        ({ ours, toleration }) =>
+          ours && Object.values(toleration).some((each) => String(each).includes('${')),
+      )
+      .map(({ toleration, at }) => {
+        const message = `${formatToleration(toleration)} holds a placeholder, which the API server refuses`;
+        return asDoubt(
+          warning('placeholder', message, "have Flux's postBuild fill it in, or write the value itself", at),
+        );
+      });
+  if (!comparisons.some((each) => doubtsOf(each)[0]) || (await deployer?.variables?.())) return rendering;
+  return {
+    ...rendering,
+    comparisons: comparisons.map((each) => ({
+      ...each,
+      unread: [...(each.unread ?? []), ...doubtsOf(each)],
+    })),
+  };
 }

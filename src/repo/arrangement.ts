@@ -1,7 +1,7 @@
-import { notice, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { asDoubt, type Diagnostic, notice } from '../diagnostics/diagnostic.js';
 import { badInput, type InputError } from '../diagnostics/failure.js';
 import { physicalPath, showPath, wayFrom } from '../io/paths.js';
-import { sourcePathOf, type Job } from './job.js';
+import { type Job, sourcePathOf } from './job.js';
 import { kustomizationIn } from './kustomization.js';
 import { treeOf } from './tree.js';
 
@@ -18,13 +18,17 @@ export const isWiredIntoSource = ({ run, target, folder }: Job, component = fold
 export const isListedElsewhere = (job: Job): boolean =>
   job.route.listKey !== undefined && !isWiredIntoSource(job);
 
-export const wiringNotChecked = ({ folder, target }: Job): Diagnostic =>
-  notice(
+export function wiringNotChecked({ folder, target }: Job): Diagnostic {
+  const cause = `whether a kustomization lists ${showPath(folder)}`;
+  const finding = notice(
     'wiring-not-checked',
-    `not checked: whether a kustomization lists ${showPath(folder)}`,
+    `not checked: ${cause}`,
     'set "via" to the kustomization that is deployed',
     target.at,
   );
+  // Whoever names a form knows that it must be listed.
+  return target.routes ? asDoubt(finding, cause) : finding;
+}
 
 /** The error for output that cannot hold where it is listed, with the arrangement in which it does. */
 export function wrongArrangement(job: Job, cause: string, folder = job.folder): InputError {

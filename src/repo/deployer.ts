@@ -50,6 +50,10 @@ export interface Deployer extends Bundle {
   fill?(object: Data): Promise<Data>;
   /** The file that keeps a path from reaching it, if any does. */
   ignoredBy?(path: string): string | undefined;
+  /** It replaces an object that cannot take a change. */
+  replaces?: boolean;
+  /** Whether it would take a new file or folder there for something to deploy. */
+  sweeps?(path: string): boolean;
   /** The names of deployers above it that deploy each other. */
   cycle?: string[];
 }

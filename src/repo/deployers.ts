@@ -5,12 +5,12 @@ import { FOR_DEPLOYER } from '../forms/form.js';
 import { physicalPath, posixRelative, showPath } from '../io/paths.js';
 import { remembered } from '../kube/memo.js';
 import type { FileReference, Target } from '../spec/model.js';
-import { lineageOf, takesAny, type Deployer } from './deployer.js';
-import { valuesFileOf, type Job } from './job.js';
+import { type Deployer, homeOf, lineageOf, takesAny } from './deployer.js';
+import { type Job, valuesFileOf } from './job.js';
 import { kustomizationIn } from './kustomization.js';
 import { doubtsOfOtherTools } from './other-tools.js';
 import { Repository } from './repository.js';
-import { treeOf, type Tree } from './tree.js';
+import { type Tree, treeOf } from './tree.js';
 import { walkRepository } from './walk.js';
 
 /** The deployers that bear on one component. */
@@ -76,7 +76,7 @@ export const isGivenOutput = (job: Job, deployer: Deployer): boolean =>
 export async function deployersOf(job: Job, paths: readonly string[]): Promise<Deployers> {
   const { run, target, route, folder } = job;
   const tree = treeOf(run, 'output');
-  const { deployers: all, findings, takersOf } = await walkRepository(repositoryOf(job), run);
+  const { deployers: all, findings, takersOf, doubtsOf } = await walkRepository(repositoryOf(job), run);
   const wanted = [...paths, ...outputPaths(folder)];
   const sourceOf = ({ source, helm }: Target): string =>
     JSON.stringify([source.paths.map(({ path }) => path), source.name, helm.release, helm.chart?.name]);
@@ -124,9 +124,11 @@ export async function deployersOf(job: Job, paths: readonly string[]): Promise<D
     takers,
     judged,
     all,
-    findings:
-      !trustsOrphans && takers.some(({ standing }) => standing !== 'orphan')
-        ? []
-        : [...findings, ...doubtsOfOtherTools(repositoryOf(job), paths, valuesFileOf(folder))],
+    findings: [
+      ...(!trustsOrphans && takers.some(({ standing }) => standing !== 'orphan')
+        ? doubtsOf([...wanted, ...takers.flatMap(lineageOf).map(homeOf)])
+        : findings),
+      ...doubtsOfOtherTools(repositoryOf(job), paths, valuesFileOf(folder)),
+    ],
   };
 }

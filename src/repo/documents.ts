@@ -1,11 +1,11 @@
-import { warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { asGap, type Diagnostic, type Position, warning } from '../diagnostics/diagnostic.js';
 import { collecting } from '../diagnostics/failure.js';
 import { readWorkload } from '../fields/workloads.js';
 import { isBuiltInGroup, type KindTable } from '../kube/kinds.js';
 import { getAt } from '../kube/path.js';
 import { groupOf, isListKind, objectsIn, type Workload } from '../kube/workload.js';
 import { loadDocument } from '../yaml/load.js';
-import { contentStart, peek, splitStream, type RawDocument } from '../yaml/stream.js';
+import { contentStart, peek, type RawDocument, splitStream } from '../yaml/stream.js';
 import { noteUnreached } from './unreached.js';
 
 /** False only where a document can be passed over unparsed: it is no workload, and nothing to warn of. */
@@ -42,7 +42,7 @@ export function workloadsOf(
   if (hidesKind(value)) {
     const message =
       'the kind of this object is encrypted with SOPS, so any pods that it makes are not reached';
-    findings.push(warning('sops', message, 'if it is a workload, decrypt it first', at));
+    findings.push(asGap(warning('sops', message, 'if it is a workload, decrypt it first', at)));
   }
   const workloads: Workload[] = [];
   for (const { object, within } of objectsIn(value)) {

@@ -1,6 +1,9 @@
 import { basename, dirname, join } from 'node:path';
 import { FOR_DEPLOYER, POST_RENDER } from '../forms/form.js';
+import { Files } from '../io/files.js';
+import { submoduleOf } from '../io/git.js';
 import { readLedger } from '../io/ledger.js';
+import { showPath } from '../io/paths.js';
 import { contentStart } from '../yaml/stream.js';
 import type { Context } from './context.js';
 
@@ -16,11 +19,11 @@ export function isGenerated(file: string, context: Context): boolean {
   return false;
 }
 
-/** Whether the comments at the top of a file say that a program writes it, as `flux bootstrap` does. */
+/** Whether the comments of a file say that a program writes it, as those of `flux bootstrap` and `helm template` do. */
 export const isWrittenByTool = (text: string): boolean =>
   /do not (?:edit|modify)|generated (?:by|file|from|with)\b|auto-?generated|@generated/i.test(
     text.slice(0, contentStart({ text })),
-  );
+  ) || /^# Source: \S+\/templates\/\S/m.test(text);
 
 /** The folder of the component, if this is one for its patches or for one of its deployers. */
 export function componentFolderAbove(folder: string): string {
@@ -34,3 +37,13 @@ export const isOurFolder = (folder: string, context: Context): boolean =>
 
 export const isOurValuesFile = (file: string, context: Context): boolean =>
   basename(file) === 'values.yaml' && isOurFolder(dirname(file), context);
+
+/** Why an edit of a file would not last, or would be in no commit. It reads on from the file's name. */
+export function whyNotEditable(
+  file: string,
+  { files, spec }: { files: Files; spec: { folder: string } },
+): string | undefined {
+  const submodule = submoduleOf(file, files.physical(spec.folder));
+  if (submodule) return `is in the submodule ${showPath(submodule)}, of which a commit holds no change`;
+  return isWrittenByTool(files.onDisk.peek(file) ?? '') ? 'says that another tool writes it' : undefined;
+}

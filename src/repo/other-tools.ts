@@ -4,6 +4,7 @@ import { isWithin, showPath } from '../io/paths.js';
 import { isHidden } from '../io/walk.js';
 import { dataAt, textAt } from '../kube/path.js';
 import { unread } from './field-table.js';
+import { chartsIn } from './holders.js';
 import type { Repository } from './repository.js';
 import type { Reason } from './unit.js';
 
@@ -18,42 +19,83 @@ export interface OtherTool {
   text: string;
   /** The folders that it may take its chart or its objects from. */
   inputs: string[];
+  /** The names of the charts that it installs. Null where that may be any. */
+  charts?: string[] | null;
 }
 
-/** A block ends at the first brace in the first column, as `terraform fmt` writes it. */
-const HELM_RELEASE =
-  /^[ \t]*resource\s+"?helm_release"?\s+"?([\w-]+)"?\s*\{[\s\S]*?(?=^\}|^\s*resource\s|(?![\s\S]))/gm;
+const DEPLOYING_TYPE = /helm_release|kubectl_manifest|kubernetes_manifest|kustomization_resource/;
 
-function terraformReleases(repository: Repository, file: string): OtherTool[] {
+/** A block ends at the first brace in the first column, as `terraform fmt` writes it. */
+const BLOCK = new RegExp(
+  String.raw`^[ \t]*resource\s+"?(${DEPLOYING_TYPE.source})"?\s+"?([\w-]+)"?\s*\{[\s\S]*?(?=^\}|^\s*resource\s|(?![\s\S]))`,
+  'gm',
+);
+
+/** Reads either syntax. `rest` is the text whose strings may name its files, since data sources feed it. */
+function terraformResource(
+  file: string,
+  line: number,
+  kind: string,
+  name: string,
+  text: string,
+  rest: string,
+): OtherTool {
+  const plain = (each: string): string => each.replace(/\$\{path\.\w+\}\/?/g, '');
+  const [chart, from = '.'] = ['chart', 'repository'].map(
+    (key) => new RegExp(`(?:^\\s*${key}\\s*=|"${key}":)\\s*"([^"$]*)"`, 'm').exec(plain(text))?.[1],
+  );
+  const tool = { reason: 'terraform' as const, file, line, kind, name, text };
+  if (kind === 'helm_release') {
+    const isRemote = from !== '.' || chart?.includes('://');
+    const inputs = chart && !from.includes('://') ? [resolve(dirname(file), from, chart)] : [];
+    return { ...tool, inputs, charts: chart ? (isRemote ? [chart] : []) : null };
+  }
+  const paths = [
+    ...plain(rest).matchAll(/(?:(?:file|fileset)\(|(?:path|pattern)"?\s*[=:])\s*\\?"([^"$*\\]+)/g),
+  ];
+  return { ...tool, inputs: paths.map(([, path = '']) => resolve(dirname(file), path)) };
+}
+
+function terraformResources(repository: Repository, file: string): OtherTool[] {
   const whole = repository.peek(file);
   const inComment = [...whole.matchAll(/^[ \t]*\/\*[\s\S]*?\*\//gm)];
-  return [...whole.matchAll(HELM_RELEASE)]
+  return [...whole.matchAll(BLOCK)]
     .filter(
       ({ index }) => !inComment.some((each) => each.index < index && index < each.index + each[0].length),
     )
-    .map(({ 0: text, 1: name = '', index }) => {
-      const [chart, from = '.'] = ['chart', 'repository'].map(
-        (key) => new RegExp(`^\\s*${key}\\s*=\\s*"(?:\\$\\{path\\.\\w+\\}/)?([^"$]*)"`, 'm').exec(text)?.[1],
-      );
-      const inputs = chart ? [resolve(dirname(file), from, chart)] : [];
-      const line = whole.slice(0, index).split('\n').length;
-      return { reason: 'terraform', file, line, kind: 'helm_release', name, text, inputs };
-    });
+    .map(({ 0: text, 1: kind = '', 2: name = '', index }) =>
+      terraformResource(file, whole.slice(0, index).split('\n').length, kind, name, text, whole),
+    );
 }
 
-const terraformJsonReleases = (repository: Repository, file: string): OtherTool[] =>
+const terraformJsonResources = (repository: Repository, file: string): OtherTool[] =>
   [repository.mapIn(file)?.resource ?? []]
     .flat()
-    .flatMap((resources) => Object.keys(dataAt(resources, 'helm_release')))
-    .map((name) => ({
-      reason: 'terraform',
-      file,
-      line: 1,
-      kind: 'helm_release',
-      name,
-      text: '',
-      inputs: [],
-    }));
+    .flatMap((resources) => Object.entries(dataAt(resources)))
+    .flatMap(([kind, named]) =>
+      (DEPLOYING_TYPE.test(kind) ? [named].flat() : [])
+        .flatMap((each) => Object.entries(dataAt(each)))
+        .map(([name, body]) =>
+          terraformResource(file, 1, kind, name, JSON.stringify(body), repository.peek(file)),
+        ),
+    );
+
+/** The objects of kinds that no source reads, and that install a chart. */
+const installersIn = (repository: Repository): OtherTool[] =>
+  repository.context.once(['installers', repository.root], () =>
+    repository.strangers(/chart(?:name)?"?:/i).flatMap(({ kind, name, object, origin, at }) => {
+      const charts = chartsIn(object);
+      const tool = {
+        file: origin?.path ?? '',
+        line: at?.line ?? 1,
+        kind,
+        name: name ?? '',
+        text: '',
+        inputs: [],
+      };
+      return charts.length > 0 ? { ...tool, reason: 'installer', charts } : [];
+    }),
+  );
 
 function fleetBundle(repository: Repository, file: string): OtherTool {
   const folder = dirname(file);
@@ -78,27 +120,39 @@ export const otherToolsIn = (repository: Repository): OtherTool[] =>
         // Fleet's own Kubernetes objects are often saved under this name too.
         if (/\/fleet\.ya?ml$/.test(file))
           return /^kind:/m.test(repository.peek(file)) ? [] : fleetBundle(repository, file);
-        if (/\.(?:tf|tofu)\.json$/.test(file)) return terraformJsonReleases(repository, file);
-        if (/\.(?:tf|tofu)$/.test(file)) return terraformReleases(repository, file);
+        if (/\.(?:tf|tofu)\.json$/.test(file)) return terraformJsonResources(repository, file);
+        if (/\.(?:tf|tofu)$/.test(file)) return terraformResources(repository, file);
         return file.endsWith('.jsonnet')
           ? { reason: 'program', file, line: 1, kind: 'jsonnet', name: basename(file), text: '', inputs: [] }
           : [];
       }),
   );
 
-/** A finding for each such tool that takes one of these physical paths or names `ours`, our values file, and may lay something over it. */
+/**
+ * A finding for each such tool that may lay something over a source: it takes one of these physical paths, names
+ * `ours`, our values file, or may install the chart of that name.
+ */
 export function doubtsOfOtherTools(
   repository: Repository,
   paths: readonly string[],
   ours: string,
+  chart?: string,
 ): Diagnostic[] {
   const ourName = ours.split('/').slice(-2).join('/');
-  return otherToolsIn(repository)
+  const installs = ({ charts }: OtherTool): boolean =>
+    chart !== undefined && (charts === null || (charts ?? []).some((each) => basename(each) === chart));
+  return [...otherToolsIn(repository), ...(chart === undefined ? [] : installersIn(repository))]
     .filter(
-      ({ inputs, text }) =>
-        text.includes(ourName) || inputs.some((folder) => paths.some((path) => isWithin(path, folder))),
+      (each) =>
+        installs(each) ||
+        each.text.includes(ourName) ||
+        each.inputs.some((folder) => paths.some((path) => isWithin(path, folder))),
     )
-    .filter(({ text }) => /^\s*(?:resource\b|(?:helm|kustomize|yaml):)/m.test(text))
+    .filter(
+      ({ reason, text, file }) =>
+        !repository.context.ignores(file) &&
+        (reason !== 'fleet' || /^\s*(?:helm|kustomize|yaml):/m.test(text)),
+    )
     .map(({ kind, name, file, line }) =>
       unread(
         `the values and patches of the ${kind} ${name}`,

@@ -1,10 +1,13 @@
 import { basename, dirname, join, posix } from 'node:path';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { collecting } from '../diagnostics/failure.js';
+import { submoduleOf } from '../io/git.js';
 import { LEDGER, readLedger } from '../io/ledger.js';
 import { ancestorsOf, isWithin, posixRelative, workTreeOf } from '../io/paths.js';
+import { isBuiltInGroup } from '../kube/kinds.js';
 import { addTo } from '../kube/memo.js';
 import { type Data, escapeRegExp, isData } from '../kube/path.js';
+import { isPodless } from '../kube/podless.js';
 import { loadStream } from '../yaml/load.js';
 import { type Build, ofKind } from './built.js';
 import type { Context } from './context.js';
@@ -41,8 +44,13 @@ export class Repository {
   ) {
     const { files } = context;
     this.start = files.physical(files.kindOf(source) === 'folder' ? source : dirname(source));
-    const git = workTreeOf(this.start);
     const spec = files.physical(specFolder);
+    // What deploys a submodule is in the repository around it.
+    const topOf = (path: string): string | undefined => {
+      const submodule = submoduleOf(path, spec);
+      return submodule ? topOf(dirname(submodule)) : workTreeOf(path);
+    };
+    const git = context.once(['top', this.start, spec], () => topOf(this.start));
     this.root = git ?? (isWithin(this.start, spec) ? spec : this.start);
     this.isWorkTree = git !== undefined;
   }
@@ -147,6 +155,29 @@ export class Repository {
       });
       return { found, faults };
     });
+  }
+
+  /** The custom resources of kinds that tolerate has no row for, in the documents that show a sign. */
+  strangers(sign: RegExp): Resource[] {
+    const { kinds, ignores } = this.context;
+    return this.texts()
+      .filter(([file, text]) => sign.test(text) && !ignores(file))
+      .flatMap(
+        ([file, text]) =>
+          collecting([], () => resourcesOfFile(file, text, (each) => sign.test(each.text))) ?? [],
+      )
+      .filter(
+        ({ kind, group }) =>
+          !isBuiltInGroup(group) && !kinds.get(kind)?.has(group) && !isPodless(group, kind),
+      );
+  }
+
+  /** The YAML files that are not text, or too large. Any of them may hold anything. */
+  unreadable(): string[] {
+    const { files, ignores } = this.context;
+    return this.texts().flatMap(([file, text]) =>
+      text === '' && files.peek(file) === undefined && files.kindOf(file) && !ignores(file) ? file : [],
+    );
   }
 
   private texts(): [file: string, text: string][] {

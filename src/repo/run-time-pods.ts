@@ -1,4 +1,4 @@
-import { type Diagnostic, notice, type Position, warning } from '../diagnostics/diagnostic.js';
+import { asGap, type Diagnostic, notice, type Position, warning } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
 import { readWorkload } from '../fields/workloads.js';
 import { isBuiltInGroup, type KindRow, type KindTable } from '../kube/kinds.js';
@@ -39,7 +39,7 @@ function notePodText(sighting: Sighting, isWorkload: boolean, namespace?: string
   const fix = `write the tolerations into that text, or ${admissionAdvice(namespaceOf([sighting]) ?? namespace)}`;
   return [
     {
-      ...warning('pod-in-text', message, fix, sighting.at),
+      ...asGap(warning('pod-in-text', message, fix, sighting.at)),
       subjects: paths.map((path) => `${nameOf(sighting)} ${path}`),
     },
   ];

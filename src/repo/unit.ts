@@ -23,7 +23,7 @@ export const REASONS = {
     'pipe what it renders through "tolerate inject"',
   ],
   terraform: [
-    'a Terraform helm_release, which tolerate does not read',
+    'a Terraform resource, which tolerate does not read',
     'give its chart a component with a "helm" source, and add file("generated/NAME/values.yaml") last to its values',
   ],
   fleet: [
@@ -33,6 +33,10 @@ export const REASONS = {
   holder: [
     'an object that holds others for its controller to deploy',
     'write the tolerations into it, or place its pods with a "pods" component',
+  ],
+  installer: [
+    'an object that installs a chart, and whose kind tolerate does not read',
+    'give its chart a component with a "helm" source, and put the generated values into the object',
   ],
   'tool-written': [
     'a file that another tool writes, and that no kustomization could patch',

@@ -1,11 +1,11 @@
 // The units of one deployer. Where they only have to be named, files are read as they are written, which takes no tool.
 
 import { basename, dirname } from 'node:path';
-import { InputError } from '../diagnostics/failure.js';
+import { InputError, isToolMissing } from '../diagnostics/failure.js';
 import { workloadsIn } from '../fields/workloads.js';
 import { notFound } from '../io/read.js';
 import { isBuiltInGroup, type KindTable, withRows } from '../kube/kinds.js';
-import type { Data } from '../kube/path.js';
+import { isPodless } from '../kube/podless.js';
 import type { Workload } from '../kube/workload.js';
 import { type RawDocument, splitStream } from '../yaml/stream.js';
 import type { Build } from './built.js';
@@ -14,6 +14,7 @@ import { type Deployer, isAnswer, isPluginApp } from './deployer.js';
 import { hidesKind } from './documents.js';
 import { isOurFolder } from './generated.js';
 import { emptyGraph } from './graph.js';
+import { chartsIn, holdsObjects } from './holders.js';
 import type { Kustomization } from './kustomization.js';
 import { declarationOf, type Resource } from './objects.js';
 import { findRunTimePods } from './run-time-pods.js';
@@ -21,14 +22,6 @@ import { stampedIn } from './trail.js';
 import { type Tree, treeOf } from './tree.js';
 import { doubtOf, type Scope, type Unit, unitAt } from './unit.js';
 import { mayMatter, writtenIn } from './written.js';
-
-/** Whether an object holds another that makes pods, as the templates of a controller do. */
-function holdsObjects(value: unknown, kinds: KindTable, depth = 0): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  const isObject = ['apiVersion', 'kind', 'metadata', 'spec'].every((key) => key in value);
-  if (depth > 0 && isObject && kinds.has(String((value as Data).kind))) return true;
-  return Object.values(value).some((child) => holdsObjects(child, kinds, depth + 1));
-}
 
 /** Whether a kustomization takes objects that are in no file here. */
 const makesObjects = ({ remotes, chartHome }: Kustomization, { files }: Context): boolean =>
@@ -127,8 +120,12 @@ export class UnitLister {
     if (deployer.isOpaque) return [];
     const workloads = workloadsIn(object, kinds);
     if (workloads.length > 0) return this.ofWorkload({ ...unit(), workload: resource }, workloads);
-    return !isBuiltInGroup(group) && holdsObjects(object, kinds)
-      ? [{ ...unit(), doubt: doubtOf('holder') }]
+    if (isBuiltInGroup(group)) return [];
+    const isDeployed = (each: string): boolean =>
+      kinds.has(each) || Object.values(this.deployerKinds).flat().includes(each);
+    if (holdsObjects(object, isDeployed)) return [{ ...unit(), doubt: doubtOf('holder') }];
+    return !isPodless(group, kind) && chartsIn(object).length > 0
+      ? [{ ...unit(), doubt: doubtOf('installer') }]
       : [];
   }
 
@@ -199,8 +196,7 @@ export class UnitLister {
       this.graph = this.tree.graph(deployer);
       return isBuilt && this.graph.kustomizations.size > 0 ? await this.asBuilt() : this.asWritten();
     } catch (failure) {
-      if (!isAnswer(failure) || failure.diagnostics.some(({ code }) => code === 'tool-missing'))
-        throw failure;
+      if (!isAnswer(failure) || isToolMissing(failure)) throw failure;
       return this.failed(failure.diagnostics.map(({ message }) => message).join('\n'));
     }
   }

@@ -1,9 +1,9 @@
-import { notice, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { asGap, type Diagnostic, notice, warning } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
-import { readCrd, type KindSchema } from '../kube/crd.js';
+import { type KindSchema, readCrd } from '../kube/crd.js';
 import { isSamePod, type KindRow, type PodRow } from '../kube/kinds.js';
 import { remembered } from '../kube/memo.js';
-import { textAt, type Data } from '../kube/path.js';
+import { type Data, textAt } from '../kube/path.js';
 import { isSwitchedOff, placesIn } from '../kube/pod-places.js';
 import { signsIn } from '../kube/pod-signs.js';
 import { describe, identityOf } from '../kube/workload.js';
@@ -115,11 +115,13 @@ export function noteAppraisal(
   const findings: Diagnostic[] = [];
   if (isPartlySet && others.length > 0) {
     const message = `${who} may also take tolerations at ${listed(others, 5)}, but nothing shows that they are for pods, so they are left alone`;
-    findings.push(warning('unknown-kind', message, `if they are, ${entry([...provable, ...others])}`, at));
+    findings.push(
+      asGap(warning('unknown-kind', message, `if they are, ${entry([...provable, ...others])}`, at)),
+    );
   } else if (!isPartlySet && provable.length + others.length > 0) {
     const message = `${who} ${shows}, but its kind is unknown, so it is left alone`;
-    const fix = `if it makes pods, ${others.length > 0 ? '' : 'write "runTimePods: set", or '}${entry([...provable, ...others])}`;
-    findings.push(warning('unknown-kind', message, fix, at));
+    const fix = `if it makes pods, ${others.length > 0 ? '' : 'take out "runTimePods: name", or '}${entry([...provable, ...others])}`;
+    findings.push(asGap(warning('unknown-kind', message, fix, at)));
   }
   const absent = sure.filter(
     (pod) => pod.version && !pod.when?.includes('[*]') && placesIn(object, [pod]).length === 0,

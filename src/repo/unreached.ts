@@ -1,4 +1,4 @@
-import { notice, warning, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
+import { asGap, type Diagnostic, notice, type Position, warning } from '../diagnostics/diagnostic.js';
 import type { KindTable } from '../kube/kinds.js';
 import type { Data } from '../kube/path.js';
 import { placesIn } from '../kube/pod-places.js';
@@ -25,11 +25,11 @@ export function noteUnreached(object: Data, kinds: KindTable, at: Position | und
     const places = row.pods.map((pod) => pod.when ?? pod.tolerations).join(' or ');
     const message = `${describe(identity)} has no ${places}, so any pods that it makes are not reached`;
     const fix = 'add that part to the resource, or place the pods that it refers to';
-    return [warning('no-pod-template', message, fix, at)];
+    return [asGap(warning('no-pod-template', message, fix, at))];
   }
   if (kinds.has(kind) && !object.apiVersion) {
     const message = `${describe(identity)} has no apiVersion, so it is left alone`;
-    return [warning('no-api-version', message, 'add its apiVersion', at)];
+    return [asGap(warning('no-api-version', message, 'add its apiVersion', at))];
   }
   return [];
 }

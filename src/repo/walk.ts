@@ -1,10 +1,10 @@
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type Diagnostic, startOf } from '../diagnostics/diagnostic.js';
 import { allOrFail, badInput } from '../diagnostics/failure.js';
 import { showPath } from '../io/paths.js';
 import { addTo, groupsOf } from '../kube/memo.js';
-import { identityText } from '../kube/workload.js';
+import { describe, identityText } from '../kube/workload.js';
 import { ofKind } from './built.js';
 import {
   buildDeployer,
@@ -21,6 +21,7 @@ import {
 } from './deployer.js';
 import { unread } from './field-table.js';
 import { isOurFolder } from './generated.js';
+import { holdsObjects } from './holders.js';
 import { isSameOrigin, type Resource, resourceOf } from './objects.js';
 import type { Repository } from './repository.js';
 import { type Tree, treeOf } from './tree.js';
@@ -35,6 +36,8 @@ export interface Walk {
   written: Resource[];
   /** What may hold more deployers, and could not be read. */
   findings: Diagnostic[];
+  /** Those of them that may deploy any of some physical paths. */
+  doubtsOf(paths: readonly string[]): Diagnostic[];
   /** Those that take any of some physical paths. */
   takersOf(paths: readonly string[]): Deployer[];
 }
@@ -52,6 +55,8 @@ const isSameDeployer = (one: Deployer, other: Deployer): boolean =>
 class Walker {
   private readonly known: Deployer[] = [];
   private readonly findings: Diagnostic[] = [];
+  /** For a finding, all the folders that its unread deployers may take, where that shows. */
+  readonly reaches = new Map<Diagnostic, string[]>();
   private readonly written: Resource[];
   private readonly writtenByFile: Map<string | undefined, Resource[]>;
 
@@ -66,12 +71,47 @@ class Walker {
     this.written = this.deployersAmong((kind, group) => {
       const { found, faults } = repository.search(kind, group);
       for (const { message, fix = 'correct that file', at } of faults)
-        this.findings.push(
+        this.doubt(
           unread(`a file that may deploy other files, since it does not parse: ${message}`, fix, at),
+          at && repository.peek(resolve(at.file)),
         );
       return found;
     }).filter(({ origin }) => !patches.has(origin?.path));
+    for (const file of repository.unreadable()) {
+      const fix = 'save it as UTF-8, under 32 MiB, or list it under "ignore"';
+      this.doubt(
+        unread(
+          'a file that may deploy other files, since it cannot be read as text',
+          fix,
+          startOf(showPath(file)),
+        ),
+      );
+    }
+    const kinds = readers.flatMap((each) => Object.values(each.kinds).flat());
+    for (const each of repository.strangers(
+      new RegExp(`^ +(?:- )?kind: *["']?(?:${kinds.join('|')})\\b`, 'm'),
+    )) {
+      if (kinds.includes(each.kind) || !holdsObjects(each.object, (kind) => kinds.includes(kind))) continue;
+      const fix = 'check by hand that they neither leave out the output nor override it';
+      this.doubt(
+        unread(`the deployers that ${describe(each)} holds`, fix, each.at),
+        each.origin?.document.text,
+      );
+    }
     this.writtenByFile = groupsOf(this.written, ({ origin }) => origin?.path);
+  }
+
+  /** `text` is that of the deployers. Each names its folder under `path`, unless it has no source here. */
+  private doubt(finding: Diagnostic, text = ''): void {
+    this.findings.push(finding);
+    const paths = [...text.matchAll(/\bpath: *["']?([^\s"'#,}]*)/g)]
+      .map(([, path = '']) => path)
+      .filter((path) => !path.startsWith('/'));
+    if (paths.length > 0 && paths.every((path) => /^[\w./-]+$/.test(path)))
+      this.reaches.set(
+        finding,
+        paths.flatMap((path) => this.repository.foldersLike(path, /\0/)),
+      );
   }
 
   private deployersAmong(find: (kind: string, group: string) => Resource[]): Resource[] {
@@ -107,7 +147,10 @@ class Walker {
     if (parent.objects) {
       const objects = await parent.objects().catch((failure: unknown) => {
         if (!isAnswer(failure)) throw failure;
-        this.findings.push(unreadDeployer(parent, failure.message));
+        const finding = unreadDeployer(parent, failure.message);
+        this.findings.push(finding);
+        // A chart that nothing deploys is no sign of a second deployer.
+        if (parent.standing === 'orphan') this.reaches.set(finding, []);
         return [];
       });
       resources = parent.made = this.deployersAmong((kind, group) =>
@@ -194,7 +237,7 @@ class Walker {
       }));
   }
 
-  async walk(): Promise<Omit<Walk, 'takersOf'>> {
+  async walk(): Promise<Omit<Walk, 'takersOf' | 'doubtsOf'>> {
     const { tree } = this;
 
     const asWritten = this.written.flatMap((resource) =>
@@ -273,7 +316,15 @@ export const walkRepository = (repository: Repository, context: Walkable): Promi
   context.once(['walk', repository.root], () =>
     context.during('finding what the repository deploys', async () => {
       const tree = treeOf(context, 'output');
-      const walk = await new Walker(repository, tree, await context.deployerReaders()).walk();
-      return { ...walk, takersOf: takerIndex(walk.deployers, tree) };
+      const walker = new Walker(repository, tree, await context.deployerReaders());
+      const walk = await walker.walk();
+      const doubtsOf = (paths: readonly string[]): Diagnostic[] =>
+        walk.findings.filter(
+          (each) =>
+            walker.reaches
+              .get(each)
+              ?.some((path) => paths.includes(path) || takesAny({ path }, paths, tree)) ?? true,
+        );
+      return { ...walk, doubtsOf, takersOf: takerIndex(walk.deployers, tree) };
     }),
   );

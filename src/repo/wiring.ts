@@ -35,6 +35,8 @@ export interface Wiring {
   obstacle?: string;
   /** What the deploy needs beside the edit. */
   needs?: string;
+  /** It repeats something of the user's, which may change, so each run makes it anew. */
+  isRemade?: true;
 }
 
 /** The output that is to be wired in. A job is one. */

@@ -46,16 +46,18 @@ export interface ExplainedWorkload extends ReportedWorkload {
 export type ExplainReport = Report<ExplainedWorkload>;
 
 export interface VerifiedWorkload extends ReportedWorkload {
-  status: 'ok' | 'failed' | 'not checked' | 'unreached test';
+  status: 'ok' | 'failed' | 'not checked' | 'unreached test' | 'accepted' | 'written';
   /** What is wrong, or why it was not checked. */
   details: string[];
-  /** A rule leaves it alone. */
+  /** A rule leaves it alone, or it is a plain Job. */
   skipped?: true;
 }
 
 export interface VerifyReport extends Report<VerifiedWorkload> {
   /** No finding is an error. */
   ok: boolean;
+  /** The components that could not be worked on. Their errors are among the findings. */
+  failed: { component: string; environment: string | null; exitCode: 2 | 3 }[];
 }
 
 /** Something that is deployed and that no component covers, or that cannot be read. */

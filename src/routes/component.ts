@@ -2,10 +2,11 @@ import { Layout, type OutputFiles } from '../forms/layout.js';
 import type { Patch } from '../forms/patches.js';
 import { physicalPath, showPath, wayFrom } from '../io/paths.js';
 import { type Deployer, takesAny } from '../repo/deployer.js';
+import { whyNotEditable } from '../repo/generated.js';
 import type { Bundle } from '../repo/graph.js';
 import type { Job, Route, Takers } from '../repo/job.js';
 import { type Kustomization, kustomizationIn } from '../repo/kustomization.js';
-import { Tree, treeOf } from '../repo/tree.js';
+import { treeOf } from '../repo/tree.js';
 import { byHand, intoObject, listedIn, type Wiring } from '../repo/wiring.js';
 import { printFlow } from '../yaml/print.js';
 import { deployersIn, through, viaFolder, wayTo } from './places.js';
@@ -32,11 +33,14 @@ function wiringInto(job: Job, deployer: Deployer): Wiring {
 function nearestPlace(
   paths: readonly string[],
   deployer: Deployer,
-  tree: Tree,
+  { run }: Job,
   followsPatches: boolean,
 ): string | undefined {
+  const tree = treeOf(run, 'output');
   const way = wayTo(paths, deployer, tree).map((each) => ({ ...each, path: each.folder }));
-  const whole = way.filter((each) => paths.every((path) => takesAny(each, [path], tree)));
+  const whole = way.filter(
+    (each) => paths.every((path) => takesAny(each, [path], tree)) && !whyNotEditable(each.file, run),
+  );
   const source = whole.find(({ path }) => paths.includes(path));
   const holding = whole.filter(
     (each) => each !== source || !sets(each, [...PATCHING_KEYS, ...RENAMING_KEYS]),
@@ -70,13 +74,12 @@ function componentWiring(job: Job, takers: Takers): Wiring[] {
   if (unwired.length === 0) {
     const sources = paths.filter((path) => kustomizationIn(path, job.run.files));
     const step = `list it in the kustomization above the source: components: ${printFlow([showPath(folder)])}`;
-    if (sources.length === 0)
-      return [byHand(job, step, 'no kustomization of the repository lists the source')];
+    if (sources.length === 0) return [byHand(job, step)];
     return sources.filter((path) => !takesOutput({ path })).map((path) => listedIn(job, path, 'components'));
   }
 
   const places = new Map(
-    unwired.map((deployer) => [deployer, nearestPlace(paths, deployer, tree, followsPatches)]),
+    unwired.map((deployer) => [deployer, nearestPlace(paths, deployer, job, followsPatches)]),
   );
   // A deployer that lists a Component twice fails to build.
   const isSpoiled = (place: string): boolean =>

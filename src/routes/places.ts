@@ -62,10 +62,11 @@ export function outOfReach(job: Job, lister: string): string | undefined {
 export function patchesInto(job: Job, { resource, fields }: Deployer, patches: readonly Patch[]): Wiring[] {
   if (!resource || !fields) return [];
   const path = fields.components.with(-1, 'patches');
-  return patches.map(({ target, patch }) =>
-    intoObject(job, resource, {
+  return patches.map(({ target, patch }) => ({
+    ...intoObject(job, resource, {
       path,
       entry: { target, patch: JSON.stringify(loadStream(patch, 'patch')[0]) },
     }),
-  );
+    isRemade: true,
+  }));
 }

@@ -33,7 +33,7 @@ function transformerWiring(job: Job, takers: Takers): Wiring[] {
     viaFolder(job) ?? takers.paths.filter((path) => kustomizationIn(path, job.run.files)),
   ].flat();
   const step = `list it in the kustomization that lists the source: transformers: ${printFlow([showPath(job.folder)])}`;
-  if (places.length === 0) return [byHand(job, step, 'no kustomization of the repository lists the source')];
+  if (places.length === 0) return [byHand(job, step)];
   return places.filter((path) => lacksIt({ path })).map((path) => listedIn(job, path, 'transformers'));
 }
 

@@ -1,8 +1,8 @@
 import { FIELDS } from '../fields/index.js';
 import { TOLERATE_EVERYTHING } from '../kube/toleration.js';
-import { labelsOf, type Cursor } from './cursor.js';
+import { type Cursor, labelsOf } from './cursor.js';
 import type { Definitions } from './definitions.js';
-import type { Layer, ListChange, Rule } from './model.js';
+import type { Layer, ListChange, Match, Rule } from './model.js';
 import type { TypedLayer, TypedRule } from './typed.js';
 
 export const LAYER_KEYS = [...new Set(FIELDS.flatMap(({ keys }) => keys)), 'skip'];
@@ -27,10 +27,14 @@ export function readLayer(name: string, typed: TypedLayer, cursor: Cursor, defin
   };
 }
 
+export const readMatch = ({ labels, ...globs }: TypedRule['match'] = {}): Match => ({
+  ...globs,
+  ...(labels && { labels: labelsOf(labels) }),
+});
+
 export function readRule(typed: TypedRule, cursor: Cursor, definitions: Definitions): Rule {
-  const { labels, ...globs } = typed.match ?? {};
   return {
-    match: { ...globs, ...(labels && { labels: labelsOf(labels) }) },
+    match: readMatch(typed.match),
     layer: readLayer('a workload rule', typed, cursor, definitions),
     at: cursor.in('match').at,
   };

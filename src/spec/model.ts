@@ -71,6 +71,15 @@ export interface Rule {
   at: Position;
 }
 
+/** An entry of `accept`. */
+export interface Acceptance {
+  code: string;
+  match?: Match;
+  /** A glob, as it is typed. */
+  path?: string;
+  at: Position;
+}
+
 export interface DeclaredPath {
   path: Path;
   as?: Spelling;
@@ -120,8 +129,12 @@ export interface Target {
   routes?: readonly FormName[];
   /** Its own output folder. */
   output?: string;
+  /** Without one, it takes the other of its two places: beside its source, or below the spec's folder. */
+  isMoved?: boolean;
   via?: FileReference;
   runTimePods: RunTimePods;
+  /** Its deployers replace a plain Job whose pod template has changed. */
+  changesJobs?: boolean;
   /** Those of its environment, with the built-in ones. */
   sets?: ReadonlyMap<string, readonly Toleration[]>;
   layers: Layer[];
@@ -151,6 +164,7 @@ export interface Spec {
   crds?: FileReference[];
   /** As they are typed. */
   ignore?: { glob: string; at: Position }[];
+  accept?: Acceptance[];
   /** Each version that an environment has of a pool. A built-in one is here only if the spec names it. */
   pools: Pool[];
   vars: Labels;

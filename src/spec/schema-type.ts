@@ -1,7 +1,7 @@
 // Printed from schemas/tolerate.schema.json by: npx vitest run test/spec/schema-type --update
 
 /**
- * What to do about chart settings and unknown resources from which an operator makes pods. `name`, the default, reports them. `set` also sets their tolerations, where the result can be checked.
+ * What to do about chart settings and unknown resources from which an operator makes pods. `set`, the default, sets their tolerations where the result can be checked. `name` only reports them, as not checked.
  */
 export type RunTimePods = 'name' | 'set';
 /**
@@ -371,6 +371,16 @@ export interface Spec {
    */
   apiVersion?: 'tolerate/v1';
   /**
+   * With `metadata`, lets Flux pass over this file where it lies in a folder that Flux deploys whole.
+   */
+  kind?: 'TolerateSpec';
+  /**
+   * A name, and the annotation `config.kubernetes.io/local-config`. See `kind`.
+   */
+  metadata?: {
+    [k: string]: unknown;
+  };
+  /**
    * The folder for generated files.
    */
   output?: string;
@@ -399,6 +409,10 @@ export interface Spec {
    * Paths and globs that `audit` and `init --update` leave alone.
    */
   ignore?: string[] | string | null;
+  /**
+   * Doubts, unreached pods and notices that you have looked into. A known loss or a broken build cannot be accepted.
+   */
+  accept?: Acceptance[] | null;
   /**
    * Values for Flux's `${VAR}` placeholders and for parameters of an ApplicationSet. They are used only to render, and are never written out.
    */
@@ -465,32 +479,51 @@ export interface Kind {
   defaults?: Toleration[] | null;
 }
 /**
+ * Something that no longer fails or prints. Its rows read `accepted`.
+ */
+export interface Acceptance {
+  /**
+   * The code of a doubt, an unreached pod or a notice.
+   */
+  code: string;
+  match?: Match;
+  /**
+   * Only where the message's file, the workload's file or the component's source matches this glob.
+   */
+  path?: string;
+  /**
+   * Why this is safe, for the next reader.
+   */
+  because: string;
+}
+/**
+ * Chooses the workloads that meet all of these conditions.
+ */
+export interface Match {
+  /**
+   * The kind, such as Deployment. `*` and `?` are wildcards.
+   */
+  kind?: string;
+  /**
+   * The name, with any prefix that Helm or Kustomize adds. `*` and `?` are wildcards.
+   */
+  name?: string;
+  /**
+   * The namespace, as Helm or Kustomize renders it. `*` and `?` are wildcards.
+   */
+  namespace?: string;
+  /**
+   * Labels of the workload itself, and not of its pods.
+   */
+  labels?: {
+    [k: string]: string | null;
+  } | null;
+}
+/**
  * A rule, which applies only to the workloads that its `match` chooses.
  */
 export interface Rule {
-  /**
-   * Chooses the workloads that meet all of these conditions.
-   */
-  match: {
-    /**
-     * The kind, such as Deployment. `*` and `?` are wildcards.
-     */
-    kind?: string;
-    /**
-     * The name, with any prefix that Helm or Kustomize adds. `*` and `?` are wildcards.
-     */
-    name?: string;
-    /**
-     * The namespace, as Helm or Kustomize renders it. `*` and `?` are wildcards.
-     */
-    namespace?: string;
-    /**
-     * Labels of the workload itself, and not of its pods.
-     */
-    labels?: {
-      [k: string]: string | null;
-    } | null;
-  };
+  match: Match;
   mode?: Mode;
   remove?: Remove;
   use?: Use;

@@ -1,6 +1,7 @@
 import { type Diagnostic, distinct } from '../diagnostics/diagnostic.js';
 import { type Data, isData, type Path } from '../kube/path.js';
 import type { IsTyped, LocatedYaml } from '../yaml/located.js';
+import { readAcceptance } from './accept.js';
 import type { Mention, SourceKind } from './component.js';
 import { Cursor, labelsOf } from './cursor.js';
 import { readKind } from './definitions.js';
@@ -15,7 +16,7 @@ import type { TypedSpec } from './typed.js';
 
 export const SPEC_KEYS = [
   ...['apiVersion', 'output', 'templates', 'sets', 'pools', 'kinds', 'vars', 'components', 'environments'],
-  ...['runTimePods', 'crds', 'mirrors', 'ignore'],
+  ...['runTimePods', 'crds', 'mirrors', 'ignore', 'accept'],
   ...LAYER_KEYS,
 ];
 
@@ -119,6 +120,7 @@ export function readSpec(
     kinds,
     crds,
     ignore: cursor.in('ignore').items(typed.ignore, (glob, { at }) => ({ glob, at })),
+    accept: cursor.in('accept').items(typed.accept, readAcceptance),
     pools: poolsOf(environments, targets),
     vars: labelsOf(typed.vars),
     mirrors: readMirrors(typed.mirrors, cursor.in('mirrors')),

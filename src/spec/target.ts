@@ -54,7 +54,7 @@ export function buildTarget(
       .join(', ')}`;
     return cursor.fail('missing-key', message, fix, cursor.keyAt);
   }
-  const { emit, output, via, runTimePods = 'name' } = { ...base, ...change };
+  const { emit, output, via, runTimePods = 'set' } = { ...base, ...change };
   const { forms } = kinds.find((kind) => kind.name === source.type) as SourceKind;
   if (emit && emit.form !== 'auto' && !forms.includes(emit.form)) {
     const message = `the source "${source.type}" cannot be written as "${emit.form}"`;

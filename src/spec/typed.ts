@@ -71,6 +71,12 @@ export interface TypedDefinitions {
   pools?: Named<TypedPool>;
 }
 
+export interface TypedAcceptance extends Pick<TypedRule, 'match'> {
+  code?: string;
+  path?: string;
+  because?: string;
+}
+
 export interface TypedSpec extends TypedLayer, TypedDefinitions {
   output?: string;
   templates?: string;
@@ -78,6 +84,7 @@ export interface TypedSpec extends TypedLayer, TypedDefinitions {
   kinds?: OneOrMany<TypedKind>;
   crds?: OneOrMany<string>;
   ignore?: OneOrMany<string>;
+  accept?: OneOrMany<TypedAcceptance>;
   vars?: Named<string>;
   mirrors?: Named<string>;
   components?: Named<TypedComponent>;

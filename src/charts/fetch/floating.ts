@@ -1,4 +1,4 @@
-import { type Diagnostic, warning } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, holding, warning } from '../../diagnostics/diagnostic.js';
 import type { ChartReference } from '../release.js';
 import { floats, wantedOf } from './address.js';
 import type { Wanted } from './wanted.js';
@@ -25,5 +25,16 @@ export function versionWarnings(chart: ChartReference): Diagnostic[] {
 export function floatingPatchWarnings(chart: ChartReference, workloads: string): Diagnostic[] {
   const why = chart.deployed ? floatingOf('the chart', chart.deployed) : whyItFloats(chart);
   const message = `${why}, and a new release of the chart can make the patch for ${workloads} fail, and the deploy with it`;
-  return why ? [warning('patch-on-range', message, PIN, chart.at)] : [];
+  return why
+    ? [
+        holding(
+          warning(
+            'patch-on-range',
+            message,
+            'pin an exact version, or give the pod a workload rule with "skip: true"',
+            chart.at,
+          ),
+        ),
+      ]
+    : [];
 }

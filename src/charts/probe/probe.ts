@@ -1,11 +1,11 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
+import { collecting, InputError } from '../../diagnostics/failure.js';
 import type { Field } from '../../fields/field.js';
 import { FIELDS } from '../../fields/index.js';
 import { cached, digest, SealedEntry } from '../../io/cache.js';
 import { type Helm, messageOf } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
-import { type KindRow, rowsOf } from '../../kube/kinds.js';
+import { type KindRow, rowsOf, withRows } from '../../kube/kinds.js';
 import { type Data, dataAt } from '../../kube/path.js';
 import { type Assignment, isInList, valuesOf, withWholeLists } from '../../kube/values.js';
 import type { Context, Knowledge } from '../../repo/context.js';
@@ -16,11 +16,12 @@ import { effectiveValues } from '../fetch/chart-tree.js';
 import { openChart } from '../fetch/chart.js';
 import { helmOf } from '../fetch/tools.js';
 import type { Release } from '../release.js';
-import { loadValues, type ValuesText } from '../values.js';
+import { loadValues, mergeValues, type ValuesText } from '../values.js';
 import { type Baseline, baselineOf } from './baseline.js';
 import { blame } from './blame.js';
 import { PlainRender } from './plain-render.js';
 import type { Candidate, ChartProbe, RenderedWorkload, Trial } from './questions.js';
+import { readRender } from './render.js';
 import { type Mode, renderRelease } from './renderer.js';
 import { classify } from './side-effects.js';
 
@@ -165,6 +166,36 @@ export class ReleaseProbe implements ChartProbe {
             assignments.map(({ path }) => path),
             this.baseline.chartName,
           );
+    });
+  }
+
+  /** The kind and the placement of each pod, with our values and others above them. Null where the chart refuses those. */
+  placementWith(ours: readonly Assignment[], above: readonly Assignment[]): Promise<string | null> {
+    return this.remembered(['placement', ours, above], async () => {
+      const values = await this.values();
+      const mine = await this.asValues(ours);
+      const wholes = withWholeLists(above, () => mergeValues(values, loadValues([mine])));
+      const overrides = [
+        ...this.release.overrides,
+        { name: 'a sample', text: JSON.stringify(valuesOf(wholes)) },
+      ];
+      const { ok, stdout } = await renderRelease(
+        this.helm,
+        this.chart,
+        { ...this.release, overrides },
+        [mine],
+        'install',
+      );
+      const documents = ok
+        ? collecting([], () => readRender(stdout, withRows(this.knowledge.kinds, this.learned)))
+        : undefined;
+      return documents
+        ? digest(
+            documents.flatMap(({ workloads }) =>
+              workloads.map(({ kind, slots }) => JSON.stringify([kind, slots])),
+            ),
+          )
+        : null;
     });
   }
 

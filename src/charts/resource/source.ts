@@ -1,4 +1,4 @@
-import { type Diagnostic, warning } from '../../diagnostics/diagnostic.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail, badInput } from '../../diagnostics/failure.js';
 import { refuseSops } from '../../forms/in-place.js';
 import { isWithin, showPath } from '../../io/paths.js';
@@ -19,12 +19,12 @@ import { InlineValues } from './inline.js';
 import { deployedInstances, ownInstances } from './instances.js';
 
 /** Flux deploys every file and kustomization in a folder that has no kustomization of its own. */
-function checkOutputPlace({ run, route, folder, findings }: Job, { path, at }: FileReference): void {
+function checkOutputPlace({ run, route, folder }: Job, { path, at }: FileReference): void {
   const isImplicit = run.files.kindOf(path) === 'folder' && !kustomizationIn(path, run.files);
   if (route.editsSource || !isImplicit || !isWithin(folder, path)) return;
   const message = `${showPath(folder)} is inside ${showPath(path)}, which has no kustomization, so it would be deployed as if it held manifests`;
   const fix = 'add a kustomization.yaml there, or set "output" to a folder outside it';
-  findings.push(warning('arrangement', message, fix, at));
+  throw badInput('arrangement', message, fix, at);
 }
 
 /** The release that the source key names, without anything that earlier runs added. */

@@ -2,7 +2,7 @@ import type { Argv } from 'yargs';
 import type { GenerateResult } from '../../commands/generate.js';
 import { error, startOf, warning } from '../../diagnostics/diagnostic.js';
 import { count } from '../../diagnostics/format.js';
-import { formatOption, outputOption, single, specOptions, withSpec } from '../options.js';
+import { exitCodeOf, formatOption, outputOption, single, specOptions, withSpec } from '../options.js';
 import { print, say, sayFindings, show } from '../terminal.js';
 
 /** The files that `--stdout` prints, without their secrets. */
@@ -26,7 +26,7 @@ async function printStream(result: GenerateResult): Promise<void> {
   print(parts.join(''));
 }
 
-async function reportCheck({ files, upToDate }: GenerateResult, wire = false): Promise<void> {
+async function reportCheck({ files, upToDate }: GenerateResult): Promise<void> {
   if (upToDate) return say(`${count(files.filter(({ isLedger }) => !isLedger).length, 'file')} up to date`);
   const { unifiedDiff } = await import('../../reports/diff.js');
   const stale = files.filter(({ status }) => status !== 'unchanged');
@@ -38,15 +38,9 @@ async function reportCheck({ files, upToDate }: GenerateResult, wire = false): P
     stale
       .filter(isShown)
       .map(({ name, status }) =>
-        error(
-          'stale',
-          `this file is ${states[status]}`,
-          `run "tolerate generate${wire ? ' --wire' : ''}"`,
-          startOf(name),
-        ),
+        error('stale', `this file is ${states[status]}`, 'run "tolerate generate"', startOf(name)),
       ),
   );
-  process.exitCode = 1;
 }
 
 function reportWrites({ files, wiring }: GenerateResult): void {
@@ -64,46 +58,56 @@ function reportWrites({ files, wiring }: GenerateResult): void {
   say(lines.length > 0 ? lines.join('\n') : `${count(shown.length, 'file')} up to date`);
 }
 
-async function printJson(result: GenerateResult, isCheck = false, hasTexts = false): Promise<void> {
+async function printJson(result: GenerateResult, hasTexts = false): Promise<void> {
   const { files, ...rest } = result;
   const texts = new Map((hasTexts ? await previewOf(result) : []).map(({ name, text }) => [name, text]));
   const listed = files
     .filter(({ isLedger }) => !isLedger)
     .map(({ name, status }) => ({ name, status, text: texts.get(name) }));
   show(`${JSON.stringify({ files: listed, ...rest }, null, 2)}\n`);
-  if (isCheck && !rest.upToDate) process.exitCode = 1;
 }
 
 export const addGenerate = (cli: Argv): Argv =>
   cli.command(
     'generate [spec]',
-    'Write the Helm values and Kustomize patches',
+    'Write and wire the Helm values and Kustomize patches, and check every pod',
     (yargs) =>
       withSpec(yargs)
         .options({
           output: outputOption,
-          check: { describe: 'Write nothing: print the diff, and exit 1 if there is one', type: 'boolean' },
+          check: {
+            describe: 'Write nothing: print the diff, and also exit 1 if there is one',
+            type: 'boolean',
+          },
           stdout: { describe: 'Write nothing: print the files as one stream', type: 'boolean' },
-          wire: { describe: 'Also edit your files, so that they deploy the output', type: 'boolean' },
+          wire: {
+            describe: 'Edit your files to deploy the output. --no-wire prints the edits',
+            defaultDescription: 'on, but with -o or --stdout',
+            type: 'boolean',
+          },
           'keep-going': { describe: 'Write the components that work, even if others fail', type: 'boolean' },
           format: formatOption('text', 'json'),
           depfile: single('Also write a make rule that names every input'),
         })
         .conflicts({ check: ['stdout', 'depfile'], stdout: 'depfile' })
-        .example('$0 generate', 'Read tolerate.yaml, and write below generated/')
-        .example('$0 generate --wire', 'Also list the output in the files that deploy it')
+        .example('$0 generate', 'Read tolerate.yaml, and exit 1 unless every pod is right')
         .example('$0 generate inventory/prod/group_vars', "Read kubespray's *_tolerations variables")
-        .example('$0 generate --check --env prod', 'In CI: fail if the files of prod are stale'),
+        .example(
+          '$0 generate --check --env prod',
+          'In CI: fail if prod is stale, or a pod of it is not right',
+        ),
     async (argv) => {
       const { generate } = await import('../../commands/generate.js');
-      const { check, stdout, depfile, wire, keepGoing } = argv;
+      const { countsOf } = await import('../../reports/verify.js');
+      // A check writes nothing, so one broken component need not hide the others.
+      const { check, stdout, depfile, wire, keepGoing = check } = argv;
       const result = await generate({ ...specOptions(argv), check, stdout, depfile, wire, keepGoing });
       sayFindings(result.findings);
-      if (argv.format === 'json') await printJson(result, check, stdout);
+      if (argv.format === 'json') await printJson(result, stdout);
       else if (stdout) await printStream(result);
-      else if (check) await reportCheck(result, wire);
+      else if (check) await reportCheck(result);
       else reportWrites(result);
-      if (result.failed.length > 0)
-        process.exitCode = Math.max(...result.failed.map(({ exitCode }) => exitCode));
+      if (argv.format !== 'json') say(countsOf(result));
+      process.exitCode = exitCodeOf(result);
     },
   );

@@ -61,7 +61,7 @@ export async function findGaps(run: Run, scope?: string): Promise<Gaps> {
   const inflating = readings.flatMap(({ inflatesWith }) => inflatesWith ?? []);
   const result: Gaps = { world, gaps: [], covered: [], ignored: [], jobs: new Map() };
   for (const unit of world.units.filter(({ workload, release, doubt }) => workload ?? release ?? doubt)) {
-    if (isIgnored(unit, run)) {
+    if (isIgnored(unit, run) || (unit.doubt && run.accepted.fit({ code: 'not-checked', at: unit.at }, {}))) {
       result.ignored.push(unit);
       continue;
     }

@@ -3,6 +3,7 @@ import { InputError, type TolerateError, ToolError } from '../../diagnostics/fai
 import type { FormName } from '../../forms/name.js';
 import { routeOf } from '../../routes/index.js';
 import type { Target } from '../../spec/model.js';
+import type { Row } from '../judge/rows.js';
 
 /** One way to place a target: a form, with or without the edits that wire it in. */
 export interface Attempt {
@@ -10,7 +11,7 @@ export interface Attempt {
   wires: boolean;
   /** The wiring of earlier runs is taken out first, and for another form so are their edits in place. */
   isFresh?: boolean;
-  /** An edit in place is followed by a patch in each deployer that would undo it. */
+  /** The output is followed by a patch in each deployer that would undo it. */
   topsUp?: boolean;
 }
 
@@ -23,6 +24,10 @@ export interface Fault {
   mayBeOthers?: boolean;
   /** What stopped it before any of its wiring was made. */
   thrown?: TolerateError;
+  /** Its pods, where writing may harm them and the spec has not accepted that. */
+  held?: Row[];
+  /** It may be right in another folder. */
+  isMisplaced?: boolean;
 }
 
 /** The attempts at one target, and what has come of them. */
@@ -32,12 +37,18 @@ export class Attempts {
   private index = 0;
   /** Set once it is known that the target cannot be written at all. */
   failure?: TolerateError;
+  /** Set in its place, where the target is not written for a cause that the spec may accept. */
+  held?: Row[];
+  isMoved: boolean;
 
   constructor(
     readonly target: Target,
     wires: boolean,
     isInUse: boolean,
+    /** It has a second place for its output, which has not been tried. */
+    private mayMove: boolean,
   ) {
+    this.isMoved = target.isMoved === true;
     const { emit, routes } = target;
     const ofRoute = (each: FormName): Attempt[] => [
       { emit: each, wires, isFresh: wires },
@@ -47,7 +58,19 @@ export class Attempts {
     ];
     this.all = routes
       ? [...(isInUse ? [{ emit, wires }] : []), ...routes.flatMap(ofRoute)]
-      : [...(wires ? [{ emit, wires }] : []), { emit, wires: false }];
+      : [
+          ...(wires
+            ? [
+                { emit, wires },
+                { emit, wires, topsUp: true },
+              ]
+            : []),
+          { emit, wires: false },
+        ];
+  }
+
+  get isLeftOut(): boolean {
+    return Boolean(this.failure ?? this.held);
   }
 
   get current(): Attempt {
@@ -61,21 +84,31 @@ export class Attempts {
 
   /** Why the wiring of the attempt before was given up. */
   get obstacle(): string | undefined {
-    const [first] = this.target.routes ? [] : (this.faults[this.index - 1]?.errors ?? []);
+    const [first] = this.target.routes || this.current.wires ? [] : (this.faults[0]?.errors ?? []);
     return first && `the edit would not work: ${first.message}\n${first.fix}`;
   }
 
   /** Moves on to the next attempt, and after the last to the one that left the fewest pods short. */
   reject(fault: Fault): void {
+    const { routes } = this.target;
+    if (fault.isMisplaced && this.mayMove)
+      return void ([this.isMoved, this.mayMove] = [!this.isMoved, false]);
     const wasTried = this.shortfall !== undefined;
     this.faults[this.index] = fault;
-    // Another form is no cure for a tool that fails, and doing without wiring none for a fault that came before it.
-    const isHopeless = fault.thrown && (fault.thrown instanceof ToolError || !this.target.routes);
-    if (!wasTried && !isHopeless && this.index + 1 < this.all.length) return void this.index++;
-    const shorts = this.faults.map(({ short }) => short ?? Infinity);
+    // Another form is no cure for a tool that fails, and other wiring none for a fault that came before it.
+    const isHopeless = routes
+      ? fault.thrown instanceof ToolError
+      : Boolean(fault.thrown ?? fault.held ?? fault.isMisplaced);
+    const shorts = Array.from(this.faults, (each) => each?.short ?? Infinity);
     const least = isHopeless ? Infinity : Math.min(...shorts);
+    // A form that the spec names is topped up where it falls short, and goes unwired only where wiring does harm.
+    const next = this.all.findIndex(
+      ({ wires }, index) => index > this.index && (routes || wires === least < Infinity),
+    );
+    if (!wasTried && !isHopeless && next !== -1) return void (this.index = next);
     if (least < Infinity) return void (this.index = shorts.indexOf(least));
-    const { thrown, errors } = isHopeless || !this.target.routes ? fault : (this.faults[0] as Fault);
-    this.failure = thrown ?? new InputError(errors);
+    const { thrown, errors, held } = isHopeless || !routes ? fault : (this.faults[0] as Fault);
+    if (held) this.held = held;
+    else this.failure = thrown ?? new InputError(errors);
   }
 }

@@ -1,8 +1,9 @@
 import type { FileChange } from '../../io/writer.js';
+import type { Emitted } from '../../place/delivery.js';
 import { emitOutput } from '../../place/pipeline.js';
 import type { Target } from '../../spec/model.js';
 import { editedFiles } from '../file-changes.js';
-import { nameOfTarget, runJob } from '../jobs.js';
+import { type Done, nameOfTarget, runJob } from '../jobs.js';
 import { loadLayouts } from '../layouts.js';
 import type { Run } from '../run.js';
 
@@ -13,7 +14,6 @@ export const withoutEditsOf = (
   changes: readonly FileChange[],
 ): Promise<{ changes: FileChange[]; undone: Set<string> }> =>
   run.perform(async () => {
-    const layoutOf = await loadLayouts(run);
     const emptied = targets.map((each): Target => ({
       ...each,
       emit: 'in-place',
@@ -22,11 +22,7 @@ export const withoutEditsOf = (
       rules: [],
     }));
     // A source that cannot be edited has no edits to withdraw.
-    const results = await Promise.allSettled(
-      emptied.map((target) =>
-        runJob(run, target, (planned, job) => emitOutput(job, planned, layoutOf(target))),
-      ),
-    );
+    const results = await Promise.allSettled(await outputsOf(emptied, run));
     const done = results.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
     const hadEdits = done.filter((each) =>
       editedFiles(run, [each], []).some(({ file, after }) => after !== run.files.peek(file)),
@@ -38,3 +34,11 @@ export const withoutEditsOf = (
       undone: new Set(hadEdits.map(({ job }) => nameOfTarget(job.target))),
     };
   });
+
+/** Starts to make the output of each of some targets. */
+export async function outputsOf(targets: readonly Target[], run: Run): Promise<Promise<Done<Emitted>>[]> {
+  const layoutOf = await loadLayouts(run);
+  return targets.map((target) =>
+    runJob(run, target, (planned, job) => emitOutput(job, planned, layoutOf(target))),
+  );
+}

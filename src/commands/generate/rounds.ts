@@ -1,14 +1,17 @@
 // Wiring bears on what is planned, and so do the edits of other components. So the targets are planned on the files
 // as the round before has left them, until a round changes nothing. That round is then the trial.
 
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
 import { allOrFail, collecting, throwOnErrors } from '../../diagnostics/failure.js';
 import type { Change } from '../../io/files.js';
+import { LEDGER } from '../../io/ledger.js';
+import { isWithin } from '../../io/paths.js';
+import { STDIN } from '../../io/read.js';
 import type { FileChange } from '../../io/writer.js';
 import { remembered } from '../../kube/memo.js';
 import type { Planned } from '../../place/delivery.js';
-import { emitOutput, isDeployed, type Placed, topUpsOf } from '../../place/pipeline.js';
+import { emitOutput, type Placed, topUpsOf } from '../../place/pipeline.js';
 import { answeredWith, isAnswer } from '../../repo/deployer.js';
 import { componentFolderAbove } from '../../repo/generated.js';
 import type { Job } from '../../repo/job.js';
@@ -21,17 +24,23 @@ import {
   type Done,
   failTargets,
   type Failures,
+  findingsOfRun,
   type JobOutput,
   nameOfTarget,
   runJobs,
 } from '../jobs.js';
+import { uncommittedEdits } from '../judge/pushed.js';
+import type { Row } from '../judge/rows.js';
 import { loadLayouts } from '../layouts.js';
 import { Run } from '../run.js';
+import { withoutStrays } from '../stray-marks.js';
 import { addWires } from '../wire/add.js';
-import { unwired, withoutOutdatedWiring } from '../wire/marks.js';
+import { stillListed, unlist } from '../wire/listers.js';
+import { REMADE, unwired, withoutOutdatedWiring } from '../wire/marks.js';
 import type { Attempt, Attempts, Fault } from './attempts.js';
+import { holdOf, noteJobsChangedBefore } from './holds.js';
 import { withoutEditsOf } from './leaving.js';
-import { faultOf } from './trial.js';
+import { tryOut } from './trial.js';
 
 const MOST_ROUNDS = 8;
 
@@ -48,11 +57,21 @@ export interface LastRound {
   finished: Done<JobOutput>[];
   /** Against the disk. */
   changes: FileChange[];
+  rows: Row[];
   findings: Diagnostic[];
   /** By the name of their target, and then by their line. */
   asked: Map<string, Map<string, Asked>>;
   /** The folders whose wiring is withdrawn. */
   withdrawn: string[];
+}
+
+export interface Manner {
+  /** The output folders are taken to be empty. */
+  isPreview: boolean;
+  /** The user's files may gain and lose wiring. */
+  wires: boolean;
+  /** The output is not where it is deployed from, so no deployer judges it. */
+  isAlone: boolean;
 }
 
 export type Faults = Map<string, Fault>;
@@ -61,10 +80,10 @@ export type Faults = Map<string, Fault>;
 export const wiringsOf = ({ result }: Done<Placed>): Promise<Wiring[]> =>
   result.wiring().catch(answeredWith([]));
 
-/** An edit that takes out an entry, or that has no mark, looks like the user's own from the second round on. */
+/** An edit that takes out an entry looks like the user's own from the second round on. */
 const asOfDisk = (last: readonly Diagnostic[], first: readonly Diagnostic[]): Diagnostic[] => {
-  const isOfDisk = ({ code }: Diagnostic): boolean => code === 'cannot-mark' || code === 'matches-nothing';
-  return last === first ? [...last] : [...last.filter((each) => !isOfDisk(each)), ...first.filter(isOfDisk)];
+  const isOfDisk = ({ code }: Diagnostic): boolean => code === 'matches-nothing';
+  return [...last.filter((each) => !isOfDisk(each)), ...first.filter(isOfDisk)];
 };
 
 /** The rounds for the current attempt at each target. */
@@ -76,12 +95,13 @@ export class Rounds {
   private readonly spec: Spec;
   /** The targets whose edits in place are withdrawn. */
   private undone = new Set<string>();
+  private readonly toppedUp = new Set<string>();
   private firstFindings?: Diagnostic[];
 
   constructor(
     private readonly first: Run,
     private readonly attempts: ReadonlyMap<string, Attempts>,
-    private readonly isPreview: boolean,
+    private readonly manner: Manner,
   ) {
     const { spec } = first;
     this.spec = {
@@ -89,22 +109,23 @@ export class Rounds {
       targets: spec.targets.map((target) => ({
         ...target,
         emit: this.attemptAt(target)?.emit ?? target.emit,
+        isMoved: this.attemptAt(target) ? attempts.get(nameOfTarget(target))?.isMoved : target.isMoved,
       })),
     };
   }
 
   private attemptAt(target: Target): Attempt | undefined {
     const own = this.attempts.get(nameOfTarget(target));
-    return own?.failure ? undefined : own?.current;
+    return own?.isLeftOut ? undefined : own?.current;
   }
 
   private open(changes: readonly FileChange[]): Run {
-    const { files, options } = this.first;
+    const { files, options, accepted } = this.first;
     const texts = changes.flatMap(({ file, before, after }): Change[] =>
       before === after ? [] : [[files.physical(file), after]],
     );
-    const leftOut = [...this.attempts.values()].flatMap(({ target, failure }) => (failure ? target : []));
-    return new Run(this.spec, files.with(texts), options, leftOut);
+    const leftOut = [...this.attempts.values()].flatMap(({ target, isLeftOut }) => (isLeftOut ? target : []));
+    return new Run(this.spec, files.with(texts), options, leftOut, accepted);
   }
 
   private madeFor(target: Target): Wiring[] {
@@ -116,9 +137,9 @@ export class Rounds {
   /** Takes out what earlier runs wrote for forms that are no longer in use. */
   private async withdraw(): Promise<void> {
     const run = this.open([]);
-    const wires = run.targets.some((target) => this.attemptAt(target)?.wires);
-    // group_vars can ask for no wiring, and a run into another folder says nothing of the spec's own output.
-    if (run.spec.isGroupVars || (!wires && (this.isPreview || run.output !== run.spec.output))) return;
+    const wires = this.manner.wires || run.targets.some((target) => this.attemptAt(target)?.wires);
+    // group_vars can ask for no wiring.
+    if (run.spec.isGroupVars || !wires) return;
     const isFresh = (target: Target): boolean => this.attemptAt(target)?.isFresh === true;
     const { changes, folders } = await withoutOutdatedWiring(run, isFresh);
     this.edited = changes;
@@ -148,7 +169,7 @@ export class Rounds {
       ),
     );
     const isEmptied = (folder: string, form: string): boolean =>
-      (planned.has(folder) ? form !== 'in-place' : planned.has(componentFolderAbove(folder))) &&
+      (planned.has(folder) ? form !== REMADE : planned.has(componentFolderAbove(folder))) &&
       !filled.has(folder);
     const { changes, folders } = unwired(this.edited, isEmptied);
     this.withdrawn.push(...folders);
@@ -156,13 +177,14 @@ export class Rounds {
     for (const each of finished.filter(({ job }) => this.attemptAt(job.target)?.wires)) {
       const { target } = each.job;
       const own = remembered(this.asked, nameOfTarget(target), () => new Map<string, Asked>());
-      const topUps =
-        isSteady && own.size === 0 && this.attemptAt(target)?.topsUp
-          ? await topUpsOf(each.job, each.planned)
-          : undefined;
-      for (const wiring of (topUps ?? (await wiringsOf(each))).filter(
-        ({ wires, obstacle }) => wires.length > 0 || obstacle,
-      )) {
+      const name = nameOfTarget(target);
+      const wirings = (await wiringsOf(each)).filter(({ wires, obstacle }) => wires.length > 0 || obstacle);
+      const isWired = isSteady && wirings.every((wiring) => own.has(lineOf(wiring)));
+      if (isWired && this.attemptAt(target)?.topsUp && !this.toppedUp.has(name)) {
+        this.toppedUp.add(name);
+        wirings.push(...(await topUpsOf(each.job, each.planned)));
+      }
+      for (const wiring of wirings) {
         const known = own.get(lineOf(wiring));
         const message = 'the source is still deployed somewhere without the output';
         if (!known) own.set(lineOf(wiring), { wiring, obstacle: addWires(run, target, wiring, byFile) });
@@ -175,33 +197,46 @@ export class Rounds {
     this.edited = [...byFile.values()];
   }
 
-  /** Output that no deployer is known to take has been proved by itself. */
-  private async needsTrial(
-    { job: { target, folder }, planned, result }: Done<JobOutput>,
+  /** Takes out what no component asks for any more: marked entries, and the lines that list output which goes. */
+  private async prune(
     run: Run,
-    changed: ReadonlySet<string>,
-  ): Promise<boolean> {
-    const { wires } = this.attemptAt(target) as Attempt;
-    if (wires && (target.routes || this.madeFor(target).length > 0)) return true;
-    const own = [
-      ...[...(result.files?.keys() ?? [])].map((name) => join(folder, name)),
-      ...(result.edits ?? []).map(({ path }) => run.files.physical(path)),
-    ];
-    const isReal = !this.isPreview && run.output === run.spec.output;
-    return (
-      isReal &&
-      own.some((file) => changed.has(file)) &&
-      (await isDeployed(planned).catch(() => false)) === true
+    finished: readonly Done<JobOutput>[],
+    generated: FileChange[],
+    findings: Diagnostic[],
+  ): Promise<FileChange[]> {
+    const { spec } = run;
+    if (spec.isGroupVars || this.manner.isPreview) return generated;
+    if (spec.file !== STDIN && !this.manner.isAlone && spec.targets.every((each) => run.selects(each))) {
+      const edits = finished.flatMap(({ result }) => result.edits ?? []);
+      this.edited = await withoutStrays(run, edits, this.edited, findings);
+    }
+    const { edited, kept } = unlist(run, generated, this.edited, this.manner.wires);
+    this.edited = edited;
+    findings.push(...[...kept].map(stillListed));
+    const isKept = ({ file, after }: FileChange): boolean =>
+      (after === null || basename(file) === LEDGER) &&
+      [...kept.keys()].some((folder) => isWithin(run.files.physical(file), folder));
+    return generated.flatMap((each) =>
+      isKept(each) ? { ...each, after: each.interim ?? each.before } : each,
     );
   }
 
-  private async faultsIn(tried: readonly Done<JobOutput>[]): Promise<Faults> {
+  private async tryAll(
+    run: Run,
+    finished: readonly Done<JobOutput>[],
+  ): Promise<{ faults: Faults; rows: Row[] }> {
     const faults: Faults = new Map();
-    await allOrFail(
-      tried.map(async (each) => {
+    const rows = await allOrFail(
+      finished.map(async (each) => {
         const { target } = each.job;
         const isWired = !hasFolder(target) || (await wiringsOf(each)).length === 0;
-        const fault = await faultOf(each, this.madeFor(target), isWired);
+        const isAlone = this.manner.isAlone && !this.attemptAt(target)?.wires;
+        const { rows: own, fault } = await tryOut(
+          run,
+          each,
+          { made: this.madeFor(target), isWired },
+          isAlone,
+        );
         // Output that nothing deploys must not take the place of some that is deployed.
         const replacesSome =
           this.withdrawn.includes(each.job.run.files.physical(each.job.folder)) ||
@@ -209,10 +244,11 @@ export class Rounds {
         if (fault && !isWired && this.attemptAt(target)?.isFresh && replacesSome) delete fault.short;
         const isAccepted = fault?.short !== undefined && this.attempts.get(nameOfTarget(target))?.shortfall;
         if (fault && !isAccepted) faults.set(nameOfTarget(target), fault);
+        return own;
       }),
     );
     const own = new Map([...faults].filter(([, { mayBeOthers }]) => !mayBeOthers));
-    return own.size > 0 ? own : faults;
+    return { faults: own.size > 0 ? own : faults, rows: rows.flat() };
   }
 
   /** The faults that it finds, the result, or else the changes to plan on once more. */
@@ -225,14 +261,14 @@ export class Rounds {
     const failures: Failures = new Map();
     const emit = async (planned: Planned, job: Job): Promise<JobOutput> => {
       const layout = layoutOf(job.target);
-      return { ...(await emitOutput(job, planned, layout)), originals: layout.originals };
+      return { ...(await emitOutput(job, planned, layout)), originals: layout.originals, layout };
     };
     const { finished, findings } = await runJobs(run, emit, failures);
     const problems: Diagnostic[] = [];
     const all =
       (failures.size === 0 &&
         collecting(problems, () =>
-          fileChanges(run, finished, this.edited, this.withdrawn, this.isPreview),
+          fileChanges(run, finished, this.edited, this.withdrawn, this.manner.isPreview),
         )) ||
       [];
     failTargets(problems, run.targets, failures);
@@ -247,6 +283,12 @@ export class Rounds {
           thrown: isWiringsDoing ? undefined : failure,
         });
     }
+    if (!this.firstFindings) await allOrFail(finished.map(noteJobsChangedBefore));
+    await uncommittedEdits(run, finished);
+    for (const each of finished) {
+      const hold = holdOf(run, each);
+      if (hold && !faults.has(nameOfTarget(each.job.target))) faults.set(nameOfTarget(each.job.target), hold);
+    }
     if (faults.size > 0) return { faults, changes: [] };
 
     this.firstFindings ??= findings;
@@ -258,17 +300,22 @@ export class Rounds {
     this.edited = all.filter(({ root }) => !root);
     await this.rewire(run, finished, !all.some(isNew), faults);
     if (faults.size > 0) return { faults, changes: [] };
-    const changes = [...all.filter(({ root }) => root), ...this.edited];
-    const changed = new Set(changes.flatMap(({ file, before, after }) => (before === after ? [] : file)));
-    const needs = await allOrFail(finished.map((each) => this.needsTrial(each, run, changed)));
-    const tried = finished.filter((_, index) => needs[index]);
-    if (!isLast && (tried.length > 0 || this.withdrawn.length > unwiredSoFar) && changes.some(isNew))
-      return { changes };
+    const ofPruning: Diagnostic[] = [];
+    const generated = await this.prune(
+      run,
+      finished,
+      all.filter(({ root }) => root),
+      ofPruning,
+    );
+    const changes = [...generated, ...this.edited];
+    if (!isLast && (changes.some(isNew) || this.withdrawn.length > unwiredSoFar)) return { changes };
     const { asked, withdrawn } = this;
+    const tried = await this.tryAll(run, finished);
+    const last = [...asOfDisk(findingsOfRun(run, finished), this.firstFindings), ...ofPruning];
     return {
-      faults: await this.faultsIn(tried),
+      faults: tried.faults,
       changes,
-      settled: { run, finished, changes, findings: asOfDisk(findings, this.firstFindings), asked, withdrawn },
+      settled: { run, finished, changes, rows: tried.rows, findings: last, asked, withdrawn },
     };
   }
 

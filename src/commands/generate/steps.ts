@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error, notice } from '../../diagnostics/diagnostic.js';
 import { LEDGER } from '../../io/ledger.js';
 import { lineOf } from '../../repo/wiring.js';
 import { about, nameOfTarget } from '../jobs.js';
 import type { Attempts } from './attempts.js';
-import { wiringsOf, type LastRound } from './rounds.js';
+import { type LastRound, wiringsOf } from './rounds.js';
 
 /** Something that a person must do for a component's output to be deployed. */
 export interface WiringStep {
@@ -15,11 +15,11 @@ export interface WiringStep {
   reason?: string;
 }
 
-/** What is left to do. Without wiring, that is said only of output that is new, or that has lost its wiring. */
+/** What is left to do. Unless `tellsAll`, a command to run is said only of output that is new, or that has lost its wiring. */
 export async function stepsLeft(
   { run, finished, changes, asked, withdrawn }: LastRound,
   attempts: ReadonlyMap<string, Attempts>,
-  wire: boolean,
+  tellsAll: boolean,
 ): Promise<{ wiring: WiringStep[]; findings: Diagnostic[] }> {
   const created = new Set(
     changes.flatMap(({ file, before, after }) => (before === null && after !== null ? file : [])),
@@ -29,25 +29,22 @@ export async function stepsLeft(
   for (const each of finished) {
     const { folder, target } = each.job;
     const { component, environment, at } = target;
-    const { obstacle, shortfall } = attempts.get(nameOfTarget(target)) as Attempts;
+    const { obstacle } = attempts.get(nameOfTarget(target)) as Attempts;
     const own = asked.get(nameOfTarget(target));
-    const said: Diagnostic[] = (shortfall?.errors ?? []).map((lack) => ({ ...lack, severity: 'warning' }));
+    const said: Diagnostic[] = [];
     for (const {
       wiring: { needs },
       obstacle: refusal,
     } of own?.values() ?? [])
       if (needs && !refusal)
         said.push(notice('not-wired', 'the release now runs tolerate as its post-renderer', needs, at));
-    const isTold =
-      wire ||
-      shortfall ||
-      created.has(join(folder, LEDGER)) ||
-      withdrawn.includes(run.files.physical(folder));
-    for (const left of isTold ? await wiringsOf(each) : []) {
+    const isNew = created.has(join(folder, LEDGER)) || withdrawn.includes(run.files.physical(folder));
+    for (const left of await wiringsOf(each)) {
       const line = lineOf(left);
       const reason = own?.get(line)?.obstacle ?? (left.wires.length > 0 ? obstacle : undefined);
-      wiring.push({ component, environment, line, ...(reason && { reason }) });
-      if (reason) said.push(warning('not-wired', `not wired in: ${reason}`, line, at));
+      if (tellsAll || isNew || reason)
+        wiring.push({ component, environment, line, ...(reason && { reason }) });
+      if (reason) said.push(error('not-wired', `not wired in: ${reason}`, line, at));
     }
     findings.push(...about(target, said));
   }

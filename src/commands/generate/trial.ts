@@ -1,11 +1,10 @@
 // Nothing is written before the judge of `verify` has seen the repository as it would be.
 
 import { basename, dirname, join } from 'node:path';
-import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
-import { allOrFail, ToolError } from '../../diagnostics/failure.js';
+import { type Diagnostic, error, isError } from '../../diagnostics/diagnostic.js';
+import { allOrFail, isToolMissing, ToolError } from '../../diagnostics/failure.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import type { Emitted } from '../../place/delivery.js';
-import { renderAll } from '../../place/pipeline.js';
 import { findingsOf } from '../../prove/compare.js';
 import { byWorkload } from '../../prove/rendering.js';
 import { buildDeployer, type Deployer, isAnswer } from '../../repo/deployer.js';
@@ -14,9 +13,11 @@ import { bareTreeOf, type Job } from '../../repo/job.js';
 import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
 import { type Tree, treeOf } from '../../repo/tree.js';
 import type { Wiring } from '../../repo/wiring.js';
-import { canMark } from '../../yaml/edit/index.js';
-import { about, type Done } from '../jobs.js';
+import { about, type Done, findingsOfJob, type JobOutput } from '../jobs.js';
+import { causeOf, judge, type Judgement, type Row, rowsWithout } from '../judge/rows.js';
+import { Run } from '../run.js';
 import type { Fault } from './attempts.js';
+import { holdOf } from './holds.js';
 
 /** The kustomizations that get an edit. People also build those by themselves, as a check in CI does. */
 const foldersOf = (made: readonly Wiring[]): Bundle[] =>
@@ -73,32 +74,29 @@ async function brokenByUs(
   ];
 }
 
-async function tryOut(
+async function faultOf(
   finished: Done<Emitted>,
-  made: readonly Wiring[],
-  isWired: boolean,
+  { renderings, misplacement }: Judgement,
+  { made, isWired }: WiringMade,
 ): Promise<Fault | undefined> {
   const { job, planned } = finished;
-  const { target, findings } = job;
-  const known = new Set(findings);
-  const renderings = (await renderAll(job, planned)) ?? [];
-  const failed = [...findings, ...(planned.findings?.() ?? [])].filter(
-    (each) => !known.has(each) && each.code === 'build-failed',
-  );
+  const { target } = job;
+  if (misplacement && isError(misplacement))
+    return { errors: about(target, [misplacement]), isMisplaced: true };
+  const failed = findingsOfJob(finished).filter(({ code }) => code === 'build-failed');
+  const folders = foldersOf(made);
   const deployers = renderings.flatMap(({ deployer }) => (deployer && !deployer.isOpaque ? deployer : []));
-  const broken = await brokenByUs(job, failed, deployers, foldersOf(made));
+  const broken = await brokenByUs(job, failed, deployers, folders);
   const wrong = renderings
     .flatMap(({ comparisons }) => comparisons)
-    .filter((each) => each.isSuspect ?? (each.differences.length > 0 && !each.isUnreachable));
-  const errors = byWorkload(renderings).flatMap((each) =>
-    each.isUnreachable ? [] : findingsOf(each, target),
-  );
+    .filter((each) => each.isSuspect ?? (each.differences.length > 0 && !each.unreached));
+  const errors = byWorkload(renderings).flatMap((each) => (each.unreached ? [] : findingsOf(each, target)));
   const losses = wrong.some(({ losesEntry }) => losesEntry)
     ? errors.filter(({ code }) => code === 'lost')
     : [];
   if (broken.length + losses.length > 0) {
     const fix = `${target.routes ? 'move' : 'use "emit: auto", which tries each form, or move'} the patch that is in the way`;
-    const mayBeOthers = broken.length > 0 && (await worksAlone(finished, [...deployers, ...foldersOf(made)]));
+    const mayBeOthers = broken.length > 0 && (await worksAlone(finished, [...deployers, ...folders]));
     return {
       errors: about(
         target,
@@ -107,22 +105,46 @@ async function tryOut(
       mayBeOthers,
     };
   }
-  // An edit that cannot be marked cannot be withdrawn, so any other form that is right comes first.
-  const isForGood = finished.result.edits?.some(
-    ({ path, text }) => job.run.files.changeAt(path) && !canMark({ text, file: path, line: 1 }),
-  );
-  const short = wrong.length + (isForGood ? 1 : 0) + (isWired ? 0 : planned.plans.length + 1);
-  return target.routes && short > 0 ? { errors: about(target, errors), short } : undefined;
+  // A form that the spec names can only be topped up, in a deployer that has patches of its own.
+  const mayImprove =
+    target.routes ??
+    renderings.some(
+      ({ deployer, comparisons }) => deployer?.fields && comparisons.some((each) => wrong.includes(each)),
+    );
+  const short = wrong.length + (isWired || !target.routes ? 0 : planned.plans.length + 1);
+  return mayImprove && short > 0 ? { errors: about(target, errors), short } : undefined;
 }
 
-/** Undefined where a target's output is right. Only a form that we chose is also faulted for pods that it does not reach. */
-export const faultOf = (
-  finished: Done<Emitted>,
-  made: readonly Wiring[],
-  isWired: boolean,
-): Promise<Fault | undefined> =>
-  tryOut(finished, made, isWired).catch((failure: unknown) => {
+/** The wiring of a target that this run has made, and whether that is all that it needs. */
+interface WiringMade {
+  made: readonly Wiring[];
+  isWired: boolean;
+}
+
+/** The rows of a target as it would be written, and why it should not be. */
+export async function tryOut(
+  run: Run,
+  finished: Done<JobOutput>,
+  wiring: WiringMade,
+  isAlone: boolean,
+): Promise<{ rows: Row[]; fault?: Fault }> {
+  const { job, planned, result } = finished;
+  const { target } = job;
+  try {
+    const judgement = await judge(job, planned, result.layout, isAlone);
+    const hold = holdOf(run, finished);
+    const isMisplaced = judgement.misplacement !== undefined;
+    return {
+      rows: judgement.rows,
+      fault: hold ? { ...hold, isMisplaced } : await faultOf(finished, judgement, wiring),
+    };
+  } catch (failure) {
     // Plain manifests need no kustomize, so it may be missing. Our own choice must not depend on that.
-    if (!isAnswer(failure) || (finished.job.target.routes && failure instanceof ToolError)) throw failure;
-    return finished.job.target.routes && { errors: failure.diagnostics };
-  });
+    if (!isAnswer(failure) || (target.routes && failure instanceof ToolError)) throw failure;
+    const causes = failure.diagnostics.map(causeOf);
+    const rows = isToolMissing(failure)
+      ? rowsWithout(target, planned.plans, [], causes)
+      : rowsWithout(target, planned.plans, causes);
+    return { rows, fault: target.routes && { errors: failure.diagnostics } };
+  }
+}

@@ -3,12 +3,15 @@ import { isData } from '../../kube/path.js';
 import { shorthandToleration, splitTaint } from '../../kube/shorthand.js';
 import { formatToleration, identityKey, type Toleration } from '../../kube/toleration.js';
 import { escapeUnprintable, printFlow } from '../../yaml/print.js';
+import { AS_LOCAL_OBJECT } from '../judge/pushed.js';
 import type { Component } from './components.js';
 
 export interface FirstSpec {
   use: readonly string[];
   tolerations: readonly Toleration[];
   ignore: readonly string[];
+  /** Flux reads each YAML file of its folder. */
+  isAmongManifests?: boolean;
   components: readonly Omit<Component, 'units'>[];
 }
 
@@ -76,17 +79,17 @@ function layerLines({ use, tolerations }: FirstSpec): string[] {
 export function printFirstSpec(spec: FirstSpec): string {
   const sections = [
     [
-      comment(
-        'Where each component may run. "tolerate generate" applies it, and "tolerate verify" proves it.',
-      ),
+      comment('Where each component may run. "tolerate generate" applies it, and proves it.'),
       'apiVersion: tolerate/v1',
+      ...(spec.isAmongManifests
+        ? [
+            comment('Flux reads every YAML file here. With these two lines it passes over this one.'),
+            ...AS_LOCAL_OBJECT,
+          ]
+        : []),
     ],
 
     layerLines(spec),
-    [
-      comment('Also set what a chart or an operator passes on to the pods that it makes.'),
-      'runTimePods: set',
-    ],
     spec.ignore.length > 0
       ? [
           comment('"tolerate audit" and "tolerate init --update" leave these alone.'),

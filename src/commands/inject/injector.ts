@@ -1,12 +1,12 @@
-import { isError, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, isError, warning } from '../../diagnostics/diagnostic.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { idleRemovals, idleRemovalWarning } from '../../fields/tolerations/removal.js';
 import { editsOf, refuseSops } from '../../forms/in-place.js';
-import { withRows, type KindTable } from '../../kube/kinds.js';
+import { type KindTable, withRows } from '../../kube/kinds.js';
 import { describe, type Workload } from '../../kube/workload.js';
 import { cautions } from '../../plan/cautions.js';
-import { changesOf } from '../../plan/changes.js';
+import { changesOf, changesSlot } from '../../plan/changes.js';
 import { matches } from '../../plan/match.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import { planner } from '../../plan/plan.js';
@@ -15,7 +15,7 @@ import { judgeDuplicates, loadDespiteDuplicates } from '../../repo/duplicate-key
 import { findRunTimePods } from '../../repo/run-time-pods.js';
 import { editDocument } from '../../yaml/edit/index.js';
 import { printFlow } from '../../yaml/print.js';
-import { splitStream, startOfContent, type RawDocument } from '../../yaml/stream.js';
+import { type RawDocument, splitStream, startOfContent } from '../../yaml/stream.js';
 import type { Settings } from './settings.js';
 import type { Stream } from './streams.js';
 
@@ -86,6 +86,16 @@ export class Injector {
     const unused = idleRemovals(
       this.plans.flatMap(({ slots }) => slots.map(({ fields }) => fields.tolerations)),
     ).map((each) => idleRemovalWarning(each, ' in this input'));
-    return [...cautions(this.plans, intent), ...idle, ...unused];
+    const jobs = this.plans
+      .filter(({ workload, slots }) => workload.immutable && intent.changesJobs && slots.some(changesSlot))
+      .map(({ workload }) => describe(workload));
+    const message = `a Job's pod template cannot change, so the next apply or upgrade fails where these exist: ${listed(jobs, 8)}`;
+    const immutable = warning(
+      'immutable-job',
+      message,
+      'delete the Job first, or give it a rule with "skip: true"',
+      intent.at,
+    );
+    return [...cautions(this.plans, intent), ...(jobs.length > 0 ? [immutable] : []), ...idle, ...unused];
   }
 }

@@ -99,7 +99,11 @@ export async function loadSettings(
   const spec = usesSpec ? await fromSpec(source ?? DEFAULT_SPEC, files) : config;
   const layerOfFlags = (sets = BUILT_IN_SETS): Layer | undefined =>
     flags && readFlags(flags, { sets, pools: new Map() }, findings);
-  if (!spec) return { intent: { layers: [layerOfFlags() ?? DEFAULT_LAYER], rules: [] }, kinds: knownKinds() };
+  if (!spec)
+    return {
+      intent: { layers: [layerOfFlags() ?? DEFAULT_LAYER], rules: [], changesJobs: true },
+      kinds: knownKinds(),
+    };
 
   findings.push(...spec.diagnostics);
   const run = new Run(spec, files, { component, env });
@@ -117,5 +121,12 @@ export async function loadSettings(
       }
     : { layers, rules, at };
   const { kinds, crds, runTimePods, outerDocuments }: Knowledge = run.seenBy(target);
-  return { intent, kinds, crds, runTimePods, outerDocuments };
+  // As the post-renderer of a component, it does what `generate` has proved.
+  return {
+    intent: { ...intent, changesJobs: component === undefined },
+    kinds,
+    crds,
+    runTimePods,
+    outerDocuments,
+  };
 }

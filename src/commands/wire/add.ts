@@ -3,12 +3,13 @@ import { collecting } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { showPath } from '../../io/paths.js';
 import type { FileChange } from '../../io/writer.js';
+import { whyNotEditable } from '../../repo/generated.js';
 import type { Wiring } from '../../repo/wiring.js';
 import type { Target } from '../../spec/model.js';
 import { nameOfTarget } from '../jobs.js';
 import type { Run } from '../run.js';
 import { withWire } from './edit.js';
-import { wirableFiles } from './marks.js';
+import { REMADE, wirableFiles } from './marks.js';
 
 /** One list cannot hold the output of two environments: both would apply to each. */
 function sharedWith({ spec }: Run, target: Target): string | undefined {
@@ -44,10 +45,16 @@ export function addWires(
     if (!run.files.onDisk.kindOf(file)) return `${showPath(file)} does not exist`;
     if (!wirableFiles(run).has(file))
       return `${showPath(file)} is outside the repository, hidden, or ignored by Git, so the entry would not be found again`;
+    const lock = whyNotEditable(file, run);
+    if (lock) return `${showPath(file)} ${lock}`;
     collecting(problems, () => {
       const before = run.files.onDisk.read({ path: file });
       const text = (made.get(file) ?? changes.get(file))?.after ?? before;
-      made.set(file, { file, before, after: withWire(text, wire, target.emit, wiring.folder) });
+      made.set(file, {
+        file,
+        before,
+        after: withWire(text, wire, wiring.isRemade ? REMADE : target.emit, wiring.folder),
+      });
     });
   }
   if (problems.length === 0) for (const [file, change] of made) changes.set(file, change);

@@ -2,16 +2,14 @@ import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { badInput, type InputError } from '../../diagnostics/failure.js';
-import type { FormName } from '../../forms/name.js';
 import { showPath, wayFrom } from '../../io/paths.js';
 import { formatPath, getAt, listAt, type Path } from '../../kube/path.js';
-import { isWrittenByTool } from '../../repo/generated.js';
 import { withDocument } from '../../repo/objects.js';
 import type { Wire } from '../../repo/wiring.js';
 import { canMark, isSops } from '../../yaml/edit/index.js';
-import { addWiring, withdrawWiring, type Wired } from '../../yaml/edit/wired.js';
+import { addWiring, type Wired, withdrawWiring } from '../../yaml/edit/wired.js';
 import { loadDocument } from '../../yaml/load.js';
-import { contentStart, splitStream, type RawDocument } from '../../yaml/stream.js';
+import { contentStart, type RawDocument, splitStream } from '../../yaml/stream.js';
 
 /** Says why a file cannot take its wiring. */
 const refusal = (cause: string): InputError => badInput('not-wired', cause, 'make the edit by hand');
@@ -57,9 +55,8 @@ function wiredInto(document: RawDocument, wire: Wire, wired: Wired): string {
 }
 
 /** A file's text with one wire in it, marked as that of the output in a folder. Throws an InputError where that is not safe. */
-export function withWire(text: string, wire: Wire, form: FormName, folder: string): string {
+export function withWire(text: string, wire: Wire, form: string, folder: string): string {
   const name = showPath(wire.file);
-  if (isWrittenByTool(text)) throw refusal(`${name} says that another tool writes it`);
   const documents = [...splitStream(text, name)];
   const index = wire.index ?? documents.findIndex((each) => contentStart(each) < each.text.length);
   const document = documents[index];

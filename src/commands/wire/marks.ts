@@ -1,7 +1,8 @@
 // Wiring has no record but its marks, so that it is found again whatever has become of the output.
 
 import { basename, dirname, resolve } from 'node:path';
-import { InputError } from '../../diagnostics/failure.js';
+import { isDeepStrictEqual } from 'node:util';
+import { collecting, InputError } from '../../diagnostics/failure.js';
 import type { FormName } from '../../forms/name.js';
 import { Files } from '../../io/files.js';
 import { readLedger } from '../../io/ledger.js';
@@ -12,13 +13,17 @@ import type { FileChange } from '../../io/writer.js';
 import { componentFolderAbove } from '../../repo/generated.js';
 import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
 import { Repository } from '../../repo/repository.js';
-import { hasFolder, routeOf } from '../../routes/index.js';
+import { routeOf } from '../../routes/index.js';
 import type { Target } from '../../spec/model.js';
 import { type Wired, wiredIn } from '../../yaml/edit/wired.js';
 import { loadSpec } from '../load-spec.js';
 import { markedText } from '../marked-text.js';
 import { Run } from '../run.js';
 import { withoutWiring } from './edit.js';
+import { withLivePaths } from './restored.js';
+
+/** What a mark says in place of a form, where each run makes its wiring anew. */
+export const REMADE = 'anew';
 
 /** The files that are searched for marks, and so the only ones that get any. */
 export function wirableFiles(run: Run): Set<string> {
@@ -59,7 +64,17 @@ export function unwired(
     const isGone = (wired: Wired): boolean => goes(folderOfMark(file, wired), wired.form);
     const gone = wiredIn(after ?? '').filter(isGone);
     folders.push(...gone.map((wired) => componentFolderAbove(folderOfMark(file, wired))));
-    return after && gone.length > 0 ? { ...change, after: withoutWiring(after, file, isGone) } : change;
+    return after && gone.length > 0
+      ? {
+          ...change,
+          after: withLivePaths(
+            after,
+            withoutWiring(after, file, isGone),
+            file,
+            gone.map((wired) => folderOfMark(file, wired)),
+          ),
+        }
+      : change;
   });
   return { changes, folders };
 }
@@ -81,18 +96,26 @@ export async function withoutOutdatedWiring(run: Run, afresh: (target: Target) =
   return unwired(texts, (marked, form) => {
     const folder = byFolder.has(marked) || readLedger(marked) ? marked : componentFolderAbove(marked);
     const target = byFolder.get(folder);
-    // The patches that follow an edit in place are made anew in each run.
-    const route = target && routeOf(target);
     if (target)
       return (
-        run.selects(target) &&
-        (route !== routeOf({ emit: form as FormName }) ||
-          afresh(target) ||
-          (!hasFolder(target) && marked === folder))
+        run.selects(target) && (routeOf(target) !== routeOf({ emit: form as FormName }) || afresh(target))
       );
     const ledger = readLedger(folder);
     if (ledger) return isOwnedBy(ledger, folder, spec.file) && run.prunes(ledger);
     // Two specs from standard input cannot be told apart.
     return spec.file !== STDIN && !theirs.has(folder) && spec.targets.every((each) => run.selects(each));
   });
+}
+
+/** Has what goes from a file of the user's go first: before its output is deleted, and before what replaces it comes. */
+export function withdrawingFirst(change: FileChange): FileChange {
+  const { file, before, after, root } = change;
+  if (root || before === null || after === null || before === after) return change;
+  const marked = (text: string): string[] => text.match(/^.*# tolerate.*$/gm) ?? [];
+  const had = new Set(marked(before));
+  if (marked(after).every((line) => had.has(line))) return { ...change, interim: after };
+  const staying = wiredIn(after);
+  const goes = (wired: Wired): boolean =>
+    wired.form === REMADE || !staying.some((each) => isDeepStrictEqual(each, wired));
+  return { ...change, interim: collecting([], () => withoutWiring(before, file, goes)) };
 }

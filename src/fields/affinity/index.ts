@@ -1,23 +1,22 @@
-import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { dataAt, formatPath, getAt, isData, listAt, type Data } from '../../kube/path.js';
+import { type Diagnostic, warning } from '../../diagnostics/diagnostic.js';
+import { type Data, dataAt, formatPath, getAt, isData, listAt } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import type { Assignment } from '../../kube/values.js';
 import type { Layer } from '../../spec/model.js';
 import { printYaml } from '../../yaml/print.js';
 import {
-  lacksPlaceFor,
-  settingsOf,
-  valueIn,
   type Difference,
   type Field,
   type FieldPlan,
   type Item,
   type Request,
+  settingsOf,
+  valueIn,
 } from '../field.js';
 import { without } from '../multiset.js';
 import { runOnIn } from '../node-selector/settings.js';
-import { namesOfPools, readChoice, type PoolChoice } from '../pools/choice.js';
-import { cannotPin, whyNotPinned } from '../pools/pin.js';
+import { namesOfPools, type PoolChoice, readChoice } from '../pools/choice.js';
+import { cannotPin, canPin } from '../pools/pin.js';
 import { compareAffinity, formatTerms } from './compare.js';
 import { affinityOf, isAffinity, LISTS, onlyRules, rulesOf } from './rules.js';
 import { keptOn, preferring } from './terms.js';
@@ -45,16 +44,15 @@ function plan(request: Request): AffinityPlan {
   const had = valueIn(slot, AFFINITY);
   const wishes = wishesOf(pinning);
   const { runOn, prefer } = wishes;
-  const unmet = runOn && whyNotPinned(request, 'affinity', earlier.nodeSelector?.wanted as Labels, runOn);
+  const isUnmet = runOn && !canPin(request, 'affinity', earlier.nodeSelector?.wanted as Labels, runOn);
   if (prefer && !slot.fields.affinity) {
     const outcome = `is allowed on ${namesOfPools(prefer.pools)} but does not prefer those nodes`;
     findings.push(cannotPin(request, 'affinity', outcome, prefer.at));
   }
-  if (!(runOn ?? prefer)) return { wanted: had, changed: false };
-  if (!slot.fields.affinity) return { wanted: had, changed: false, unmet: lacksPlaceFor('affinity') };
-  const met = unmet ? { prefer } : wishes;
+  if (!(runOn ?? prefer) || !slot.fields.affinity) return { wanted: had, changed: false };
+  const met = isUnmet ? { prefer } : wishes;
   const wanted = granted(had, met);
-  return { wanted, changed: without(rulesOf(wanted), rulesOf(had)).length > 0, unmet, ...met };
+  return { wanted, changed: without(rulesOf(wanted), rulesOf(had)).length > 0, ...met };
 }
 
 /** A chart's built-in rules often hold only while its `affinity` is empty, so only one that is in use is changed. */

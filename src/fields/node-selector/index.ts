@@ -5,17 +5,9 @@ import { isData } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import { describe } from '../../kube/workload.js';
 import { printYaml } from '../../yaml/print.js';
-import {
-  lacksPlaceFor,
-  valueIn,
-  type Difference,
-  type Field,
-  type FieldPlan,
-  type Item,
-  type Request,
-} from '../field.js';
-import { cannotPin, MAY_BE_DAEMON, mayBeDaemon, obstacle, whyNotPinned } from '../pools/pin.js';
-import { labelsIn, read, runOnIn, withLabels, type TypedLabel } from './settings.js';
+import { type Difference, type Field, type FieldPlan, type Item, type Request, valueIn } from '../field.js';
+import { cannotPin, canPin, mayBeDaemon, obstacle } from '../pools/pin.js';
+import { labelsIn, read, runOnIn, type TypedLabel, withLabels } from './settings.js';
 import { planUnseen } from './unseen.js';
 
 interface SelectorPlan extends FieldPlan<Labels> {
@@ -29,7 +21,7 @@ const labelsWhere = (labels: Labels, test: (key: string) => boolean): Labels =>
   Object.fromEntries(Object.entries(labels).filter(([key]) => test(key)));
 
 /** The keys under `nodeSelector` that apply to a pod. Why others do not goes to the findings. */
-function typedFor(request: Request, had: Labels): { typed: TypedLabel[]; unmet?: string } {
+function typedFor(request: Request, had: Labels): TypedLabel[] {
   const { workload, slot, layers, pinning, findings } = request;
   const typed = labelsIn(pinning);
   const spared = labelsIn(layers).find(
@@ -42,14 +34,14 @@ function typedFor(request: Request, had: Labels): { typed: TypedLabel[]; unmet?:
     findings.push(notice('cannot-pin', message, fix, spared.at));
   }
   const set = typed.filter(({ value }) => value !== null);
-  if (!set[0]) return { typed };
+  if (!set[0]) return typed;
   if (slot.mayBeDaemon) {
     findings.push(mayBeDaemon(request, "does not get the spec's nodeSelector", set[0].at));
-    return { typed: [], unmet: MAY_BE_DAEMON };
+    return [];
   }
   if (!slot.fields.nodeSelector) {
     findings.push(cannotPin(request, 'nodeSelector', "does not get the spec's", set[0].at));
-    return { typed: [], unmet: lacksPlaceFor('nodeSelector') };
+    return [];
   }
   const labels = withLabels({}, set);
   const clash = obstacle(slot, {}, labels, ({ key, field }) => !field && Object.hasOwn(labels, key));
@@ -58,23 +50,22 @@ function typedFor(request: Request, had: Labels): { typed: TypedLabel[]; unmet?:
     const fix = 'change that in the source, or give this workload a rule with "skip: true"';
     findings.push(error('pool-clash', message, fix, set[0].at));
   }
-  return { typed };
+  return typed;
 }
 
 /** The pool's labels come last, so that a `null` in any layer makes way for them. */
 function plan(request: Request): SelectorPlan {
   const had = valueIn(request.slot, NODE_SELECTOR);
-  const [{ typed, unmet }, runOn] = [typedFor(request, had), runOnIn(request.pinning)];
-  if (!runOn && typed.length === 0) return { wanted: had, changed: false, unmet };
+  const [typed, runOn] = [typedFor(request, had), runOnIn(request.pinning)];
+  if (!runOn && typed.length === 0) return { wanted: had, changed: false };
 
   const own = withLabels(had, typed);
   const isOnePool = runOn?.pools.length === 1;
-  const unpinned = isOnePool ? whyNotPinned(request, 'nodeSelector', own, runOn) : undefined;
-  const pool = isOnePool && !unpinned ? runOn.pools[0] : undefined;
+  const pool = isOnePool && canPin(request, 'nodeSelector', own, runOn) ? runOn.pools[0] : undefined;
   const wanted = { ...own, ...labelsWhere(pool?.labels ?? {}, (key) => !Object.hasOwn(own, key)) };
   const removed = labelsWhere(had, (key) => labelOf(wanted, key) !== had[key]);
   const changed = Object.keys(removed).length > 0 || Object.keys(wanted).length > Object.keys(had).length;
-  return { wanted, changed, unmet: unmet ?? unpinned, pool: pool?.name, typed, removed };
+  return { wanted, changed, pool: pool?.name, typed, removed };
 }
 
 function compare({ wanted }: SelectorPlan, had: Labels, actual: Labels): Difference[] {

@@ -1,20 +1,20 @@
-import { error, warning, type Diagnostic, type Position } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error, holding, type Position, warning } from '../../diagnostics/diagnostic.js';
 import {
   affinityTerms,
   formatRequirement,
   holds,
   isAutomaticLabel,
   labelOf,
-  selectorRequirements,
   type Requirement,
+  selectorRequirements,
 } from '../../kube/node-selection.js';
 import { EVERY, formatPath, getAt } from '../../kube/path.js';
 import type { Pool } from '../../kube/pool.js';
 import { bothRequired } from '../../kube/selectors.js';
-import { formatTaint, tolerates, type Labels, type Toleration } from '../../kube/toleration.js';
+import { formatTaint, type Labels, tolerates, type Toleration } from '../../kube/toleration.js';
 import { describe, type Slot } from '../../kube/workload.js';
 import { printFlow } from '../../yaml/print.js';
-import { lacksPlaceFor, type Request } from '../field.js';
+import { doubtAbout, lacksPlaceFor, type Request } from '../field.js';
 import { namesOfPools, type PoolChoice } from './choice.js';
 
 type Counts = (requirement: Requirement) => boolean;
@@ -69,10 +69,10 @@ export function cannotPin(
   const message = `${describe(workload)} has no ${field} that tolerate knows of, so it ${outcome}`;
   const key = field === 'affinity' ? 'affinities' : 'nodeSelectors';
   const fix = `select the nodes in the resource itself, or add "${key}" to its "kinds" entry`;
-  return warning('cannot-pin', message, fix, at);
+  return doubtAbout(workload, warning('cannot-pin', message, fix, at), lacksPlaceFor(field));
 }
 
-export const MAY_BE_DAEMON =
+const MAY_BE_DAEMON =
   'it is not pinned, since its kind is unknown and its operator may make a DaemonSet of it';
 
 /** Warns that a resource of a learned kind is left free. `outcome` reads on from its name. */
@@ -89,7 +89,8 @@ export function mayBeDaemon({ workload, slot }: Request, outcome: string, at?: P
     affinities: pathsOf('affinity'),
   };
   const fix = `to pin it, add to the spec:\nkinds:\n  - ${printFlow(entry)}\nIf it must run on every node, add "daemon: true" to that entry`;
-  return warning('cannot-pin', `${describe(workload)} ${outcome}: ${MAY_BE_DAEMON}`, fix, at);
+  const message = `${describe(workload)} ${outcome}: ${MAY_BE_DAEMON}`;
+  return doubtAbout(workload, warning('cannot-pin', message, fix, at), MAY_BE_DAEMON);
 }
 
 /** What stands between a pod with this selector and the pools. It is an error only if it rules out them all. */
@@ -132,21 +133,21 @@ function barringTaints({ workload, earlier }: Request, { pools, at }: PoolChoice
     );
     if (!barring) return [];
     const message = `${describe(workload)} is kept on pool "${name}", but a later part of the spec took out its toleration for ${formatTaint(barring)}`;
-    return warning('pinned-without-toleration', message, fix, at);
+    return holding(doubtAbout(workload, warning('pinned-without-toleration', message, fix, at)));
   });
 }
 
-/** Why `runOn` cannot keep a pod on its pools by this field. That, and what stands in the way of the pools, goes to the findings. */
-export function whyNotPinned(
+/** Whether `runOn` can keep a pod on its pools by this field. Why not, and what stands in the way of the pools, goes to the findings. */
+export function canPin(
   request: Request,
   field: 'nodeSelector' | 'affinity',
   selector: Labels,
   runOn: PoolChoice,
-): string | undefined {
+): boolean {
   const { slot, findings } = request;
   const outcome = `is allowed on ${namesOfPools(runOn.pools)} but can also run elsewhere`;
   if (slot.mayBeDaemon) findings.push(mayBeDaemon(request, outcome, runOn.at));
   else if (!slot.fields[field]) findings.push(cannotPin(request, field, outcome, runOn.at));
-  else return void findings.push(...obstacles(request, selector, runOn), ...barringTaints(request, runOn));
-  return slot.mayBeDaemon ? MAY_BE_DAEMON : lacksPlaceFor(field);
+  else findings.push(...obstacles(request, selector, runOn), ...barringTaints(request, runOn));
+  return !slot.mayBeDaemon && slot.fields[field] !== undefined;
 }

@@ -1,4 +1,4 @@
-import { error, notice, warning, type Diagnostic, type Position } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error, type Position, warning } from '../../diagnostics/diagnostic.js';
 import { formatPosition } from '../../diagnostics/format.js';
 import { remembered } from '../../kube/memo.js';
 import { formatPath } from '../../kube/path.js';
@@ -6,14 +6,14 @@ import {
   formatToleration,
   identityKey,
   isTolerationList,
-  TOLERATION_FIELDS,
   type Toleration,
+  TOLERATION_FIELDS,
 } from '../../kube/toleration.js';
 import { describe, type Slot, type Workload } from '../../kube/workload.js';
 import type { Layer } from '../../spec/model.js';
-import { valueIn, type Difference, type Field, type FieldPlan, type Request } from '../field.js';
+import { type Difference, doubtAbout, type Field, type FieldPlan, type Request, valueIn } from '../field.js';
 import { without } from '../multiset.js';
-import { evictsAlike, mergeList, tolerationsOf, type MergedList } from './merge.js';
+import { evictsAlike, type MergedList, mergeList, tolerationsOf } from './merge.js';
 import { read } from './read.js';
 import { spell } from './spelling.js';
 
@@ -34,11 +34,14 @@ function hiding(
         'copy the right ones into this resource, or give it a rule with "skip: true"',
         workload.at ?? at,
       )
-    : notice(
-        'hides-outer-list',
-        `${message}, which was not found`,
-        'if there are any, repeat them in the spec',
-        workload.at ?? at,
+    : doubtAbout(
+        workload,
+        warning(
+          'hides-outer-list',
+          `${message}, which was not found`,
+          'if there are any, repeat them in the spec',
+          workload.at ?? at,
+        ),
       );
 }
 
@@ -55,7 +58,12 @@ function plan({ workload, slot, layers, at, findings }: Request): TolerationsPla
   if (slot.hides && had.length === 0 && merged.changed) findings.push(hiding(workload, slot.hides, at));
   if (merged.entries.length > 0 || !slot.defaults?.length) return merged;
   const message = `${describe(workload)}: its operator reads an empty ${formatPath(slot.tolerations.path)} as its own default list`;
-  findings.push(warning('defaults-return', message, 'leave one entry in the list', workload.at ?? at));
+  findings.push(
+    doubtAbout(
+      workload,
+      warning('defaults-return', message, 'leave one entry in the list', workload.at ?? at),
+    ),
+  );
   return origin ? planOfList(mergeList(had, [], origin)) : merged;
 }
 

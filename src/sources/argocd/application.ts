@@ -2,17 +2,17 @@ import type { Inline, Reading } from '../../charts/resource/controller.js';
 import { inString } from '../../charts/resource/inline.js';
 import type { Vicinity } from '../../charts/resource/references.js';
 import { setFileFlags, unreadValues } from '../../charts/unread-values.js';
-import { loadValues, type ValuesText } from '../../charts/values.js';
+import { loadValues, type Unknowns, type ValuesText } from '../../charts/values.js';
 import type { Diagnostic, Position } from '../../diagnostics/diagnostic.js';
 import { badInput, collecting } from '../../diagnostics/failure.js';
-import { dataAt, getAt, isData, listAt, mapStrings, textAt, type Data } from '../../kube/path.js';
+import { type Data, dataAt, getAt, isData, listAt, mapStrings, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { unread } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
 import { unreadOfApplication } from './fields.js';
-import { applicationName, folderOfSource, withOverrides, type Overridden } from './folder.js';
+import { applicationName, folderOfSource, type Overridden, withOverrides } from './folder.js';
 import { chartOf, inlineOf } from './helm-source.js';
-import { applicationPath, type AppSource } from './sources.js';
+import { applicationPath, type AppSource, replacesObjects } from './sources.js';
 import type { Template } from './template.js';
 import { ValueFiles } from './value-files.js';
 
@@ -72,7 +72,7 @@ function inlineValues(
         unreadValues('the lines of helm.values that depend on a template are left out', found.at),
       );
     return inString(found, inline, () =>
-      placeholders.fillValues({ name, text: template.withoutLogic(text) }),
+      placeholders.fillValues({ name, text: template.withoutLogic(text), isLenient: !found.origin }),
     );
   }
   const value = getAt(source.source, ['helm', 'valuesObject']) ?? {};
@@ -125,6 +125,7 @@ export function readApplication(template: Template, chosen: AppSource, surroundi
   const destination = textAt(application, 'spec', 'destination', 'namespace');
   const namespace = fill(textAt(helm, 'namespace') ?? destination);
 
+  const unknowns: Unknowns[] = [];
   const chartProblems: Diagnostic[] = [];
   const chart = collecting(chartProblems, () => chartOf(source, template, surroundings, findings));
   const files = new ValueFiles(found, source, template, surroundings);
@@ -153,20 +154,27 @@ export function readApplication(template: Template, chosen: AppSource, surroundi
       for (const values of referenced.map((given) => loadValues([given])))
         placeholders.noteValues(values, values);
       const inline = [inlineValues(found, chosen, template, findings)];
-      findings.push(
-        ...files.findings,
-        ...template.findings({
-          ...source,
-          repoURL: null,
-          helm: { ...helm, releaseName: null, namespace: null },
-          targetRevision: source.chart && source.targetRevision,
-        }),
+      const partWith = (more: Data): Data => ({
+        ...source,
+        repoURL: null,
+        helm: { ...helm, releaseName: null, namespace: null, ...more },
+        targetRevision: source.chart && source.targetRevision,
+      });
+      const doubts = template.findings(partWith({}));
+      findings.push(...files.findings, ...doubts, ...template.overrides());
+      const values = placeholders.unknownValues(
+        (action) => template.findings(action).length > 0,
+        partWith({ values: null, valuesObject: null }),
       );
+      if (values && !inlineOf(chosen, template).hasLogic)
+        unknowns.push(...doubts.map((finding) => ({ finding, values })));
       const above = overridingValues(overridden, inlineOf(chosen, template), findings, found.at);
       return { listed: referenced, inline, above };
     },
     postRenderers: [],
+    replaces: replacesObjects(found),
     placeholders,
     findings,
+    unknowns,
   };
 }

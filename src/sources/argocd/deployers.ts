@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import picomatch from 'picomatch';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting } from '../../diagnostics/failure.js';
-import { showPath } from '../../io/paths.js';
+import { isWithin, posixRelative, showPath } from '../../io/paths.js';
 import { type Data, dataAt, listAt, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import type { Context } from '../../repo/context.js';
@@ -18,8 +18,9 @@ import { readApplication } from './application.js';
 import { judgeOf, templatesOf } from './applications.js';
 import { unreadOfApplication } from './fields.js';
 import { applicationName, toolOf, withOverrides } from './folder.js';
+import { takesFolder } from './generators.js';
 import { valueFilesOf } from './installs.js';
-import { type AppSource, sourcesOf } from './sources.js';
+import { type AppSource, replacesObjects, sourcesOf } from './sources.js';
 import type { Template } from './template.js';
 
 const KINDS = { 'argoproj.io': ['Application', 'ApplicationSet'] };
@@ -49,24 +50,23 @@ function amended(own: Data, settings: Data, folder: string, context: Context): D
   };
 }
 
-/** The files of a plain folder that Argo CD takes. In its globs a `*` also stands for a slash, and braces need no comma. */
-function filesOf(folder: string, settings: Data, repository: Repository): string[] {
+/** Tells which files of a plain folder Argo CD takes. In its globs a `*` also stands for a slash, and braces need no comma. */
+function takerOf(settings: Data): (name: string) => boolean {
   const matcher = (key: string, otherwise: boolean): ((name: string) => boolean) => {
     const glob = textAt(settings, key)?.replace(/\{([^{},]*)\}/g, '$1');
     return glob ? picomatch(glob, { bash: true, dot: true }) : () => otherwise;
   };
   const [includes, excludes] = [matcher('include', true), matcher('exclude', false)];
-  return repository
-    .filesBelow(folder)
-    .map((file) => file.slice(folder.length + 1))
-    .filter(
-      (name) =>
-        /\.(?:ya?ml|json)$/.test(name) &&
-        (settings.recurse === true || !name.includes('/')) &&
-        includes(name) &&
-        !excludes(name),
-    )
-    .map((name) => join(folder, name));
+  return (name) =>
+    /\.(?:ya?ml|json)$/.test(name) &&
+    (settings.recurse === true || !name.includes('/')) &&
+    includes(name) &&
+    !excludes(name);
+}
+
+function filesOf(folder: string, settings: Data, repository: Repository): string[] {
+  const takes = takerOf(settings);
+  return repository.filesBelow(folder).filter((file) => takes(file.slice(folder.length + 1)));
 }
 
 function ofFolder(template: Template, chosen: AppSource, path: string, site: Site): Partial<Deployer> {
@@ -78,10 +78,22 @@ function ofFolder(template: Template, chosen: AppSource, path: string, site: Sit
     template.resolve(applicationName(template)).text,
     tree,
   );
-  const findings = [...unreadOfApplication(found, source), ...template.findings(chosen.source.kustomize)];
+  const findings = [
+    ...unreadOfApplication(found, source),
+    ...template.findings(chosen.source.kustomize),
+    ...template.overrides(),
+  ];
   const tool = isOurFolder(path, tree.context) ? 'kustomize' : toolOf(source, path, tree.files);
   if (tool === 'directory')
-    return { findings, parts: filesOf(path, dataAt(source, 'directory'), repository) };
+    return {
+      findings,
+      parts: filesOf(path, dataAt(source, 'directory'), repository),
+      // Argo CD passes over YAML that is no object, as a spec and values are.
+      sweeps: (folder) =>
+        isWithin(folder, path) &&
+        kustomizationIn(folder, tree.files) !== undefined &&
+        takerOf(dataAt(source, 'directory'))(posixRelative(path, join(folder, 'kustomization.yaml'))),
+    };
   if (tool === 'kustomize') {
     const settings = dataAt(source, 'kustomize');
     return {
@@ -153,13 +165,21 @@ function read(resource: Resource, site: Site): Deployer[] {
                 },
               }),
             findings: [],
+            replaces: replacesObjects(resource),
             ...ofFolderOrUnread(template, chosen, path, site),
           },
         ]);
     }),
   );
   // Applications that are given the same objects count once.
-  return [...new Map(deployers.toReversed()).values()].reverse();
+  const all = [...new Map(deployers.toReversed()).values()].reverse();
+  const [first] = all;
+  if (!first || !JSON.stringify(resource.object).includes('"directories"')) return all;
+  const isOurs = (url: string): boolean => judgeOf(repository, tree.context)(url) !== 'theirs';
+  const sweeps = (path: string): boolean =>
+    (tree.files.kindOf(path) === 'folder' && takesFolder({ set: resource, repository, isOurs }, path)) ||
+    first.sweeps?.(path) === true;
+  return all.with(0, { ...first, sweeps });
 }
 
 /** A chart of Applications that nothing deploys is how a cluster starts, by hand and with its own values. */

@@ -5,10 +5,11 @@ import { badInput, collecting } from '../../diagnostics/failure.js';
 import { posixRelative, showPath } from '../../io/paths.js';
 import { addTo } from '../../kube/memo.js';
 import { selectorRequirements } from '../../kube/node-selection.js';
-import { dataAt, isData, listAt, mapStrings, textAt, type Data } from '../../kube/path.js';
+import { type Data, dataAt, isData, listAt, mapStrings, textAt } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import { describe } from '../../kube/workload.js';
 import type { Resource } from '../../repo/objects.js';
+import { withFolders } from '../../repo/path-globs.js';
 import type { Repository } from '../../repo/repository.js';
 import { loadStream } from '../../yaml/load.js';
 import { evaluate, normalized, type ParameterSet } from './parameters.js';
@@ -24,6 +25,8 @@ export interface Generating {
   /** Absent where git generators are not to be followed. */
   repository?: Repository;
   isOurs?(url: string): boolean;
+  /** In place of the repository's own, as paths from its top. */
+  folders?: string[];
 }
 
 const flattened = (data: unknown, prefix = ''): [string, string][] =>
@@ -68,7 +71,7 @@ function ofPath(folder: string, prefix: string | undefined, filename?: string): 
   ];
 }
 
-function ofGit(git: Data, { set, repository, isOurs }: Generating): ParameterSet[] {
+function ofGit(git: Data, { set, repository, isOurs, folders }: Generating): ParameterSet[] {
   const isFiles = listAt(git, 'directories').length === 0;
   const entries = listAt(git, isFiles ? 'files' : 'directories').filter(isData);
   if (!repository || !isOurs?.(textAt(git, 'repoURL') ?? '') || JSON.stringify(entries).includes('{{'))
@@ -91,7 +94,7 @@ function ofGit(git: Data, { set, repository, isOurs }: Generating): ParameterSet
       picomatch.scan(globs(false)[0] ?? '').base,
       dirname(set.origin?.path ?? repository.root),
     ) ?? repository.root;
-  const paths = (isFiles ? [...repository.files] : repository.folders())
+  const paths = (isFiles ? [...repository.files] : (folders ?? repository.folders()))
     .map((path) => posixRelative(root, resolve(repository.root, path)))
     .filter((path) => !path.startsWith('..') && includes?.(path) && !excludes?.(path));
   const prefix = textAt(git, 'pathParamPrefix');
@@ -186,4 +189,18 @@ export function parameterSets(generating: Generating): ParameterSet[] {
   );
   limited(sets.length, generating);
   return sets;
+}
+
+/** Whether a git generator would make an Application of a new folder, or of a new one above it. */
+export function takesFolder(generating: Required<Omit<Generating, 'folders'>>, folder: string): boolean {
+  const { repository } = generating;
+  const known = repository.context.once(
+    ['known folders', repository.root],
+    () => new Set(repository.folders()),
+  );
+  const folders = withFolders(posixRelative(repository.root, folder)).filter(
+    (each) => each !== '.' && !known.has(each),
+  );
+  const amountWith = (some: string[]): number => parameterSets({ ...generating, folders: some }).length;
+  return amountWith(folders) > amountWith([]);
 }

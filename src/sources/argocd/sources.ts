@@ -23,3 +23,8 @@ export function sourcesOf(found: Resource): AppSource[] {
     }),
   );
 }
+
+export const replacesObjects = (resource: Resource): boolean =>
+  listAt(resource.object, ...applicationPath(resource), 'spec', 'syncPolicy', 'syncOptions').some((option) =>
+    /^(?:Replace|Force)=true$/.test(String(option)),
+  );

@@ -85,7 +85,7 @@ export class Template {
 
   /** What is not proved, given the part of the Application that bears on its pods. */
   findings(part: unknown): Diagnostic[] {
-    const { object, at } = this.found;
+    const { at } = this.found;
     const actions = this.actionsIn(part).filter((action) => !CONTROL.test(action));
     const unknown = actions.filter((action) => this.valueOf(action) === undefined);
     const isOfCluster = (action: string): boolean =>
@@ -117,13 +117,17 @@ export class Template {
         ),
       );
     }
+    return findings;
+  }
+
+  /** The doubt about what is laid over the template. */
+  overrides(): Diagnostic[] {
+    const { object, at } = this.found;
     const hasOwnTemplate = listAt(object, 'spec', 'generators').some((each) =>
       /"template":\{.*"sources?":/.test(JSON.stringify(each)),
     );
-    if (textAt(object, 'spec', 'templatePatch') || hasOwnTemplate) {
-      const cause = `what the templatePatch or a generator's template of ${describe(this.found)} changes`;
-      findings.push(unread(cause, 'check that it sets no tolerations, and replaces no values', at));
-    }
-    return findings;
+    if (!textAt(object, 'spec', 'templatePatch') && !hasOwnTemplate) return [];
+    const cause = `what the templatePatch or a generator's template of ${describe(this.found)} changes`;
+    return [unread(cause, 'check that it sets no tolerations, and replaces no values', at)];
   }
 }

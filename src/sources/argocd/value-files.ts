@@ -1,18 +1,18 @@
 import { join } from 'node:path';
 import picomatch from 'picomatch';
-import { readValuesFile, type ChartReference } from '../../charts/release.js';
+import { type ChartReference, readValuesFile } from '../../charts/release.js';
 import type { Vicinity } from '../../charts/resource/references.js';
 import { fileOfChart, unreadValues } from '../../charts/unread-values.js';
 import type { ValuesText } from '../../charts/values.js';
-import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput, collecting, InputError } from '../../diagnostics/failure.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { findManifests } from '../../io/find-files.js';
 import { physicalPath } from '../../io/paths.js';
 import { notFound } from '../../io/read.js';
-import { dataAt, listAt, textAt, type Data } from '../../kube/path.js';
+import { type Data, dataAt, listAt, textAt } from '../../kube/path.js';
 import { valuesFileOf } from '../../repo/job.js';
-import { checkoutDoubts, type Checkout } from '../../repo/mirrors.js';
+import { type Checkout, checkoutDoubts } from '../../repo/mirrors.js';
 import type { Resource } from '../../repo/objects.js';
 import { judgeOf } from './applications.js';
 import { checkoutOfSource } from './folder.js';
@@ -90,8 +90,8 @@ export class ValueFiles {
 
   private async readEntry(typed: string, named: string[], chart?: ChartReference): Promise<ValuesText[]> {
     const { at } = this.found;
-    const unread = (why: string, make = warning): ValuesText[] => {
-      this.findings.push(unreadValues(`the value file ${typed} ${why}`, at, make));
+    const unread = (why: string): ValuesText[] => {
+      this.findings.push(unreadValues(`the value file ${typed} ${why}`, at));
       return [];
     };
     // A parameter that is not known may well be an empty prefix.
@@ -116,8 +116,7 @@ export class ValueFiles {
     const mayBeMissing = dataAt(this.source, 'helm').ignoreMissingValueFiles === true;
     if (path === undefined || REFERENCE.test(entry)) {
       const isElsewhere = path === undefined ? !chart || !this.source.chart : this.isOtherRepository(entry);
-      if (isElsewhere || !mayBeMissing)
-        return unread('is not in this repository', mayBeMissing ? notice : warning);
+      if (isElsewhere || !mayBeMissing) return unread('is not in this repository');
     } else if (!mayBeMissing) {
       throw new InputError(notFound({ path, at }, "check valueFiles: its paths start at the chart's folder"));
     }

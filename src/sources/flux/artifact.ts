@@ -1,3 +1,4 @@
+import picomatch from 'picomatch';
 import { dirname, join, posix } from 'node:path';
 import ignore from 'ignore';
 import { meantBy } from '../../charts/resource/references.js';
@@ -88,23 +89,53 @@ export function artifactOf(
   return { source, whose: whose === 'theirs' && source.kind !== 'GitRepository' ? 'unsure' : whose };
 }
 
-/** The path from the top of the repository, for one that counts from the top of an artifact which is cut from it. */
-export function pathInRepository(path: string, reference: unknown, repository: Repository): string {
-  if (textAt(reference, 'kind') !== 'ExternalArtifact') return path;
-  const copies = repository
-    .ofKind('ArtifactGenerator')
+/** What an ArtifactGenerator copies into the artifact of a reference. Paths start and end with a slash. */
+const copiesInto = (
+  reference: unknown,
+  repository: Repository,
+): { from: string; to: string; exclude: string[] }[] =>
+  (textAt(reference, 'kind') === 'ExternalArtifact' ? repository.ofKind('ArtifactGenerator') : [])
     .flatMap(({ object }) => listAt(object, 'spec', 'artifacts'))
     .filter((artifact) => textAt(artifact, 'name') === textAt(reference, 'name'))
     .flatMap((artifact) => listAt(artifact, 'copy'))
-    .map(
-      (copy) =>
-        ['from', 'to'].map((key) =>
-          posix.join('/', (textAt(copy, key) ?? '').replace(/^@[^/]+|\*\*$/g, ''), '/'),
-        ) as [string, string],
-    );
+    .map((copy) => {
+      const pathAt = (key: string): string =>
+        posix.join('/', (textAt(copy, key) ?? '').replace(/^@[^/]+|\*\*$/g, ''), '/');
+      return { from: pathAt('from'), to: pathAt('to'), exclude: listAt(copy, 'exclude').map(String) };
+    });
+
+/** The path from the top of the repository, for one that counts from the top of an artifact which is cut from it. */
+export function pathInRepository(path: string, reference: unknown, repository: Repository): string {
   const wanted = posix.join('/', path, '/');
-  const [from, to] = copies.findLast((copy) => wanted.startsWith(copy[1])) ?? ['/', '/'];
-  return `.${from}${wanted.slice(to.length)}`;
+  const copy = copiesInto(reference, repository).findLast(({ to }) => wanted.startsWith(to));
+  return copy ? `.${copy.from}${wanted.slice(copy.to.length)}` : path;
+}
+
+/** Returns what keeps a file from lying in an artifact as it does in the repository, seen from the folder that is deployed. */
+export function leftOutOfArtifact(
+  path: string,
+  reference: unknown,
+  repository: Repository,
+  top: string,
+): (file: string, deployed: string) => string | undefined {
+  const copies = copiesInto(reference, repository);
+  return (file, deployed) => {
+    const [own, needed] = [
+      posix.join('/', posixRelative(top, file), '/'),
+      posix.join('.', path, posixRelative(deployed, file), '/'),
+    ];
+    const isCopied = copies.some(({ from, to, exclude }) => {
+      const rest = own.slice(from.length);
+      return (
+        own.startsWith(from) &&
+        posix.join('.', to, rest) === needed &&
+        !picomatch(exclude, { dot: true })(own.slice(1, -1))
+      );
+    });
+    return isCopied || copies.length === 0
+      ? undefined
+      : `the ArtifactGenerator of the artifact ${textAt(reference, 'name')}`;
+  };
 }
 
 /** Returns what keeps a path out of the artifact that Flux makes of a repository, if anything does. */

@@ -2,6 +2,7 @@ import { dirname, posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { contentsOf, ENCRYPTED, lookUpReference, neighboursOf } from '../../charts/resource/references.js';
 import { collecting } from '../../diagnostics/failure.js';
+import { ancestorsOf, isWithin } from '../../io/paths.js';
 import { type Data, dataAt, getAt, isData, listAt, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import type { Context } from '../../repo/context.js';
@@ -19,7 +20,7 @@ import { kustomizationIn } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
 import { topFor } from '../../repo/remotes.js';
 import { isSops } from '../../yaml/edit/index.js';
-import { artifactOf, ignoredBy, pathInRepository } from './artifact.js';
+import { artifactOf, ignoredBy, leftOutOfArtifact, pathInRepository } from './artifact.js';
 import { GIT_REPOSITORY_FIELDS, KUSTOMIZATION_FIELDS } from './fields.js';
 import { fillObject, placeholdersOf, VARIABLE } from './substitution.js';
 
@@ -102,6 +103,9 @@ async function variablesOf(
   };
 }
 
+const isOutput = (path: string, context: Context): boolean =>
+  [path, dirname(path)].some((each) => isOurFolder(each, context));
+
 function read(resource: Resource, site: Site): Deployer[] {
   const { repository, tree, cluster, parent } = site;
   const { context } = tree;
@@ -115,7 +119,9 @@ function read(resource: Resource, site: Site): Deployer[] {
     ...(source?.kind === 'GitRepository' ? unreadOf(source, source.object.spec, GIT_REPOSITORY_FIELDS) : []),
   ];
   const isAmended = Object.keys(amended({}, spec, from, context)).length > 0;
-  const ignored = ignoredBy(repository.rootFor(typed, from) ?? repository.root, context, source);
+  const top = repository.rootFor(typed, from) ?? repository.root;
+  const ignored = ignoredBy(top, context, source);
+  const notCopied = leftOutOfArtifact(textAt(spec, 'path') ?? '.', spec.sourceRef, repository, top);
   // Every image and bucket has a top, so that path is no sign that it was made from this repository.
   if (
     whose !== 'ours' &&
@@ -145,8 +151,18 @@ function read(resource: Resource, site: Site): Deployer[] {
       ...(isLoose && {
         parts: collecting([], () => partsOfFolder(path, context))?.filter((part) => !ignored(part)),
       }),
+      ...(isLoose && {
+        // Flux stops at the first kustomization on the way down, and lists its folder.
+        sweeps: (each) =>
+          isWithin(each, path) &&
+          !ignored(each) &&
+          !ancestorsOf(dirname(each)).some(
+            (above) => isWithin(above, path) && kustomizationIn(above, context.files),
+          ),
+      }),
       ...(isAmended && { amend: (own) => amended(own, spec, path, context) }),
-      ignoredBy: ignored,
+      replaces: spec.force === true,
+      ignoredBy: (each) => ignored(each) ?? (isOutput(each, context) ? notCopied(each, path) : undefined),
       variables: () => (variables ??= variablesOf(deployer, resource, site)),
       async fill(object) {
         const known = JSON.stringify(object).includes('$') ? await deployer.variables?.() : undefined;

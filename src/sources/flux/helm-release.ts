@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { Placeholders } from '../../charts/placeholders.js';
 import type { Reading, Surroundings } from '../../charts/resource/controller.js';
-import { asDoubt, notice, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { asDoubt, type Diagnostic, warning } from '../../diagnostics/diagnostic.js';
 import { badInput, collecting } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
-import { dataAt, isData, textAt, type Data } from '../../kube/path.js';
+import { type Data, dataAt, isData, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { unreadOf } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
@@ -44,7 +44,7 @@ export function readHelmRelease(written: Resource, surroundings: Surroundings): 
   const chartProblems: Diagnostic[] = [];
   const fluxChart = new FluxChart(found, surroundings, placeholders, findings);
   const chart = collecting(chartProblems, () => fluxChart.resolve());
-  const { stack, flags } = readValuesFrom(found, surroundings, placeholders, findings);
+  const { stack, flags, unknowns } = readValuesFrom(found, surroundings, placeholders, findings);
   const skipsSchema = dataAt(spec, 'install').disableSchemaValidation === true;
 
   return {
@@ -60,9 +60,19 @@ export function readHelmRelease(written: Resource, surroundings: Surroundings): 
       placeholders.noteValues(dataAt(spec, 'values'), values);
       if (unknown.size > 0) {
         const message = `rendered without the values of these variables: ${listed([...unknown].map((name) => `\${${name}}`))}`;
-        findings.push(
-          asDoubt(notice('unknown-variable', message, 'if they affect the pods, give them under "vars"', at)),
+        const finding = asDoubt(
+          warning('unknown-variable', message, 'they may affect the pods, so give them under "vars"', at),
         );
+        const isUnknown = (text: string): boolean =>
+          text.match(/\w+/g)?.some((word) => unknown.has(word)) ?? false;
+        const sampled = placeholders.unknownValues(isUnknown, [
+          { ...spec, values: null },
+          object.metadata,
+          flags,
+          defaults,
+        ]);
+        findings.push(finding);
+        if (sampled) unknowns.push({ finding, values: sampled });
       }
       return {
         listed: files,
@@ -74,5 +84,6 @@ export function readHelmRelease(written: Resource, surroundings: Surroundings): 
     neverRuns: (workload) => isDisabledHook(workload, spec),
     placeholders,
     findings,
+    unknowns,
   };
 }

@@ -1,10 +1,10 @@
 import type { Placeholders } from '../../charts/placeholders.js';
 import type { Surroundings } from '../../charts/resource/controller.js';
-import { ABSENT, hashedName, readKey } from '../../charts/resource/references.js';
+import { hashedName, readKey } from '../../charts/resource/references.js';
 import { unreadValues } from '../../charts/unread-values.js';
-import { loadValues, type ValuesText } from '../../charts/values.js';
-import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { getAt, isData, listAt, textAt, withAt, type Data } from '../../kube/path.js';
+import { loadValues, type Unknowns, type ValuesText } from '../../charts/values.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Data, getAt, isData, listAt, textAt, withAt } from '../../kube/path.js';
 import { unread } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
 
@@ -15,11 +15,15 @@ function setFlag(path: string, text: string, isLiteral: boolean): string {
   return isQuoted ? `--set-string=${path}=${text.replace(/^["']+|["']+$/g, '')}` : `--set=${path}=${text}`;
 }
 
+/** Undefined for a `targetPath` that leads into a list, or that is more than one. */
+const stepsOf = (path: string): string[] | undefined =>
+  /[[\]=,]/.test(path) ? undefined : path.split(/(?<!\\)\./).map((step) => step.replaceAll('\\.', '.'));
+
 /** A `targetPath` as values, where that is plain to see. */
 function asValues(path: string, text: string, isLiteral: boolean): Data | undefined {
-  const steps = path.split(/(?<!\\)\./).map((step) => step.replaceAll('\\.', '.'));
+  const steps = stepsOf(path);
   const isString = isLiteral || /^(["']).*\1$/s.test(text);
-  if (/[[\]=,]/.test(path) || (!isLiteral && /[,\\]|^\{/.test(text))) return undefined;
+  if (!steps || (!isLiteral && /[,\\]|^\{/.test(text))) return undefined;
   const plain = isLiteral ? text : text.replace(/^["']+|["']+$/g, '');
   const isTyped = !isString && /^(?:true|false|null|0|-?[1-9]\d{0,14})$/i.test(text);
   return withAt({}, steps, isTyped ? JSON.parse(text.toLowerCase()) : isString ? plain : text) as Data;
@@ -34,7 +38,8 @@ export function readValuesFrom(
   surroundings: Surroundings,
   placeholders: Placeholders,
   findings: Diagnostic[],
-): { stack: ValuesText[]; flags: string[] } {
+): { stack: ValuesText[]; flags: string[]; unknowns: Unknowns[] } {
+  const unknowns: Unknowns[] = [];
   const stack: ValuesText[] = [];
   const flags: string[] = [];
   let hasTargeted = false;
@@ -50,8 +55,10 @@ export function readValuesFrom(
     if (hashed && surroundings.deployer) continue;
     const content = readKey(reference, key, surroundings);
     if (typeof content === 'string') {
-      const make = entry.optional === true && content === ABSENT ? notice : warning;
-      findings.push(unreadValues(`${kind} ${name} of valuesFrom ${content}`, release.at, make));
+      const finding = unreadValues(`${kind} ${name} of valuesFrom ${content}`, release.at);
+      const target = path && stepsOf(path);
+      findings.push(finding);
+      if (target) unknowns.push({ finding, values: [{ path: target }] });
     } else if (path) {
       const [text, isLiteral] = [placeholders.fill(content.text), entry.literal === true];
       const parent = path.split(/(?<!\\)\./).slice(0, -1);
@@ -75,5 +82,5 @@ export function readValuesFrom(
         );
     } else stack.push({ ...content, name: `${kind} ${name} (${key})`, typed: content.text });
   }
-  return { stack, flags };
+  return { stack, flags, unknowns };
 }

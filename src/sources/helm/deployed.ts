@@ -6,9 +6,11 @@ import type { Description, Instance } from '../../charts/source.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { physicalPath } from '../../io/paths.js';
+import { stringsIn } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
-import { answeredWith, type Deployer, takesAny } from '../../repo/deployer.js';
+import { type Deployer, isAnswer, takesAny } from '../../repo/deployer.js';
 import { repositoryOf } from '../../repo/deployers.js';
+import { unread } from '../../repo/field-table.js';
 import { type Job, valuesFileOf } from '../../repo/job.js';
 import { doubtsOfOtherTools } from '../../repo/other-tools.js';
 import { standInFor } from '../../repo/state.js';
@@ -67,14 +69,15 @@ function adopted(
   } = own;
   const adopt = (description: Description, tree: Tree): Description => ({
     ...description,
-    home,
+    // Nothing would apply the patches.
+    home: { ...home, patchesFor: () => [] },
     postRendering: (major) => ({
       ...description.postRendering(major),
       isOn: false,
       advice: () =>
         controller.patching
           ? `make ${describe(resource)} the source of this component, so that its pods can be patched`
-          : `${describe(resource)} has no post-renderer. If the template is yours, have it print a value, as in "tolerations: {{ toJson .Values.tolerations }}". To accept the pod as it is, give it a workload rule with "skip: true"`,
+          : `${describe(resource)} has no post-renderer. To leave the pod as it is, give it a workload rule with "skip: true"`,
     }),
     async stack(chart) {
       const stack = await description.stack(chart);
@@ -99,12 +102,13 @@ function adopted(
 }
 
 /** The releases of the repository that install a component's chart with its values files, or that read our own. */
-export async function deployedReleases(own: Instance, tree: Tree, unread: Diagnostic[]): Promise<Instance[]> {
+export async function deployedReleases(own: Instance, tree: Tree, doubts: Diagnostic[]): Promise<Instance[]> {
   const { job } = own;
   const { run, target } = job;
   const chart = releaseOf(target.helm, own.description, run.spec.folder)?.chart;
   if (!chart || target.via) return [];
   const folder = 'path' in chart ? physicalPath(chart.path) : undefined;
+  const chartName = basename('path' in chart ? chart.path : chart.name);
   const isDefaults = ({ path }: FileReference): boolean =>
     physicalPath(path) === join(folder ?? '', 'values.yaml');
   const ours = valuesFileOf(job.folder);
@@ -112,8 +116,9 @@ export async function deployedReleases(own: Instance, tree: Tree, unread: Diagno
     .filter((file) => !isDefaults(file))
     .map(({ path }) => physicalPath(path))
     .filter((path) => path !== ours);
-  const { deployers: all } = await walkRepository(repositoryOf(job), run);
-  unread.push(...doubtsOfOtherTools(repositoryOf(job), folder ? [folder] : [], ours));
+  const { deployers: all, doubtsOf } = await walkRepository(repositoryOf(job), run);
+  doubts.push(...doubtsOf([folder ?? [], files].flat()));
+  doubts.push(...doubtsOfOtherTools(repositoryOf(job), folder ? [folder] : [], ours, chartName));
   const words = [folder ?? [], ...files].flat().map((path) => basename(path));
 
   async function instancesOf(described: Described): Promise<Instance[]> {
@@ -131,7 +136,7 @@ export async function deployedReleases(own: Instance, tree: Tree, unread: Diagno
       takers.length > 0
         ? (await allOrFail(takers.map((each) => deployedInstances(described, each, true, failures)))).flat()
         : ownInstances(described, resource.origin);
-    if (folder && text.includes(basename(folder))) unread.push(...failures);
+    if (folder && text.includes(basename(folder))) doubts.push(...failures);
     const kept: Instance[] = [];
     for (const instance of instances) {
       const { chart: theirs, stack } = instance.description;
@@ -156,8 +161,21 @@ export async function deployedReleases(own: Instance, tree: Tree, unread: Diagno
     }
     return kept;
   }
-  // An object that is no chart, or cannot be read, is some other component's concern.
+  // An object that does not name the chart is some other component's concern.
+
   const leniently = (described: Described): Promise<Instance[]> =>
-    instancesOf(described).catch(answeredWith([]));
+    instancesOf(described).catch((failure: unknown) => {
+      if (!isAnswer(failure)) throw failure;
+      const { resource } = described;
+      const [{ code, message, fix, at = resource.at }] = failure.diagnostics as [Diagnostic];
+      if (
+        code !== 'wrong-source' &&
+        stringsIn(resource.object.spec).some((text) => basename(text) === chartName)
+      )
+        doubts.push(
+          unread(`${describe(resource)}, which installs this chart and cannot be read: ${message}`, fix, at),
+        );
+      return [];
+    });
   return (await allOrFail((await describedReleases(job, all, tree)).map(leniently))).flat();
 }

@@ -4,7 +4,7 @@ import { releaseSource } from '../../charts/read-source.js';
 import type { Description, Instance, Stack } from '../../charts/source.js';
 import { fileHome, ownPostRenderer } from '../../charts/values-file.js';
 import type { ValuesText } from '../../charts/values.js';
-import { error, warning } from '../../diagnostics/diagnostic.js';
+import { error, holding, warning } from '../../diagnostics/diagnostic.js';
 import { allOrFail, badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { physicalPath, showPath } from '../../io/paths.js';
@@ -16,9 +16,10 @@ import { isOurValuesFile } from '../../repo/generated.js';
 import { type Job, sourcePathOf } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import { type Tree, treeOf } from '../../repo/tree.js';
+import { hasFolder } from '../../routes/index.js';
 import type { FileReference } from '../../spec/model.js';
 import { chartOf, type HelmfileRelease, isInstalled, readHelmfile } from './release.js';
-import type { HelmfileKey } from './state.js';
+import type { HelmfileKey, StateRelease } from './state.js';
 import { hookDoubts, templateOf } from './template.js';
 import { readTyped } from './typed.js';
 import { filesOf, type HelmfileValues, readHelmfileValues } from './values.js';
@@ -35,11 +36,21 @@ function fileToEdit(
     const message = `"emit: in-place" edits the last plain values file, and the release ${fullName(chosen)} has none`;
     throw badInput('missing-key', message, 'list one in the helmfile, or use "emit: values"', target.at);
   }
-  const others = all.filter((each) => each !== chosen && filesOf(each, 'values').includes(path));
+  // Components that edit one file must agree on the result.
+  const isComponent = ({ name }: StateRelease): boolean =>
+    run.spec.targets.some(
+      (each) =>
+        !target.routes &&
+        !hasFolder(each) &&
+        each.source.type === target.source.type &&
+        each.source.name === name,
+    );
+  const others = all.filter(
+    (each) => each !== chosen && filesOf(each, 'values').includes(path) && !isComponent(each),
+  );
   const message = `${showPath(path)} is also read by ${listed(others.map(fullName))}, which the edit will change too`;
   const fix = 'list a file of its own last, or use "emit: values"';
-  if (others.length > 0 && target.routes) throw badInput('shared-values-file', message, fix, target.at);
-  if (others.length > 0) findings.push(warning('shared-values-file', message, fix, target.at));
+  if (others.length > 0) findings.push(holding(warning('shared-values-file', message, fix, target.at)));
   return { path };
 }
 
@@ -74,7 +85,7 @@ async function instanceOf(job: Job, source: HelmfileKey, helmfile: HelmfileRelea
   const message = `only helmfile can fetch the chart of the release ${fullName(chosen)}`;
   const noChart = error('unresolved-reference', message, 'set helm.chart to a local copy', source.file.at);
   async function describe(tree: Tree, postRenderers: string[]): Promise<Description> {
-    const { values, secrets, findings } = await valuesIn(tree);
+    const { values, secrets, findings, unknowns } = await valuesIn(tree);
     const stack = async (): Promise<Stack> => ({
       listed: values,
       above: secrets,
@@ -87,6 +98,7 @@ async function instanceOf(job: Job, source: HelmfileKey, helmfile: HelmfileRelea
       postRenderers,
       postRendering: (major) => postRendering(job, chosen, major),
       home,
+      unknowns,
       findings: [...findings, ...hookDoubts(job, chosen)],
     };
   }

@@ -1,15 +1,15 @@
 import { dirname, resolve } from 'node:path';
 import { readValuesFile } from '../../charts/release.js';
 import { unreadValues } from '../../charts/unread-values.js';
-import type { ValuesText } from '../../charts/values.js';
-import { type Diagnostic, notice, warning } from '../../diagnostics/diagnostic.js';
+import { loadValues, type Unknowns, type ValuesText } from '../../charts/values.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../diagnostics/failure.js';
 import { Files } from '../../io/files.js';
 import { findManifests } from '../../io/find-files.js';
 import { offlineFailure } from '../../io/offline.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { notFound } from '../../io/read.js';
-import { listAt, textAt } from '../../kube/path.js';
+import { isData, listAt, type Path, textAt } from '../../kube/path.js';
 import type { Context } from '../../repo/context.js';
 import { isOurValuesFile } from '../../repo/generated.js';
 import { fullName } from '../../repo/objects.js';
@@ -56,12 +56,24 @@ async function embedded(
   return listAt(same?.release, 'values');
 }
 
+/** SOPS leaves the keys of a file in the clear. Undefined where it has a list, or is encrypted as a whole. */
+function clearKeysOf(file: ValuesText): Path[] | undefined {
+  const { sops, ...values } = collecting([], () => loadValues([file])) ?? {};
+  const leaves = (value: unknown, path: Path): (Path | undefined)[] =>
+    isData(value)
+      ? Object.entries(value).flatMap(([key, each]) => leaves(each, [...path, key]))
+      : [Array.isArray(value) ? undefined : path];
+  const paths = leaves(values, []);
+  return !sops || 'data' in values || paths.includes(undefined) ? undefined : (paths as Path[]);
+}
+
 export interface HelmfileValues {
   /** A plain file, which can be edited, has `file`. */
   values: ValuesText[];
   /** They outrank all of `values`. */
   secrets: ValuesText[];
   findings: Diagnostic[];
+  unknowns: Unknowns[];
 }
 
 export async function readHelmfileValues(
@@ -74,8 +86,11 @@ export async function readHelmfileValues(
   const { chosen } = helmfile;
   const { at } = source.file;
   const findings: Diagnostic[] = [];
-  const unread = (cause: string): ValuesText[] => {
-    findings.push(unreadValues(cause, at, hasStubs ? notice : warning));
+  const unknowns: Unknowns[] = [];
+  const unread = (cause: string, paths?: Path[]): ValuesText[] => {
+    const finding = unreadValues(cause, at);
+    findings.push(finding);
+    if (paths) unknowns.push({ finding, values: paths.map((path) => ({ path })) });
     return [];
   };
   const plain = (path: string): ValuesText => readValuesFile({ path }, tree);
@@ -123,8 +138,8 @@ export async function readHelmfileValues(
     if (context.files.kindOf(path) !== 'file') return unread(`the secrets file ${showPath(path)} is absent`);
     const given = plain(path);
     return /\bENC\[|ref\+\w+:/.test(given.text)
-      ? unread(`the secrets file ${given.name} is encrypted`)
+      ? unread(`the secrets file ${given.name} is encrypted`, clearKeysOf(given))
       : [given];
   });
-  return { values, secrets, findings };
+  return { values, secrets, findings, unknowns };
 }

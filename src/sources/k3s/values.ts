@@ -1,9 +1,9 @@
 import type { Inline, Surroundings } from '../../charts/resource/controller.js';
 import { inString } from '../../charts/resource/inline.js';
-import { ABSENT, hashedName, readKey } from '../../charts/resource/references.js';
+import { hashedName, readKey } from '../../charts/resource/references.js';
 import { unreadValues } from '../../charts/unread-values.js';
 import { loadValues, type ValuesText } from '../../charts/values.js';
-import { notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput } from '../../diagnostics/failure.js';
 import { dataAt, getAt, isData, listAt, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
@@ -54,9 +54,8 @@ export function secretValues(
       const content = readKey(reference, String(key), surroundings);
       if (typeof content !== 'string')
         return { ...content, name: `Secret ${name} (${key})`, typed: content.text };
-      const isOptional = dataAt(entry).ignoreUpdates === true && content === ABSENT;
       const cause = `Secret ${name} of valuesSecrets ${content}`;
-      findings.push(unreadValues(cause, resource.at, isOptional ? notice : warning));
+      findings.push(unreadValues(cause, resource.at));
       return [];
     });
   });

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import {
+  asDoubt,
+  type Diagnostic,
   error,
   isError,
+  type Position,
   startOf,
   warning,
-  type Diagnostic,
-  type Position,
 } from '../../diagnostics/diagnostic.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { closest } from '../../diagnostics/suggest.js';
@@ -21,7 +22,7 @@ import type { Evaluated, HostVariables } from './ansible/host-variables.js';
 import type { Inventory } from './ansible/inventory.js';
 import { RenderingHost } from './cluster.js';
 import { misspelt, misspeltWarning, namesOf, pathOf, readList } from './lists.js';
-import { ADDONS, VARIABLE_NAMES, type Addon } from './variables.js';
+import { type Addon, ADDONS, VARIABLE_NAMES } from './variables.js';
 
 const PLUGIN = 'kube_network_plugin';
 const LIST_NAME = /^([A-Za-z0-9]\w*?)(_extra)?_tolerations$/;
@@ -120,7 +121,8 @@ class AddonReader {
       const fix = near
         ? `did you mean "${near}"?`
         : 'check that the chart reads that key, or name the chart in a tolerate.yaml';
-      this.diagnostics.push(warning('unknown-variable', message, fix, at));
+      const finding = warning('unknown-variable', message, fix, at);
+      this.diagnostics.push(near ? asDoubt(finding) : finding);
     }
     return [...addons.values()];
   }
@@ -142,6 +144,13 @@ function nothingFound(home: string, variables: HostVariables, plugin: Evaluated 
   );
 }
 
+/** The default tolerates every taint, so it is not written where the list may be in something that was passed over. */
+const besideDefault = (finding: Diagnostic): Diagnostic => ({
+  ...finding,
+  severity: 'error',
+  fix: `${finding.fix}\nThe default, "operator: Exists", would be written. If you mean that, set cilium_operator_tolerations: [{operator: Exists}]`,
+});
+
 /** An inventory as a spec. Output goes below `folder`: Ansible would read it in the inventory. */
 export function specOfInventory(inventory: Inventory, folder: string): Spec {
   const { diagnostics, contents } = inventory;
@@ -152,7 +161,7 @@ export function specOfInventory(inventory: Inventory, folder: string): Spec {
   targets.push(...reader.unknownAddons().flatMap((addon) => reader.targetsOf(addon)));
   const slips = misspelt(variables, [...VARIABLE_NAMES, PLUGIN, 'cilium_extra_values', 'metallb_config']);
   diagnostics.push(
-    ...slips.filter(({ typed }) => !LIST_NAME.test(typed)).map(misspeltWarning),
+    ...slips.filter(({ typed }) => !LIST_NAME.test(typed)).map((slip) => asDoubt(misspeltWarning(slip))),
     ...host.passedOver((others) =>
       [
         ...new Set([...KNOWN, PLUGIN, ...others.find((name) => LIST_NAME.test(name)).map(([name]) => name)]),
@@ -161,6 +170,7 @@ export function specOfInventory(inventory: Inventory, folder: string): Spec {
   );
   if (targets.length === 0 && !diagnostics.some(isError))
     diagnostics.push(nothingFound(contents.home, variables, reader.setting(PLUGIN)));
+  const usesDefault = targets.some(({ layers }) => layers.includes(DEFAULT_LAYER));
   return {
     file: contents.home,
     isGroupVars: true,
@@ -171,6 +181,6 @@ export function specOfInventory(inventory: Inventory, folder: string): Spec {
     vars: {},
     environments: [],
     targets,
-    diagnostics,
+    diagnostics: diagnostics.map((each) => (usesDefault && each.doubt ? besideDefault(each) : each)),
   };
 }

@@ -1,4 +1,4 @@
-import { error, warning, type Diagnostic, type Position } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error, type Position } from '../../diagnostics/diagnostic.js';
 import { FIELDS } from '../../fields/index.js';
 import { labelsIn } from '../../fields/node-selector/settings.js';
 import type { Entry } from '../../fields/tolerations/merge.js';
@@ -63,7 +63,7 @@ function behindDefaults({ toleration, at }: Entry): Diagnostic[] {
     return [];
   const message = `the API server's own entries for a node that is not ready or unreachable come before ${formatToleration(toleration)}, and evict the pod after 300s`;
   const fix = 'tolerate each of those two taints by its key, which replaces that limit';
-  return [warning('timed-entry-first', message, fix, at)];
+  return [error('timed-entry-first', message, fix, at)];
 }
 
 /** What a policy that sets only the `known` fields cannot do as the layers ask. */

@@ -1,4 +1,4 @@
-import { warning, type Diagnostic } from '../../../diagnostics/diagnostic.js';
+import { asGap, type Diagnostic, warning } from '../../../diagnostics/diagnostic.js';
 import { toolFailure } from '../../../diagnostics/failure.js';
 import { unspell } from '../../../fields/tolerations/spelling.js';
 import { formatPath, getAt } from '../../../kube/path.js';
@@ -53,7 +53,9 @@ export async function checkDeclared(
     if (setting.echoes.length > 0 || setting.reachesPods || refusal) continue;
     const message = `the value ${name} changes nothing that this chart renders`;
     warnings.push(
-      warning('value-goes-nowhere', message, 'see "tolerate inspect" for the paths that do', declared.at),
+      asGap(
+        warning('value-goes-nowhere', message, 'see "tolerate inspect" for the paths that do', declared.at),
+      ),
     );
   }
   return warnings;

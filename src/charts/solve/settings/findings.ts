@@ -1,8 +1,10 @@
-import { error, notice, warning, type Diagnostic } from '../../../diagnostics/diagnostic.js';
+import { asGap, type Diagnostic, notice, warning } from '../../../diagnostics/diagnostic.js';
 import { listed } from '../../../diagnostics/format.js';
 import { formatPath } from '../../../kube/path.js';
 import { isInList } from '../../../kube/values.js';
-import { REGENERATE } from '../../../prove/rendering.js';
+import type { Workload } from '../../../kube/workload.js';
+import { SETTING } from '../../../plan/match.js';
+import type { Comparison } from '../../../prove/compare.js';
 import { admissionAdvice } from '../../../repo/run-time-pods.js';
 import type { Layer } from '../../../spec/model.js';
 import { printFlow } from '../../../yaml/print.js';
@@ -22,18 +24,19 @@ function unsetFinding({ setting, refusal }: Verdict, namespace: string): Diagnos
   const { path, as, behind, isDeclared, reachesPods } = setting;
   const name = formatPath(path);
   const byHand = `set it in your own values${behind ? ', together with the value that enables it' : ''}, or ${admissionAdvice(namespace)}`;
-  if (isDeclared) return warning('setting-left-out', `the value ${name} is left out: it ${refusal}`, byHand);
-  const unreached = 'Pods made from that at run time are not in the rendered manifests, and are not reached';
+  if (isDeclared)
+    return asGap(warning('setting-left-out', `the value ${name} is left out: it ${refusal}`, byHand));
+  const unreached = 'Pods made from that at run time are not reached';
   if (refusal) {
     const message = `the value ${name} feeds ${placeOf(setting)}, and cannot be set: it ${refusal}. ${unreached}`;
-    return notice('run-time-setting', message, byHand);
+    return asGap(warning('run-time-setting', message, byHand));
   }
   const message = `the value ${name} ${reachesPods ? 'also feeds' : 'reaches no pod but changes'} ${placeOf(setting)}. ${unreached}`;
   const entry = `add to helm.paths: ${printFlow({ path: name, as })}`;
   const fix = isInList(path)
     ? `it is inside a list, which would have to be repeated whole. To accept that, ${entry}`
-    : `to set it too, write "runTimePods: set", or ${entry}`;
-  return notice('run-time-setting', message, fix);
+    : `to set it too, take out "runTimePods: name", or ${entry}`;
+  return asGap(warning('run-time-setting', message, fix));
 }
 
 /** Names each setting that is not set. `namespace` is the release's. */
@@ -49,19 +52,37 @@ export function settingFindings({ verdicts, stored }: Settled, namespace: string
   return [...findings, notice('value-echoed', message, fix)];
 }
 
-/** What the lists of the settings that are set lack, in a render of what is on disk. */
-export function settingErrors(
-  { verdicts }: Settled,
+export const workloadOf = ({ path }: Setting): Workload => ({
+  group: '',
+  kind: SETTING,
+  namespace: null,
+  name: formatPath(path),
+  labels: {},
+  hooks: [],
+  slots: [],
+  within: [],
+});
+
+/** A row for each setting that is set or skipped, with what its lists lack in a render of what is on disk. */
+export function compareSettings(
+  { verdicts, skipped }: Settled,
   effects: readonly SideEffect[],
   layers: readonly Layer[],
-): Diagnostic[] {
-  const fix = `${REGENERATE}, and check that its output is wired in and nothing overrides it`;
-  return verdicts
-    .filter(({ isSet }) => isSet)
-    .flatMap(({ setting }) => listsOf(setting))
-    .flatMap((list) =>
-      shortfallOf(list, effects, layers).map(({ code, text }) => error(code, `${list.place} ${text}`, fix)),
-    );
+): Comparison[] {
+  const rowOf = (setting: Setting, isSet: boolean): Comparison => ({
+    plan: { workload: workloadOf(setting), skipped: !isSet, slots: [] },
+    rendered: undefined,
+    differences: (isSet ? listsOf(setting) : []).flatMap((list) =>
+      shortfallOf(list, effects, layers).map(({ code, text }) => ({
+        code,
+        text: `${text} at ${list.place}`,
+      })),
+    ),
+  });
+  return [
+    ...verdicts.flatMap(({ setting, isSet }) => (isSet ? rowOf(setting, true) : [])),
+    ...skipped.map((each) => rowOf(each, false)),
+  ];
 }
 
 /** Leaves out the signs of pods made at run time that a setting accounts for: it is set, or named itself. */

@@ -12,12 +12,15 @@ export interface SettingOptions extends SolveOptions {
   /** The spec's `paths` that have an `as`. */
   spelled: readonly Candidate[];
   runTimePods: RunTimePods;
+  /** Whether a workload rule leaves it alone. */
+  skips(setting: Setting): boolean;
 }
 
 export interface Settled {
   solution: Solution;
   /** All that were found or declared. */
   settings: Setting[];
+  skipped: Setting[];
   verdicts: Verdict[];
   /** Values that show only in a copy of all the values. */
   stored: Setting[];
@@ -49,7 +52,7 @@ export async function solveWithSettings(
 ): Promise<Settled> {
   const { layers, runTimePods } = options;
   const plain = await solve(probe, plans, options);
-  if (layers.length === 0) return { solution: plain, settings: [], verdicts: [], stored: [] };
+  if (layers.length === 0) return { solution: plain, settings: [], skipped: [], verdicts: [], stored: [] };
 
   const unseen = options.declared.filter(({ path }) => !plain.reaching.has(formatPath(path)));
   const declared = await declaredSettings(probe, [...options.spelled, ...unseen]);
@@ -61,5 +64,7 @@ export async function solveWithSettings(
   const all = [...declared, ...settings.filter(isNew)];
   const values = all.length > 0 ? await probe.values() : {};
   const task = { probe, plans, options, layers, values, plain, isWanted };
-  return { ...(await settle(all, task)), settings: all, stored: stored.filter(isNew) };
+  const skipped = all.filter(options.skips);
+  const open = all.filter((each) => !skipped.includes(each));
+  return { ...(await settle(open, task)), settings: all, skipped, stored: stored.filter(isNew) };
 }

@@ -1,5 +1,5 @@
 import { basename, extname, join } from 'node:path';
-import { error, startOf, warning, type Diagnostic } from '../../../diagnostics/diagnostic.js';
+import { asDoubt, type Diagnostic, error, startOf, warning } from '../../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../../diagnostics/failure.js';
 import { shellLine } from '../../../diagnostics/format.js';
 import type { Files } from '../../../io/files.js';
@@ -49,7 +49,7 @@ function dynamicInventory(make: typeof error, format: keyof typeof FOR_ANSIBLE, 
   const message = `this is ${FOR_ANSIBLE[format]}, so only Ansible can tell its hosts; tolerate runs nothing`;
   const fix = `pipe in the variables of the first control-plane host: ${ansible} --host HOST | tolerate generate -
 or save a hosts file beside group_vars, and name that: ${ansible} --list --yaml`;
-  return make('dynamic-inventory', message, fix, startOf(file));
+  return asDoubt(make('dynamic-inventory', message, fix, startOf(file)));
 }
 
 export function readHosts(

@@ -1,7 +1,14 @@
-import { error, notice, startOf, type Diagnostic, type Position } from '../../../diagnostics/diagnostic.js';
+import {
+  asDoubt,
+  type Diagnostic,
+  error,
+  notice,
+  type Position,
+  startOf,
+} from '../../../diagnostics/diagnostic.js';
 import { collecting } from '../../../diagnostics/failure.js';
 import { getAt, isData, type Path } from '../../../kube/path.js';
-import { parseLocated, type LocatedYaml } from '../../../yaml/located.js';
+import { type LocatedYaml, parseLocated } from '../../../yaml/located.js';
 
 /** A parsed file of an inventory. Its scalars are the strings as typed. */
 export interface Document extends LocatedYaml {
@@ -51,7 +58,9 @@ export function entriesAt(document: Document, path: Path): Map<string, Value> {
 export function varsFileScope(text: string, file: string, diagnostics: Diagnostic[]): Scope {
   if (text.startsWith('$ANSIBLE_VAULT')) {
     const fix = 'keep toleration variables in a file that is not encrypted';
-    diagnostics.push(notice('vault-file', 'this encrypted file was passed over', fix, startOf(file)));
+    diagnostics.push(
+      asDoubt(notice('vault-file', 'this encrypted file was passed over', fix, startOf(file))),
+    );
     return new Map();
   }
   const words = new Set(text.replace(/^[ \t]*#.*/gm, '').match(/[\w-]+/g));

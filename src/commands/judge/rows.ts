@@ -1,0 +1,130 @@
+import { type Diagnostic, distinct, error, isError } from '../../diagnostics/diagnostic.js';
+import { Layout } from '../../forms/layout.js';
+import { showPath } from '../../io/paths.js';
+import { formatPath } from '../../kube/path.js';
+import { describe, type Workload } from '../../kube/workload.js';
+import type { Planned } from '../../place/delivery.js';
+import { needsNoFiles, renderAll, renderAlone } from '../../place/pipeline.js';
+import type { WorkloadPlan } from '../../plan/model.js';
+import { asksNothing } from '../../plan/plan.js';
+import { type Comparison, findingsOf } from '../../prove/compare.js';
+import { byWorkload, detailOf, REGENERATE, type Rendering, unreadAmong } from '../../prove/rendering.js';
+import type { Job } from '../../repo/job.js';
+import type { Target } from '../../spec/model.js';
+import { findingsOfJob } from '../jobs.js';
+import { missingOutput, staleFiles } from '../on-disk.js';
+import { misplacementOf } from './pushed.js';
+
+// What the real tools make of one target's files, as a row for each pod.
+
+/** Something that is wrong with a pod, or not known of it. */
+export interface Cause {
+  finding: Diagnostic;
+  details: string[];
+}
+
+export interface Row {
+  target: Target;
+  /** Absent for pods that cannot be seen. */
+  workload?: Workload;
+  skipped?: boolean;
+  faults: Cause[];
+  doubts: Cause[];
+  /** Its status where it has no cause. Default: ok. */
+  standing?: 'written' | 'unreached test';
+  notes?: string[];
+}
+
+export interface Judgement {
+  rows: Row[];
+  renderings: Rendering[];
+  /** Why the output cannot lie in its folder. */
+  misplacement?: Diagnostic;
+}
+
+export const causeOf = (finding: Diagnostic): Cause => ({ finding, details: [detailOf(finding)] });
+
+const failing = (finding: Diagnostic, details: string[]): Cause[] => [{ finding, details }];
+
+export const LEFT_ALONE = "a Job's pod template cannot change, so it is left alone";
+
+function rowOf(target: Target, comparison: Comparison, findings: readonly Diagnostic[]): Row {
+  const { plan, excuse, unread = [] } = comparison;
+  const { workload, skipped, isLeftAlone } = plan;
+  const differences = isLeftAlone ? [] : comparison.differences;
+  const details = differences.map(({ text }) => text);
+  const own = findings.filter((each) => each.workload === describe(workload));
+  const row = {
+    target,
+    workload,
+    skipped,
+    faults: [],
+    doubts: skipped ? [] : [...unread, ...own].map(causeOf),
+  };
+  if (excuse && details.length > 0) return { ...row, doubts: [], standing: excuse, notes: details };
+  const faults = findingsOf({ ...comparison, differences }, target).map((finding) => ({
+    finding: { ...finding, workload: describe(workload) },
+    details,
+  }));
+  return { ...row, faults, ...(isLeftAlone && { notes: [LEFT_ALONE] }) };
+}
+
+/** The rows of pods that the spec gives nothing to check against. */
+function writtenRows({ target }: Job, planned: Planned, doubts: readonly Diagnostic[]): Row[] {
+  const row = { target, faults: [], doubts: doubts.map(causeOf), standing: 'written' as const };
+  const notes = planned.standIns?.unchecked ?? ['its manifest is not available'];
+  return planned.plans.map(({ workload }) => ({ ...row, workload, notes }));
+}
+
+const blindRows = ({ target }: Job, { blind = [] }: Planned, doubts: readonly Diagnostic[]): Row[] =>
+  blind.map(({ path }) => ({
+    target,
+    faults: [],
+    doubts: doubts.map(causeOf),
+    standing: 'written',
+    notes: [`the chart is not rendered, so the pods that use the value ${formatPath(path)} are unknown`],
+  }));
+
+/** A row for each pod of a target that is not written, or whose output is not there. */
+export function rowsWithout(
+  target: Target,
+  plans: readonly WorkloadPlan[],
+  faults: Cause[],
+  doubts: Cause[] = [],
+): Row[] {
+  if (plans.length === 0) return [{ target, faults, doubts }];
+  return plans.map(({ workload, skipped }) => ({ target, workload, skipped, faults, doubts }));
+}
+
+/** Judges the files as the job's run has them. With `isAlone`, no deployer is asked. */
+export async function judge(job: Job, planned: Planned, layout: Layout, isAlone = false): Promise<Judgement> {
+  const { target } = job;
+  const missing = missingOutput(job);
+  if (missing) {
+    const detail = missing.code === 'not-found' ? missing.message : 'its output is missing';
+    const faults = needsNoFiles(job) ? [] : failing(missing, [detail]);
+    return { rows: rowsWithout(target, planned.plans, faults), renderings: [] };
+  }
+  const renderings = await (isAlone ? renderAlone(planned) : renderAll(job, planned));
+  for (const file of renderings || isAlone ? [] : await staleFiles(planned, job, layout))
+    job.findings.push(
+      error('stale', `${showPath(file)} differs from what the spec generates now`, REGENERATE, target.at),
+    );
+  const misplacement = isAlone ? undefined : await misplacementOf(job, planned);
+  job.findings.push(...(misplacement ? [misplacement] : []));
+  const findings = findingsOfJob({ job, planned });
+  const rows = renderings
+    ? byWorkload(renderings).map((each) => rowOf(target, each, findings))
+    : writtenRows(job, planned, unreadAmong(findings));
+  rows.push(...blindRows(job, planned, unreadAmong(findings)));
+  // With no pod to pin it on, what was not read gets a row of its own.
+  const unpinned = rows.length === 0 ? (renderings ?? []).flatMap(({ unread = [] }) => unread) : [];
+  const gaps = asksNothing(target)
+    ? []
+    : [...unpinned, ...findings.filter(({ workload }) => workload === null)];
+  rows.push(...distinct(gaps).map((each) => ({ target, faults: [], doubts: [causeOf(each)] })));
+  if (misplacement)
+    for (const { faults, doubts } of rows)
+      (isError(misplacement) ? faults : doubts).push(causeOf(misplacement));
+  return { rows, renderings: renderings ?? [], misplacement };
+}

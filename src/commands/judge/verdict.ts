@@ -1,0 +1,92 @@
+import { type Diagnostic, distinct, error, isError, keyOfDiagnostic } from '../../diagnostics/diagnostic.js';
+import { TolerateError } from '../../diagnostics/failure.js';
+import { detailOf } from '../../prove/rendering.js';
+import type { VerifiedWorkload, VerifyReport } from '../../reports/model.js';
+import type { Target } from '../../spec/model.js';
+import { about } from '../jobs.js';
+import { reported } from '../reported.js';
+import { Run } from '../run.js';
+import type { Cause, Row } from './rows.js';
+
+// Rows and findings, less what the spec accepts, as the one answer of `generate` and `verify`.
+
+/** Of all that a pod is known to lack, only what nothing can reach may be accepted. */
+const isAcceptable = ({ code }: Diagnostic, isDoubt: boolean): boolean => isDoubt || code === 'unreached';
+
+function settle({ accepted }: Run, row: Row): { workload: VerifiedWorkload; errors: Diagnostic[] } {
+  const { target, workload, skipped, standing = 'ok', notes = [] } = row;
+  const open = (causes: readonly Cause[], isDoubt: boolean): Cause[] =>
+    causes.flatMap(({ finding, details }) => {
+      if (!isAcceptable(finding, isDoubt)) return { finding, details };
+      if (accepted.fit(finding, row)) return [];
+      return { finding: { ...finding, severity: 'error', accept: accepted.entryFor(finding, row) }, details };
+    });
+  const [faults, doubts] = [open(row.faults, false), open(row.doubts, true)];
+  const ranks: [VerifiedWorkload['status'], Cause[]][] = [
+    ['failed', faults],
+    ['not checked', doubts],
+    ['accepted', [...row.faults, ...row.doubts]],
+  ];
+  const [status, causes] = ranks.find(([, some]) => some.length > 0) ?? [standing];
+  return {
+    workload: {
+      ...reported(target, workload),
+      status,
+      details: causes ? [...new Set(causes.flatMap(({ details }) => details))] : notes,
+      ...(skipped && { skipped }),
+    },
+    errors: about(
+      target,
+      [...faults, ...doubts].map(({ finding }) => finding),
+    ),
+  };
+}
+
+function nothingChecked(run: Run): Diagnostic[] {
+  const fix = 'check the sources of the components, and --env and --component';
+  const finding = error('nothing-selected', 'no workload was found, so nothing is proved', fix);
+  return run.accepted.fit(finding, {}) ? [] : [{ ...finding, accept: { code: finding.code } }];
+}
+
+/** `findings` are all that the run has made, and `failures` the targets that it could not work on. */
+export function verdictOf(
+  run: Run,
+  rows: readonly Row[],
+  findings: readonly Diagnostic[],
+  failures: ReadonlyMap<Target, TolerateError>,
+): VerifyReport {
+  const keyOf = (finding: Diagnostic): string => keyOfDiagnostic({ ...finding, at: undefined });
+  const inRows = new Set(
+    rows.flatMap(({ target, faults, doubts }) =>
+      about(
+        target,
+        [...faults, ...doubts].map(({ finding }) => finding),
+      ).map(keyOf),
+    ),
+  );
+  const settled = rows.map((row) => settle(run, row));
+  const unread = [...failures].map(([target, { diagnostics }]): VerifiedWorkload => ({
+    ...reported(target),
+    status: 'not checked',
+    details: diagnostics.slice(0, 3).map(detailOf),
+  }));
+  const workloads = [...settled.map(({ workload }) => workload), ...unread];
+  const isEmpty = workloads.length === 0 && run.spec.targets.length > 0;
+  const all = distinct([
+    // The rows tell for which pods a placeholder of the spec is filled.
+    ...findings.filter((each) => !inRows.has(keyOf(each)) && (each.code !== 'placeholder' || isError(each))),
+    ...settled.flatMap(({ errors }) => errors),
+    ...[...failures.values()].flatMap(({ diagnostics }) => diagnostics),
+    ...(isEmpty ? nothingChecked(run) : []),
+  ]);
+  const failed = [...failures].map(([{ component, environment }, { exitCode }]) => ({
+    component,
+    environment,
+    exitCode,
+  }));
+  return { ok: !all.some(isError), workloads, failed, findings: all };
+}
+
+/** The warnings for entries of `accept` that fit nothing, where the run has seen all that they could fit. */
+export const idleAcceptances = (run: Run, { failed }: VerifyReport): Diagnostic[] =>
+  failed.length === 0 && run.spec.targets.every((each) => run.selects(each)) ? run.accepted.idle() : [];
