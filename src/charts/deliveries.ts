@@ -125,6 +125,7 @@ const deliveryOf = (view: PlannedView): Delivery & { view: PlannedView } => ({
   name: placeOfView(view).replace(/^ in /, '') || view.description.name,
   takesOutput: takesOutput(view),
   wiring: async () => (view.isJudged ? wiringOf(view, await postRendererFor(view)) : []),
+  wiringApart: view.wiringApart,
   check: () => checkRelease(view),
   checkAlone: () => checkAlone(view),
   topUps: async () => view.description.home.lastPatches?.(await hiddenIn(view)) ?? [],

@@ -117,6 +117,8 @@ export interface Instance {
   after(): Promise<Description | undefined>;
   /** What gives it the parts of our output that it lacks. */
   wiring(lacks: Lacks): Wiring[];
+  /** What gives it, and no other, the output in a folder of its own. Default: as its route says. */
+  wiringApart?(folder: string): Wiring;
   /** What the deployer's own tool makes of it, with or without our output, or why that cannot be had. */
   template?(release: Release, withOutput: boolean): Promise<string | Diagnostic | undefined>;
   /** The fields by which that tool changes what helm renders. */

@@ -39,11 +39,15 @@ export function checkFolders(run: Run): void {
 }
 
 /** Folders that this spec wrote, for a selected component or environment that it no longer has there. */
-function abandonedFolders(run: Run, unwired: readonly string[]): OutputFolder[] {
+function abandonedFolders(run: Run, unwired: readonly string[], idle: ReadonlySet<string>): OutputFolder[] {
   // Two specs from standard input cannot be told apart.
   if (run.spec.file === STDIN) return [];
   const { files, spec } = run;
-  const inUse = new Set(spec.targets.filter(hasFolder).map((target) => files.physical(run.folderOf(target))));
+  const inUse = new Set(
+    spec.targets
+      .filter((each) => hasFolder(each) && !idle.has(nameOfTarget(each)))
+      .map((target) => files.physical(run.folderOf(target))),
+  );
   const below = run
     .outputRoots()
     .flatMap((root) => foldersWithLedger(root).map((folder) => ({ root, folder })));
@@ -165,6 +169,7 @@ export function fileChanges(
   const outputs = outputFolders(run, finished);
   // A release that is edited in place has a folder only while it needs post-render/.
   const written = new Set(outputs.map(({ folder }) => run.files.physical(folder)));
+  const idle = new Set(finished.flatMap(({ job, result }) => (result.files ? [] : nameOfTarget(job.target))));
   const changesOf = (folder: OutputFolder): FileChange[] => {
     const own: Diagnostic[] = [];
     const changes = collecting(own, () => changesIn(folder, run.spec.file));
@@ -174,7 +179,9 @@ export function fileChanges(
   const generated = preview
     ? outputs.flatMap(asIfEmpty)
     : [
-        ...abandonedFolders(run, unwired).filter(({ folder }) => !written.has(run.files.physical(folder))),
+        ...abandonedFolders(run, unwired, idle).filter(
+          ({ folder }) => !written.has(run.files.physical(folder)),
+        ),
         ...outputs,
       ].flatMap(changesOf);
   const inPlace = editedFiles(run, finished, problems);

@@ -30,8 +30,13 @@ export interface Changes {
   /** What an overlay is made of: the way to a kustomization, or plain files. */
   base(): string | readonly { path: string; text: string }[];
   values(): Assignment[];
+  /** Whether something lists `NO_VALUES`. */
+  listsNoValues?: boolean;
   edits(): DocumentEdit[];
   admission(): Admission;
   /** Patches for a Component in `POST_RENDER`, where one is needed. */
   postRender?: Patch[];
 }
+
+/** A file without values, for where a list must name one. */
+export const NO_VALUES = 'none.yaml';

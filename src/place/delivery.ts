@@ -23,6 +23,8 @@ export interface Delivery {
   takesOutput: boolean;
   /** What gives it the parts of our output that it lacks. */
   wiring(): Promise<Wiring[]>;
+  /** What gives it, and no other, the output in a folder of its own. Default: as its route says. */
+  wiringApart?(folder: string): Wiring;
   /** Builds it from the files as they stand, and compares each pod with its plan. Undefined where no pod can be seen. */
   check(): Promise<Rendering | undefined>;
   /** What the output does for the pods, with no regard to what deploys it. Default: `check`. */

@@ -1,12 +1,10 @@
-import { warning } from '../diagnostics/diagnostic.js';
 import { allOrFail, isToolMissing } from '../diagnostics/failure.js';
 import { Layout } from '../forms/layout.js';
-import { posixRelative, showPath } from '../io/paths.js';
+import { posixRelative } from '../io/paths.js';
 import { asksNothing } from '../plan/plan.js';
 import { type Rendering, unreadAmong, weighed, withUnfilled } from '../prove/rendering.js';
-import type { Deployer } from '../repo/deployer.js';
 import type { Job } from '../repo/job.js';
-import { distinctWirings, lineOf, type Wiring } from '../repo/wiring.js';
+import { distinctWirings, type Wiring } from '../repo/wiring.js';
 import { patchesInto } from '../routes/places.js';
 import type { Delivery, Emitted, Planned } from './delivery.js';
 import { outcomesByFolder } from './sharing.js';
@@ -16,14 +14,6 @@ import { outcomesByFolder } from './sharing.js';
 export interface Placed extends Emitted {
   /** What is left to do for the files to be deployed. */
   wiring(): Promise<Wiring[]>;
-}
-
-/** The wiring of a deployer that cannot share the output, and does not take its own yet. */
-function wiringApart(job: Job, folder: string, deployer: Deployer): Wiring {
-  const wiring = job.route.wiringInto({ ...job, folder }, deployer);
-  const message = `${deployer.name} cannot share one output with the other deployers, so it has its own in ${showPath(folder)}`;
-  job.findings.push(warning('one-for-each', message, lineOf(wiring), job.target.at));
-  return wiring;
 }
 
 /** Whether a target asks for nothing, and so leaves no file. A command may name the output of one that stands among others. */
@@ -43,7 +33,10 @@ export async function emitOutput(job: Job, planned: Planned, layout: Layout): Pr
     for (const [name, text] of files ?? []) (emitted.files ??= new Map()).set(prefix + name, text);
     for (const each of members)
       if (each.deployer && each.job.folder !== folder)
-        apart.set(each, wiringApart(job, folder, each.deployer));
+        apart.set(
+          each,
+          each.wiringApart?.(folder) ?? job.route.wiringInto({ ...job, folder }, each.deployer),
+        );
   }
   if (needsNoFiles(job)) return { edits: emitted.edits, wiring: async () => [] };
   const wiring = async (): Promise<Wiring[]> =>

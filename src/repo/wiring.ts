@@ -21,6 +21,8 @@ export interface Wire {
   entry: unknown;
   /** `entry` becomes the value at `path`, in place of any that is there. */
   replaces?: true;
+  /** A list that the holder has from a YAML anchor may be copied into it. */
+  mayCopy?: true;
 }
 
 /** What it takes for some output to be deployed. Both the printed line and the edit of `--wire` are made from this. */
@@ -35,6 +37,8 @@ export interface Wiring {
   obstacle?: string;
   /** What the deploy needs beside the edit. */
   needs?: string;
+  /** It applies to one environment, in a list that others share. */
+  isForOne?: boolean;
   /** It repeats something of the user's, which may change, so each run makes it anew. */
   isRemade?: true;
 }

@@ -41,7 +41,7 @@ function transformerWiring(job: Job, takers: Takers): Wiring[] {
 export const TRANSFORMER: Route = {
   name: 'transformer',
   mainFile: 'kustomization.yaml',
-  sign: /\bkind\W+Kustomization\b/,
+  sign: /\bresources\W+(?:\[\s*\]|patches\.yaml\b)/,
   listKey: 'transformers',
   runsLast: true,
   write: (changes, layout) => ({

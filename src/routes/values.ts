@@ -1,3 +1,4 @@
+import { NO_VALUES } from '../forms/form.js';
 import { showPath } from '../io/paths.js';
 import { valuesOf } from '../kube/values.js';
 import { type Route, valuesFileOf } from '../repo/job.js';
@@ -13,6 +14,9 @@ export const VALUES: Route = {
   wiringInto: (job, deployer) =>
     byDeployer(job, deployer, `read ${showPath(valuesFileOf(job.folder))} after its own values`),
   write: (changes, layout) => ({
-    files: new Map([['values.yaml', layout.render('values.yaml', { values: valuesOf(changes.values()) })]]),
+    files: new Map([
+      ['values.yaml', layout.render('values.yaml', { values: valuesOf(changes.values()) })],
+      ...(changes.listsNoValues ? [[NO_VALUES, layout.plain({})] as const] : []),
+    ]),
   }),
 };

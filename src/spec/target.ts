@@ -5,7 +5,7 @@ import { inEnvironment, withPathsFilled } from './environment-paths.js';
 import type { HelmSettings, Layer, SourceKey, Target } from './model.js';
 
 /** The forms that `emit: auto` tries, from the least to the most that a user has to look after. */
-const ROUTES: readonly FormName[] = ['in-place', 'component', 'transformer', 'values', 'policy'];
+const ROUTES: readonly FormName[] = ['in-place', 'component', 'transformer', 'overlay', 'values', 'policy'];
 
 function sourceOf(
   base: Mention,

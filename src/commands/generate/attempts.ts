@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { InputError, type TolerateError, ToolError } from '../../diagnostics/failure.js';
 import type { FormName } from '../../forms/name.js';
-import { routeOf } from '../../routes/index.js';
+import { hasFolder, routeOf } from '../../routes/index.js';
 import type { Target } from '../../spec/model.js';
 import type { Row } from '../judge/rows.js';
 
@@ -56,17 +56,15 @@ export class Attempts {
         ? [{ emit: 'in-place' as const, wires, isFresh: true, topsUp: true }]
         : []),
     ];
+    const ofForm: Attempt[] = [
+      { emit, wires },
+      // Whoever names an edit in place means no other file to change.
+      ...(hasFolder(target) ? [{ emit, wires, topsUp: true }] : []),
+      { emit, wires: false },
+    ];
     this.all = routes
       ? [...(isInUse ? [{ emit, wires }] : []), ...routes.flatMap(ofRoute)]
-      : [
-          ...(wires
-            ? [
-                { emit, wires },
-                { emit, wires, topsUp: true },
-              ]
-            : []),
-          { emit, wires: false },
-        ];
+      : ofForm.slice(wires ? 0 : -1);
   }
 
   get isLeftOut(): boolean {
@@ -85,7 +83,7 @@ export class Attempts {
   /** Why the wiring of the attempt before was given up. */
   get obstacle(): string | undefined {
     const [first] = this.target.routes || this.current.wires ? [] : (this.faults[0]?.errors ?? []);
-    return first && `the edit would not work: ${first.message}\n${first.fix}`;
+    return first && `the edit would not work: ${first.message}`;
   }
 
   /** Moves on to the next attempt, and after the last to the one that left the fewest pods short. */

@@ -35,8 +35,9 @@ import { loadLayouts } from '../layouts.js';
 import { Run } from '../run.js';
 import { withoutStrays } from '../stray-marks.js';
 import { addWires } from '../wire/add.js';
+import { REMADE } from '../wire/edit.js';
 import { stillListed, unlist } from '../wire/listers.js';
-import { REMADE, unwired, withoutOutdatedWiring } from '../wire/marks.js';
+import { unwired, withoutOutdatedWiring } from '../wire/marks.js';
 import type { Attempt, Attempts, Fault } from './attempts.js';
 import { holdOf, noteJobsChangedBefore } from './holds.js';
 import { withoutEditsOf } from './leaving.js';
@@ -229,7 +230,10 @@ export class Rounds {
     const rows = await allOrFail(
       finished.map(async (each) => {
         const { target } = each.job;
-        const isWired = !hasFolder(target) || (await wiringsOf(each)).length === 0;
+        // An overlay that nothing deploys is whole, and only has to be applied.
+        const isLeft = ({ wires, obstacle }: Wiring): boolean =>
+          !each.job.route.replacesSource || wires.length > 0 || obstacle !== undefined;
+        const isWired = !hasFolder(target) || !(await wiringsOf(each)).some(isLeft);
         const isAlone = this.manner.isAlone && !this.attemptAt(target)?.wires;
         const { rows: own, fault } = await tryOut(
           run,

@@ -8,8 +8,8 @@ import type { Wiring } from '../../repo/wiring.js';
 import type { Target } from '../../spec/model.js';
 import { nameOfTarget } from '../jobs.js';
 import type { Run } from '../run.js';
-import { withWire } from './edit.js';
-import { REMADE, wirableFiles } from './marks.js';
+import { REMADE, withWire } from './edit.js';
+import { wirableFiles } from './marks.js';
 
 /** One list cannot hold the output of two environments: both would apply to each. */
 function sharedWith({ spec }: Run, target: Target): string | undefined {
@@ -36,7 +36,7 @@ export function addWires(
   wiring: Wiring,
   changes: Map<string, FileChange>,
 ): string | undefined {
-  const obstacle = wiring.obstacle ?? sharedWith(run, target);
+  const obstacle = wiring.obstacle ?? (wiring.isForOne ? undefined : sharedWith(run, target));
   if (obstacle) return obstacle;
   const made = new Map<string, FileChange>();
   const problems: Diagnostic[] = [];

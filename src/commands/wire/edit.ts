@@ -44,6 +44,8 @@ function wiredInto(document: RawDocument, wire: Wire, wired: Wired): string {
     throw refusal(`${document.file} is JSON, which has no comments to mark the entry as tolerate's`);
   if (isSops(data))
     throw refusal(`${document.file} is encrypted with SOPS, and an edit would break its checksum`);
+  if (wire.mayCopy && isShared(data, path) && !isShared(data, path.slice(0, -1)))
+    return addWiring(document, [{ path, value: [...items, entry] }], { ...wired, form: REMADE });
   if (isShared(data, path))
     throw refusal(
       `${formatPath(path)} of ${document.file} is shared with other places through a YAML anchor`,
@@ -52,6 +54,20 @@ function wiredInto(document: RawDocument, wire: Wire, wired: Wired): string {
     ? { path, value: entry }
     : { path, items: [...items.map((_, keep) => ({ keep })), { add: entry }] };
   return addWiring(document, [edit], wired);
+}
+
+/** An item is added after the last one, which may stand in an `if` of a template. This moves it below the `end`. */
+function outsideBlocks(text: string, before: string, { path }: Wire): string {
+  const [lines, old] = [text.split('\n'), before.split('\n')];
+  const added = lines.findIndex((line, index) => line !== old[index]);
+  if (lines.length !== old.length + 1) return text;
+  const depthOf = (line: string): number =>
+    (line.match(/\{\{-?\s*(?:if|range|with)\b/g)?.length ?? 0) - (line.match(/\{\{-?\s*end\b/g)?.length ?? 0);
+  const key = old.findLastIndex((line, index) => index < added && line.includes(`${String(path.at(-1))}:`));
+  let depth = old.slice(key, added).reduce((sum, line) => sum + depthOf(line), 0);
+  let place = added;
+  while (depth > 0 && place < old.length) depth += depthOf(old[place++] ?? '');
+  return place === added ? text : old.toSpliced(place, 0, lines[added] ?? '').join('\n');
 }
 
 /** A file's text with one wire in it, marked as that of the output in a folder. Throws an InputError where that is not safe. */
@@ -65,7 +81,11 @@ export function withWire(text: string, wire: Wire, form: string, folder: string)
   return withDocument(
     text,
     index,
-    revised(document, (readable) => wiredInto(readable, wire, wired)),
+    outsideBlocks(
+      revised(document, (readable) => wiredInto(readable, wire, wired)),
+      document.text,
+      wire,
+    ),
   );
 }
 
@@ -74,3 +94,6 @@ export const withoutWiring = (text: string, file: string, goes: (wired: Wired) =
   [...splitStream(text, showPath(file))]
     .map((document) => revised(document, (readable) => withdrawWiring(readable, goes)))
     .join('');
+
+/** What a mark says in place of a form, where each run makes its wiring anew. */
+export const REMADE = 'anew';

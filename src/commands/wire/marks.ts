@@ -19,11 +19,8 @@ import { type Wired, wiredIn } from '../../yaml/edit/wired.js';
 import { loadSpec } from '../load-spec.js';
 import { markedText } from '../marked-text.js';
 import { Run } from '../run.js';
-import { withoutWiring } from './edit.js';
+import { REMADE, withoutWiring } from './edit.js';
 import { withLivePaths } from './restored.js';
-
-/** What a mark says in place of a form, where each run makes its wiring anew. */
-export const REMADE = 'anew';
 
 /** The files that are searched for marks, and so the only ones that get any. */
 export function wirableFiles(run: Run): Set<string> {

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { releaseSource } from '../../charts/read-source.js';
 import type { Description, Instance, Stack } from '../../charts/source.js';
@@ -11,9 +11,9 @@ import { physicalPath, showPath } from '../../io/paths.js';
 import { listAt, textAt } from '../../kube/path.js';
 import type { ReadSource } from '../../place/delivery.js';
 import { answeredWith, type Deployer } from '../../repo/deployer.js';
-import { repositoryOf } from '../../repo/deployers.js';
-import { isOurValuesFile } from '../../repo/generated.js';
-import { type Job, sourcePathOf } from '../../repo/job.js';
+import { ownFolderOf, repositoryOf } from '../../repo/deployers.js';
+import { isOurFolder, isOurValuesFile } from '../../repo/generated.js';
+import { type Job, sourcePathOf, valuesFileOf } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import { type Tree, treeOf } from '../../repo/tree.js';
 import { hasFolder } from '../../routes/index.js';
@@ -23,7 +23,7 @@ import type { HelmfileKey, StateRelease } from './state.js';
 import { hookDoubts, templateOf } from './template.js';
 import { readTyped } from './typed.js';
 import { filesOf, type HelmfileValues, readHelmfileValues } from './values.js';
-import { postRendering, releaseWiring, runsInject } from './wiring.js';
+import { listsNoValues, postRendering, releaseWiring, runsInject, valuesWiring } from './wiring.js';
 
 /** The last plain values file of the release. */
 function fileToEdit(
@@ -97,7 +97,10 @@ async function instanceOf(job: Job, source: HelmfileKey, helmfile: HelmfileRelea
       stack,
       postRenderers,
       postRendering: (major) => postRendering(job, chosen, major),
-      home,
+      home: {
+        ...home,
+        changes: (outcome) => ({ ...home.changes(outcome), listsNoValues: listsNoValues(job, chosen) }),
+      },
       unknowns,
       findings: [...findings, ...hookDoubts(job, chosen)],
     };
@@ -109,6 +112,7 @@ async function instanceOf(job: Job, source: HelmfileKey, helmfile: HelmfileRelea
     isFinal: true,
     after: () => describe(disk, ownPostRenderer(job, runsInject(job, chosen))),
     wiring: (lacks) => releaseWiring(job, chosen, lacks),
+    wiringApart: (folder) => valuesWiring({ ...job, folder }, chosen, source.environment ?? 'default'),
     ...templateOf(job, source, helmfile, bare, home.file),
   };
 }
@@ -119,7 +123,11 @@ async function elsewhere(
   source: HelmfileKey,
   { chosen }: HelmfileRelease,
 ): Promise<[HelmfileKey, HelmfileRelease][]> {
-  const files = filesOf(chosen, 'values');
+  const theirs = (release: StateRelease): string[] =>
+    filesOf(release, 'values').filter((file) => !isOurFolder(dirname(file), job.run));
+  const files = theirs(chosen);
+  // A source that names no environment means them all.
+  const meansAll = source.environment === undefined && !job.route.editsSource;
   const names = readTyped(physicalPath(chosen.file), repositoryOf(job))?.environments ?? [];
   const found = await allOrFail(
     names
@@ -131,7 +139,7 @@ async function elsewhere(
         if (
           !other ||
           !isInstalled(other.chosen) ||
-          !isDeepStrictEqual(filesOf(other.chosen, 'values'), files)
+          !(meansAll || isDeepStrictEqual(theirs(other.chosen), files))
         )
           return [];
         const isAlike =
@@ -147,8 +155,17 @@ export async function read(job: Job): Promise<ReadSource> {
   const source = { ...job.target.source, file: sourcePathOf(job) };
   const helmfile = await readHelmfile(source, job.run);
   const own = await instanceOf(job, source, helmfile);
-  // What we choose to edit or wire reaches those environments too.
-  const others = job.target.routes ? await elsewhere(job, source, helmfile) : [];
+  // What we choose to edit or wire reaches those environments too, unless the spec has a component for each.
+  const hasTwin = job.run.spec.targets.some(
+    (each) =>
+      each.source.environment !== source.environment &&
+      each.source.name === source.name &&
+      each.source.paths[0]?.path === source.file.path,
+  );
+  const isShared = job.route.editsSource
+    ? job.target.routes
+    : !hasTwin && (job.target.routes ?? source.environment === undefined);
+  const others = isShared ? await elsewhere(job, source, helmfile) : [];
   const inEnvironment = async ([key, release]: [HelmfileKey, HelmfileRelease]): Promise<Instance> => {
     const { file, environment = 'default' } = key;
     const deployer: Deployer = {
@@ -158,7 +175,9 @@ export async function read(job: Job): Promise<ReadSource> {
       cluster: join(file.path, environment),
       findings: [],
     };
-    return { ...(await instanceOf(job, key, release)), deployer };
+    const folder = ownFolderOf(job, deployer);
+    const hasOwn = filesOf(release.chosen, 'values').includes(valuesFileOf(folder));
+    return { ...(await instanceOf(hasOwn ? { ...job, folder } : job, key, release)), deployer };
   };
   const all = others.length > 0 ? [[source, helmfile] as [HelmfileKey, HelmfileRelease], ...others] : [];
   return releaseSource(job, { own: [own], deployed: await allOrFail(all.map(inEnvironment)), unread: [] });

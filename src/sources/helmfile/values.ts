@@ -11,7 +11,7 @@ import { physicalPath, showPath } from '../../io/paths.js';
 import { notFound } from '../../io/read.js';
 import { isData, listAt, type Path, textAt } from '../../kube/path.js';
 import type { Context } from '../../repo/context.js';
-import { isOurValuesFile } from '../../repo/generated.js';
+import { isOurFolder } from '../../repo/generated.js';
 import { fullName } from '../../repo/objects.js';
 import type { Tree } from '../../repo/tree.js';
 import type { HelmfileRelease } from './release.js';
@@ -123,7 +123,7 @@ export async function readHelmfileValues(
     if (isRemote(entry)) return templated;
     if (context.files.kindOf(path)) tree.note(path);
     if (context.files.kindOf(path)) return needsHelmfile(entry) ? templated : [plain(path)];
-    if (isOurValuesFile(path, context)) return [{ name: showPath(path), text: '', file: path }];
+    if (isOurFolder(dirname(path), context)) return [{ name: showPath(path), text: '', file: path }];
     if (mayBeMissing) return [];
     if (hasStubs) return unread(`the values file ${showPath(path)} is absent`);
     throw new InputError(

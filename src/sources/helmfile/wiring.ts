@@ -1,20 +1,20 @@
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { narrowed } from '../../charts/resource/choice.js';
 import type { Lacks, PostRendering } from '../../charts/source.js';
 import { byHelm } from '../../charts/values-file.js';
 import { collecting } from '../../diagnostics/failure.js';
-import { listed } from '../../diagnostics/format.js';
-import { POST_RENDER } from '../../forms/form.js';
+import { NO_VALUES, POST_RENDER } from '../../forms/form.js';
 import { WITH_HELM_PLUGIN } from '../../io/helm-plugin.js';
 import { physicalPath, showPath, wayFrom } from '../../io/paths.js';
 import { STDIN } from '../../io/read.js';
-import { dataAt, isData, listAt, textAt, type Data } from '../../kube/path.js';
-import { injectWords, valuesFileOf, type Job } from '../../repo/job.js';
+import { type Data, dataAt, isData, listAt, mapStrings, textAt } from '../../kube/path.js';
+import { injectWords, type Job, valuesFileOf } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import { treeOf } from '../../repo/tree.js';
 import { lineOf, type Wire, type Wiring } from '../../repo/wiring.js';
+import type { Target } from '../../spec/model.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream } from '../../yaml/stream.js';
 import type { StateRelease } from './state.js';
@@ -33,8 +33,10 @@ function asTyped({ run }: Job, chosen: StateRelease): { place: Omit<Wire, 'path'
   const files = [chosen.file, ...bases].map(physicalPath).filter((path) => tree.has(path));
   const named = files.flatMap((file) =>
     [...splitStream(tree.read({ path: file }), showPath(file))].flatMap((document, index) => {
-      const value = collecting([], () =>
-        loadDocument({ ...document, text: masked(document.text, TEMPLATE_ACTION).text }),
+      const { text, unmask } = masked(document.text, TEMPLATE_ACTION);
+      const value = mapStrings(
+        collecting([], () => loadDocument({ ...document, text })),
+        unmask,
       );
       // A template that has the name of a release is that release's alone.
       const entries = [
@@ -63,31 +65,55 @@ function asTyped({ run }: Job, chosen: StateRelease): { place: Omit<Wire, 'path'
 
 const UNREADABLE = 'the release cannot be found in that file without running its templates';
 
-function valuesObstacle(job: Job, { release, state }: StateRelease, typed: Data): string | undefined {
-  const values = typed.values ?? [];
-  if (!Array.isArray(values) || values.length !== listAt(release, 'values').length)
-    return 'its values are inherited, or depend on a template';
+/** Whether an entry that is meant for one environment would also reach others, for which nothing is proved. */
+function reachesOthers({ run, target }: Job, { release, state }: StateRelease, typed: Data): boolean {
+  const { component, source } = target;
   const others = Object.keys(dataAt(state, 'environments')).filter(
-    (name) => name !== 'default' && name !== job.target.source.environment,
+    (name) => name !== 'default' && name !== source.environment,
   );
+  const isTwin = (each: Target): boolean =>
+    each.source.environment !== source.environment &&
+    (each.component === component ||
+      isDeepStrictEqual(
+        [each.source.name, each.source.paths[0]?.path],
+        [source.name, source.paths[0]?.path],
+      ));
+  const values = listAt(typed, 'values');
   const mayDiffer =
     !isDeepStrictEqual(values, release.values ?? []) ||
-    (!job.target.routes && values.some((each) => String(each).endsWith('.gotmpl')));
-  if (others.length > 0 && mayDiffer)
-    return `its values are templates, and the generated values could hide what they set in ${listed(others)}`;
-  return undefined;
+    (!target.routes && values.some((each) => String(each).endsWith('.gotmpl')));
+  return (
+    run.spec.targets.some(isTwin) || (source.environment !== undefined && others.length > 0 && mayDiffer)
+  );
 }
 
-function valuesWiring(job: Job, chosen: StateRelease): Wiring {
+/** Lists our values last. With `only`, or where they could harm another environment, in a way that one alone reads. */
+export function valuesWiring(job: Job, chosen: StateRelease, only?: string): Wiring {
+  const { folder, target } = job;
   const { place, typed } = asTyped(job, chosen);
-  const prefix = textAt(chosen.release, 'valuesPathPrefix') ?? '';
-  const entry = wayFrom(join(dirname(chosen.file), prefix), valuesFileOf(job.folder));
+  const from = join(dirname(chosen.file), textAt(chosen.release, 'valuesPathPrefix') ?? '');
+  const [ours, none] = [valuesFileOf(folder), join(folder, NO_VALUES)].map((file) => wayFrom(from, file));
+  const environment =
+    only ??
+    (typed && reachesOthers(job, chosen, typed) ? (target.source.environment ?? 'default') : undefined);
+  const entry =
+    environment === undefined
+      ? ours
+      : `{{ if eq .Environment.Name \`${environment}\` }}${ours}{{ else }}${none}{{ end }}`;
+  const isList = Array.isArray(typed?.values ?? []);
   return {
-    folder: job.folder,
-    wires: [{ ...place, path: ['values'], entry }],
-    obstacle: typed ? valuesObstacle(job, chosen, typed) : UNREADABLE,
+    folder,
+    wires: [{ ...place, path: ['values'], entry, mayCopy: true }],
+    obstacle: !typed ? UNREADABLE : isList ? undefined : 'its values are made by a template',
+    isForOne: environment !== undefined,
   };
 }
+
+/** Whether the release lists the empty file that stands for our values in its other environments. */
+export const listsNoValues = (job: Job, chosen: StateRelease): boolean =>
+  listAt(asTyped(job, chosen).typed, 'values').some((each) =>
+    String(each).includes(`${basename(job.folder)}/${NO_VALUES}`),
+  );
 
 const hasPostRenderer = ({ release, state }: StateRelease): boolean =>
   Boolean(release.postRenderer ?? dataAt(state, 'helmDefaults').postRenderer);
