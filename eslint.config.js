@@ -27,7 +27,7 @@ const folders = {
   charts: { uses: pipeline, types: ['spec'] },
   sources: { uses: [...pipeline, 'spec', 'charts'] },
   commands: { uses: [...pipeline, 'spec', 'charts', 'sources', 'reports'] },
-  cli: { uses: [...shared, 'io', 'commands', 'reports'] },
+  cli: { uses: [...shared, 'kube', 'io', 'commands', 'reports'] },
 };
 
 /** No source knows another, and only a spec that is an inventory is read past the list of sources. */

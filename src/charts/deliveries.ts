@@ -3,10 +3,9 @@ import { allOrFail, InputError, type TolerateError } from '../diagnostics/failur
 import { Layout } from '../forms/layout.js';
 import { showPath } from '../io/paths.js';
 import { lazy } from '../kube/memo.js';
-import { identityText, isTestHook } from '../kube/workload.js';
+import { identityText, isTestHook, SETTING } from '../kube/workload.js';
 import { builtDeliveries } from '../place/built.js';
 import { asWrittenIn, type Delivery, type Emitted, oneOutput, type Planned } from '../place/delivery.js';
-import { SETTING } from '../plan/match.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { wiringNotChecked } from '../repo/arrangement.js';
 import { isAnswer } from '../repo/deployer.js';

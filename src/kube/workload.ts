@@ -89,3 +89,6 @@ export function objectsIn(document: unknown, within: Path = []): { object: Data;
   const isList = isListKind(document.kind) && (Array.isArray(document.items) || document.kind === 'List');
   return isList ? objectsIn(document.items, [...within, 'items']) : [{ object: document, within }];
 }
+
+/** By this kind and its path, a workload rule matches a setting. */
+export const SETTING = 'Setting';

@@ -27,6 +27,3 @@ export const singlesOutDaemons = ({ kind, name }: Match): boolean =>
 
 /** Only a rule that clearly means a Job may change it: the API server refuses that where the Job exists. */
 export const singlesOutJobs = ({ kind, name = '*' }: Match): boolean => kind === 'Job' || /[^*]/.test(name);
-
-/** By this kind and its path, a workload rule matches a setting. */
-export const SETTING = 'Setting';

@@ -8,8 +8,8 @@ import { groupsOf } from '../kube/memo.js';
 const FOLDS_FROM = { error: 4, warning: 3, notice: 2 };
 
 /** Findings of one cause give the same advice, though it goes on to name each one's own files. */
-const causeOf = ({ severity, code, fix }: Diagnostic): string =>
-  JSON.stringify([severity, code, fix.split(/\s/, 3)]);
+const causeOf = ({ severity, code, reason, fix }: Diagnostic): string =>
+  JSON.stringify([severity, code, reason, fix.split(/\s/, 3)]);
 
 function placeOf(diagnostic: Diagnostic): string {
   const { workload, at } = diagnostic;

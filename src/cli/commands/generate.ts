@@ -1,7 +1,8 @@
 import type { Argv } from 'yargs';
 import type { GenerateResult } from '../../commands/generate.js';
 import { error, startOf, warning } from '../../diagnostics/diagnostic.js';
-import { count } from '../../diagnostics/format.js';
+import { count, listed } from '../../diagnostics/format.js';
+import { SETTING } from '../../kube/workload.js';
 import { exitCodeOf, formatOption, outputOption, single, specOptions, withSpec } from '../options.js';
 import { print, say, sayFindings, show } from '../terminal.js';
 
@@ -43,11 +44,17 @@ async function reportCheck({ files, upToDate }: GenerateResult): Promise<void> {
   );
 }
 
-function reportWrites({ files, wiring }: GenerateResult): void {
+function reportWrites({ files, wiring, workloads }: GenerateResult): void {
+  const settings = workloads.flatMap(({ kind, component, name, skipped }) =>
+    kind === SETTING && !skipped ? `${component}: ${name}` : [],
+  );
   const shown = files.filter(({ isLedger }) => !isLedger);
   const changed = shown.filter(({ status }) => status !== 'unchanged');
   const lines = [
     ...changed.map(({ status, name }) => `${status} ${name}`),
+    ...(changed.length > 0 && settings.length > 0
+      ? [`also set, for pods that are made at run time: ${listed([...new Set(settings)], 8)}`]
+      : []),
     ...wiring
       .filter(({ reason }) => !reason)
       .map(
@@ -61,10 +68,10 @@ function reportWrites({ files, wiring }: GenerateResult): void {
 async function printJson(result: GenerateResult, hasTexts = false): Promise<void> {
   const { files, ...rest } = result;
   const texts = new Map((hasTexts ? await previewOf(result) : []).map(({ name, text }) => [name, text]));
-  const listed = files
+  const named = files
     .filter(({ isLedger }) => !isLedger)
     .map(({ name, status }) => ({ name, status, text: texts.get(name) }));
-  show(`${JSON.stringify({ files: listed, ...rest }, null, 2)}\n`);
+  show(`${JSON.stringify({ files: named, ...rest }, null, 2)}\n`);
 }
 
 export const addGenerate = (cli: Argv): Argv =>

@@ -90,7 +90,12 @@ export function mayBeDaemon({ workload, slot }: Request, outcome: string, at?: P
   };
   const fix = `to pin it, add to the spec:\nkinds:\n  - ${printFlow(entry)}\nIf it must run on every node, add "daemon: true" to that entry`;
   const message = `${describe(workload)} ${outcome}: ${MAY_BE_DAEMON}`;
-  return doubtAbout(workload, warning('cannot-pin', message, fix, at), MAY_BE_DAEMON);
+  const finding = warning('cannot-pin', message, fix, at);
+  // Only a node agent tolerates every taint, and a DaemonSet is left free without any doubt.
+  const isAgent = slot.tolerations.value?.some(
+    ({ key, effect, operator }) => !key && !effect && operator === 'Exists',
+  );
+  return isAgent ? finding : doubtAbout(workload, finding, MAY_BE_DAEMON);
 }
 
 /** What stands between a pod with this selector and the pools. It is an error only if it rules out them all. */

@@ -2,8 +2,7 @@ import { asGap, type Diagnostic, notice, warning } from '../../../diagnostics/di
 import { listed } from '../../../diagnostics/format.js';
 import { formatPath } from '../../../kube/path.js';
 import { isInList } from '../../../kube/values.js';
-import type { Workload } from '../../../kube/workload.js';
-import { SETTING } from '../../../plan/match.js';
+import { SETTING, type Workload } from '../../../kube/workload.js';
 import type { Comparison } from '../../../prove/compare.js';
 import { admissionAdvice } from '../../../repo/run-time-pods.js';
 import type { Layer } from '../../../spec/model.js';
