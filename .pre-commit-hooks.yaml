@@ -1,7 +1,7 @@
 # Any file may be an input of the spec, a deleted one too, so the hooks always run and take no file names.
 - id: tolerate-generate
   name: tolerate generate
-  description: Write the tolerations of tolerate.yaml. The commit stops if a tracked file changes.
+  description: Write the tolerations of tolerate.yaml. The commit stops if a pod is not right, or a tracked file changes.
   entry: tolerate generate
   language: node
   pass_filenames: false
@@ -9,7 +9,7 @@
 
 - id: tolerate-check
   name: tolerate generate --check
-  description: Fail if a generated file or an in-place edit is stale or missing.
+  description: Fail if a pod is not right, or a generated file or an edit is stale or missing.
   entry: tolerate generate --check
   language: node
   pass_filenames: false
@@ -17,7 +17,7 @@
 
 - id: tolerate-verify
   name: tolerate verify
-  description: Render with helm and kustomize, and fail if a pod differs from the plan.
+  description: Render with helm and kustomize, and fail if a pod is not right in the files as they are.
   entry: tolerate verify
   language: node
   pass_filenames: false

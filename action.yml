@@ -10,7 +10,7 @@ inputs:
     description: Check and verify only these environments of the spec, separated by commas. By default, all.
     default: ''
   strict:
-    description: With true, a workload that cannot be checked fails the job too.
+    description: With true, a workload that is accepted or only written fails the job too.
     default: 'false'
   audit:
     description: With false, the job does not look for workloads that the spec leaves out.
@@ -49,7 +49,7 @@ runs:
         echo "$RUNNER_TEMP/tolerate-bin" >>"$GITHUB_PATH"
 
     # Each of the three runs even when another has failed, so that one run of the job shows everything.
-    - name: Check the generated files
+    - name: Check the generated files and every pod
       if: ${{ !cancelled() && steps.install.outcome != 'failure' }}
       shell: bash
       env:
@@ -59,7 +59,7 @@ runs:
         bash "$GITHUB_ACTION_PATH/action/report.sh" 'Generated files' text \
           tolerate generate --check "$SPEC" ${ENVIRONMENTS:+"--env=$ENVIRONMENTS"}
 
-    - name: Verify every pod
+    - name: List the pods as they are deployed
       if: ${{ !cancelled() && steps.install.outcome != 'failure' }}
       shell: bash
       env:

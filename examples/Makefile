@@ -1,6 +1,6 @@
-# make generate   Write the files of each example whose inputs have changed.
-# make check      Fail if a generated file is stale or missing.
-# make verify     Build the generated files with kustomize, and check every pod.
+# make generate   Write the files of each example whose inputs have changed, and check every pod.
+# make check      The same without writing. It also fails if a generated file is stale or missing.
+# make verify     List every pod, as the files on disk have it.
 #
 # Only generate writes, so start with: make generate verify
 # In a checkout, add: TOLERATE='node ../dist/tolerate.cjs'

@@ -38,23 +38,23 @@ function measureOne(checkout, cwd, mirror, env) {
 
   // A first run shows which components cannot be worked on here.
   const all = Object.keys(start().components);
-  const { stderr } = go('generate', '--keep-going');
-  const named = (pattern) =>
-    all.filter((name) =>
-      stderr.split('\n').some((line) => line.includes(` ${name}: `) && pattern.test(line)),
-    );
-  const chartless = named(/the mirror .* does not have it|not checked: .* is version/);
-  const refused = named(/error: /).filter((name) => !chartless.includes(name));
+  const { failed, findings } = json('generate', '--keep-going');
+  const lacksChart = ({ code, message }) =>
+    code === 'chart-unavailable' || /not checked: .* is version/.test(message);
+  const chartless = all.filter((name) =>
+    findings.some((each) => each.component === name && lacksChart(each)),
+  );
+  const refused = failed.map(({ component }) => component).filter((name) => !chartless.includes(name));
   const typed = start();
   for (const name of [...chartless, ...refused]) delete typed.components[name];
   writeFileSync(spec, stringify(typed));
 
-  const wired = go('generate', '--wire');
-  if (wired.status !== 0) throw new Error(`generate failed in ${checkout}:\n${wired.stderr}`);
+  const wired = go('generate');
+  if (wired.status > 1) throw new Error(`generate failed in ${checkout}:\n${wired.stderr}`);
   const changed = git('status', '--porcelain', '-uall').length - 1;
   const replaced = git('diff', '--numstat').reduce((sum, line) => sum + Number(line.split('\t')[1]), 0);
   const byHand = wired.stderr.match(/not wired in|^wire in /gm)?.length ?? 0;
-  const { workloads } = json('verify', '--strict');
+  const { workloads } = json('verify');
   const pods = (status) => workloads.filter((each) => each.status === status).length;
   const { uncovered } = json('audit');
 

@@ -62,7 +62,7 @@ function compare(tools, url, archives, env) {
   const [many, few] = [releases, releases / 10].map((count) => {
     const options = { cwd: join(scratch, `repository-${count}`), env };
     const folders = writeRepository(options.cwd, count, url);
-    run(tolerate('generate', '--wire'), options);
+    run(tolerate('generate'), options);
     return { options, folders };
   });
   const rounds = Array.from({ length: ROUNDS }, () => ({

@@ -25,8 +25,6 @@ jobs:
 
       # Name the repository that you get tolerate from, and a tag or commit of it.
       - uses: OWNER/tolerate@main
-        with:
-          strict: true
 
       # The manifests hold any Secret that a source or a chart has, and so does the artifact.
       - name: Render the final manifests

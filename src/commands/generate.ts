@@ -120,7 +120,9 @@ async function finish(
   const failures = [...attempts.values()].flatMap(({ failure }) => failure ?? []);
   if (!keepGoing) throwAll(failures, report.findings.filter(isError));
   refuseDefaultOver(run.spec, () => changes);
-  const all = depfile === undefined ? changes : [...changes, depfileChange(run, depfile, changes)];
+  // After a run that fails, make must run it again.
+  const rules = depfile === undefined ? [] : [depfileChange(run, depfile, changes)];
+  const all = [...changes, ...(report.ok ? rules : [])];
   const shown = changes.filter(({ before, after }) => stdout || (check && before !== after));
   const hidden = privateAmong(shown, shown.length > 0 ? copiesOfSecrets(run, finished) : []);
   const files = changes

@@ -148,11 +148,7 @@ export function doubtsOfOtherTools(
         each.text.includes(ourName) ||
         each.inputs.some((folder) => paths.some((path) => isWithin(path, folder))),
     )
-    .filter(
-      ({ reason, text, file }) =>
-        !repository.context.ignores(file) &&
-        (reason !== 'fleet' || /^\s*(?:helm|kustomize|yaml):/m.test(text)),
-    )
+    .filter(({ reason, text }) => reason !== 'fleet' || /^\s*(?:helm|kustomize|yaml):/m.test(text))
     .map(({ kind, name, file, line }) =>
       unread(
         `the values and patches of the ${kind} ${name}`,

@@ -25,7 +25,7 @@ export interface Wire {
   mayCopy?: true;
 }
 
-/** What it takes for some output to be deployed. Both the printed line and the edit of `--wire` are made from this. */
+/** What it takes for some output to be deployed. Both the printed line and the edit are made from this. */
 export interface Wiring {
   /** The folder of that output. */
   folder: string;
@@ -33,7 +33,7 @@ export interface Wiring {
   wires: Wire[];
   /** What only a person can do, such as a command to run. */
   byHand?: string;
-  /** Why `--wire` must not make the edit. */
+  /** Why tolerate must not make the edit. */
   obstacle?: string;
   /** What the deploy needs beside the edit. */
   needs?: string;
