@@ -46,10 +46,11 @@ async function runSidecar(repo, helm, { parameters, ...variables } = {}) {
   return (await run(generate)).stdout;
 }
 
-describe.each(helms)('the Argo CD plugin, with Helm $major', ({ helm }) => {
+describe.each(helms)('the Argo CD plugin, with Helm $major', ({ helm, major }) => {
   it.skipIf(!helm)('reaches every pod of the example, hooks included, and doubles nothing', async () => {
     const repo = example();
-    expect(repo.run(['generate'], { env: { TOLERATE_HELM: helm } }).status).toBe(0);
+    // tolerate takes the plugin for a post-renderer, from which Helm 3 hides hooks.
+    expect(repo.run(['generate'], { env: { TOLERATE_HELM: helm } }).status).toBe(major < 4 ? 1 : 0);
     const output = await runSidecar(repo, helm);
     expect(placements(output)).toEqual({ 'shop-web': [exists('spot'), INFRA], 'shop-migrate': [INFRA] });
     expect(objectsOf(output)).toMatchObject([

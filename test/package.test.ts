@@ -81,7 +81,7 @@ describe('the packed package', () => {
       // @ts-expect-error
       export const noSuchForm: Spec = { components: { web: { emit: 'patch' } } };`;
     expect(compile({ 'first.ts': first, 'second.ts': second, 'wrong.ts': wrong })).toBe('');
-    expect(user.exec(process.execPath, ['first.js'])).toContain('| app | (no pod seen) | not checked |');
+    expect(user.exec(process.execPath, ['first.js'])).toContain('| app | (no pod seen) | written |');
     user.write({ 'deploy/web.yaml': pod('web', '') });
     expect(user.exec(process.execPath, ['second.js'])).toBe('false\n');
   });

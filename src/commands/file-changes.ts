@@ -194,3 +194,9 @@ export function fileChanges(
   ]);
   return [...generated, ...edited];
 }
+
+/** The deletions that are known before anything is planned. */
+export const abandonedFiles = (run: Run, unwired: readonly string[]): FileChange[] =>
+  abandonedFolders(run, unwired, new Set()).flatMap(
+    (folder) => collecting([], () => changesIn(folder, run.spec.file)) ?? [],
+  );

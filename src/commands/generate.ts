@@ -17,7 +17,7 @@ import { specInTheWay } from './judge/pushed.js';
 import { idleAcceptances, verdictOf } from './judge/verdict.js';
 import { refuseUnknown } from './known-options.js';
 import { copiesOfSecrets, privateAmong } from './leaks.js';
-import { openRun, type Run, type SpecOptions } from './run.js';
+import { type Run, type SpecOptions, withRun } from './run.js';
 import { withdrawingFirst } from './wire/marks.js';
 
 export interface GenerateOptions extends SpecOptions {
@@ -142,8 +142,7 @@ async function finish(
 }
 
 /** Tries each target's attempts in turn, until all are right or as good as they get. */
-async function search(options: GenerateOptions): Promise<GenerateResult> {
-  const first = await openRun(options);
+async function search(first: Run, options: GenerateOptions): Promise<GenerateResult> {
   const isElsewhere = first.output !== first.spec.output;
   const isPreview = options.stdout === true;
   const wires = options.wire ?? !(isElsewhere || isPreview);
@@ -178,7 +177,7 @@ export async function generate(options: GenerateOptions = {}): Promise<GenerateR
   const text = options.text ?? (options.spec === '-' ? await readStdin(MAX_SPEC_BYTES) : undefined);
   for (let left = RESTARTS - 1; ; left--) {
     try {
-      return await search({ ...options, text });
+      return await withRun({ ...options, text }, (run) => search(run, options));
     } catch (failure) {
       if (!(failure instanceof ChangedMeanwhile) || left === 0) throw failure;
     }

@@ -69,6 +69,7 @@ export class Run extends Workspace {
   /** Those that `env` and `component` select. */
   readonly targets: Target[];
   readonly output: string;
+  readonly accepted: Acceptances;
   private readonly progress: Required<Progress> = { done: 0, total: 0, active: [], waitingFor: [] };
   private readonly selection: { environments: string[]; components: string[] };
 
@@ -78,9 +79,10 @@ export class Run extends Workspace {
     readonly options: SpecOptions,
     /** The targets that have failed in a run that keeps going. Nothing of theirs is touched. */
     readonly leftOut: readonly Target[] = [],
-    readonly accepted = new Acceptances(spec),
+    outer?: Run,
   ) {
-    super(knownKinds(spec.kinds), files);
+    super(knownKinds(spec.kinds), files, outer);
+    this.accepted = outer?.accepted ?? new Acceptances(spec);
     this.vars = spec.vars;
     this.mirrors = spec.mirrors ?? [];
     this.offline = isOffline(options.offline);
@@ -200,7 +202,7 @@ export class Run extends Workspace {
 }
 
 /** A run on the files as they are on disk, in which each target with `emit: auto` has the route and the place that are in use. */
-export async function openRun(options: SpecOptions): Promise<Run> {
+async function openRun(options: SpecOptions): Promise<Run> {
   const files = new Files();
   const run = new Run(await loadSpec(options.spec ?? DEFAULT_SPEC, options.text, files), files, options);
   for (const target of run.spec.targets) {

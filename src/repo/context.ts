@@ -42,6 +42,8 @@ export interface Context extends Knowledge {
   followsAll: boolean;
   /** Does a piece of work once in a run, however many components and environments ask for it. */
   once<T>(key: readonly unknown[], work: () => T): T;
+  /** The same for work that no change to the files bears on, which all rounds of a command share. */
+  lasting<T>(key: readonly unknown[], work: () => T): T;
   /** Names a step that may take long, such as a download, in the run's progress while it lasts. */
   during<T>(step: string, work: () => Promise<T>): Promise<T>;
   /** Runs when the run ends. */

@@ -107,7 +107,9 @@ export function loadManifests(
       const physical = physicalPath(path);
       const isNamed = path === pattern.path;
       // Another run may just have removed a generated file, and then the ledger that listed it.
-      const isOurs = !isNamed && (isGenerated(physical, context) || !isRegularFile(path));
+      const isOurs =
+        !isNamed &&
+        (isGenerated(physical, context) || !isRegularFile(path) || context.files.changeAt(physical) === null);
       if (seen.has(physical) || isOurs) return [];
       seen.add(physical);
       return collecting(findings, () => openFile(path, isNamed, context, revise)) ?? [];

@@ -23,6 +23,8 @@ export class Workspace implements Context {
   constructor(
     public kinds: KindTable,
     readonly files = new Files(),
+    /** The one of which this is a round, and which outlives it. */
+    private readonly outer?: Workspace,
   ) {}
 
   learn(rows: readonly KindRow[]): void {
@@ -45,12 +47,16 @@ export class Workspace implements Context {
     return this.done.get(text) as T;
   }
 
+  lasting<T>(key: readonly unknown[], work: () => T): T {
+    return (this.outer ?? this).once(key, work);
+  }
+
   during<T>(_step: string, work: () => Promise<T>): Promise<T> {
     return work();
   }
 
   defer(cleanUp: () => void): void {
-    this.cleanUps.push(cleanUp);
+    (this.outer ?? this).cleanUps.push(cleanUp);
   }
 
   /** A tool says only that a file is not valid, where a merge has left its markers there. */

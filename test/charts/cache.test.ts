@@ -17,6 +17,11 @@ function counted() {
     'bin/helm': `#!/bin/sh\n[ "$1" = template ] && echo >> "$(dirname "$0")/log"\nexec "${tools.helm4}" "$@"\n`,
   });
   chmodSync(repo.path('bin/helm'), 0o755);
+  const accept = ['run-time-setting', 'unreached'].map((code) => ({
+    code,
+    because: 'Only renders count here.',
+  }));
+  repo.write({ 'tolerate.yaml': { ...repo.yaml('tolerate.yaml'), accept } });
   const rendersOf = (...args) => {
     repo.write({ 'bin/log': '' });
     expect(repo.run(args, { env: { TOLERATE_HELM: repo.path('bin/helm') } })).toMatchObject({ status: 0 });
@@ -26,10 +31,10 @@ function counted() {
 }
 
 describe.skipIf(!tools.helm4)('the cache', () => {
-  it('makes a second run render nothing, and holds no value of the user', () => {
+  it('makes a second run render only what it judges, and holds no value of the user', () => {
     const repo = counted();
     expect(repo.rendersOf('generate')).toBeGreaterThan(0);
-    expect(repo.rendersOf('generate', '--check')).toBe(0);
+    expect(repo.rendersOf('generate', '--check')).toBe(1);
     repo.rendersOf('inspect', 'chart', '-f', 'mine.yaml');
     const entries = Object.values(repo.snapshot('.cache/tolerate')).join();
     expect(entries.length).toBeGreaterThan(1000);
@@ -42,9 +47,9 @@ describe.skipIf(!tools.helm4)('the cache', () => {
       `apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: ${name}}\n`;
     repo.write(chart('apps', { templates: { app: application('a') } }));
     repo.rendersOf('generate');
-    expect(repo.rendersOf('generate', '--check')).toBe(0);
-    repo.write(chart('apps', { templates: { app: application('b') } }));
     expect(repo.rendersOf('generate', '--check')).toBe(1);
+    repo.write(chart('apps', { templates: { app: application('b') } }));
+    expect(repo.rendersOf('generate', '--check')).toBe(2);
   });
 
   it('needs few renders for a chart that fails on many guesses', () => {
@@ -61,7 +66,7 @@ describe.skipIf(!tools.helm4)('the cache', () => {
         },
       }),
     );
-    expect(repo.rendersOf('generate')).toBeLessThanOrEqual(15);
+    expect(repo.rendersOf('generate')).toBeLessThanOrEqual(16);
     expect(repo.values()).toEqual({ parts: { web: { tolerations: [INFRA] } } });
   });
 
@@ -102,7 +107,7 @@ describe.skipIf(!tools.helm4)('the cache', () => {
     repo.rendersOf('generate');
     for (const file of Object.keys(repo.snapshot('.cache')).map((name) => repo.path(`.cache/${name}`)))
       writeFileSync(file, damage(readFileSync(file)));
-    expect(repo.rendersOf('generate', '--check')).toBeGreaterThan(0);
+    expect(repo.rendersOf('generate', '--check')).toBeGreaterThan(1);
   });
 
   it('is done without where it cannot be written', () => {

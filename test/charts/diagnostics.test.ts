@@ -99,6 +99,10 @@ describe.skipIf(lacksTools)('with helm', () => {
           {},
           { values: { agent: { tolerations: [] } } },
         ),
+        (p) => {
+          p.write({ 'tolerate.yaml': { ...p.yaml('tolerate.yaml'), runTimePods: 'name' } });
+          return generate();
+        },
       ],
       [
         'upgrade-not-checked',
@@ -107,7 +111,7 @@ describe.skipIf(lacksTools)('with helm', () => {
       ],
       ['value-echoed', 'echo', helm({ echo: configMap('echo', '{{ toJson .Values.tolerations | quote }}') })],
       ['value-goes-nowhere', 'idle', helm({}, { paths: 'idle' })],
-      ['wiring-not-checked', 'does not list it', flux({ emit: 'values' }), afterGenerating({})],
+      ['wiring-not-checked', 'does not list it', flux({ emit: 'values' }), () => generate({ wire: false })],
     ],
   );
 

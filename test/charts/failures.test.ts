@@ -45,9 +45,9 @@ describe('without helm', () => {
     const valuesWith = (layer) => {
       const repo = helmProject({}, { settings: { chart: undefined, paths: 'tolerations' }, spec: layer });
       repo.run(['generate'], NO_HELM);
-      return repo.values();
+      return repo.exists('generated/app') && repo.values();
     };
-    expect(valuesWith({ tolerations: [] })).toEqual({});
+    expect(valuesWith({ tolerations: [] })).toBe(false);
     expect(valuesWith({ tolerations: [], mode: 'replace' })).toEqual({ tolerations: [] });
   });
 

@@ -21,7 +21,8 @@ const chartWith = (values, templates) =>
 function generated(files, options) {
   const repo = helmProject(files, options);
   const { status, stderr } = repo.run(['generate']);
-  expect({ status, stderr }).toMatchObject({ status: 0 });
+  // A setting that is not set is not checked.
+  expect({ status, stderr }).toMatchObject({ status: /not checked\n$|not checked, /.test(stderr) ? 1 : 0 });
   const jobList = () =>
     load(objectsOf(repo.template()).find(({ kind }) => kind === 'ConfigMap').data.setting).tolerations;
   return { ...repo, stderr, jobList };
@@ -35,7 +36,10 @@ describe.skipIf(!tools.helm4)('a setting for pods made at run time', () => {
 
   it('is named by generate and verify, with an entry that keeps what it inherits', () => {
     const entry = { path: 'jobs.tolerations', as: 'list' };
-    const repo = generated(inheriting, { settings: { paths: ['tolerations'] } });
+    const repo = generated(inheriting, {
+      settings: { paths: ['tolerations'] },
+      spec: { runTimePods: 'name' },
+    });
     expect(repo.stderr).toContain('{path: jobs.tolerations, as: list}');
     expect(repo.jobList()).toEqual([OWN]);
     const { findings } = JSON.parse(repo.run(['verify', '--format', 'json']).stdout);
@@ -51,8 +55,27 @@ describe.skipIf(!tools.helm4)('a setting for pods made at run time', () => {
     repo.write({ 'generated/app/values.yaml': { tolerations: [INFRA], jobs: { tolerations: [INFRA] } } });
     expect(repo.run(['verify'])).toMatchObject({
       status: 1,
-      stderr: expect.stringContaining('ConfigMap jobs data.setting.tolerations lost own:NoSchedule'),
+      stderr: expect.stringContaining(
+        'Setting jobs.tolerations lost own:NoSchedule at ConfigMap jobs data.setting.tolerations',
+      ),
     });
+  });
+
+  it('has a row by default, which a rule can skip', () => {
+    const rowOf = (repo) =>
+      JSON.parse(repo.run(['verify', '--strict', '--format', 'json']).stdout).workloads.find(
+        ({ kind }) => kind === 'Setting',
+      );
+    const set = generated(inheriting);
+    expect(set.stderr).toContain('made at run time: app: jobs.tolerations');
+    expect([set.jobList(), rowOf(set)]).toMatchObject([
+      [OWN, INFRA],
+      { name: 'jobs.tolerations', status: 'ok' },
+    ]);
+    const skipped = generated(inheriting, {
+      component: { workloads: [{ match: { kind: 'Setting', name: 'jobs.*' }, skip: true }] },
+    });
+    expect([skipped.jobList(), rowOf(skipped)]).toMatchObject([[OWN], { status: 'ok', skipped: true }]);
   });
 
   it('is left alone in a component that says so', () => {
@@ -67,7 +90,9 @@ describe.skipIf(!tools.helm4)('a setting for pods made at run time', () => {
         jobs: jobTemplate('.Values.all.tolerations'),
       },
     );
-    expect(generated(files).stderr).toContain('all.tolerations also feeds ConfigMap jobs');
+    expect(generated(files, { spec: { runTimePods: 'name' } }).stderr).toContain(
+      'all.tolerations also feeds ConfigMap jobs',
+    );
     expect(generated(files, { spec: SET }).values()).toEqual({ all: { tolerations: [INFRA] } });
   });
 

@@ -426,6 +426,7 @@ export const traps = {
     }),
     pods: { a: [INFRA] },
     values: { tolerations: [INFRA] },
+    component: { runTimePods: 'name' },
     says: 'add to helm.paths: {path: config.taintToleration, as: taints}',
   },
   'settings that `paths` names, in each spelling': {

@@ -8,14 +8,16 @@ const start = (more) =>
 
 it('says what it wrote, and the first time how to wire it in', () => {
   const p = start();
+  const unlisted =
+    'tolerate.yaml:2:14: notice: app: not checked: whether a kustomization lists generated/app\n  fix: set "via" to the kustomization that is deployed\n';
   expect(p.run(['generate'])).toEqual({
     status: 0,
     stdout: '',
     stderr:
-      'created generated/app/kustomization.yaml\n' +
-      'wire in app: list it in the kustomization above the source: components: [generated/app]\n',
+      `${unlisted}created generated/app/kustomization.yaml\n` +
+      'wire in app: list it in the kustomization above the source: components: [generated/app]\n1 workload: 1 ok\n',
   });
-  expect(p.run(['generate']).stderr).toBe('1 file up to date\n');
+  expect(p.run(['generate']).stderr).toBe(`${unlisted}1 file up to date\n1 workload: 1 ok\n`);
 });
 
 it('--check writes nothing, prints the diff, and exits 1 while files are missing or stale', () => {
@@ -72,7 +74,7 @@ describe('declared values paths', () => {
     expect(p.run(['generate'], noTools).stderr.includes("replaces the chart's own list")).toBe(isNoticed);
     expect(p.run(['verify', '--strict'], noTools)).toMatchObject({
       status: 1,
-      stdout: expect.stringContaining('not checked'),
+      stdout: expect.stringContaining('written'),
     });
   });
 
@@ -89,7 +91,7 @@ describe('declared values paths', () => {
     });
     expect(p.run(['verify'], noTools)).toMatchObject({
       status: 0,
-      stdout: expect.stringContaining('not checked'),
+      stdout: expect.stringContaining('written'),
     });
   });
 
@@ -98,7 +100,7 @@ describe('declared values paths', () => {
       'all.yaml': { a: [exists('all')], b: [exists('all')] },
       'prod.yaml': { b: [exists('prod')] },
       'tolerate.yaml': {
-        components: { app: { helm: { paths: ['a', 'b'], values: ['all.yaml'] }, tolerations: [] } },
+        components: { app: { helm: { paths: ['a', 'b'], values: ['all.yaml'] }, remove: ['none'] } },
         environments: { prod: { components: { app: { helm: { values: ['prod.yaml'] } } } } },
       },
     });

@@ -11,7 +11,7 @@ function audited(repo, env) {
   const { status, stdout, stderr } = repo.run(['audit', '--format', 'json'], { env });
   expect(stdout, stderr).not.toBe('');
   const report = JSON.parse(stdout);
-  expect(status).toBe(report.uncovered.length > 0 ? 1 : 0);
+  expect(status).toBe(report.uncovered.length > 0 || report.covered + report.ignored === 0 ? 1 : 0);
   return {
     ...report,
     rows: report.uncovered.map(({ path, kind, name, status }) => `${path}: ${kind} ${name}, ${status}`),
@@ -92,7 +92,7 @@ describe.skipIf(!tools.kustomize)('with Flux', () => {
       '.deploy/apps.yaml': { ...head, spec: { ...spec, patches } },
       ...specOf({ manifests: 'base/objects.yaml', emit: 'in-place' }),
     });
-    succeed(repo, 'generate');
+    expect(repo.run(['generate']).status).toBe(1);
     expect([repo.run(['verify']).status, audited(repo).covered]).toEqual([1, 1]);
   });
 
@@ -288,9 +288,9 @@ describe('what other tools deploy', () => {
       ...others,
       ...specOf({ helm: { chart: folder, values: `${folder}/values.yaml` }, emit: 'in-place' }),
     });
-    succeed(repo, 'generate');
-    expect(succeed(repo, 'verify').stdout).toMatch(
-      /not checked +the values and patches of the (Fleet bundle shop|helm_release db)/,
+    expect(repo.run(['generate']).status).toBe(1);
+    expect(repo.run(['verify']).stdout).toMatch(
+      /not checked [^]*the values and patches of the (Fleet bundle shop|helm_release db)/,
     );
   });
 });

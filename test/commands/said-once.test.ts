@@ -56,12 +56,15 @@ describe.skipIf(lacksTools)('a fault of a release that clusters share is said on
 
   it('where each hides our value', async () => {
     sharedBy({ patches: [valuesPatch(listOf(OWN))] });
-    expect(printed(await generate())).toEqual([expect.stringMatching(IN_ALL)]);
+    expect(printed(await generate())).toEqual([
+      expect.stringMatching(IN_ALL),
+      expect.stringMatching(/lacks \S+ in .*, and 1 more/),
+    ]);
   });
 
   it('where none takes our output', async () => {
     sharedBy({}, 'component');
-    await generate();
+    await generate({ wire: false });
     const { workloads } = await verify();
     expect(workloads[0].details).toEqual([expect.stringMatching(/^lacks \S+ in .*, and 1 more$/)]);
   });

@@ -2,7 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { generate } from '../../src/index.js';
 import { chart, from, pod } from '../support/charts.js';
 import { enter } from '../support/library.js';
-import { deployment, stream } from '../support/objects.js';
+import { helmRelease, shop } from '../sources/support.js';
+import { deployment, kustomization, stream } from '../support/objects.js';
 import { tools } from '../support/project.js';
 
 const spec = (components) => ({ use: ['arm64'], components });
@@ -11,8 +12,11 @@ const web = edited({ manifests: 'web.yaml' });
 const api = edited({ manifests: 'apps/api.yaml' });
 const FILES = { 'web.yaml': stream(deployment('web')), 'apps/api.yaml': stream(deployment('api')) };
 
-const straysOf = ({ findings }) =>
-  findings.filter(({ code }) => code === 'stray-marks').map(({ at }) => at.file);
+/** The files of the user's that a run takes all marks from. */
+const straysOf = ({ files }) =>
+  files.flatMap(({ name, before, after }) =>
+    before?.includes('# tolerate') && after?.includes('# tolerate') === false ? name : [],
+  );
 
 async function after(components, files = {}) {
   const p = enter({ ...FILES, ...files, 'tolerate.yaml': spec(components) });
@@ -25,12 +29,15 @@ describe('entries that no component edits any more', () => {
     ['leaves the spec', { web }],
     ['becomes an overlay', { web, api: { ...api, emit: 'overlay' } }],
     ['gets another source', { api: web }],
-  ])('are named, and not stale, when their component %s', async (_, components) => {
+  ])('are stale, and withdrawn, when their component %s', async (_, components) => {
     const p = await after({ web, api });
     p.write({ 'tolerate.yaml': spec(components) });
-    await generate();
-    const checked = await generate({ check: true });
-    expect([checked.upToDate, straysOf(checked)]).toEqual([true, ['apps/api.yaml']]);
+    expect((await generate({ check: true })).ok).toBe(false);
+    expect([straysOf(await generate()), p.read('apps/api.yaml')]).toEqual([
+      ['apps/api.yaml'],
+      FILES['apps/api.yaml'],
+    ]);
+    expect((await generate({ check: true })).ok).toBe(true);
   });
 
   const application = `
@@ -50,7 +57,7 @@ describe('entries that no component edits any more', () => {
     ['apps/api.yaml', api],
     ['mine.yaml', edited({ helm: { chart: 'chart', values: ['mine.yaml'] } })],
     ['application.yaml', edited({ argocd: 'application.yaml', helm: { chart: 'chart' } })],
-  ])('in %s are withdrawn as the warning advises', async (file, app) => {
+  ])('in %s are withdrawn whole', async (file, app) => {
     const p = enter({
       ...FILES,
       ...chart('chart', {
@@ -66,7 +73,6 @@ describe('entries that no component edits any more', () => {
       return straysOf(await generate());
     };
     expect([await run({ app }), await run({})]).toEqual([[], [file]]);
-    expect([await run({ app: { ...app, skip: true } }), await run({})]).toEqual([[], []]);
     expect(p.read(file)).toBe(before);
   });
 
@@ -88,6 +94,28 @@ describe('marks that are no strays', () => {
   it('are those of another spec', async () => {
     await after({ web }, { 'other.yaml': spec({ api: edited({ manifests: 'apps/*.yaml' }) }) });
     expect(straysOf(await generate({ spec: 'other.yaml' }))).toEqual([]);
+    expect(straysOf(await generate())).toEqual([]);
+  });
+
+  it.skipIf(!tools.helm4 || !tools.kustomize)(
+    'are those that another spec reaches through a kustomization',
+    async () => {
+      const release = {
+        ...shop(),
+        ...kustomization('base', [helmRelease()]),
+        'prod/kustomization.yaml': { resources: ['../base'] },
+      };
+      await after({ web }, { ...release, 'other.yaml': spec({ shop: { flux: 'prod', emit: 'auto' } }) });
+      expect((await generate({ spec: 'other.yaml' })).files).toMatchObject([{ name: 'base/objects.yaml' }]);
+      expect(straysOf(await generate())).toEqual([]);
+    },
+  );
+
+  it('may be those of a spec that cannot be read, or under ignore', async () => {
+    const p = await after({ web, api });
+    p.write({ 'tolerate.yaml': spec({ web }), 'other.yaml': { ...spec({ api }), use: ['nothing'] } });
+    expect(straysOf(await generate())).toEqual([]);
+    p.write({ 'tolerate.yaml': { ...spec({ web }), ignore: ['apps'] }, 'other.yaml': '' });
     expect(straysOf(await generate())).toEqual([]);
   });
 

@@ -44,7 +44,10 @@ describe.skipIf(lacksTools)('a priority class', () => {
     });
     await generate();
     expect((await verify()).workloads).toMatchObject([
-      { status: 'not checked', details: [`tolerate does not know where this kind keeps its ${field}`] },
+      {
+        status: 'not checked',
+        details: [expect.stringContaining(`tolerate does not know where this kind keeps its ${field}`)],
+      },
     ]);
   });
 

@@ -97,5 +97,5 @@ it('goes beside declared paths, unchecked', async () => {
   await generate();
   expect(p.yaml('generated/app/values.yaml')).toEqual({ web: { priorityClassName: 'high' } });
   expect(codesOf(await explain())).toContain('not-checked');
-  expect((await verify()).workloads).toMatchObject([{ status: 'not checked' }]);
+  expect((await verify()).workloads).toMatchObject([{ status: 'written' }]);
 });

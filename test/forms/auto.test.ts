@@ -64,7 +64,7 @@ describe.skipIf(lacksTools || !tools.flux)('emit: auto', () => {
     expect((await generate()).findings).toContainEqual(
       expect.objectContaining({
         code: 'missing',
-        severity: 'warning',
+        severity: 'error',
         message: expect.stringContaining('clusters/prod.yaml'),
       }),
     );
@@ -72,7 +72,7 @@ describe.skipIf(lacksTools || !tools.flux)('emit: auto', () => {
     expect((await verify()).ok).toBe(false);
   });
 
-  it('patches a JSON file that a kustomization lists, and edits a loose one with a warning', async () => {
+  it('patches a JSON file that a kustomization lists, and makes an overlay of a loose one', async () => {
     const json = JSON.stringify(deployment('web'));
     const p = repository(
       {},
@@ -84,10 +84,11 @@ describe.skipIf(lacksTools || !tools.flux)('emit: auto', () => {
         b: { manifests: 'loose.json', emit: 'auto' },
       },
     });
-    expect((await generate()).findings).toMatchObject([{ code: 'cannot-mark', component: 'b' }]);
-    expect(p.read('base/a.json')).toBe(json);
+    expect(await generate()).toMatchObject({ ok: true, wiring: [{ line: 'kubectl apply -k generated/b' }] });
+    expect([p.read('base/a.json'), p.read('loose.json')]).toEqual([json, json]);
+    expect((await generate({ check: true })).ok).toBe(true);
     expect(
-      [...p.build('base'), p.yaml('loose.json')].map(({ spec }) => spec.template.spec.tolerations),
+      [...p.build('base'), ...p.build('generated/b')].map(({ spec }) => spec.template.spec.tolerations),
     ).toEqual([[INFRA], [INFRA]]);
   });
 
@@ -104,7 +105,7 @@ describe.skipIf(lacksTools || !tools.flux)('emit: auto', () => {
     await generate();
     p.write({ 'web.yaml': `# DO NOT EDIT\n${p.read('web.yaml')}` });
     const before = p.snapshot();
-    expect(codesOf(await failureOf(generate()))).toEqual(['not-ours']);
+    expect(await generate()).toMatchObject({ ok: false, findings: [{ code: 'not-pushed' }] });
     expect(p.snapshot()).toEqual(before);
   });
 

@@ -102,11 +102,18 @@ describe('files', () => {
     expect(statSync(folder.path('real.yaml')).mode & 0o777).toBe(0o600);
   });
 
-  it('stay JSON, with a warning that nothing can be marked', () => {
+  it('stay JSON, and are edited only where the spec accepts that nothing can be marked', () => {
     const folder = project({ 'app.json': JSON.stringify(objectsOf(workload('web'))[0], null, 2) });
-    expect(generateAll(folder, { app: inPlace(adding('a'), 'app.json') }).stderr).toContain(
-      'cannot be marked',
-    );
+    const [before, components] = [folder.read('app.json'), { app: inPlace(adding('a'), 'app.json') }];
+    expect(generateAll(folder, components)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('cannot be marked'),
+    });
+    expect(folder.read('app.json')).toBe(before);
+    expect(
+      generateAll(folder, components, { accept: [{ code: 'cannot-mark', because: 'It is for good.' }] })
+        .status,
+    ).toBe(0);
     expect(podSpecOf(JSON.parse(folder.read('app.json'))).tolerations).toEqual([
       { key: 'a', operator: 'Exists' },
     ]);

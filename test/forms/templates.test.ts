@@ -57,6 +57,7 @@ it('takes patches that are laid out anew, among patches of its own', async () =>
   const lines = ['resources:', '{{yaml resources}}', 'patches:', '- path: mine.yaml', '{{#each patches}}'];
   const each = ['- target:', '{{yaml target indent=4}}', '  patch:', '{{yaml patch indent=4}}', '{{/each}}'];
   const p = withTemplates({ 'overlay.yaml.hbs': [...lines, ...each].join('\n') });
+  p.write({ 'generated/app/mine.yaml': deployment('web') });
   expect(codesOf(await generate())).toEqual([]);
   expect(p.yaml('generated/app/kustomization.yaml').patches).toHaveLength(2);
 });

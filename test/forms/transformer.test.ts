@@ -25,7 +25,7 @@ describe.skipIf(lacksTools)('a transformer', () => {
     const prod = { resources: ['../base'], namePrefix: 'p-', patches: [valuesPatch(listOf(OWN))] };
     const p = repository({ flux: 'prod', emit: 'transformer' }, { ...base, 'prod/kustomization.yaml': prod });
     const before = p.read('prod/kustomization.yaml');
-    expect((await generate()).wiring[0].line).toBe(
+    expect((await generate({ wire: false })).wiring[0].line).toBe(
       'add to prod/kustomization.yaml: transformers: [../generated/app]',
     );
     await generate({ wire: true });
@@ -53,7 +53,7 @@ describe.skipIf(lacksTools)('a transformer', () => {
           'clusters/apps.yaml': fluxKustomization('./base', { patches: [valuesPatch(listOf(OWN))] }),
         },
       );
-      await generate();
+      await generate({ wire: false });
       expect((await verify()).ok).toBe(false);
       expect((await generate({ wire: true })).wiring).toEqual([]);
       // The folder still builds without the patch of its deployer.

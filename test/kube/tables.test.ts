@@ -33,7 +33,9 @@ it.skipIf(!tools.kustomize)('patches every pod of every kind, and keeps its defa
     'all.yaml': stream(...pods.map(sampleOf)),
     'tolerate.yaml': {
       pools: { pool: { labels: { pool: 'ours' }, taints: ['ours:PreferNoSchedule'] } },
-      components: { app: { manifests: ['all.yaml'], workloads: [{ match: { name: '*' }, runOn: 'pool' }] } },
+      components: {
+        app: { manifests: ['all.yaml'], workloads: [{ match: { name: 'sample-*' }, runOn: 'pool' }] },
+      },
     },
   });
   await generate();

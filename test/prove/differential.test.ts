@@ -124,7 +124,7 @@ function deployed(p, name, source) {
 
 /** False where generate refuses to choose between the clusters. */
 const generates = () =>
-  generate().then(
+  generate({ wire: false }).then(
     () => true,
     (failure) => {
       if (!(failure instanceof TolerateError) || failure.diagnostics[0].code !== 'deployers-differ')
@@ -161,7 +161,7 @@ async function judgeFlux({ source, emit, values, hasFixedPod, clusters: all }) {
       filesOfCluster(all[names.indexOf(name)], name, [`../../${p.exists(own) ? own : 'generated/app'}`]),
     );
   }
-  await generate();
+  await generate({ wire: false });
   const wrong = names.flatMap((name, index) => wrongPods(before[index], deployed(p, name, source)));
   const report = await verify({ strict: true });
   expect({
@@ -228,7 +228,7 @@ async function judgeHelmfile({ emit, isListed, own, later, ...fields }) {
     );
   const before = pods();
   if (emit === 'values' && isListed) p.write(helmfile(['generated/app/values.yaml']));
-  await generate();
+  await generate({ wire: false });
   const wrong = wrongPods(before, pods());
   const report = await verify({ strict: true });
   expect(

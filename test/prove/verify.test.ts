@@ -40,7 +40,7 @@ describe.skipIf(!tools.kustomize).each([{ kustomize: 'base' }, { manifests: ['ba
         },
       });
       const p = enter({ ...base(), ...deploy(), ...spec({ ...source, emit: 'component', via: 'deploy' }) });
-      const { wiring } = await generate();
+      const { wiring } = await generate({ wire: false });
       expect(wiring[0].line).toBe('add to deploy/kustomization.yaml: components: [../generated/app]');
       expect(await problems()).toEqual(['lacks ours:NoSchedule in deploy']);
       const components = ['../generated/app'];
@@ -61,7 +61,7 @@ describe.skipIf(!tools.kustomize).each([{ kustomize: 'base' }, { manifests: ['ba
         'deploy/kustomization.yaml': 'resources: [../base]',
         ...spec({ ...source, via: 'deploy' }),
       });
-      await generate();
+      await generate({ wire: false });
       expect(await problems()).toEqual(['lacks ours:NoSchedule in deploy']);
       p.write({ 'deploy/kustomization.yaml': 'resources: [../generated/app]' });
       expect(await problems()).toEqual([]);

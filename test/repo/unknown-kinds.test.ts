@@ -90,9 +90,9 @@ describe('a CRD', () => {
     expect([plain.nodeSelector, daemon.nodeSelector]).toEqual([undefined, undefined]);
   });
 
-  it('only names the kind by default, with an entry that works', async () => {
+  it('only names the kind where the spec says so, with an entry that works', async () => {
     const text = stream(crdOf({ ...PLACED, backup: part(PLACED) }), store({}));
-    enter({ 'tolerate.yaml': { tolerations: [ours] } });
+    enter({ 'tolerate.yaml': { tolerations: [ours], runTimePods: 'name' } });
     const { output, findings } = await inject({ spec: '.', text });
     expect(output).toBe(text);
     enter({ 'tolerate.yaml': `tolerations: [ours:NoSchedule]\n${/^kinds:[^]*/m.exec(findings[0].fix)[0]}` });

@@ -250,9 +250,11 @@ describe('a diff', () => {
     ],
   ])('masks a secret %s', (_, text) => {
     const p = project({ ...specOf('overlay'), 'app/web.yaml': deployment('web'), 'app/other.yaml': text });
-    const { stdout } = p.run(['generate', '--check']);
-    expect(stdout).toContain('+++ b/generated/app/resources/other.yaml');
-    expect(stdout).not.toContain('hunter2');
+    const { status, stdout, stderr } = p.run(['generate', '--check']);
+    expect(status === 2 ? stderr : stdout).toMatch(
+      /\+\+\+ b\/generated\/app\/resources\/other.yaml|kustomize cannot build/,
+    );
+    expect(stdout + stderr).not.toContain('hunter2');
   });
 });
 

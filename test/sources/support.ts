@@ -36,9 +36,9 @@ export function repository(app, files, top = {}) {
 }
 
 /** Generates, and says whether a second run changes nothing and `verify` passes. */
-export async function settle() {
-  const first = await generate();
-  const [second, report] = [await generate(), await verify()];
+export async function settle(options = {}) {
+  const first = await generate(options);
+  const [second, report] = [await generate(options), await verify()];
   const failures = report.findings
     .filter(({ severity }) => severity === 'error')
     .map(({ message }) => message);

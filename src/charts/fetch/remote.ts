@@ -29,7 +29,7 @@ async function download(address: Address, context: Context): Promise<Buffer> {
 function pull(address: Address, context: Context): Promise<Archive> {
   const { url, version, tag, digest, selection } = address;
   const key = ['whole', url, digest ?? [version, tag], selection?.filter, selection?.mediaType];
-  return context.once(['pull', key], async () => {
+  return context.lasting(['pull', key], async () => {
     const kept = keptChart(key, digest || context.offline ? Infinity : floats(address) ? 0 : chartTtl());
     if (kept) return kept;
     if (context.offline) {

@@ -3,7 +3,7 @@ import { Scratch } from '../../io/scratch.js';
 import type { Context } from '../../repo/context.js';
 
 export const helmOf = (context: Context): Promise<Helm> =>
-  context.once(['helm'], () => openHelm(context.offline));
+  context.lasting(['helm'], () => openHelm(context.offline));
 
 /** A temporary folder that lasts as long as the run. */
 export function newScratch(context: Context): Scratch {

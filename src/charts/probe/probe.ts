@@ -271,7 +271,7 @@ export async function openProbe(release: Release, context: Context): Promise<Rel
   const open = (outer: readonly RawDocument[]): Promise<ReleaseProbe> => {
     const known = digest([kindsDigest, ...outer.map(({ text }) => text)]);
     const knowledge = { kinds, crds, runTimePods, outerDocuments: () => outer };
-    return context.once(['probe', chart.digest, known, { ...release, chart: null }], () =>
+    return context.lasting(['probe', chart.digest, known, { ...release, chart: null }], () =>
       new ReleaseProbe(helm, chart, release, knowledge, known).open(),
     );
   };

@@ -4,6 +4,7 @@
 import { basename, dirname, join } from 'node:path';
 import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
 import { allOrFail, collecting, throwOnErrors } from '../../diagnostics/failure.js';
+import { POST_RENDER } from '../../forms/form.js';
 import type { Change } from '../../io/files.js';
 import { LEDGER } from '../../io/ledger.js';
 import { isWithin } from '../../io/paths.js';
@@ -18,7 +19,7 @@ import type { Job } from '../../repo/job.js';
 import { lineOf, type Wiring } from '../../repo/wiring.js';
 import { hasFolder } from '../../routes/index.js';
 import type { Spec, Target } from '../../spec/model.js';
-import { checkFolders, fileChanges } from '../file-changes.js';
+import { abandonedFiles, checkFolders, fileChanges } from '../file-changes.js';
 import {
   about,
   type Done,
@@ -121,12 +122,12 @@ export class Rounds {
   }
 
   private open(changes: readonly FileChange[]): Run {
-    const { files, options, accepted } = this.first;
+    const { files, options } = this.first;
     const texts = changes.flatMap(({ file, before, after }): Change[] =>
       before === after ? [] : [[files.physical(file), after]],
     );
     const leftOut = [...this.attempts.values()].flatMap(({ target, isLeftOut }) => (isLeftOut ? target : []));
-    return new Run(this.spec, files.with(texts), options, leftOut, accepted);
+    return new Run(this.spec, files.with(texts), options, leftOut, this.first);
   }
 
   private madeFor(target: Target): Wiring[] {
@@ -143,7 +144,11 @@ export class Rounds {
     if (run.spec.isGroupVars || !wires) return;
     const isFresh = (target: Target): boolean => this.attemptAt(target)?.isFresh === true;
     const { changes, folders } = await withoutOutdatedWiring(run, isFresh);
-    this.edited = changes;
+    // A source must be read without the output of a component that has gone, however that is listed.
+    const gone = this.manner.isPreview
+      ? []
+      : abandonedFiles(run, folders).filter(({ file }) => basename(dirname(file)) !== POST_RENDER);
+    this.edited = unlist(run, gone, changes, this.manner.wires).edited;
     this.withdrawn.push(...folders);
     const leaving = run.targets.filter(
       (each) => isFresh(each) && hasFolder(each) && each.routes?.includes('in-place'),
@@ -151,8 +156,8 @@ export class Rounds {
     if (leaving.length === 0) return;
     ({ changes: this.edited, undone: this.undone } = await withoutEditsOf(
       leaving,
-      this.open(changes),
-      changes,
+      this.open(this.edited),
+      this.edited,
     ));
   }
 
@@ -230,25 +235,22 @@ export class Rounds {
     const rows = await allOrFail(
       finished.map(async (each) => {
         const { target } = each.job;
-        // An overlay that nothing deploys is whole, and only has to be applied.
-        const isLeft = ({ wires, obstacle }: Wiring): boolean =>
-          !each.job.route.replacesSource || wires.length > 0 || obstacle !== undefined;
-        const isWired = !hasFolder(target) || !(await wiringsOf(each)).some(isLeft);
         const isAlone = this.manner.isAlone && !this.attemptAt(target)?.wires;
-        const { rows: own, fault } = await tryOut(
-          run,
-          each,
-          { made: this.madeFor(target), isWired },
-          isAlone,
+        const left = hasFolder(target) && !isAlone ? await wiringsOf(each) : [];
+        // An overlay that nothing deploys is whole, and only has to be applied.
+        const isWired = left.every(
+          ({ wires, obstacle }) => each.job.route.replacesSource && !wires[0] && !obstacle,
         );
+        const tried = await tryOut(run, each, { made: this.madeFor(target), isWired }, isAlone);
         // Output that nothing deploys must not take the place of some that is deployed.
         const replacesSome =
           this.withdrawn.includes(each.job.run.files.physical(each.job.folder)) ||
           this.undone.has(nameOfTarget(target));
-        if (fault && !isWired && this.attemptAt(target)?.isFresh && replacesSome) delete fault.short;
+        const isLoss = left.length > 0 && this.attemptAt(target)?.isFresh && replacesSome;
+        const fault = isLoss ? { errors: tried.fault?.errors ?? [] } : tried.fault;
         const isAccepted = fault?.short !== undefined && this.attempts.get(nameOfTarget(target))?.shortfall;
         if (fault && !isAccepted) faults.set(nameOfTarget(target), fault);
-        return own;
+        return tried.rows;
       }),
     );
     const own = new Map([...faults].filter(([, { mayBeOthers }]) => !mayBeOthers));

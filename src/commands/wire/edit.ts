@@ -78,15 +78,14 @@ export function withWire(text: string, wire: Wire, form: string, folder: string)
   const document = documents[index];
   if (!document) throw refusal(`${name} is empty`);
   const wired = { form, way: wayFrom(dirname(wire.file), folder) };
-  return withDocument(
-    text,
-    index,
-    outsideBlocks(
-      revised(document, (readable) => wiredInto(readable, wire, wired)),
-      document.text,
-      wire,
-    ),
-  );
+  // The actions of an entry are hidden too, as they are when it is withdrawn. Once they are back, it needs quotes.
+  const { text: word, unmask } = masked(typeof wire.entry === 'string' ? wire.entry : '', TEMPLATE_ACTION);
+  const hasActions = word !== '' && word !== wire.entry;
+  const edit = (readable: RawDocument): string =>
+    hasActions
+      ? unmask(wiredInto(readable, { ...wire, entry: word }, wired).replace(word, () => JSON.stringify(word)))
+      : wiredInto(readable, wire, wired);
+  return withDocument(text, index, outsideBlocks(revised(document, edit), document.text, wire));
 }
 
 /** A file's text without some of its wiring. */

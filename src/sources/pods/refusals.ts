@@ -56,13 +56,14 @@ const denials = ({ toleration, at }: Entry): Diagnostic[] =>
     return error('policy-cannot-honour', message, fix, at);
   });
 
-function behindDefaults({ toleration, at }: Entry): Diagnostic[] {
+function behindDefaults({ toleration, at }: Entry, _: number, all: readonly Entry[]): Diagnostic[] {
   const isBehind = (entry: Toleration): boolean =>
-    matchesAllOf(toleration, entry) && !outlasts(toleration, entry);
+    matchesAllOf(toleration, entry) && !all.some((each) => outlasts(each.toleration, entry));
   if (toleration.effect !== 'NoExecute' || isTimed(toleration) || !admittedTolerations([], {}).some(isBehind))
     return [];
   const message = `the API server's own entries for a node that is not ready or unreachable come before ${formatToleration(toleration)}, and evict the pod after 300s`;
-  const fix = 'tolerate each of those two taints by its key, which replaces that limit';
+  const fix =
+    'also tolerate node.kubernetes.io/not-ready:NoExecute and node.kubernetes.io/unreachable:NoExecute, which replaces that limit';
   return [error('timed-entry-first', message, fix, at)];
 }
 

@@ -171,7 +171,7 @@ describe.skipIf(lacksTools || !tools.helm3).each(helms)('credentials, with helm 
       'MY_TEAM_PASSWORD',
       /variables|alias/.test(title) ? PASSWORD : 'other',
     );
-    const result = await generate();
+    const result = await generate({ wire: false });
     expect(p.read('generated/app/values.yaml')).toMatch(new RegExp(`v1.0.0[^]*${INFRA.key}`));
     expect(JSON.stringify([result, p.snapshot('.cache'), p.snapshot('generated')])).not.toContain(PASSWORD);
   });
@@ -198,7 +198,7 @@ describe.skipIf(lacksTools || !tools.helm3).each(helms)('credentials, with helm 
     expect(message).not.toContain('sesame');
   });
 
-  it('are in no argument of helm, which a warm run asks only for its version', async () => {
+  it('are in no argument of helm, which a warm run does not ask to pull', async () => {
     const p = setUp(web((await serving({ login: LOGIN })).url.replace('//', `//${LOGIN}@`)));
     p.write({ helm: `#!/bin/sh\necho "$@" >> "${p.path('calls')}"\nexec "${helm}" "$@"\n` });
     chmodSync(p.path('helm'), 0o755);
@@ -208,7 +208,7 @@ describe.skipIf(lacksTools || !tools.helm3).each(helms)('credentials, with helm 
     expect(p.read('calls')).not.toContain(PASSWORD);
     p.write({ calls: '' });
     await generate({ check: true });
-    expect(p.read('calls')).toBe('version --short\n');
+    expect(p.read('calls')).toMatch(/^version --short\ntemplate .*\n$/);
   });
 
   it('may be a token in the place of the user name', async () => {

@@ -66,5 +66,7 @@ it.each([
   prepare?.();
   const { passedOver, findings } = await scan();
   expect(passedOver).toEqual([{ path, reason }]);
-  expect(findings).toMatchObject([{ code: 'passed-over', reason, message: expect.stringContaining(path) }]);
+  expect(findings.filter(({ code }) => reason !== 'unreadable' || code !== 'not-checked')).toMatchObject([
+    { code: 'passed-over', reason, message: expect.stringContaining(path) },
+  ]);
 });

@@ -55,11 +55,10 @@ releases:
       'tolerations: [{{ if eq .Environment.Name "prod" }}{key: own, operator: Exists}{{ end }}]\n',
     'plain.yaml': 'replicas: 1\n',
   });
-  const { status, stdout } = adopt(repo);
+  const { status } = adopt(repo);
   const env = { ...process.env, HELMFILE_UPGRADE_NOTICE_DISABLED: 'true' };
   expect(
     repo.exec(tools.helmfile, ['template', '-e', 'prod', '--helm-binary', tools.helm4], { env }),
-  ).toContain('"own"');
-  expect(status).toBe(1);
-  expect(stdout).toContain('in the environment');
+  ).toMatch(/"own".*"dedicated"/);
+  expect(status).toBe(0);
 });

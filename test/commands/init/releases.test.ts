@@ -120,11 +120,11 @@ describe.skipIf(!tools.helm4 || !tools.helmfile)('a helmfile', () => {
       'clusters/a.yaml': 'replicas: 1\n',
       'common.yaml': 'replicas: 2\n',
     });
-    const { status, stdout } = adopt(repo);
-    expect([status, stdout]).toEqual([1, expect.stringMatching(/^a .* not checked .*\nb .* failed /m)]);
+    succeed(repo, 'init', '-t', 'dedicated=infra:NoSchedule');
+    expect(repo.run(['generate']).stderr).toMatch(/2 workloads: 1 not checked, 1 ok\n$/);
     expect(repo.yaml('clusters/a.yaml').tolerations).toEqual([INFRA]);
     expect(repo.read('common.yaml')).toBe('replicas: 2\n');
-    succeed(repo, 'generate', '--wire');
+
     expect(repo.read('clusters/east.yaml')).toContain('../generated/b/values.yaml');
   });
 

@@ -76,7 +76,7 @@ describe.skipIf(!tools.kustomize)('a Component', () => {
 
   it('is stale for --wire --check until it is listed', async () => {
     const p = repository({ ...APP, via: 'prod' }, OVERLAYS);
-    await generate();
+    await generate({ wire: false });
     const { status, stdout } = p.run(['generate', '--wire', '--check']);
     expect([status, stdout]).toEqual([1, expect.stringMatching(/^\+ +- \.\.\/generated\/app #/m)]);
     expect(p.read('prod/kustomization.yaml')).toBe(OVERLAYS['prod/kustomization.yaml']);
@@ -121,11 +121,16 @@ describe.skipIf(!tools.kustomize)('wiring', () => {
     ['gets another form', { app: { ...APP, emit: 'overlay' } }],
     ['gets another folder', { app: { ...APP, output: 'elsewhere/generated/app' } }],
     ['is renamed', { web: APP }],
-  ])('is withdrawn, and asked for anew, when its component %s', async (_, components) => {
+  ])('moves when its component %s', async (_, components) => {
     const p = await wired();
     p.write(specOf(components));
-    const { wiring, files } = await generate();
-    expect([usersFiles(p), wiring.length]).toEqual([p.before, 1]);
+    const { ok, files } = await generate();
+    expect([ok, usersFiles(p)['base/kustomization.yaml']]).toEqual([
+      true,
+      expect.not.stringContaining(' ../generated/app'),
+    ]);
+    const deployed = components.app?.emit === 'overlay' ? 'generated/app' : 'base';
+    expect(JSON.stringify(p.build(deployed))).toContain('infra');
     expect(files.some(({ after, name }) => name.includes('generated/') && after?.includes('infra'))).toBe(
       true,
     );
@@ -144,7 +149,7 @@ describe.skipIf(!tools.kustomize)('wiring', () => {
     const before = usersFiles(p);
     await generate({ output: '.trial' });
     p.write(specOf({ other: APP }));
-    await generate({ component: 'other' });
+    await generate({ component: 'other', wire: false });
     expect(usersFiles(p)).toEqual(before);
   });
 

@@ -200,20 +200,75 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
     expect(codesOf(await generate({ wire: true }))).toContain('not-wired');
   });
 
+  const other = '- {name: other, chart: ../charts/shop';
+  const environments = 'environments: {default: {}, test: {}}\n---\n';
   it.each([
-    ['anchor', `${RELEASE}  values: &all [{a: 1}]\n- {name: other, chart: ../charts/shop, values: *all}\n`],
+    ['shares its list', `${RELEASE}  values: &all [own.yaml]\n${other}, values: *all}\n`],
     [
-      'without running its templates',
-      `releases:\n{{ range list "shop" }}\n- name: {{ . }}\n  chart: ../charts/shop\n{{ end }}\n`,
+      'merges its list',
+      `templates: {all: &all {values: [own.yaml]}}\n${RELEASE}  <<: *all\n${other}, <<: *all}\n`,
     ],
-    ['inherited', `templates: {all: {values: [{a: 1}]}}\n${RELEASE}  inherit: [{template: all}]\n`],
+    ['inherits its list', `templates: {all: {values: [own.yaml]}}\n${RELEASE}  inherit: [{template: all}]\n`],
     [
-      'could hide what they set in test',
-      `environments: {test: {}}\n---\n${RELEASE}  values: [{a: "{{ .Environment.Name }}"}]\n`,
+      'has a file for each environment',
+      `${environments}${RELEASE}  values: ["{{ .Environment.Name }}.yaml"]\n`,
     ],
-  ])('is left to the user: %s', async (reason, text) => {
+    [
+      'has a file in one environment',
+      `${environments}${RELEASE}  values:\n  - own.yaml\n{{ if eq .Environment.Name "test" }}\n  - test.yaml\n{{ end }}\n`,
+    ],
+  ])('that %s is wired, keeps each list, and comes off again', async (_, text) => {
+    const file = 'env/helmfile.yaml.gotmpl';
+    const lists = { own: OWN, default: OWN, test: DEFAULT };
+    const p = repository(
+      { helmfile: { path: 'env', name: 'shop' } },
+      {
+        [file]: text,
+        ...Object.fromEntries(
+          Object.entries(lists).map(([name, entry]) => [`env/${name}.yaml`, listOf(entry)]),
+        ),
+      },
+    );
+    expect((await generate()).ok).toBe(true);
+    for (const name of text.includes('test') ? ['default', 'test'] : ['default']) {
+      const words = ['template', `--file=${file}`, `--environment=${name}`, `--helm-binary=${tools.helm4}`];
+      expect(placements(p.exec(tools.helmfile, words))).toEqual({
+        'shop-web': [lists[name], INFRA],
+        ...(text.includes('other') && { 'other-web': [OWN] }),
+      });
+    }
+    expect((await generate({ check: true })).ok).toBe(true);
+    expect((await withdrawn(p))[file]).toBe(text);
+  });
+
+  it('gives each environment of the spec its own entry, and the others none', async () => {
+    const file = 'env/helmfile.yaml';
+    const p = repository(
+      { helmfile: { path: 'env', environment: '{environment}' } },
+      { [file]: `environments: {a: {}, b: {}, c: {}}\n---\n${RELEASE}` },
+      { environments: { a: {}, b: { tolerations: [OWN] } } },
+    );
+    await generate({ env: 'a' });
+    expect((await generate()).ok).toBe(true);
+    const podOf = (name) =>
+      placements(
+        p.exec(tools.helmfile, [
+          'template',
+          `--file=${file}`,
+          `--environment=${name}`,
+          `--helm-binary=${tools.helm4}`,
+        ]),
+      )['shop-web'];
+    expect(['a', 'b', 'c'].map(podOf)).toEqual([[DEFAULT, INFRA], [DEFAULT, INFRA, OWN], [DEFAULT]]);
+    p.respec({ environments: { b: { tolerations: [OWN] } } });
+    expect((await generate()).ok).toBe(true);
+    expect(['a', 'b'].map(podOf)).toEqual([[DEFAULT], [DEFAULT, INFRA, OWN]]);
+  });
+
+  it('is left to the user where a template makes it', async () => {
+    const text = `releases:\n{{ range list "shop" }}\n- name: {{ . }}\n  chart: ../charts/shop\n{{ end }}\n`;
     const p = repository({ helmfile: { path: 'env', name: 'shop' } }, { 'env/helmfile.yaml.gotmpl': text });
-    expect(await refusalIn(p)).toContain(reason);
+    expect(await refusalIn(p)).toContain('without running its templates');
   });
 });
 

@@ -34,6 +34,8 @@ const applicationSet = (helm, spec = {}) => ({
     ...spec,
   },
 });
+const accepting = (...codes) => ({ accept: codes.map((code) => ({ code, because: 'It was looked into.' })) });
+
 const inPlace = (object, files, app, top) =>
   repository(
     { argocd: 'apps/app.yaml', emit: 'in-place', ...app },
@@ -117,7 +119,7 @@ describe.skipIf(lacksTools)('an Application', () => {
     const object = (...files) =>
       application({ sources: [{ repoURL: 'x', ref: 'git' }, remote('$git/own.yaml', ...files)] });
     const p = inPlace(object(), { 'own.yaml': own }, { emit: 'values', helm: { chart: 'charts/shop' } });
-    const { wiring, report } = await settle();
+    const { wiring, report } = await settle({ wire: false });
     expect([wiring[0].line, codesOf(report)]).toEqual([
       expect.stringContaining('$git/generated/app/values.yaml'),
       ['missing'],
@@ -178,8 +180,9 @@ describe.skipIf(lacksTools)('an ApplicationSet', () => {
     const values =
       'cluster: {{name}}\nweb:\n  tolerations:\n    - {key: pool, value: {{metadata.labels.pool}}}\n';
     const p = inPlace(applicationSet({ values, valueFiles: ['{{name}}.yaml'] }));
-    const result = await settle();
-    expect([codesOf(result), result.outcome]).toEqual([['values-not-read', 'unknown-parameter'], SETTLED]);
+    expect(codesOf(await verify())).toEqual(['missing', 'values-not-read', 'unknown-parameter']);
+    p.respec(accepting('values-not-read', 'unknown-parameter'));
+    expect(await settle()).toMatchObject({ outcome: SETTLED, workloads: [{ status: 'accepted' }] });
     expect(helmOf(p).values).toContain(`${values}    - `);
   });
 
@@ -198,6 +201,7 @@ describe.skipIf(lacksTools)('an ApplicationSet', () => {
     const files = { ...kustomization('apps', [object]), ...deploy('apps') };
     const p = repository({ argocd: 'apps', via: 'deploy', remove: ['own'] }, files, {
       vars: { pool: 'blue' },
+      ...accepting('one-of-many'),
     });
     expect((await settle()).outcome).toEqual(SETTLED);
     const { valuesObject } = built(p, 'deploy', 'ApplicationSet').spec.template.spec.source.helm;
@@ -211,12 +215,9 @@ describe.skipIf(lacksTools)('an ApplicationSet', () => {
     );
     inPlace(object);
     expect(codesOf(await failureOf(generate()))).toEqual(['cannot-edit']);
-    inPlace(object, {}, { emit: 'values' });
-    const result = await settle();
-    expect([codesOf(result), result.outcome.stable, result.wiring.length]).toEqual([
-      ['values-not-read'],
-      true,
-      1,
-    ]);
+    const p = inPlace(object, {}, { emit: 'values' });
+    expect([codesOf(await generate()), p.exists('generated')]).toEqual([['values-not-read'], false]);
+    p.respec(accepting('values-not-read'));
+    expect((await settle()).outcome).toEqual(SETTLED);
   });
 });

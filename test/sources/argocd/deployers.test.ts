@@ -76,7 +76,7 @@ describe.skipIf(lacksTools)('the workloads of a folder that Argo CD deploys', ()
 
   it('fail verify until the Application deploys the overlay', async () => {
     const p = folder({ 'app.yaml': application({ path: 'web' }) }, { emit: 'overlay' });
-    expect((await settle()).report.findings).toMatchObject([
+    expect((await settle({ wire: false })).report.findings).toMatchObject([
       { code: 'missing', fix: expect.stringContaining('spec.source.path: generated/app') },
     ]);
     p.write({ 'app.yaml': application({ path: 'generated/app' }) });
@@ -106,7 +106,7 @@ describe.skipIf(lacksTools)('a chart that Argo CD deploys', () => {
       ),
     });
     const p = repository({ helm: 'charts/shop' }, set());
-    expect((await settle()).report.findings).toMatchObject([
+    expect((await settle({ wire: false })).report.findings).toMatchObject([
       { code: 'missing', fix: expect.stringContaining('valueFiles') },
     ]);
     p.write(set({ helm: { valueFiles: ['../../generated/app/values.yaml'] } }));
@@ -141,7 +141,10 @@ describe.skipIf(lacksTools)('a chart that Argo CD deploys', () => {
   });
 
   it('is not proved where only the cluster knows a value', async () => {
-    const fromCluster = { releaseName: 'shop', valuesObject: { host: '{{ .server }}' } };
+    const fromCluster = {
+      releaseName: 'shop',
+      valuesObject: { web: { tolerations: [{ key: '{{ .server }}', operator: 'Exists' }] } },
+    };
     const set = applicationSet([{ clusters: {} }], { path: 'charts/shop', helm: fromCluster });
     const p = inPlace(set);
     p.write({ 'tolerate.yaml': { ...p.yaml('tolerate.yaml'), vars: { server: 'a' } } });

@@ -116,13 +116,10 @@ describe.skipIf(lacksTools)('a pod that a Flux Kustomization switches on', () =>
     deployedBy({ postBuild: { substituteFrom: [{ kind: 'Secret', name: 'hidden' }] } }, BY_VARIABLE);
     const { outcome, report } = await settle();
     expect([outcome, report.workloads]).toMatchObject([
-      SETTLED,
+      { stable: true, failures: [expect.stringContaining('${WORKER}')] },
       [{ status: 'not checked', details: [expect.stringContaining('${WORKER}')] }],
     ]);
-    expect(await verify({ strict: true })).toMatchObject({
-      ok: false,
-      findings: [{}, { code: 'not-checked' }],
-    });
+    expect(report).toMatchObject({ ok: false, findings: [{ code: 'unknown-variable' }] });
   });
 });
 
@@ -131,7 +128,7 @@ describe.skipIf(lacksTools)('a Flux Kustomization', () => {
     const p = deployedBy({ patches: [valuesPatch(listOf(OWN))] });
     const result = await settle();
     expect([codesOf(result), result.outcome.failures]).toEqual([
-      ['list-hidden'],
+      ['list-hidden', 'missing'],
       [expect.stringContaining('clusters/prod/apps.yaml')],
     ]);
     p.write({
@@ -180,16 +177,14 @@ describe.skipIf(lacksTools)('a Flux Kustomization', () => {
     });
   });
 
-  it('fails verify when .sourceignore keeps the output from it', async () => {
+  it('is refused when .sourceignore keeps the output that it lists from it', async () => {
     deployedBy(
       { components: ['../generated/app'] },
       {},
       { '.sourceignore': '/*\n!/apps/\n!/charts/\n' },
       { emit: 'component' },
     );
-    expect((await settle()).outcome.failures).toContainEqual(
-      expect.stringContaining('generated/app is left out by .sourceignore'),
-    );
+    expect((await failureOf(generate())).message).toContain('generated/app is left out by .sourceignore');
   });
 
   it('in a cycle with another is refused', async () => {
@@ -228,9 +223,9 @@ describe.skipIf(lacksTools)('two clusters whose values have different lists', ()
 
   it('get a Component each', async () => {
     const p = twoClusters('component');
-    expect(codesOf(await generate())).toEqual(['one-for-each', 'one-for-each']);
+    expect((await generate({ wire: false })).wiring).toHaveLength(2);
     p.write(cluster('prod', listOf(OWN), ['../generated/app/for/clusters-prod-apps']));
-    const { upToDate, outcome } = await settle();
+    const { upToDate, outcome } = await settle({ wire: false });
     expect(upToDate).toBe(true);
     expect(outcome.failures).toEqual([
       expect.stringMatching(/lacks dedicated.* of clusters\/dev\/apps.yaml$/),
@@ -252,7 +247,7 @@ describe.skipIf(lacksTools)('a HelmRelease', () => {
     alone({}, { 'old/kustomization.yaml': { resources: ['../apps'], patches: [valuesPatch(listOf(OWN))] } });
     const { outcome, report } = await settle();
     expect([outcome, report.workloads]).toMatchObject([
-      SETTLED,
+      { stable: true, failures: [expect.stringContaining('is known to deploy old')] },
       [{ status: 'not checked', details: [expect.stringContaining('is known to deploy old')] }],
     ]);
   });

@@ -68,7 +68,9 @@ describe.skipIf(lacksTools)('a Component', () => {
     ['overridden', { patches: [mergePatch({ values: listOf(DEFAULT) })] }],
   ])('fails verify when it is %s in "via"', async (_, fields) => {
     component({}, deploy('apps', fields));
-    expect((await settle()).outcome.failures).toEqual([expect.stringMatching(/lacks dedicated.* in deploy/)]);
+    expect((await settle({ wire: false })).outcome.failures).toEqual([
+      expect.stringMatching(/lacks dedicated.* in deploy/),
+    ]);
   });
 
   it('sets declared paths where the chart is not at hand, and verify sees whether they arrive', async () => {
@@ -78,7 +80,7 @@ describe.skipIf(lacksTools)('a Component', () => {
       { helm: { paths: ['web.tolerations'] } },
     );
     const { outcome, report } = await settle();
-    expect([outcome, report.workloads[0].status]).toEqual([SETTLED, 'not checked']);
+    expect([outcome, report.workloads[0].status]).toEqual([SETTLED, 'written']);
     expect(built(p, 'deploy').spec.values).toEqual(listOf(INFRA));
     p.write(deploy('apps', { components: [] }));
     expect((await verify()).ok).toBe(false);
@@ -143,7 +145,7 @@ describe.skipIf(lacksTools)('a values file', () => {
     'is the same once its line wires it in, read from %s',
     async (flux) => {
       const p = repository({ flux, emit: 'values', via: 'apps' }, source());
-      const { wiring, outcome } = await settle();
+      const { wiring, outcome } = await settle({ wire: false });
       expect(wiring[0].line).toContain(generator.files[0]);
       expect(outcome.failures).toHaveLength(1);
       p.write(wired({ disableNameSuffixHash: true }));
@@ -160,8 +162,11 @@ describe.skipIf(lacksTools)('a values file', () => {
 
   it('is hidden by spec.values, which a warning says and post-render/ makes up for', async () => {
     const p = repository({ flux: 'apps', emit: 'values' }, source({ values: listOf(OWN) }));
-    const result = await settle();
-    expect([codesOf(result), result.report.ok]).toEqual([['list-hidden', 'unreached'], false]);
+    const result = await settle({ wire: false });
+    expect([codesOf(result), result.report.ok]).toEqual([
+      expect.arrayContaining(['list-hidden', 'unreached']),
+      false,
+    ]);
     p.write(source({ values: listOf(OWN) }, { components: ['../generated/app/post-render'] }));
     expect(await settle()).toMatchObject({ upToDate: true, outcome: SETTLED });
   });

@@ -99,11 +99,13 @@ describe.skipIf(lacksTools)('valuesFrom', () => {
       'encrypted',
       { 's.yaml': holder('Secret', 'mine', { stringData: { 'values.yaml': 'ENC[x]' }, sops: { mac: 'x' } }) },
     ],
-  ])('says that "nothing lost" is not proved when it is %s', async (_, files) => {
-    inPlace(helmRelease({ valuesFrom: [{ kind: 'Secret', name: 'mine' }] }), files);
-    const { outcome, report } = await settle();
-    expect([outcome, report.findings[0].message]).toEqual([
-      SETTLED,
+  ])('writes nothing, since "nothing lost" is not proved when it is %s', async (_, files) => {
+    const p = inPlace(helmRelease({ valuesFrom: [{ kind: 'Secret', name: 'mine' }] }), files);
+    const before = p.snapshot();
+    const { ok, findings } = await generate();
+    expect([ok, p.snapshot(), findings[0].message]).toEqual([
+      false,
+      before,
       expect.stringContaining('"nothing lost" is not proved'),
     ]);
   });
@@ -206,8 +208,9 @@ describe.skipIf(lacksTools)('the release', () => {
     repository({ flux: { path: 'apps', name: 'til' } }, files);
     expect((await failureOf(generate())).message).toContain('Choose from: shop/shop, shop/till');
     repository({ flux: { path: 'apps', name: 'till' }, output: 'apps/out' }, files);
-    const result = await settle();
-    expect([codesOf(result), result.outcome]).toEqual([['arrangement'], SETTLED]);
+    expect(codesOf(await failureOf(generate()))).toEqual(['arrangement']);
+    repository({ flux: { path: 'apps', name: 'till' } }, files);
+    expect((await settle()).outcome).toEqual(SETTLED);
   });
 });
 

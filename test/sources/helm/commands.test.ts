@@ -106,7 +106,7 @@ describe.skipIf(!tools.helm4)('verify', () => {
       { settings: { values } },
     );
     expect(repo.run(['generate']).stderr).toContain('no value reaches DaemonSet agent');
-    expect(repo.run(['generate', '--check']).status).toBe(0);
+    expect(repo.run(['generate', '--check'])).toMatchObject({ status: 1, stdout: '' });
     expect(verdicts(repo)).toEqual({
       status: 1,
       web: 'ok',

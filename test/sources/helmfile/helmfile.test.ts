@@ -28,7 +28,7 @@ const OURS = '../generated/app/values.yaml';
 describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
   it('gets the same values file before and after it lists it', async () => {
     const p = helmfile({ values: [listOf(OWN)] });
-    const { wiring, report } = await settle();
+    const { wiring, report } = await settle({ wire: false });
     expect([wiring[0].line, codesOf(report)]).toEqual([expect.stringContaining(OURS), ['missing']]);
     p.write({ 'env/helmfile.yaml': { releases: [release({ values: [listOf(OWN), OURS] })] } });
     expect(await settle()).toMatchObject({ upToDate: true, outcome: SETTLED, report: { findings: [] } });
@@ -47,7 +47,7 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
       },
     );
     const result = await settle();
-    expect([codesOf(result), result.outcome]).toEqual([['values-not-read'], SETTLED]);
+    expect([codesOf(result), result.ok]).toEqual([['values-not-read'], false]);
     expect(p.yaml('generated/app/values.yaml')).toEqual(listOf(exists('prod'), INFRA));
   });
 
@@ -115,7 +115,7 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
 
   it('fails verify when later values hide ours', async () => {
     helmfile({ values: [OURS, listOf(OWN)] });
-    const result = await settle();
+    const result = await settle({ wire: false });
     expect([codesOf(result), result.report.ok]).toEqual([['list-hidden', 'unreached'], false]);
   });
 

@@ -38,13 +38,18 @@ describe.skipIf(lacksTools)('a HelmChart', () => {
 
   it('is generated before its "via" is written, and fails verify until then', async () => {
     repository({ k3s: 'apps', via: 'later', helm }, kustomization('apps', release));
-    expect(codesOf(await generate())).toEqual([]);
+    expect((await generate()).files[0]).toMatchObject({
+      name: 'generated/app/kustomization.yaml',
+      status: 'created',
+    });
     expect(codesOf(await verify())).toContain('not-found');
   });
 
   it('takes a values file through a Secret, and fails until it lists that', async () => {
     const p = repository({ k3s: '.', via: '.', emit: 'values', helm }, kustomization('.', release));
-    expect(JSON.stringify(await generate())).toMatch(/secretGenerator.*HelmChartConfig.*spec.valuesSecrets/);
+    expect(JSON.stringify(await generate({ wire: false }))).toMatch(
+      /secretGenerator.*HelmChartConfig.*spec.valuesSecrets/,
+    );
     expect(codesOf(await verify())).toContain('missing');
     const [name, options] = ['shop-tolerations', { disableNameSuffixHash: true }];
     const secretGenerator = [{ name, namespace: 'shop', files: ['generated/app/values.yaml'], options }];
@@ -68,7 +73,7 @@ describe.skipIf(lacksTools)('a HelmChart', () => {
       { helm: { ...helm, release: 'shop', namespace: 'shop', values: ['own.yaml'] } },
       { 'own.yaml': listOf(OWN), ...reading(own) },
     );
-    await generate();
+    await generate({ wire: false });
     expect(codesOf(await verify())).toContain('missing');
     p.write(reading(own, secret('ours', 'generated/app/values.yaml')));
     expect((await verify()).workloads).toMatchObject([{ name: 'shop-web', status: 'ok' }]);

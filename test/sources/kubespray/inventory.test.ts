@@ -135,8 +135,12 @@ describe('a value that does not count', () => {
   it.each(['cilium_operator_toleration', 'cilium-operator-tolerations', 'cilium_extra_value'])(
     'is hinted at if it is spelt %s',
     async (name) => {
-      const result = await explainSite({ 'group_vars/all.yml': `kube_network_plugin: cilium\n${name}: []` });
+      const result = await explainSite({
+        'group_vars/all.yml': `cilium_operator_tolerations: []\n${name}: []`,
+      });
       expect(messagesOf(result, 'misspelt-variable')).toEqual([expect.stringContaining(name)]);
+      const withDefault = explainSite({ 'group_vars/all.yml': `kube_network_plugin: cilium\n${name}: []` });
+      await expect(withDefault).rejects.toThrow('"operator: Exists", would be written');
     },
   );
 

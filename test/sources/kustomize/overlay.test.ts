@@ -139,7 +139,10 @@ describe.skipIf(!tools.kustomize)('an overlay', () => {
 
   it('builds when the source is empty', async () => {
     const p = enter({ 'a.yaml': '# Nothing yet\n', ...spec({ manifests: ['a.yaml'] }) });
-    expect(codesOf(await generate())).toEqual(['nothing-selected']);
+    expect(await generate()).toMatchObject({
+      ok: false,
+      findings: [{ code: 'nothing-selected' }, { code: 'nothing-selected' }],
+    });
     expect(p.build('generated/app')).toEqual([]);
   });
 

@@ -178,7 +178,8 @@ for (const { emit, isMissing, podsPerSpec, install, asSeen, admit } of FORMS) {
 
     it('does nothing once it is skipped', async () => {
       const pods = [pod('skipped/plain')];
-      const [spec] = await specsAfter('skipped', { runOn: 'fast', skip: true }, pods);
+      const p = await installed({ skipped: { runOn: 'fast', skip: true }, unskipped: { runOn: 'fast' } });
+      const [{ spec }] = await admit(p, 'skipped', pods);
       expect(placed(spec)).toEqual(placed((await asSeen(pods))[0].spec));
     });
   });

@@ -58,7 +58,7 @@ describe('generate', () => {
   it.skipIf(!tools.kustomize)('keeps the binding on its policy under a namePrefix', async () => {
     const p = enterJobs({ via: 'deploy' });
     p.write({ 'deploy/kustomization.yaml': { namePrefix: 'x-' } });
-    const { wiring } = await generate();
+    const { wiring } = await generate({ wire: false });
     await generate({ wire: true });
     expect(wiring[0].line).toBe('add to deploy/kustomization.yaml: resources: [../generated/jobs]');
     const [policy, binding] = p.build('deploy');
@@ -76,10 +76,11 @@ describe('generate', () => {
     expect((await failureOf(generate())).message).toContain('does not hold the planned spec.failurePolicy');
   });
 
-  it("warns that the API server's own limit comes first", async () => {
+  it("is refused where the API server's own limit comes first", async () => {
     enterJobs({ tolerations: [{ operator: 'Exists', effect: 'NoExecute' }] });
-    expect(codesOf(await generate())).toEqual(['timed-entry-first']);
-    enterJobs({ tolerations: ['node.kubernetes.io/unreachable:NoExecute'] });
+    expect(codesOf(await failureOf(generate()))).toEqual(['timed-entry-first']);
+    const byKey = ['not-ready', 'unreachable'].map((name) => `node.kubernetes.io/${name}:NoExecute`);
+    enterJobs({ tolerations: [{ operator: 'Exists', effect: 'NoExecute' }, ...byKey] });
     expect(codesOf(await generate())).toEqual([]);
   });
 });
@@ -141,7 +142,7 @@ describe('the example', () => {
     await generate();
     const { ok, workloads } = await verify();
     expect(ok).toBe(true);
-    expect(workloads).toMatchObject([{ ...row, status: 'not checked' }]);
+    expect(workloads).toMatchObject([{ ...row, status: 'written' }]);
     expect(workloads[0].details).toContain('whether the cluster has the policy and runs it');
     expect((await generate({ check: true })).upToDate).toBe(true);
     p.write({ 'tolerate.yaml': p.read('tolerate.yaml').replace('dedicated=builds', 'dedicated=ci') });
