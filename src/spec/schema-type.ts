@@ -523,7 +523,7 @@ export interface Match {
  * A rule, which applies only to the workloads that its `match` chooses.
  */
 export interface Rule {
-  match: Match;
+  match: Match1;
   mode?: Mode;
   remove?: Remove;
   use?: Use;
@@ -535,4 +535,27 @@ export interface Rule {
   tolerations?: Tolerations;
   priorityClassName?: PriorityClassName;
   skip?: Skip;
+}
+/**
+ * Chooses the workloads that meet all of these conditions.
+ */
+export interface Match1 {
+  /**
+   * The kind, such as Deployment. `*` and `?` are wildcards.
+   */
+  kind?: string;
+  /**
+   * The name, with any prefix that Helm or Kustomize adds. `*` and `?` are wildcards.
+   */
+  name?: string;
+  /**
+   * The namespace, as Helm or Kustomize renders it. `*` and `?` are wildcards.
+   */
+  namespace?: string;
+  /**
+   * Labels of the workload itself, and not of its pods.
+   */
+  labels?: {
+    [k: string]: string | null;
+  } | null;
 }

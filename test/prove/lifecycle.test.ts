@@ -1,4 +1,4 @@
-// Takes seeded repositories from init to a withdrawal. flux build, kustomize, helm and helmfile judge each step.
+// Takes seeded repositories from init to a withdrawal, with a step of the user's in between. flux build, kustomize, helm and helmfile judge each step.
 // LIFECYCLE_RUNS and LIFECYCLE_SEED choose a larger or another set.
 
 import fc from 'fast-check';
@@ -10,6 +10,7 @@ import { lacksTools } from '../sources/support.js';
 import { enter } from '../support/library.js';
 import { tools } from '../support/project.js';
 import { REPOSITORIES } from './repositories.js';
+import { filesOf, STEPS } from './user-steps.js';
 
 const RUNS = Number(process.env.LIFECYCLE_RUNS ?? 8);
 const seed = Number(process.env.LIFECYCLE_SEED ?? 1);
@@ -23,25 +24,22 @@ const keysOf = (clusters, more = []) =>
     ),
   );
 
-const withoutGit = (p) =>
-  Object.entries(p.snapshot()).filter(([name]) => !/^(?:\.git\/|tolerate\.yaml$)/.test(name));
+const withoutSpec = (p) => filesOf(p).filter(([name]) => name !== 'tolerate.yaml');
 
-async function live({ files, pods }) {
+async function live({ files, pods }, step, nth) {
   const p = enter(files);
   p.exec('git', ['init', '-q']);
-  const [bytes, before] = [withoutGit(p), pods(p)];
+  const [bytes, before] = [withoutSpec(p), pods(p)];
   const respec = (key, value) => {
     const spec = parseDocument(p.read('tolerate.yaml'));
     spec.set(key, value);
     p.write({ 'tolerate.yaml': String(spec) });
   };
   async function expectOnEveryPod(key) {
-    const { findings } = await generate({ wire: true });
+    const { ok, findings } = await generate();
     expect(keysOf(pods(p)), findings.map(formatDiagnostic).join('\n')).toEqual(keysOf(before, [key]));
-    expect((await verify({ strict: true })).findings.filter(({ severity }) => severity === 'error')).toEqual(
-      [],
-    );
-    expect((await generate({ check: true })).upToDate).toBe(true);
+    expect(ok, findings.map(formatDiagnostic).join('\n')).toBe(true);
+    expect([(await generate({ check: true })).ok, (await verify({ strict: true })).ok]).toEqual([true, true]);
   }
 
   await init({ toleration: ['first:NoSchedule'] });
@@ -51,14 +49,26 @@ async function live({ files, pods }) {
   respec('tolerations', ['second:NoSchedule']);
   const { workloads } = await verify();
   expect(workloads.filter(({ status }) => status === 'ok')).toEqual([]);
+  await step.run(p, nth);
+  // Whatever the step has left builds, and has lost nothing of the user's.
+  const theirs = (clusters) =>
+    clusters.map((each) =>
+      Object.values(each).map((keys) => keys.filter((key) => !['first', 'second'].includes(key))),
+    );
+  expect(theirs(keysOf(pods(p)))).toEqual(theirs(keysOf(before)));
   await expectOnEveryPod('second');
+  await step.undo?.(p);
 
   respec('tolerations', []);
   await generate();
   expect(keysOf(pods(p))).toEqual(keysOf(before));
   respec('components', {});
   await generate();
-  expect(withoutGit(p)).toEqual(bytes);
+  if (step.keepsBytes) expect(withoutSpec(p)).toEqual(bytes);
+  expect([
+    keysOf(pods(p)),
+    withoutSpec(p).filter(([name, text]) => (name + text).includes('tolerate')),
+  ]).toEqual([keysOf(before), []]);
 }
 
 describe.skipIf(lacksTools || !tools.flux || !tools.helmfile)('from init to a withdrawal', () => {
@@ -67,5 +77,8 @@ describe.skipIf(lacksTools || !tools.flux || !tools.helmfile)('from init to a wi
       .sample(REPOSITORIES[name], { seed, numRuns: Math.ceil(RUNS * share) })
       .map((each) => [name, JSON.stringify(each.shape), each]),
   );
-  it.each(repositories)('with %s: %s', (_name, _shape, repository) => live(repository));
+  const steps = Object.keys(STEPS);
+  it.each(
+    repositories.map((each, index) => [steps[(index + seed) % steps.length], ...each, 1 + (index % 4)]),
+  )('through %s, with %s: %s', (step, _name, _shape, repository, nth) => live(repository, STEPS[step], nth));
 });

@@ -14,10 +14,22 @@ import { contentStart, type RawDocument, splitStream } from '../../yaml/stream.j
 /** Says why a file cannot take its wiring. */
 const refusal = (cause: string): InputError => badInput('not-wired', cause, 'make the edit by hand');
 
-/** Revises one document. The actions of a Go template are hidden meanwhile, since they are no YAML. */
-function revised(document: RawDocument, revise: (readable: RawDocument) => string): string {
-  const { text, unmask } = masked(document.text, TEMPLATE_ACTION);
-  return unmask(revise({ ...document, text }));
+/** Revises one document. The actions of a Go template are hidden meanwhile, since they are no YAML. So are those of a new `entry`. */
+function revised(
+  document: RawDocument,
+  revise: (readable: RawDocument, entry: unknown) => string,
+  entry?: unknown,
+): string {
+  const own = masked(document.text, TEMPLATE_ACTION);
+  const added = masked(typeof entry === 'string' ? entry : '', TEMPLATE_ACTION);
+  const text = revise({ ...document, text: own.text }, added.text || entry);
+  // A string that starts with an action is printed bare while that is hidden.
+  const quoted = `${own.text}"${added.text}"`.match(/"tolerateMask[^"\n]*"/g) ?? [];
+  const requoted = quoted.reduce(
+    (all, each) => (all.includes(each) ? all : all.replace(each.slice(1, -1), () => each)),
+    text,
+  );
+  return added.unmask(own.unmask(requoted));
 }
 
 /** Whether an alias also leads to the value at a path, or to one that holds it. */
@@ -78,14 +90,12 @@ export function withWire(text: string, wire: Wire, form: string, folder: string)
   const document = documents[index];
   if (!document) throw refusal(`${name} is empty`);
   const wired = { form, way: wayFrom(dirname(wire.file), folder) };
-  // The actions of an entry are hidden too, as they are when it is withdrawn. Once they are back, it needs quotes.
-  const { text: word, unmask } = masked(typeof wire.entry === 'string' ? wire.entry : '', TEMPLATE_ACTION);
-  const hasActions = word !== '' && word !== wire.entry;
-  const edit = (readable: RawDocument): string =>
-    hasActions
-      ? unmask(wiredInto(readable, { ...wire, entry: word }, wired).replace(word, () => JSON.stringify(word)))
-      : wiredInto(readable, wire, wired);
-  return withDocument(text, index, outsideBlocks(revised(document, edit), document.text, wire));
+  const edited = revised(
+    document,
+    (readable, entry) => wiredInto(readable, { ...wire, entry }, wired),
+    wire.entry,
+  );
+  return withDocument(text, index, outsideBlocks(edited, document.text, wire));
 }
 
 /** A file's text without some of its wiring. */

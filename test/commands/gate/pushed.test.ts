@@ -1,5 +1,4 @@
 import { renameSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { init } from '../../../src/commands/init.js';
 import { generate, verify } from '../../../src/index.js';
@@ -7,7 +6,7 @@ import { fluxKustomization, lacksTools, repository } from '../../sources/support
 import { codesOf, enter } from '../../support/library.js';
 import { deployment, kustomization, stream } from '../../support/objects.js';
 import { tools } from '../../support/project.js';
-import { commit, fluxBuild, git, keysOf } from './support.js';
+import { commit, fluxBuild, git, keysOf, killedAt } from './support.js';
 
 const APP = { kustomize: 'apps/web', emit: 'component' };
 const web = kustomization('apps/web', [deployment('web')]);
@@ -163,7 +162,6 @@ describe.skipIf(lacksTools)('output that is still listed', () => {
 });
 
 describe.skipIf(lacksTools)('a run that is killed', () => {
-  const preload = `--require ${JSON.stringify(join(import.meta.dirname, '../../io/fail-nth-write.cjs'))}`;
   const source = { manifests: 'apps/web/objects.yaml' };
 
   it.each([
@@ -175,7 +173,7 @@ describe.skipIf(lacksTools)('a run that is killed', () => {
       const p = repository({ ...source, emit: from }, deployed);
       await generate();
       p.respec({ components: { app: { ...source, emit: to } } });
-      ({ status } = p.run(['generate'], { env: { NODE_OPTIONS: preload, FAULT: `kill:${nth}` } }));
+      ({ status } = killedAt(p, nth));
       expect([[], ['dedicated']]).toContainEqual(keysOf(p.build('apps/web')));
       expect([(await generate()).ok, keysOf(p.build('apps/web'))]).toEqual([true, ['dedicated']]);
     }

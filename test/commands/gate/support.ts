@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { objectsOf, tools } from '../../support/project.js';
 
 export const keysOf = (objects, name = 'web') =>
@@ -39,3 +40,9 @@ export const fluxBuild = (p, path, file) =>
       '--dry-run',
     ]),
   );
+
+const preload = `--require ${JSON.stringify(join(import.meta.dirname, '../../io/fail-nth-write.cjs'))}`;
+
+/** Runs `generate`, and kills it before it changes its nth file. */
+export const killedAt = (p, nth) =>
+  p.run(['generate'], { env: { NODE_OPTIONS: preload, FAULT: `stop:${nth}` } });

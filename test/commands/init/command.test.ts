@@ -14,14 +14,11 @@ describe('init', () => {
     const repo = project(web);
     expect(adopt(repo).status).toBe(0);
     expect(repo.read('tolerate.yaml')).toMatchInlineSnapshot(`
-      "# Where each component may run. "tolerate generate" applies it, and "tolerate verify" proves it.
+      "# Where each component may run. "tolerate generate" applies it, and proves it.
       apiVersion: tolerate/v1
 
       # Added to every pod of every component. What a pod has already is kept.
       tolerations: ["dedicated=infra:NoSchedule"]
-
-      # Also set what a chart or an operator passes on to the pods that it makes.
-      runTimePods: set
 
       # Delete any component whose pods should stay as they are.
       # "auto" edits your own files where that reaches every pod, and marks each entry that it adds.

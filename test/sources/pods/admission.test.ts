@@ -39,6 +39,13 @@ async function injected(component, pods, clashes = '') {
   );
 }
 
+/** A policy is refused that tolerates every NoExecute taint, unless it names the API server's own two as well. */
+function honourable(layer) {
+  const isWide = layer.tolerations.some(({ key, effect }) => !key && effect === 'NoExecute');
+  const own = ['not-ready', 'unreachable'].map((name) => `node.kubernetes.io/${name}:NoExecute`);
+  return isWide ? { ...layer, tolerations: [...layer.tolerations, ...own] } : layer;
+}
+
 const FORMS = [
   {
     emit: 'policy',
@@ -75,7 +82,9 @@ for (const { emit, isMissing, podsPerSpec, install, asSeen, admit } of FORMS) {
     }
 
     it('gives generated pods what inject gives them, and nothing more the second time', async () => {
-      const layers = Object.fromEntries(sample(layer, SPECS, SEED).map((each, index) => [`s${index}`, each]));
+      const layers = Object.fromEntries(
+        sample(layer, SPECS, SEED).map((each, index) => [`s${index}`, honourable(each)]),
+      );
       const p = await installed(layers);
       const outcomes = new Set();
       for (const [index, name] of Object.keys(layers).entries()) {
