@@ -9,6 +9,7 @@ import { asWrittenIn, type Delivery, type Emitted, oneOutput, type Planned } fro
 import type { WorkloadPlan } from '../plan/model.js';
 import { wiringNotChecked } from '../repo/arrangement.js';
 import { isAnswer } from '../repo/deployer.js';
+import { mustWireOrphans } from '../repo/deployers.js';
 import { unread } from '../repo/field-table.js';
 import { type Job, valuesFileOf } from '../repo/job.js';
 import { linesOf } from '../repo/wiring.js';
@@ -179,7 +180,12 @@ export async function planReleases(job: Job, source: ReleaseSource): Promise<Pla
 
   const orphans = lazy(async () => {
     const candidates = source.deployed.filter((each) => isOrphan(each) && each.isJudged);
-    return tryEach((await tryEach(candidates, open, [])).filter(takesOutput), planView, []);
+    const wiresAll = mustWireOrphans(
+      job,
+      source.deployed.map(({ deployer }) => deployer),
+    );
+    const views = (await tryEach(candidates, open, [])).filter((each) => wiresAll || takesOutput(each));
+    return tryEach(views, planView, []);
   });
   const checked = new Set(shown);
   const namesSetting = job.target.rules.some(({ match }) => match.kind === SETTING);

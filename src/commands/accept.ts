@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.js';
 import { wayFrom } from '../io/paths.js';
-import { describe, type Workload } from '../kube/workload.js';
+import { describe, namedOnly, type Workload } from '../kube/workload.js';
 import { matches } from '../plan/match.js';
 import { namedPaths } from '../repo/job.js';
 import { PathGlob, withFolders } from '../repo/path-globs.js';
@@ -50,7 +50,9 @@ export class Acceptances {
 
   /** Whether entries fit a finding for its target as a whole, or for each of the workloads that it bears on. */
   fitAll(finding: Diagnostic, target: Target | undefined, among: readonly Workload[]): boolean {
-    const own = among.filter((each) => finding.workload === undefined || finding.workload === describe(each));
+    const own = finding.object
+      ? [namedOnly(finding.object)]
+      : among.filter((each) => finding.workload === undefined || finding.workload === describe(each));
     return (
       this.fit(finding, { target }) ||
       (own.length > 0 && own.every((workload) => this.fit(finding, { target, workload })))
@@ -61,7 +63,8 @@ export class Acceptances {
   entryFor(finding: Diagnostic, subject: Circumstance): Diagnostic['accept'] {
     const { code } = finding;
     const { kind = '', name } = subject.workload ?? {};
-    if (finding.workload && kind) return { code, match: { kind, ...(name && { name }) } };
+    if (subject.workload && (finding.object ?? finding.workload === describe(subject.workload)))
+      return { code, match: { kind, ...(name && { name }) } };
     const [path] = this.pathsOf(finding, subject);
     return { code, ...(path && path !== '.' && { path }) };
   }

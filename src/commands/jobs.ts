@@ -11,6 +11,7 @@ import {
 import { listed } from '../diagnostics/format.js';
 import { idleRemovals, idleRemovalWarning, placeOfRemoval } from '../fields/tolerations/removal.js';
 import { Layout } from '../forms/layout.js';
+import { listAt } from '../kube/path.js';
 import { describe, type Workload } from '../kube/workload.js';
 import type { Planned } from '../place/delivery.js';
 import type { Placed } from '../place/pipeline.js';
@@ -226,8 +227,15 @@ export function findingsOfRun(run: Run, finished: readonly Done<unknown>[]): Dia
   ]);
 }
 
-/** All that a job has found so far. */
-export const findingsOfJob = ({ job, planned }: { job: Job; planned: Planned }): Diagnostic[] => [
-  ...(planned.findings?.() ?? []),
-  ...job.findings,
-];
+/** All that a job has found so far, but for what a policy of the spec settles. */
+export function findingsOfJob({ job, planned }: { job: Job; planned: Planned }): Diagnostic[] {
+  const { run, target } = job;
+  const namespaces = run.once(['policies', target.environment], () =>
+    run.spec.targets.flatMap(({ environment, source }) =>
+      environment === target.environment ? listAt(source.settings, 'namespaces') : [],
+    ),
+  );
+  const isSettled = ({ policyFor }: Diagnostic): boolean =>
+    namespaces.some((each) => policyFor === '' || policyFor === each);
+  return [...(planned.findings?.() ?? []), ...job.findings].filter((each) => !isSettled(each));
+}

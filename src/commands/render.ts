@@ -9,6 +9,7 @@ import { applyChanges, type FileChange } from '../io/writer.js';
 import { addTo } from '../kube/memo.js';
 import type { Planned } from '../place/delivery.js';
 import { renderAll } from '../place/pipeline.js';
+import { RENDER_SIGNATURE } from '../repo/generated.js';
 import type { Job } from '../repo/job.js';
 import { mayHoldKind } from '../repo/objects.js';
 import { joinStreams } from '../yaml/join.js';
@@ -43,11 +44,9 @@ const heading = (line: string): string => `# ${withoutControls(line).replace(/\s
 const holdsSecret = (text: string): boolean =>
   [...splitStream(text, '')].some((document) => mayHoldKind(document, 'Secret'));
 
-const SIGNATURE = '# Written by "tolerate render", which replaces this file.\n';
-
 function inTheWay({ file, before }: FileChange, { inputs }: Files): Diagnostic[] {
   const isSource = inputs.has(file) || inputs.has(physicalPath(file));
-  if (!isSource && (before === null || before.slice(0, 200).includes(SIGNATURE.trim()))) return [];
+  if (!isSource && (before === null || before.slice(0, 200).includes(RENDER_SIGNATURE.trim()))) return [];
   const cause = isSource
     ? 'is read as a source, and would be replaced'
     : 'exists, and "tolerate render" did not write it';
@@ -124,7 +123,9 @@ export const render = (options: RenderOptions = {}): Promise<RenderResult> =>
     );
     const originals = root ? [...run.files.inputs].filter(isRegularFile) : [];
     const changes = rendered.flatMap(({ path, text }) =>
-      path ? { file: path, before: readTextIfPresent(path), after: SIGNATURE + text, root, originals } : [],
+      path
+        ? { file: path, before: readTextIfPresent(path), after: RENDER_SIGNATURE + text, root, originals }
+        : [],
     );
     throwOnErrors(changes.flatMap((change) => inTheWay(change, run.files)));
     applyChanges(changes);

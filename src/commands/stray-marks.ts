@@ -1,17 +1,17 @@
+import { join } from 'node:path';
 import picomatch from 'picomatch';
-import { basename } from 'node:path';
 import { masked, TEMPLATE_ACTION } from '../charts/placeholders.js';
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, startOf, warning } from '../diagnostics/diagnostic.js';
 import { allOrFail, collecting, TolerateError } from '../diagnostics/failure.js';
+import { listed } from '../diagnostics/format.js';
 import type { DocumentEdit } from '../forms/form.js';
 import { submoduleOf } from '../io/git.js';
 import { isWithin, physicalPath, showPath, workTreeOf } from '../io/paths.js';
-import { kindOf } from '../io/read.js';
+import { kindOf, MAX_SPEC_BYTES } from '../io/read.js';
 import type { FileChange } from '../io/writer.js';
 import type { Path } from '../kube/path.js';
-import { isGenerated } from '../repo/generated.js';
+import { isGenerated, RENDER_SIGNATURE } from '../repo/generated.js';
 import { namedPaths } from '../repo/job.js';
-import { KUSTOMIZATION_NAMES } from '../repo/kustomization.js';
 import { Repository } from '../repo/repository.js';
 import { hasFolder } from '../routes/index.js';
 import { editDocument, withdraw } from '../yaml/edit/index.js';
@@ -20,7 +20,6 @@ import { type RawDocument, splitStream } from '../yaml/stream.js';
 import { outputsOf } from './generate/leaving.js';
 import { markedText } from './marked-text.js';
 import { Run, withRun } from './run.js';
-import { wirableFiles } from './wire/marks.js';
 
 // An edit in place has no record but its marks, so those that no component asks for any more are searched for.
 
@@ -64,11 +63,28 @@ function filesAround(run: Run): string[] {
   ];
 }
 
+/** The other specs of the repository that edit in place. */
+function otherSpecs({ spec, files }: Run): string[] {
+  const root = physicalPath(workTreeOf(spec.folder) ?? spec.folder);
+  const edits = (text = ''): boolean =>
+    /\bemit["']?\s*:\s*["']?(?:in-place|auto)\b/.test(text) && text.includes('components');
+  return files
+    .list(root)
+    .files.map((name) => join(root, name))
+    .filter(
+      (file) =>
+        /\.(?:ya?ml|json)$/.test(file) &&
+        file !== files.physical(spec.file) &&
+        edits(files.peek(file, MAX_SPEC_BYTES)),
+    );
+}
+
 /** Tells the files that another spec may edit. Where it cannot be read, that is any. */
 async function editedBy(
   spec: string,
   { options: { offline } }: Run,
   files: readonly string[],
+  findings: Diagnostic[],
 ): Promise<string[]> {
   return withRun({ spec, offline }, async (run) => {
     const targets = run.targets.filter((each) => !hasFolder(each));
@@ -80,7 +96,19 @@ async function editedBy(
     const others = files.every(isNamed) ? [] : await allOrFail(await outputsOf(targets, run));
     const paths = others.flatMap(({ result }) => result.edits ?? []).map(({ path }) => physicalPath(path));
     return files.filter((file) => isNamed(file) || paths.includes(file));
-  }).catch((failure: unknown) => (failure instanceof TolerateError ? [...files] : Promise.reject(failure)));
+  }).catch((failure: unknown) => {
+    if (!(failure instanceof TolerateError)) throw failure;
+    const message = `marked entries stay in ${listed(files.map(showPath), 3)}, since they may be those of this spec, which cannot be read`;
+    findings.push(
+      warning(
+        'not-checked',
+        message,
+        'correct it, so that "tolerate generate" works on it',
+        startOf(showPath(spec)),
+      ),
+    );
+    return [...files];
+  });
 }
 
 /** Adds to the changes of the user's files the withdrawal of entries that no component of any spec asks for. */
@@ -98,6 +126,8 @@ export async function withoutStrays(
     const before = markedText(run, file);
     if (!MAY_BE_MARKED.test(before) || run.ignores(file) || collecting([], () => isGenerated(file, run)))
       continue;
+    // What `render` wrote repeats the marks of its sources.
+    if (before.includes(RENDER_SIGNATURE.trim())) continue;
     const text = byFile.get(file)?.after ?? before;
     const problems: Diagnostic[] = [];
     const after = [...splitStream(text, showPath(file))]
@@ -109,12 +139,8 @@ export async function withoutStrays(
       .join('');
     if (after !== text || problems[0]) strays.set(file, { change: { file, before, after }, problems });
   }
-  const isSpec = (file: string): boolean =>
-    file !== physical(run.spec.file) &&
-    /^["']?components["']?:[^]*\b(?:in-place|auto)\b/m.test(markedText(run, file)) &&
-    !KUSTOMIZATION_NAMES.includes(basename(file));
-  for (const spec of strays.size > 0 ? [...wirableFiles(run)].filter(isSpec) : [])
-    for (const file of await editedBy(spec, run, [...strays.keys()])) strays.delete(file);
+  for (const spec of strays.size > 0 ? otherSpecs(run) : [])
+    for (const file of await editedBy(spec, run, [...strays.keys()], findings)) strays.delete(file);
   for (const [file, { change, problems }] of strays) {
     if (submoduleOf(file, physical(run.spec.folder)) && !run.files.inputs.has(file)) continue;
     byFile.set(file, change);

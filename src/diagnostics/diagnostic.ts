@@ -23,6 +23,10 @@ export interface Diagnostic {
   doubt?: string;
   /** With `doubt`: the one workload that it is about, or null for pods that have no row of their own. Default: all. */
   workload?: string | null;
+  /** The object that such pods come from. */
+  object?: { group: string; kind: string; namespace: string | null; name: string | null };
+  /** A policy for this namespace settles it. Where that is empty, any policy does. */
+  policyFor?: string;
   /** `generate` leaves the component as it is, until this is mended or accepted. */
   holds?: true;
   /** The entry under `accept` that would settle it, without its `because`. */
@@ -66,7 +70,11 @@ export const asDoubt = (finding: Diagnostic, doubt = finding.message): Diagnosti
 });
 
 /** Marks a finding as one about pods that are in no row, and so get one that says "not checked". */
-export const asGap = (finding: Diagnostic): Diagnostic => ({ ...asDoubt(finding), workload: null });
+export const asGap = (finding: Diagnostic, object?: Diagnostic['object']): Diagnostic => ({
+  ...asDoubt(finding),
+  workload: null,
+  ...(object && { object }),
+});
 
 /** Marks a finding as a harm that writing may do. */
 export const holding = (finding: Diagnostic): Diagnostic => ({ ...finding, holds: true });

@@ -92,3 +92,12 @@ export function objectsIn(document: unknown, within: Path = []): { object: Data;
 
 /** By this kind and its path, a workload rule matches a setting. */
 export const SETTING = 'Setting';
+
+/** Stands for something that makes pods, of which nothing but its name is known. */
+export const namedOnly = (identity: Identity): Workload => ({
+  ...identity,
+  labels: {},
+  hooks: [],
+  slots: [],
+  within: [],
+});

@@ -6,7 +6,7 @@ import { throughDeployer } from '../prove/objects.js';
 import type { Rendering } from '../prove/rendering.js';
 import { isListedElsewhere, wiringNotChecked } from '../repo/arrangement.js';
 import type { Deployer } from '../repo/deployer.js';
-import { deployersOf, isGivenOutput } from '../repo/deployers.js';
+import { deployersOf, isGivenOutput, mustWireOrphans } from '../repo/deployers.js';
 import { isOurFolder } from '../repo/generated.js';
 import type { Job } from '../repo/job.js';
 import { treeOf } from '../repo/tree.js';
@@ -57,11 +57,13 @@ export async function builtDeliveries(
   follow: Follower,
 ): Promise<Omit<Judged, 'own'>> {
   const { judged, findings } = await deployersOf(job, paths);
-  const deployed = (plans.length > 0 ? [...judged] : [])
-    .map((deployer) => deliveryIn(job, deployer, plans, follow))
-    .filter(
-      ({ deployer, takesOutput }) =>
-        deployer?.standing !== 'orphan' || (takesOutput && mayUndo(job, deployer)),
-    );
+  const all = (plans.length > 0 ? [...judged] : []).map((deployer) =>
+    deliveryIn(job, deployer, plans, follow),
+  );
+  const wiresOrphans = mustWireOrphans(job, [...judged]);
+  const deployed = all.filter(
+    ({ deployer, takesOutput }) =>
+      deployer?.standing !== 'orphan' || (takesOutput ? mayUndo(job, deployer) : wiresOrphans),
+  );
   return { deployed, unread: findings, assumed: isListedElsewhere(job) ? [wiringNotChecked(job)] : [] };
 }

@@ -132,3 +132,9 @@ export async function deployersOf(job: Job, paths: readonly string[]): Promise<D
     ],
   };
 }
+
+/** Where nothing else is known to deploy a source, each kustomization that takes it gets the spec's own output. */
+export const mustWireOrphans = ({ run, route }: Job, deployers: readonly (Deployer | undefined)[]): boolean =>
+  run.output === run.spec.output &&
+  !route.isValuesFile &&
+  deployers.every((each) => each?.standing === 'orphan');

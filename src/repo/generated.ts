@@ -47,3 +47,5 @@ export function whyNotEditable(
   if (submodule) return `is in the submodule ${showPath(submodule)}, of which a commit holds no change`;
   return isWrittenByTool(files.onDisk.peek(file) ?? '') ? 'says that another tool writes it' : undefined;
 }
+
+export const RENDER_SIGNATURE = '# Written by "tolerate render", which replaces this file.\n';

@@ -18,7 +18,7 @@ import type { Wiring } from './wiring.js';
 
 /** The work on one target. */
 export interface Job {
-  run: Walkable & { spec: Spec; folderOf(target: Target): string };
+  run: Walkable & { spec: Spec; output: string; folderOf(target: Target): string };
   target: Target;
   route: Route;
   /** Its output folder. */

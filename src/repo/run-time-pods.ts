@@ -21,9 +21,16 @@ export interface RunTimeFindings {
   findings: Diagnostic[];
 }
 
-/** The fix for pods that only an admission policy can reach. */
-export const admissionAdvice = (namespace?: string): string =>
-  `add a component that places them on admission, by their namespaces and labels: pods: ${printFlow({ namespaces: [namespace ?? 'NAMESPACE'], labels: {} })}`;
+/** Ends the fix of a finding with a policy, which reaches pods that are in no file. */
+export function orByPolicy(finding: Diagnostic, namespace?: string): Diagnostic {
+  const pods = printFlow({ namespaces: [namespace ?? 'NAMESPACE'], labels: {} });
+  const advice = `add a component that places them on admission, by their namespaces and labels: pods: ${pods}`;
+  return {
+    ...finding,
+    fix: finding.fix ? `${finding.fix}, or ${advice}` : advice,
+    policyFor: namespace ?? '',
+  };
+}
 
 const isCrd = ({ kind }: Sighting): boolean => kind === CRD;
 
@@ -36,10 +43,10 @@ function notePodText(sighting: Sighting, isWorkload: boolean, namespace?: string
   const paths = mayHoldPodText(sighting.text, isWorkload) ? podTextsIn(sighting.object()) : [];
   if (paths.length === 0) return [];
   const message = `${nameOf(sighting)} holds a pod spec as text, at ${listed(paths, 3)}. Text is left alone, so pods made from it are not reached`;
-  const fix = `write the tolerations into that text, or ${admissionAdvice(namespaceOf([sighting]) ?? namespace)}`;
+  const finding = warning('pod-in-text', message, 'write the tolerations into that text', sighting.at);
   return [
     {
-      ...asGap(warning('pod-in-text', message, fix, sighting.at)),
+      ...asGap(orByPolicy(finding, namespaceOf([sighting]) ?? namespace), identityOf(sighting.object())),
       subjects: paths.map((path) => `${nameOf(sighting)} ${path}`),
     },
   ];
@@ -49,8 +56,8 @@ function noteBlank(blank: readonly Sighting[], namespace?: string): Diagnostic[]
   if (!blank[0]) return [];
   const names = listed([...new Set(blank.map(({ group, kind }) => `${kind} (${group})`))], 12);
   const message = `tolerate does not know these kinds, so any pods that they make are not reached: ${names}`;
-  const fix = `if one makes pods, list its CRD under "crds" or its paths under "kinds", or ${admissionAdvice(namespace)}`;
-  return [notice('kinds-not-known', message, fix, blank[0].at)];
+  const fix = 'if one makes pods, list its CRD under "crds" or its paths under "kinds"';
+  return [orByPolicy(notice('kinds-not-known', message, fix, blank[0].at), namespace)];
 }
 
 /** The kind of a CRD, if it makes pods. One that the table has is told from the text, which may be a megabyte. */
@@ -80,7 +87,7 @@ export const withoutKinds = (
       subjects.filter((kind) => !isPlaced(kind)),
       fix,
       at,
-    );
+    ).map((each) => ({ ...finding, ...each }));
   });
 
 /** The kinds that an operator brings along, whose resources come from elsewhere. */
@@ -96,8 +103,10 @@ function noteDefined(
     return kind === undefined || isUsed ? [] : { kind, at: crd.at };
   });
   if (!idle[0]) return [];
-  const fix = `give such resources a component of their own, or ${admissionAdvice(namespace)}`;
-  return idleKinds([...new Set(idle.map(({ kind }) => kind))], fix, idle[0].at);
+  const fix = 'give such resources a component of their own';
+  return idleKinds([...new Set(idle.map(({ kind }) => kind))], fix, idle[0].at).map((each) =>
+    orByPolicy(each, namespace),
+  );
 }
 
 function noteRoles(sightings: readonly Sighting[], namespace?: string): Diagnostic[] {
@@ -106,7 +115,7 @@ function noteRoles(sightings: readonly Sighting[], namespace?: string): Diagnost
   );
   if (!roles[0]) return [];
   const message = `a program may create pods or workloads through ${listed(roles.map(nameOf), 3)}. Those are in no manifest, and are not reached`;
-  return [notice('may-create-pods', message, admissionAdvice(namespaceOf(roles) ?? namespace), roles[0].at)];
+  return [orByPolicy(notice('may-create-pods', message, '', roles[0].at), namespaceOf(roles) ?? namespace)];
 }
 
 interface Options {

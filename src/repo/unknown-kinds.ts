@@ -121,7 +121,7 @@ export function noteAppraisal(
   } else if (!isPartlySet && provable.length + others.length > 0) {
     const message = `${who} ${shows}, but its kind is unknown, so it is left alone`;
     const fix = `if it makes pods, ${others.length > 0 ? '' : 'take out "runTimePods: name", or '}${entry([...provable, ...others])}`;
-    findings.push(asGap(warning('unknown-kind', message, fix, at)));
+    findings.push(asGap(warning('unknown-kind', message, fix, at), identityOf(object)));
   }
   const absent = sure.filter(
     (pod) => pod.version && !pod.when?.includes('[*]') && placesIn(object, [pod]).length === 0,

@@ -25,11 +25,11 @@ export function noteUnreached(object: Data, kinds: KindTable, at: Position | und
     const places = row.pods.map((pod) => pod.when ?? pod.tolerations).join(' or ');
     const message = `${describe(identity)} has no ${places}, so any pods that it makes are not reached`;
     const fix = 'add that part to the resource, or place the pods that it refers to';
-    return [asGap(warning('no-pod-template', message, fix, at))];
+    return [asGap(warning('no-pod-template', message, fix, at), identity)];
   }
   if (kinds.has(kind) && !object.apiVersion) {
     const message = `${describe(identity)} has no apiVersion, so it is left alone`;
-    return [asGap(warning('no-api-version', message, 'add its apiVersion', at))];
+    return [asGap(warning('no-api-version', message, 'add its apiVersion', at), identity)];
   }
   return [];
 }

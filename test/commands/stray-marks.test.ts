@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
+import { render } from '../../src/commands/render.js';
 import { generate } from '../../src/index.js';
+import { helmRelease, shop } from '../sources/support.js';
 import { chart, from, pod } from '../support/charts.js';
 import { enter } from '../support/library.js';
-import { helmRelease, shop } from '../sources/support.js';
 import { deployment, kustomization, stream } from '../support/objects.js';
 import { tools } from '../support/project.js';
 
@@ -116,6 +117,12 @@ describe('marks that are no strays', () => {
     p.write({ 'tolerate.yaml': spec({ web }), 'other.yaml': { ...spec({ api }), use: ['nothing'] } });
     expect(straysOf(await generate())).toEqual([]);
     p.write({ 'tolerate.yaml': { ...spec({ web }), ignore: ['apps'] }, 'other.yaml': '' });
+    expect(straysOf(await generate())).toEqual([]);
+  });
+
+  it('are those that render has repeated', async () => {
+    await after({ web });
+    await render({ folder: 'rendered' });
     expect(straysOf(await generate())).toEqual([]);
   });
 

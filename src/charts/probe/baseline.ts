@@ -76,3 +76,17 @@ export async function baselineOf(
     upgrade: { mode, indexes: later.map(([index]) => index) },
   };
 }
+
+/** Whether each upgrade gives a workload another name. `helm template` always renders the first revision. */
+export const isNamedAnew = (
+  { name, unstableName, template }: RenderedWorkload,
+  parts: readonly ChartPart[],
+): boolean =>
+  unstableName ??
+  parts.some(({ source, templates }) =>
+    [...templates].some(([file, text]) =>
+      template.startsWith(source) && template.endsWith(`/${file}`)
+        ? /^[^#\n]*\bname:.*\.Release\.Revision/m.test(text)
+        : file.endsWith('.tpl') && /-1$/.test(name ?? '') && text.includes('.Release.Revision'),
+    ),
+  );

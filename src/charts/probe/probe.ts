@@ -17,7 +17,7 @@ import { openChart } from '../fetch/chart.js';
 import { helmOf } from '../fetch/tools.js';
 import type { Release } from '../release.js';
 import { loadValues, mergeValues, type ValuesText } from '../values.js';
-import { type Baseline, baselineOf } from './baseline.js';
+import { type Baseline, baselineOf, isNamedAnew } from './baseline.js';
 import { blame } from './blame.js';
 import { PlainRender } from './plain-render.js';
 import type { Candidate, ChartProbe, RenderedWorkload, Trial } from './questions.js';
@@ -109,7 +109,11 @@ export class ReleaseProbe implements ChartProbe {
     this.baseline = await this.remembered(['baseline'], async () => {
       // A mistake in the user's values is bad input with a line of its own, not a failure of helm's.
       loadValues([...this.release.values, ...this.release.overrides]);
-      return baselineOf((mode) => this.plain(mode), await this.chart.parts());
+      const parts = await this.chart.parts();
+      const baseline = await baselineOf((mode) => this.plain(mode), parts);
+      for (const each of baseline.workloads)
+        if (each.immutable && isNamedAnew(each, parts)) delete each.immutable;
+      return baseline;
     });
     return this;
   }

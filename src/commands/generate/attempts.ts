@@ -75,14 +75,15 @@ export class Attempts {
     return this.all[this.index] as Attempt;
   }
 
-  /** What is wrong with the current attempt, where it is only the best of those that were tried. */
-  get shortfall(): Fault | undefined {
-    return this.faults[this.index];
+  /** Whether the current attempt will have to do though it leaves pods short: it is the best, or nothing could be better. */
+  get isLastResort(): boolean {
+    return this.faults[this.index] !== undefined || !(this.target.routes ?? this.all[this.index + 1]?.topsUp);
   }
 
   /** Why the wiring of the attempt before was given up. */
   get obstacle(): string | undefined {
-    const [first] = this.target.routes || this.current.wires ? [] : (this.faults[0]?.errors ?? []);
+    const [first] =
+      this.target.routes || this.current.wires || this.index === 0 ? [] : (this.faults[0]?.errors ?? []);
     return first && `the edit would not work: ${first.message}`;
   }
 
@@ -91,11 +92,12 @@ export class Attempts {
     const { routes } = this.target;
     if (fault.isMisplaced && this.mayMove)
       return void ([this.isMoved, this.mayMove] = [!this.isMoved, false]);
-    const wasTried = this.shortfall !== undefined;
+    const wasTried = this.faults[this.index] !== undefined;
     this.faults[this.index] = fault;
-    // Another form is no cure for a tool that fails, and other wiring none for a fault that came before it.
+    // Another form is no cure for a tool that fails or a doubt, and other wiring none for a fault that came before it.
     const isHopeless = routes
-      ? fault.thrown instanceof ToolError
+      ? fault.thrown instanceof ToolError ||
+        (fault.held && !fault.isMisplaced && fault.errors.some(({ doubt }) => doubt))
       : Boolean(fault.thrown ?? fault.held ?? fault.isMisplaced);
     const shorts = Array.from(this.faults, (each) => each?.short ?? Infinity);
     const least = isHopeless ? Infinity : Math.min(...shorts);
@@ -110,3 +112,14 @@ export class Attempts {
     else this.failure = thrown ?? new InputError(errors);
   }
 }
+
+export interface Manner {
+  /** The output folders are taken to be empty. */
+  isPreview: boolean;
+  /** The user's files may gain and lose wiring. */
+  wires: boolean;
+  /** The output is not where it is deployed from, so no deployer judges it. */
+  isAlone: boolean;
+}
+
+export type Faults = Map<string, Fault>;

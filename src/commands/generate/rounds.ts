@@ -1,27 +1,18 @@
 // Wiring bears on what is planned, and so do the edits of other components. So the targets are planned on the files
 // as the round before has left them, until a round changes nothing. That round is then the trial.
 
-import { basename, dirname, join } from 'node:path';
-import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail, collecting, throwOnErrors } from '../../diagnostics/failure.js';
-import { POST_RENDER } from '../../forms/form.js';
 import type { Change } from '../../io/files.js';
-import { LEDGER } from '../../io/ledger.js';
-import { isWithin } from '../../io/paths.js';
-import { STDIN } from '../../io/read.js';
 import type { FileChange } from '../../io/writer.js';
-import { remembered } from '../../kube/memo.js';
 import type { Planned } from '../../place/delivery.js';
-import { emitOutput, type Placed, topUpsOf } from '../../place/pipeline.js';
-import { answeredWith, isAnswer } from '../../repo/deployer.js';
-import { componentFolderAbove } from '../../repo/generated.js';
+import { emitOutput } from '../../place/pipeline.js';
+import { isAnswer } from '../../repo/deployer.js';
 import type { Job } from '../../repo/job.js';
-import { lineOf, type Wiring } from '../../repo/wiring.js';
 import { hasFolder } from '../../routes/index.js';
 import type { Spec, Target } from '../../spec/model.js';
-import { abandonedFiles, checkFolders, fileChanges } from '../file-changes.js';
+import { checkFolders, fileChanges } from '../file-changes.js';
 import {
-  about,
   type Done,
   failTargets,
   type Failures,
@@ -34,24 +25,12 @@ import { uncommittedEdits } from '../judge/pushed.js';
 import type { Row } from '../judge/rows.js';
 import { loadLayouts } from '../layouts.js';
 import { Run } from '../run.js';
-import { withoutStrays } from '../stray-marks.js';
-import { addWires } from '../wire/add.js';
-import { REMADE } from '../wire/edit.js';
-import { stillListed, unlist } from '../wire/listers.js';
-import { unwired, withoutOutdatedWiring } from '../wire/marks.js';
-import type { Attempt, Attempts, Fault } from './attempts.js';
+import type { Attempt, Attempts, Faults, Manner } from './attempts.js';
 import { holdOf, noteJobsChangedBefore } from './holds.js';
-import { withoutEditsOf } from './leaving.js';
 import { tryOut } from './trial.js';
+import { type Asked, UserFiles, wiringsOf } from './user-files.js';
 
 const MOST_ROUNDS = 8;
-
-/** A wiring that a target has asked for. */
-interface Asked {
-  wiring: Wiring;
-  /** Why it is not made. */
-  obstacle?: string;
-}
 
 /** The last round. */
 export interface LastRound {
@@ -67,21 +46,6 @@ export interface LastRound {
   withdrawn: string[];
 }
 
-export interface Manner {
-  /** The output folders are taken to be empty. */
-  isPreview: boolean;
-  /** The user's files may gain and lose wiring. */
-  wires: boolean;
-  /** The output is not where it is deployed from, so no deployer judges it. */
-  isAlone: boolean;
-}
-
-export type Faults = Map<string, Fault>;
-
-/** The printed line is only a help, so a repository that cannot be followed does not fail the run for it. */
-export const wiringsOf = ({ result }: Done<Placed>): Promise<Wiring[]> =>
-  result.wiring().catch(answeredWith([]));
-
 /** An edit that takes out an entry looks like the user's own from the second round on. */
 const asOfDisk = (last: readonly Diagnostic[], first: readonly Diagnostic[]): Diagnostic[] => {
   const isOfDisk = ({ code }: Diagnostic): boolean => code === 'matches-nothing';
@@ -90,14 +54,8 @@ const asOfDisk = (last: readonly Diagnostic[], first: readonly Diagnostic[]): Di
 
 /** The rounds for the current attempt at each target. */
 export class Rounds {
-  private readonly asked = new Map<string, Map<string, Asked>>();
-  private readonly withdrawn: string[] = [];
-  /** The user's files, as they are to be. */
-  private edited: FileChange[] = [];
+  private readonly theirs: UserFiles;
   private readonly spec: Spec;
-  /** The targets whose edits in place are withdrawn. */
-  private undone = new Set<string>();
-  private readonly toppedUp = new Set<string>();
   private firstFindings?: Diagnostic[];
 
   constructor(
@@ -106,6 +64,7 @@ export class Rounds {
     private readonly manner: Manner,
   ) {
     const { spec } = first;
+    this.theirs = new UserFiles(manner, this.attemptAt.bind(this), this.open.bind(this));
     this.spec = {
       ...spec,
       targets: spec.targets.map((target) => ({
@@ -130,103 +89,6 @@ export class Rounds {
     return new Run(this.spec, files.with(texts), options, leftOut, this.first);
   }
 
-  private madeFor(target: Target): Wiring[] {
-    return [...(this.asked.get(nameOfTarget(target))?.values() ?? [])].flatMap(({ wiring, obstacle }) =>
-      obstacle ? [] : wiring,
-    );
-  }
-
-  /** Takes out what earlier runs wrote for forms that are no longer in use. */
-  private async withdraw(): Promise<void> {
-    const run = this.open([]);
-    const wires = this.manner.wires || run.targets.some((target) => this.attemptAt(target)?.wires);
-    // group_vars can ask for no wiring.
-    if (run.spec.isGroupVars || !wires) return;
-    const isFresh = (target: Target): boolean => this.attemptAt(target)?.isFresh === true;
-    const { changes, folders } = await withoutOutdatedWiring(run, isFresh);
-    // A source must be read without the output of a component that has gone, however that is listed.
-    const gone = this.manner.isPreview
-      ? []
-      : abandonedFiles(run, folders).filter(({ file }) => basename(dirname(file)) !== POST_RENDER);
-    this.edited = unlist(run, gone, changes, this.manner.wires).edited;
-    this.withdrawn.push(...folders);
-    const leaving = run.targets.filter(
-      (each) => isFresh(each) && hasFolder(each) && each.routes?.includes('in-place'),
-    );
-    if (leaving.length === 0) return;
-    ({ changes: this.edited, undone: this.undone } = await withoutEditsOf(
-      leaving,
-      this.open(this.edited),
-      this.edited,
-    ));
-  }
-
-  /** Wires in what a round has asked for, and takes out the wiring of folders that it leaves empty. */
-  private async rewire(
-    run: Run,
-    finished: readonly Done<JobOutput>[],
-    isSteady: boolean,
-    faults: Faults,
-  ): Promise<void> {
-    const planned = new Set(finished.map(({ job }) => run.files.physical(job.folder)));
-    const filled = new Set(
-      finished.flatMap(({ job, result }) =>
-        [...(result.files?.keys() ?? [])].map((name) => dirname(join(run.files.physical(job.folder), name))),
-      ),
-    );
-    const isEmptied = (folder: string, form: string): boolean =>
-      (planned.has(folder) ? form !== REMADE : planned.has(componentFolderAbove(folder))) &&
-      !filled.has(folder);
-    const { changes, folders } = unwired(this.edited, isEmptied);
-    this.withdrawn.push(...folders);
-    const byFile = new Map(changes.map((each) => [each.file, each]));
-    for (const each of finished.filter(({ job }) => this.attemptAt(job.target)?.wires)) {
-      const { target } = each.job;
-      const own = remembered(this.asked, nameOfTarget(target), () => new Map<string, Asked>());
-      const name = nameOfTarget(target);
-      const wirings = (await wiringsOf(each)).filter(({ wires, obstacle }) => wires.length > 0 || obstacle);
-      const isWired = isSteady && wirings.every((wiring) => own.has(lineOf(wiring)));
-      if (isWired && this.attemptAt(target)?.topsUp && !this.toppedUp.has(name)) {
-        this.toppedUp.add(name);
-        wirings.push(...(await topUpsOf(each.job, each.planned)));
-      }
-      for (const wiring of wirings) {
-        const known = own.get(lineOf(wiring));
-        const message = 'the source is still deployed somewhere without the output';
-        if (!known) own.set(lineOf(wiring), { wiring, obstacle: addWires(run, target, wiring, byFile) });
-        else if (!known.obstacle)
-          faults.set(nameOfTarget(target), {
-            errors: about(target, [error('not-wired', message, lineOf(wiring), target.at)]),
-          });
-      }
-    }
-    this.edited = [...byFile.values()];
-  }
-
-  /** Takes out what no component asks for any more: marked entries, and the lines that list output which goes. */
-  private async prune(
-    run: Run,
-    finished: readonly Done<JobOutput>[],
-    generated: FileChange[],
-    findings: Diagnostic[],
-  ): Promise<FileChange[]> {
-    const { spec } = run;
-    if (spec.isGroupVars || this.manner.isPreview) return generated;
-    if (spec.file !== STDIN && !this.manner.isAlone && spec.targets.every((each) => run.selects(each))) {
-      const edits = finished.flatMap(({ result }) => result.edits ?? []);
-      this.edited = await withoutStrays(run, edits, this.edited, findings);
-    }
-    const { edited, kept } = unlist(run, generated, this.edited, this.manner.wires);
-    this.edited = edited;
-    findings.push(...[...kept].map(stillListed));
-    const isKept = ({ file, after }: FileChange): boolean =>
-      (after === null || basename(file) === LEDGER) &&
-      [...kept.keys()].some((folder) => isWithin(run.files.physical(file), folder));
-    return generated.flatMap((each) =>
-      isKept(each) ? { ...each, after: each.interim ?? each.before } : each,
-    );
-  }
-
   private async tryAll(
     run: Run,
     finished: readonly Done<JobOutput>[],
@@ -241,14 +103,13 @@ export class Rounds {
         const isWired = left.every(
           ({ wires, obstacle }) => each.job.route.replacesSource && !wires[0] && !obstacle,
         );
-        const tried = await tryOut(run, each, { made: this.madeFor(target), isWired }, isAlone);
+        const tried = await tryOut(run, each, { made: this.theirs.madeFor(target), isWired }, isAlone);
         // Output that nothing deploys must not take the place of some that is deployed.
-        const replacesSome =
-          this.withdrawn.includes(each.job.run.files.physical(each.job.folder)) ||
-          this.undone.has(nameOfTarget(target));
-        const isLoss = left.length > 0 && this.attemptAt(target)?.isFresh && replacesSome;
+        const isLoss =
+          left.length > 0 && this.attemptAt(target)?.isFresh && this.theirs.replacesSome(each.job);
         const fault = isLoss ? { errors: tried.fault?.errors ?? [] } : tried.fault;
-        const isAccepted = fault?.short !== undefined && this.attempts.get(nameOfTarget(target))?.shortfall;
+        const isAccepted =
+          fault?.short !== undefined && this.attempts.get(nameOfTarget(target))?.isLastResort;
         if (fault && !isAccepted) faults.set(nameOfTarget(target), fault);
         return tried.rows;
       }),
@@ -274,7 +135,7 @@ export class Rounds {
     const all =
       (failures.size === 0 &&
         collecting(problems, () =>
-          fileChanges(run, finished, this.edited, this.withdrawn, this.manner.isPreview),
+          fileChanges(run, finished, this.theirs.edited, this.theirs.withdrawn, this.manner.isPreview),
         )) ||
       [];
     failTargets(problems, run.targets, failures);
@@ -282,7 +143,7 @@ export class Rounds {
     const faults: Faults = new Map();
     for (const target of run.targets) {
       const failure = failures.get(nameOfTarget(target));
-      const isWiringsDoing = isAnswer(failure) && this.madeFor(target).length > 0;
+      const isWiringsDoing = isAnswer(failure) && this.theirs.madeFor(target).length > 0;
       if (failure)
         faults.set(nameOfTarget(target), {
           errors: failure.diagnostics,
@@ -302,20 +163,20 @@ export class Rounds {
       const seen = run.files.changeAt(file);
       return after !== (seen === undefined ? before : seen);
     };
-    const unwiredSoFar = this.withdrawn.length;
-    this.edited = all.filter(({ root }) => !root);
-    await this.rewire(run, finished, !all.some(isNew), faults);
+    const unwiredSoFar = this.theirs.withdrawn.length;
+    this.theirs.edited = all.filter(({ root }) => !root);
+    await this.theirs.rewire(run, finished, !all.some(isNew), faults);
     if (faults.size > 0) return { faults, changes: [] };
     const ofPruning: Diagnostic[] = [];
-    const generated = await this.prune(
+    const generated = await this.theirs.prune(
       run,
       finished,
       all.filter(({ root }) => root),
       ofPruning,
     );
-    const changes = [...generated, ...this.edited];
-    if (!isLast && (changes.some(isNew) || this.withdrawn.length > unwiredSoFar)) return { changes };
-    const { asked, withdrawn } = this;
+    const changes = [...generated, ...this.theirs.edited];
+    if (!isLast && (changes.some(isNew) || this.theirs.withdrawn.length > unwiredSoFar)) return { changes };
+    const { asked, withdrawn } = this.theirs;
     const tried = await this.tryAll(run, finished);
     const last = [...asOfDisk(findingsOfRun(run, finished), this.firstFindings), ...ofPruning];
     return {
@@ -329,8 +190,8 @@ export class Rounds {
   async settle<Result>(
     use: (settled: LastRound) => Promise<Result>,
   ): Promise<{ faults: Faults } | { result: Result }> {
-    await this.withdraw();
-    for (let changes = this.edited, left = MOST_ROUNDS; ; left--) {
+    await this.theirs.withdraw();
+    for (let changes = this.theirs.edited, left = MOST_ROUNDS; ; left--) {
       const run = this.open(changes);
       const outcome = await run.perform(async () => {
         const { faults, settled, changes: next } = await this.round(run, left === 1);

@@ -4,7 +4,8 @@ import { LEDGER } from '../../io/ledger.js';
 import { lineOf } from '../../repo/wiring.js';
 import { about, nameOfTarget } from '../jobs.js';
 import type { Attempts } from './attempts.js';
-import { type LastRound, wiringsOf } from './rounds.js';
+import type { LastRound } from './rounds.js';
+import { wiringsOf } from './user-files.js';
 
 /** Something that a person must do for a component's output to be deployed. */
 export interface WiringStep {

@@ -2,7 +2,7 @@ import { type Diagnostic, distinct, error, isError } from '../../diagnostics/dia
 import { Layout } from '../../forms/layout.js';
 import { showPath } from '../../io/paths.js';
 import { formatPath } from '../../kube/path.js';
-import { describe, type Workload } from '../../kube/workload.js';
+import { describe, namedOnly, type Workload } from '../../kube/workload.js';
 import type { Planned } from '../../place/delivery.js';
 import { needsNoFiles, renderAll, renderAlone } from '../../place/pipeline.js';
 import type { WorkloadPlan } from '../../plan/model.js';
@@ -122,7 +122,14 @@ export async function judge(job: Job, planned: Planned, layout: Layout, isAlone 
   const gaps = asksNothing(target)
     ? []
     : [...unpinned, ...findings.filter(({ workload }) => workload === null)];
-  rows.push(...distinct(gaps).map((each) => ({ target, faults: [], doubts: [causeOf(each)] })));
+  rows.push(
+    ...distinct(gaps).map((each) => ({
+      target,
+      workload: each.object && namedOnly(each.object),
+      faults: [],
+      doubts: [causeOf(each)],
+    })),
+  );
   if (misplacement)
     for (const { faults, doubts } of rows)
       (isError(misplacement) ? faults : doubts).push(causeOf(misplacement));

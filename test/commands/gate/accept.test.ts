@@ -75,6 +75,29 @@ it.each([
   expect((await failureOf(generate())).diagnostics.map(formatDiagnostic).join()).toContain(words);
 });
 
+describe('an object whose pods are not reached', () => {
+  const spec = 'kind: Pod\nspec:\n  containers:\n    - {name: a, image: a}\n';
+  const runner = {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'runner', namespace: 'ci' },
+    data: { 'pod.yaml': spec },
+  };
+  const app = { manifests: 'runner.yaml', emit: 'in-place' };
+  const policy = (namespaces) => ({ components: { app, policy: { pods: { namespaces } } } });
+
+  it.each([
+    [{}, 'not checked'],
+    [{ accept: [{ code: 'pod-in-text', match: { name: 'runner' }, because }] }, 'accepted'],
+    [policy(['other']), 'not checked'],
+    [policy(['ci']), undefined],
+  ])('with %j has the row: %s', async (top, status) => {
+    repository(app, { 'runner.yaml': runner }, top);
+    const result = await generate();
+    expect([statusesOf(result).runner, result.ok]).toEqual([status, status !== 'not checked']);
+  });
+});
+
 it.skipIf(lacksTools)('messages with one cause are printed once, with an entry for all', () => {
   const names = [...'abcdef'];
   const p = repository(

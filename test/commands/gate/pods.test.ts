@@ -13,7 +13,7 @@ import {
   statusesOf,
   valuesPatch,
 } from '../../sources/support.js';
-import { INFRA, pod } from '../../support/charts.js';
+import { from, INFRA, pod } from '../../support/charts.js';
 import { codesOf, failureOf } from '../../support/library.js';
 import { deployment, kustomization } from '../../support/objects.js';
 import { objectsOf, tools } from '../../support/project.js';
@@ -54,6 +54,20 @@ describe.skipIf(lacksTools)('a plain Job', () => {
   ])('is placed with %j', async (how) => {
     const p = withJob(how);
     expect([(await generate()).findings, keysOf(p.build('apps'), 'seed')]).toEqual([[], ['dedicated']]);
+  });
+
+  it('of a chart is placed only where each release names it anew', async () => {
+    const template = (name, value) =>
+      pod(name, from(value)).replace('apps/v1', 'batch/v1').replace('Deployment', 'Job');
+    const p = repository(
+      { helm: 'charts/shop' },
+      shop({
+        a: template('seed', '.Values.seedTolerations'),
+        b: template('"run-{{ .Release.Revision }}"', '.Values.runTolerations'),
+      }),
+    );
+    expect((await generate()).ok).toBe(true);
+    expect(p.pods(p.read('generated/app/values.yaml'))).toMatchObject({ seed: [], 'run-1': [INFRA] });
   });
 
   it('does not lose the entries of an earlier run unasked', async () => {
@@ -211,6 +225,20 @@ describe.skipIf(lacksTools)('the gate', () => {
       expect.stringMatching(/at charts\/shop\/templates\/fixed.yaml:\d+ /),
     ]);
     expect([fix.includes('--post-renderer'), p.exists('generated/app/post-render')]).toEqual([false, false]);
+  });
+
+  it('fails while one overlay lacks the output, though nothing is known to deploy it', async () => {
+    const overlay = (components) => ({ resources: ['../base'], components });
+    const p = repository(
+      { kustomize: 'base', emit: 'component' },
+      {
+        ...kustomization('base', [deployment('web')]),
+        'dev/kustomization.yaml': overlay(['../generated/app']),
+        'prod/kustomization.yaml': overlay(),
+      },
+    );
+    expect([(await generate({ wire: false })).ok, (await verify()).ok]).toEqual([false, false]);
+    expect([(await generate()).ok, keysOf(p.build('prod'))]).toEqual([true, ['dedicated']]);
   });
 
   it('reports the others where one chart does not render', async () => {

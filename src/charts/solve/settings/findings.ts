@@ -2,9 +2,9 @@ import { asGap, type Diagnostic, notice, warning } from '../../../diagnostics/di
 import { listed } from '../../../diagnostics/format.js';
 import { formatPath } from '../../../kube/path.js';
 import { isInList } from '../../../kube/values.js';
-import { SETTING, type Workload } from '../../../kube/workload.js';
+import { namedOnly, SETTING, type Workload } from '../../../kube/workload.js';
 import type { Comparison } from '../../../prove/compare.js';
-import { admissionAdvice } from '../../../repo/run-time-pods.js';
+import { orByPolicy } from '../../../repo/run-time-pods.js';
 import type { Layer } from '../../../spec/model.js';
 import { printFlow } from '../../../yaml/print.js';
 import type { SideEffect } from '../../probe/questions.js';
@@ -22,20 +22,27 @@ const placeOf = ({ echoes }: Setting): string =>
 function unsetFinding({ setting, refusal }: Verdict, namespace: string): Diagnostic {
   const { path, as, behind, isDeclared, reachesPods } = setting;
   const name = formatPath(path);
-  const byHand = `set it in your own values${behind ? ', together with the value that enables it' : ''}, or ${admissionAdvice(namespace)}`;
+  const byHand = `set it in your own values${behind ? ', together with the value that enables it' : ''}`;
+  const gap = (finding: Diagnostic): Diagnostic =>
+    asGap(finding, { group: '', kind: SETTING, namespace: null, name });
   if (isDeclared)
-    return asGap(warning('setting-left-out', `the value ${name} is left out: it ${refusal}`, byHand));
+    return gap(
+      orByPolicy(
+        warning('setting-left-out', `the value ${name} is left out: it ${refusal}`, byHand),
+        namespace,
+      ),
+    );
   const unreached = 'Pods made from that at run time are not reached';
   if (refusal) {
     const message = `the value ${name} feeds ${placeOf(setting)}, and cannot be set: it ${refusal}. ${unreached}`;
-    return asGap(warning('run-time-setting', message, byHand));
+    return gap(orByPolicy(warning('run-time-setting', message, byHand), namespace));
   }
   const message = `the value ${name} ${reachesPods ? 'also feeds' : 'reaches no pod but changes'} ${placeOf(setting)}. ${unreached}`;
   const entry = `add to helm.paths: ${printFlow({ path: name, as })}`;
   const fix = isInList(path)
     ? `it is inside a list, which would have to be repeated whole. To accept that, ${entry}`
     : `to set it too, take out "runTimePods: name", or ${entry}`;
-  return asGap(warning('run-time-setting', message, fix));
+  return gap(warning('run-time-setting', message, fix));
 }
 
 /** Names each setting that is not set. `namespace` is the release's. */
@@ -51,16 +58,8 @@ export function settingFindings({ verdicts, stored }: Settled, namespace: string
   return [...findings, notice('value-echoed', message, fix)];
 }
 
-export const workloadOf = ({ path }: Setting): Workload => ({
-  group: '',
-  kind: SETTING,
-  namespace: null,
-  name: formatPath(path),
-  labels: {},
-  hooks: [],
-  slots: [],
-  within: [],
-});
+export const workloadOf = ({ path }: Setting): Workload =>
+  namedOnly({ group: '', kind: SETTING, namespace: null, name: formatPath(path) });
 
 /** A row for each setting that is set or skipped, with what its lists lack in a render of what is on disk. */
 export function compareSettings(
