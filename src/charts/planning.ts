@@ -175,10 +175,11 @@ export async function planRelease(
     ];
     return { ...found, findings };
   }
-  const settled = lazy(settle);
+  let settling: ReturnType<typeof settle> | undefined;
+  const settled = (): ReturnType<typeof settle> => (settling ??= settle());
 
   const settledIfAny = async (): Promise<Awaited<ReturnType<typeof settle>> | undefined> =>
-    (await mayHaveSettings(probe, await settingOptions())) ? settled() : undefined;
+    settling ?? ((await mayHaveSettings(probe, await settingOptions())) ? settled() : undefined);
 
   async function checkSettings(effects: readonly SideEffect[]): ReturnType<PlannedRelease['checkSettings']> {
     const found = await settledIfAny();

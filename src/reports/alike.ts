@@ -5,7 +5,7 @@ import { groupsOf } from '../kube/memo.js';
 // One message for each cause. The JSON of a report keeps them all.
 
 /** From this many on, alike findings are folded into the first. Errors are what the reader has to mend. */
-const FOLDS_FROM = { error: 4, warning: 3, notice: 2 };
+const FOLDS_FROM = { error: 6, warning: 3, notice: 2 };
 
 /** Findings of one cause give the same advice, though it goes on to name each one's own files. */
 const causeOf = ({ severity, code, reason, fix }: Diagnostic): string =>

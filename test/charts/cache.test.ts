@@ -72,7 +72,11 @@ describe.skipIf(!tools.helm4)('the cache', () => {
 
   it('is not needed to spare verify the search for values, where a chart has no settings', () => {
     const repo = counted();
-    repo.write({ 'chart/templates/config.yaml': '', 'mine.yaml': { password: 'a' } });
+    repo.write({
+      'chart/templates/config.yaml': '',
+      'mine.yaml': { password: 'a' },
+      'tolerate.yaml': { ...repo.yaml('tolerate.yaml'), accept: [] },
+    });
     repo.rendersOf('generate');
     rmSync(repo.path('.cache'), { recursive: true });
     // As it is, with markers, and with what is on disk.

@@ -9,7 +9,7 @@ describe.each(helms)('with helm $major', ({ helm }) => {
     const repo = helmProject(files, { helm, settings, component });
     const { status, stderr } = repo.run(['generate']);
     const short = Object.keys(patched);
-    const expected = short.length > 0 || stderr.includes('helm.paths: {') ? 1 : 0;
+    const expected = short.length > 0 || /helm\.paths: \{|changes nothing/.test(stderr) ? 1 : 0;
     expect({ status, stderr }).toMatchObject({ status: expected });
     for (const text of [says].flat()) expect(stderr).toContain(text);
     const render = repo.template(...flags);

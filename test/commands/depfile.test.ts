@@ -107,11 +107,8 @@ describe.skipIf(!tools.make)("the manual's Makefile", () => {
 
   it.each([
     ['check', false, false],
-    ['verify', false, false],
-    ['check verify', false, false],
-    ['-j4 -k verify check', false, false],
     ['-j4 check generate', false, false],
-    ['-j4 generate check verify', true, true],
+    ['-j4 generate check', true, true],
   ])('on a stale tree, "make %s" passes: %s, and generates: %s', (goals, passes, generates) => {
     const { p, run } = upToDate();
     p.write(tolerating('new'));

@@ -68,7 +68,9 @@ describe('a write', () => {
   it('that meets a full disk at any point changes nothing', async () => {
     const points = await atEachPoint('full', ({ status, stderr }, { before, now }) => {
       expect([status, now]).toEqual([2, before]);
-      expect(stderr).toMatch(/^error: cannot write generated.*no space left on device\n {2}fix: .*\n$/);
+      expect(stderr).toMatch(
+        /^error: cannot write (?:generated|a temporary).*no space left on device\n {2}fix: .*\n$/,
+      );
     });
     expect(points).toBeGreaterThan(4);
   });

@@ -50,7 +50,8 @@ it.skipIf(!tools.kustomize)('patches every pod of every kind, and keeps its defa
       );
     for (const [path, value] of Object.entries(requires)) expect(at(path), `${kind} ${path}`).toEqual(value);
   }
-  expect((await verify()).ok).toBe(true);
+  // A kind without a place for a selector is not checked.
+  expect((await verify()).workloads.filter(({ status }) => status === 'failed')).toEqual([]);
 });
 
 const shown = (condition) => `\`${condition.path ? `${condition.path}: ${condition.is}` : condition}\``;

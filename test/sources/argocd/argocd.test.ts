@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { explain, generate } from '../../../src/index.js';
+import { explain, generate, verify } from '../../../src/index.js';
 import { INFRA, pod } from '../../support/charts.js';
 import { codesOf, failureOf } from '../../support/library.js';
 import { equal, kustomization } from '../../support/objects.js';
