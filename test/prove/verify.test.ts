@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { generate, verify } from '../../src/index.js';
 import { codesOf, enter, failureOf } from '../support/library.js';
-import { byName, deployment, exists, kustomization } from '../support/objects.js';
+import { byName, deployment, exists, kustomization, stream } from '../support/objects.js';
 import { tools } from '../support/project.js';
 
 const [own, ours] = [exists('own'), exists('ours')];
@@ -70,7 +70,7 @@ describe.skipIf(!tools.kustomize).each([{ kustomize: 'base' }, { manifests: ['ba
     it('names a workload that the source has gained', async () => {
       const p = enter({ ...base(), ...spec(source) });
       await generate();
-      p.write(kustomization('base', [deployment('web', { tolerations: [own] }), deployment('db')]));
+      p.write({ 'base/objects.yaml': stream(deployment('web', { tolerations: [own] }), deployment('db')) });
       const statuses = (await verify()).workloads.map(({ name, status }) => [name, status]);
       expect(Object.fromEntries(statuses)).toEqual({ web: 'ok', db: 'failed' });
     });

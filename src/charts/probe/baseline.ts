@@ -83,9 +83,9 @@ export const isNamedAnew = (
   parts: readonly ChartPart[],
 ): boolean =>
   unstableName ??
-  parts.some(({ source, templates }) =>
+  parts.some(({ templates }) =>
     [...templates].some(([file, text]) =>
-      template.startsWith(source) && template.endsWith(`/${file}`)
+      file === template
         ? /^[^#\n]*\bname:.*\.Release\.Revision/m.test(text)
         : file.endsWith('.tpl') && /-1$/.test(name ?? '') && text.includes('.Release.Revision'),
     ),

@@ -6,12 +6,13 @@ import type { Vicinity } from '../../charts/resource/references.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput, type InputError } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
-import { getAt, isData, textAt, type Data } from '../../kube/path.js';
+import { type Data, getAt, isData, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { unread } from '../../repo/field-table.js';
+import type { Job } from '../../repo/job.js';
 import { judgeOf } from './applications.js';
 import { applicationName, checkoutOfSource, folderOfSource, toolOf, withOverrides } from './folder.js';
-import { sourcesOf, type AppSource } from './sources.js';
+import { type AppSource, sourcesOf } from './sources.js';
 import type { Template } from './template.js';
 
 function isHelm({ source }: AppSource, template: Template, { repository, job, tree }: Surroundings): boolean {
@@ -62,7 +63,7 @@ export function helmSourceOf(template: Template, surroundings: Surroundings): Ap
 export function chartOf(
   source: Data,
   template: Template,
-  { repository, tree }: Vicinity,
+  { repository, tree, job }: Vicinity & { job?: Job },
   findings: Diagnostic[],
 ): ChartReference {
   const { found } = template;
@@ -96,7 +97,7 @@ export function chartOf(
   const mirror = 'name a checkout of its repository under "mirrors", or ';
   if (root && whose === 'theirs')
     throw fail(`takes its chart from ${url}, which is another repository`, mirror);
-  if (root && whose === 'unsure') {
+  if (root && whose === 'unsure' && !job?.target.helm.chart) {
     const cause = `whether ${url} is this repository. If it is another, the chart at ${path} here is not the one that is deployed`;
     findings.push(unread(cause, 'set helm.chart to a local copy of the chart', at));
   }

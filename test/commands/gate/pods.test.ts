@@ -57,8 +57,7 @@ describe.skipIf(lacksTools)('a plain Job', () => {
   });
 
   it('of a chart is placed only where each release names it anew', async () => {
-    const template = (name, value) =>
-      pod(name, from(value)).replace('apps/v1', 'batch/v1').replace('Deployment', 'Job');
+    const template = (name, value) => pod(name, from(value), { kind: 'Job' });
     const p = repository(
       { helm: 'charts/shop' },
       shop({

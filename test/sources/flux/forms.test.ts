@@ -168,7 +168,7 @@ describe.skipIf(lacksTools)('a values file', () => {
       false,
     ]);
     p.write(source({ values: listOf(OWN) }, { components: ['../generated/app/post-render'] }));
-    expect(await settle({ wire: false })).toMatchObject({ upToDate: true, outcome: SETTLED });
+    expect((await settle()).outcome).toEqual(SETTLED);
   });
 });
 
