@@ -8,9 +8,11 @@ export default function measure({ charts, helm4, scratch }) {
   const some = chartsIn(charts).slice(0, 30);
   const options = { cwd: scratch, env: { TOLERATE_HELM: helm4, XDG_CACHE_HOME: join(scratch, 'cache') } };
   write(join(scratch, 'tolerate.yaml'), specFor(some));
-  run(tolerate('generate'), options);
+  // Some public charts have pods that no value reaches.
+  const gate = { ...options, exitCodes: [0, 1] };
+  run(tolerate('generate'), gate);
   const times = sideBySide(
-    () => run(tolerate('generate', '--check'), options).seconds,
+    () => run(tolerate('generate', '--check'), gate).seconds,
     () => some.reduce((seconds, chart) => seconds + template(helm4, chart).seconds, 0),
     3,
   );

@@ -10,12 +10,15 @@ import {
 } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { idleRemovals, idleRemovalWarning, placeOfRemoval } from '../fields/tolerations/removal.js';
+import { workloadsIn } from '../fields/workloads.js';
 import { Layout } from '../forms/layout.js';
-import { listAt } from '../kube/path.js';
+import { type Data, listAt } from '../kube/path.js';
 import { describe, type Workload } from '../kube/workload.js';
 import type { Planned } from '../place/delivery.js';
 import type { Placed } from '../place/pipeline.js';
+import { changesSlot } from '../plan/changes.js';
 import { matches } from '../plan/match.js';
+import { planner } from '../plan/plan.js';
 import type { Job } from '../repo/job.js';
 import { withoutKinds } from '../repo/run-time-pods.js';
 import { routeOf } from '../routes/index.js';
@@ -227,7 +230,7 @@ export function findingsOfRun(run: Run, finished: readonly Done<unknown>[]): Dia
   ]);
 }
 
-/** All that a job has found so far, but for what a policy of the spec settles. */
+/** All that a job has found so far, but for the pods that the user has placed by hand or by a policy. */
 export function findingsOfJob({ job, planned }: { job: Job; planned: Planned }): Diagnostic[] {
   const { run, target } = job;
   const namespaces = run.once(['policies', target.environment], () =>
@@ -235,7 +238,11 @@ export function findingsOfJob({ job, planned }: { job: Job; planned: Planned }):
       environment === target.environment ? listAt(source.settings, 'namespaces') : [],
     ),
   );
-  const isSettled = ({ policyFor }: Diagnostic): boolean =>
-    namespaces.some((each) => policyFor === '' || policyFor === each);
+  const isPlaced = (spec: Data): boolean =>
+    workloadsIn({ apiVersion: 'v1', kind: 'Pod', spec }, run.kinds).every(
+      (pod) => !planner({ layers: target.layers, rules: [] }, [])(pod).slots.some(changesSlot),
+    );
+  const isSettled = ({ policyFor, placements }: Diagnostic): boolean =>
+    placements?.every(isPlaced) === true || namespaces.some((each) => policyFor === '' || policyFor === each);
   return [...(planned.findings?.() ?? []), ...job.findings].filter((each) => !isSettled(each));
 }

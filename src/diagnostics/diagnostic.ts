@@ -25,6 +25,8 @@ export interface Diagnostic {
   workload?: string | null;
   /** The object that such pods come from. */
   object?: { group: string; kind: string; namespace: string | null; name: string | null };
+  /** What those pods have, where that can be read. Once it is what the spec asks for, the finding goes. */
+  placements?: Record<string, unknown>[];
   /** A policy for this namespace settles it. Where that is empty, any policy does. */
   policyFor?: string;
   /** `generate` leaves the component as it is, until this is mended or accepted. */

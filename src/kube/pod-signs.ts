@@ -94,11 +94,17 @@ const POD_KIND = /\bkind["']?: *["']?Pod\b/;
 const holdsPod = (text: string): boolean =>
   (CONTAINERS.test(text) && IMAGE.test(text)) || (POD_KIND.test(text) && /\bspec["']?:/.test(text));
 
-/** The paths of the strings that hold a pod spec, as YAML, as JSON or as a template of either. */
-export function podTextsIn(object: Data): string[] {
-  const paths = new Set<string>();
+/** The strings that hold a pod spec, as YAML, as JSON or as a template of either, by their paths. */
+export function podTextsIn(object: Data): Map<string, string> {
+  const texts = new Map<string, string>();
   visit(object, (value, path) => {
-    if (typeof value === 'string' && holdsPod(value)) paths.add(formatPath(path));
+    if (typeof value === 'string' && holdsPod(value)) texts.set(formatPath(path), value);
   });
-  return [...paths];
+  return texts;
+}
+
+/** Each mapping with containers, at any depth. */
+export function podSpecsIn(value: unknown): Data[] {
+  if (isData(value) && Array.isArray(value.containers)) return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(podSpecsIn) : [];
 }

@@ -1,12 +1,15 @@
 import { asGap, type Diagnostic, notice, type Position, warning } from '../diagnostics/diagnostic.js';
+import { collecting } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
+import { FIELDS } from '../fields/index.js';
 import { readWorkload } from '../fields/workloads.js';
 import { isBuiltInGroup, type KindRow, type KindTable } from '../kube/kinds.js';
-import { textAt } from '../kube/path.js';
-import { podTextsIn } from '../kube/pod-signs.js';
+import { type Data, textAt } from '../kube/path.js';
+import { podSpecsIn, podTextsIn } from '../kube/pod-signs.js';
 import { isPodless } from '../kube/podless.js';
 import { letsCreatePods } from '../kube/roles.js';
 import { describe, identityOf } from '../kube/workload.js';
+import { loadStream } from '../yaml/load.js';
 import { printFlow } from '../yaml/print.js';
 import type { RawDocument } from '../yaml/stream.js';
 import type { Knowledge } from './context.js';
@@ -39,14 +42,24 @@ const nameOf = (sighting: Sighting): string => describe(identityOf(sighting.obje
 const namespaceOf = (sightings: readonly Sighting[]): string | undefined =>
   sightings.map((each) => textAt(each.object(), 'metadata', 'namespace')).find(Boolean);
 
+/** The placement fields of each pod spec in some texts. Undefined where one does not parse to any. */
+function placementsIn(texts: readonly string[]): Data[] | undefined {
+  const specs = texts.map((text) => podSpecsIn(collecting([], () => loadStream(text, ''))));
+  const placementOf = (spec: Data): Data =>
+    Object.fromEntries(FIELDS.flatMap(({ name }) => (name in spec ? [[name, spec[name]]] : [])));
+  return specs.every((each) => each.length > 0) ? specs.flat().map(placementOf) : undefined;
+}
+
 function notePodText(sighting: Sighting, isWorkload: boolean, namespace?: string): Diagnostic[] {
-  const paths = mayHoldPodText(sighting.text, isWorkload) ? podTextsIn(sighting.object()) : [];
+  const texts = mayHoldPodText(sighting.text, isWorkload) ? [...podTextsIn(sighting.object())] : [];
+  const paths = texts.map(([path]) => path);
   if (paths.length === 0) return [];
   const message = `${nameOf(sighting)} holds a pod spec as text, at ${listed(paths, 3)}. Text is left alone, so pods made from it are not reached`;
   const finding = warning('pod-in-text', message, 'write the tolerations into that text', sighting.at);
   return [
     {
       ...asGap(orByPolicy(finding, namespaceOf([sighting]) ?? namespace), identityOf(sighting.object())),
+      placements: placementsIn(texts.map(([, text]) => text)),
       subjects: paths.map((path) => `${nameOf(sighting)} ${path}`),
     },
   ];

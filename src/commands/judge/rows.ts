@@ -113,8 +113,12 @@ export async function judge(job: Job, planned: Planned, layout: Layout, isAlone 
   const misplacement = isAlone ? undefined : await misplacementOf(job, planned);
   job.findings.push(...(misplacement ? [misplacement] : []));
   const findings = findingsOfJob({ job, planned });
-  const rows = renderings
-    ? byWorkload(renderings).map((each) => rowOf(target, each, findings))
+  // No deployer is built for output that is judged alone, but one that could not be read stays a doubt.
+  const all = isAlone
+    ? renderings?.map((each) => ({ ...each, unread: unreadAmong([...(each.unread ?? []), ...findings]) }))
+    : renderings;
+  const rows = all
+    ? byWorkload(all).map((each) => rowOf(target, each, findings))
     : writtenRows(job, planned, unreadAmong(findings));
   rows.push(...blindRows(job, planned, unreadAmong(findings)));
   // With no pod to pin it on, what was not read gets a row of its own.

@@ -86,6 +86,18 @@ describe('an object whose pods are not reached', () => {
   const app = { manifests: 'runner.yaml', emit: 'in-place' };
   const policy = (namespaces) => ({ components: { app, policy: { pods: { namespaces } } } });
 
+  it('is settled once its text has what the spec asks for', async () => {
+    const codesWith = async (value) => {
+      const data = {
+        'pod.yaml': `${spec}  tolerations: [{key: dedicated, value: ${value}, effect: NoSchedule}]\n`,
+      };
+      repository(app, { 'runner.yaml': { ...runner, data } });
+      return codesOf(await generate());
+    };
+    expect(await codesWith('other')).toContain('pod-in-text');
+    expect(await codesWith('infra')).not.toContain('pod-in-text');
+  });
+
   it.each([
     [{}, 'not checked'],
     [{ accept: [{ code: 'pod-in-text', match: { name: 'runner' }, because }] }, 'accepted'],

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { explain, generate, verify } from '../../../src/index.js';
+import { explain, generate } from '../../../src/index.js';
 import { namesOfTable, unreadFields } from '../../../src/repo/field-table.js';
 import * as tables from '../../../src/sources/flux/fields.js';
 import { chart, from, INFRA, pod } from '../../support/charts.js';
