@@ -119,3 +119,18 @@ describe.skipIf(!tools.kustomize)('output that its own source lists', () => {
     expect(await problems()).toEqual([]);
   });
 });
+
+it.skipIf(!tools.kustomize).each(['overlay', 'component'])(
+  'judges each of many workloads in the %s',
+  async (emit) => {
+    const many = Array.from({ length: 520 }, (_, index) => deployment(`web-${index}`));
+    const p = enter({ 'all.yaml': stream(...many), ...spec({ manifests: 'all.yaml', emit }) });
+    expect((await generate()).ok).toBe(true);
+    p.write({ 'all.yaml': stream(...many, deployment('late')) });
+    const { workloads } = await verify();
+    expect([workloads.length, workloads.filter(({ status }) => status !== 'ok')]).toMatchObject([
+      521,
+      [{ name: 'late' }],
+    ]);
+  },
+);

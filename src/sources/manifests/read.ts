@@ -1,8 +1,11 @@
+import { join } from 'node:path';
 import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
-import { throwOnErrors } from '../../diagnostics/failure.js';
+import { allOrFail, throwOnErrors } from '../../diagnostics/failure.js';
 import { formatPosition } from '../../diagnostics/format.js';
 import { editInPlace, editsOf } from '../../forms/in-place.js';
 import { isWithin, physicalPath, showPath } from '../../io/paths.js';
+import type { Finished } from '../../io/process.js';
+import type { Data } from '../../kube/path.js';
 import { describe, identityText, type Workload } from '../../kube/workload.js';
 import type { ReadSource } from '../../place/delivery.js';
 import { type Objects, objectSource } from '../../place/objects.js';
@@ -10,13 +13,16 @@ import { changesOf } from '../../plan/changes.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import { noteFailure } from '../../prove/rendering.js';
 import { buildWithComponents } from '../../repo/build.js';
-import { workloadsOfBuild } from '../../repo/documents.js';
+import { mayMakePods, workloadsOfBuild } from '../../repo/documents.js';
 import type { Job } from '../../repo/job.js';
+import { parseKustomization } from '../../repo/kustomization.js';
 import { loadManifests, type ManifestFile } from '../../repo/manifests.js';
 import { asWritten } from '../../repo/objects.js';
+import { treeOf } from '../../repo/tree.js';
 import { forKustomize } from '../../routes/overlay.js';
 import { withdraw } from '../../yaml/edit/index.js';
 import { joinStreams } from '../../yaml/join.js';
+import { type RawDocument, splitStream } from '../../yaml/stream.js';
 
 /** Kustomize needs each object to stand alone or in a List, with a name of its own. */
 function checkNames(workloads: readonly Workload[]): void {
@@ -41,6 +47,9 @@ function checkNames(workloads: readonly Workload[]): void {
   throwOnErrors(problems);
 }
 
+/** Kustomize takes time by the square of its objects, and no patch of ours looks at two, so many are built in batches. */
+const BATCH = 100;
+
 async function withOutput(
   job: Job,
   files: readonly ManifestFile[],
@@ -50,14 +59,29 @@ async function withOutput(
     const { files: edited, workloads } = loadManifests(target.source.paths, run);
     return { workloads, manifests: async () => joinStreams(edited.map(({ text }) => text)) };
   }
-  const stream = files
-    .flatMap(({ documents }) => documents.filter(({ workloads }) => run.followsAll || workloads.length > 0))
-    .map(({ raw }) => forKustomize(raw.text))
-    .join('\n---\n');
+  const matters = (raw: RawDocument): boolean => run.followsAll || mayMakePods(raw, run.kinds);
+  const documents = files.flatMap((file) =>
+    file.documents.flatMap(({ raw, workloads }) => (run.followsAll || workloads[0] ? raw : [])),
+  );
   const key = route.listKey;
-  const { ok, stdout, stderr } = await buildWithComponents(run, key ? stream : '', [folder], key ?? 'bases');
-  noteFailure(job, ok ? undefined : stderr, showPath(folder));
-  return { workloads: workloadsOfBuild(stdout, run.kinds), manifests: async () => stdout };
+  const buildAll = (some: readonly RawDocument[], patches: string | Data): Promise<Finished>[] =>
+    Array.from({ length: Math.ceil(some.length / BATCH) || 1 }, (_, index) => {
+      const batch = some.slice(index * BATCH, (index + 1) * BATCH).map(({ text }) => forKustomize(text));
+      return buildWithComponents(run, batch.join('\n---\n'), [patches], key);
+    });
+  function buildOverlay(): Promise<Finished>[] {
+    if (documents.length <= 5 * BATCH) return [buildWithComponents(run, '', [folder], 'bases')];
+    const path = join(folder, 'kustomization.yaml');
+    const { resources, data } = parseKustomization(path, treeOf(run, 'nothing').read({ path }), run);
+    const copies = resources.flatMap((each) => [
+      ...splitStream(treeOf(run, 'nothing').read({ path: each }), each),
+    ]);
+    return buildAll(copies.filter(matters), { patches: data.patches });
+  }
+  const results = await allOrFail(key ? buildAll(documents, folder) : buildOverlay());
+  noteFailure(job, results.find(({ ok }) => !ok)?.stderr, showPath(folder));
+  const text = joinStreams(results.map(({ stdout }) => stdout));
+  return { workloads: workloadsOfBuild(text, run.kinds), manifests: async () => text };
 }
 
 export async function read(job: Job): Promise<ReadSource> {
