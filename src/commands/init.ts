@@ -170,7 +170,7 @@ async function propose(run: Run, options: InitOptions, exclusions: readonly stri
           tolerations,
           ignore: exclusions,
           components,
-          isAmongManifests: (await readerOfSpec(run)) !== undefined,
+          isAmongManifests: (await readerOfSpec(run))?.dropsLocal,
         })
       : updatedSpec(before, showPath(file), components, layer, exclusions);
   if (!stdout && before !== undefined) applyChanges([{ file, before, after: text }]);

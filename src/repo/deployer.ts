@@ -54,6 +54,8 @@ export interface Deployer extends Bundle {
   replaces?: boolean;
   /** Whether it would take a new file or folder there for something to deploy. */
   sweeps?(path: string): boolean;
+  /** It hands what it sweeps up to Kustomize, which drops an object that is marked as local. */
+  dropsLocal?: true;
   /** The names of deployers above it that deploy each other. */
   cycle?: string[];
 }

@@ -107,14 +107,14 @@ export async function readerOfSpec(run: Run): Promise<Deployer | undefined> {
 export async function specInTheWay(run: Run): Promise<Diagnostic[]> {
   const { file } = run.spec;
   const text = run.files.peek(file);
-  const reader =
-    text === undefined || /config\.kubernetes\.io\/local-config/.test(text)
-      ? undefined
-      : await readerOfSpec(run);
-  const fix = [
-    'list it in .sourceignore, or add these lines to it:',
-    'apiVersion: tolerate/v1',
-    ...AS_LOCAL_OBJECT,
-  ].join('\n');
-  return reader ? [takenWhole(file, reader, fix, startOf(showPath(file)))] : [];
+  const reader = text === undefined ? undefined : await readerOfSpec(run);
+  if (!reader || (reader.dropsLocal && text?.includes('config.kubernetes.io/local-config'))) return [];
+  const fix = reader.dropsLocal
+    ? [
+        'list it in .sourceignore, or add these lines to it:',
+        'apiVersion: tolerate/v1',
+        ...AS_LOCAL_OBJECT,
+      ].join('\n')
+    : 'exclude it in the generator, or move it';
+  return [takenWhole(file, reader, fix, startOf(showPath(file)))];
 }

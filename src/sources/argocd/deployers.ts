@@ -18,7 +18,7 @@ import { readApplication } from './application.js';
 import { judgeOf, templatesOf } from './applications.js';
 import { unreadOfApplication } from './fields.js';
 import { applicationName, toolOf, withOverrides } from './folder.js';
-import { takesFolder } from './generators.js';
+import { takesPath } from './generators.js';
 import { valueFilesOf } from './installs.js';
 import { type AppSource, replacesObjects, sourcesOf } from './sources.js';
 import type { Template } from './template.js';
@@ -174,11 +174,10 @@ function read(resource: Resource, site: Site): Deployer[] {
   // Applications that are given the same objects count once.
   const all = [...new Map(deployers.toReversed()).values()].reverse();
   const [first] = all;
-  if (!first || !JSON.stringify(resource.object).includes('"directories"')) return all;
+  if (!first || !JSON.stringify(resource.object).includes('"git":')) return all;
   const isOurs = (url: string): boolean => judgeOf(repository, tree.context)(url) !== 'theirs';
   const sweeps = (path: string): boolean =>
-    (tree.files.kindOf(path) === 'folder' && takesFolder({ set: resource, repository, isOurs }, path)) ||
-    first.sweeps?.(path) === true;
+    takesPath({ set: resource, repository, isOurs }, path) || first.sweeps?.(path) === true;
   return all.with(0, { ...first, sweeps });
 }
 

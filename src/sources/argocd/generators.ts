@@ -2,6 +2,7 @@ import { dirname, join, posix, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { badInput, collecting } from '../../diagnostics/failure.js';
+import { LEDGER } from '../../io/ledger.js';
 import { posixRelative, showPath } from '../../io/paths.js';
 import { addTo } from '../../kube/memo.js';
 import { selectorRequirements } from '../../kube/node-selection.js';
@@ -26,7 +27,7 @@ export interface Generating {
   repository?: Repository;
   isOurs?(url: string): boolean;
   /** In place of the repository's own, as paths from its top. */
-  folders?: string[];
+  only?: { files: string[]; folders: string[] };
 }
 
 const flattened = (data: unknown, prefix = ''): [string, string][] =>
@@ -71,7 +72,7 @@ function ofPath(folder: string, prefix: string | undefined, filename?: string): 
   ];
 }
 
-function ofGit(git: Data, { set, repository, isOurs, folders }: Generating): ParameterSet[] {
+function ofGit(git: Data, { set, repository, isOurs, only }: Generating): ParameterSet[] {
   const isFiles = listAt(git, 'directories').length === 0;
   const entries = listAt(git, isFiles ? 'files' : 'directories').filter(isData);
   if (!repository || !isOurs?.(textAt(git, 'repoURL') ?? '') || JSON.stringify(entries).includes('{{'))
@@ -94,7 +95,7 @@ function ofGit(git: Data, { set, repository, isOurs, folders }: Generating): Par
       picomatch.scan(globs(false)[0] ?? '').base,
       dirname(set.origin?.path ?? repository.root),
     ) ?? repository.root;
-  const paths = (isFiles ? [...repository.files] : (folders ?? repository.folders()))
+  const paths = (isFiles ? (only?.files ?? [...repository.files]) : (only?.folders ?? repository.folders()))
     .map((path) => posixRelative(root, resolve(repository.root, path)))
     .filter((path) => !path.startsWith('..') && includes?.(path) && !excludes?.(path));
   const prefix = textAt(git, 'pathParamPrefix');
@@ -191,16 +192,18 @@ export function parameterSets(generating: Generating): ParameterSet[] {
   return sets;
 }
 
-/** Whether a git generator would make an Application of a new folder, or of a new one above it. */
-export function takesFolder(generating: Required<Omit<Generating, 'folders'>>, folder: string): boolean {
+/** Whether a git generator would make an Application of a file, or of a folder of ours, its files or a new folder above it. */
+export function takesPath(generating: Required<Omit<Generating, 'only'>>, path: string): boolean {
   const { repository } = generating;
-  const known = repository.context.once(
-    ['known folders', repository.root],
-    () => new Set(repository.folders()),
-  );
-  const folders = withFolders(posixRelative(repository.root, folder)).filter(
-    (each) => each !== '.' && !known.has(each),
-  );
-  const amountWith = (some: string[]): number => parameterSets({ ...generating, folders: some }).length;
-  return amountWith(folders) > amountWith([]);
+  const { context, root } = repository;
+  const known = context.once(['known folders', root], () => new Set(repository.folders()));
+  const isFile = context.files.kindOf(path) === 'file';
+  const files = (
+    isFile ? [path] : ['values.yaml', 'kustomization.yaml', LEDGER].map((name) => join(path, name))
+  ).filter((each) => context.files.kindOf(each));
+  const folders = isFile
+    ? []
+    : withFolders(posixRelative(root, path)).filter((each) => each !== '.' && !known.has(each));
+  const amountWith = (only: Generating['only']): number => parameterSets({ ...generating, only }).length;
+  return amountWith({ files, folders }) > amountWith({ files: [], folders: [] });
 }

@@ -152,6 +152,7 @@ function read(resource: Resource, site: Site): Deployer[] {
         parts: collecting([], () => partsOfFolder(path, context))?.filter((part) => !ignored(part)),
       }),
       ...(isLoose && {
+        dropsLocal: true,
         // Flux stops at the first kustomization on the way down, and lists its folder.
         sweeps: (each) =>
           isWithin(each, path) &&

@@ -73,6 +73,27 @@ describe.skipIf(lacksTools)('output that generated/ cannot hold', () => {
   });
 });
 
+it.skipIf(lacksTools).each([
+  ['**/values.yaml', 'generated/app'],
+  ['to*.yaml', 'tolerate.yaml'],
+])('a generator of the files %s gets no Application from %s', async (path, ours) => {
+  const set = argo('ApplicationSet', {
+    generators: [{ git: { repoURL, files: [{ path }, { path: 'config/*.json' }] } }],
+    template: {
+      metadata: { name: '{{path.basename}}' },
+      spec: { source: { repoURL, path: 'apps/web' }, destination: {} },
+    },
+  });
+  repository(
+    { helm: { paths: ['tolerations'] } },
+    { ...web, 'config/a.json': '{}', 'set.yml': set, 'charts/shop/values.yaml': '' },
+  );
+  const { findings, diagnostics = findings } = await generate().catch((failure) => failure);
+  expect(diagnostics).toContainEqual(
+    expect.objectContaining({ code: 'arrangement', message: expect.stringContaining(`would take ${ours} `) }),
+  );
+});
+
 describe.skipIf(lacksTools)('an edit that would be lost', () => {
   it('is not made in a submodule', async () => {
     const upstream = commit(enter(kustomization('deploy', [deployment('web')])));
