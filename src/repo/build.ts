@@ -1,14 +1,16 @@
 import { join, resolve } from 'node:path';
-import { allOrFail } from '../diagnostics/failure.js';
+import { allOrFail, collecting } from '../diagnostics/failure.js';
 import { digest } from '../io/cache.js';
 import { type BuildFlags, kustomizeBuild } from '../io/kustomize.js';
+import { readLedger } from '../io/ledger.js';
 import { physicalPath, posixRelative } from '../io/paths.js';
 import type { Finished } from '../io/process.js';
+import { MAX_FILE_BYTES } from '../io/read.js';
 import { withShadow } from '../io/shadow.js';
 import { remembered } from '../kube/memo.js';
-import { type Data, dataAt } from '../kube/path.js';
+import { type Data, dataAt, stringsIn } from '../kube/path.js';
 import { joinStreams } from '../yaml/join.js';
-import { loadDocument } from '../yaml/load.js';
+import { loadDocument, loadStream } from '../yaml/load.js';
 import { printYaml } from '../yaml/print.js';
 import { type RawDocument, splitStream } from '../yaml/stream.js';
 import type { Build } from './built.js';
@@ -92,6 +94,18 @@ export async function buildBundle(bundle: Bundle, tree: GraphedState): Promise<B
   };
 }
 
+/** The files of a folder of ours that names nothing outside itself. It needs no shadow of its neighbours, which may be thousands. */
+function selfContained(folder: string, { files }: Context): (readonly [string, string])[] | undefined {
+  const names = readLedger(folder, files)?.files ?? [];
+  const own = names.map((name) => [name, files.peek(join(folder, name), MAX_FILE_BYTES)] as const);
+  const kustomization = own.find(([name]) => name === 'kustomization.yaml')?.[1];
+  if (kustomization === undefined || own.some(([, text]) => text === undefined)) return undefined;
+  const listed = stringsIn(collecting([], () => loadStream(kustomization, folder)));
+  const isForeign = (text: string): boolean =>
+    !names.includes(text) && !text.includes('\n') && files.kindOf(resolve(folder, text)) !== undefined;
+  return listed.some(isForeign) ? undefined : (own as (readonly [string, string])[]);
+}
+
 /** Builds Components on top of objects, as a kustomization above them would. Each is a folder, or its own fields. */
 export function buildWithComponents(
   context: Context,
@@ -101,9 +115,13 @@ export function buildWithComponents(
 ): Promise<Finished> {
   const files = new Map<string, string | null>([[join(ABOVE_ALL, 'objects.yaml'), objects]]);
   const folders = components.map((each, index) => {
-    const folder = typeof each === 'string' ? physicalPath(each) : join(ABOVE_ALL, String(index));
-    if (typeof each !== 'string') files.set(join(folder, 'kustomization.yaml'), componentText(each));
-    for (const [path, text] of context.files.changesIn(folder)) files.set(path, text);
+    const own =
+      typeof each === 'string'
+        ? selfContained(physicalPath(each), context)
+        : [['kustomization.yaml', componentText(each)] as const];
+    const folder = own ? join(ABOVE_ALL, String(index)) : physicalPath(each as string);
+    for (const [name, text] of own ?? []) files.set(join(folder, name), text);
+    for (const [path, text] of own ? [] : context.files.changesIn(folder)) files.set(path, text);
     return posixRelative(ABOVE_ALL, folder);
   });
   files.set(
