@@ -4,6 +4,7 @@ import { collecting } from '../diagnostics/failure.js';
 import { submoduleOf } from '../io/git.js';
 import { LEDGER, readLedger } from '../io/ledger.js';
 import { ancestorsOf, isWithin, posixRelative, workTreeOf } from '../io/paths.js';
+import { isRegularFile } from '../io/read.js';
 import { isBuiltInGroup } from '../kube/kinds.js';
 import { addTo } from '../kube/memo.js';
 import { type Data, escapeRegExp, isData } from '../kube/path.js';
@@ -175,8 +176,10 @@ export class Repository {
   /** The YAML files that are not text, or too large. Any of them may hold anything. */
   unreadable(): string[] {
     const { files, ignores } = this.context;
+    // Another run may have removed it since the listing.
+    const isThere = (file: string): boolean => files.changeAt(file) !== null && isRegularFile(file);
     return this.texts().flatMap(([file, text]) =>
-      text === '' && files.peek(file) === undefined && files.kindOf(file) && !ignores(file) ? file : [],
+      text === '' && files.peek(file) === undefined && isThere(file) && !ignores(file) ? file : [],
     );
   }
 

@@ -3,7 +3,11 @@
 const fs = require('node:fs');
 
 const [fault, nth] = process.env.FAULT.split(':');
-const calls = { kill: ['mkdir', 'writeFile', 'rename', 'rm', 'rmdir'], full: ['mkdir', 'writeFile'], stop: ['rename', 'rm'] }[fault];
+const calls = {
+  kill: ['mkdir', 'writeFile', 'rename', 'rm', 'rmdir'],
+  full: ['mkdir', 'writeFile'],
+  stop: ['rename', 'rm'],
+}[fault];
 const counts = (path) => fault !== 'stop' || (path.startsWith(process.cwd()) && !path.includes('/.cache/'));
 let left = Number(nth);
 
