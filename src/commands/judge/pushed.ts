@@ -31,6 +31,16 @@ const ignoredFolders = (run: Job['run']): Map<string, string> =>
 
 const mainFilesOf = (folder: string): string[] => [join(folder, 'kustomization.yaml'), valuesFileOf(folder)];
 
+/** The deployer that takes whatever lies at a path, unlisted. */
+async function sweeperOf(
+  path: string,
+  repository: Repository,
+  run: Job['run'],
+): Promise<Deployer | undefined> {
+  const { deployers } = await walkRepository(repository, run);
+  return deployers.find(({ standing, sweeps }) => standing === 'certain' && sweeps?.(path));
+}
+
 const takenWhole = (path: string, { name }: Deployer, fix: string, at: Position): Diagnostic =>
   error('arrangement', `${name} would take ${showPath(path)} for something to deploy`, fix, at);
 
@@ -39,8 +49,7 @@ export async function misplacementOf(job: Job, planned: Planned): Promise<Diagno
   const { run, target, route } = job;
   const folder = run.files.physical(job.folder);
   if (run.spec.isGroupVars || !route.mainFile || !run.files.kindOf(folder)) return undefined;
-  const { deployers } = await walkRepository(repositoryOf(job), run);
-  const sweeper = deployers.find(({ standing, sweeps }) => standing === 'certain' && sweeps?.(folder));
+  const sweeper = await sweeperOf(folder, repositoryOf(job), run);
   if (sweeper)
     return takenWhole(folder, sweeper, 'set "output" to a folder that it does not look into', target.at);
   // A command that reads the output needs no commit.
@@ -98,10 +107,7 @@ export const AS_LOCAL_OBJECT = [
 export async function readerOfSpec(run: Run): Promise<Deployer | undefined> {
   const { file, folder, isGroupVars } = run.spec;
   if (isGroupVars || !/\.ya?ml$/.test(file)) return undefined;
-  const { deployers } = await walkRepository(new Repository(folder, folder, run), run);
-  return deployers.find(
-    ({ standing, sweeps }) => standing === 'certain' && sweeps?.(run.files.physical(file)),
-  );
+  return sweeperOf(run.files.physical(file), new Repository(folder, folder, run), run);
 }
 
 export async function specInTheWay(run: Run): Promise<Diagnostic[]> {
