@@ -38,6 +38,8 @@ export function policySpec(
   namespace = 'request.namespace',
 ): Data {
   const named = Object.entries(variables).map(([name, expression]) => ({ name, expression }));
+  // A policy with nothing to do is still written, to take the place of the one that the cluster has.
+  const expressions = mutations.length > 0 ? mutations : ['[JSONPatch{}].filter(patch, false)'];
   return {
     // With "Fail", any fault would deny the pod.
     failurePolicy: 'Ignore',
@@ -53,12 +55,6 @@ export function policySpec(
     },
     ...(hasWildcard(namespaces) && { matchConditions: namespaceConditions(namespace, namespaces) }),
     ...(named.length > 0 && { variables: named }),
-    // A policy with nothing to do is still written, to take the place of the one that the cluster has.
-    mutations: (mutations.length > 0 ? mutations : ['[JSONPatch{}].filter(patch, false)']).map(
-      (expression) => ({
-        patchType: 'JSONPatch',
-        jsonPatch: { expression },
-      }),
-    ),
+    mutations: expressions.map((expression) => ({ patchType: 'JSONPatch', jsonPatch: { expression } })),
   };
 }

@@ -1,4 +1,5 @@
-import { depthPresent, getAt, startsWith, toPointer, withAt, type Data } from '../kube/path.js';
+import { type Data, depthPresent, getAt, startsWith, toPointer, withAt } from '../kube/path.js';
+import { isInList } from '../kube/values.js';
 import type { FieldChange } from '../plan/model.js';
 import type { Edit } from '../yaml/edit/index.js';
 import { assignmentOf, valuesEdits } from './values-edits.js';
@@ -14,7 +15,7 @@ function valueAfter(edit: Edit, before: unknown): unknown {
   return edit.items.map((item) => ('add' in item ? item.add : getAt(before, [item.keep])));
 }
 
-export const withEdits = (object: Data, edits: readonly Edit[]): Data =>
+const withEdits = (object: Data, edits: readonly Edit[]): Data =>
   edits.reduce(
     (draft, edit) => withAt(draft, edit.path, valueAfter(edit, getAt(draft, edit.path))) as Data,
     object,
@@ -74,12 +75,8 @@ export function operationsFor(all: readonly FieldChange[]): Operation[] {
 
 /** Edits as a merge patch, which also works where the object lacks what they change. It cannot reach into a list. */
 export function mergePatchOf(object: Data, edits: readonly Edit[]): Data | undefined {
-  const { apiVersion, kind } = object;
+  if (edits.some(({ path }) => isInList(path))) return undefined;
   const edited = withEdits(object, edits);
-  if (edits.some(({ path }) => path.some((step) => typeof step === 'number'))) return undefined;
-  return edits.reduce((patch: Data, { path }) => withAt(patch, path, getAt(edited, path) ?? null) as Data, {
-    apiVersion,
-    kind,
-    metadata: { name: 'any' },
-  });
+  const head: Data = { apiVersion: object.apiVersion, kind: object.kind, metadata: { name: 'any' } };
+  return edits.reduce((patch, { path }) => withAt(patch, path, getAt(edited, path) ?? null) as Data, head);
 }

@@ -1,9 +1,7 @@
-import { error, startOf, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, error, startOf } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
-import { formatPath, isData } from '../kube/path.js';
-import { loadStream } from '../yaml/load.js';
 import { printYaml } from '../yaml/print.js';
-import { lostList, lostValue } from './read-back.js';
+import { faultOf } from './read-back.js';
 
 export interface Template {
   file: string;
@@ -30,23 +28,6 @@ function yamlHelper(value: unknown, { hash }: { hash: { indent?: number } }): st
     .replace(/^(?=.)/gm, ' '.repeat(hash.indent ?? 0));
 }
 
-/** Reads a template's result back, as the tool that takes it would. */
-function faultOf(text: string, name: string, context: Record<string, unknown>): string | undefined {
-  const isValues = name === 'values.yaml';
-  let documents: unknown[];
-  try {
-    documents = loadStream(text, name, { readAs: isValues ? 'helm' : 'kustomize' });
-  } catch (failure) {
-    return `its result does not parse: ${(failure as Error).message.split('\n')[0]}`;
-  }
-  const [found] = documents;
-  if (documents.length !== 1 || !isData(found)) return 'its result is not one YAML mapping';
-  const lost = isValues
-    ? lostValue(context.values, found)
-    : ('spec' in context ? lostValue : lostList)(context, found);
-  return lost && `its result does not hold the planned ${formatPath(lost)}`;
-}
-
 /** The templates, ready to lay out the files of one component. */
 export class Layout {
   /** For each copy among the files, the path of the user's file that it repeats. */
@@ -65,14 +46,17 @@ export class Layout {
     try {
       return template.render({ ...this.names, ...context }, { helpers: { yaml: yamlHelper }, partials });
     } catch (failure) {
-      throw this.blame(template, `it cannot be rendered: ${(failure as Error).message}`);
+      throw this.blame(name, `it cannot be rendered: ${(failure as Error).message}`);
     }
   }
 
-  private blame(template: Template, cause: string): InputError {
-    const { file } = template.isOverride
-      ? template
-      : ([...this.templates.values()].find((each) => each.isOverride) ?? template);
+  private get overrides(): Template[] {
+    return [...this.templates.values()].filter(({ isOverride }) => isOverride);
+  }
+
+  private blame(name: string, cause: string): InputError {
+    const template = this.templates.get(name) as Template;
+    const { file } = template.isOverride ? template : (this.overrides[0] ?? template);
     const fix = 'compare it with the built-in template, and write values with {{yaml value indent=N}}';
     return new InputError([
       error('bad-template', `this template is broken: ${cause}`, fix, startOf(file)),
@@ -84,7 +68,7 @@ export class Layout {
   private header(): string {
     const text = this.expand('header', {});
     if (!/^\s*[^\s#]/m.test(text)) return text;
-    throw this.blame(this.templates.get('header') as Template, 'a header may hold only comments');
+    throw this.blame('header', 'a header may hold only comments');
   }
 
   /** The entry of `OutputFiles` for a copy of the file at `original`. */
@@ -100,9 +84,8 @@ export class Layout {
 
   render(name: keyof typeof VARIABLES, context: Record<string, unknown>): string {
     const text = this.expand(name, context);
-    if (![...this.templates.values()].some((each) => each.isOverride)) return text;
-    const fault = faultOf(text, name, context);
-    if (fault) throw this.blame(this.templates.get(name) as Template, fault);
+    const fault = this.overrides.length > 0 && faultOf(text, name, context);
+    if (fault) throw this.blame(name, fault);
     return text;
   }
 }

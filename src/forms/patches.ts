@@ -5,7 +5,7 @@ import type { Identity } from '../kube/workload.js';
 import type { WorkloadChange } from '../plan/model.js';
 import { memoized } from '../yaml/edit/memo.js';
 import { printYaml } from '../yaml/print.js';
-import { operationsFor, type Operation } from './json-patch.js';
+import { type Operation, operationsFor } from './json-patch.js';
 
 /** An item of a kustomization's `patches`. */
 export interface Patch {
@@ -57,6 +57,12 @@ interface Group {
   operations: Operation[];
 }
 
+/** Of groups that have the same operations. */
+const joined = (alike: readonly Group[]): Group => ({
+  members: alike.flatMap(({ members }) => members),
+  operations: alike[0]?.operations ?? [],
+});
+
 /**
  * A target also matches the name and namespace that an object first had. So the present ones are copied into
  * annotations, the patches select by those, and the annotations are removed again.
@@ -102,14 +108,14 @@ function selectingByAnnotation(groups: readonly Group[], among: readonly Identit
 function acrossNamespaces(groups: readonly Group[], among: readonly Identity[]): Group[] {
   const keyOf = ({ members: [first], operations }: Group): string =>
     JSON.stringify([first?.kind, first?.group, first?.namespace === null, operations]);
-  const namesakes = new Map(groupBy(among, nameKey).map((same) => [nameKey(same[0] as Identity), same]));
+  const namesakes = groupsOf(among, nameKey);
   return groupBy(groups, keyOf).flatMap((alike) => {
-    const members = alike.flatMap((each) => each.members);
+    const { members, operations } = joined(alike);
     const namespaces = new Set(members.map(({ namespace }) => namespace));
     const matched = [...new Set(members.map(nameKey))]
       .flatMap((key) => namesakes.get(key) ?? [])
       .filter(({ namespace }) => namespaces.has(namespace));
-    return matched.length === members.length ? { members, operations: alike[0]?.operations ?? [] } : alike;
+    return matched.length === members.length ? { members, operations } : alike;
   });
 }
 
@@ -120,23 +126,16 @@ export function patchesFor(
 ): Patch[] {
   const namespaced = new Set(among.filter(({ namespace }) => namespace !== null).map(nameKey));
   // A target without a namespace matches every one. To Kustomize, an object without one is in "default".
-  const pinned = ({ group, kind, name, namespace }: Identity): Identity => {
-    const identity = { group, kind, name, namespace };
-    return namespace === null && namespaced.has(nameKey(identity))
-      ? { ...identity, namespace: 'default' }
-      : identity;
-  };
-  const items = changes.map(({ workload, fields }) => ({
-    identity: pinned(workload),
+  const pinned = (each: Identity): Identity =>
+    each.namespace === null && namespaced.has(nameKey(each)) ? { ...each, namespace: 'default' } : each;
+  const singles = changes.map(({ workload, fields }) => ({
+    members: [pinned(workload)],
     operations: operationsFor(fields),
   }));
-  const keyOf = ({ identity: { group, kind, namespace }, operations }: (typeof items)[number]): string =>
-    JSON.stringify([kind, group, namespace, operations]);
-  const groups = groupBy(items, keyOf).map((group) => ({
-    members: group.map(({ identity }) => identity),
-    operations: group[0]?.operations ?? [],
-  }));
+  const keyOf = ({ members: [first], operations }: Group): string =>
+    JSON.stringify([first?.kind, first?.group, first?.namespace, operations]);
+  const groups = groupBy(singles, keyOf).map(joined);
   if (byAnnotation && groups.length > 0) return selectingByAnnotation(groups, among);
-  const joined = isClosed ? acrossNamespaces(groups, among.map(pinned)) : groups;
-  return joined.map(({ members, operations }) => patchFor(members, operations));
+  const fewest = isClosed ? acrossNamespaces(groups, among.map(pinned)) : groups;
+  return fewest.map(({ members, operations }) => patchFor(members, operations));
 }

@@ -1,10 +1,8 @@
 import { collecting } from '../diagnostics/failure.js';
-import { isData, type Path } from '../kube/path.js';
-import { identityKey, TOLERATION_FIELDS, type Toleration } from '../kube/toleration.js';
+import { formatPath, isData, type Path } from '../kube/path.js';
+import { identityKey } from '../kube/toleration.js';
 import { loadStream } from '../yaml/load.js';
-
-const isToleration = (value: unknown): value is Toleration =>
-  isData(value) && Object.keys(value).every((key) => (TOLERATION_FIELDS as readonly string[]).includes(key));
+import { isToleration } from './values-edits.js';
 
 /** Equal for two items that mean the same. A patch is YAML in a string, which a template may lay out anew. */
 function meaningOf(item: unknown): string {
@@ -18,7 +16,7 @@ function meaningOf(item: unknown): string {
 }
 
 /** The first of our values that a values file lacks or has changed. It may set others beside them. */
-export function lostValue(wanted: unknown, found: unknown, path: Path = []): Path | undefined {
+function lostValue(wanted: unknown, found: unknown, path: Path = []): Path | undefined {
   if (!isData(wanted) || !isData(found)) {
     const [one, other] = [wanted, found].map((each) =>
       meaningOf(typeof each === 'string' ? each.trimEnd() : each),
@@ -31,11 +29,28 @@ export function lostValue(wanted: unknown, found: unknown, path: Path = []): Pat
 }
 
 /** The first of our lists that a kustomization does not hold in order. It may list more around our items. */
-export function lostList(wanted: object, found: Record<string, unknown>): Path | undefined {
+function lostList(wanted: object, found: Record<string, unknown>): Path | undefined {
   const lost = Object.entries(wanted as Record<string, unknown[]>).find(([key, items]) => {
     const present = Array.isArray(found[key]) ? found[key].map(meaningOf) : [];
     let next = 0;
     return items.some((item) => (next = present.indexOf(meaningOf(item), next) + 1) === 0);
   });
   return lost && [lost[0]];
+}
+
+/** Reads a template's result back, as the tool that takes it would. */
+export function faultOf(text: string, name: string, context: Record<string, unknown>): string | undefined {
+  const isValues = name === 'values.yaml';
+  let documents: unknown[];
+  try {
+    documents = loadStream(text, name, { readAs: isValues ? 'helm' : 'kustomize' });
+  } catch (failure) {
+    return `its result does not parse: ${(failure as Error).message.split('\n')[0]}`;
+  }
+  const [found] = documents;
+  if (documents.length !== 1 || !isData(found)) return 'its result is not one YAML mapping';
+  const lost = isValues
+    ? lostValue(context.values, found)
+    : ('spec' in context ? lostValue : lostList)(context, found);
+  return lost && `its result does not hold the planned ${formatPath(lost)}`;
 }

@@ -1,16 +1,17 @@
 import { listItems } from '../kube/list-items.js';
-import { getAt, isData, type Data, type Path } from '../kube/path.js';
-import { isTolerationList, TOLERATION_FIELDS, type Toleration } from '../kube/toleration.js';
+import { type Data, getAt, isData, type Path } from '../kube/path.js';
+import { type Toleration, TOLERATION_FIELDS } from '../kube/toleration.js';
 import type { Assignment } from '../kube/values.js';
 import type { FieldChange } from '../plan/model.js';
 import { sameData } from '../yaml/edit/change.js';
 import type { Edit } from '../yaml/edit/index.js';
 
-const FIELDS: readonly string[] = TOLERATION_FIELDS;
+export const isToleration = (value: unknown): value is Toleration =>
+  isData(value) && Object.keys(value).every((key) => (TOLERATION_FIELDS as readonly string[]).includes(key));
 
 /** Only tolerations can be told apart by their meaning. The editor compares the items of other lists as data. */
 const holdsTolerations = (value: unknown): value is Toleration[] =>
-  isTolerationList(value) && value.every((item) => Object.keys(item).every((key) => FIELDS.includes(key)));
+  Array.isArray(value) && value.every(isToleration);
 
 /** The edits that set values in a document whose values, `present`, lie at `within`. What is there stays as typed. */
 export function valuesEdits(assignments: readonly Assignment[], present: Data, within: Path = []): Edit[] {
@@ -18,11 +19,8 @@ export function valuesEdits(assignments: readonly Assignment[], present: Data, w
     const before = getAt(present, path);
     const whole = [...within, ...path];
     if (isData(value) && isData(before)) {
-      return valuesEdits(
-        Object.entries(value).map(([key, each]) => ({ path: [...path, key], value: each })),
-        present,
-        within,
-      );
+      const inner = Object.entries(value).map(([key, each]) => ({ path: [...path, key], value: each }));
+      return valuesEdits(inner, present, within);
     }
     if (sameData(before, value)) return [];
     const kept = before ?? [];
@@ -34,8 +32,6 @@ export function valuesEdits(assignments: readonly Assignment[], present: Data, w
 /** What a field must become, with `undefined` for each key of a map that has to go. */
 export function assignmentOf({ path, value, wanted }: FieldChange): Assignment {
   if (!isData(value) || !isData(wanted)) return { path, value: wanted };
-  return {
-    path,
-    value: { ...Object.fromEntries(Object.keys(value).map((key) => [key, undefined])), ...wanted },
-  };
+  const gone = Object.fromEntries(Object.keys(value).map((key) => [key, undefined]));
+  return { path, value: { ...gone, ...wanted } };
 }

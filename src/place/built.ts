@@ -4,8 +4,8 @@ import type { WorkloadPlan } from '../plan/model.js';
 import { deployedPlanner, type Follower } from '../prove/as-deployed.js';
 import { throughDeployer } from '../prove/objects.js';
 import type { Rendering } from '../prove/rendering.js';
-import { isListedElsewhere, wiringNotChecked } from '../repo/arrangement.js';
-import type { Deployer } from '../repo/deployer.js';
+import { isWiredIntoSource, wiringNotChecked } from '../repo/arrangement.js';
+import { type Deployer, isOrphan } from '../repo/deployer.js';
 import { deployersOf, isGivenOutput, mustWireOrphans } from '../repo/deployers.js';
 import { isOurFolder } from '../repo/generated.js';
 import type { Job } from '../repo/job.js';
@@ -57,13 +57,12 @@ export async function builtDeliveries(
   follow: Follower,
 ): Promise<Omit<Judged, 'own'>> {
   const { judged, findings } = await deployersOf(job, paths);
-  const all = (plans.length > 0 ? [...judged] : []).map((deployer) =>
-    deliveryIn(job, deployer, plans, follow),
-  );
   const wiresOrphans = mustWireOrphans(job, [...judged]);
-  const deployed = all.filter(
-    ({ deployer, takesOutput }) =>
-      deployer?.standing !== 'orphan' || (takesOutput ? mayUndo(job, deployer) : wiresOrphans),
-  );
-  return { deployed, unread: findings, assumed: isListedElsewhere(job) ? [wiringNotChecked(job)] : [] };
+  const deployed = (plans.length > 0 ? [...judged] : []).flatMap((deployer) => {
+    const delivery = deliveryIn(job, deployer, plans, follow);
+    const counts = !isOrphan(deployer) || (delivery.takesOutput ? mayUndo(job, deployer) : wiresOrphans);
+    return counts ? delivery : [];
+  });
+  const isListedElsewhere = job.route.listKey !== undefined && !isWiredIntoSource(job);
+  return { deployed, unread: findings, assumed: isListedElsewhere ? [wiringNotChecked(job)] : [] };
 }

@@ -9,19 +9,13 @@ import type { Path } from '../kube/path.js';
 import type { Identity, Workload } from '../kube/workload.js';
 import { changesOf } from '../plan/changes.js';
 import type { WorkloadPlan } from '../plan/model.js';
-import {
-  deployedPlanner,
-  followed,
-  type Follower,
-  workloadResources,
-  workloadsOfResources,
-} from '../prove/as-deployed.js';
+import { deployedPlanner, followed, type Follower, workloadsBuiltIn } from '../prove/as-deployed.js';
 import { sameSlot } from '../prove/compare.js';
-import { buildDeployer, type Deployer } from '../repo/deployer.js';
+import { buildDeployer, type Deployer, withoutOrphans } from '../repo/deployer.js';
 import { deployersOf, isGivenOutput, jobIn } from '../repo/deployers.js';
 import type { Job } from '../repo/job.js';
 import { treeOf } from '../repo/tree.js';
-import type { Delivery } from './delivery.js';
+import { asWrittenIn, type Delivery } from './delivery.js';
 
 /** Plain objects on their way to a cluster. */
 export interface Patched extends Delivery {
@@ -29,7 +23,7 @@ export interface Patched extends Delivery {
   patches(byAnnotation: boolean): Patch[];
 }
 
-interface Lister extends Omit<Patched, 'wiring'> {
+interface Lister extends Patched {
   deployer: Deployer;
   /** Whether the patches for the source as it is written do just as well. */
   isAsWritten: boolean;
@@ -59,7 +53,7 @@ async function listerOf(
   deployer: Deployer,
   sources: readonly WorkloadPlan[],
   follow: Follower,
-): Promise<Lister[]> {
+): Promise<Lister | []> {
   const { run } = shared;
   const tree = treeOf(run, 'output');
   const build = await buildDeployer(deployer, tree);
@@ -79,23 +73,15 @@ async function listerOf(
         : [],
     ),
   );
-  const among = workloadsOfResources(workloadResources(build, run.kinds), run.kinds);
-  return [
-    {
-      job: jobIn(shared, deployer),
-      deployer,
-      name: deployer.name,
-      takesOutput: isGivenOutput(shared, deployer),
-      isAsWritten: pairs.every(({ source, plan }) => operationsOf(source) === operationsOf(plan)),
-      patches: () =>
-        patchesOf(
-          pairs.map(({ plan }) => plan),
-          among,
-          new Set(madeByDeployer),
-        ),
-      check: async () => undefined,
-    },
-  ];
+  const plans = pairs.map(({ plan }) => plan);
+  return {
+    ...asWrittenIn(jobIn(shared, deployer), async () => []),
+    deployer,
+    name: deployer.name,
+    takesOutput: isGivenOutput(shared, deployer),
+    isAsWritten: pairs.every(({ source, plan }) => operationsOf(source) === operationsOf(plan)),
+    patches: () => patchesOf(plans, workloadsBuiltIn(build, run.kinds), new Set(madeByDeployer)),
+  };
 }
 
 /** The deployers that a transformer is made for. None where it is listed on the way to them, or the source's own patches serve all. */
@@ -105,22 +91,16 @@ export async function listersOf(
   plans: readonly WorkloadPlan[],
   follow: Follower,
 ): Promise<Patched[]> {
-  const deployers = [...(await deployersOf(job, paths)).judged].filter(
-    ({ standing }) => standing !== 'orphan',
-  );
+  const deployers = withoutOrphans((await deployersOf(job, paths)).judged);
   const all = (await allOrFail(deployers.map((each) => listerOf(job, each, plans, follow)))).flat();
   const listsIt = ({ job: { run, folder }, deployer }: Lister): boolean => {
     const { tops, kustomizations } = treeOf(run, 'output').graph(deployer);
-    return (
-      kustomizations
-        .get(tops[0] ?? '')
-        ?.transformers.map(physicalPath)
-        .includes(physicalPath(folder)) === true
-    );
+    const { transformers = [] } = kustomizations.get(tops[0] ?? '') ?? {};
+    return transformers.map(physicalPath).includes(physicalPath(folder));
   };
   const isPlain = all.every((each) => each.isAsWritten && each.job.folder === job.folder);
   if (isPlain || all.some((each) => each.takesOutput && !listsIt(each))) return [];
   const sharing = all.flatMap((each) => (each.job.folder === job.folder ? each.deployer : []));
   const wiring = lazy(async () => job.route.wiring(job, { paths, deployers: sharing }));
-  return all.map((each) => ({ ...each, wiring: sharing.includes(each.deployer) ? wiring : async () => [] }));
+  return all.map((each) => (sharing.includes(each.deployer) ? { ...each, wiring } : each));
 }

@@ -12,8 +12,8 @@ import type { Workload } from '../kube/workload.js';
 import { changesOf } from '../plan/changes.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { followed, type Follower } from '../prove/as-deployed.js';
-import { compare } from '../prove/compare.js';
-import { buildDeployer, type Deployer, unreadDeployer } from '../repo/deployer.js';
+import { compare, notCompared } from '../prove/compare.js';
+import { buildDeployer, type Deployer, unreadDeployer, withoutOrphans } from '../repo/deployer.js';
 import { deployersOf } from '../repo/deployers.js';
 import { bareTreeOf, type Job, planWorkloads } from '../repo/job.js';
 import { Tree, treeOf } from '../repo/tree.js';
@@ -45,19 +45,19 @@ export interface Objects {
 
 /** One output serves all deployers, so a plain Job changes only if each of them replaces it. */
 async function replacesJobs(job: Job, paths: readonly string[]): Promise<boolean> {
-  const deployers = (await deployersOf(job, paths)).takers.filter(({ standing }) => standing !== 'orphan');
+  const deployers = withoutOrphans((await deployersOf(job, paths)).takers);
   return deployers.length > 0 && deployers.every(({ replaces }) => replaces);
 }
+
+const takenBy = ({ target }: Job, workloads: readonly Workload[]): Workload[] =>
+  workloads.filter((each) => target.selected?.takes(each) ?? true);
 
 async function planObjects(job: Job, objects: Objects): Promise<Planned<Patched, Patch[]>> {
   const { route } = job;
   const { workloads, paths = [], base, flags, withOutput, follow = () => undefined } = objects;
   if (workloads.some(({ immutable }) => immutable))
     job.target = { ...job.target, changesJobs: await replacesJobs(job, paths) };
-  const plans = planWorkloads(
-    job,
-    workloads.filter((each) => job.target.selected?.takes(each) ?? true),
-  );
+  const plans = planWorkloads(job, takenBy(job, workloads));
   const listers = lazy(async () => (route.runsLast ? listersOf(job, paths, plans, follow) : []));
   const own: Patched = {
     ...asWrittenIn(job, async () => {
@@ -70,8 +70,7 @@ async function planObjects(job: Job, objects: Objects): Promise<Planned<Patched,
     async check() {
       if (!withOutput) return undefined;
       // Output that is made for what deployers build means nothing on the source alone.
-      if ((await listers()).length > 0)
-        return { comparisons: plans.map((plan) => ({ plan, rendered: undefined, differences: [] })) };
+      if ((await listers()).length > 0) return { comparisons: plans.map(notCompared) };
       const { workloads: rendered, manifests, unread } = await withOutput();
       return { comparisons: compare(plans, rendered), manifests, unread };
     },
@@ -89,36 +88,30 @@ async function planObjects(job: Job, objects: Objects): Promise<Planned<Patched,
       // Annotations cost patches, so they are used only where plain targets turn out to match too much.
       for (const patches of [() => plain, () => own.patches(true)]) {
         const output = writeRoute(job, { patches, base, edits: () => objects.edits?.(plans) ?? [] }, layout);
-        failure = members.includes(own)
-          ? output.files && (await objects.prove?.(output.files, plans))
-          : undefined;
+        if (!members.includes(own) || !output.files) return output;
+        failure = await objects.prove?.(output.files, plans);
         if (!failure) return output;
       }
       throw failure;
     },
-    judged: async () => ({
-      own: [own],
-      ...(withOutput
-        ? await builtDeliveries(job, plans, paths, follow)
-        : { deployed: [], unread: [], assumed: [] }),
-    }),
+    async judged() {
+      if (!withOutput) return { own: [own], deployed: [], unread: [], assumed: [] };
+      return { own: [own], ...(await builtDeliveries(job, plans, paths, follow)) };
+    },
   };
 }
 
 async function snapshotObjects(job: Job, objects: Objects): Promise<Snapshot[]> {
-  const { run, target } = job;
+  const { run } = job;
   const { paths = [], withOutput, follow = () => undefined } = objects;
-  const isTaken = (workload: Workload): boolean => target.selected?.takes(workload) ?? true;
-  const own = objects.workloads.filter(isTaken);
+  const own = takenBy(job, objects.workloads);
   const { judged, findings } = await deployersOf(job, paths);
   async function inDeployer(deployer: Deployer): Promise<Snapshot> {
     async function objectsIn(tree: Tree): Promise<Data[] | string> {
       const build = await buildDeployer(deployer, tree);
-      const holders = own.flatMap(followed(build, follow, run.kinds).holders);
-      return (
-        build.failure ??
-        Promise.all([...new Set(holders)].map(({ object }) => deployer.fill?.(object) ?? object))
-      );
+      if (build.failure !== undefined) return build.failure;
+      const holders = new Set(own.flatMap(followed(build, follow, run.kinds).holders));
+      return Promise.all([...holders].map(({ object }) => deployer.fill?.(object) ?? object));
     }
     const [now, bare] = await Promise.all([treeOf(run, 'nothing'), bareTreeOf(job)].map(objectsIn));
     const { namespace, replaces } = deployer;
@@ -133,9 +126,9 @@ async function snapshotObjects(job: Job, objects: Objects): Promise<Snapshot[]> 
       },
     };
   }
-  const deployers = [...judged].filter(({ standing }) => standing !== 'orphan');
+  const deployers = withoutOrphans(judged);
   if (deployers.length > 0) return allOrFail(deployers.map(inDeployer));
-  const workloads = withOutput && hasMainFile(job) ? (await withOutput()).workloads.filter(isTaken) : own;
+  const workloads = withOutput && hasMainFile(job) ? takenBy(job, (await withOutput()).workloads) : own;
   return [{ inputs: [workloads, own, inputsAround(undefined, findings)], workloads: async () => workloads }];
 }
 

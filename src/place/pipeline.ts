@@ -3,6 +3,7 @@ import { Layout } from '../forms/layout.js';
 import { posixRelative } from '../io/paths.js';
 import { asksNothing } from '../plan/plan.js';
 import { type Rendering, unreadAmong, weighed, withUnfilled } from '../prove/rendering.js';
+import { isOrphan } from '../repo/deployer.js';
 import type { Job } from '../repo/job.js';
 import { distinctWirings, type Wiring } from '../repo/wiring.js';
 import { patchesInto } from '../routes/places.js';
@@ -32,12 +33,10 @@ export async function emitOutput(job: Job, planned: Planned, layout: Layout): Pr
     Object.assign(emitted, rest, { repeats: [...(emitted.repeats ?? []), ...repeats] });
     const prefix = folder === job.folder ? '' : `${posixRelative(job.folder, folder)}/`;
     for (const [name, text] of files ?? []) (emitted.files ??= new Map()).set(prefix + name, text);
-    for (const each of members)
-      if (each.deployer && each.job.folder !== folder)
-        apart.set(
-          each,
-          each.wiringApart?.(folder) ?? job.route.wiringInto({ ...job, folder }, each.deployer),
-        );
+    for (const each of members) {
+      if (!each.deployer || each.job.folder === folder) continue;
+      apart.set(each, each.wiringApart?.(folder) ?? job.route.wiringInto({ ...job, folder }, each.deployer));
+    }
   }
   if (needsNoFiles(job)) return { edits: emitted.edits, wiring: async () => [] };
   const wiring = async (): Promise<Wiring[]> =>
@@ -54,27 +53,21 @@ export async function renderAll(job: Job, planned: Planned): Promise<Rendering[]
   const checkAll = async (some: readonly Delivery[]): Promise<Rendering[]> =>
     (await allOrFail(some.map((each) => each.check()))).flatMap((each) => each ?? []);
   const direct = await checkAll(own);
-  const faulty = new Set(
-    direct.flatMap(({ comparisons }) =>
-      comparisons.flatMap(({ plan, differences }) => (differences[0] ? plan : [])),
-    ),
-  );
+  const ofOutput = direct.flatMap(({ comparisons }) => comparisons);
+  const faulty = new Set(ofOutput.flatMap(({ plan, differences }) => (differences[0] ? plan : [])));
   // What is wrong with the output itself is said once.
   const built = (await checkAll(deployed)).map((each) => ({
     ...each,
     comparisons: each.comparisons.map((one) => (faulty.has(one.plan) ? { ...one, differences: [] } : one)),
   }));
-  const isReached = built.some(
-    ({ deployer, comparisons }) => deployer?.standing !== 'orphan' && comparisons[0],
-  );
+  const isReached = built.some(({ deployer, comparisons }) => !isOrphan(deployer) && comparisons[0]);
   const notes = [...unread, ...(isReached ? [] : assumed)];
   job.findings.push(...notes);
   if (direct.length + built.length === 0) return undefined;
-  const final = await allOrFail(
-    (isReached ? built : [...direct, ...built]).map((each) => withUnfilled(job, each)),
-  );
-  return [...(isReached ? direct.map((each) => ({ ...each, manifests: undefined })) : []), ...final].map(
-    (each) => weighed(job, { ...each, unread: [...(each.unread ?? []), ...unreadAmong(notes)] }),
+  const final = isReached ? built : [...direct, ...built];
+  const undeployed = isReached ? direct.map((each) => ({ ...each, manifests: undefined })) : [];
+  return [...undeployed, ...(await allOrFail(final.map((each) => withUnfilled(job, each))))].map((each) =>
+    weighed(job, { ...each, unread: [...(each.unread ?? []), ...unreadAmong(notes)] }),
   );
 }
 

@@ -15,17 +15,18 @@ export type Follower = (resource: Resource) => Identity | undefined;
 const selected = new WeakMap<Build, WeakMap<KindTable, Resource[]>>();
 
 /** Each component of a large build asks for these. */
-export const workloadResources = (build: Build, kinds: KindTable): Resource[] =>
-  remembered(
-    remembered(selected, build, () => new WeakMap()),
-    kinds,
-    () => build.select((document) => mayMakePods(document, kinds)),
-  );
+export function workloadResources(build: Build, kinds: KindTable): Resource[] {
+  const known = remembered(selected, build, () => new WeakMap());
+  return remembered(known, kinds, () => build.select((document) => mayMakePods(document, kinds)));
+}
 
 export const workloadsOfResources = (resources: readonly Resource[], kinds: KindTable): Workload[] =>
   resources.flatMap(({ object }) => workloadsIn(object, kinds));
 
-export interface Followed {
+export const workloadsBuiltIn = (build: Build, kinds: KindTable): Workload[] =>
+  workloadsOfResources(workloadResources(build, kinds), kinds);
+
+interface Followed {
   /** What a workload of the source has become. A base may be in one build several times. */
   became(workload: Workload): Workload[];
   /** The objects that those are in. */

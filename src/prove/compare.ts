@@ -1,7 +1,7 @@
 import { type Diagnostic, error } from '../diagnostics/diagnostic.js';
 import { type Difference, type Field, valueIn } from '../fields/field.js';
 import { FIELDS } from '../fields/index.js';
-import { groupsOf, remembered } from '../kube/memo.js';
+import { groupsOf } from '../kube/memo.js';
 import { formatPath } from '../kube/path.js';
 import { describe, type Held, identityText, type Slot, type Workload } from '../kube/workload.js';
 import { changesSlot, planOf } from '../plan/changes.js';
@@ -27,6 +27,13 @@ export interface Comparison {
   /** What bears on the pod, and was not read. */
   unread?: Diagnostic[];
 }
+
+/** For a pod that was not seen. */
+export const notCompared = (plan: WorkloadPlan): Comparison => ({
+  plan,
+  rendered: undefined,
+  differences: [],
+});
 
 export function compareField(plan: SlotPlan, field: Field, actual: Slot): Difference[] {
   const { name } = field;
@@ -58,25 +65,18 @@ export const sameSlot = (rendered: Workload | undefined, slot: Slot): Slot | und
 /** A planned workload against the one that it became. `place` is added to each difference. */
 export function compareWorkload(plan: WorkloadPlan, rendered: Workload | undefined, place = ''): Comparison {
   if (!rendered)
-    return {
-      plan,
-      rendered,
-      differences: [{ code: 'not-rendered', text: `is not rendered${place}` }],
-    };
+    return { plan, rendered, differences: [{ code: 'not-rendered', text: `is not rendered${place}` }] };
   const differences = plan.slots.flatMap((slotPlan) => {
     const at = plan.slots.length > 1 ? ` at ${formatPath(slotPlan.slot.tolerations.path)}` : '';
-    return compareSlot(slotPlan, sameSlot(rendered, slotPlan.slot)).map(({ code, text }) => ({
-      code,
-      text: text + at + place,
-    }));
+    const found = compareSlot(slotPlan, sameSlot(rendered, slotPlan.slot));
+    return found.map(({ code, text }) => ({ code, text: text + at + place }));
   });
   return { plan, rendered, differences };
 }
 
 /** Wanted against rendered, where nothing on the way has changed a name. */
 export function compare(plans: readonly WorkloadPlan[], rendered: readonly Workload[]): Comparison[] {
-  const byIdentity = new Map<string, Workload[]>();
-  for (const each of rendered) remembered(byIdentity, identityText(each), () => []).push(each);
+  const byIdentity = groupsOf(rendered, identityText);
   return plans.map((plan) => compareWorkload(plan, byIdentity.get(identityText(plan.workload))?.shift()));
 }
 

@@ -84,17 +84,17 @@ export async function landingFindings(
     ]);
     const stops = sides.flatMap((pair) => stopOf(pair, admit, pools) ?? []);
     const fix = 'change one of the two, or give this workload a rule with "skip: true"';
+    const risks = sides.flatMap((pair) => riskOf(pair, admit, needs ?? {}) ?? []);
     const doubts = [
-      ...sides
-        .flatMap((pair) => riskOf(pair, admit, needs ?? {}) ?? [])
-        .map((risk) => unread(`${name}: whether ${risk}`, 'check that in the cluster', target.at)),
-      ...policiesFor(rendered, namespace, facts).map((policy) =>
-        unread(
-          `${name}: the ${describe(policy)} writes the placement of pods as they are admitted`,
+      ...risks.map((risk) => unread(`${name}: whether ${risk}`, 'check that in the cluster', target.at)),
+      ...policiesFor(rendered, namespace, facts).map((policy) => {
+        const cause = `${name}: the ${describe(policy)} writes the placement of pods as they are admitted`;
+        return unread(
+          cause,
           'check that it keeps what a pod has, as a merge patch of a list does not',
           target.at,
-        ),
-      ),
+        );
+      }),
     ];
     return [
       ...stops.map((stop) =>

@@ -11,7 +11,7 @@ import { bareTreeOf, type Job } from '../repo/job.js';
 import { treeOf } from '../repo/tree.js';
 import { printYaml } from '../yaml/print.js';
 import { deployedPlanner, followed, type Follower } from './as-deployed.js';
-import { compareWorkload, type Comparison } from './compare.js';
+import { compareWorkload, type Comparison, notCompared } from './compare.js';
 import { noteFailure, placeOf, type Rendering } from './rendering.js';
 
 export async function manifestsOf(build: Build, { fill }: Deployer, follow: Follower): Promise<string> {
@@ -22,15 +22,11 @@ export async function manifestsOf(build: Build, { fill }: Deployer, follow: Foll
   return (await Promise.all(objects)).map((object) => printYaml(object)).join('---\n');
 }
 
-const replacedIn = (deployer: Deployer, workload: Workload): Diagnostic =>
-  asDoubt(
-    unread(
-      `${describe(workload)}, which a patch${placeOf(deployer)} replaces as a whole`,
-      'write the placement into that patch',
-      deployer.at,
-    ),
-    `a patch${placeOf(deployer)} replaces the whole object`,
-  );
+function replacedIn(deployer: Deployer, workload: Workload): Diagnostic {
+  const cause = `${describe(workload)}, which a patch${placeOf(deployer)} replaces as a whole`;
+  const finding = unread(cause, 'write the placement into that patch', deployer.at);
+  return asDoubt(finding, `a patch${placeOf(deployer)} replaces the whole object`);
+}
 
 /** Builds a deployer with and without our output, and compares each of the source's pods with its plan there. */
 export async function throughDeployer(
@@ -42,18 +38,11 @@ export async function throughDeployer(
   const { run, target, findings } = job;
   const build = await buildDeployer(deployer, treeOf(run, 'nothing'));
   const without = (): Promise<Build> => buildDeployer(deployer, bareTreeOf(job));
-  const unchecked = (doubts: Diagnostic[]): Rendering => {
-    findings.push(...doubts);
-    return {
-      deployer,
-      unread: doubts,
-      comparisons: plans.map((plan) => ({ plan, rendered: undefined, differences: [] })),
-    };
-  };
   if (build.failure !== undefined) {
     const worksWithout = deployer.standing === 'certain' && (await without()).failure === undefined;
     const doubts = judgeFailure(job, deployer, build.failure, worksWithout);
-    if (doubts) return unchecked(doubts);
+    findings.push(...(doubts ?? []));
+    if (doubts) return { deployer, unread: doubts, comparisons: plans.map(notCompared) };
   }
 
   const { became, holders, strangers } = followed(build, follow, run.kinds);
@@ -63,13 +52,11 @@ export async function throughDeployer(
   const comparisons = plans.flatMap((plan): Comparison[] => {
     const { workload, skipped } = plan;
     const twins = became(workload);
-    if (twins.length === 0 && (target.via || build.failure !== undefined))
-      return [compareWorkload(plan, undefined)];
-    if (
-      twins.length === 0 &&
-      strangers.some(({ kind, name }) => kind === workload.kind && name === workload.name)
-    )
-      return [{ plan, rendered: undefined, differences: [], unread: [replacedIn(deployer, workload)] }];
+    if (twins.length === 0) {
+      if (target.via || build.failure !== undefined) return [compareWorkload(plan, undefined)];
+      const isReplaced = strangers.some(({ kind, name }) => kind === workload.kind && name === workload.name);
+      return isReplaced ? [{ ...notCompared(plan), unread: [replacedIn(deployer, workload)] }] : [];
+    }
     return twins.map((rendered, index) => {
       const had = before.became(workload)[index];
       const asDeployed = compareWorkload(had ? replan(workload, had) : plan, rendered).differences;
@@ -80,23 +67,13 @@ export async function throughDeployer(
       const withheld = plan.slots.some(changesSlot)
         ? holders(workload).flatMap((each) => deployer.withholds?.(each) ?? [])
         : [];
-      return {
-        plan,
-        rendered,
-        differences,
-        unread: withheld,
-        losesEntry: differences.length > 0 && asDeployed.some(isLoss),
-      };
+      const losesEntry = differences.length > 0 && asDeployed.some(isLoss);
+      return { plan, rendered, differences, unread: withheld, losesEntry };
     });
   });
   const doubts = [...deployer.findings, ...(build.doubts ?? [])];
   if (comparisons.length > 0) findings.push(...doubts);
-  return {
-    deployer,
-    comparisons,
-    unread: doubts,
-    manifests: () => manifestsOf(build, deployer, follow),
-  };
+  return { deployer, comparisons, unread: doubts, manifests: () => manifestsOf(build, deployer, follow) };
 }
 
 /**

@@ -1,14 +1,14 @@
 import { asDoubt, type Diagnostic, error, holding, metIn, warning } from '../diagnostics/diagnostic.js';
 import { formatPosition, listed } from '../diagnostics/format.js';
 import type { Difference } from '../fields/field.js';
-import { remembered } from '../kube/memo.js';
+import type { Entry } from '../fields/tolerations/merge.js';
+import { addTo, remembered } from '../kube/memo.js';
 import { formatToleration } from '../kube/toleration.js';
 import { describe, identityText } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import type { Deployer } from '../repo/deployer.js';
 import { unread } from '../repo/field-table.js';
 import type { Job } from '../repo/job.js';
-import type { Entry } from '../fields/tolerations/merge.js';
 import type { Comparison } from './compare.js';
 
 /** One way in which a component reaches a cluster, with our output as it is on disk. */
@@ -44,20 +44,12 @@ export function weighed({ findings }: Job, rendering: Rendering): Rendering {
       ? `nothing in this repository is known to deploy ${deployer.name}`
       : `it is not certain that ${deployer.name} deploys these files`;
     const cause = `${describe(plan.workload)} ${differences.map(({ text }) => text).join('; ')}${placeOf(deployer)}, though ${why}`;
-    const finding = unread(
-      cause,
-      'if that is deployed, make it use the output and not override it. If it is not, set "via" to the kustomization that is deployed',
-      deployer.at,
-    );
-    findings.push(metIn(deployer, finding));
-    return [
-      {
-        ...comparison,
-        differences: [],
-        unread: [metIn(deployer, finding)],
-        isSuspect: !isOrphan && !comparison.unreached,
-      },
-    ];
+    const fix =
+      'if that is deployed, make it use the output and not override it. If it is not, set "via" to the kustomization that is deployed';
+    const finding = metIn(deployer, unread(cause, fix, deployer.at));
+    findings.push(finding);
+    const isSuspect = !isOrphan && !comparison.unreached;
+    return [{ ...comparison, differences: [], unread: [finding], isSuspect }];
   });
   // What an orphan lacks, such as its cluster's variables, says nothing about the pods that are deployed.
   return isOrphan ? { comparisons, deployer } : { ...rendering, comparisons };
@@ -66,58 +58,54 @@ export function weighed({ findings }: Job, rendering: Rendering): Rendering {
 export const REGENERATE = 'run "tolerate generate"';
 
 /** A build that is to be checked and does not come about is a finding, since our patches test the base. */
-export function noteFailure(
-  { findings, target }: Job,
-  failure: string | undefined,
-  what: string | Deployer,
-): void {
+export function noteFailure(job: Job, failure: string | undefined, what: string | Deployer): void {
   if (failure === undefined) return;
-  const fix = `if the source has changed, ${REGENERATE}`;
   const [name, deployer] = typeof what === 'string' ? [what] : [what.name, what];
-  findings.push(
-    metIn(deployer, error('build-failed', `kustomize cannot build ${name}:\n${failure}`, fix, target.at)),
-  );
+  const message = `kustomize cannot build ${name}:\n${failure}`;
+  const fix = `if the source has changed, ${REGENERATE}`;
+  job.findings.push(metIn(deployer, error('build-failed', message, fix, job.target.at)));
 }
 
 export const placeOf = (deployer: Deployer | undefined): string => (deployer ? ` in ${deployer.name}` : '');
 
+/** What several renderings find of one workload. A difference is said once, with the deployers that have it. */
+function merged(seen: readonly [Comparison, Rendering][]): Comparison {
+  const all = seen.map(([comparison]) => comparison);
+  const faulty = all.filter(({ differences }) => differences.length > 0);
+  const worst = faulty.find(({ excuse }) => !excuse) ?? faulty.at(-1) ?? (all[0] as Comparison);
+  const found = new Map<string, [Difference, Set<string>]>();
+  for (const [{ differences }, { deployer }] of seen) {
+    for (const difference of differences) {
+      const [, names] = remembered(found, `${!deployer} ${difference.text}`, () => [difference, new Set()]);
+      if (deployer) names.add(deployer.name);
+    }
+  }
+  return {
+    ...worst,
+    clusters: [...new Set(seen.flatMap(([, { deployer }]) => deployer?.clusterName ?? []))].sort(),
+    differences: [...found.values()].map(([difference, names]) => ({
+      ...difference,
+      text: difference.text + (names.size > 0 ? ` in ${listed([...names], 3)}` : ''),
+    })),
+    unread: [...new Set(seen.flat().flatMap((each) => each.unread ?? []))],
+  };
+}
+
 /** One comparison for each workload, with what any rendering finds wrong with it. */
 export function byWorkload(renderings: readonly Rendering[]): Comparison[] {
-  const rows = new Map<string, Comparison>();
-  /** For each row, the deployers in which each difference is found, by its text. */
-  const places = new Map<string, Map<string, [Difference, Set<string>]>>();
-  for (const { comparisons, unread: doubts = [], deployer } of renderings) {
+  const rows = new Map<string, [Comparison, Rendering][]>();
+  for (const rendering of renderings) {
     const twins = new Map<string, WorkloadPlan[]>();
-    for (const comparison of comparisons) {
-      const { plan, differences } = comparison;
+    for (const comparison of rendering.comparisons) {
+      const { plan } = comparison;
       const identity = JSON.stringify([identityText(plan.workload), plan.workload.at]);
       // Workloads without a name differ only in their order.
       const alike = remembered(twins, identity, () => []);
-      const key = identity + (alike.includes(plan) ? alike.indexOf(plan) : alike.push(plan) - 1);
-      const known = rows.get(key);
-      const worse =
-        known?.differences.length && !known.excuse
-          ? known
-          : differences.length > 0
-            ? comparison
-            : (known ?? comparison);
-      const reasons = [...(known?.unread ?? []), ...(comparison.unread ?? []), ...doubts];
-      const found = remembered(places, key, () => new Map<string, [Difference, Set<string>]>());
-      for (const difference of differences) {
-        const { text } = difference;
-        const isPlaced = deployer !== undefined;
-        const [, names] = remembered(found, `${isPlaced} ${text}`, () => [difference, new Set()]);
-        if (isPlaced) names.add(deployer.name);
-      }
-      const all = [...found.values()].map(([difference, names]) => ({
-        ...difference,
-        text: difference.text + (names.size > 0 ? ` in ${listed([...names], 3)}` : ''),
-      }));
-      const clusters = [...new Set([...(known?.clusters ?? []), deployer?.clusterName ?? []].flat())].sort();
-      rows.set(key, { ...worse, clusters, differences: all, unread: [...new Set(reasons)] });
+      if (!alike.includes(plan)) alike.push(plan);
+      addTo(rows, identity + alike.indexOf(plan), [comparison, rendering]);
     }
   }
-  return [...rows.values()];
+  return [...rows.values()].map(merged);
 }
 
 /** Doubts each pod that gets a `${...}` of the spec's, unless its deployer is known to make a string of that. */
@@ -129,35 +117,22 @@ export async function withUnfilled({ findings }: Job, rendering: Rendering): Pro
     const subject = formatToleration(toleration);
     if (!(await deployer?.variables?.())) {
       const message = `${subject} holds a placeholder, which the API server refuses`;
-      return [
-        asDoubt(
-          warning('placeholder', message, "have Flux's postBuild fill it in, or write the value itself", at),
-        ),
-      ];
+      const fix = "have Flux's postBuild fill it in, or write the value itself";
+      return [asDoubt(warning('placeholder', message, fix, at))];
     }
     const other = Object.values((await deployer?.fill?.(texts)) ?? {}).find(
       (each) => typeof each !== 'string' && each !== null,
     );
     if (other === undefined) return [];
     const message = `Flux makes the ${typeof other} ${other} of the placeholder in ${subject}${placeOf(deployer)}, and the API server takes only a string`;
-    const finding = holding(
-      asDoubt(
-        warning(
-          'invalid-toleration',
-          message,
-          'write the value itself, or put quotes inside the value of the variable',
-          at,
-        ),
-      ),
-    );
+    const fix = 'write the value itself, or put quotes inside the value of the variable';
+    const finding = holding(asDoubt(warning('invalid-toleration', message, fix, at)));
     findings.push(finding);
     return [finding];
   }
   const withDoubts = async (each: Comparison): Promise<Comparison> => {
-    const entries = each.plan.slots
-      .flatMap(({ fields }) => fields.tolerations.entries)
-      .filter(({ ours }) => ours);
-    const doubts = (await Promise.all(entries.map(doubtsOf))).flat();
+    const entries = each.plan.slots.flatMap(({ fields }) => fields.tolerations.entries);
+    const doubts = (await Promise.all(entries.filter(({ ours }) => ours).map(doubtsOf))).flat();
     return doubts.length > 0 ? { ...each, unread: [...(each.unread ?? []), ...doubts] } : each;
   };
   return { ...rendering, comparisons: await Promise.all(comparisons.map(withDoubts)) };

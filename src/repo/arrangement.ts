@@ -6,26 +6,18 @@ import { kustomizationIn } from './kustomization.js';
 import { treeOf } from './tree.js';
 
 /** Whether the source's own kustomization lists a Component of ours. */
-export const isWiredIntoSource = ({ run, target, folder }: Job, component = folder): boolean =>
+export const isWiredIntoSource = ({ run, target, folder }: Job): boolean =>
   target.source.paths.some(
     (source) =>
       run.files.kindOf(source.path) === 'folder' &&
       kustomizationIn(source.path, run.files) !== undefined &&
-      treeOf(run, 'output').graph(source).components.has(physicalPath(component)),
+      treeOf(run, 'output').graph(source).components.has(physicalPath(folder)),
   );
-
-/** Whether the output is for a kustomization to list, and the source's own does not. */
-export const isListedElsewhere = (job: Job): boolean =>
-  job.route.listKey !== undefined && !isWiredIntoSource(job);
 
 export function wiringNotChecked({ folder, target }: Job): Diagnostic {
   const cause = `whether a kustomization lists ${showPath(folder)}`;
-  const finding = notice(
-    'wiring-not-checked',
-    `not checked: ${cause}`,
-    'set "via" to the kustomization that is deployed',
-    target.at,
-  );
+  const fix = 'set "via" to the kustomization that is deployed';
+  const finding = notice('wiring-not-checked', `not checked: ${cause}`, fix, target.at);
   // Whoever names a form knows that it must be listed.
   return target.routes ? asDoubt(finding, cause) : finding;
 }

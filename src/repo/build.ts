@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { allOrFail, collecting } from '../diagnostics/failure.js';
+import { transformerFiles } from '../forms/transformer.js';
 import { digest } from '../io/cache.js';
 import { type BuildFlags, kustomizeBuild } from '../io/kustomize.js';
 import { readLedger } from '../io/ledger.js';
@@ -7,8 +8,9 @@ import { physicalPath, posixRelative } from '../io/paths.js';
 import type { Finished } from '../io/process.js';
 import { MAX_FILE_BYTES } from '../io/read.js';
 import { withShadow } from '../io/shadow.js';
-import { remembered } from '../kube/memo.js';
-import { type Data, dataAt, stringsIn } from '../kube/path.js';
+import { rowsOf } from '../kube/kinds.js';
+import { addTo, groupsOf, remembered } from '../kube/memo.js';
+import { type Data, dataAt, listAt, stringsIn } from '../kube/path.js';
 import { joinStreams } from '../yaml/join.js';
 import { loadDocument, loadStream } from '../yaml/load.js';
 import { printYaml } from '../yaml/print.js';
@@ -19,13 +21,70 @@ import type { Context } from './context.js';
 import { type Bundle, type Graph, GraphedState } from './graph.js';
 import { type Resource, resourcesOfFile } from './objects.js';
 import { bringRemotes } from './remote-parts.js';
-import { COMPONENT_HEAD, standInsFor } from './stand-ins.js';
+import { State } from './state.js';
 import { Trail, withoutTrail } from './trail.js';
 
 /** A folder that exists only in a shadow, where it lies inside no base. */
 export const ABOVE_ALL = resolve('/.tolerate-above');
 
-const componentText = (fields: Data): string => printYaml({ ...COMPONENT_HEAD, ...fields });
+const COMPONENT_HEAD = { apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component' };
+
+/**
+ * The Components and transformers that a tree leaves out, in groups that are always listed with no other between them. Those of a
+ * group meet the same objects, so one stamp serves them all. One for each would copy every release for each release.
+ */
+function leftOutTogether(graph: Graph, tree: State): string[][] {
+  const rowsOfFolder = new Map<string, number[]>();
+  let row = 0;
+  for (const { folder: lister, data } of graph.kustomizations.values()) {
+    for (const key of ['components', 'transformers']) {
+      for (const entry of listAt(data, key)) {
+        const folder = physicalPath(resolve(lister, String(entry)));
+        if (tree.leavesOut(folder)) addTo(rowsOfFolder, folder, row);
+        else row++;
+      }
+      row++;
+    }
+  }
+  return [...groupsOf(rowsOfFolder.keys(), (folder) => rowsOfFolder.get(folder)?.join()).values()];
+}
+
+/** The files that a build is to see in place of those on disk. */
+function standInsFor(graph: Graph, tree: State, trail: Trail): Map<string, string> {
+  const { context } = tree;
+  const releaseKinds = rowsOf(context.kinds).flatMap(({ kind, source }) => (source ? kind : []));
+  const files = new Map<string, string>();
+  for (const path of graph.others) if (tree.differsAt(path)) files.set(path, tree.read({ path }));
+  for (const path of graph.resources) {
+    const marked = graph.kustomizations.has(path) ? null : tree.marked(path);
+    if (marked !== null) files.set(path, marked);
+  }
+  for (const { folder, file, data, chartHome } of graph.kustomizations.values()) {
+    // No file holds what a chart or a remote base makes, so it is followed from the folder that a spec names.
+    // That goes for every kind, since the build may show an unknown one to make pods.
+    const isStamped = chartHome !== undefined || context.sourceFolders().has(folder);
+    const patches = isStamped
+      ? [trail.stamp([folder], ['.*'], ['metadata']), ...listAt(data, 'patches')]
+      : data.patches;
+    for (const [path, text] of chartHome ? tree.files.changesIn(physicalPath(chartHome)) : [])
+      if (text !== null && !files.has(path)) files.set(path, text);
+    if (isStamped || folder === graph.tops[0] || tree.differsAt(file))
+      files.set(file, JSON.stringify({ ...data, patches }));
+  }
+  const transformers = new Set(
+    [...graph.kustomizations.values()].flatMap((each) => each.transformers.map(physicalPath)),
+  );
+  for (const folders of leftOutTogether(graph, tree)) {
+    for (const folder of folders) {
+      const patches = folder === folders[0] ? [trail.stamp(folders, releaseKinds, ['metadata', 'spec'])] : [];
+      const own = transformers.has(folder)
+        ? transformerFiles(patches)
+        : [['kustomization.yaml', JSON.stringify({ ...COMPONENT_HEAD, patches })] as const];
+      for (const [name, text] of own) files.set(join(folder, name), text);
+    }
+  }
+  return files;
+}
 
 /** Builds a folder among all the files of the disk, some of them replaced. */
 const buildInShadow = (
@@ -47,7 +106,7 @@ async function buildKustomization(
   tree: GraphedState,
 ): Promise<Omit<Build, 'graph'>> {
   const { context, isFinal } = tree;
-  const trail = new Trail();
+  const trail = new Trail(tree.origins);
   const files: Map<string, string | Buffer> = standInsFor(graph, tree, trail);
   const { folders, doubts } = await bringRemotes(graph, tree, files);
   const gone = [...graph.resources, ...graph.components]
@@ -118,7 +177,7 @@ export function buildWithComponents(
     const own =
       typeof each === 'string'
         ? selfContained(physicalPath(each), context)
-        : [['kustomization.yaml', componentText(each)] as const];
+        : [['kustomization.yaml', printYaml({ ...COMPONENT_HEAD, ...each })] as const];
     const folder = own ? join(ABOVE_ALL, String(index)) : physicalPath(each as string);
     for (const [name, text] of own ?? []) files.set(join(folder, name), text);
     for (const [path, text] of own ? [] : context.files.changesIn(folder)) files.set(path, text);

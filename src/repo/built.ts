@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { remembered } from '../kube/memo.js';
 import type { RawDocument } from '../yaml/stream.js';
-import type { Graph } from './graph.js';
+import { emptyGraph, type Graph } from './graph.js';
 import { mayHoldKind, type Resource } from './objects.js';
 
 /** What a bundle gives. A failure is in it too, since that may be the answer to a check. */
@@ -16,12 +16,13 @@ export interface Build {
   select(isWanted: (document: RawDocument) => boolean): Resource[];
 }
 
+export const emptyBuild = (): Build => ({ graph: emptyGraph(), text: () => '', select: () => [] });
+
 const kindsAskedOf = new WeakMap<object, Map<string, Resource[]>>();
 
 /** Each component of a deployer asks its build for the same kinds. */
-export const ofKind = (build: Pick<Build, 'select'>, kind: string, group?: string): Resource[] =>
-  remembered(
-    remembered(kindsAskedOf, build, () => new Map()),
-    kind,
-    () => build.select((document) => mayHoldKind(document, kind)),
-  ).filter((each: Resource) => each.kind === kind && (group ?? each.group) === each.group);
+export function ofKind(build: Pick<Build, 'select'>, kind: string, group?: string): Resource[] {
+  const asked = remembered(kindsAskedOf, build, () => new Map<string, Resource[]>());
+  const found = remembered(asked, kind, () => build.select((document) => mayHoldKind(document, kind)));
+  return found.filter((each) => each.kind === kind && (group ?? each.group) === each.group);
+}

@@ -42,10 +42,8 @@ function filesOf({ kustomizations, resources, others }: Graph, standIns: Content
   const onDisk = [...own, ...resources, ...others].filter(
     (path) => !standIns.has(path) && isRegularFile(path),
   );
-  return collecting(
-    [],
-    () => new Map([...standIns, ...onDisk.map((path) => [path, readBytes({ path })] as const)]),
-  );
+  const read = (path: string): [string, Buffer] => [path, readBytes({ path })];
+  return collecting([], () => new Map([...standIns, ...onDisk.map(read)]));
 }
 
 /** What kustomize prints for a folder. Undefined where it fails, or may need more than the graph's files. */
@@ -55,9 +53,8 @@ export async function cachedBuild(
   standIns: Contents,
   tree: State,
 ): Promise<string | undefined> {
-  const files =
-    [...graph.kustomizations.values()].every((each) => readsOnlyFiles(each, tree)) &&
-    filesOf(graph, standIns);
+  if (![...graph.kustomizations.values()].every((each) => readsOnlyFiles(each, tree))) return undefined;
+  const files = filesOf(graph, standIns);
   if (!files) return undefined;
   const version = await tree.context.once(['kustomize version'], kustomizeVersion);
   const contents = digest([version, ...[...files].sort(([a], [b]) => (a < b ? -1 : 1)).flat()]);

@@ -5,7 +5,7 @@ import type { Data } from '../kube/path.js';
 import { objectsIn } from '../kube/workload.js';
 import { loadDocument } from '../yaml/load.js';
 import { type RawDocument, splitStream } from '../yaml/stream.js';
-import { answeredWith, buildDeployer, type Deployer, graphOf } from './deployer.js';
+import { answeredWith, buildDeployer, type Deployer, takesAny } from './deployer.js';
 import { repositoryOf } from './deployers.js';
 import type { Job } from './job.js';
 import { treeOf } from './tree.js';
@@ -35,15 +35,10 @@ export function factsOfCluster(job: Job, deployer: Deployer | undefined): Promis
         .flatMap((file) => factsIn(splitStream(repository.peek(file), showPath(file))));
     const tree = treeOf(run, 'output');
     const { deployers } = await walkRepository(repository, run);
-    const hasSome = (each: Deployer): boolean => {
-      const graph = graphOf(each, tree);
-      return graph !== undefined && files.some((file) => graph.resources.has(file) || graph.others.has(file));
-    };
-    const near = [deployer, ...deployers.filter(({ cluster }) => cluster === deployer.cluster)].filter(
-      hasSome,
-    );
+    const near = [deployer, ...deployers.filter(({ cluster }) => cluster === deployer.cluster)];
+    const holders = near.filter((each) => takesAny(each, files, tree));
     const builds = await allOrFail(
-      near.map((each) => buildDeployer(each, tree).catch(answeredWith(undefined))),
+      holders.map((each) => buildDeployer(each, tree).catch(answeredWith(undefined))),
     );
     return builds.flatMap((build) => build?.select(bears).map(({ object }) => object) ?? []);
   });

@@ -1,6 +1,7 @@
 import { posixRelative } from '../io/paths.js';
 import { groupsOf } from '../kube/memo.js';
 import { type Deployer, lineageOf } from './deployer.js';
+import { sharerCounter } from './names.js';
 
 const partsOf = (way: string): string[] => way.split('/').filter((part) => part !== '.');
 
@@ -10,11 +11,7 @@ const partsOf = (way: string): string[] => way.split('/').filter((part) => part 
  */
 export function clusterNames(ways: readonly string[], mayMerge = false): Map<string, string> {
   const all = [...new Set(ways)];
-  const sharers = groupsOf(
-    all.flatMap((way) => [...new Set(partsOf(way))]),
-    (part) => part,
-  );
-  const countOf = (part: string): number => sharers.get(part)?.length ?? 0;
+  const countOf = sharerCounter(all.map(partsOf));
   const nameOf = (parts: string[]): string => {
     const telling = parts.filter((part) => countOf(part) < all.length);
     const own = telling.findLast((part) => mayMerge || countOf(part) === 1);
@@ -37,10 +34,8 @@ export function nameClusters(
   const isOverlay = ([top, below]: [Deployer, Deployer[]]): boolean =>
     top.standing === 'orphan' && below.length === 1;
   for (const [areOverlays, trees] of groupsOf(byTop, isOverlay)) {
-    const names = clusterNames(
-      trees.flatMap(([top]) => (top.clusterName ? [] : wayTo(top))),
-      areOverlays,
-    );
+    const ways = trees.flatMap(([top]) => (top.clusterName ? [] : wayTo(top)));
+    const names = clusterNames(ways, areOverlays);
     for (const [top, below] of trees) {
       const name = top.clusterName ?? names.get(wayTo(top));
       for (const each of below) each.clusterName = name;

@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import type { Code } from '../diagnostics/codes.js';
-import { type Diagnostic, metIn } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, metIn, startOf } from '../diagnostics/diagnostic.js';
 import { collecting, TolerateError } from '../diagnostics/failure.js';
 import { physicalPath, showPath } from '../io/paths.js';
 import { remembered } from '../kube/memo.js';
 import { type Data, listAt, type Path } from '../kube/path.js';
 import type { DeployerKey, Target } from '../spec/model.js';
-import type { Build } from './built.js';
+import { type Build, emptyBuild } from './built.js';
 import type { Context } from './context.js';
 import { unread } from './field-table.js';
 import { isOurFolder } from './generated.js';
-import { type Bundle, emptyGraph, type Graph, takes } from './graph.js';
+import { type Bundle, type Graph, takes } from './graph.js';
 import type { Resource } from './objects.js';
 import type { Repository } from './repository.js';
 import type { Tree } from './tree.js';
@@ -92,6 +92,21 @@ export interface DeployerReader {
   start?(entry: Target, site: Site): (Pick<Deployer, 'path'> & Partial<Deployer>) | undefined;
 }
 
+/** A file or a kustomization that someone may apply, of whom the repository does not tell. */
+export const orphanAt = (path: string, file = path): Deployer => ({
+  path,
+  at: startOf(showPath(file)),
+  name: showPath(path),
+  standing: 'orphan',
+  cluster: path,
+  findings: [],
+});
+
+export const isOrphan = (deployer: Deployer | undefined): boolean => deployer?.standing === 'orphan';
+
+export const withoutOrphans = (deployers: Iterable<Deployer>): Deployer[] =>
+  [...deployers].filter((each) => !isOrphan(each));
+
 export const graphOf = (deployer: Bundle, tree: Tree): Graph | undefined =>
   collecting([], () => tree.graph(deployer));
 
@@ -112,29 +127,20 @@ export const isPluginApp = ({ isOpaque, chart, objects }: Deployer): boolean =>
 export const lineageOf = (deployer: Deployer | undefined): Deployer[] =>
   deployer ? [deployer, ...lineageOf(deployer.parent)] : [];
 
-const failed = (failure: string): Build => ({
-  failure,
-  graph: emptyGraph(),
-  text: () => '',
-  select: () => [],
-});
+const failed = (failure: string): Build => ({ ...emptyBuild(), failure });
 
 const ignoredParts = new WeakMap<Deployer, WeakMap<Graph, string>>();
 
 /** Why some file of a build never reaches the deployer. Empty where all do. */
 function ignoredPartOf(deployer: Deployer, graph: Graph): string {
-  const search = (): string => {
+  const known = remembered(ignoredParts, deployer, () => new WeakMap());
+  return remembered(known, graph, () => {
     for (const path of [...graph.resources, ...graph.components, ...graph.others]) {
       const rules = deployer.ignoredBy?.(path);
       if (rules) return `${showPath(path)} is left out by ${rules}`;
     }
     return '';
-  };
-  return remembered(
-    remembered(ignoredParts, deployer, () => new WeakMap()),
-    graph,
-    search,
-  );
+  });
 }
 
 /** Builds what a deployer deploys. What a spec names must be buildable; of any other, the failure is in the result. */
@@ -160,15 +166,10 @@ const MACHINE_FAULTS: ReadonlySet<string> = new Set<Code>([
 export const isAnswer = (failure: unknown): failure is TolerateError =>
   failure instanceof TolerateError && !failure.diagnostics.some(({ code }) => MACHINE_FAULTS.has(code));
 
-export const unreadDeployer = ({ name, at }: Deployer, cause: string): Diagnostic =>
-  metIn(
-    { name },
-    unread(
-      `what ${name} deploys, since it cannot be built here:\n${cause}`,
-      'fix that build error, or set "via" to the kustomization to check',
-      at,
-    ),
-  );
+export function unreadDeployer({ name, at }: Deployer, cause: string): Diagnostic {
+  const fix = 'fix that build error, or set "via" to the kustomization to check';
+  return metIn({ name }, unread(`what ${name} deploys, since it cannot be built here:\n${cause}`, fix, at));
+}
 
 /** The Components that a deployer adds to the kustomization in a folder. Ours count as there before they are written. */
 export const componentsOf = (settings: Data, folder: string, context: Context): unknown[] =>

@@ -3,10 +3,10 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { badInput } from '../diagnostics/failure.js';
 import { FOR_DEPLOYER } from '../forms/form.js';
 import { physicalPath, posixRelative, showPath } from '../io/paths.js';
-import { remembered } from '../kube/memo.js';
+import { addTo } from '../kube/memo.js';
 import type { FileReference, Target } from '../spec/model.js';
 import { doubtsOfApplies } from './commands.js';
-import { type Deployer, homeOf, keyOfDeployer, lineageOf, takesAny } from './deployer.js';
+import { type Deployer, homeOf, isOrphan, keyOfDeployer, lineageOf, takesAny } from './deployer.js';
 import { type Job, valuesFileOf } from './job.js';
 import { kustomizationIn } from './kustomization.js';
 import { doubtsOfOtherTools } from './other-tools.js';
@@ -38,9 +38,8 @@ function behind(via: FileReference, known: readonly Deployer[], tree: Tree): Dep
   // It may be written only after the output that it is to list.
   if (!tree.files.kindOf(via.path)) return [];
   return tree.context.once(['via', via.path], () => {
-    const path = physicalPath(
-      kustomizationIn(dirname(via.path), tree.files) === via.path ? dirname(via.path) : via.path,
-    );
+    const isItsFile = kustomizationIn(dirname(via.path), tree.files) === via.path;
+    const path = physicalPath(isItsFile ? dirname(via.path) : via.path);
     const real = known.filter(
       (each) => each.standing === 'certain' && !each.isOpaque && takesAny(each, [path], tree),
     );
@@ -77,47 +76,48 @@ export const isGivenOutput = (job: Job, deployer: Deployer): boolean =>
   job.route.editsSource ??
   takesAny(deployer, outputPaths(jobIn(job, deployer).folder), treeOf(job.run, 'output'));
 
+/** Targets that have one of these in common are one component in several environments, or have the same source. */
+const kinshipsOf = ({ component, source, helm }: Target): string[] => [
+  component,
+  JSON.stringify([source.paths.map(({ path }) => path), source.name, helm.release, helm.chart?.name]),
+];
+
+function outputsOfKin({ run, target }: Job): string[] {
+  const outputs = run.once(['siblings'], () => {
+    const groups = new Map<string, string[][]>();
+    for (const each of run.spec.targets.filter(({ selected }) => !selected))
+      for (const key of kinshipsOf(each)) addTo(groups, key, outputPaths(run.folderOf(each)));
+    return groups;
+  });
+  return kinshipsOf(target).flatMap((key) => outputs.get(key)?.flat() ?? []);
+}
+
 /** `paths` are the physical paths of the source's files or folders. */
 export async function deployersOf(job: Job, paths: readonly string[]): Promise<Deployers> {
   const { run, target, route, folder } = job;
   const tree = treeOf(run, 'output');
-  const { deployers: all, findings, takersOf, doubtsOf } = await walkRepository(repositoryOf(job), run);
-  const wanted = [...paths, ...outputPaths(folder)];
-  const sourceOf = ({ source, helm }: Target): string =>
-    JSON.stringify([source.paths.map(({ path }) => path), source.name, helm.release, helm.chart?.name]);
+  const repository = repositoryOf(job);
+  const { deployers: all, findings, takersOf, doubtsOf } = await walkRepository(repository, run);
+  const ours = outputPaths(folder);
+  const wanted = [...paths, ...ours];
   // A deployer that takes the output of another environment, or of another component for this source, is theirs.
-  const siblings = run.once(['siblings'], () => {
-    const groups = new Map<string, string[]>();
-    for (const each of run.spec.targets.filter(({ selected }) => !selected))
-      for (const key of [each.component, sourceOf(each)])
-        remembered(groups, key, () => []).push(...outputPaths(run.folderOf(each)));
-    return groups;
-  });
-  const ofOthers = (): string[] =>
-    [target.component, sourceOf(target)]
-      .flatMap((key) => siblings.get(key) ?? [])
-      .filter((path) => !wanted.includes(path));
+  const theirs = outputsOfKin(job).filter((path) => !wanted.includes(path));
   const takesIt = (each: Deployer): boolean =>
     takesAny(each, wanted, tree) &&
-    (target.selected
-      ? !isOutsider(job, each)
-      : takesAny(each, outputPaths(folder), tree) || !takesAny(each, ofOthers(), tree));
+    (target.selected ? !isOutsider(job, each) : takesAny(each, ours, tree) || !takesAny(each, theirs, tree));
 
   const narrowed = target.via && behind(target.via, all, tree);
   // An edit in place reaches every deployer of the file, whichever the component names.
-  const named = route.editsSource
-    ? run
-        .once(['named'], () => run.spec.targets.flatMap(({ via }) => via ?? []))
-        .flatMap((via) => behind(via, all, tree))
-    : [];
+  const vias = run.once(['named'], () => run.spec.targets.flatMap(({ via }) => via ?? []));
+  const named = route.editsSource ? vias.flatMap((via) => behind(via, all, tree)) : [];
   const isNamed = ({ path }: Deployer): boolean =>
     [...(narrowed ?? []), ...named].some((each) => physicalPath(each.path) === path);
   const near = takersOf(wanted);
   // Where nothing else is known to deploy the source, a form of our own choice must be right in every overlay.
-  const trustsOrphans = target.routes && near.every(({ standing }) => standing === 'orphan');
+  const trustsOrphans = target.routes && near.every(isOrphan);
   const found = trustsOrphans
     ? near.map((each) => run.once(['trusted', each.path], (): Deployer => ({ ...each, standing: 'certain' })))
-    : near.filter((each) => !(each.standing === 'orphan' && (isNamed(each) || paths.includes(each.path))));
+    : near.filter((each) => !(isOrphan(each) && (isNamed(each) || paths.includes(each.path))));
   const reached = narrowed && !route.editsSource ? [] : [...found, ...named].filter(takesIt);
   const takers = [...new Set([...reached, ...(narrowed ?? [])])];
   const judged = new Set(narrowed ?? takers.filter(({ standing }) => standing !== 'named'));
@@ -129,28 +129,19 @@ export async function deployersOf(job: Job, paths: readonly string[]): Promise<D
   }
   const isJudged = (path: string): boolean =>
     near.some(
-      (each) =>
-        each.path === path && (route.editsSource ?? (each.standing !== 'orphan' || isOutsider(job, each))),
+      (each) => each.path === path && (route.editsSource ?? (!isOrphan(each) || isOutsider(job, each))),
     ) ||
-    (route.editsSource
-      ? !kustomizationIn(path, run.files)
-      : takesAny({ path }, [...outputPaths(folder), ...ofOthers()], tree));
-  return {
-    takers,
-    judged,
-    all,
-    findings: [
-      ...(!trustsOrphans && takers.some(({ standing }) => standing !== 'orphan')
-        ? doubtsOf([...wanted, ...takers.flatMap(lineageOf).map(homeOf)])
-        : findings),
-      ...doubtsOfOtherTools(repositoryOf(job), paths, valuesFileOf(folder)),
-      ...(target.via ? [] : doubtsOfApplies(repositoryOf(job), paths, isJudged)),
-    ],
-  };
+    (route.editsSource ? !kustomizationIn(path, run.files) : takesAny({ path }, [...ours, ...theirs], tree));
+  const doubts = [
+    ...(trustsOrphans || takers.every(isOrphan)
+      ? findings
+      : doubtsOf([...wanted, ...takers.flatMap(lineageOf).map(homeOf)])),
+    ...doubtsOfOtherTools(repository, paths, valuesFileOf(folder)),
+    ...(target.via ? [] : doubtsOfApplies(repository, paths, isJudged)),
+  ];
+  return { takers, judged, all, findings: doubts };
 }
 
 /** Where nothing else is known to deploy a source, each kustomization that takes it gets the spec's own output. */
 export const mustWireOrphans = ({ run, route }: Job, deployers: readonly (Deployer | undefined)[]): boolean =>
-  run.output === run.spec.output &&
-  !route.isValuesFile &&
-  deployers.every((each) => each?.standing === 'orphan');
+  run.output === run.spec.output && !route.isValuesFile && deployers.every(isOrphan);

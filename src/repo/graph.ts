@@ -5,7 +5,7 @@ import type { BuildFlags } from '../io/kustomize.js';
 import { physicalPath, posixRelative } from '../io/paths.js';
 import { type Located, notFound } from '../io/read.js';
 import { walk } from '../io/walk.js';
-import { remembered } from '../kube/memo.js';
+import { addTo, remembered } from '../kube/memo.js';
 import { type Data, getAt, listAt, stringsIn } from '../kube/path.js';
 import type { Context } from './context.js';
 import { isOurFolder, isOurValuesFile } from './generated.js';
@@ -94,29 +94,27 @@ interface Resolved extends Record<Role, string[]> {
 
 function resolved(kustomization: Kustomization, tree: State): Resolved {
   const { data, folder, chartHome, resources, components, transformers } = kustomization;
+  const { files, context } = tree;
+  const physical = (path: string): string => files.physical(path);
   // Any string may name a file: a patch, a generator's `key=file`, a values file.
   const others = stringsIn(data)
     .filter((text) => !text.includes('\n'))
     .map((text) => resolve(folder, text.slice(text.indexOf('=') + 1)))
-    .filter((path) => tree.files.kindOf(path) === 'file' || basename(path) === 'values.yaml')
-    .map((path) => tree.files.physical(path))
-    .filter((path) => tree.files.kindOf(path) === 'file' || isOurValuesFile(path, tree.context));
-  for (const path of others) if (tree.files.kindOf(path)) tree.note(path);
+    .filter((path) => files.kindOf(path) === 'file' || basename(path) === 'values.yaml')
+    .map(physical)
+    .filter((path) => files.kindOf(path) === 'file' || isOurValuesFile(path, context));
+  for (const path of others) if (files.kindOf(path)) tree.note(path);
   for (const chart of listAt(data, 'helmCharts')) {
     const local = join(chartHome ?? '', String(getAt(chart, ['name'])));
-    if (tree.files.kindOf(local) === 'folder')
-      for (const name of walk(local).files) tree.context.files.dependOn(join(local, name));
+    if (files.kindOf(local) === 'folder')
+      for (const name of walk(local).files) files.dependOn(join(local, name));
   }
+  const ours = transformers.map(physical).filter((path) => isOurFolder(path, context));
   return {
     kustomization,
     others,
-    resources: resources.map((path) => tree.files.physical(path)),
-    components: [
-      ...components.map((path) => tree.files.physical(path)),
-      ...transformers
-        .map((path) => tree.files.physical(path))
-        .filter((path) => isOurFolder(path, tree.context)),
-    ],
+    resources: resources.map(physical),
+    components: [...components.map(physical), ...ours],
   };
 }
 
@@ -127,7 +125,7 @@ function addKustomization(graph: Graph, found: Resolved, tree: State): void {
     graph.others.add(path);
     graph.flags.unrestricted ||= !path.startsWith(join(folder, '/'));
   }
-  for (const path of found.resources) remembered(graph.listers, path, () => []).push(folder);
+  for (const path of found.resources) addTo(graph.listers, path, folder);
   graph.flags.helm ||= chartHome !== undefined;
   for (const role of ['resources', 'components'] as const)
     for (const path of found[role]) add(graph, role, path, tree);
@@ -140,13 +138,9 @@ function kustomizationAt(folder: string, tree: State): Resolved | undefined {
   const onDisk = context.once(['kustomization in', folder], () => kustomizationIn(folder, context.files));
   const file = onDisk ?? join(folder, 'kustomization.yaml');
   if (!onDisk && !tree.differsAt(file)) return undefined;
-  const text = tree.read({ path: file });
-  const parsed = parseKustomization(file, text, context);
-  return remembered(
-    context.once(['resolved'], () => new Map<Kustomization, Resolved>()),
-    parsed,
-    () => resolved(parsed, tree),
-  );
+  const parsed = parseKustomization(file, tree.read({ path: file }), context);
+  const known = context.once(['resolved'], () => new Map<Kustomization, Resolved>());
+  return remembered(known, parsed, () => resolved(parsed, tree));
 }
 
 function add(graph: Graph, role: Role, path: string, tree: State): void {
@@ -162,21 +156,17 @@ function readGraph({ path: given, at, parts, amend }: Bundle, tree: State): Grap
   const path = tree.files.physical(isItsFile ? dirname(given) : given);
   const graph = { ...emptyGraph(), tops: [path], resources: new Set([path]) };
   const own = parts ? undefined : kustomizationAt(path, tree);
-  if (!own && !parts && !tree.files.kindOf(path)) throw new InputError(notFound({ path: given, at }));
-  if (!own && tree.files.kindOf(path) === 'file') return graph;
-  const listed = own
-    ? []
-    : (parts ?? partsOfFolder(path, tree.context)).map((path) => tree.files.physical(path));
-  if (own || amend) {
-    const { file, data } = own?.kustomization ?? {
-      file: join(path, 'kustomization.yaml'),
-      data: { resources: listed.map((part) => posixRelative(path, part)) },
-    };
-    addKustomization(
-      graph,
-      own && !amend ? own : resolved(readKustomization(file, amend?.(data) ?? data), tree),
-      tree,
-    );
+  if (own) {
+    const { file, data } = own.kustomization;
+    addKustomization(graph, amend ? resolved(readKustomization(file, amend(data)), tree) : own, tree);
+    return graph;
+  }
+  if (!parts && !tree.files.kindOf(path)) throw new InputError(notFound({ path: given, at }));
+  if (tree.files.kindOf(path) === 'file') return graph;
+  const listed = (parts ?? partsOfFolder(path, tree.context)).map((part) => tree.files.physical(part));
+  if (amend) {
+    const data = amend({ resources: listed.map((part) => posixRelative(path, part)) });
+    addKustomization(graph, resolved(readKustomization(join(path, 'kustomization.yaml'), data), tree), tree);
     return graph;
   }
   for (const part of listed) add(graph, 'resources', part, tree);

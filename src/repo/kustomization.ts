@@ -31,7 +31,7 @@ export interface Kustomization {
   resources: string[];
   components: string[];
   transformers: string[];
-  /** Those of the two that read like an address. */
+  /** Those of its resources and Components that read like an address. */
   remotes: string[];
   patches: { file?: string; text?: string; target?: Data }[];
   generators: GeneratorEntry[];
@@ -51,6 +51,11 @@ const pairOf = (entry: string): [string, string] => [
   entry.slice(entry.indexOf('=') + 1),
 ];
 
+const mapOf = (entries: string[], read: (value: string) => string): Map<string, string> =>
+  new Map(entries.map(pairOf).map(([key, value]) => [key, read(value)]));
+
+const unquoted = (text: string): string => text.replace(/^(["'])(.*)\1$/s, '$2');
+
 export function readKustomization(file: string, data: Data): Kustomization {
   const folder = dirname(file);
   const pathOf = (entry: string): string =>
@@ -68,18 +73,8 @@ export function readKustomization(file: string, data: Data): Kustomization {
       kind,
       name: textAt(generator, 'name') ?? null,
       namespace: textAt(data, 'namespace') ?? textAt(generator, 'namespace') ?? null,
-      files: new Map(
-        listAt(generator, 'files')
-          .filter(isPath)
-          .map(pairOf)
-          .map(([key, path]) => [key, pathOf(path)]),
-      ),
-      literals: new Map(
-        listAt(generator, 'literals')
-          .map(String)
-          .map(pairOf)
-          .map(([key, text]) => [key, text.replace(/^(["'])(.*)\1$/s, '$2')]),
-      ),
+      files: mapOf(listAt(generator, 'files').filter(isPath), pathOf),
+      literals: mapOf(listAt(generator, 'literals').map(String), unquoted),
       envs: listAt(generator, 'envs').filter(isPath).map(pathOf),
     })),
   );
@@ -104,16 +99,16 @@ export const generatorFiles = ({ generators }: Kustomization): string[] =>
   generators.flatMap(({ files }) => [...files.values()]);
 
 /** Each text of a kustomization is parsed once in a run. */
-export const parseKustomization = (
+export function parseKustomization(
   file: string,
   text: string,
   context: Pick<Context, 'once'>,
-): Kustomization =>
-  remembered(
-    context.once(['parsed', file], () => new Map<string, Kustomization>()),
-    text,
-    () => readKustomization(file, dataAt(loadStream(text, showPath(file), { readAs: 'helm' })[0])),
+): Kustomization {
+  const known = context.once(['parsed', file], () => new Map<string, Kustomization>());
+  return remembered(known, text, () =>
+    readKustomization(file, dataAt(loadStream(text, showPath(file), { readAs: 'helm' })[0])),
   );
+}
 
 /** The physical paths of the values files of one entry of `helmCharts`. */
 export const valuesFilesOf = (chart: unknown, folder: string): string[] =>

@@ -13,15 +13,12 @@ import { mayMakePods, workloadsOf } from './documents.js';
 import { isGenerated, isRendered } from './generated.js';
 import { findRunTimePods } from './run-time-pods.js';
 
-export interface ManifestDocument {
-  raw: RawDocument;
-  workloads: Workload[];
-}
-
 export interface ManifestFile {
   path: string;
   text: string;
-  documents: ManifestDocument[];
+  documents: { raw: RawDocument; workloads: Workload[] }[];
+  /** The spec names it, and not just a folder or glob that takes it in. */
+  isNamed: boolean;
 }
 
 export interface Manifests {
@@ -31,9 +28,6 @@ export interface Manifests {
   learned: KindRow[];
 }
 
-/** Gives the text in which a document is to be read. */
-export type Revise = (document: RawDocument) => string;
-
 const KUSTOMIZE_GROUP = 'kustomize.config.k8s.io';
 
 const holdsObjects = (value: unknown): boolean =>
@@ -42,34 +36,11 @@ const holdsObjects = (value: unknown): boolean =>
     ({ object }) => typeof object.kind === 'string' && groupOf(object.apiVersion) !== KUSTOMIZE_GROUP,
   );
 
-/** A file that is cut into documents, and not yet parsed. */
-interface Unread {
-  path: string;
-  text: string;
-  raws: RawDocument[];
-  /** The spec names it, and not just a folder or glob that takes it in. */
-  isNamed: boolean;
-}
-
-function openFile(path: string, isNamed: boolean, { files }: Context, revise?: Revise): Unread {
-  const text = files.read({ path });
-  const raws = [...splitStream(text, showPath(path))].map((raw) =>
-    revise ? { ...raw, text: revise(raw) } : raw,
-  );
-  return { path, text, raws, isNamed };
-}
-
-function readFile(
-  { path, text, raws, isNamed }: Unread,
-  kinds: KindTable,
-  findings: Diagnostic[],
-): ManifestFile[] {
-  const documents: ManifestDocument[] = [];
+/** Fills in the workloads of a file's documents. False for a file that is to be left out. */
+function readWorkloads(file: ManifestFile, kinds: KindTable, findings: Diagnostic[]): boolean {
   const strays: RawDocument[] = [];
   let objects = 0;
-  for (const raw of raws) {
-    const workloads: Workload[] = [];
-    documents.push({ raw, workloads });
+  for (const { raw, workloads } of file.documents) {
     if (!mayMakePods(raw, kinds) && !raw.text.includes(KUSTOMIZE_GROUP)) {
       objects++;
       continue;
@@ -80,8 +51,8 @@ function readFile(
     else strays.push(raw);
     workloads.push(...workloadsOf(value, kinds, findings, startOfContent(raw)));
   }
-  if (!strays[0]) return objects > 0 ? [{ path, text, documents }] : [];
-  if (objects > 0 || isNamed) {
+  if (!strays[0]) return objects > 0;
+  if (objects > 0 || file.isNamed) {
     const fix = 'give it a "kind", or take it out. For a kustomization, use a "kustomize" source';
     findings.push(
       error('not-an-object', 'this document is not a Kubernetes object', fix, startOfContent(strays[0])),
@@ -89,46 +60,48 @@ function readFile(
   } else {
     const fix = 'narrow "manifests" to leave it out';
     const message = 'this file holds no Kubernetes object, and was passed over';
-    findings.push(notice('not-an-object', message, fix, startOf(showPath(path))));
+    findings.push(notice('not-an-object', message, fix, startOf(showPath(file.path))));
   }
-  return [];
+  return false;
 }
 
-/** Reads plain manifests. Our own output is passed over where a folder or glob takes it in. */
+/** Another run may just have removed a generated file, and then the ledger that listed it. */
+const isOurs = (path: string, physical: string, context: Context): boolean =>
+  isGenerated(physical, context) ||
+  isRendered(physical, context) ||
+  !isRegularFile(path) ||
+  context.files.changeAt(physical) === null;
+
+/** Reads plain manifests, each document as `revise` gives it. Our own output is passed over where a folder or glob takes it in. */
 export function loadManifests(
   patterns: readonly FileReference[],
   context: Context,
-  revise?: Revise,
+  revise?: (document: RawDocument) => string,
 ): Manifests {
   const findings: Diagnostic[] = [];
   const seen = new Set<string>();
-  const unread = patterns.flatMap((pattern) =>
+  function open(path: string, isNamed: boolean): ManifestFile {
+    const text = context.files.read({ path });
+    const documents = [...splitStream(text, showPath(path))].map((raw) => ({
+      raw: revise ? { ...raw, text: revise(raw) } : raw,
+      workloads: [],
+    }));
+    return { path, text, documents, isNamed };
+  }
+  const opened = patterns.flatMap((pattern) =>
     (collecting(findings, () => findManifests(pattern, context.files)) ?? []).flatMap((path) => {
       const physical = physicalPath(path);
       const isNamed = path === pattern.path;
-      // Another run may just have removed a generated file, and then the ledger that listed it.
-      const isOurs =
-        !isNamed &&
-        (isGenerated(physical, context) ||
-          isRendered(physical, context) ||
-          !isRegularFile(path) ||
-          context.files.changeAt(physical) === null);
-      if (seen.has(physical) || isOurs) return [];
+      if ((!isNamed && isOurs(path, physical, context)) || seen.has(physical)) return [];
       seen.add(physical);
-      return collecting(findings, () => openFile(path, isNamed, context, revise)) ?? [];
+      return collecting(findings, () => open(path, isNamed)) ?? [];
     }),
   );
-  const { learned, findings: unreached } = findRunTimePods(
-    unread.flatMap(({ raws }) => raws),
-    context,
-  );
+  const raws = opened.flatMap(({ documents }) => documents.map(({ raw }) => raw));
+  const { learned, findings: unreached } = findRunTimePods(raws, context);
   const kinds = withRows(context.kinds, learned);
-  const files = unread.flatMap((file) => collecting(findings, () => readFile(file, kinds, findings)) ?? []);
+  const files = opened.filter((file) => collecting(findings, () => readWorkloads(file, kinds, findings)));
   throwOnErrors(findings);
-  return {
-    files,
-    workloads: files.flatMap(({ documents }) => documents.flatMap(({ workloads }) => workloads)),
-    findings: [...findings, ...unreached],
-    learned,
-  };
+  const workloads = files.flatMap(({ documents }) => documents.flatMap((each) => each.workloads));
+  return { files, workloads, findings: [...findings, ...unreached], learned };
 }

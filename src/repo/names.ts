@@ -1,4 +1,4 @@
-import { addTo } from '../kube/memo.js';
+import { groupsOf } from '../kube/memo.js';
 import type { Proposal } from './unit.js';
 
 /** `home` counts from the spec's folder. */
@@ -44,29 +44,26 @@ export function shortName(candidate: Named): string {
   return partsOf(candidate).findLast((part) => !GENERIC.test(part)) ?? (name || 'app');
 }
 
+/** Returns the count of those paths, each given by its parts, that have a part. */
+export function sharerCounter(paths: readonly string[][]): (part: string) => number {
+  const parts = paths.flatMap((each) => [...new Set(each)]);
+  const sharers = groupsOf(parts, (part) => part);
+  return (part) => sharers.get(part)?.length ?? 0;
+}
+
 /** Unique names, in which namesakes are told apart by the nearest part of their paths that differs. */
 export function nameAll<T extends Named>(candidates: readonly T[]): Map<T, string> {
-  const groups = new Map<string, T[]>();
-  for (const candidate of candidates) addTo(groups, shortName(candidate).toLowerCase(), candidate);
+  const groups = groupsOf(candidates, (each) => shortName(each).toLowerCase());
   const names = new Map<T, string>();
   const taken = new Set<string>();
   // Those with no namesake choose first, so that they keep their own.
   for (const group of [...groups.values()].sort((a, b) => a.length - b.length)) {
-    const [only] = group;
-    if (only && group.length === 1) {
-      names.set(only, claimName(shortName(only), taken));
-      continue;
-    }
-    const sharers = new Map<string, number>();
-    for (const part of group.flatMap((each) => [...new Set(partsOf(each))]))
-      sharers.set(part, (sharers.get(part) ?? 0) + 1);
+    const sharersOf = sharerCounter(group.map(partsOf));
     for (const candidate of group) {
       const name = shortName(candidate);
-      const telling = partsOf(candidate).filter(
-        (part) => part !== name && sharers.get(part) !== group.length,
-      );
+      const telling = partsOf(candidate).filter((part) => part !== name && sharersOf(part) < group.length);
       const specific = telling.filter((part) => !GENERIC.test(part));
-      const unique = specific.findLast((part) => sharers.get(part) === 1);
+      const unique = specific.findLast((part) => sharersOf(part) === 1);
       const qualifiers = unique ? [unique] : (specific.length > 0 ? specific : telling).slice(-2);
       names.set(candidate, claimName([...qualifiers, name].join('-'), taken));
     }

@@ -57,12 +57,8 @@ const declarations = new WeakMap<Origin, Declaration>();
 
 export function declarationOf(resource: Resource): Declaration {
   const { origin } = resource;
-  const declared = ({ kind, name, namespace }: Identity): Declaration => ({
-    path: origin?.path,
-    kind,
-    name,
-    namespace,
-  });
+  const path = origin?.path;
+  const declared = ({ kind, name, namespace }: Identity): Declaration => ({ path, kind, name, namespace });
   return origin ? remembered(declarations, origin, () => declared(asWritten(origin))) : declared(resource);
 }
 

@@ -1,5 +1,5 @@
 import { basename, dirname, resolve } from 'node:path';
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, type Position, startOf } from '../diagnostics/diagnostic.js';
 import { isWithin, showPath } from '../io/paths.js';
 import { isHidden } from '../io/walk.js';
 import { dataAt, textAt } from '../kube/path.js';
@@ -16,12 +16,14 @@ export interface OtherTool {
   kind: string;
   name: string;
   /** The text that declares it. */
-  text: string;
+  text?: string;
   /** The folders that it may take its chart or its objects from. */
-  inputs: string[];
+  inputs?: string[];
   /** The names of the charts that it installs. Null where that may be any. */
   charts?: string[] | null;
 }
+
+export const positionOf = ({ file, line }: OtherTool): Position => ({ ...startOf(showPath(file)), line });
 
 const DEPLOYING_TYPE =
   /helm_release|kubectl_manifest|kustomization_resource|aws_eks_addon|kubernetes_(?:manifest|(?:deployment|daemon_?set|stateful_set|(?:cron_)?job|pod|replication_controller)(?:_v1)?)\b/;
@@ -36,25 +38,19 @@ const BLOCK = new RegExp(
 );
 
 /** Reads either syntax. `rest` is the text whose strings may name its files, since data sources feed it. */
-function terraformResource(
-  file: string,
-  line: number,
-  kind: string,
-  name: string,
-  text: string,
-  rest: string,
-): OtherTool {
+function terraformResource(block: Omit<OtherTool, 'reason'> & { text: string }, rest: string): OtherTool {
+  const { file, kind, text } = block;
   const plain = (each: string): string => each.replace(/\$\{path\.\w+\}\/?/g, '');
   const [chart, from = '.'] = ['chart', 'repository'].map(
     (key) => new RegExp(`(?:^\\s*${key}\\s*=|"${key}":)\\s*"([^"$]*)"`, 'm').exec(plain(text))?.[1],
   );
-  const tool = { reason: 'terraform' as const, file, line, kind, name, text };
+  const tool: OtherTool = { ...block, reason: 'terraform' };
   if (kind === 'helm_release') {
     const isRemote = from !== '.' || chart?.includes('://');
     const inputs = chart && !from.includes('://') ? [resolve(dirname(file), from, chart)] : [];
     return { ...tool, inputs, charts: chart ? (isRemote ? [chart] : []) : null };
   }
-  if (!/manifest|kustomization/.test(kind)) return { ...tool, inputs: [] };
+  if (!/manifest|kustomization/.test(kind)) return tool;
   const paths = [
     ...plain(rest).matchAll(/(?:(?:file|fileset)\(|(?:path|pattern)"?\s*[=:])\s*\\?"([^"$*\\]+)/g),
   ];
@@ -70,7 +66,7 @@ function terraformResources(repository: Repository, file: string): OtherTool[] {
     )
     .filter(([text, kind]) => kind ?? INSTALLS.test(text))
     .map(({ 0: text, 1: kind = 'module', 2: name = '', index }) =>
-      terraformResource(file, whole.slice(0, index).split('\n').length, kind, name, text, whole),
+      terraformResource({ file, line: whole.slice(0, index).split('\n').length, kind, name, text }, whole),
     );
 }
 
@@ -82,7 +78,7 @@ const terraformJsonResources = (repository: Repository, file: string): OtherTool
       (DEPLOYING_TYPE.test(kind) ? [named].flat() : [])
         .flatMap((each) => Object.entries(dataAt(each)))
         .map(([name, body]) =>
-          terraformResource(file, 1, kind, name, JSON.stringify(body), repository.peek(file)),
+          terraformResource({ file, line: 1, kind, name, text: JSON.stringify(body) }, repository.peek(file)),
         ),
     );
 
@@ -91,14 +87,7 @@ const installersIn = (repository: Repository): OtherTool[] =>
   repository.context.once(['installers', repository.root], () =>
     repository.strangers(/chart(?:name)?"?:/i).flatMap(({ kind, name, object, origin, at }) => {
       const charts = chartsIn(object);
-      const tool = {
-        file: origin?.path ?? '',
-        line: at?.line ?? 1,
-        kind,
-        name: name ?? '',
-        text: '',
-        inputs: [],
-      };
+      const tool = { file: origin?.path ?? '', line: at?.line ?? 1, kind, name: name ?? '' };
       return charts.length > 0 ? { ...tool, reason: 'installer', charts } : [];
     }),
   );
@@ -129,7 +118,7 @@ export const otherToolsIn = (repository: Repository): OtherTool[] =>
         if (/\.(?:tf|tofu)\.json$/.test(file)) return terraformJsonResources(repository, file);
         if (/\.(?:tf|tofu)$/.test(file)) return terraformResources(repository, file);
         return file.endsWith('.jsonnet')
-          ? { reason: 'program', file, line: 1, kind: 'jsonnet', name: basename(file), text: '', inputs: [] }
+          ? { reason: 'program', file, line: 1, kind: 'jsonnet', name: basename(file) }
           : [];
       }),
   );
@@ -147,23 +136,12 @@ export function doubtsOfOtherTools(
   const ourName = ours.split('/').slice(-2).join('/');
   const installs = ({ charts }: OtherTool): boolean =>
     chart !== undefined && (charts === null || (charts ?? []).some((each) => basename(each) === chart));
+  const takes = ({ text, inputs = [] }: OtherTool): boolean =>
+    text?.includes(ourName) || inputs.some((folder) => paths.some((path) => isWithin(path, folder)));
+  const fix =
+    'check by hand that they are those of the spec, and that nothing there overrides the generated tolerations';
   return [...otherToolsIn(repository), ...(chart === undefined ? [] : installersIn(repository))]
-    .filter(
-      (each) =>
-        installs(each) ||
-        each.text.includes(ourName) ||
-        each.inputs.some((folder) => paths.some((path) => isWithin(path, folder))),
-    )
-    .filter(({ reason, text }) => reason !== 'fleet' || /^\s*(?:helm|kustomize|yaml):/m.test(text))
-    .map(({ kind, name, file, line }) =>
-      unread(
-        `the values and patches of the ${kind} ${name}`,
-        'check by hand that they are those of the spec, and that nothing there overrides the generated tolerations',
-        {
-          file: showPath(file),
-          line,
-          column: 1,
-        },
-      ),
-    );
+    .filter((each) => installs(each) || takes(each))
+    .filter(({ reason, text = '' }) => reason !== 'fleet' || /^\s*(?:helm|kustomize|yaml):/m.test(text))
+    .map((each) => unread(`the values and patches of the ${each.kind} ${each.name}`, fix, positionOf(each)));
 }

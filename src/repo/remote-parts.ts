@@ -55,30 +55,22 @@ async function mirroredBase(
   if (!mirror?.folder) return { entry };
   const path = physicalPath(join(mirror.folder, mirror.rest));
   const options = new URLSearchParams(query);
+  // In the address, `//` ends the repository.
+  const [top = '', inner] = mirror.rest.split('//');
   const checkout = {
-    // In the address, `//` ends the repository.
-    folder: mirror.rest.includes('//')
-      ? join(mirror.folder, mirror.rest.split('//')[0] ?? '')
-      : mirror.folder,
+    folder: inner === undefined ? mirror.folder : join(mirror.folder, top),
     revision: options.get('ref') ?? options.get('version') ?? undefined,
   };
-  return {
-    entry: posixRelative(folder, path),
-    path,
-    doubts: await checkoutDoubts(checkout, context, mirror.at),
-  };
+  const doubts = await checkoutDoubts(checkout, context, mirror.at);
+  return { entry: posixRelative(folder, path), path, doubts };
 }
 
 function refuseRemotes({ file, folder }: Kustomization, data: Data, context: Context): void {
   const remote = FILE_KEYS.flatMap((key) => listAt(data, key))
     .map((entry) => textAt(entry, 'path') ?? entry)
     .find((entry) => isRemote(entry, folder, context) && !entry.startsWith('file:'));
-  if (remote)
-    throw offlineFailure(
-      String(remote),
-      'name a folder that has it under "mirrors"',
-      startOf(showPath(file)),
-    );
+  const fix = 'name a folder that has it under "mirrors"';
+  if (remote) throw offlineFailure(String(remote), fix, startOf(showPath(file)));
 }
 
 /** Kustomize hands a base's `ref` to Git as it is, and an option such as `--upload-pack` names a command. */
@@ -87,13 +79,10 @@ function refuseGitOptions({ file, data }: Kustomization): void {
     [...new URLSearchParams(entry.slice(entry.indexOf('?') + 1))].some(
       ([key, value]) => /^(?:ref|version)$/.test(key) && value.startsWith('-'),
     );
-  if (stringsIn(data).some((entry) => !entry.includes('\n') && entry.includes('?') && isOption(entry)))
-    throw badInput(
-      'needs-consent',
-      'the ref of a remote base starts with "-", so Git would take it for an option',
-      'name a branch, a tag or a commit',
-      startOf(showPath(file)),
-    );
+  if (!stringsIn(data).some((entry) => !entry.includes('\n') && entry.includes('?') && isOption(entry)))
+    return;
+  const message = 'the ref of a remote base starts with "-", so Git would take it for an option';
+  throw badInput('needs-consent', message, 'name a branch, a tag or a commit', startOf(showPath(file)));
 }
 
 /**
@@ -120,11 +109,9 @@ export async function bringRemotes(
           const base = await mirroredBase(entry, folder, context);
           entries[index] = base.entry;
           doubts.push(...(base.doubts ?? []));
-          const inner =
-            base.path && kustomizationIn(base.path, context.files)
-              ? tree.graph({ path: base.path })
-              : undefined;
-          for (const [each, own] of inner?.kustomizations ?? []) if (!all.has(each)) all.set(each, own);
+          if (!base.path || !kustomizationIn(base.path, context.files)) continue;
+          for (const [each, own] of tree.graph({ path: base.path }).kustomizations)
+            if (!all.has(each)) all.set(each, own);
         }
       }
       files.set(file, JSON.stringify(data));

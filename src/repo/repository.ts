@@ -133,22 +133,19 @@ export class Repository {
 
   /** The folders that a path from the top may mean, of which the parts that match `unknown` could be anything. */
   foldersLike(path: string, unknown: RegExp, from?: string): string[] {
-    if (path.search(unknown) === -1)
-      return [this.rootFor(path, from) ?? []]
-        .flat()
-        .map((root) => this.context.files.physical(join(root, path)));
-    const pattern = patternAround(
-      posix.join('.', path.replace(unknown, '\0'), '.').replace(/\/$/, ''),
-      /\0/g,
-    );
+    if (path.search(unknown) === -1) {
+      const root = this.rootFor(path, from);
+      return root ? [this.context.files.physical(join(root, path))] : [];
+    }
+    const plain = posix.join('.', path.replace(unknown, '\0'), '.').replace(/\/$/, '');
+    const pattern = patternAround(plain, /\0/g);
     const alike = new Set(
-      this.folders().flatMap((folder) => (pattern.test(folder) ? join(this.root, folder) : [])),
+      this.folders().flatMap((each) => (pattern.test(each) ? join(this.root, each) : [])),
     );
     // What another of them lists is their base.
-    const bases = new Set(
-      this.kustomizations().flatMap(({ folder, resources }) => (alike.has(folder) ? resources : [])),
-    );
-    return [...alike].filter((folder) => !bases.has(folder));
+    for (const { resources } of this.kustomizations().filter(({ folder }) => alike.has(folder)))
+      for (const base of resources) alike.delete(base);
+    return [...alike];
   }
 
   /** Every object of a kind that is written in the repository. One odd file stops nothing. */
@@ -212,9 +209,8 @@ export class Repository {
   /** The first document of a file. Undefined where that is no mapping. */
   mapIn(file: string): Data | undefined {
     const text = this.context.files.peek(file);
-    const [value = {}] = (text === undefined ? undefined : collecting([], () => loadStream(text, file))) ?? [
-      null,
-    ];
+    if (text === undefined) return undefined;
+    const [value = {}] = collecting([], () => loadStream(text, file)) ?? [null];
     return isData(value) ? value : undefined;
   }
 
@@ -227,20 +223,24 @@ export class Repository {
   }
 
   kustomizations(): Kustomization[] {
+    // Flux has an object of the same name, which people save under it.
+    const isFluxObject = (file: string): boolean =>
+      /^apiVersion: *["']?kustomize\.toolkit\./m.test(this.peek(file));
+    const read = (file: string): Kustomization =>
+      collecting([], () => parseKustomization(file, this.peek(file), this.context)) ??
+      readKustomization(file, {});
     return this.once(['kustomizations'], () =>
       [...this.files]
-        // Flux has an object of the same name, which people save under it.
-        .filter(
-          (file) =>
-            KUSTOMIZATION_NAMES.includes(basename(file)) &&
-            !/^apiVersion: *["']?kustomize\.toolkit\./m.test(this.peek(file)),
-        )
-        .map(
-          (file) =>
-            collecting([], () => parseKustomization(file, this.peek(file), this.context)) ??
-            readKustomization(file, {}),
-        ),
+        .filter((file) => KUSTOMIZATION_NAMES.includes(basename(file)) && !isFluxObject(file))
+        .map(read),
     );
+  }
+
+  /** The paths that kustomizations list, and the kustomizations that none lists, without Components. */
+  listed(): { paths: Set<string>; tops: Kustomization[] } {
+    const all = this.kustomizations();
+    const paths = new Set(all.flatMap(({ resources, components }) => [...resources, ...components]));
+    return { paths, tops: all.filter(({ folder, data }) => !paths.has(folder) && data.kind !== 'Component') };
   }
 
   /** How many folders hold both paths. */

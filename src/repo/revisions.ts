@@ -18,14 +18,11 @@ export function isMainLine(
 ): boolean {
   const branch = revision.replace(/^refs\/heads\//, '');
   if (USUAL_BRANCHES.includes(branch) || /\{\{|\$\{/.test(branch)) return true;
-  return context.once(
-    ['main line', root, branch, named.every((each) => each === revision) && named.length > 0],
-    () => {
-      if (ownBranchesOf(root).includes(branch)) return true;
-      const isFixed = TAG_OR_COMMIT.test(revision) || commitOf(root, `refs/tags/${revision}`) !== undefined;
-      return !isFixed && named.length > 0 && named.every((each) => each === revision);
-    },
-  );
+  const isOnlyOne = named.length > 0 && named.every((each) => each === revision);
+  return context.once(['main line', root, branch, isOnlyOne], () => {
+    if (ownBranchesOf(root).includes(branch)) return true;
+    return isOnlyOne && !TAG_OR_COMMIT.test(revision) && !commitOf(root, `refs/tags/${revision}`);
+  });
 }
 
 /** A copy of this repository at a revision. Undefined where the clone lacks that. */

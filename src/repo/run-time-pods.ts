@@ -1,4 +1,4 @@
-import { asGap, type Diagnostic, notice, type Position, warning } from '../diagnostics/diagnostic.js';
+import { asGap, type Diagnostic, notice, warning } from '../diagnostics/diagnostic.js';
 import { collecting } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { FIELDS } from '../fields/index.js';
@@ -15,9 +15,9 @@ import type { RawDocument } from '../yaml/stream.js';
 import type { Knowledge } from './context.js';
 import { outerListRows } from './outer-lists.js';
 import { CRD, isRole, mayHoldPodText, type Sighting, sightingsIn } from './sightings.js';
-import { appraise, noteAppraisal, rowsFrom, Schemas } from './unknown-kinds.js';
+import { appraiseAll, noteAppraisal, rowsFrom, schemasIn } from './unknown-kinds.js';
 
-export interface RunTimeFindings {
+interface RunTimeFindings {
   /** What the source adds to the table: the lists that resources would hide, and with `runTimePods: set` unknown kinds. */
   learned: KindRow[];
   /** The signs of pods that are not reached. */
@@ -28,11 +28,8 @@ export interface RunTimeFindings {
 export function orByPolicy(finding: Diagnostic, namespace?: string): Diagnostic {
   const pods = printFlow({ namespaces: [namespace ?? 'NAMESPACE'], labels: {} });
   const advice = `add a component that places them on admission, by their namespaces and labels: pods: ${pods}`;
-  return {
-    ...finding,
-    fix: finding.fix ? `${finding.fix}, or ${advice}` : advice,
-    policyFor: namespace ?? '',
-  };
+  const fix = finding.fix ? `${finding.fix}, or ${advice}` : advice;
+  return { ...finding, fix, policyFor: namespace ?? '' };
 }
 
 const isCrd = ({ kind }: Sighting): boolean => kind === CRD;
@@ -41,6 +38,10 @@ const nameOf = (sighting: Sighting): string => describe(identityOf(sighting.obje
 
 const namespaceOf = (sightings: readonly Sighting[]): string | undefined =>
   sightings.map((each) => textAt(each.object(), 'metadata', 'namespace')).find(Boolean);
+
+/** A finding about the pods of one object, which a policy for its namespace would reach. */
+const gapIn = (sighting: Sighting, finding: Diagnostic, namespace?: string): Diagnostic =>
+  asGap(orByPolicy(finding, namespaceOf([sighting]) ?? namespace), identityOf(sighting.object()));
 
 /** The placement fields of each pod spec in some texts. Undefined where one does not parse to any. */
 function placementsIn(texts: readonly string[]): Data[] | undefined {
@@ -56,28 +57,20 @@ function notePodText(sighting: Sighting, isWorkload: boolean, namespace?: string
   if (paths.length === 0) return [];
   const message = `${nameOf(sighting)} holds a pod spec or its placement as text, at ${listed(paths, 3)}. Text is left alone, so pods made from it are not reached`;
   const finding = warning('pod-in-text', message, 'write the tolerations into that text', sighting.at);
-  return [
-    {
-      ...asGap(orByPolicy(finding, namespaceOf([sighting]) ?? namespace), identityOf(sighting.object())),
-      placements: placementsIn(texts.map(([, text]) => text)),
-      subjects: paths.map((path) => `${nameOf(sighting)} ${path}`),
-    },
-  ];
+  const placements = placementsIn(texts.map(([, text]) => text));
+  const subjects = paths.map((path) => `${nameOf(sighting)} ${path}`);
+  return [{ ...gapIn(sighting, finding, namespace), placements, subjects }];
 }
 
 /** A pod that the operator makes from a template of its own, where the resource gives none. */
 function noteUnlisted(sighting: Sighting, row: KindRow | undefined): Diagnostic[] {
   const { pod, lacking, unless = {} } = row?.makesOwn ?? {};
   const at = (path: string): unknown => getAt(sighting.object(), path.split('.'));
-  if (
-    !lacking ||
-    at(lacking) ||
-    Object.entries(unless).some(([path, values]) => values.includes(String(at(path))))
-  )
-    return [];
+  if (!lacking || at(lacking)) return [];
+  if (Object.entries(unless).some(([path, values]) => values.includes(String(at(path))))) return [];
   const message = `${nameOf(sighting)} has no ${lacking}, so its operator makes ${pod} with no tolerations`;
   const finding = warning('no-pod-template', message, `add ${lacking}, with its container`, sighting.at);
-  return [asGap(orByPolicy(finding, namespaceOf([sighting])), identityOf(sighting.object()))];
+  return [gapIn(sighting, finding)];
 }
 
 function noteBlank(blank: readonly Sighting[], namespace?: string): Diagnostic[] {
@@ -89,19 +82,17 @@ function noteBlank(blank: readonly Sighting[], namespace?: string): Diagnostic[]
 }
 
 /** The kind of a CRD, if it makes pods. One that the table has is told from the text, which may be a megabyte. */
-function podMakerOf(crd: Sighting, schemas: Schemas, kinds: KindTable): KindRow | undefined {
+function podMakerOf(crd: Sighting, kinds: KindTable): KindRow | undefined {
   if (!/tolerations"?:/i.test(crd.text)) return undefined;
   const [group = '', kind = ''] = [/^ {2}group: (\S+)/m, /^ {4}kind: (\w+)/m].map(
     (line) => line.exec(crd.text)?.[1],
   );
-  const rows = [kinds.get(kind)?.get(group) ?? schemas.in(crd)].flat();
+  const rows = [kinds.get(kind)?.get(group) ?? schemasIn(crd)].flat();
   return rows.find(({ pods }) => pods.length > 0);
 }
 
-function idleKinds(subjects: string[], fix: string, at?: Position): Diagnostic[] {
-  const message = `the source has CRDs for kinds that make pods, but no resources of those kinds, so those pods are not reached here: ${listed(subjects, 8)}`;
-  return subjects.length > 0 ? [{ ...notice('kinds-not-known', message, fix, at), subjects }] : [];
-}
+const idleKindsText = (kinds: readonly string[]): string =>
+  `the source has CRDs for kinds that make pods, but no resources of those kinds, so those pods are not reached here: ${listed(kinds, 8)}`;
 
 /** Findings without the kinds whose resources are placed elsewhere. */
 export const withoutKinds = (
@@ -109,32 +100,23 @@ export const withoutKinds = (
   isPlaced: (kind: string) => boolean,
 ): Diagnostic[] =>
   findings.flatMap((finding) => {
-    const { code, subjects, fix, at } = finding;
-    if (code !== 'kinds-not-known' || !subjects?.some(isPlaced)) return finding;
-    return idleKinds(
-      subjects.filter((kind) => !isPlaced(kind)),
-      fix,
-      at,
-    ).map((each) => ({ ...finding, ...each }));
+    if (finding.code !== 'kinds-not-known' || !finding.subjects?.some(isPlaced)) return finding;
+    const subjects = finding.subjects.filter((kind) => !isPlaced(kind));
+    return subjects.length > 0 ? { ...finding, message: idleKindsText(subjects), subjects } : [];
   });
 
 /** The kinds that an operator brings along, whose resources come from elsewhere. */
-function noteDefined(
-  sightings: readonly Sighting[],
-  schemas: Schemas,
-  kinds: KindTable,
-  namespace?: string,
-): Diagnostic[] {
+function noteDefined(sightings: readonly Sighting[], kinds: KindTable, namespace?: string): Diagnostic[] {
   const idle = sightings.filter(isCrd).flatMap((crd) => {
-    const { group, kind } = podMakerOf(crd, schemas, kinds) ?? {};
+    const { group, kind } = podMakerOf(crd, kinds) ?? {};
     const isUsed = sightings.some((each) => each.kind === kind && each.group === group);
     return kind === undefined || isUsed ? [] : { kind, at: crd.at };
   });
   if (!idle[0]) return [];
+  const subjects = [...new Set(idle.map(({ kind }) => kind))];
   const fix = 'give such resources a component of their own';
-  return idleKinds([...new Set(idle.map(({ kind }) => kind))], fix, idle[0].at).map((each) =>
-    orByPolicy(each, namespace),
-  );
+  const finding = notice('kinds-not-known', idleKindsText(subjects), fix, idle[0].at);
+  return [orByPolicy({ ...finding, subjects }, namespace)];
 }
 
 function noteRoles(sightings: readonly Sighting[], namespace?: string): Diagnostic[] {
@@ -161,32 +143,29 @@ export function findRunTimePods(
 ): RunTimeFindings {
   const documents = [...stream];
   const sightings = sightingsIn(documents, kinds);
-  const schemas = new Schemas([...sightingsIn(given, kinds), ...sightings].filter(isCrd));
+  const crds = [...sightingsIn(given, kinds), ...sightings].filter(isCrd);
   const rowOf = ({ group, kind }: Sighting): KindRow | undefined => kinds.get(kind)?.get(group);
   const suspects = sightings.filter((each) => {
     const row = rowOf(each);
     return row ? !row.source : !isCrd(each) && !isPodless(each.group, each.kind);
   });
   const custom = suspects.filter(({ group }) => !isBuiltInGroup(group));
-  const appraisals = new Map(
-    custom.filter((each) => !rowOf(each)).map((each) => [each, appraise(each, schemas)]),
-  );
+  const unknown = custom.filter((each) => !rowOf(each));
+  const appraisals = appraiseAll(unknown, crds);
   const learned = runTimePods === 'set' ? rowsFrom(appraisals) : [];
   const learnedOf = ({ group, kind }: Sighting): KindRow | undefined =>
     learned.find((row) => row.group === group && row.kind === kind);
 
   const findings = [
-    ...[...appraisals].flatMap(([each, appraisal]) =>
-      appraisal ? noteAppraisal(each, appraisal, learnedOf(each)) : [],
-    ),
+    ...[...appraisals].flatMap(([each, appraisal]) => noteAppraisal(each, appraisal, learnedOf(each))),
     ...suspects.flatMap((each) => notePodText(each, Boolean(rowOf(each)), namespace)),
     ...custom.flatMap((each) => noteUnlisted(each, rowOf(each))),
-    ...(isHurried ? [] : noteDefined(sightings, schemas, kinds, namespace)),
+    ...(isHurried ? [] : noteDefined(sightings, kinds, namespace)),
   ];
   const roles = learned.length + findings.length > 0 ? [] : noteRoles(sightings, namespace);
   const isOperand = (each: Sighting): boolean =>
     Boolean(rowOf(each) && readWorkload(each.object(), [], kinds));
-  const blank = [...appraisals].flatMap(([each, appraisal]) => (appraisal || learnedOf(each) ? [] : each));
+  const blank = unknown.filter((each) => !appraisals.has(each) && !learnedOf(each));
   findings.push(...noteBlank(blank, namespace), ...(roles.length > 0 && custom.some(isOperand) ? [] : roles));
   return { learned: [...learned, ...outerListRows(custom, kinds, documents, outerDocuments)], findings };
 }

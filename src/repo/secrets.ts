@@ -29,12 +29,10 @@ function sortOut(file: string, text: string, isGuarded: boolean): { words: strin
   const open = [...splitStream(text, file)].map((document) => {
     const data = mayHoldKind(document, 'Secret') && collecting([], () => loadDocument(document));
     const values = secretValuesIn(data);
-    for (const { text: value, path } of values)
-      words.push(
-        ...wordsOf(
-          `${value}\n${path.at(-2) === 'data' ? Buffer.from(value, 'base64') : ''}`.replace(LEADING_KEY, ''),
-        ),
-      );
+    for (const { text: value, path } of values) {
+      const decoded = path.at(-2) === 'data' ? Buffer.from(value, 'base64') : '';
+      words.push(...wordsOf(`${value}\n${decoded}`.replace(LEADING_KEY, '')));
+    }
     return values.length > 0
       ? JSON.stringify(values.reduce((rest, { path }) => withAt(rest, path, ''), data))
       : document.text;
@@ -62,15 +60,14 @@ export function secretFinder(all: Files): (text: string) => Map<string, SecretWo
     for (const word of sorted.words) if (guard || !secret.has(word)) secret.set(word, { file, guard });
     return sorted.open;
   });
-  return (text) =>
-    new Map(
-      [...new Set(wordsOf(text))].flatMap((word) => {
-        const source = secret.get(word);
-        return source && word.length > 3 && !open.some((each) => each.includes(word))
-          ? [[word, source] as const]
-          : [];
-      }),
-    );
+  return (text) => {
+    const found = new Map<string, SecretWord>();
+    for (const word of new Set(wordsOf(text))) {
+      const source = secret.get(word);
+      if (source && word.length > 3 && !open.some((each) => each.includes(word))) found.set(word, source);
+    }
+    return found;
+  };
 }
 
 /** Masks secrets in what a tool has said, which follows the first line of a message or a reason. */

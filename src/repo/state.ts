@@ -8,7 +8,7 @@ import { withdraw } from '../yaml/edit/index.js';
 import { splitStream } from '../yaml/stream.js';
 import type { Context } from './context.js';
 import { isGenerated, isOurFolder, isOurValuesFile } from './generated.js';
-import { type MarkedFile, markFile } from './trail.js';
+import { markFile, type Origins } from './trail.js';
 
 /** What is read in place of a values file of ours. It tells the ConfigMap that is made of it from others. */
 export const standInFor = (file: string): string => `# ${JSON.stringify(file)}\n`;
@@ -19,7 +19,8 @@ export const standInFor = (file: string): string => `# ${JSON.stringify(file)}\n
  */
 export class State {
   readonly files: Files;
-  private readonly markedFiles = new Map<string, MarkedFile | null>();
+  readonly origins: Origins = new Map();
+  private readonly markedFiles = new Map<string, string | null>();
 
   constructor(
     readonly context: Context,
@@ -82,10 +83,10 @@ export class State {
   }
 
   /** A file of objects as a build is given it. Null where there is none, or it cannot be read. */
-  marked(path: string): MarkedFile | null {
+  marked(path: string): string | null {
     return remembered(this.markedFiles, path, () => {
       const text = this.has(path) ? collecting([], () => this.readObjects(path)) : undefined;
-      return text === undefined ? null : markFile(path, text, this.context);
+      return text === undefined ? null : markFile(path, text, this.origins, this.context);
     });
   }
 }

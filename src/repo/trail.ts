@@ -18,11 +18,8 @@ const PREFIX = 'tolerate-trail-';
 const ORIGIN = `${PREFIX}origin`;
 const TRAIL_KEYS = /^tolerate-trail-.*\n(?:(?: .*)?\n)*/gm;
 
-/** A file in which each object says where it is written, with those places by what the objects say. */
-export interface MarkedFile {
-  text: string;
-  origins: Map<string, Origin>;
-}
+/** The places where objects are written, by what their marked copies say. */
+export type Origins = Map<unknown, Origin>;
 
 function isFollowed(document: RawDocument, { followsAll, kinds }: Context): boolean {
   const apiVersion = peek(document, 'apiVersion');
@@ -33,16 +30,15 @@ function isFollowed(document: RawDocument, { followsAll, kinds }: Context): bool
   );
 }
 
-/** A document that cannot be edited is left for kustomize to judge. */
-export function markFile(path: string, text: string, context: Context): MarkedFile {
-  const origins = new Map<string, Origin>();
+/** Has each object of a file say where it is written. A document that cannot be edited is left for kustomize to judge. */
+export function markFile(path: string, text: string, origins: Origins, context: Context): string {
   // The same in every build, so that the file is marked once for them all.
   const name = digest([path]).slice(0, 16);
   const texts = [...splitStream(text, showPath(path))].map((document, index) => {
     const mark = (): string => {
       const value = loadDocument(document);
-      const edits = objectsIn(value).map(({ within }) => {
-        const id = `at-${name}-${origins.size}`;
+      const edits = objectsIn(value).map(({ within }, item) => {
+        const id = `at-${name}-${index}-${item}`;
         origins.set(id, { path, index, document, within });
         return { path: [...within, ORIGIN], value: id };
       });
@@ -50,19 +46,14 @@ export function markFile(path: string, text: string, context: Context): MarkedFi
     };
     return (isFollowed(document, context) && collecting([], mark)) || document.text;
   });
-  return { text: texts.join(''), origins };
+  return texts.join('');
 }
 
 /** The keys that one build is given, and the way to read them back. */
 export class Trail {
-  private readonly origins = new Map<unknown, Origin>();
   private readonly folders: ReadonlySet<string>[] = [];
 
-  /** Returns the text for the build. */
-  follow({ text, origins }: MarkedFile): string {
-    for (const [id, origin] of origins) this.origins.set(id, origin);
-    return text;
-  }
+  constructor(private readonly origins: Origins) {}
 
   /** A patch that takes note of these parts of each object of some kinds, as they are in some folders. */
   stamp(folders: readonly string[], kinds: readonly string[], parts: readonly string[]): Data {

@@ -183,11 +183,8 @@ export interface Scope {
 /** The deployers that the walk has read an object as. */
 export function deployersFrom(resource: Resource, { deployers, repository }: Scope): Deployer[] {
   const keyOf = (each?: Resource): string => JSON.stringify(each ? declarationOf(each) : null);
-  return (
-    repository.context
-      .once(['read as', repository.root], () => groupsOf(deployers, (each) => keyOf(each.resource)))
-      .get(keyOf(resource)) ?? []
-  );
+  const index = (): Map<string, Deployer[]> => groupsOf(deployers, (each) => keyOf(each.resource));
+  return repository.context.once(['read as', repository.root], index).get(keyOf(resource)) ?? [];
 }
 
 /** What a source tells the world. */
@@ -212,10 +209,7 @@ export function subjectOf(unit: Unit): string {
 }
 
 /** Equal for one unit, in any walk of the repository. */
-export const keyOfUnit = (unit: Unit): string =>
-  JSON.stringify([
-    subjectOf(unit),
-    unit.placed,
-    clusterOf(unit),
-    unit.deployer && keyOfDeployer(unit.deployer),
-  ]);
+export function keyOfUnit(unit: Unit): string {
+  const { placed, deployer } = unit;
+  return JSON.stringify([subjectOf(unit), placed, clusterOf(unit), deployer && keyOfDeployer(deployer)]);
+}

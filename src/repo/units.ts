@@ -9,7 +9,7 @@ import { textAt } from '../kube/path.js';
 import { isPodless } from '../kube/podless.js';
 import type { Workload } from '../kube/workload.js';
 import { type RawDocument, splitStream } from '../yaml/stream.js';
-import type { Build } from './built.js';
+import { type Build, emptyBuild } from './built.js';
 import type { Context } from './context.js';
 import { type Deployer, isAnswer, isPluginApp } from './deployer.js';
 import { hidesKind } from './documents.js';
@@ -46,14 +46,8 @@ export class UnitLister {
 
   private whole(path = this.deployer.path): Unit {
     const { deployer } = this;
-    const { resource, at } = deployer;
-    return {
-      path,
-      kind: resource?.kind ?? 'kustomization',
-      name: resource?.name ?? basename(path),
-      at,
-      deployer,
-    };
+    const { kind = 'kustomization', name } = deployer.resource ?? {};
+    return { path, kind, name: name ?? basename(path), at: deployer.at, deployer };
   }
 
   /** The kustomizations through which a path is taken, from the innermost. */
@@ -74,11 +68,8 @@ export class UnitLister {
   private namespaceOf({ namespace, origin, stamps }: Resource): string | undefined {
     // Only an object that a build has printed has stamps.
     const listers = origin && !stamps ? this.listersOf(origin.path) : [];
-    return (
-      listers.map(({ data }) => textAt(data, 'namespace')).findLast(Boolean) ??
-      namespace ??
-      this.deployer.namespace
-    );
+    const outermost = listers.map(({ data }) => textAt(data, 'namespace')).findLast(Boolean);
+    return outermost ?? namespace ?? this.deployer.namespace;
   }
 
   /** What a chart or a remote base makes is reached only through a kustomization. */
@@ -90,21 +81,16 @@ export class UnitLister {
       .flatMap((folder) => this.graph.kustomizations.get(folder) ?? [])
       .filter((each) => makesObjects(each, this.context));
     const roots = new Set(makers.map(({ folder }) => this.wayTo(folder).at(-1) ?? folder));
-    return [...roots].map((root) => ({
-      ...unit(root),
-      root,
-      proposal: {
-        name: basename(root),
-        home: root,
-        settings: { kustomize: this.scope.way(root), emit: 'auto' },
-      },
-    }));
+    return [...roots].map((root) => {
+      const settings = { kustomize: this.scope.way(root), emit: 'auto' };
+      return { ...unit(root), root, proposal: { name: basename(root), home: root, settings } };
+    });
   }
 
-  private ofWorkload(unit: Unit, workloads: readonly Workload[]): Unit[] {
-    const { origin } = unit.workload as Resource;
+  private ofWorkload(unit: Unit & { workload: Resource }, workloads: readonly Workload[]): Unit[] {
+    const { origin } = unit.workload;
     if (!origin) {
-      const stamped = this.throughMakers(() => unit, stampedIn(unit.workload as Resource));
+      const stamped = this.throughMakers(() => unit, stampedIn(unit.workload));
       const through = stamped.length > 0 ? stamped : this.throughMakers(() => unit);
       return through.length > 0 ? through : [unit];
     }
@@ -143,16 +129,15 @@ export class UnitLister {
     const isDeployed = (each: string): boolean =>
       kinds.has(each) || Object.values(this.deployerKinds).flat().includes(each);
     if (holdsObjects(object, isDeployed)) return [{ ...unit(), doubt: doubtOf('holder') }];
-    return !isPodless(group, kind) && chartsIn(object).length > 0
-      ? [{ ...unit(), doubt: doubtOf('installer') }]
-      : [];
+    const isInstaller = !isPodless(group, kind) && chartsIn(object).length > 0;
+    return isInstaller ? [{ ...unit(), doubt: doubtOf('installer') }] : [];
   }
 
   /** With the kinds that these documents show to make pods. */
   private kindsIn(documents: Iterable<RawDocument>): KindTable {
     const { kinds } = this.context;
     const { learned } = findRunTimePods(documents, { kinds, runTimePods: 'set' }, { isHurried: true });
-    return learned.length > 0 ? withRows(kinds, learned) : kinds;
+    return withRows(kinds, learned);
   }
 
   private asWritten(): Unit[] {
@@ -208,9 +193,7 @@ export class UnitLister {
       if (deployer.isOpaque) {
         // The walk has named a chart that cannot be rendered.
         const objects = (await deployer.objects?.().catch(() => [])) ?? [];
-        return objects.flatMap((each) =>
-          this.ofResource(each, context.kinds, { graph: this.graph, text: () => '', select: () => [] }),
-        );
+        return objects.flatMap((each) => this.ofResource(each, context.kinds, emptyBuild()));
       }
       this.graph = this.tree.graph(deployer);
       return isBuilt && this.graph.kustomizations.size > 0 ? await this.asBuilt() : this.asWritten();

@@ -20,34 +20,17 @@ export interface Appraisal {
   unsure: PodRow[];
 }
 
-/** The schemas of some CRDs, each parsed when it is first asked for. */
-export class Schemas {
-  private readonly read = new Map<Sighting, KindSchema[]>();
-  private readonly byKind = new Map<string, KindSchema[]>();
+const schemas = new WeakMap<Sighting, KindSchema[]>();
 
-  constructor(private readonly crds: readonly Sighting[]) {}
-
-  in(crd: Sighting): KindSchema[] {
-    return remembered(this.read, crd, () => readCrd(crd.object()));
-  }
-
-  /** The versions of a kind. */
-  of({ group, kind }: Sighting): KindSchema[] {
-    return remembered(this.byKind, `${group}/${kind}`, () =>
-      this.crds
-        .filter(({ text }) => text.includes(kind) && text.includes(group))
-        .flatMap((crd) => this.in(crd))
-        .filter((schema) => schema.group === group && schema.kind === kind),
-    );
-  }
-}
+/** A CRD is parsed when it is first asked for. */
+export const schemasIn = (crd: Sighting): KindSchema[] =>
+  remembered(schemas, crd, () => readCrd(crd.object()));
 
 const liesIn = (path: string, part: string): boolean =>
   part === '' || path.startsWith(`${part}.`) || path.startsWith(`${part}[`);
 
 /** Undefined where there is nothing to go by. With no places, the CRD shows that the resource takes no tolerations. */
-export function appraise(sighting: Sighting, schemas: Schemas): Appraisal | undefined {
-  const versions = schemas.of(sighting);
+function appraise(sighting: Sighting, versions: readonly KindSchema[]): Appraisal | undefined {
   const mayShow = /tolerations|containers/.test(sighting.text);
   if (versions.length === 0 && !mayShow) return undefined;
   const object = sighting.object();
@@ -72,17 +55,34 @@ export function appraise(sighting: Sighting, schemas: Schemas): Appraisal | unde
   return { shows, sure, unsure };
 }
 
+/** Without the resources for which there is nothing to go by. */
+export function appraiseAll(
+  resources: readonly Sighting[],
+  crds: readonly Sighting[],
+): Map<Sighting, Appraisal> {
+  const byKind = new Map<string, KindSchema[]>();
+  const appraisals = new Map<Sighting, Appraisal>();
+  for (const resource of resources) {
+    const { group, kind } = resource;
+    const versions = remembered(byKind, `${group}/${kind}`, () =>
+      crds
+        .filter(({ text }) => text.includes(kind) && text.includes(group))
+        .flatMap(schemasIn)
+        .filter((schema) => schema.group === group && schema.kind === kind),
+    );
+    const appraisal = appraise(resource, versions);
+    if (appraisal) appraisals.set(resource, appraisal);
+  }
+  return appraisals;
+}
+
 /** What one resource shows for sure holds for all of its kind. */
-export function rowsFrom(appraisals: ReadonlyMap<Sighting, Appraisal | undefined>): KindRow[] {
+export function rowsFrom(appraisals: ReadonlyMap<Sighting, Appraisal>): KindRow[] {
   const rows = new Map<string, KindRow>();
-  for (const [{ group, kind }, appraisal] of appraisals) {
-    for (const pod of appraisal?.sure ?? []) {
-      const { pods } = remembered(rows, `${group}/${kind}`, () => ({
-        group,
-        kind,
-        pods: [],
-        mayHaveNone: true,
-      }));
+  for (const [{ group, kind }, { sure }] of appraisals) {
+    const blank: KindRow = { group, kind, pods: [], mayHaveNone: true };
+    for (const pod of sure) {
+      const { pods } = remembered(rows, `${group}/${kind}`, () => blank);
       const twin = pods.find((each) => isSamePod(each, pod));
       if (twin) Object.assign(twin, pod);
       else pods.push({ ...pod, mayBeDaemon: true });
@@ -107,20 +107,18 @@ export function noteAppraisal(
   const { group, kind, at } = sighting;
   const object = sighting.object();
   const who = describe(identityOf(object));
-  const entry = (paths: string[]): string =>
-    `add to the spec:\nkinds:\n  - ${printFlow({ group, kind, paths })}`;
   const provable = pathsOf(presentIn(object, learned?.pods ?? sure));
   const others = pathsOf(presentIn(object, unsure)).filter((path) => !provable.includes(path));
+  const entry = (): string =>
+    `add to the spec:\nkinds:\n  - ${printFlow({ group, kind, paths: [...provable, ...others] })}`;
   const isPartlySet = learned && provable.length > 0;
   const findings: Diagnostic[] = [];
   if (isPartlySet && others.length > 0) {
     const message = `${who} may also take tolerations at ${listed(others, 5)}, but nothing shows that they are for pods, so they are left alone`;
-    findings.push(
-      asGap(warning('unknown-kind', message, `if they are, ${entry([...provable, ...others])}`, at)),
-    );
+    findings.push(asGap(warning('unknown-kind', message, `if they are, ${entry()}`, at)));
   } else if (!isPartlySet && provable.length + others.length > 0) {
     const message = `${who} ${shows}, but its kind is unknown, so it is left alone`;
-    const fix = `if it makes pods, ${others.length > 0 ? '' : 'take out "runTimePods: name", or '}${entry([...provable, ...others])}`;
+    const fix = `if it makes pods, ${others.length > 0 ? '' : 'take out "runTimePods: name", or '}${entry()}`;
     findings.push(asGap(warning('unknown-kind', message, fix, at), identityOf(object)));
   }
   const absent = sure.filter(

@@ -4,7 +4,7 @@ import { type Diagnostic, startOf } from '../diagnostics/diagnostic.js';
 import { allOrFail, badInput } from '../diagnostics/failure.js';
 import { formatPosition } from '../diagnostics/format.js';
 import { showPath } from '../io/paths.js';
-import { addTo, groupsOf } from '../kube/memo.js';
+import { addTo, groupsOf, lazy } from '../kube/memo.js';
 import { describe, identityText } from '../kube/workload.js';
 import type { Target } from '../spec/model.js';
 import { ofKind } from './built.js';
@@ -16,7 +16,9 @@ import {
   graphOf,
   homeOf,
   isAnswer,
+  isOrphan,
   lineageOf,
+  orphanAt,
   type Site,
   takesAny,
   unreadDeployer,
@@ -25,6 +27,7 @@ import {
 import { unread } from './field-table.js';
 import { isOurFolder } from './generated.js';
 import { holdsObjects } from './holders.js';
+import type { Kustomization } from './kustomization.js';
 import { isSameOrigin, type Resource, resourceOf } from './objects.js';
 import type { Repository } from './repository.js';
 import { type Tree, treeOf } from './tree.js';
@@ -54,12 +57,31 @@ const isSameObject = (one: Deployer, other: Deployer): boolean =>
 const isSameDeployer = (one: Deployer, other: Deployer): boolean =>
   one.path === other.path && isSameObject(one, other);
 
+/** Finds the deployers that take a path, in their order, without asking each. */
+function takerIndex(deployers: readonly Deployer[], tree: Tree): Walk['takersOf'] {
+  const index = lazy(() => {
+    const all = new Map<string, number[]>();
+    for (const [position, each] of deployers.entries()) {
+      const { resources = [], components = [], others = [] } = graphOf(each, tree) ?? {};
+      for (const path of [...resources, ...components, ...others]) addTo(all, path, position);
+    }
+    return all;
+  });
+  return (paths) =>
+    [...new Set(paths.flatMap((path) => index().get(path) ?? []))]
+      .sort((a, b) => a - b)
+      .map((position) => deployers[position] as Deployer);
+}
+
+const changesObjects = ({ data }: Kustomization): boolean =>
+  Object.keys(data).some((key) => !LISTING_KEYS.includes(key));
+
 /** It starts from the deployers that nothing deploys, and builds only those that hold others. */
 class Walker {
   private readonly known: Deployer[] = [];
   private readonly findings: Diagnostic[] = [];
   /** For a finding, all the folders that its unread deployers may take, where that shows. */
-  readonly reaches = new Map<Diagnostic, string[]>();
+  private readonly reaches = new Map<Diagnostic, string[]>();
   private readonly written: Resource[];
   private readonly writtenByFile: Map<string | undefined, Resource[]>;
 
@@ -74,35 +96,26 @@ class Walker {
     );
     this.written = this.deployersAmong((kind, group) => {
       const { found, faults } = repository.search(kind, group);
-      for (const { message, fix = 'correct that file', at } of faults)
-        this.doubt(
-          unread(`a file that may deploy other files, since it does not parse: ${message}`, fix, at),
-          at && repository.peek(resolve(at.file)),
-        );
+      for (const { message, fix, at } of faults) {
+        const cause = `a file that may deploy other files, since it does not parse: ${message}`;
+        this.doubt(unread(cause, fix, at), at && repository.peek(resolve(at.file)));
+      }
       return found;
     }).filter(({ origin }) => !patches.has(origin?.path));
+    this.writtenByFile = groupsOf(this.written, ({ origin }) => origin?.path);
     for (const file of repository.unreadable()) {
+      const cause = 'a file that may deploy other files, since it cannot be read as text';
       const fix = 'save it as UTF-8, under 32 MiB, or list it under "ignore"';
-      this.doubt(
-        unread(
-          'a file that may deploy other files, since it cannot be read as text',
-          fix,
-          startOf(showPath(file)),
-        ),
-      );
+      this.doubt(unread(cause, fix, startOf(showPath(file))));
     }
     const kinds = readers.flatMap((each) => Object.values(each.kinds ?? {}).flat());
-    for (const each of repository.strangers(
-      new RegExp(`^ +(?:- )?kind: *["']?(?:${kinds.join('|')})\\b`, 'm'),
-    )) {
+    const innerKind = new RegExp(`^ +(?:- )?kind: *["']?(?:${kinds.join('|')})\\b`, 'm');
+    for (const each of repository.strangers(innerKind)) {
       if (kinds.includes(each.kind) || !holdsObjects(each.object, (kind) => kinds.includes(kind))) continue;
+      const cause = `the deployers that ${describe(each)} holds`;
       const fix = 'check by hand that they neither leave out the output nor override it';
-      this.doubt(
-        unread(`the deployers that ${describe(each)} holds`, fix, each.at),
-        each.origin?.document.text,
-      );
+      this.doubt(unread(cause, fix, each.at), each.origin?.document.text);
     }
-    this.writtenByFile = groupsOf(this.written, ({ origin }) => origin?.path);
   }
 
   /** `text` is that of the deployers. Each names its folder under `path`, unless it has no source here. */
@@ -111,11 +124,9 @@ class Walker {
     const paths = [...text.matchAll(/\bpath: *["']?([^\s"'#,}]*)/g)]
       .map(([, path = '']) => path)
       .filter((path) => !path.startsWith('/'));
-    if (paths.length > 0 && paths.every((path) => /^[\w./-]+$/.test(path)))
-      this.reaches.set(
-        finding,
-        paths.flatMap((path) => this.repository.foldersLike(path, /\0/)),
-      );
+    if (paths.length === 0 || !paths.every((path) => /^[\w./-]+$/.test(path))) return;
+    const folders = paths.flatMap((path) => this.repository.foldersLike(path, /\0/));
+    this.reaches.set(finding, folders);
   }
 
   private deployersAmong(find: (kind: string, group: string) => Resource[]): Resource[] {
@@ -129,42 +140,30 @@ class Walker {
   }
 
   private read(resource: Resource, site: Site): Deployer[] {
-    return (
-      this.readers
-        .find(({ kinds }) => kinds?.[resource.group]?.includes(resource.kind))
-        ?.read?.(resource, site) ?? []
-    );
-  }
-
-  private writtenIn(deployer: Deployer): Resource[] {
-    const graph = deployer.isOpaque ? undefined : graphOf(deployer, this.tree);
-    return [...(graph?.resources ?? [])].flatMap((file) => this.writtenByFile.get(file) ?? []);
+    const reader = this.readers.find(({ kinds }) => kinds?.[resource.group]?.includes(resource.kind));
+    return reader?.read?.(resource, site) ?? [];
   }
 
   /** The deployers among a deployer's objects. Where nothing changes those, no tool is needed. */
   private async childrenOf(parent: Deployer): Promise<Deployer[]> {
     const { tree } = this;
-    let resources = this.writtenIn(parent);
+    const graph = parent.isOpaque ? undefined : graphOf(parent, tree);
+    let resources = [...(graph?.resources ?? [])].flatMap((file) => this.writtenByFile.get(file) ?? []);
     let beside: Site['beside'] | undefined;
     const findings = [...parent.findings];
-    const graph = resources.length > 0 ? tree.graph(parent) : undefined;
     if (parent.objects) {
       const objects = await parent.objects().catch((failure: unknown) => {
         if (!isAnswer(failure) || parent.entry) throw failure;
         const finding = unreadDeployer(parent, failure.message);
         this.doubt(finding, parent.chart ? undefined : parent.resource?.origin?.document.text);
         // A chart that nothing deploys is no sign of a second deployer.
-        if (parent.standing === 'orphan') this.reaches.set(finding, []);
+        if (isOrphan(parent)) this.reaches.set(finding, []);
         return [];
       });
       resources = parent.made = this.deployersAmong((kind, group) =>
         objects.filter((each) => each.kind === kind && each.group === group),
       );
-    } else if (
-      [...(graph?.kustomizations.values() ?? [])].some(({ data }) =>
-        Object.keys(data).some((key) => !LISTING_KEYS.includes(key)),
-      )
-    ) {
+    } else if (graph && resources.length > 0 && [...graph.kustomizations.values()].some(changesObjects)) {
       const build = await buildDeployer(parent, tree);
       if (build.failure === undefined)
         [resources, beside] = [this.deployersAmong((kind, group) => ofKind(build, kind, group)), build];
@@ -194,94 +193,69 @@ class Walker {
     // One that deploys its own file is how a cluster starts, and may patch itself.
     const self = children.find((child) => isSameDeployer(child, first));
     if (self && !isDeepStrictEqual(self.resource?.object.spec, first.resource?.object.spec)) {
-      deployer = Object.assign(
-        self,
-        { parent: first.parent },
-        first.standing === 'unsure' && { cluster: first.path },
-      );
+      deployer = self;
+      self.parent = first.parent;
+      if (first.standing === 'unsure') self.cluster = first.path;
       children = await this.childrenOf(deployer);
     }
     if (this.known.push(deployer) > MAX_DEPLOYERS) {
       const message = `this repository deploys more than the limit of ${MAX_DEPLOYERS} Applications, Kustomizations and the like`;
-      throw badInput(
-        'too-large',
-        message,
-        'look for one whose path or generator matches too much',
-        deployer.at,
-      );
+      const fix = 'look for one whose path or generator matches too much';
+      throw badInput('too-large', message, fix, deployer.at);
     }
     const lineage = lineageOf(deployer);
     // A path with an unknown part is tried in many folders, and some of those hold the deployer itself.
     const isGuessAtItself = (child: Deployer): boolean =>
       child.standing === 'unsure' && lineage.some((each) => isSameObject(child, each));
     const others = children.filter((child) => !isSameDeployer(child, deployer) && !isGuessAtItself(child));
+    const fresh: Deployer[] = [];
     for (const child of others) {
       const ring = lineage.slice(0, lineage.findIndex((each) => isSameDeployer(child, each)) + 1);
       for (const each of ring) each.cycle = ring.map(({ name }) => name).reverse();
+      if (ring.length === 0) fresh.push(child);
     }
-    const fresh = others.filter((child) => !lineage.some((each) => isSameDeployer(child, each)));
     return [deployer, ...(await allOrFail(fresh.map((child) => this.descend(child)))).flat()];
   }
 
   private orphans(): Deployer[] {
-    const all = this.repository.kustomizations();
-    const listed = new Set(all.flatMap(({ resources, components }) => [...resources, ...components]));
-    return all
-      .filter(
-        ({ folder, data }) =>
-          !listed.has(folder) && data.kind !== 'Component' && !isOurFolder(folder, this.tree.context),
-      )
-      .map(({ folder, file }) => ({
-        path: folder,
-        at: startOf(showPath(file)),
-        name: showPath(folder),
-        standing: 'orphan',
-        cluster: folder,
-        findings: [],
-      }));
+    const { tops } = this.repository.listed();
+    return tops.flatMap(({ folder, file }) =>
+      isOurFolder(folder, this.tree.context) ? [] : orphanAt(folder, file),
+    );
   }
 
   /** Entries that are in no environment are handed to one cluster. */
   private declared(): Deployer[] {
     const { root } = this.repository;
-    return this.entries.flatMap((entry) => {
+    return this.entries.flatMap((entry): Deployer | [] => {
       const { environment, at } = entry;
       const cluster = join(root, environment ?? 'default');
       const start = this.readers.map((each) => each.start?.(entry, this.site(cluster))).find(Boolean);
+      if (!start) return [];
       const name = `the entry of deploy at ${formatPosition(at)}${environment ? ` for ${environment}` : ''}`;
-      return start
-        ? {
-            at,
-            name,
-            standing: 'certain' as const,
-            cluster,
-            clusterName: basename(cluster),
-            entry,
-            findings: [],
-            ...start,
-          }
-        : [];
+      const clusterName = basename(cluster);
+      return { at, name, standing: 'certain', cluster, clusterName, entry, findings: [], ...start };
     });
   }
 
-  async walk(): Promise<Omit<Walk, 'takersOf' | 'doubtsOf'>> {
-    const { tree } = this;
+  private isBootstrap(deployer: Deployer): boolean {
+    return takesAny(deployer, [homeOf(deployer)], this.tree);
+  }
 
+  private async deployers(): Promise<Deployer[]> {
+    const { tree } = this;
     const asWritten = this.written.flatMap((resource) =>
       this.read(resource, this.site(dirname(resource.origin?.path ?? ''))),
     );
     const others = this.readers.flatMap((reader) => reader.others?.(this.site(this.repository.root)) ?? []);
-    const { written, findings } = this;
     const declared = this.declared();
-    if (written.length + others.length + declared.length === 0)
-      return { deployers: this.orphans(), written, findings };
+    if (this.written.length + others.length + declared.length === 0) return this.orphans();
     const takersOf = takerIndex(asWritten, tree);
     const free = (each: Deployer): boolean =>
       takersOf([homeOf(each)]).every((other) => homeOf(other) === homeOf(each));
-    const isBootstrap = (each: Deployer): boolean => takesAny(each, [homeOf(each)], tree);
     const tops = asWritten.filter(free);
     // What is left at the end lies in a cycle, or below a path that only a build shows.
-    const bootstraps = new Set(tops.filter(isBootstrap));
+    const bootstraps = new Set(tops.filter((each) => this.isBootstrap(each)));
     const starts = new Set([
       ...declared,
       ...bootstraps,
@@ -298,8 +272,7 @@ class Walker {
     for (const start of starts) {
       // Clusters may share the file of their first deployer, which each of them points at itself.
       const isCluster = bootstraps.has(start) && !folders.has(start.path);
-      if (!isCluster && reached.has(homeOf(start)) && (start.resource || start.standing === 'orphan'))
-        continue;
+      if (!isCluster && reached.has(homeOf(start)) && (start.resource || isOrphan(start))) continue;
       const below = await this.descend(start);
       for (const each of below) {
         folders.add(each.path);
@@ -313,52 +286,33 @@ class Walker {
     }
     this.known.length = 0;
     for (const each of [...trees.values()].flat()) this.known.push(each);
-    const broken = this.known
-      .filter(
-        (each) =>
-          each.standing === 'certain' &&
-          !graphOf(each, tree) &&
-          !isOurFolder(each.path, tree.context) &&
-          !tree.context.ignores(each.path),
-      )
-      .map((each) => unreadDeployer(each, 'one of its kustomizations does not parse'));
-    return { deployers: this.known, written, findings: [...findings, ...broken] };
+    return this.known;
   }
-}
 
-/** Finds the deployers that take a path, in their order, without asking each. */
-export function takerIndex(deployers: readonly Deployer[], tree: Tree): Walk['takersOf'] {
-  let index: Map<string, number[]> | undefined;
-  function fill(): Map<string, number[]> {
-    const all = new Map<string, number[]>();
-    for (const [position, each] of deployers.entries()) {
-      const { resources = [], components = [], others = [] } = graphOf(each, tree) ?? {};
-      for (const path of [...resources, ...components, ...others]) addTo(all, path, position);
+  async walk(): Promise<Walk> {
+    const { tree, written, reaches } = this;
+    const { context } = tree;
+    const deployers = await this.deployers();
+    nameClusters(deployers, this.repository.root, (top) =>
+      top.resource && this.isBootstrap(top) ? top.path : top.cluster,
+    );
+    const broken = deployers
+      .filter((each) => each.standing === 'certain' && !graphOf(each, tree))
+      .filter(({ path }) => !isOurFolder(path, context) && !context.ignores(path))
+      .map((each) => unreadDeployer(each, 'one of its kustomizations does not parse'));
+    const findings = [...this.findings, ...broken];
+    function doubtsOf(paths: readonly string[]): Diagnostic[] {
+      const takes = (path: string): boolean => paths.includes(path) || takesAny({ path }, paths, tree);
+      return findings.filter((each) => reaches.get(each)?.some(takes) ?? true);
     }
-    return all;
+    return { deployers, written, findings, doubtsOf, takersOf: takerIndex(deployers, tree) };
   }
-  return (paths) =>
-    [...new Set(paths.flatMap((path) => (index ??= fill()).get(path) ?? []))]
-      .sort((a, b) => a - b)
-      .map((position) => deployers[position] as Deployer);
 }
 
 export const walkRepository = (repository: Repository, context: Walkable): Promise<Walk> =>
   context.once(['walk', repository.root], () =>
     context.during('finding what the repository deploys', async () => {
-      const tree = treeOf(context, 'output');
-      const walker = new Walker(repository, tree, await context.deployerReaders(), context.entries);
-      const walk = await walker.walk();
-      nameClusters(walk.deployers, repository.root, (top) =>
-        top.resource && takesAny(top, [homeOf(top)], tree) ? top.path : top.cluster,
-      );
-      const doubtsOf = (paths: readonly string[]): Diagnostic[] =>
-        walk.findings.filter(
-          (each) =>
-            walker.reaches
-              .get(each)
-              ?.some((path) => paths.includes(path) || takesAny({ path }, paths, tree)) ?? true,
-        );
-      return { ...walk, doubtsOf, takersOf: takerIndex(walk.deployers, tree) };
+      const readers = await context.deployerReaders();
+      return new Walker(repository, treeOf(context, 'output'), readers, context.entries).walk();
     }),
   );

@@ -1,66 +1,13 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { InputError, TolerateError, ToolError } from '../diagnostics/failure.js';
-import { Files } from '../io/files.js';
 import { showPath } from '../io/paths.js';
 import { ChangedMeanwhile } from '../io/writer.js';
-import { type KindRow, type KindTable, withRows } from '../kube/kinds.js';
-import type { Labels } from '../kube/toleration.js';
-import type { Mirror } from '../spec/model.js';
 import { mergeConflictIn } from '../yaml/syntax-error.js';
-import type { Context } from './context.js';
+import { Context } from './context.js';
 import { maskQuotes } from './secrets.js';
 
 /** The context of one command. */
-export class Workspace implements Context {
-  specFolder = '';
-  vars: Labels = {};
-  mirrors: readonly Mirror[] = [];
-  offline = false;
-  allowExec = false;
-  followsAll = false;
-  rendersAfresh = false;
-  private readonly done = new Map<string, unknown>();
-  private readonly cleanUps: (() => void)[] = [];
-
-  constructor(
-    public kinds: KindTable,
-    readonly files = new Files(),
-    /** The one of which this is a round, and which outlives it. */
-    private readonly outer?: Workspace,
-  ) {}
-
-  learn(rows: readonly KindRow[]): void {
-    this.kinds = withRows(this.kinds, rows);
-  }
-
-  outputFolders(): ReadonlySet<string> {
-    return new Set();
-  }
-
-  sourceFolders(): ReadonlySet<string> {
-    return new Set();
-  }
-
-  ignores: Context['ignores'] = () => false;
-
-  once<T>(key: readonly unknown[], work: () => T): T {
-    const text = JSON.stringify(key);
-    if (!this.done.has(text)) this.done.set(text, work());
-    return this.done.get(text) as T;
-  }
-
-  lasting<T>(key: readonly unknown[], work: () => T): T {
-    return (this.outer ?? this).once(key, work);
-  }
-
-  during<T>(_step: string, work: () => Promise<T>): Promise<T> {
-    return work();
-  }
-
-  defer(cleanUp: () => void): void {
-    (this.outer ?? this).cleanUps.push(cleanUp);
-  }
-
+export class Workspace extends Context {
   /** A tool says only that a file is not valid, where a merge has left its markers there. */
   private conflicts(): Diagnostic[] {
     return [...this.files.inputs]

@@ -1,18 +1,18 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
-import { type Diagnostic, startOf } from '../diagnostics/diagnostic.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail } from '../diagnostics/failure.js';
 import { workloadsIn } from '../fields/workloads.js';
-import { ancestorsOf, isWithin, posixRelative, showPath } from '../io/paths.js';
+import { ancestorsOf, isWithin, posixRelative } from '../io/paths.js';
 import { isHidden } from '../io/walk.js';
 import { remembered } from '../kube/memo.js';
 import { unitsOfCommands } from './commands.js';
-import { appliedByHand, type Deployed, deployedIn, deploysFrom } from './deployed.js';
-import { answeredWith, type Deployer, isPluginApp } from './deployer.js';
+import { type Deployed, deployedIn, deploysFrom } from './deployed.js';
+import { answeredWith, type Deployer, isPluginApp, orphanAt } from './deployer.js';
 import type { Job } from './job.js';
-import { generatorFiles, type Kustomization } from './kustomization.js';
+import { generatorFiles } from './kustomization.js';
 import { CHART_KIND } from './objects.js';
-import { type OtherTool, otherToolsIn } from './other-tools.js';
+import { type OtherTool, otherToolsIn, positionOf } from './other-tools.js';
 import { Repository } from './repository.js';
 import { doubtOf, type Reason, type Scope, type Unit, unitAt, type UnitReader } from './unit.js';
 import { UnitLister } from './units.js';
@@ -67,15 +67,13 @@ class WorldMaker {
   ) {
     const { folder } = options;
     const specFolder = job.run.files.physical(job.run.specFolder);
-    const passOver = (path: string, reason: Reason): void =>
-      void remembered(this.passedOver, path, () => reason);
     this.scope = {
       folder,
       repository,
       job,
       deployers: deployed.deployers,
       way: (path) => posixRelative(specFolder, path),
-      passOver,
+      passOver: (path, reason) => void remembered(this.passedOver, path, () => reason),
     };
     this.programs = new Set(
       deployed.deployers.filter(isPluginApp).flatMap(({ path }) => (path === repository.root ? [] : path)),
@@ -87,7 +85,7 @@ class WorldMaker {
         !this.isProgramInput(file) &&
         !deployed.deployers.some((each) => each.reads?.(dirname(file), kind, name)),
     );
-    for (const each of this.tools.flatMap(({ inputs }) => inputs)) this.programs.add(each);
+    for (const each of this.tools.flatMap(({ inputs = [] }) => inputs)) this.programs.add(each);
   }
 
   private isProgramInput(path: string): boolean {
@@ -107,10 +105,8 @@ class WorldMaker {
 
   private async unitsOf(deployers: readonly Deployer[]): Promise<Unit[]> {
     const { isBuilt, onProgress } = this.options;
-    const kinds = Object.assign(
-      {},
-      ...(await this.scope.job.run.deployerReaders()).map((each) => each.kinds),
-    );
+    const readers = await this.scope.job.run.deployerReaders();
+    const kinds = Object.assign({}, ...readers.map((each) => each.kinds));
     const ofOne = async (deployer: Deployer): Promise<Unit[]> => {
       const lister = new UnitLister(deployer, this.scope, kinds);
       const units = await this.completed(await lister.units(isBuilt));
@@ -120,20 +116,15 @@ class WorldMaker {
     };
     const turn = pLimit(BUILDS_AT_ONCE);
     let done = 0;
-    return (
-      await allOrFail(
-        deployers.map((each) =>
-          turn(() => ofOne(each).finally(() => onProgress?.(++done, deployers.length))),
-        ),
-      )
-    ).flat();
+    const advance = (): void => onProgress?.(++done, deployers.length);
+    return (await allOrFail(deployers.map((each) => turn(() => ofOne(each).finally(advance))))).flat();
   }
 
   /** The kustomizations that none lists, and the files that none reads. */
   private loose(): { folders: string[]; files: string[]; unlisted: string[] } {
     const { repository, deployed, scope } = this;
     const all = repository.kustomizations();
-    const listed = new Set(all.flatMap(({ resources, components }) => [...resources, ...components]));
+    const { paths: listed, tops } = repository.listed();
     const others = new Set(
       all.flatMap((each) => [
         each.file,
@@ -146,21 +137,13 @@ class WorldMaker {
     const isFree = (path: string): boolean => !deployed.paths.has(path) && !this.isProgramInput(path);
     const files = repository
       .filesBelow(scope.folder)
-      .filter(
-        (file) =>
-          isFree(file) &&
-          !others.has(file) &&
-          !/\.gotmpl$|\/(?:group|host)_vars\//.test(file) &&
-          (listed.has(file) || !hasCharts || !chartHolding(file, repository)),
-      );
+      .filter((file) => isFree(file) && !others.has(file) && !/\.gotmpl$|\/(?:group|host)_vars\//.test(file))
+      .filter((file) => listed.has(file) || !hasCharts || !chartHolding(file, repository));
     const isLoose = (file: string): boolean => !listed.has(file) && !homes.has(dirname(file));
-    const isTop = ({ folder, data }: Kustomization): boolean =>
-      isFree(folder) &&
-      !listed.has(folder) &&
-      data.kind !== 'Component' &&
-      chartHolding(join(folder, 'any'), repository) === undefined;
     return {
-      folders: all.filter(isTop).map(({ folder }) => folder),
+      folders: tops.flatMap(({ folder }) =>
+        isFree(folder) && !chartHolding(join(folder, 'any'), repository) ? folder : [],
+      ),
       files: files.filter(isLoose),
       unlisted: files.filter((file) => !isLoose(file)),
     };
@@ -174,24 +157,19 @@ class WorldMaker {
     const leadsOut = (path: string): boolean =>
       (/\.(?:ya?ml|json)$/.test(path) || context.files.kindOf(path) === 'folder') &&
       !isWithin(context.files.physical(path), folder);
-    const unseen = (
-      names: readonly string[],
-      reason: Reason,
-      counts: (path: string) => boolean = () => true,
-    ): Unit[] =>
-      names
-        .map((name) => join(folder, name))
-        .filter((path) => !isHidden(posixRelative(folder, path)) && counts(path))
-        .map((path) => ({ ...unitAt(path, 'file'), doubt: doubtOf(reason) }));
+    const shown = (names: readonly string[]): string[] =>
+      names.map((name) => join(folder, name)).filter((path) => !isHidden(posixRelative(folder, path)));
+    const unseen = (path: string, reason: Reason): Unit => ({
+      ...unitAt(path, 'file'),
+      doubt: doubtOf(reason),
+    });
     return [
-      ...unseen(links, 'link', leadsOut),
-      ...unseen(unreadable, 'unreadable'),
-      ...this.tools.map(({ file, line, kind, name, reason }) => ({
-        path: file,
-        at: { ...startOf(showPath(file)), line },
-        kind,
-        name,
-        doubt: doubtOf(reason),
+      ...shown(links).flatMap((path) => (leadsOut(path) ? unseen(path, 'link') : [])),
+      ...shown(unreadable).map((path) => unseen(path, 'unreadable')),
+      ...this.tools.map((tool) => ({
+        ...unitAt(tool.file, tool.kind, tool.name),
+        at: positionOf(tool),
+        doubt: doubtOf(tool.reason),
       })),
       ...this.deployed.findings.map(({ doubt, fix, at }) => ({
         path: at ? resolve(at.file) : root,
@@ -208,21 +186,11 @@ class WorldMaker {
     const { folder } = scope;
     const { context } = repository;
     const isHere = ({ path }: Unit): boolean => isWithin(path, folder);
-    const gather = async (
-      units: Unit[],
-      readers: readonly UnitReader[],
-      isDeployed: (path: string) => boolean,
-    ): Promise<Unit[]> => {
-      for (const each of readers) units = (await each.gather?.(units, scope, isDeployed)) ?? units;
-      return units;
-    };
     // The last reader takes the charts that are left, and must know whether what nothing deploys counts.
-    const readers = this.options.readers;
-    const ofDeployers = await gather(
-      await this.unitsOf(deployed.deployers),
-      readers.slice(0, -1),
-      () => true,
-    );
+    const { readers, named } = this.options;
+    let ofDeployers = await this.unitsOf(deployed.deployers);
+    for (const each of readers.slice(0, -1))
+      ofDeployers = (await each.gather?.(ofDeployers, scope, () => true)) ?? ofDeployers;
     const installs = ofDeployers.some((each) => each.isInstall && isHere(each));
     // A deployer that could not be read may take anything.
     const knows = (installs || deploysFrom(deployed, folder)) && deployed.findings.length === 0;
@@ -233,13 +201,12 @@ class WorldMaker {
     const overlays = new Map(
       walked.flatMap((each) => (each.parent ? [] : [[each.path, each.clusterName] as const])),
     );
+    const byHand = new Set([
+      ...(knows ? [] : [...folders, ...files.filter(hasObjects)]),
+      ...named.filter((path) => !deployed.paths.has(path)),
+    ]);
     const rest = await this.unitsOf(
-      [
-        ...new Set([
-          ...(knows ? [] : [...folders, ...files.filter(hasObjects)]),
-          ...this.options.named.filter((path) => !deployed.paths.has(path)),
-        ]),
-      ].map((path) => ({ ...appliedByHand(path), clusterName: overlays.get(path) })),
+      [...byHand].map((path) => ({ ...orphanAt(path), clusterName: overlays.get(path) })),
     );
     const taken = new Set(rest.map(({ path }) => path));
     const isPlaced = (file: string): boolean =>
@@ -248,16 +215,14 @@ class WorldMaker {
           context.kinds.get(kind)?.get(group)?.source ?? workloadsIn(object, context.kinds)[0],
       );
     const idle = new Set(knows ? folders : []);
-    for (const file of (knows ? [...files, ...unlisted] : unlisted).filter(
-      (each) => !taken.has(each) && isPlaced(each) && !ancestorsOf(each).some((path) => taken.has(path)),
-    ))
-      scope.passOver(ancestorsOf(file).find((each) => idle.has(each)) ?? file, 'undeployed');
+    for (const file of knows ? [...files, ...unlisted] : unlisted) {
+      const way = ancestorsOf(file);
+      if (!way.some((path) => taken.has(path)) && isPlaced(file))
+        scope.passOver(way.find((path) => idle.has(path)) ?? file, 'undeployed');
+    }
     const opaque = new Set(deployed.deployers.flatMap(({ isOpaque, path }) => (isOpaque ? path : [])));
-    const all = await gather(
-      [...ofDeployers, ...rest],
-      readers.slice(-1),
-      (path) => !knows || opaque.has(path),
-    );
+    const found = [...ofDeployers, ...rest];
+    const all = (await readers.at(-1)?.gather?.(found, scope, (path) => !knows || opaque.has(path))) ?? found;
     const units = all.filter(
       (each) => (knows || isHere(each)) && !(each.kind === CHART_KIND && this.isProgramInput(each.path)),
     );

@@ -39,18 +39,13 @@ function read(path: string, { files, kinds }: Context): Written {
   const all = collecting([], () => resourcesOfFile(path, text, isWanted));
   const resources = all?.filter(({ object }) => typeof object.kind === 'string') ?? [];
   const isBroken = !all || (resources.length > 0 && resources.length < all.length);
-  const lock = resources.some(({ object }) => isSops(object))
-    ? 'sops'
-    : isWrittenByTool(text)
-      ? 'tool-written'
-      : undefined;
+  const isEncrypted = resources.some(({ object }) => isSops(object));
+  const lock = isEncrypted ? 'sops' : isWrittenByTool(text) ? 'tool-written' : undefined;
   return { documents, resources, fault: isBroken ? 'broken' : undefined, lock };
 }
 
 /** A base is read once, however many deployers take it. */
-export const writtenIn = (path: string, context: Context): Written =>
-  remembered(
-    context.once(['written'], () => new Map<string, Written>()),
-    path,
-    () => read(path, context),
-  );
+export function writtenIn(path: string, context: Context): Written {
+  const known = context.once(['written'], () => new Map<string, Written>());
+  return remembered(known, path, () => read(path, context));
+}

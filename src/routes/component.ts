@@ -1,15 +1,22 @@
 import { Layout, type OutputFiles } from '../forms/layout.js';
 import type { Patch } from '../forms/patches.js';
-import { physicalPath, showPath, wayFrom } from '../io/paths.js';
+import { wayFrom } from '../io/paths.js';
 import { type Deployer, takesAny } from '../repo/deployer.js';
 import { whyNotEditable } from '../repo/generated.js';
 import type { Bundle } from '../repo/graph.js';
 import type { Job, Route, Takers } from '../repo/job.js';
 import { type Kustomization, kustomizationIn } from '../repo/kustomization.js';
 import { treeOf } from '../repo/tree.js';
-import { byHand, intoObject, listedIn, type Wiring } from '../repo/wiring.js';
-import { printFlow } from '../yaml/print.js';
-import { deployersIn, outsiderReachedBy, through, viaFolder, wayTo } from './places.js';
+import { intoObject, listedIn, type Wiring } from '../repo/wiring.js';
+import {
+  deployersIn,
+  listedAtSource,
+  outsiderReachedBy,
+  takesOutput,
+  through,
+  viaFolder,
+  wayTo,
+} from './places.js';
 
 export const componentFiles = (layout: Layout, patches: readonly Patch[], folder = ''): OutputFiles =>
   new Map([[`${folder}kustomization.yaml`, layout.render('component.yaml', { patches })]]);
@@ -21,24 +28,16 @@ const sets = ({ data }: Kustomization, keys: readonly string[]): boolean => keys
 
 function wiringInto(job: Job, deployer: Deployer): Wiring {
   const { path, resource, fields, amend } = deployer;
-  // Where it changes the kustomization, others may deploy the same one in another way.
   const inFolder = listedIn(job, path, 'components');
-  const wiring =
-    resource &&
-    fields &&
-    (amend || !kustomizationIn(path, job.run.files) || outsiderReachedBy(inFolder, job.target))
-      ? intoObject(job, resource, { path: fields.components, entry: wayFrom(path, job.folder) })
-      : inFolder;
-  return through(job, deployer, wiring);
+  if (!resource || !fields) return through(job, deployer, inFolder);
+  // Where it changes the kustomization, others may deploy the same one in another way.
+  const isOwn = amend || !kustomizationIn(path, job.run.files) || outsiderReachedBy(inFolder, job.target);
+  const wire = { path: fields.components, entry: wayFrom(path, job.folder) };
+  return through(job, deployer, isOwn ? intoObject(job, resource, wire) : inFolder);
 }
 
 /** Undefined where no one kustomization of a deployer will do. */
-function nearestPlace(
-  paths: readonly string[],
-  deployer: Deployer,
-  job: Job,
-  followsPatches: boolean,
-): string | undefined {
+function nearestPlace(job: Job, { paths, followsPatches }: Takers, deployer: Deployer): string | undefined {
   const { run } = job;
   const tree = treeOf(run, 'output');
   const way = wayTo(paths, deployer, tree).map((each) => ({ ...each, path: each.folder }));
@@ -65,32 +64,23 @@ function nearestPlace(
  * is in the source itself, unless this renames or patches, and otherwise in what lists the source.
  */
 function componentWiring(job: Job, takers: Takers): Wiring[] {
-  const { run, folder } = job;
-  const { paths, followsPatches = false } = takers;
-  const tree = treeOf(run, 'output');
-  const takesOutput = (each: Pick<Deployer, 'path'>): boolean => takesAny(each, [physicalPath(folder)], tree);
-  const [wired, unwired] = [true, false].map((is) =>
-    deployersIn(takers).filter((each) => takesOutput(each) === is),
-  ) as [Deployer[], Deployer[]];
-  if (wired.length > 0 && unwired.length === 0) return [];
+  const { run } = job;
+  const deployers = deployersIn(takers);
+  if (deployers.length === 0)
+    return listedAtSource(job, takers, 'components', 'the kustomization above the source');
+  const unwired = deployers.filter((each) => !takesOutput(job, each));
+  if (unwired.length === 0) return [];
   const via = viaFolder(job);
-  if (via && (kustomizationIn(via, job.run.files) || !unwired.some(({ fields }) => fields))) {
-    const wiring = listedIn(job, via, 'components');
-    return takesOutput({ path: via }) ? [] : [unwired.reduce((each, by) => through(job, by, each), wiring)];
-  }
-  if (unwired.length === 0) {
-    const sources = paths.filter((path) => kustomizationIn(path, job.run.files));
-    const step = `list it in the kustomization above the source: components: ${printFlow([showPath(folder)])}`;
-    if (sources.length === 0) return [byHand(job, step)];
-    return sources.filter((path) => !takesOutput({ path })).map((path) => listedIn(job, path, 'components'));
+  if (via && (kustomizationIn(via, run.files) || !unwired.some(({ fields }) => fields))) {
+    if (takesOutput(job, { path: via })) return [];
+    return [unwired.reduce((wiring, by) => through(job, by, wiring), listedIn(job, via, 'components'))];
   }
 
-  const places = new Map(
-    unwired.map((deployer) => [deployer, nearestPlace(paths, deployer, job, followsPatches)]),
-  );
+  const tree = treeOf(run, 'output');
+  const places = new Map(unwired.map((deployer) => [deployer, nearestPlace(job, takers, deployer)]));
   // A deployer that lists a Component twice fails to build.
   const isSpoiled = (place: string): boolean =>
-    [...wired, ...unwired].some((each) => places.get(each) !== place && takesAny(each, [place], tree));
+    deployers.some((each) => places.get(each) !== place && takesAny(each, [place], tree));
   return [...places].map(([deployer, place]) =>
     place && !isSpoiled(place) && !via
       ? through(job, deployer, listedIn(job, place, 'components'))

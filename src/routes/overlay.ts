@@ -1,9 +1,10 @@
+import { dirname } from 'node:path';
 import { shellLine } from '../diagnostics/format.js';
 import { Layout } from '../forms/layout.js';
 import { flagWords } from '../io/kustomize.js';
-import { physicalPath, posixRelative, showPath, wayFrom } from '../io/paths.js';
+import { ancestorsOf, isWithin, physicalPath, posixRelative, showPath, wayFrom } from '../io/paths.js';
 import { getAt, listAt } from '../kube/path.js';
-import { type Deployer, takesAny } from '../repo/deployer.js';
+import type { Deployer } from '../repo/deployer.js';
 import { repositoryOf } from '../repo/deployers.js';
 import { isOurFolder } from '../repo/generated.js';
 import type { Job, Route, Takers } from '../repo/job.js';
@@ -11,30 +12,20 @@ import { type Kustomization, kustomizationIn, readKustomization } from '../repo/
 import { treeOf } from '../repo/tree.js';
 import { applyByHand, byHand, intoObject, kustomizationFileOf, type Wiring } from '../repo/wiring.js';
 import { printFlow } from '../yaml/print.js';
-import { byDeployer, deployersIn, through, viaFolder, wayTo } from './places.js';
+import { byDeployer, deployersIn, takesOutput, through, viaFolder, wayTo } from './places.js';
 
 /** Kustomize cuts a stream at each `---` before it parses, and so cannot read a directive. */
 export const forKustomize = (text: string): string =>
   text.replaceAll('\r\n', '\n').replace(/^\uFEFF?(?:%YAML .*\n)?/gm, '');
 
-function commonFolder(paths: readonly string[][]): number {
-  const [first = []] = paths;
-  const differs = first.findIndex((part, index) =>
-    paths.some((path) => path[index] !== part || index === path.length - 1),
-  );
-  return Math.max(differs, 0);
-}
-
-/** Kustomize loads no file outside its folder, so plain manifests are copied. */
+/** Kustomize loads no file outside its folder, so plain manifests are copied, as they lie in the folder that has them all. */
 function copiesOf(layout: Layout, manifests: readonly { path: string; text: string }[]): [string, string][] {
-  const parts = manifests.map(({ path }) => path.split(/[/\\]/));
-  const shared = commonFolder(parts);
-  return manifests.map(({ path, text }, index) => {
+  const [first] = manifests;
+  const holdsAll = (folder: string): boolean => manifests.every(({ path }) => isWithin(path, folder));
+  const top = (first && ancestorsOf(dirname(first.path)).find(holdsAll)) ?? '';
+  return manifests.map(({ path, text }) => {
     // With the header, a JSON file is YAML.
-    const name = (parts[index] ?? [])
-      .slice(shared)
-      .join('/')
-      .replace(/(?<!\.ya?ml)$/, '.yaml');
+    const name = posixRelative(top, path).replace(/(?<!\.ya?ml)$/, '.yaml');
     return layout.copy(`resources/${name}`, path, forKustomize(text));
   });
 }
@@ -73,15 +64,15 @@ function overlayWiring(job: Job, takers: Takers): Wiring[] {
   const { paths, flags = {} } = takers;
   const tree = treeOf(run, 'output');
   const via = viaFolder(job);
-  const words = flagWords(flags);
-  if (via && !kustomizationIn(via, job.run.files) && takers.deployers.length === 0)
-    return [inPlaceOfSource(job, readKustomization(kustomizationFileOf(via, run.files), {}), paths)];
   if (takers.deployers.length === 0) {
+    if (via && !kustomizationIn(via, run.files))
+      return [inPlaceOfSource(job, readKustomization(kustomizationFileOf(via, run.files), {}), paths)];
+    const words = flagWords(flags);
     const build = shellLine(['kustomize', 'build', ...words, showPath(folder)]);
     return [words.length === 0 ? applyByHand(job) : byHand(job, `${build} | kubectl apply -f -`)];
   }
   return deployersIn(takers)
-    .filter((deployer) => !takesAny(deployer, [physicalPath(folder)], tree))
+    .filter((deployer) => !takesOutput(job, deployer))
     .flatMap((deployer) => {
       const listers = wayTo(paths, deployer, tree).filter(
         (each) => listsAny(each, paths) && !isOurFolder(each.folder, run),

@@ -3,20 +3,21 @@
 import { basename, dirname } from 'node:path';
 import type { Patch } from '../forms/patches.js';
 import { isWithin, physicalPath, showPath } from '../io/paths.js';
-import { type Deployer, graphOf } from '../repo/deployer.js';
+import { type Deployer, graphOf, takesAny, withoutOrphans } from '../repo/deployer.js';
+import type { Bundle } from '../repo/graph.js';
 import { type Job, type Takers, valuesFileOf } from '../repo/job.js';
 import { type Kustomization, KUSTOMIZATION_NAMES, kustomizationIn } from '../repo/kustomization.js';
 import { Tree, treeOf } from '../repo/tree.js';
-import { byHand, intoObject, type Wiring } from '../repo/wiring.js';
+import { byHand, intoObject, listedIn, type Wiring } from '../repo/wiring.js';
 import type { Outsider, Target } from '../spec/model.js';
 import { loadStream } from '../yaml/load.js';
+import { printFlow } from '../yaml/print.js';
+
+export const takesOutput = ({ run, folder }: Job, bundle: Bundle): boolean =>
+  takesAny(bundle, [physicalPath(folder)], treeOf(run, 'output'));
 
 /** The kustomizations of a deployer through which a source passes. */
-export function wayTo(
-  paths: readonly string[],
-  deployer: Pick<Deployer, 'path' | 'parts'>,
-  tree: Tree,
-): Kustomization[] {
+export function wayTo(paths: readonly string[], deployer: Deployer, tree: Tree): Kustomization[] {
   const graph = graphOf(deployer, tree);
   if (!graph) return [];
   const way = new Set(paths);
@@ -28,7 +29,7 @@ export function wayTo(
 
 /** Orphans count only where nothing else deploys the source. */
 export function deployersIn({ deployers }: Takers): readonly Deployer[] {
-  const real = deployers.filter(({ standing }) => standing !== 'orphan');
+  const real = withoutOrphans(deployers);
   return real.length > 0 ? real : deployers;
 }
 
@@ -45,11 +46,23 @@ export const byDeployer = (job: Job, { name }: Deployer, step: string): Wiring =
   byHand(job, `have ${name} ${step}`, 'tolerate knows of no edit that would apply to it alone');
 
 /** The folder of the kustomization that `via` names. */
-export function viaFolder(job: Job): string | undefined {
-  const { via } = job.target;
-  if (via && job.run.files.kindOf(via.path) === 'file' && !KUSTOMIZATION_NAMES.includes(basename(via.path)))
-    return undefined;
-  return via && (job.run.files.kindOf(via.path) === 'file' ? dirname(via.path) : via.path);
+export function viaFolder({ run, target: { via } }: Job): string | undefined {
+  if (!via || run.files.kindOf(via.path) !== 'file') return via?.path;
+  return KUSTOMIZATION_NAMES.includes(basename(via.path)) ? dirname(via.path) : undefined;
+}
+
+/** With no deployer to go by, the output is listed in `via`, or else in the source. `where` tells a person the place. */
+export function listedAtSource(
+  job: Job,
+  { paths }: Takers,
+  key: 'components' | 'transformers',
+  where: string,
+): Wiring[] {
+  const via = viaFolder(job);
+  const places = via ? [via] : paths.filter((path) => kustomizationIn(path, job.run.files));
+  if (places.length === 0)
+    return [byHand(job, `list it in ${where}: ${key}: ${printFlow([showPath(job.folder)])}`)];
+  return places.filter((path) => !takesOutput(job, { path })).map((path) => listedIn(job, path, key));
 }
 
 /** Why a kustomization cannot name our values file, if it cannot. */
@@ -63,13 +76,10 @@ export function outOfReach(job: Job, lister: string): string | undefined {
 export function patchesInto(job: Job, { resource, fields }: Deployer, patches: readonly Patch[]): Wiring[] {
   if (!resource || !fields) return [];
   const path = fields.components.with(-1, 'patches');
-  return patches.map(({ target, patch }) => ({
-    ...intoObject(job, resource, {
-      path,
-      entry: { target, patch: JSON.stringify(loadStream(patch, 'patch')[0]) },
-    }),
-    isRemade: true,
-  }));
+  return patches.map(({ target, patch }) => {
+    const entry = { target, patch: JSON.stringify(loadStream(patch, 'patch')[0]) };
+    return { ...intoObject(job, resource, { path, entry }), isRemade: true };
+  });
 }
 
 /** The deployer that an edit would also reach, though it is to get something else. */

@@ -1,11 +1,9 @@
 import { badInput } from '../diagnostics/failure.js';
 import { type PodChoice, policySpec } from '../forms/admission.js';
-import { physicalPath } from '../io/paths.js';
 import { DEFAULT_MINOR } from '../kube/version.js';
-import { takesAny } from '../repo/deployer.js';
 import type { Job, Route } from '../repo/job.js';
-import { treeOf } from '../repo/tree.js';
 import { applyByHand, listedIn, type Wiring } from '../repo/wiring.js';
+import { takesOutput } from './places.js';
 
 const GROUP = 'admissionregistration.k8s.io';
 const KIND = 'MutatingAdmissionPolicy';
@@ -20,15 +18,9 @@ function apiVersionFor({ kubeVersion }: PodChoice): string {
 }
 
 function policyWiring(job: Job): Wiring[] {
-  const {
-    run,
-    target: { via },
-    folder,
-  } = job;
+  const { via } = job.target;
   if (!via) return [applyByHand(job)];
-  return takesAny(via, [physicalPath(folder)], treeOf(run, 'output'))
-    ? []
-    : [listedIn(job, via.path, 'resources')];
+  return takesOutput(job, via) ? [] : [listedIn(job, via.path, 'resources')];
 }
 
 /** A MutatingAdmissionPolicy and its binding, which the API server runs by itself. */
@@ -42,26 +34,18 @@ export const POLICY: Route = {
     const { name } = admission;
     const file = (kind: string, spec: object): string =>
       layout.render('policy.yaml', { apiVersion: apiVersionFor(admission), kind, metadata: { name }, spec });
+    const resources = ['policy.yaml', 'binding.yaml'];
+    // Without this, a namePrefix above would rename the policy, and leave its binding with none.
+    const fieldSpecs = [{ group: GROUP, kind: `${KIND}Binding`, path: 'spec/policyName' }];
     const files = new Map([
       ['policy.yaml', file(KIND, policySpec(admission))],
       ['binding.yaml', file(`${KIND}Binding`, { policyName: name })],
+      [
+        'kustomization.yaml',
+        layout.render('policy-kustomization.yaml', { resources, configurations: ['names.yaml'] }),
+      ],
+      ['names.yaml', layout.plain({ nameReference: [{ group: GROUP, kind: KIND, fieldSpecs }] })],
     ]);
-    const kustomization = layout.render('policy-kustomization.yaml', {
-      resources: [...files.keys()],
-      configurations: ['names.yaml'],
-    });
-    // Without this, a namePrefix above would rename the policy, and leave its binding with none.
-    const nameReference = [
-      {
-        group: GROUP,
-        kind: KIND,
-        fieldSpecs: [{ group: GROUP, kind: `${KIND}Binding`, path: 'spec/policyName' }],
-      },
-    ];
-    return {
-      files: files
-        .set('kustomization.yaml', kustomization)
-        .set('names.yaml', layout.plain({ nameReference })),
-    };
+    return { files };
   },
 };

@@ -1,40 +1,29 @@
 import { transformerFiles } from '../forms/transformer.js';
-import { physicalPath, showPath } from '../io/paths.js';
+import { showPath } from '../io/paths.js';
 import { type Deployer, takesAny } from '../repo/deployer.js';
 import type { Job, Route, Takers } from '../repo/job.js';
 import { kustomizationIn } from '../repo/kustomization.js';
 import { treeOf } from '../repo/tree.js';
-import { byHand, listedIn, type Wiring } from '../repo/wiring.js';
-import { printFlow } from '../yaml/print.js';
-import { byDeployer, deployersIn, through, viaFolder } from './places.js';
+import { listedIn, type Wiring } from '../repo/wiring.js';
+import { byDeployer, deployersIn, listedAtSource, takesOutput, through } from './places.js';
 
-const wiringInto = (job: Job, deployer: Deployer): Wiring =>
-  kustomizationIn(deployer.path, job.run.files)
-    ? through(job, deployer, listedIn(job, deployer.path, 'transformers'))
-    : byDeployer(
-        job,
-        deployer,
-        `deploy a kustomization that lists ${showPath(job.folder)} under transformers`,
-      );
+function wiringInto(job: Job, deployer: Deployer): Wiring {
+  const step = `deploy a kustomization that lists ${showPath(job.folder)} under transformers`;
+  if (!kustomizationIn(deployer.path, job.run.files)) return byDeployer(job, deployer, step);
+  return through(job, deployer, listedIn(job, deployer.path, 'transformers'));
+}
 
 /** Lists a transformer where it has the last word: in the kustomization of each deployer. */
 function transformerWiring(job: Job, takers: Takers): Wiring[] {
-  const lacksIt = (each: Pick<Deployer, 'path'>): boolean =>
-    !takesAny(each, [physicalPath(job.folder)], treeOf(job.run, 'output'));
   const deployers = deployersIn(takers);
+  if (deployers.length === 0)
+    return listedAtSource(job, takers, 'transformers', 'the kustomization that lists the source');
   // One that takes the kustomization of another gets it from there.
   const isAbove = (each: Deployer): boolean =>
     deployers.some(({ path }) => path !== each.path && takesAny(each, [path], treeOf(job.run, 'output')));
-  if (deployers.length > 0)
-    return deployers
-      .filter((each) => lacksIt(each) && !isAbove(each))
-      .map((deployer) => wiringInto(job, deployer));
-  const places = [
-    viaFolder(job) ?? takers.paths.filter((path) => kustomizationIn(path, job.run.files)),
-  ].flat();
-  const step = `list it in the kustomization that lists the source: transformers: ${printFlow([showPath(job.folder)])}`;
-  if (places.length === 0) return [byHand(job, step)];
-  return places.filter((path) => lacksIt({ path })).map((path) => listedIn(job, path, 'transformers'));
+  return deployers
+    .filter((each) => !takesOutput(job, each) && !isAbove(each))
+    .map((each) => wiringInto(job, each));
 }
 
 /** The patches of a Component, in a shape that runs after all else in the kustomization that lists it. */
@@ -44,9 +33,7 @@ export const TRANSFORMER: Route = {
   sign: /\bresources\W+(?:\[\s*\]|patches\.yaml\b)/,
   listKey: 'transformers',
   runsLast: true,
-  write: (changes, layout) => ({
-    files: transformerFiles(changes.patches(), (value) => layout.plain(value)),
-  }),
+  write: (changes, layout) => ({ files: transformerFiles(changes.patches(), (data) => layout.plain(data)) }),
   wiring: transformerWiring,
   wiringInto,
 };
