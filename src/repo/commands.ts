@@ -59,28 +59,21 @@ function commandsOf(file: string, repository: Repository): Command[] {
     });
 }
 
-const commandsIn = (repository: Repository): Command[] => {
+function commandsIn(repository: Repository): Command[] {
   const { context, root } = repository;
-  // The listing leaves out each folder whose name starts like Git's own.
-  return context.lasting(['commands', root], () =>
-    [
-      ...context.files.list(root).files,
-      ...['.github', '.gitea']
-        .filter((folder) => context.files.kindOf(join(root, folder)) === 'folder')
-        .flatMap((folder) => walk(join(root, folder)).files.map((name) => `${folder}/${name}`)),
-    ]
-      .filter((name) => SCRIPT.test(name))
-      .map((name) => join(root, name))
-      .filter((file) => !context.ignores(file))
-      .flatMap((file) => commandsOf(file, repository)),
-  );
-};
+  return context.lasting(['commands', root], () => {
+    // The listing leaves out each folder whose name starts like Git's own.
+    const unlisted = ['.github', '.gitea']
+      .filter((folder) => context.files.kindOf(join(root, folder)) === 'folder')
+      .flatMap((folder) => walk(join(root, folder)).files.map((name) => `${folder}/${name}`));
+    return [...context.files.list(root).files, ...unlisted]
+      .filter((name) => SCRIPT.test(name) && !context.ignores(join(root, name)))
+      .flatMap((name) => commandsOf(join(root, name), repository));
+  });
+}
 
-function doubtAbout(
-  path: string,
-  { at, isHelm, charts, paths }: Command,
-  { specFolder, files }: Context,
-): Diagnostic {
+function doubtAbout(path: string, command: Command, { specFolder, files }: Context): Diagnostic {
+  const { at, isHelm, charts, paths } = command;
   const way = (each: string): string => wayFrom(specFolder, each);
   const entry = isHelm
     ? { helm: { chart: charts[0] ? way(charts[0]) : 'CHART', ...(paths[0] && { values: paths.map(way) }) } }

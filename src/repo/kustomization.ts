@@ -95,9 +95,6 @@ export function readKustomization(file: string, data: Data): Kustomization {
   };
 }
 
-export const generatorFiles = ({ generators }: Kustomization): string[] =>
-  generators.flatMap(({ files }) => [...files.values()]);
-
 /** Each text of a kustomization is parsed once in a run. */
 export function parseKustomization(
   file: string,

@@ -165,6 +165,11 @@ export const unitAt = (path: string, kind: string, name = basename(path)): Unit 
   at: startOf(showPath(path)),
 });
 
+export const unreadFile = (path: string, why: Reason): Unit => ({
+  ...unitAt(path, 'file'),
+  doubt: doubtOf(why),
+});
+
 /** What a source is given to tell its units. */
 export interface Scope {
   /** The physical folder that is looked at. */

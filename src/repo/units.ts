@@ -21,7 +21,7 @@ import { declarationOf, type Resource } from './objects.js';
 import { findRunTimePods } from './run-time-pods.js';
 import { stampedIn } from './trail.js';
 import { type Tree, treeOf } from './tree.js';
-import { doubtOf, type Scope, type Unit, unitAt } from './unit.js';
+import { doubtOf, type Scope, type Unit, unreadFile } from './unit.js';
 import { mayMatter, writtenIn } from './written.js';
 
 /** Whether a kustomization takes objects that are in no file here. */
@@ -164,9 +164,7 @@ export class UnitLister {
       select: (isWanted) => resources.filter(({ origin }) => origin && isWanted(origin.document)),
     };
     return [
-      ...files.flatMap(({ path, fault, resources: own }) =>
-        fault && own.length === 0 ? { ...unitAt(path, 'file'), doubt: doubtOf(fault) } : [],
-      ),
+      ...files.flatMap((each) => (each.fault && !each.resources[0] ? unreadFile(each.path, each.fault) : [])),
       ...resources.flatMap((each) => this.ofResource(each, kinds, beside)),
       ...this.throughMakers((root) => this.whole(root)),
     ];

@@ -175,16 +175,13 @@ class Walker {
         parent.fill ? { ...resourceOf(await parent.fill(each.object), each.origin), at: each.at } : each,
       ),
     );
-    return filled
-      .flatMap((resource) => this.read(resource, site))
-      .map((child) =>
-        Object.assign(child, {
-          findings: [...findings, ...child.findings],
-          // A guess at a path is borne out where the folder has this very deployer name it.
-          standing:
-            parent.standing === 'unsure' && !isSameDeployer(child, parent) ? parent.standing : child.standing,
-        }),
-      );
+    const children = filled.flatMap((resource) => this.read(resource, site));
+    for (const child of children) {
+      child.findings = [...findings, ...child.findings];
+      // A guess at a path is borne out where the folder has this very deployer name it.
+      if (parent.standing === 'unsure' && !isSameDeployer(child, parent)) child.standing = 'unsure';
+    }
+    return children;
   }
 
   private async descend(first: Deployer): Promise<Deployer[]> {
@@ -254,7 +251,6 @@ class Walker {
     const free = (each: Deployer): boolean =>
       takersOf([homeOf(each)]).every((other) => homeOf(other) === homeOf(each));
     const tops = asWritten.filter(free);
-    // What is left at the end lies in a cycle, or below a path that only a build shows.
     const bootstraps = new Set(tops.filter((each) => this.isBootstrap(each)));
     const starts = new Set([
       ...declared,
@@ -263,6 +259,7 @@ class Walker {
       ...this.orphans().filter(free),
       ...tops,
       ...others,
+      // What is left at the end lies in a cycle, or below a path that only a build shows.
       ...asWritten,
     ]);
     /** What each start leads to, by the home of that start. */

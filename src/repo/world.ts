@@ -5,19 +5,20 @@ import { allOrFail } from '../diagnostics/failure.js';
 import { workloadsIn } from '../fields/workloads.js';
 import { ancestorsOf, isWithin, posixRelative } from '../io/paths.js';
 import { isHidden } from '../io/walk.js';
+import type { KindTable } from '../kube/kinds.js';
 import { remembered } from '../kube/memo.js';
 import { unitsOfCommands } from './commands.js';
-import { type Deployed, deployedIn, deploysFrom } from './deployed.js';
+import type { Context } from './context.js';
+import { deployedIn, deploysFrom } from './deployed.js';
 import { answeredWith, type Deployer, isPluginApp, orphanAt } from './deployer.js';
 import type { Job } from './job.js';
-import { generatorFiles } from './kustomization.js';
 import { CHART_KIND } from './objects.js';
 import { type OtherTool, otherToolsIn, positionOf } from './other-tools.js';
 import { Repository } from './repository.js';
-import { doubtOf, type Reason, type Scope, type Unit, unitAt, type UnitReader } from './unit.js';
+import { doubtOf, type Reason, type Scope, type Unit, unitAt, type UnitReader, unreadFile } from './unit.js';
 import { UnitLister } from './units.js';
 import { walkRepository } from './walk.js';
-import { writtenIn } from './written.js';
+import { type Written, writtenIn } from './written.js';
 
 const BUILDS_AT_ONCE = 16;
 
@@ -51,190 +52,171 @@ export const chartHolding = (file: string, repository: Repository): string | und
         repository.files.has(`${folder}/Chart.yaml`) && CHART_PART.test(file.slice(folder.length + 1)),
     );
 
-/** Makes the world from the walk: the units of each deployer in use and, where no deployer tells, of all else. */
-class WorldMaker {
-  private readonly passedOver = new Map<string, Reason>();
-  private readonly scope: Scope;
-  private readonly tools: OtherTool[];
-  /** Folders whose files are input to a tool that is not run. */
-  private readonly programs: Set<string>;
-
-  constructor(
-    job: Job,
-    private readonly repository: Repository,
-    private readonly deployed: Deployed,
-    private readonly options: WorldOptions,
-  ) {
-    const { folder } = options;
-    const specFolder = job.run.files.physical(job.run.specFolder);
-    this.scope = {
-      folder,
-      repository,
-      job,
-      deployers: deployed.deployers,
-      way: (path) => posixRelative(specFolder, path),
-      passOver: (path, reason) => void remembered(this.passedOver, path, () => reason),
-    };
-    this.programs = new Set(
-      deployed.deployers.filter(isPluginApp).flatMap(({ path }) => (path === repository.root ? [] : path)),
-    );
-    this.tools = otherToolsIn(repository).filter(
-      ({ file, kind, name }) =>
-        isWithin(file, folder) &&
-        !chartHolding(file, repository) &&
-        !this.isProgramInput(file) &&
-        !deployed.deployers.some((each) => each.reads?.(dirname(file), kind, name)),
-    );
-    for (const each of this.tools.flatMap(({ inputs = [] }) => inputs)) this.programs.add(each);
+async function completed(
+  units: readonly Unit[],
+  scope: Scope,
+  readers: readonly UnitReader[],
+): Promise<Unit[]> {
+  const done: Unit[] = [];
+  for (const unit of units) {
+    let some = [unit];
+    for (const { complete } of unit.resource ? readers : [])
+      if (complete) some = (await allOrFail(some.map(async (each) => complete(each, scope)))).flat();
+    done.push(...some);
   }
-
-  private isProgramInput(path: string): boolean {
-    return this.programs.size > 0 && ancestorsOf(path).some((each) => this.programs.has(each));
-  }
-
-  private async completed(units: readonly Unit[]): Promise<Unit[]> {
-    const done: Unit[] = [];
-    for (const unit of units) {
-      let some = [unit];
-      for (const { complete } of unit.resource ? this.options.readers : [])
-        if (complete) some = (await allOrFail(some.map(async (each) => complete(each, this.scope)))).flat();
-      done.push(...some);
-    }
-    return done;
-  }
-
-  private async unitsOf(deployers: readonly Deployer[]): Promise<Unit[]> {
-    const { isBuilt, onProgress } = this.options;
-    const readers = await this.scope.job.run.deployerReaders();
-    const kinds = Object.assign({}, ...readers.map((each) => each.kinds));
-    const ofOne = async (deployer: Deployer): Promise<Unit[]> => {
-      const lister = new UnitLister(deployer, this.scope, kinds);
-      const units = await this.completed(await lister.units(isBuilt));
-      if (isBuilt || !units.some(({ proposal, root }) => proposal === 'no-chart' && root)) return units;
-      const built = await lister.units(true).catch(answeredWith([]));
-      return built.some(({ resource }) => resource) ? this.completed(built) : units;
-    };
-    const turn = pLimit(BUILDS_AT_ONCE);
-    let done = 0;
-    const advance = (): void => onProgress?.(++done, deployers.length);
-    return (await allOrFail(deployers.map((each) => turn(() => ofOne(each).finally(advance))))).flat();
-  }
-
-  /** The kustomizations that none lists, and the files that none reads. */
-  private loose(): { folders: string[]; files: string[]; unlisted: string[] } {
-    const { repository, deployed, scope } = this;
-    const all = repository.kustomizations();
-    const { paths: listed, tops } = repository.listed();
-    const others = new Set(
-      all.flatMap((each) => [
-        each.file,
-        ...each.patches.flatMap(({ file }) => file ?? []),
-        ...generatorFiles(each),
-      ]),
-    );
-    const homes = new Set(all.map(({ folder }) => folder));
-    const hasCharts = [...repository.files].some((file) => file.endsWith('/Chart.yaml'));
-    const isFree = (path: string): boolean => !deployed.paths.has(path) && !this.isProgramInput(path);
-    const files = repository
-      .filesBelow(scope.folder)
-      .filter((file) => isFree(file) && !others.has(file) && !/\.gotmpl$|\/(?:group|host)_vars\//.test(file))
-      .filter((file) => listed.has(file) || !hasCharts || !chartHolding(file, repository));
-    const isLoose = (file: string): boolean => !listed.has(file) && !homes.has(dirname(file));
-    return {
-      folders: tops.flatMap(({ folder }) =>
-        isFree(folder) && !chartHolding(join(folder, 'any'), repository) ? folder : [],
-      ),
-      files: files.filter(isLoose),
-      unlisted: files.filter((file) => !isLoose(file)),
-    };
-  }
-
-  /** What was not read, and is in no build. */
-  private doubts(knowsDeployers: boolean): Unit[] {
-    const { context, root } = this.repository;
-    const { folder } = this.scope;
-    const { links = [], unreadable = [] } = knowsDeployers ? {} : context.files.list(folder);
-    const leadsOut = (path: string): boolean =>
-      (/\.(?:ya?ml|json)$/.test(path) || context.files.kindOf(path) === 'folder') &&
-      !isWithin(context.files.physical(path), folder);
-    const shown = (names: readonly string[]): string[] =>
-      names.map((name) => join(folder, name)).filter((path) => !isHidden(posixRelative(folder, path)));
-    const unseen = (path: string, reason: Reason): Unit => ({
-      ...unitAt(path, 'file'),
-      doubt: doubtOf(reason),
-    });
-    return [
-      ...shown(links).flatMap((path) => (leadsOut(path) ? unseen(path, 'link') : [])),
-      ...shown(unreadable).map((path) => unseen(path, 'unreadable')),
-      ...this.tools.map((tool) => ({
-        ...unitAt(tool.file, tool.kind, tool.name),
-        at: positionOf(tool),
-        doubt: doubtOf(tool.reason),
-      })),
-      ...this.deployed.findings.map(({ doubt, fix, at }) => ({
-        path: at ? resolve(at.file) : root,
-        at,
-        kind: 'deployer',
-        name: at ? basename(at.file) : null,
-        doubt: doubtOf('broken', doubt, fix),
-      })),
-    ];
-  }
-
-  async world(): Promise<World> {
-    const { repository, deployed, scope, passedOver } = this;
-    const { folder } = scope;
-    const { context } = repository;
-    const isHere = ({ path }: Unit): boolean => isWithin(path, folder);
-    // The last reader takes the charts that are left, and must know whether what nothing deploys counts.
-    const { readers, named } = this.options;
-    let ofDeployers = await this.unitsOf(deployed.deployers);
-    for (const each of readers.slice(0, -1))
-      ofDeployers = (await each.gather?.(ofDeployers, scope, () => true)) ?? ofDeployers;
-    const installs = ofDeployers.some((each) => each.isInstall && isHere(each));
-    // A deployer that could not be read may take anything.
-    const knows = (installs || deploysFrom(deployed, folder)) && deployed.findings.length === 0;
-    const { folders, files, unlisted } = this.loose();
-    const hasObjects = (file: string): boolean =>
-      Boolean(writtenIn(file, context).resources[0] ?? writtenIn(file, context).fault);
-    const { deployers: walked } = await walkRepository(repository, scope.job.run);
-    const overlays = new Map(
-      walked.flatMap((each) => (each.parent ? [] : [[each.path, each.clusterName] as const])),
-    );
-    const byHand = new Set([
-      ...(knows ? [] : [...folders, ...files.filter(hasObjects)]),
-      ...named.filter((path) => !deployed.paths.has(path)),
-    ]);
-    const rest = await this.unitsOf(
-      [...byHand].map((path) => ({ ...orphanAt(path), clusterName: overlays.get(path) })),
-    );
-    const taken = new Set(rest.map(({ path }) => path));
-    const isPlaced = (file: string): boolean =>
-      writtenIn(file, context).resources.some(
-        ({ kind, group, object }) =>
-          context.kinds.get(kind)?.get(group)?.source ?? workloadsIn(object, context.kinds)[0],
-      );
-    const idle = new Set(knows ? folders : []);
-    for (const file of knows ? [...files, ...unlisted] : unlisted) {
-      const way = ancestorsOf(file);
-      if (!way.some((path) => taken.has(path)) && isPlaced(file))
-        scope.passOver(way.find((path) => idle.has(path)) ?? file, 'undeployed');
-    }
-    const opaque = new Set(deployed.deployers.flatMap(({ isOpaque, path }) => (isOpaque ? path : [])));
-    const found = [...ofDeployers, ...rest];
-    const all = (await readers.at(-1)?.gather?.(found, scope, (path) => !knows || opaque.has(path))) ?? found;
-    const units = all.filter(
-      (each) => (knows || isHere(each)) && !(each.kind === CHART_KIND && this.isProgramInput(each.path)),
-    );
-    return {
-      units: [...units, ...this.doubts(knows), ...unitsOfCommands(units, passedOver, scope)],
-      passedOver,
-      findings: deployed.findings,
-    };
-  }
+  return done;
 }
 
+async function unitsOf(deployers: readonly Deployer[], scope: Scope, options: WorldOptions): Promise<Unit[]> {
+  const { readers, isBuilt, onProgress } = options;
+  const kinds = Object.assign({}, ...(await scope.job.run.deployerReaders()).map((each) => each.kinds));
+  async function ofOne(deployer: Deployer): Promise<Unit[]> {
+    const lister = new UnitLister(deployer, scope, kinds);
+    const units = await completed(await lister.units(isBuilt), scope, readers);
+    if (isBuilt || !units.some(({ proposal, root }) => proposal === 'no-chart' && root)) return units;
+    const built = await lister.units(true).catch(answeredWith([]));
+    return built.some(({ resource }) => resource) ? completed(built, scope, readers) : units;
+  }
+  const turn = pLimit(BUILDS_AT_ONCE);
+  let done = 0;
+  const advance = (): void => onProgress?.(++done, deployers.length);
+  return (await allOrFail(deployers.map((each) => turn(() => ofOne(each).finally(advance))))).flat();
+}
+
+/** What is deployed by tools that are not run, and the test for the files that those or a plugin take. */
+function programsIn({ repository, folder, deployers }: Scope): {
+  tools: OtherTool[];
+  isInput(path: string): boolean;
+} {
+  const inputs = new Set(deployers.filter(isPluginApp).map(({ path }) => path));
+  inputs.delete(repository.root);
+  const isInput = (path: string): boolean =>
+    inputs.size > 0 && ancestorsOf(path).some((each) => inputs.has(each));
+  const tools = otherToolsIn(repository)
+    .filter(({ file }) => isWithin(file, folder) && !chartHolding(file, repository) && !isInput(file))
+    .filter(({ file, kind, name }) => !deployers.some((each) => each.reads?.(dirname(file), kind, name)));
+  for (const each of tools.flatMap((tool) => tool.inputs ?? [])) inputs.add(each);
+  return { tools, isInput };
+}
+
+/** Of what `isFree`: the kustomizations that none lists, the files that stand apart from any, and the other files. */
+function looseIn(
+  { repository, folder }: Scope,
+  isFree: (path: string) => boolean,
+): { folders: string[]; files: string[]; unlisted: string[] } {
+  const all = repository.kustomizations();
+  const { paths: listed, tops } = repository.listed();
+  const others = new Set(
+    all.flatMap(({ file, patches, generators }) => [
+      file,
+      ...patches.map((each) => each.file),
+      ...generators.flatMap(({ files }) => [...files.values()]),
+    ]),
+  );
+  const homes = new Set(all.map((each) => each.folder));
+  const hasCharts = [...repository.files].some((file) => file.endsWith('/Chart.yaml'));
+  const isInChart = (file: string): boolean => hasCharts && chartHolding(file, repository) !== undefined;
+  const files = repository
+    .filesBelow(folder)
+    .filter((file) => isFree(file) && !others.has(file) && !/\.gotmpl$|\/(?:group|host)_vars\//.test(file))
+    .filter((file) => listed.has(file) || !isInChart(file));
+  const isLoose = (file: string): boolean => !listed.has(file) && !homes.has(dirname(file));
+  return {
+    folders: tops.map((each) => each.folder).filter((path) => isFree(path) && !isInChart(join(path, 'any'))),
+    files: files.filter(isLoose),
+    unlisted: files.filter((file) => !isLoose(file)),
+  };
+}
+
+/** The links that lead out of a folder, and the folders in it that cannot be entered. */
+function unseenIn(folder: string, { files }: Context): Unit[] {
+  const { links, unreadable } = files.list(folder);
+  const shown = (names: readonly string[]): string[] =>
+    names.map((name) => join(folder, name)).filter((path) => !isHidden(posixRelative(folder, path)));
+  const leadsOut = (path: string): boolean =>
+    (/\.(?:ya?ml|json)$/.test(path) || files.kindOf(path) === 'folder') &&
+    !isWithin(files.physical(path), folder);
+  return [
+    ...shown(links).flatMap((path) => (leadsOut(path) ? unreadFile(path, 'link') : [])),
+    ...shown(unreadable).map((path) => unreadFile(path, 'unreadable')),
+  ];
+}
+
+const unitOfTool = (tool: OtherTool): Unit => ({
+  ...unitAt(tool.file, tool.kind, tool.name),
+  at: positionOf(tool),
+  doubt: doubtOf(tool.reason),
+});
+
+const unitOfFinding = ({ doubt, fix, at }: Diagnostic, root: string): Unit => ({
+  path: at ? resolve(at.file) : root,
+  at,
+  kind: 'deployer',
+  name: at ? basename(at.file) : null,
+  doubt: doubtOf('broken', doubt, fix),
+});
+
+const hasObjects = ({ resources, fault }: Written): boolean => resources.length > 0 || fault !== undefined;
+
+const hasPods = ({ resources }: Written, kinds: KindTable): boolean =>
+  resources.some(
+    ({ kind, group, object }) => kinds.get(kind)?.get(group)?.source ?? workloadsIn(object, kinds)[0],
+  );
+
+/** Makes the world from the walk: the units of each deployer in use and, where no deployer tells, of all else. */
 export async function worldOf(job: Job, options: WorldOptions): Promise<World> {
-  const repository = new Repository(options.folder, options.folder, job.run);
-  return new WorldMaker(job, repository, await deployedIn(repository, job.run), options).world();
+  const { run } = job;
+  const { folder, readers, named } = options;
+  const repository = new Repository(folder, folder, run);
+  const deployed = await deployedIn(repository, run);
+  const { deployers, paths, findings } = deployed;
+  const passedOver = new Map<string, Reason>();
+  const scope: Scope = {
+    folder,
+    repository,
+    job,
+    deployers,
+    way: (path) => posixRelative(run.files.physical(run.specFolder), path),
+    passOver: (path, reason) => void remembered(passedOver, path, () => reason),
+  };
+  const programs = programsIn(scope);
+  const isHere = ({ path }: Unit): boolean => isWithin(path, folder);
+
+  // The last reader takes the charts that are left, and must know whether what nothing deploys counts.
+  let found = await unitsOf(deployers, scope, options);
+  for (const each of readers.slice(0, -1)) found = (await each.gather?.(found, scope, () => true)) ?? found;
+  const installs = found.some((each) => each.isInstall && isHere(each));
+  // A deployer that could not be read may take anything.
+  const knows = (installs || deploysFrom(deployed, folder)) && findings.length === 0;
+
+  const { folders, files, unlisted } = looseIn(scope, (path) => !paths.has(path) && !programs.isInput(path));
+  const tops = (await walkRepository(repository, run)).deployers.filter(({ parent }) => !parent);
+  const names = new Map(tops.map(({ path, clusterName }) => [path, clusterName]));
+  const byHand = new Set([
+    ...(knows ? [] : [...folders, ...files.filter((file) => hasObjects(writtenIn(file, run)))]),
+    ...named.filter((path) => !paths.has(path)),
+  ]);
+  const orphans = [...byHand].map((path) => ({ ...orphanAt(path), clusterName: names.get(path) }));
+  const rest = await unitsOf(orphans, scope, options);
+  const taken = new Set(rest.map(({ path }) => path));
+  const idle = new Set(knows ? folders : []);
+  for (const file of knows ? [...files, ...unlisted] : unlisted) {
+    const way = ancestorsOf(file);
+    if (!way.some((path) => taken.has(path)) && hasPods(writtenIn(file, run), run.kinds))
+      scope.passOver(way.find((path) => idle.has(path)) ?? file, 'undeployed');
+  }
+
+  const opaque = new Set(deployers.flatMap(({ isOpaque, path }) => (isOpaque ? path : [])));
+  found = [...found, ...rest];
+  found = (await readers.at(-1)?.gather?.(found, scope, (path) => !knows || opaque.has(path))) ?? found;
+  const units = found.filter(
+    (each) => (knows || isHere(each)) && !(each.kind === CHART_KIND && programs.isInput(each.path)),
+  );
+  const doubts = [
+    ...(knows ? [] : unseenIn(folder, run)),
+    ...programs.tools.map(unitOfTool),
+    ...findings.map((each) => unitOfFinding(each, repository.root)),
+    ...unitsOfCommands(units, passedOver, scope),
+  ];
+  return { units: [...units, ...doubts], passedOver, findings };
 }
