@@ -3,7 +3,7 @@ import { collecting } from '../../diagnostics/failure.js';
 import { formatPath, type Path } from '../../kube/path.js';
 import type { Groups, Host } from './ansible/groups.js';
 import type { HostVariables } from './ansible/host-variables.js';
-import type { Inventory } from './ansible/inventory.js';
+import { type Inventory, variablesBeyond, variablesOf } from './ansible/inventory.js';
 
 /** Each of kubespray's playbooks first adds the hosts of the groups on the right to the one on the left. */
 const DYNAMIC_GROUPS = {
@@ -24,13 +24,12 @@ export function addDynamicGroups(groups: Groups): void {
 }
 
 /** A host as kubespray's sample inventory would have it. */
-function assumeHost({ groups, contents, diagnostics }: Inventory): Host {
-  const listed = contents.statements?.find(({ hosts }) => hosts !== undefined);
+function assumeHost({ groups, statements, diagnostics }: Inventory): Host {
+  const listed = statements?.find(({ hosts }) => hosts !== undefined);
   if (listed) {
     const message = "no host is in kube_control_plane, so kubespray's sample layout is assumed";
-    diagnostics.push(
-      warning('unused-variable', message, 'check the spelling of that group', startOf(listed.at.file)),
-    );
+    const fix = 'check the spelling of that group';
+    diagnostics.push(warning('unused-variable', message, fix, startOf(listed.at.file)));
   }
   const controlPlane = groups.group('kube_control_plane');
   if (!groups.groups.has('etcd')) controlPlane.parents.add(groups.group('etcd'));
@@ -47,7 +46,7 @@ export class RenderingHost {
     const { groups } = inventory;
     addDynamicGroups(groups);
     this.host = groups.hostsOf('kube_control_plane')[0] ?? assumeHost(inventory);
-    this.variables = inventory.variablesOf(this.host);
+    this.variables = variablesOf(inventory, this.host);
   }
 
   /**
@@ -55,24 +54,18 @@ export class RenderingHost {
    * if the host is only assumed, or has no value of its own.
    */
   passedOver(pathsIn: (variables: HostVariables) => readonly Path[]): Diagnostic[] {
-    const { name } = this.host;
+    const isAssumed = this.host.name === ASSUMED;
+    const why = isAssumed
+      ? "no hosts file names a control-plane host, so kubespray's sample layout is assumed"
+      : `kubespray renders its add-ons on ${this.host.name}, the first host of kube_control_plane`;
+    const fix = `${isAssumed ? 'add the hosts file, or' : 'to make it count,'} move the variable to the group k8s_cluster`;
     const textOf = (variables: HostVariables, path: Path): string | undefined =>
       JSON.stringify(collecting([], () => variables.evaluate(path))?.data ?? variables.written(path)?.data);
-    return this.inventory.variablesBeyond(this.host).flatMap(({ owner, variables }) =>
+    return variablesBeyond(this.inventory, this.host).flatMap(([owner, variables]) =>
       pathsIn(variables).flatMap((path) => {
         const theirs = variables.written(path);
         const ours = theirs && textOf(this.variables, path);
-        if (!theirs || (name === ASSUMED ? ours === textOf(variables, path) : ours !== undefined)) return [];
-        const [why, fix] =
-          name === ASSUMED
-            ? [
-                "no hosts file names a control-plane host, so kubespray's sample layout is assumed",
-                'add the hosts file, or move the variable to the group k8s_cluster',
-              ]
-            : [
-                `kubespray renders its add-ons on ${name}, the first host of kube_control_plane`,
-                'to make it count, move the variable to the group k8s_cluster',
-              ];
+        if (!theirs || (isAssumed ? ours === textOf(variables, path) : ours !== undefined)) return [];
         const message = `${formatPath(path)} of ${owner} was passed over: ${why}`;
         return warning('unused-variable', message, fix, theirs.document.keyAt(theirs.path));
       }),

@@ -16,44 +16,43 @@ import { withDocument } from '../../repo/objects.js';
 import type { Toleration } from '../../kube/toleration.js';
 import { loadDocument } from '../../yaml/load.js';
 import type { RawDocument } from '../../yaml/stream.js';
-import { HostVariables } from './ansible/host-variables.js';
-import { Inventory, readInventory } from './ansible/inventory.js';
+import type { HostVariables } from './ansible/host-variables.js';
+import { readInventory } from './ansible/inventory.js';
 import { RenderingHost } from './cluster.js';
-import { pathOf, readList } from './lists.js';
-import { SWITCH_DEFAULTS, type Variable } from './variables.js';
+import { pathOf } from './lists.js';
+import { SWITCH_DEFAULTS } from './variables.js';
+
+interface EditedFile {
+  /** Without our marks. */
+  document: RawDocument;
+  index: number;
+  assignments: Assignment[];
+}
 
 /** An inventory's variables as the user has them, and what is to be set there. */
 export class VariableEditor {
   readonly variables: HostVariables;
-  /** Each file that has marks or gets some, without them. */
-  private readonly files = new Map<
-    string,
-    { document: RawDocument; index: number; assignments: Assignment[] }
-  >();
-  private readonly inventory: Inventory;
+  /** Each file that has marks or gets some. */
+  private readonly files = new Map<string, EditedFile>();
 
   constructor(private readonly job: Job) {
     const source = sourcePathOf(job);
     const { files } = job.run;
-    const { home } = readInventory(source, files).contents;
+    const { home } = readInventory(source, files);
     const folders = [home, join(dirname(home), 'host_vars')].filter(
       (each) => files.kindOf(each) === 'folder',
     );
-    const all =
-      folders.length > 0
-        ? folders.flatMap((folder) => walk(folder).files.map((name) => join(folder, name)))
-        : [home];
-    const changes = all.flatMap((path): Change[] => {
+    const inFolders = folders.flatMap((folder) => walk(folder).files.map((name) => join(folder, name)));
+    const changes = (folders.length > 0 ? inFolders : [home]).flatMap((path): Change[] => {
       const text = files.peek(path) ?? '';
       if (!text.includes('# tolerate')) return [];
       const { document, index } = this.open(path);
       return [[files.physical(path), withDocument(text, index, document.text)]];
     });
-    this.inventory = readInventory(source, files.with(changes));
-    this.variables = new RenderingHost(this.inventory).variables;
+    this.variables = new RenderingHost(readInventory(source, files.with(changes))).variables;
   }
 
-  private open(path: string): NonNullable<ReturnType<typeof this.files.get>> {
+  private open(path: string): EditedFile {
     return remembered(this.files, path, () => ({
       ...ownDocument(this.job.run.files.read({ path }), showPath(path)),
       assignments: [],
@@ -74,10 +73,6 @@ export class VariableEditor {
       .replace(/^(?:yes|on)$/, 'true');
   }
 
-  listOf(variable: Variable): Toleration[] | undefined {
-    return readList(this.variables, variable, this.inventory.diagnostics)?.tolerations;
-  }
-
   /** Returns why it cannot be set, if it cannot. One that is unset goes beside the first of `near` that is in group_vars. */
   set(name: string, value: readonly Toleration[], near: readonly string[]): string | undefined {
     const path = pathOf(name);
@@ -92,7 +87,8 @@ export class VariableEditor {
     if (!file)
       return isWritten ? `${top} is set in the hosts file` : 'the inventory has no file in group_vars';
     const { document, assignments } = this.open(file);
-    const present = getAt(loadDocument(document), path, depthPresent(loadDocument(document), path));
+    const data = loadDocument(document);
+    const present = getAt(data, path, depthPresent(data, path));
     if (JSON.stringify(present).includes('{{') && !isData(present)) return `${name} is made with Jinja`;
     assignments.push({ path, value });
     return undefined;
@@ -100,8 +96,8 @@ export class VariableEditor {
 
   edits(): DocumentEdit[] {
     const { findings } = this.job;
-    throwOnErrors(this.inventory.diagnostics);
-    findings.push(...this.inventory.diagnostics.map((each) => (each.doubt ? holding(each) : each)));
+    throwOnErrors(this.variables.diagnostics);
+    findings.push(...this.variables.diagnostics.map((each) => (each.doubt ? holding(each) : each)));
     return [...this.files].map(([path, { document, index, assignments }]) => ({
       path,
       index,

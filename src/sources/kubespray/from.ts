@@ -1,5 +1,5 @@
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { badInput } from '../../diagnostics/failure.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import type { Files } from '../../io/files.js';
 import { showPath } from '../../io/paths.js';
@@ -21,19 +21,22 @@ export function readFromInventory(
   const host = new RenderingHost(inventory);
   const known = VARIABLES.find((each) => namesOf(each).includes(name));
   const variable = known?.name === name ? known : { name };
-  const list = readList(host.variables, variable, inventory.diagnostics);
+  const list = readList(host.variables, variable);
   const slips = list ? [] : misspelt(host.variables, [name]);
   diagnostics.push(...host.passedOver(() => namesOf(variable).map(pathOf)), ...inventory.diagnostics);
   if (list) return list.tolerations;
   if (!known && !host.variables.written(pathOf(name))) {
     const message = `the inventory does not set ${name}, and kubespray has no such variable`;
     const names = [...slips.map(({ typed }) => typed), ...VARIABLE_NAMES];
-    throw new InputError(error('bad-inventory', message, chooseFrom(name, names), source.at));
+    throw badInput('bad-inventory', message, chooseFrom(name, names), source.at);
   }
-  if (!inventory.contents.groupVars && files.kindOf(source.path) === 'folder') {
+  if (!inventory.groupVars && files.kindOf(source.path) === 'folder') {
     const fix = "name an inventory's folder, its hosts file or its group_vars";
-    throw new InputError(
-      error('wrong-source', `${showPath(source.path)} has no hosts file and no group_vars`, fix, source.at),
+    throw badInput(
+      'wrong-source',
+      `${showPath(source.path)} has no hosts file and no group_vars`,
+      fix,
+      source.at,
     );
   }
   diagnostics.push(...slips.map(misspeltWarning));

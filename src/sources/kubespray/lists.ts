@@ -8,7 +8,7 @@ import type { HostVariables, ScalarReader } from './ansible/host-variables.js';
 import { VARIABLE_NAMES, type Variable } from './variables.js';
 
 /** The tolerations that an inventory gives a variable. */
-export interface List {
+interface List {
   /** The variable that has the last word on them. */
   name: string;
   tolerations: Toleration[];
@@ -18,16 +18,14 @@ export interface List {
 export const pathOf = (name: string): Path => (parsePattern(name) as Path | undefined) ?? [name];
 
 /** Where a variable may be set, from the weakest. */
-export const namesOf = ({ name, overriddenBy }: Variable): string[] => [
-  name,
-  ...(overriddenBy ? [overriddenBy] : []),
-];
+export const namesOf = ({ name, overriddenBy }: Variable): string[] =>
+  overriddenBy ? [name, overriddenBy] : [name];
 
 const readField: ScalarReader = (asWritten, typed, path) =>
   path.at(-1) === 'tolerationSeconds' ? typed : asWritten;
 
-function readOne(variables: HostVariables, name: string, diagnostics: Diagnostic[]): List | undefined {
-  const found = collecting(diagnostics, () => variables.evaluate(pathOf(name), readField));
+function readOne(variables: HostVariables, name: string): List | undefined {
+  const found = collecting(variables.diagnostics, () => variables.evaluate(pathOf(name), readField));
   if (!found) return undefined;
   const { data, cursor } = found;
   if (typeof data !== 'string' || !data.startsWith('['))
@@ -37,12 +35,9 @@ function readOne(variables: HostVariables, name: string, diagnostics: Diagnostic
 }
 
 /** Undefined if the variable is unset. */
-export function readList(
-  variables: HostVariables,
-  variable: Variable,
-  diagnostics: Diagnostic[],
-): List | undefined {
-  const [first, override] = namesOf(variable).flatMap((name) => readOne(variables, name, diagnostics) ?? []);
+export function readList(variables: HostVariables, variable: Variable): List | undefined {
+  const { diagnostics } = variables;
+  const [first, override] = namesOf(variable).flatMap((name) => readOne(variables, name) ?? []);
   const keysOf = ({ tolerations }: List): string => tolerations.map(identityKey).join();
   if (first && override && keysOf(first) !== keysOf(override)) {
     const message = `${first.name} has no effect, since kubespray lets ${override.name} replace it`;
@@ -56,29 +51,28 @@ export function readList(
   return variable.emptyIsUnset && list?.tolerations.length === 0 ? undefined : list;
 }
 
+interface Slip {
+  typed: string;
+  meant: string;
+  at: Position;
+}
+
 /** Variables of the inventory that are nearly one of these, and that no other variable has referred to. */
-export function misspelt(
-  variables: HostVariables,
-  names: readonly string[],
-): { typed: string; meant: string; at: Position }[] {
+export function misspelt(variables: HostVariables, names: readonly string[]): Slip[] {
   // An inventory has hundreds of names. Only those with one end intact are worth comparing.
-  const ends = new Set(names.flatMap((name) => [name.slice(0, 5), name.slice(-5)]));
+  const endsOf = (name: string): string[] => [name.slice(0, 5), name.slice(-5)];
+  const ends = new Set(names.flatMap(endsOf));
+  const asLongAs = (typed: string): string[] =>
+    names.filter(({ length }) => Math.abs(length - typed.length) <= 3);
   const isNear = (typed: string): unknown =>
-    (ends.has(typed.slice(0, 5).toLowerCase()) || ends.has(typed.slice(-5).toLowerCase())) &&
-    closest(
-      typed,
-      names.filter(({ length }) => Math.abs(length - typed.length) <= 3),
-    );
+    endsOf(typed).some((end) => ends.has(end.toLowerCase())) && closest(typed, asLongAs(typed));
   return variables
     .find((typed) => !names.includes(typed) && !VARIABLE_NAMES.includes(typed) && isNear(typed))
     .filter(([typed]) => !variables.referenced.has(typed))
     .map(([typed, at]) => ({ typed, meant: closest(typed, names) ?? '', at }));
 }
 
-export const misspeltWarning = ({ typed, meant, at }: ReturnType<typeof misspelt>[number]): Diagnostic =>
-  warning(
-    'misspelt-variable',
-    `kubespray has no variable ${typed}, so it has no effect`,
-    `did you mean "${meant}"?`,
-    at,
-  );
+export function misspeltWarning({ typed, meant, at }: Slip): Diagnostic {
+  const message = `kubespray has no variable ${typed}, so it has no effect`;
+  return warning('misspelt-variable', message, `did you mean "${meant}"?`, at);
+}

@@ -1,4 +1,4 @@
-import { distinct, error, startOf, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { distinct, error, startOf, warning } from '../../diagnostics/diagnostic.js';
 import { collecting, throwOnErrors } from '../../diagnostics/failure.js';
 import { isAutomaticLabel } from '../../kube/node-selection.js';
 import { isData } from '../../kube/path.js';
@@ -6,9 +6,10 @@ import type { ClusterNode } from '../../kube/pool.js';
 import { splitTaint } from '../../kube/shorthand.js';
 import type { Labels, Taint } from '../../kube/toleration.js';
 import { readTaint } from '../../fields/tolerations/typed.js';
+import type { Cluster } from '../../spec/nodes/nodes.js';
 import type { Host } from './ansible/groups.js';
 import { pythonText, type Evaluated, type HostVariables } from './ansible/host-variables.js';
-import type { Inventory } from './ansible/inventory.js';
+import { type Inventory, variablesOf } from './ansible/inventory.js';
 import { addDynamicGroups } from './cluster.js';
 
 const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
@@ -62,7 +63,9 @@ function hasGpu({ name }: Host, variables: HostVariables): boolean {
   return isOn && [variables.evaluate(['nvidia_gpu_nodes'])?.data].flat().includes(name);
 }
 
-function nodeOf(host: Host, groups: readonly string[], variables: HostVariables): ClusterNode {
+function nodeOf(inventory: Inventory, host: Host): ClusterNode {
+  const groups = inventory.groups.groupsOf(host).map(({ name }) => name);
+  const variables = variablesOf(inventory, host);
   const name = String(variables.evaluate(['kube_override_hostname'])?.data || host.name).toLowerCase();
   const isGpu = hasGpu(host, variables);
   const roleTaints = Object.entries(ROLE_TAINTS).flatMap(([group, key]) =>
@@ -85,17 +88,11 @@ function nodeOf(host: Host, groups: readonly string[], variables: HostVariables)
 }
 
 /** The hosts of `k8s_cluster`, as the nodes that kubespray makes of them. */
-export function nodesOfInventory(
-  inventory: Inventory,
-  file: string,
-): { nodes: ClusterNode[]; findings: Diagnostic[] } {
+export function nodesOfInventory(inventory: Inventory, file: string): Omit<Cluster, 'described'> {
   const { groups, diagnostics } = inventory;
   addDynamicGroups(groups);
   const hosts = groups.hostsOf('k8s_cluster');
-  const nodes = hosts.flatMap((host) => {
-    const names = groups.groupsOf(host).map(({ name }) => name);
-    return collecting(diagnostics, () => nodeOf(host, names, inventory.variablesOf(host))) ?? [];
-  });
+  const nodes = hosts.flatMap((host) => collecting(diagnostics, () => nodeOf(inventory, host)) ?? []);
   if (hosts.length === 0) {
     const message = 'this inventory has no host in kube_control_plane or kube_node';
     diagnostics.push(error('usage', message, 'name its hosts file, and list the hosts there', startOf(file)));

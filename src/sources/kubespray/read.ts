@@ -9,7 +9,7 @@ import type { Job } from '../../repo/job.js';
 import type { Target } from '../../spec/model.js';
 import { printYaml } from '../../yaml/print.js';
 import { inventorySource } from './inventory-source.js';
-import { ADDONS } from './variables.js';
+import { ADDONS, VARIABLES } from './variables.js';
 
 /**
  * The manifests may have been rendered with the variable or without it, so the patch sets the whole list. Where
@@ -22,9 +22,7 @@ function patchesOf(plans: readonly WorkloadPlan[], { component, layers }: Target
   const [plan] = first?.slots ?? [];
   if (!first || !plan) return [];
   // What no template reads is never in the manifests, so a patch can test that they have no list.
-  const unused = ADDONS.flatMap(({ variables }) =>
-    variables.filter((each) => each.unused).map(({ name }) => name),
-  );
+  const unused = VARIABLES.filter((each) => each.unused).map(({ name }) => name);
   if (layers.every(({ name }) => unused.includes(name)))
     return patchesFor(changesOf(plans), { among: workloads });
   const { path, value: shipped } = plan.slot.tolerations;

@@ -23,22 +23,13 @@ export function gather(units: Unit[], scope: Scope): Unit[] {
     const inventory = folder === scope.folder ? vars : folder;
     const unit = unitAt(vars, INVENTORY, basename(folder));
     const settings = { kubespray: scope.way(inventory) };
+    if (!scope.job.run.spec.isGroupVars) {
+      const proposal = { name: basename(folder), home: folder, settings };
+      return { ...unit, release: unit, placed: { namespace: 'kube-system' }, proposal };
+    }
     const cause = 'only the add-ons whose variables it sets have been read';
-    return scope.job.run.spec.isGroupVars
-      ? {
-          ...unit,
-          doubt: doubtOf(
-            'templated',
-            cause,
-            `to reach all that are enabled, write a spec with the component ${printFlow(settings)}`,
-          ),
-        }
-      : {
-          ...unit,
-          release: unit,
-          placed: { namespace: 'kube-system' },
-          proposal: { name: basename(folder), home: folder, settings },
-        };
+    const fix = `to reach all that are enabled, write a spec with the component ${printFlow(settings)}`;
+    return { ...unit, doubt: doubtOf('templated', cause, fix) };
   });
   return [...units, ...own];
 }

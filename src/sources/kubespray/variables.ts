@@ -1,4 +1,7 @@
+import { workloadsIn } from '../../fields/workloads.js';
+import { kindTable } from '../../kube/kinds.js';
 import { TOLERATE_EVERYTHING, type Toleration } from '../../kube/toleration.js';
+import type { Workload } from '../../kube/workload.js';
 
 /** A kubespray variable that holds tolerations. */
 export interface Variable {
@@ -18,7 +21,7 @@ export interface Variable {
   emptyIsUnset?: true;
 }
 
-export interface ShippedWorkload {
+interface ShippedWorkload {
   kind: 'Deployment' | 'DaemonSet';
   name: string;
   /** The list that kubespray renders while the variables are unset. */
@@ -27,24 +30,22 @@ export interface ShippedWorkload {
   dualSuffix?: string;
 }
 
-interface Chart {
-  name: string;
-  namespace: string;
-  /** The one that the value reaches. */
-  workload: string;
-}
-
 /** What kubespray feeds with its variables: a Helm value, or the workloads of a manifest. */
-export type Addon = {
+export interface Addon {
   component: string;
   variables: Variable[];
+  /** Those that the variables reach. */
+  workloads: ShippedWorkload[];
+  namespace?: string;
+  /** Set where kubespray installs a chart: the value that takes the list. */
+  valuesPath?: string;
   /** What switches it on: all of these, each a variable that is true or `name=value`. */
   when?: string[];
   /** Its workloads that no variable reaches. */
   unreached?: string[];
   /** With the variable set, its template renders the key `tolerations` twice. */
   repeatsKey?: true;
-} & ({ valuesPath: string; chart?: Chart } | { workloads: ShippedWorkload[]; namespace?: string });
+}
 
 const controlPlane = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
 const speakerDefault = [{ ...controlPlane, operator: 'Exists' }];
@@ -63,7 +64,8 @@ export const ADDONS: readonly Addon[] = [
       },
     ],
     valuesPath: 'operator.tolerations',
-    chart: { name: 'cilium', namespace: 'kube-system', workload: 'cilium-operator' },
+    namespace: 'kube-system',
+    workloads: [{ kind: 'Deployment', name: 'cilium-operator' }],
   },
   {
     component: 'cert-manager',
@@ -192,3 +194,16 @@ export const WITHOUT_VARIABLE =
   kubelet_csr_approver local_path_provisioner nvidia_accelerator registry scheduler_plugins vsphere_csi`.split(
     /\s+/,
   );
+
+/** The workloads of an add-on, with the list that they have while its variables are unset, or else with the one given. */
+export function shippedWorkloads(addon: Addon, hasTwoDns: boolean, list?: Toleration[]): Workload[] {
+  const objects = addon.workloads.flatMap(({ kind, name, tolerations, dualSuffix }) =>
+    [name, ...(dualSuffix && hasTwoDns ? [name + dualSuffix] : [])].map((each) => ({
+      apiVersion: 'apps/v1',
+      kind,
+      metadata: { name: each, namespace: addon.namespace },
+      spec: { template: { spec: { tolerations: list ?? tolerations } } },
+    })),
+  );
+  return workloadsIn(objects, kindTable());
+}

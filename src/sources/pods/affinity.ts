@@ -29,13 +29,11 @@ export function keepingOn(terms: readonly unknown[]): string {
 }
 
 /** Patches that add each preference that the pod has at no weight yet. */
-export const preferring = (entries: readonly unknown[]): string =>
-  joined(
-    ...creating(PREFERRED, '[]'),
-    ...entries.map((entry) =>
-      unless(
-        `${specAt(PREFERRED, '[]')}.exists(own,\n  own.preference == ${literal(getAt(entry, ['preference']))})`,
-        add(pointer(...PREFERRED, '-'), literal(entry)),
-      ),
-    ),
-  );
+export function preferring(entries: readonly unknown[]): string {
+  const additions = entries.map((entry) => {
+    const isSame = `own.preference == ${literal(getAt(entry, ['preference']))}`;
+    const isThere = `${specAt(PREFERRED, '[]')}.exists(own,\n  ${isSame})`;
+    return unless(isThere, add(pointer(...PREFERRED, '-'), literal(entry)));
+  });
+  return joined(...creating(PREFERRED, '[]'), ...additions);
+}

@@ -47,10 +47,8 @@ export const unless = (condition: string, ...patches: string[]): string =>
 export const creating = (path: readonly string[], empty: string): string[] =>
   path.map((_, index) => {
     const way = path.slice(0, index + 1);
-    return unless(
-      `${specAt(way, 'null')} != null`,
-      add(pointer(...way), way.length < path.length ? '{}' : empty),
-    );
+    const value = way.length < path.length ? '{}' : empty;
+    return unless(`${specAt(way, 'null')} != null`, add(pointer(...way), value));
   });
 
 export const joined = (...lists: string[]): string => lists.join(' +\n');

@@ -2,12 +2,14 @@ import { wishesOf } from '../../fields/affinity/index.js';
 import { LISTS } from '../../fields/affinity/rules.js';
 import { runOnIn } from '../../fields/node-selector/settings.js';
 import type { PoolChoice } from '../../fields/pools/choice.js';
+import type { Program } from '../../forms/admission.js';
 import { isAutomaticLabel } from '../../kube/node-selection.js';
 import { listAt } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
+import type { SlotPlan } from '../../plan/model.js';
+import type { Layer } from '../../spec/model.js';
 import { keepingOn, preferring } from './affinity.js';
 import { add, allOf, creating, IS_DAEMON, joined, literal, pointer, specAt } from './cel.js';
-import type { Mutator } from './mutator.js';
 
 /** A matching field is how a controller such as a DaemonSet's names the one node that a pod is for. */
 const HAS_NODE = [
@@ -54,32 +56,29 @@ const selecting = (labels: Labels): string =>
   );
 
 /** Keeps a pod on the nodes that the spec selects, unless that would leave it none. */
-export const PINNING: Mutator = {
-  fields: ['nodeSelector', 'affinity'],
-  program({ plan: { fields }, layers }) {
-    const labels = fields.nodeSelector?.wanted as Labels;
-    const required = listAt(fields.affinity?.wanted, ...LISTS.required);
-    const preferred = listAt(fields.affinity?.wanted, ...LISTS.preferred);
-    const isSelecting = Object.keys(labels).length > 0;
-    const patches = [
-      ...(isSelecting ? [selecting(labels)] : []),
-      ...(required.length > 0 ? [keepingOn(required)] : []),
-      ...(preferred.length > 0 ? [preferring(preferred)] : []),
-    ];
-    if (patches.length === 0) return undefined;
-    const [runOn, { avoid }] = [runOnIn(layers), wishesOf(layers)];
-    const conditions = [
-      ...(isSelecting || runOn?.pools.length ? [fits(labels, runOn)] : []),
-      ...(avoid?.pools.length ? [selectsNone(avoid)] : []),
-    ];
-    return {
-      variables: {
-        selector: specAt(['nodeSelector'], '{}'),
-        terms: specAt(['affinity', ...LISTS.required], '[]'),
-        hasNode: HAS_NODE,
-        fits: allOf(...conditions) || 'true',
-      },
-      mutations: patches.map((each) => `variables.hasNode || !variables.fits ? [] :\n${each}`),
-    };
-  },
-};
+export function pinning({ fields }: SlotPlan, layers: readonly Layer[]): Program | undefined {
+  const labels = fields.nodeSelector?.wanted as Labels;
+  const required = listAt(fields.affinity?.wanted, ...LISTS.required);
+  const preferred = listAt(fields.affinity?.wanted, ...LISTS.preferred);
+  const isSelecting = Object.keys(labels).length > 0;
+  const patches = [
+    ...(isSelecting ? [selecting(labels)] : []),
+    ...(required.length > 0 ? [keepingOn(required)] : []),
+    ...(preferred.length > 0 ? [preferring(preferred)] : []),
+  ];
+  if (patches.length === 0) return undefined;
+  const [runOn, { avoid }] = [runOnIn(layers), wishesOf(layers)];
+  const conditions = [
+    ...(isSelecting || runOn?.pools.length ? [fits(labels, runOn)] : []),
+    ...(avoid?.pools.length ? [selectsNone(avoid)] : []),
+  ];
+  return {
+    variables: {
+      selector: specAt(['nodeSelector'], '{}'),
+      terms: specAt(['affinity', ...LISTS.required], '[]'),
+      hasNode: HAS_NODE,
+      fits: allOf(...conditions) || 'true',
+    },
+    mutations: patches.map((each) => `variables.hasNode || !variables.fits ? [] :\n${each}`),
+  };
+}

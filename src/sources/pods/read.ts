@@ -1,16 +1,18 @@
 import { createHash } from 'node:crypto';
 import { asGap, type Diagnostic, notice, warning } from '../../diagnostics/diagnostic.js';
-import { badInput } from '../../diagnostics/failure.js';
+import { badInput, throwOnErrors } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { workloadsIn } from '../../fields/workloads.js';
-import type { PodChoice } from '../../forms/admission.js';
+import type { PodChoice, Program } from '../../forms/admission.js';
 import { globMatches } from '../../kube/glob.js';
 import { asWrittenIn, oneOutput, type Planned, type ReadSource } from '../../place/delivery.js';
 import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
 import { type Job, planWorkloads } from '../../repo/job.js';
 import { writeRoute } from '../../routes/index.js';
-import type { Target } from '../../spec/model.js';
-import { programFor } from './program.js';
+import type { Layer, Target } from '../../spec/model.js';
+import { pinning } from './pinning.js';
+import { refusalsOf } from './refusals.js';
+import { tolerating } from './tolerations.js';
 
 /** Kyverno puts a policy's name in labels. */
 const MAX_NAME = 63;
@@ -27,10 +29,18 @@ function policyName({ component, environment }: Target): string {
   const name = parts.join('.');
   if (name.length <= MAX_NAME && parts.every((part) => /^[a-z0-9-]*[a-z0-9]$/.test(part))) return name;
   const digest = createHash('sha256').update(parts.join('/')).digest('hex').slice(0, 8);
-  return `${name
-    .toLowerCase()
-    .replace(/[._]/g, '-')
-    .slice(0, MAX_NAME - digest.length - 1)}-${digest}`;
+  const stem = name.toLowerCase().replace(/[._]/g, '-');
+  return `${stem.slice(0, MAX_NAME - digest.length - 1)}-${digest}`;
+}
+
+/** The CEL that does to any pod what the layers ask. `plan` is what they make of one with no placement of its own. */
+function programFor(plan: SlotPlan, layers: readonly Layer[]): Program {
+  throwOnErrors(refusalsOf(plan, layers));
+  const parts = [tolerating(plan.fields.tolerations), pinning(plan, layers)];
+  return {
+    variables: Object.assign({}, ...parts.map((part) => part?.variables)),
+    mutations: parts.flatMap((part) => part?.mutations ?? []),
+  };
 }
 
 /** Where the spec names such a namespace, its pods are a doubt. A wildcard is taken to mean the others. */
@@ -64,19 +74,12 @@ async function plan(job: Job): Promise<Planned> {
   job.target = { ...target, changesJobs: true };
   const plans = planWorkloads(job, workloadsIn(pods, run.kinds));
   const { skipped, slots } = plans[0] as WorkloadPlan;
-  const layers = skipped ? [] : target.layers;
-  const program = programFor({ layers, plan: slots[0] as SlotPlan }, job.findings);
+  const program = programFor(slots[0] as SlotPlan, skipped ? [] : target.layers);
   if (!skipped) job.findings.push(...unseenNamespaces(job, plans));
   const admission = { name: policyName(target), ...choice, ...program };
-  return {
-    plans,
-    assumed: true,
-    standIns: { unchecked: UNCHECKED },
-    ...oneOutput(
-      asWrittenIn(job, async () => job.route.wiring(job, { paths: [], deployers: [] })),
-      (layout) => writeRoute(job, { admission: () => admission }, layout),
-    ),
-  };
+  const delivery = asWrittenIn(job, async () => job.route.wiring(job, { paths: [], deployers: [] }));
+  const output = oneOutput(delivery, (layout) => writeRoute(job, { admission: () => admission }, layout));
+  return { plans, assumed: true, standIns: { unchecked: UNCHECKED }, ...output };
 }
 
 export const read = async (job: Job): Promise<ReadSource> => ({ plan: () => plan(job) });

@@ -6,19 +6,19 @@ import { admittedTolerations } from '../../kube/admission.js';
 import { formatToleration, isTimed, matchesAllOf, outlasts, type Toleration } from '../../kube/toleration.js';
 import { tolerationProblems } from '../../kube/validation.js';
 import { planOf } from '../../plan/changes.js';
+import type { SlotPlan } from '../../plan/model.js';
 import type { Layer } from '../../spec/model.js';
-import type { Wish } from './mutator.js';
 
 /** The API server compiles no expression that joins some 250 lists. */
 const MAX_TOLERATIONS = 100;
 
-const refusal = (cause: string, what: string, at?: Position): Diagnostic =>
-  error(
-    'policy-cannot-honour',
-    `${cause}, so it cannot honour ${what}`,
-    'move that setting to the components that need it. Their source must not be "pods"',
-    at,
-  );
+/** Any other field is an error wherever the spec speaks of it. */
+const SET_BY_POLICY = ['tolerations', 'nodeSelector', 'affinity'];
+
+function refusal(cause: string, what: string, at?: Position): Diagnostic {
+  const fix = 'move that setting to the components that need it. Their source must not be "pods"';
+  return error('policy-cannot-honour', `${cause}, so it cannot honour ${what}`, fix, at);
+}
 
 function removals(layers: readonly Layer[]): Diagnostic[] {
   const cause = 'a policy can only add';
@@ -32,8 +32,8 @@ function removals(layers: readonly Layer[]): Diagnostic[] {
   ];
 }
 
-function otherFields({ plan, layers }: Wish, known: readonly string[]): Diagnostic[] {
-  return FIELDS.filter(({ name }) => !known.includes(name)).flatMap((field) => {
+function otherFields(plan: SlotPlan, layers: readonly Layer[]): Diagnostic[] {
+  return FIELDS.filter(({ name }) => !SET_BY_POLICY.includes(name)).flatMap((field) => {
     const layer = layers.find(({ settings }) => settings?.[field.name] !== undefined);
     if (!layer && !planOf(plan, field).changed) return [];
     const keys = field.keys.map((key) => `"${key}"`).join(' or ');
@@ -67,12 +67,12 @@ function behindDefaults({ toleration, at }: Entry, _: number, all: readonly Entr
   return [error('timed-entry-first', message, fix, at)];
 }
 
-/** What a policy that sets only the `known` fields cannot do as the layers ask. */
-export function refusalsOf(wish: Wish, known: readonly string[]): Diagnostic[] {
-  const { entries } = wish.plan.fields.tolerations;
+/** What a policy cannot do as the layers ask. */
+export function refusalsOf(plan: SlotPlan, layers: readonly Layer[]): Diagnostic[] {
+  const { entries } = plan.fields.tolerations;
   return [
-    ...removals(wish.layers),
-    ...otherFields(wish, known),
+    ...removals(layers),
+    ...otherFields(plan, layers),
     ...excess(entries),
     ...entries.flatMap(denials),
     ...entries.flatMap(behindDefaults),

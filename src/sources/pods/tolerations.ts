@@ -1,4 +1,5 @@
 import type { Entry, MergedList } from '../../fields/tolerations/merge.js';
+import type { Program } from '../../forms/admission.js';
 import { admittedTolerations } from '../../kube/admission.js';
 import {
   evictingPart,
@@ -24,7 +25,6 @@ import {
   specAt,
   unless,
 } from './cel.js';
-import type { Mutator } from './mutator.js';
 
 // This is `mergeList` for a list that only the cluster will see. In each condition, `t` is an entry of the pod's.
 
@@ -60,14 +60,10 @@ const isAsWide = (entry: Toleration): string =>
 /** When the pod has no need of an entry without a time limit. */
 function hasUntimed({ toleration, needed: least = toleration }: Entry, timed: Toleration[]): string {
   // An entry that is about to get a limit covers nothing.
-  const limited = timed.filter(
-    (each) => matchesAllOf(each, least) && matchKey(each) !== matchKey(toleration),
-  );
-  return exists(
-    OWN,
-    't',
-    allOf(isAsWide(least), hasLimit(least), ...limited.map((each) => `!(${isTwin(each)})`)),
-  );
+  const notLimited = timed
+    .filter((each) => matchesAllOf(each, least) && matchKey(each) !== matchKey(toleration))
+    .map((each) => `!(${isTwin(each)})`);
+  return exists(OWN, 't', allOf(isAsWide(least), hasLimit(least), ...notLimited));
 }
 
 /** When the pod has no need of an entry with a time limit. Eviction obeys the first entry that matches. */
@@ -98,12 +94,10 @@ const removing = (condition: string, list = NOW): string =>
 
 /** Moves a timed entry in front of the first that is as wide, and in place of its twins. */
 function promotion(entry: Toleration): string {
-  const patches = joined(
-    removing(isTwin(entry)),
-    `[${add(pathTo(indexOf(isAsWide(entry))), `${NOW}[${indexOf(isSame(entry))}]`)}]`,
-  );
+  const [own, deciding] = [indexOf(isSame(entry)), indexOf(isAsWide(entry))];
+  const patches = joined(removing(isTwin(entry)), `[${add(pathTo(deciding), `${NOW}[${own}]`)}]`);
   // The index of an entry that the pod did not need is -1.
-  return `${indexOf(isSame(entry))} <=\n${indexOf(isAsWide(entry))}\n? [] :\n${patches}`;
+  return `${own} <=\n${deciding}\n? [] :\n${patches}`;
 }
 
 /** Puts an entry with no time limit in front of a wider one that has a limit. */
@@ -128,25 +122,21 @@ function additions(asked: MergedList['asked'], timed: Toleration[]): string[] {
   });
 }
 
-export const TOLERATING: Mutator = {
-  fields: ['tolerations'],
-  program({ plan }) {
-    const { asked } = plan.fields.tolerations;
-    if (asked.length === 0) return undefined;
-    const entries = [...new Set(asked.map(({ entry }) => entry.toleration))];
-    const [timed, lasting] = [entries.filter(isTimed), entries.filter(isLasting)];
-    const own = specAt(['tolerations'], '[]');
-    const isOutlasted =
-      lasting.length > 0 &&
-      allOf(anyOf(...lasting.map(isOutlastedBy)), ...timed.map((each) => `!(${isSame(each)})`));
-    return {
-      variables: { tolerations: isOutlasted ? `${own}.filter(t,\n  !(${indented(isOutlasted)}))` : own },
-      mutations: [
-        ...(isOutlasted ? [removing(isOutlasted, own)] : []),
-        joined(...creating(['tolerations'], '[]'), ...additions(asked, timed)),
-        ...timed.map(promotion),
-        ...lasting.filter(({ key }) => key).map(lastingPromotion),
-      ],
-    };
-  },
-};
+export function tolerating({ asked }: MergedList): Program | undefined {
+  if (asked.length === 0) return undefined;
+  const entries = [...new Set(asked.map(({ entry }) => entry.toleration))];
+  const [timed, lasting] = [entries.filter(isTimed), entries.filter(isLasting)];
+  const own = specAt(['tolerations'], '[]');
+  const isOutlasted =
+    lasting.length > 0 &&
+    allOf(anyOf(...lasting.map(isOutlastedBy)), ...timed.map((each) => `!(${isSame(each)})`));
+  return {
+    variables: { tolerations: isOutlasted ? `${own}.filter(t,\n  !(${indented(isOutlasted)}))` : own },
+    mutations: [
+      ...(isOutlasted ? [removing(isOutlasted, own)] : []),
+      joined(...creating(['tolerations'], '[]'), ...additions(asked, timed)),
+      ...timed.map(promotion),
+      ...lasting.filter(({ key }) => key).map(lastingPromotion),
+    ],
+  };
+}

@@ -8,7 +8,7 @@ import { asWrittenIn, type Delivery, oneOutput, type Planned } from '../../place
 import { hasMainFile } from '../../place/snapshot.js';
 import { unread } from '../../repo/field-table.js';
 import { type Job, valuesFileOf } from '../../repo/job.js';
-import { byHand, lineOf, type Wiring } from '../../repo/wiring.js';
+import { byHand, lineOf } from '../../repo/wiring.js';
 import { writeRoute } from '../../routes/index.js';
 import { fileCall, type PlannedResource } from './plan.js';
 
@@ -20,55 +20,33 @@ export function addonOfPlan(job: Job, resource: PlannedResource): Planned {
   const { address, values, isHidden, at } = resource;
   const { blind, assignments } = planAddon(job, textAt(values, 'addon_name') ?? '', {});
   const text = textAt(values, 'configuration_values') ?? '';
-  const own = loadValues([{ name: `configuration_values of ${address}`, text }]);
+  const name = `configuration_values of ${address}`;
+  const own = loadValues([{ name, text }]);
   // Nothing tells whether the configuration still reads the file.
-  job.target = {
-    ...job.target,
-    keepsFiles: hasMainFile(job) && blind.some(({ path }) => getAt(own, path) !== undefined),
-  };
+  const keepsFiles = hasMainFile(job) && blind.some(({ path }) => getAt(own, path) !== undefined);
+  job.target = { ...job.target, keepsFiles };
   if (isHidden('configuration_values') && text === '' && values.configuration_values !== undefined)
-    job.findings.push(
-      unread(
-        `configuration_values of ${address} is sensitive`,
-        'check by hand that it has the generated lists',
-        at,
-      ),
-    );
+    job.findings.push(unread(`${name} is sensitive`, 'check by hand that it has the generated lists', at));
   const lists = blind.map(({ path, list }) => ({ path, value: tolerationsOf(list) }));
-  const lacking = lists.filter(
-    ({ path, value }) =>
-      assignments.some((each) => formatPath(each.path) === formatPath(path)) &&
-      lostBetween({ tolerations: value }, { tolerations: listAt(own, ...path).filter(isData) }).length > 0,
-  );
-  const steps = lacking.map(({ path }) => {
-    const list = `yamldecode(${fileCall(resource, valuesFileOf(job.folder))}).${formatPath(path)}`;
-    const value =
-      listAt(own, ...path).length > 0
-        ? `concat(THE_LIST_THAT_IS_THERE, ${list}), unless it reads that file already`
-        : list;
-    return byHand(
-      job,
-      `in configuration_values of ${address}, set ${formatPath(path)} to ${value}, and make the plan again`,
-    );
+  const lacks = lists.flatMap(({ path, value }) => {
+    const [key, present] = [formatPath(path), listAt(own, ...path)];
+    const lost = lostBetween({ tolerations: value }, { tolerations: present.filter(isData) });
+    if (lost.length === 0 || !assignments.some((each) => formatPath(each.path) === key)) return [];
+    const list = `yamldecode(${fileCall(resource, valuesFileOf(job.folder))}).${key}`;
+    const joined = `concat(THE_LIST_THAT_IS_THERE, ${list}), unless it reads that file already`;
+    const wanted = present.length > 0 ? joined : list;
+    return { key, step: byHand(job, `in ${name}, set ${key} to ${wanted}, and make the plan again`) };
   });
   const delivery: Delivery = {
-    ...asWrittenIn(job, async () => steps),
+    ...asWrittenIn(job, async () => lacks.map(({ step }) => step)),
     async check() {
-      for (const [index, { path }] of lacking.entries())
-        job.findings.push(
-          error(
-            'missing',
-            `${address} does not have the generated value of ${formatPath(path)}`,
-            lineOf(steps[index] as Wiring),
-            at,
-          ),
-        );
+      for (const { key, step } of lacks) {
+        const message = `${address} does not have the generated value of ${key}`;
+        job.findings.push(error('missing', message, lineOf(step), at));
+      }
       return undefined;
     },
   };
-  return {
-    plans: [],
-    blind,
-    ...oneOutput(delivery, (layout) => writeRoute(job, { values: () => lists }, layout)),
-  };
+  const output = oneOutput(delivery, (layout) => writeRoute(job, { values: () => lists }, layout));
+  return { plans: [], blind, ...output };
 }

@@ -31,7 +31,7 @@ export interface Plan {
   reads: NonNullable<Deployer['reads']>;
 }
 
-export const MAKE_PLAN = 'terraform plan -out=plan && terraform show -json plan >plan.json';
+const MAKE_PLAN = 'terraform plan -out=plan && terraform show -json plan >plan.json';
 const BEARS_ON_CLUSTER = /^(?:helm_release$|aws_eks_addon$|kubernetes_|kubectl_manifest$)/;
 
 /** No message quotes the file, which holds secrets. */
@@ -77,16 +77,14 @@ function resourceIn(change: Data, root: string, at: Position): PlannedResource {
   const { after, after_unknown: unknown, after_sensitive: sensitive } = dataAt(change, 'change');
   const values = dataAt(withoutMarked(after, sensitive));
   // A provider marks such a block as a whole, though its name is in the configuration for all to see.
-  if (getAt(after, ['set_sensitive']))
-    values.set_sensitive = listAt(after, 'set_sensitive').map((each) => ({ name: getAt(each, ['name']) }));
-  if (values.set === null && sensitive)
-    values.set = listAt(after, 'set').map((each) => ({ name: getAt(each, ['name']) }));
+  const namesIn = (key: string): Data[] =>
+    listAt(after, key).map((each) => ({ name: getAt(each, ['name']) }));
+  if (getAt(after, ['set_sensitive'])) values.set_sensitive = namesIn('set_sensitive');
+  if (values.set === null && sensitive) values.set = namesIn('set');
   const secretKeys = new Map<number, Path[]>();
   for (const [index, text] of listAt(after, 'values').entries()) {
-    const paths =
-      textAt(values, 'values', index) === undefined &&
-      typeof text === 'string' &&
-      scalarPathsOf(collecting([], () => loadValues([{ name: '', text }])));
+    if (typeof text !== 'string' || textAt(values, 'values', index) !== undefined) continue;
+    const paths = scalarPathsOf(collecting([], () => loadValues([{ name: '', text }])));
     if (paths) secretKeys.set(index, paths);
   }
   if (values.values === null) values.values = listAt(after, 'values').map(() => null);
@@ -112,19 +110,17 @@ function rootOf(module: Data, file: string, repository: Repository): string {
     ...listAt(module, 'resources').map((each) => textAt(each, 'name')),
     ...Object.keys(dataAt(module, 'module_calls')),
   ];
-  const sources = files.list(repository.root).files.filter((name) => /\.(?:tf|tofu)(?:\.json)?$/.test(name));
-  const folders = [
-    ...groupsOf(
-      sources.map((name) => join(repository.root, name)),
-      dirname,
-    ),
-  ].filter(([, own]) => {
+  const sources = files
+    .list(repository.root)
+    .files.filter((name) => /\.(?:tf|tofu)(?:\.json)?$/.test(name))
+    .map((name) => join(repository.root, name));
+  const folders = [...groupsOf(sources, dirname)].flatMap(([folder, own]) => {
     const words = new Set(own.flatMap((each) => repository.peek(each).match(/[\w-]+/g) ?? []));
-    return names.every((name) => words.has(name ?? ''));
+    return names.every((name) => words.has(name ?? '')) ? folder : [];
   });
   const nearness = (folder: string): number =>
     1000 * repository.nearness(join(folder, 'any'), dirname(file)) - folder.length;
-  return folders.map(([folder]) => folder).sort((a, b) => nearness(b) - nearness(a))[0] ?? dirname(file);
+  return folders.sort((a, b) => nearness(b) - nearness(a))[0] ?? dirname(file);
 }
 
 /** The blocks of a module that a plan stands for. With `-target` it has no instance of the others. */
@@ -151,9 +147,8 @@ export const readPlan = (file: FileReference, repository: Repository): Plan =>
     const changes = listAt(plan, 'resource_changes')
       .filter(isData)
       .filter(({ mode, deposed }) => mode === 'managed' && !deposed);
-    const blocks = new Set(
-      blocksOf(module, root, new Set(changes.map(({ type, name }) => `${type}.${name}`))),
-    );
+    const planned = new Set(changes.map(({ type, name }) => `${type}.${name}`));
+    const blocks = new Set(blocksOf(module, root, planned));
     return {
       resources: changes
         .filter((each) => BEARS_ON_CLUSTER.test(String(each.type)) && getAt(each, ['change', 'after']))
@@ -162,8 +157,10 @@ export const readPlan = (file: FileReference, repository: Repository): Plan =>
     };
   });
 
+/** Data in HCL, where nothing in a string may start a template. */
+export const asHcl = (value: unknown): string =>
+  JSON.stringify(value).replace(/[$%]\{/g, (sign) => sign[0] + sign);
+
 /** How HCL in the root module names a file of ours. */
 export const fileCall = ({ root }: PlannedResource, file: string): string =>
-  `file(${JSON.stringify(`\0/${wayFrom(root, file)}`)
-    .replace(/[$%]\{/g, (sign) => sign[0] + sign)
-    .replace('\\u0000', '${path.root}')})`;
+  `file("\${path.root}/${asHcl(wayFrom(root, file)).slice(1, -1)}")`;

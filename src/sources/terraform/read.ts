@@ -19,16 +19,9 @@ export async function read(job: Job): Promise<ReadSource> {
   const { resources } = readPlan(file, repository);
   const resource = resources.find(({ address }) => address === target.source.name);
   if (!resource) {
-    const fix = chooseFrom(
-      target.source.name ?? '',
-      resources.map(({ address }) => address),
-    );
-    throw badInput(
-      'wrong-source',
-      `${showPath(file.path)} has no resource ${target.source.name}`,
-      fix,
-      file.at,
-    );
+    const addresses = resources.map(({ address }) => address);
+    const message = `${showPath(file.path)} has no resource ${target.source.name}`;
+    throw badInput('wrong-source', message, chooseFrom(target.source.name ?? '', addresses), file.at);
   }
   const { address, type, at } = resource;
   if (takesValues(resource) !== Boolean(route.isValuesFile)) {

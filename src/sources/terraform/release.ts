@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { releaseSource } from '../../charts/read-source.js';
 import type { ChartReference } from '../../charts/release.js';
-import type { Description, Instance, Lacks } from '../../charts/source.js';
+import type { Description, Instance } from '../../charts/source.js';
 import { unreadValues } from '../../charts/unread-values.js';
 import { fileHome } from '../../charts/values-file.js';
 import type { ValuesText } from '../../charts/values.js';
@@ -14,7 +14,7 @@ import type { Context } from '../../repo/context.js';
 import type { Deployer } from '../../repo/deployer.js';
 import { isSet, unread } from '../../repo/field-table.js';
 import { type Job, valuesFileOf } from '../../repo/job.js';
-import { byHand, type Wiring } from '../../repo/wiring.js';
+import { byHand } from '../../repo/wiring.js';
 import { fileCall, type PlannedResource } from './plan.js';
 
 const STAND_IN = 'stand-in';
@@ -34,6 +34,14 @@ export function chartOfRelease(
   if (!isAddress && (files.kindOf(path) || /^[./]/.test(repo ?? name))) return { path, at };
   const version = typed ?? (values.devel === true ? '>0.0.0-0' : undefined);
   return { ...(isAddress ? { name, repo } : { name: repo ? `${repo}/${name}` : name }), version, at };
+}
+
+/** The path in a name as `--set` takes it, where a dot inside a key is escaped. */
+function pathOfName(name: unknown): Path | undefined {
+  if (typeof name !== 'string') return undefined;
+  const bracketed = (key: string): string => `[${JSON.stringify(key.replaceAll('\\', ''))}]`;
+  const pattern = name.replace(/[^.[\]]*(?:\\\.[^.[\]]*)+/g, bracketed).replaceAll('.[', '[');
+  return parsePattern(pattern) as Path | undefined;
 }
 
 type Parts = Pick<Required<Description>, 'findings' | 'unknowns' | 'flags'> & { listed: ValuesText[] };
@@ -61,38 +69,23 @@ function partsOf(resource: PlannedResource, ours: string, { files }: Context): P
     if (paths) parts.listed.push(standIns(name, paths));
   }
   for (const key of ['values', 'set', 'set_list', 'set_sensitive'])
-    if (listAt(values, key).length === 0 && !(key in values) && isHidden(key)) doubt(key);
+    if (!(key in values) && isHidden(key)) doubt(key);
   for (const key of ['set', 'set_list', 'set_sensitive', 'set_wo']) {
     for (const [index, entry] of listAt(values, key).entries()) {
       const { name, value, type } = dataAt(entry);
       const isKnown = !/sensitive|wo/.test(key) && !isHidden(key, index, 'value');
       const text = Array.isArray(value) ? `{${value.join(',')}}` : String(value ?? 'null');
-      const path =
-        typeof name === 'string'
-          ? (parsePattern(
-              name
-                .replace(
-                  /[^.[\]]*(?:\\\.[^.[\]]*)+/g,
-                  (each) => `[${JSON.stringify(each.replaceAll('\\', ''))}]`,
-                )
-                .replace(/\.\[/g, '['),
-            ) as Path | undefined)
-          : undefined;
+      const path = key === 'set_list' ? undefined : pathOfName(name);
       if (isKnown && name) parts.flags.push(`${SET_FLAGS[String(type)] ?? '--set'}=${name}=${text}`);
-      else
-        doubt(`the value ${name ?? 'of a name'} in ${key}`, path && key !== 'set_list' ? [path] : undefined);
-      if (!isKnown && path && key !== 'set_list') parts.listed.push(standIns(address, [path]));
+      else doubt(`the value ${name ?? 'of a name'} in ${key}`, path && [path]);
+      if (!isKnown && path) parts.listed.push(standIns(address, [path]));
     }
   }
   const others = ['postrender', 'reuse_values', 'set_wo_revision'].filter((key) => isSet(values[key]));
-  if (others.length > 0)
-    parts.findings.push(
-      unread(
-        `${address} sets ${listed(others)}, which tolerate does not read`,
-        'check by hand that this changes no placement',
-        at,
-      ),
-    );
+  if (others.length > 0) {
+    const cause = `${address} sets ${listed(others)}, which tolerate does not read`;
+    parts.findings.push(unread(cause, 'check by hand that this changes no placement', at));
+  }
   return parts;
 }
 
@@ -103,17 +96,13 @@ export function releaseOfPlan(job: Job, resource: PlannedResource, deployer: Dep
   job.target = { ...job.target, keepsFiles: texts.some(({ file }) => file) };
   const advice =
     'Terraform gives it no post-renderer of ours. To leave the pod as it is, give it a workload rule with "skip: true"';
+  const noChart = `the chart of ${address} is known only at the apply`;
   const description: Description = {
     ...parts,
     name: textAt(values, 'name') ?? STAND_IN,
     namespace: textAt(values, 'namespace'),
     chart: chartOfRelease(resource, job.run),
-    noChart: error(
-      'unresolved-reference',
-      `the chart of ${address} is known only at the apply`,
-      'set helm.chart to a local copy',
-      at,
-    ),
+    noChart: error('unresolved-reference', noChart, 'set helm.chart to a local copy', at),
     declared: [{ path: deployer.path, kind: resource.type, name: address }],
     stack: async () => ({ listed: texts }),
     postRenderers: [],
@@ -123,14 +112,13 @@ export function releaseOfPlan(job: Job, resource: PlannedResource, deployer: Dep
     at,
   };
   const step = `add last to the values of ${address}, and make the plan again: ${fileCall(resource, ours)}`;
-  const wiring = ({ output }: Lacks): Wiring[] => (output ? [byHand(job, step)] : []);
   const instance: Instance = {
     job,
     description,
     isJudged: true,
     isFinal: true,
     after: async () => description,
-    wiring,
+    wiring: ({ output }) => (output ? [byHand(job, step)] : []),
   };
   return releaseSource(job, { own: [instance], deployed: [{ ...instance, deployer }], unread: [] });
 }

@@ -9,7 +9,7 @@ import type { Deployer } from '../../repo/deployer.js';
 import { isSet, unread } from '../../repo/field-table.js';
 import { type Job, planWorkloads } from '../../repo/job.js';
 import { loadStream } from '../../yaml/load.js';
-import type { PlannedResource } from './plan.js';
+import { asHcl, type PlannedResource } from './plan.js';
 
 // The workloads of the Kubernetes provider. HCL is not edited, so what a pod lacks is printed as blocks.
 
@@ -49,29 +49,20 @@ function fromBlock(block: unknown, name = ''): unknown {
     entries.map(([key, value]) => {
       if (!Array.isArray(value)) return [camel(key), key === 'toleration_seconds' ? Number(value) : value];
       const all = value.map((each) => fromBlock(each, key));
-      return [
-        camel(key),
-        SINGLE.test(key) || (name === 'node_affinity' && key.startsWith('required')) ? all[0] : all,
-      ];
+      const isSingle = SINGLE.test(key) || (name === 'node_affinity' && key.startsWith('required'));
+      return [camel(key), isSingle ? all[0] : all];
     }),
   );
 }
 
-const quoted = (value: unknown): string => JSON.stringify(value).replace(/[$%]\{/g, (sign) => sign[0] + sign);
-
-function asBlocks(fields: Data, indent = ''): string[] {
-  return Object.entries(fields).flatMap(([key, value]) => {
-    const blocks = /^(?:nodeSelector|matchLabels)$/.test(key) ? [] : [value].flat().filter(isData);
-    if (blocks.length === 0) return `${indent}${snake(key)} = ${quoted(value)}`;
-    return blocks.flatMap((each) => [
-      `${indent}${snake(key)} {`,
-      ...asBlocks(each, `${indent}  `),
-      `${indent}}`,
-    ]);
+function asBlocks([key, value]: [string, unknown]): string[] {
+  const blocks = /^(?:nodeSelector|matchLabels)$/.test(key) ? [] : [value].flat().filter(isData);
+  if (blocks.length === 0) return [`${snake(key)} = ${asHcl(value)}`];
+  return blocks.flatMap((block) => {
+    const lines = Object.entries(block).flatMap(asBlocks);
+    return [`${snake(key)} {`, ...lines.map((line) => `  ${line}`), '}'];
   });
 }
-
-export const isManifest = ({ type }: PlannedResource): boolean => type.endsWith('_manifest');
 
 /** The object that a resource makes, as far as it places pods. Null where the plan does not show that. */
 export function objectOf(resource: PlannedResource): Data | null | undefined {
@@ -88,26 +79,19 @@ export function objectOf(resource: PlannedResource): Data | null | undefined {
   if (PLACING.some((key) => isHidden(...path, key))) return null;
   const pod = fromBlock(Object.fromEntries(PLACING.map((key) => [key, getAt(values, [...path, key])])));
   const { name, namespace, labels } = dataAt(values, 'metadata', 0);
-  return withAt(
-    { apiVersion, kind, metadata: { name, namespace, labels } },
-    path.flatMap((step) => (step === 0 ? [] : camel(String(step)))),
-    pod,
-  ) as Data;
+  const way = path.flatMap((step) => (step === 0 ? [] : camel(String(step))));
+  return withAt({ apiVersion, kind, metadata: { name, namespace, labels } }, way, pod) as Data;
 }
 
-function fixFor(resource: PlannedResource, { slots }: WorkloadPlan): string {
-  const lines = slots.flatMap(({ fields, slot }) => {
-    const changed = Object.entries(fields).flatMap(([name, each]) =>
-      each.changed ? [[name, each.wanted]] : [],
-    );
-    const wanted = Object.fromEntries(changed) as Data;
-    return isManifest(resource)
-      ? Object.entries(wanted).map(
-          ([name, value]) => `${formatPath(slot.fields[name]?.path ?? [name])} = ${quoted(value)}`,
-        )
-      : asBlocks(wanted);
-  });
-  return `give the pod spec of ${resource.address} these in place of its own, and make the plan again:\n${lines.join('\n')}`;
+function fixFor({ type, address }: PlannedResource, { slots }: WorkloadPlan): string {
+  const lines = slots.flatMap(({ fields, slot }) =>
+    Object.entries(fields).flatMap(([name, { changed, wanted }]) => {
+      if (!changed) return [];
+      if (!type.endsWith('_manifest')) return asBlocks([name, wanted]);
+      return `${formatPath(slot.fields[name]?.path ?? [name])} = ${asHcl(wanted)}`;
+    }),
+  );
+  return `give the pod spec of ${address} these in place of its own, and make the plan again:\n${lines.join('\n')}`;
 }
 
 export function workloadsOfPlan(job: Job, resource: PlannedResource, deployer: Deployer): Planned {
@@ -119,14 +103,10 @@ export function workloadsOfPlan(job: Job, resource: PlannedResource, deployer: D
     slots.some(({ fields }) =>
       Object.values(fields).some((held) => held && resource.isHidden('manifest', ...held.path)),
     );
-  const doubt = unread(
-    `the placement of ${resource.address} is sensitive, or known only at the apply`,
-    'check it by hand',
-    resource.at,
-  );
+  const cause = `the placement of ${resource.address} is sensitive, or known only at the apply`;
   const comparisons = compare(plans, workloads).map((each) =>
     isUnknown(each.plan.workload)
-      ? { ...each, differences: [], unread: [doubt] }
+      ? { ...each, differences: [], unread: [unread(cause, 'check it by hand', resource.at)] }
       : { ...each, fix: fixFor(resource, each.plan) },
   );
   const delivery = { ...asWrittenIn(job, async () => []), check: async () => ({ deployer, comparisons }) };

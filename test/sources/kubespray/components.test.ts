@@ -13,7 +13,7 @@ const wiredTo = (component, objects) =>
 
 describe.skipIf(!tools.kustomize)('the Component', () => {
   const variables = ADDONS.flatMap((addon) =>
-    addon.workloads ? addon.variables.map((variable) => [variable.name, variable, addon]) : [],
+    addon.valuesPath ? [] : addon.variables.map((variable) => [variable.name, variable, addon]),
   );
 
   it.each(variables)(

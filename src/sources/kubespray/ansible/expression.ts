@@ -1,4 +1,4 @@
-import type { Path } from '../../../kube/path.js';
+import type { Data, Path } from '../../../kube/path.js';
 
 /** A variable, or a part of one, that a Jinja expression names. */
 export class Reference {
@@ -11,12 +11,8 @@ export class Sum {
 }
 
 const TOKEN = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?|\w+|#.*|\S/gs;
-const CONSTANTS = {
-  python: new Map(Object.entries({ True: true, False: false, None: null })),
-  jinja: new Map(
-    Object.entries({ True: true, False: false, None: null, true: true, false: false, none: null }),
-  ),
-};
+const PYTHON: Data = { True: true, False: false, None: null };
+const JINJA: Data = { ...PYTHON, true: true, false: false, none: null };
 
 /**
  * Reads a Python literal, as an INI hosts file holds them, or the part of Jinja that adds variables and `+` to
@@ -24,6 +20,7 @@ const CONSTANTS = {
  */
 export function parseExpression(text: string, language: 'python' | 'jinja'): unknown {
   const isJinja = language === 'jinja';
+  const constants = isJinja ? JINJA : PYTHON;
   const tokens = (text.match(TOKEN) ?? []).filter((token) => isJinja || !token.startsWith('#')).reverse();
   const take = (token: string): boolean => tokens.at(-1) === token && tokens.pop() !== undefined;
   const fail = (): never => {
@@ -63,7 +60,7 @@ export function parseExpression(text: string, language: 'python' | 'jinja'): unk
     }
     if (/^['"]./s.test(token)) return token.slice(1, -1).replace(/\\(['"\\])/g, '$1');
     if (/^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(token)) return Number(token);
-    if (CONSTANTS[language].has(token)) return CONSTANTS[language].get(token);
+    if (Object.hasOwn(constants, token)) return constants[token];
     return isJinja && /^[a-z_]/i.test(token) ? reference([token]) : fail();
   }
 

@@ -1,5 +1,6 @@
 import type { Position } from '../../../diagnostics/diagnostic.js';
 import { chooseFrom } from '../../../diagnostics/suggest.js';
+import { addTo, remembered } from '../../../kube/memo.js';
 import { badHosts, checkCount, expandHosts } from './host-pattern.js';
 import type { Scope } from './scope.js';
 
@@ -58,24 +59,19 @@ export class Groups {
 
   /** Makes the group if there is none. */
   group(name: string): Group {
-    const known = this.groups.get(name);
-    if (known) return known;
-    const group: Group = {
+    return remembered(this.groups, name, () => ({
       name,
       priority: 1,
       parents: new Set(),
       children: new Set(),
       hosts: new Set(),
       scopes: [],
-    };
-    this.groups.set(name, group);
-    return group;
+    }));
   }
 
   /** Makes the host if there is none. */
   addHost(name: string, group: Group): Host {
-    const host = this.hosts.get(name) ?? { name, groups: new Set(), scopes: [] };
-    this.hosts.set(name, host);
+    const host = remembered(this.hosts, name, (): Host => ({ name, groups: new Set(), scopes: [] }));
     host.groups.add(group);
     group.hosts.add(host);
     return host;
@@ -90,10 +86,8 @@ export class Groups {
   groupsOf(host: Host): Group[] {
     const all = this.group('all');
     const depths = new Map([[all, 0]]);
-    const depthOf = (group: Group): number => {
-      if (!depths.has(group)) depths.set(group, 1 + Math.max(0, ...[...group.parents].map(depthOf)));
-      return depths.get(group) ?? 0;
-    };
+    const depthOf = (group: Group): number =>
+      remembered(depths, group, () => 1 + Math.max(0, ...[...group.parents].map(depthOf)));
     return [...closure([all, ...host.groups], 'parents')]
       .filter(({ name }) => name !== 'ungrouped')
       .sort((a, b) => depthOf(a) - depthOf(b) || a.priority - b.priority || (a.name < b.name ? -1 : 1));
@@ -102,12 +96,7 @@ export class Groups {
   private apply(statement: Statement): void {
     const { group: name, child, hosts, variables, at } = statement;
     const needed = child ?? (variables && hosts === undefined ? name : undefined);
-    if (needed !== undefined && !this.groups.has(needed)) {
-      const waiting = this.waiting.get(needed) ?? [];
-      this.waiting.set(needed, waiting);
-      waiting.push(statement);
-      return;
-    }
+    if (needed !== undefined && !this.groups.has(needed)) return addTo(this.waiting, needed, statement);
     const group = this.group(name);
     checkCount('groups', this.groups.size, at);
     const waiting = this.waiting.get(name) ?? [];
@@ -134,11 +123,8 @@ export class Groups {
     const priority = variables.get('ansible_group_priority');
     if (!priority) return;
     group.priority = Math.trunc(Number(String(priority.data)));
-    if (Number.isNaN(group.priority))
-      throw badHosts(
-        'ansible_group_priority is not a number',
-        'write a whole number',
-        priority.document.at(priority.path),
-      );
+    if (!Number.isNaN(group.priority)) return;
+    const at = priority.document.at(priority.path);
+    throw badHosts('ansible_group_priority is not a number', 'write a whole number', at);
   }
 }

@@ -1,18 +1,16 @@
-import { error, type Position } from '../../../diagnostics/diagnostic.js';
-import { InputError } from '../../../diagnostics/failure.js';
+import type { Position } from '../../../diagnostics/diagnostic.js';
+import { badInput, type InputError } from '../../../diagnostics/failure.js';
 
 const LIMITS = { hosts: 100_000, groups: 2_000 };
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 
 export const badHosts = (message: string, fix: string, at: Position): InputError =>
-  new InputError(error('bad-inventory', message, fix, at));
+  badInput('bad-inventory', message, fix, at);
 
 export function checkCount(what: keyof typeof LIMITS, count: number, at: Position): void {
   if (count <= LIMITS[what]) return;
   const message = `this makes more than the limit of ${LIMITS[what]} ${what}`;
-  throw new InputError(
-    error('too-large', message, "check the ranges, or name only this cluster's hosts file", at),
-  );
+  throw badInput('too-large', message, "check the ranges, or name only this cluster's hosts file", at);
 }
 
 function expandRange(range: string, at: Position): string[] {
@@ -41,18 +39,15 @@ function withoutPort(pattern: string): string {
 /** The hosts that a pattern such as `node[01:03]:2222` stands for. */
 export function expandHosts(pattern: string, at: Position): string[] {
   const pieces = withoutPort(pattern).split(/\[([^\]]*)\]/);
-  if (pieces.some((piece) => /[[\]]/.test(piece)) || /(?<!:):$/.test(pattern))
-    throw badHosts(
-      `"${pattern}" is not a host`,
-      'write a name, an address, or a range such as node[1:3]',
-      at,
-    );
-  return pieces.reduce(
-    (names, piece, index) => {
-      const endings = index % 2 === 0 ? [piece] : expandRange(piece, at);
-      checkCount('hosts', names.length * endings.length, at);
-      return names.flatMap((name) => endings.map((ending) => name + ending));
-    },
-    [''],
-  );
+  if (pieces.some((piece) => /[[\]]/.test(piece)) || /(?<!:):$/.test(pattern)) {
+    const fix = 'write a name, an address, or a range such as node[1:3]';
+    throw badHosts(`"${pattern}" is not a host`, fix, at);
+  }
+  let names = [''];
+  for (const [index, piece] of pieces.entries()) {
+    const endings = index % 2 === 0 ? [piece] : expandRange(piece, at);
+    checkCount('hosts', names.length * endings.length, at);
+    names = names.flatMap((name) => endings.map((ending) => name + ending));
+  }
+  return names;
 }

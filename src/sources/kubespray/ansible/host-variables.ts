@@ -1,6 +1,6 @@
 import type { Code } from '../../../diagnostics/codes.js';
-import { error, type Diagnostic, type Position } from '../../../diagnostics/diagnostic.js';
-import { InputError } from '../../../diagnostics/failure.js';
+import type { Diagnostic, Position } from '../../../diagnostics/diagnostic.js';
+import { badInput } from '../../../diagnostics/failure.js';
 import { closest } from '../../../diagnostics/suggest.js';
 import { formatPath, getAt, isData, startsWith, type Path } from '../../../kube/path.js';
 import { Cursor } from '../../../spec/cursor.js';
@@ -44,16 +44,13 @@ export const pythonText = (typed: unknown): string =>
   typed === null ? 'None' : typed === true ? 'True' : typed === false ? 'False' : String(typed);
 
 function stop(part: Part, code: Code, cause: string, fix: string): never {
-  throw new InputError(error(code, `${part.via[0]} ${cause}`, fix, part.document.at(part.path)));
+  throw badInput(code, `${part.via[0]} ${cause}`, fix, part.document.at(part.path));
 }
 
-const needsAnsible = (part: Part, what = 'Jinja'): never =>
-  stop(
-    part,
-    'bad-inventory',
-    `holds ${what}, which only Ansible can evaluate`,
-    'write the value out, or use only "{{ variable }}" and "{{ one_list + another }}", in quotes',
-  );
+function needsAnsible(part: Part, what = 'Jinja'): never {
+  const fix = 'write the value out, or use only "{{ variable }}" and "{{ one_list + another }}", in quotes';
+  stop(part, 'bad-inventory', `holds ${what}, which only Ansible can evaluate`, fix);
+}
 
 const childOf = (parent: Part, step: Path[number]): Part =>
   parent.items?.[Number(step)] ?? {
@@ -72,7 +69,7 @@ export class HostVariables {
   /** A later scope replaces a whole variable of an earlier one. */
   constructor(
     private readonly scopes: readonly Scope[],
-    private readonly diagnostics: Diagnostic[],
+    readonly diagnostics: Diagnostic[],
   ) {}
 
   /** A variable or a part of one, with no Jinja followed. */
@@ -152,18 +149,11 @@ export class HostVariables {
     this.referenced.add(name);
     const found = this.lookUp(path, part.via);
     if (found) return found;
-    const [near] = this.find(
-      (other) => other !== name && !part.via.includes(other) && closest(name, [other]),
-    );
-    const fix = near
-      ? `did you mean "${near[0]}"?`
-      : "set it there: a role's defaults and facts are not read";
-    return stop(
-      part,
-      'bad-inventory',
-      `refers to ${formatPath(path)}, which the inventory does not set`,
-      fix,
-    );
+    const isNear = (other: string): unknown =>
+      other !== name && !part.via.includes(other) && closest(name, [other]);
+    const near = this.find(isNear)[0]?.[0];
+    const fix = near ? `did you mean "${near}"?` : "set it there: a role's defaults and facts are not read";
+    stop(part, 'bad-inventory', `refers to ${formatPath(path)}, which the inventory does not set`, fix);
   }
 
   private join(part: Part, { terms }: Sum): Part {
@@ -171,12 +161,8 @@ export class HostVariables {
       const term = this.follow({ ...part, data });
       if (Array.isArray(term.data)) return term.data.map((_, index) => childOf(term, index));
       const what = data instanceof Reference ? formatPath(data.path) : 'something';
-      return stop(
-        part,
-        'wrong-type',
-        `joins ${what} with "+", and that is not a list`,
-        'make it a list, even an empty one: []',
-      );
+      const fix = 'make it a list, even an empty one: []';
+      stop(part, 'wrong-type', `joins ${what} with "+", and that is not a list`, fix);
     });
     this.steps += items.length;
     return { ...part, data: items.map(({ data }) => data), items };

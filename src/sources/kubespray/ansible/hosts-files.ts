@@ -19,7 +19,7 @@ const FOR_ANSIBLE = {
   toml: 'TOML',
   vault: 'encrypted',
 };
-export type HostsFormat = 'ini' | 'yaml' | keyof typeof FOR_ANSIBLE;
+type HostsFormat = 'ini' | 'yaml' | keyof typeof FOR_ANSIBLE;
 
 /** What Ansible, set up as kubespray sets it up, passes over in an inventory's folder; and our own output. */
 const IGNORED =
@@ -74,19 +74,14 @@ export function readHostsIn(
   files: Files,
   diagnostics: Diagnostic[],
 ): Statement[] | undefined {
-  const tree = walk(
-    folder,
-    (path) =>
-      isHidden(path) || IGNORED.test(path) || (!isNamed && files.kindOf(join(folder, path)) === 'folder'),
-  );
+  const isDeeper = (path: string): boolean => !isNamed && files.kindOf(join(folder, path)) === 'folder';
+  const tree = walk(folder, (path) => isHidden(path) || IGNORED.test(path) || isDeeper(path));
   for (const each of tree.folders) files.dependOn(each);
   const found = inAnsibleOrder(tree.files).flatMap((relative) => {
     const path = join(folder, relative);
     const [file, hasHostsName] = [showPath(path), HOSTS_NAME.test(basename(path))];
-    const text =
-      collecting(hasHostsName || file.endsWith('.ini') ? diagnostics : [], () =>
-        readText({ path }, MAX_SPEC_BYTES),
-      ) ?? '';
+    const mustRead = hasHostsName || file.endsWith('.ini');
+    const text = collecting(mustRead ? diagnostics : [], () => readText({ path }, MAX_SPEC_BYTES)) ?? '';
     const format = hostsFormatOf(text, file);
     if (format || hasHostsName) files.dependOn(path);
     if (!format) return [];

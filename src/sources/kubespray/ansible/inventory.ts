@@ -20,67 +20,48 @@ interface Contents {
 }
 
 /** An Ansible inventory. What is wrong with its files is added to `diagnostics` as they are read. */
-export class Inventory {
-  readonly groups: Groups;
+export interface Inventory extends Contents {
+  groups: Groups;
+  diagnostics: Diagnostic[];
+}
 
-  constructor(
-    readonly contents: Contents,
-    readonly diagnostics: Diagnostic[],
-  ) {
-    this.groups = new Groups(contents.statements ?? []);
-  }
+/** In the order of Ansible's variable precedence. */
+export function variablesOf(inventory: Inventory, host: Host): HostVariables {
+  const { groupVars, hostVars, home, diagnostics } = inventory;
+  const groups = inventory.groups.groupsOf(host);
+  const magic = { inventory_hostname: host.name, inventory_hostname_short: host.name.split('.')[0] };
+  const scopes = [
+    ...groups.flatMap((group) => group.scopes),
+    ...groups.flatMap(({ name }) => groupVars?.scopesOf(name, diagnostics) ?? []),
+    ...host.scopes,
+    ...(hostVars?.scopesOf(host.name, diagnostics) ?? []),
+    new Map(
+      host.name ? Object.entries(magic).map(([name, data]) => [name, valueAt(data, startOf(home))]) : [],
+    ),
+  ];
+  return new HostVariables(scopes, diagnostics);
+}
 
-  /** In the order of Ansible's variable precedence. */
-  variablesOf(host: Host): HostVariables {
-    const { groupVars, hostVars, home } = this.contents;
-    const groups = this.groups.groupsOf(host);
-    const magic = { inventory_hostname: host.name, inventory_hostname_short: host.name.split('.')[0] };
-    const scopes = [
-      ...groups.flatMap((group) => group.scopes),
-      ...groups.flatMap(({ name }) => groupVars?.scopesOf(name, this.diagnostics) ?? []),
-      ...host.scopes,
-      ...(hostVars?.scopesOf(host.name, this.diagnostics) ?? []),
-      new Map(
-        host.name ? Object.entries(magic).map(([name, data]) => [name, valueAt(data, startOf(home))]) : [],
-      ),
-    ];
-    return new HostVariables(scopes, this.diagnostics);
-  }
-
-  /** The variables of the groups that a host is not in, and of other hosts. Faults in their files are passed over. */
-  variablesBeyond(host: Host): { owner: string; variables: HostVariables }[] {
-    const { groupVars, hostVars } = this.contents;
-    const own = this.groups.groupsOf(host).map(({ name }) => name);
-    const others = (
-      noun: string,
-      inline: Map<string, { scopes: Scope[] }>,
-      folder: VarsFolder | undefined,
-      except: string[],
-    ): { owner: string; variables: HostVariables }[] =>
-      [...new Set([...inline.keys(), ...(folder?.owners() ?? [])])]
-        .filter((name) => !except.includes(name))
-        .map((name) => ({
-          owner: `${noun} "${name}"`,
-          variables: new HostVariables(
-            [...(inline.get(name)?.scopes ?? []), ...(folder?.scopesOf(name, []) ?? [])],
-            [],
-          ),
-        }));
-    return [
-      ...others('group', this.groups.groups, groupVars, own),
-      ...others('host', this.groups.hosts, hostVars, [host.name]),
-    ];
-  }
+/** The variables of the groups that a host is not in, and of other hosts. Faults in their files are passed over. */
+export function variablesBeyond(inventory: Inventory, host: Host): [owner: string, HostVariables][] {
+  const { groups, groupVars, hostVars } = inventory;
+  const kinds = [
+    { noun: 'group', listed: groups.groups, folder: groupVars, own: groups.groupsOf(host) },
+    { noun: 'host', listed: groups.hosts, folder: hostVars, own: [host] },
+  ];
+  return kinds.flatMap(({ noun, listed, folder, own }) =>
+    [...new Set([...listed.keys(), ...(folder?.owners() ?? [])])]
+      .filter((name) => !own.some((each) => each.name === name))
+      .map((name): [string, HostVariables] => {
+        const scopes = [...(listed.get(name)?.scopes ?? []), ...(folder?.scopesOf(name, []) ?? [])];
+        return [`${noun} "${name}"`, new HostVariables(scopes, [])];
+      }),
+  );
 }
 
 const isInVarsFolder = (path: string): boolean => /(?:^|[\\/])(?:group|host)_vars[\\/]/.test(path);
 
-function withVarsIn(
-  folder: string,
-  named: string,
-  statements: Statement[] | undefined,
-  files: Files,
-): Contents {
+function withVarsIn(folder: string, named: string, files: Files, statements?: Statement[]): Contents {
   const groupVars = join(folder, 'group_vars');
   files.dependOn(folder);
   return {
@@ -102,20 +83,16 @@ function fileContents(path: string, text: string, files: Files, diagnostics: Dia
   const format = isInVarsFolder(path) ? undefined : hostsFormatOf(text, file);
   if (!format) return forAll(path, [varsFileScope(text, file, diagnostics)]);
   const statements = readHosts(text, file, format, diagnostics);
-  return path === STDIN ? { home: path, statements } : withVarsIn(dirname(path), path, statements, files);
+  return path === STDIN ? { home: path, statements } : withVarsIn(dirname(path), path, files, statements);
 }
 
 function folderContents(path: string, files: Files, diagnostics: Diagnostic[]): Contents {
   if (/^(?:group|host)_vars$/.test(basename(path)))
-    return withVarsIn(dirname(path), path, readHostsIn(dirname(path), false, files, diagnostics), files);
+    return withVarsIn(dirname(path), path, files, readHostsIn(dirname(path), false, files, diagnostics));
   if (!isInVarsFolder(path)) {
     const statements = readHostsIn(path, true, files, diagnostics);
-    if (
-      statements ||
-      files.kindOf(join(path, 'group_vars')) === 'folder' ||
-      files.kindOf(join(path, 'host_vars')) === 'folder'
-    )
-      return withVarsIn(path, path, statements, files);
+    const hasVars = ['group_vars', 'host_vars'].some((name) => files.kindOf(join(path, name)) === 'folder');
+    if (statements || hasVars) return withVarsIn(path, path, files, statements);
     const groupVars = new VarsFolder(path, files);
     if (groupVars.owners().some((name) => name === 'all' || name === 'k8s_cluster'))
       return { home: path, groupVars };
@@ -134,12 +111,10 @@ export function openInventory(path: string, text: string | undefined, files: Fil
       ? folderContents(path, files, diagnostics)
       : fileContents(path, text, files, diagnostics);
   throwOnErrors(diagnostics);
-  return new Inventory(contents, diagnostics);
+  return { ...contents, groups: new Groups(contents.statements ?? []), diagnostics };
 }
 
-export const readInventory = (source: Located, files: Files): Inventory =>
-  openInventory(
-    source.path,
-    files.kindOf(source.path) === 'folder' ? undefined : files.read(source, MAX_SPEC_BYTES),
-    files,
-  );
+export function readInventory(source: Located, files: Files): Inventory {
+  const text = files.kindOf(source.path) === 'folder' ? undefined : files.read(source, MAX_SPEC_BYTES);
+  return openInventory(source.path, text, files);
+}

@@ -1,12 +1,6 @@
-import {
-  asDoubt,
-  type Diagnostic,
-  error,
-  notice,
-  type Position,
-  startOf,
-} from '../../../diagnostics/diagnostic.js';
-import { collecting } from '../../../diagnostics/failure.js';
+import { asDoubt, type Diagnostic, notice, type Position, startOf } from '../../../diagnostics/diagnostic.js';
+import { badInput, collecting } from '../../../diagnostics/failure.js';
+import { lazy } from '../../../kube/memo.js';
 import { getAt, isData, type Path } from '../../../kube/path.js';
 import { type LocatedYaml, parseLocated } from '../../../yaml/located.js';
 
@@ -31,11 +25,10 @@ export interface Scope {
 
 export function parseDocument(text: string, file: string): Document {
   const yaml = parseLocated(text, file, (path) => path.at(-1) === 'tolerationSeconds');
-  let lines: string[] | undefined;
+  const lines = lazy(() => text.replace(/^\uFEFF/, '').split(/\r\n?|\n/));
   const isBare = (path: Path): boolean => {
     const { line, column } = yaml.at(path);
-    lines ??= text.replace(/^\uFEFF/, '').split(/\r\n?|\n/);
-    return !/["'|>]/.test(lines[line - 1]?.[column - 1] ?? '');
+    return !/["'|>]/.test(lines()[line - 1]?.[column - 1] ?? '');
   };
   return { ...yaml, isBare };
 }
@@ -58,24 +51,17 @@ export function entriesAt(document: Document, path: Path): Map<string, Value> {
 export function varsFileScope(text: string, file: string, diagnostics: Diagnostic[]): Scope {
   if (text.startsWith('$ANSIBLE_VAULT')) {
     const fix = 'keep toleration variables in a file that is not encrypted';
-    diagnostics.push(
-      asDoubt(notice('vault-file', 'this encrypted file was passed over', fix, startOf(file))),
-    );
+    const finding = notice('vault-file', 'this encrypted file was passed over', fix, startOf(file));
+    diagnostics.push(asDoubt(finding));
     return new Map();
   }
   const words = new Set(text.replace(/^[ \t]*#.*/gm, '').match(/[\w-]+/g));
-  let variables: Scope | undefined;
   const parse = (): Scope => {
     const document = parseDocument(text, file);
-    if (!isData(document.value ?? {})) {
-      const fix = 'write each variable as "name: value"';
-      diagnostics.push(error('wrong-type', 'a file of variables must be a mapping', fix, document.at([])));
-    }
-    return entriesAt(document, []);
+    if (isData(document.value ?? {})) return entriesAt(document, []);
+    const fix = 'write each variable as "name: value"';
+    throw badInput('wrong-type', 'a file of variables must be a mapping', fix, document.at([]));
   };
-  return {
-    keys: () => words,
-    get: (name) =>
-      words.has(name) ? (variables ??= collecting(diagnostics, parse) ?? new Map()).get(name) : undefined,
-  };
+  const variables = lazy((): Scope => collecting(diagnostics, parse) ?? new Map());
+  return { keys: () => words, get: (name) => (words.has(name) ? variables().get(name) : undefined) };
 }

@@ -5,6 +5,7 @@ import type { Files } from '../../../io/files.js';
 import { showPath } from '../../../io/paths.js';
 import { MAX_SPEC_BYTES, namesIn } from '../../../io/read.js';
 import { isHidden, walk } from '../../../io/walk.js';
+import { remembered } from '../../../kube/memo.js';
 import { varsFileScope, type Scope } from './scope.js';
 
 /** In the order in which Ansible tries them. */
@@ -53,19 +54,14 @@ export class VarsFolder {
   }
 
   scopesOf(owner: string, diagnostics: Diagnostic[]): Scope[] {
-    const known = this.scopes.get(owner);
-    if (known) return known;
-    const [first, ...ignored] = EXTENSIONS.map((extension) => owner + extension)
-      .filter((name) => this.entries.has(name))
-      .map((name) => join(this.path, name));
-    for (const path of ignored) {
+    return remembered(this.scopes, owner, () => {
+      const [first, ...ignored] = EXTENSIONS.map((extension) => owner + extension)
+        .filter((name) => this.entries.has(name))
+        .map((name) => join(this.path, name));
       const message = `Ansible ignores this file, since "${owner}" has another file or folder`;
-      diagnostics.push(
-        warning('unused-variable', message, 'move its variables there', startOf(showPath(path))),
-      );
-    }
-    const scopes = first ? readVars(first, this.files, diagnostics) : [];
-    this.scopes.set(owner, scopes);
-    return scopes;
+      for (const file of ignored.map(showPath))
+        diagnostics.push(warning('unused-variable', message, 'move its variables there', startOf(file)));
+      return first ? readVars(first, this.files, diagnostics) : [];
+    });
   }
 }
