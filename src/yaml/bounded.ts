@@ -5,7 +5,7 @@ import { MAX_DEPTH, MAX_EXPANSION, tooDeep, tooManyAliases } from './limits.js';
 
 // The limits are checked before the work that they guard against: `yaml` would build the whole tree first.
 
-type Locate = (offset: number) => Position;
+export type Locate = (offset: number) => Position;
 
 /** The parser's stack also holds the document and the scalar that it is reading. */
 const MAX_STACK = MAX_DEPTH + 2;

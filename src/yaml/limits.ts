@@ -5,21 +5,15 @@ export const MAX_DEPTH = 200;
 /** Nodes that aliases may add to one document. */
 export const MAX_EXPANSION = 1_000_000;
 
-export const tooDeep = (at: Position): InputError =>
-  badInput(
-    'yaml-syntax',
-    `the document is nested more than ${MAX_DEPTH} levels deep`,
-    'flatten it, and check that no alias refers to an anchor around it',
-    at,
-  );
+export function tooDeep(at: Position): InputError {
+  const fix = 'flatten it, and check that no alias refers to an anchor around it';
+  return badInput('yaml-syntax', `the document is nested more than ${MAX_DEPTH} levels deep`, fix, at);
+}
 
-export const tooManyAliases = (at: Position): InputError =>
-  badInput(
-    'yaml-syntax',
-    `aliases expand the document by more than ${MAX_EXPANSION} nodes`,
-    'write the repeated parts out, or split the document',
-    at,
-  );
+export function tooManyAliases(at: Position): InputError {
+  const fix = 'write the repeated parts out, or split the document';
+  return badInput('yaml-syntax', `aliases expand the document by more than ${MAX_EXPANSION} nodes`, fix, at);
+}
 
 /** Aliases load as shared objects, which costs nothing until something walks them. */
 export function checkExpansion(value: unknown, writtenSize: number, at: () => Position): void {

@@ -2,7 +2,7 @@ import { isAlias, isMap, isScalar, isSeq, LineCounter } from 'yaml';
 import type { Document, Node, ParsedNode, YAMLMap } from 'yaml';
 import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
 import { badInput, InputError } from '../diagnostics/failure.js';
-import { parseBounded, resolveAliases } from './bounded.js';
+import { type Locate, parseBounded, resolveAliases } from './bounded.js';
 import { MAX_DEPTH, tooDeep } from './limits.js';
 import { duplicateKey, mergeConflictIn, syntaxError } from './syntax-error.js';
 
@@ -24,28 +24,23 @@ export interface LocatedYaml {
 /** Says where a bare `true` or `1.10` is a boolean or a number. Elsewhere it is the string as typed. */
 export type IsTyped = (path: YamlPath) => boolean;
 
-interface Place {
+/** A value, and where it and its parts stand. */
+interface Placed {
+  value: unknown;
   offset: number;
   keyOffset?: number;
-  children?: Map<string | number, Place>;
+  children?: Map<string | number, Placed>;
 }
 
-type Read = [value: unknown, place: Place];
-
-function onlyDocument(
-  text: string,
-  lines: LineCounter,
-  position: (offset: number) => Position,
-): Document | undefined {
+function onlyDocument(text: string, lines: LineCounter, position: Locate): Document | undefined {
   const documents = parseBounded(text, lines, position);
   // Later syntax errors are mostly echoes of the first.
   const [problem] = documents.flatMap((document) => document.errors);
   if (problem) {
-    const at = position(problem.pos[0]);
-    throw new InputError(
-      mergeConflictIn({ text, ...position(0) }) ??
-        syntaxError(problem.message, text.split('\n')[lines.linePos(problem.pos[0]).line - 1] ?? '', at),
-    );
+    const [offset] = problem.pos;
+    const lineText = text.split('\n')[lines.linePos(offset).line - 1] ?? '';
+    const conflict = mergeConflictIn({ text, ...position(0) });
+    throw new InputError(conflict ?? syntaxError(problem.message, lineText, position(offset)));
   }
   const [first, second] = documents.filter(({ contents }) => !isScalar(contents) || contents.value !== null);
   if (!second) return first;
@@ -71,7 +66,7 @@ export function parseLocated(
   const duplicates: LocatedYaml['duplicates'] = [];
   const tagged: LocatedYaml['tagged'] = [];
 
-  function read(node: unknown, path: YamlPath, depth: number): Read {
+  function read(node: unknown, path: YamlPath, depth: number): Placed {
     const offset = (node as ParsedNode | null | undefined)?.range[0] ?? 0;
     if (depth > MAX_DEPTH) throw tooDeep(position(offset));
     if (isAlias(node)) {
@@ -85,29 +80,23 @@ export function parseLocated(
     if (isMap(node)) return readMap(node, path, depth, offset);
     if (isSeq(node)) {
       const items = node.items.map((item, index) => read(item, [...path, index], depth + 1));
-      const children = new Map(items.map(([, place], index) => [index, place]));
-      return [items.map(([value]) => value), { offset, children }];
+      return { value: items.map(({ value }) => value), offset, children: new Map(items.entries()) };
     }
-    if (!isScalar(node) || node.value === null) return [null, { offset }];
+    if (!isScalar(node) || node.value === null) return { value: null, offset };
     const keepsType = typeof node.value !== 'object' && isTyped(path);
-    return [keepsType ? node.value : node.source, { offset }];
+    return { value: keepsType ? node.value : node.source, offset };
   }
 
-  function readMap(node: YAMLMap, path: YamlPath, depth: number, offset: number): Read {
-    const values = new Map<string, unknown>();
-    const children = new Map<string | number, Place>();
+  function readMap(node: YAMLMap, path: YamlPath, depth: number, offset: number): Placed {
+    const children = new Map<string | number, Placed>();
     const ownKeys = new Set<string>();
     for (const pair of node.items) {
-      const [keyValue, { offset: keyOffset }] = read(pair.key, path, depth + 1);
+      const { value: keyValue, offset: keyOffset } = read(pair.key, path, depth + 1);
       const key = isScalar(pair.key) ? (pair.key.source ?? '') : JSON.stringify(keyValue);
       if (key === '<<') {
         for (const merged of isSeq(pair.value) ? pair.value.items : [pair.value]) {
-          const [value, place] = read(merged, path, depth + 1);
-          for (const [name, child] of place.children ?? []) {
-            if (children.has(name)) continue;
-            values.set(String(name), (value as Record<string, unknown>)[name]);
-            children.set(name, child);
-          }
+          for (const [name, child] of read(merged, path, depth + 1).children ?? [])
+            if (!children.has(name)) children.set(name, child);
         }
         continue;
       }
@@ -115,15 +104,15 @@ export function parseLocated(
       if (ownKeys.has(key))
         duplicates.push({ path: childPath, diagnostic: duplicateKey(key, position(keyOffset)) });
       ownKeys.add(key);
-      const [value, place] = read(pair.value, childPath, depth + 1);
-      values.set(key, value);
-      children.set(key, { ...place, keyOffset, ...(value === null && { offset: keyOffset }) });
+      const child = read(pair.value, childPath, depth + 1);
+      children.set(key, { ...child, keyOffset, ...(child.value === null && { offset: keyOffset }) });
     }
-    return [Object.fromEntries(values), { offset, children }];
+    const entries = [...children].map(([key, { value }]) => [key, value]);
+    return { value: Object.fromEntries(entries), offset, children };
   }
 
-  const [value, top] = read(document?.contents, [], 0);
-  const find = (path: YamlPath): Place => {
+  const top = read(document?.contents, [], 0);
+  const find = (path: YamlPath): Placed => {
     let place = top;
     for (const step of path) {
       const child = place.children?.get(step) ?? place.children?.get(Number(step));
@@ -133,7 +122,7 @@ export function parseLocated(
     return place;
   };
   return {
-    value,
+    value: top.value,
     at: (path) => position(find(path).offset),
     keyAt: (path) => position(find(path).keyOffset ?? find(path).offset),
     duplicates,

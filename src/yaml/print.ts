@@ -36,15 +36,8 @@ function print(value: unknown, options: ToStringOptions): string {
   return escapeUnprintable(document.toString({ lineWidth: 0, doubleQuotedAsJSON: true, ...options }));
 }
 
-export interface PrintOptions {
-  /** Spaces for each level. Default: 2. */
-  indent?: number;
-  /** Whether a list is indented under its key. Default: true. */
-  indentSeq?: boolean;
-}
-
 /** Block YAML that YAML 1.1 and 1.2 readers both read as meant. Ends with a newline. */
-export const printYaml = (value: unknown, options: PrintOptions = {}): string => print(value, options);
+export const printYaml = (value: unknown): string => print(value, {});
 
 /** The same on one line, in flow style, without a newline. */
 export const printFlow = (value: unknown): string =>

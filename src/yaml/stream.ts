@@ -9,7 +9,7 @@ export interface RawDocument {
   line: number;
 }
 
-export function countLines(text: string, end = text.length): number {
+function countLines(text: string, end = text.length): number {
   let lines = 0;
   for (let at = text.indexOf('\n'); at !== -1 && at < end; at = text.indexOf('\n', at + 1)) lines++;
   return lines;

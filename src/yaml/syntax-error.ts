@@ -5,29 +5,25 @@ import { positionIn, type RawDocument } from './stream.js';
 const causes = [
   {
     line: /^[ -]*\t/,
-    code: 'yaml-syntax',
     message: 'this line is indented with a tab, which YAML forbids',
     fix: 'indent with spaces',
   },
   {
     line: /^```/,
-    code: 'yaml-syntax',
     message: 'this is a Markdown code fence',
     fix: 'remove it, and the one that closes it',
   },
   {
     line: /^[ -]*\u00a0|:\u00a0/,
-    code: 'yaml-syntax',
     message: 'this line has a no-break space where YAML needs a space, as text pasted from a web page does',
     fix: 'retype the spaces',
   },
   {
     line: /\{\{|\{%/,
-    code: 'yaml-syntax',
     message: 'this looks like a template, not plain YAML',
     fix: 'render it first, or quote the value that holds the braces',
   },
-] as const;
+];
 
 /** A parser gives up some lines away from the marker, and for any of several reasons. */
 export function mergeConflictIn(document: RawDocument): Diagnostic | undefined {
@@ -41,15 +37,13 @@ export function mergeConflictIn(document: RawDocument): Diagnostic | undefined {
 
 export function syntaxError(reason: string, lineText: string, at: Position): Diagnostic {
   const cause = causes.find(({ line }) => line.test(lineText));
-  if (cause) return error(cause.code, cause.message, cause.fix, at);
+  if (cause) return error('yaml-syntax', cause.message, cause.fix, at);
   const fix = 'check the indentation, quotes and brackets on this line and the one before';
   return error('yaml-syntax', `this is not valid YAML: ${reason}`, fix, at);
 }
 
-export const duplicateKey = (key: string, at: Position): Diagnostic =>
-  error(
-    'yaml-duplicate-key',
-    `duplicate key "${key}": it appears twice in one mapping, so one of the two would be lost`,
-    'merge the two, or put "---" between them if they belong to different objects',
-    at,
-  );
+export function duplicateKey(key: string, at: Position): Diagnostic {
+  const message = `duplicate key "${key}": it appears twice in one mapping, so one of the two would be lost`;
+  const fix = 'merge the two, or put "---" between them if they belong to different objects';
+  return error('yaml-duplicate-key', message, fix, at);
+}

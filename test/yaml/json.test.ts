@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyEdits } from '../../src/yaml/edit/editor.js';
+import { editDocument } from '../../src/yaml/edit/index.js';
 import { loadJson } from '../../src/yaml/json.js';
 import { loadDocument } from '../../src/yaml/load.js';
 import { choices, Dice, randomEdits } from './documents.js';
@@ -58,7 +58,7 @@ test('an edit of JSON gives JSON, with or without marks', () => {
     const document = asDocument(randomJson(new Dice(forText), false));
     const data = loadDocument(document);
     const edits = randomEdits(new Dice(forEdits), data, { removes: true, replaces: true });
-    const edited = applyEdits(document, edits, mark, data);
+    const edited = editDocument(document, edits, { mark }, data);
     expect(JSON.parse(edited.slice(edited.indexOf('{')))).toEqual(loadDocument(asDocument(edited)));
   });
   fc.assert(property, runs(400));

@@ -2,18 +2,13 @@ import { additions, after, isCopy, isKeyRemoval, keptIndexes, removedEntries } f
 import type { Change, Item, Step } from './change.js';
 import type { Draft, EditDraft } from './draft.js';
 import { editFlow } from './flow.js';
-import { blockLayout } from './layout.js';
+import { blockStyle, type BlockStyle } from './layout.js';
 import { columnOf, deletion, insertion, joinLines, lineEnd, lineStart } from './lines.js';
 import { matchEnd, nextLine, shifted, skipSpaces, startsLine } from './lines.js';
 import { abridged, carriedComments, dataSum, EMPTY_VALUE, formatMark, type Claim } from './marks.js';
 import { endsInBlockScalar, entryAt, isBlockScalar, marginOf, type Entry, type Node } from './outline.js';
-import { isFilled, isLiteral, sumOf, writeBlockKey, writeLines, writeItem } from './writer.js';
-import { writeFlow, writeJson, writeValue, type BlockStyle, type Written } from './writer.js';
-
-function styleNear(draft: EditDraft, node: Node): BlockStyle {
-  const { step, listIndent, dashWidth } = blockLayout(draft.text, node, draft.root);
-  return { step, listIndent, dashWidth, literals: draft.literals };
-}
+import { isFilled, isLiteral, oneLineScalar, sumOf, writeLines, writeItem } from './writer.js';
+import { writeFlow, writeJson, writeValue, type Written } from './writer.js';
 
 /** The line after an entry and after the comments indented under it, which are about that entry. */
 function lineAfter(text: string, entry: Entry): number {
@@ -54,7 +49,7 @@ export function removeBlockEntry({ text, splices }: Draft, entry: Entry, end = e
 /** A new block scalar is indented as the old one was, so that the lines they share do not move. */
 function styleOfValue(draft: EditDraft, parent: Node, { start, value }: Entry): BlockStyle {
   const { text } = draft;
-  const style = styleNear(draft, parent);
+  const style = blockStyle(draft, parent);
   if (!isBlockScalar(value)) return style;
   const margin = marginOf(text, value);
   return margin ? { ...style, step: margin - columnOf(text, start) } : style;
@@ -103,21 +98,19 @@ function editItems(draft: EditDraft, list: Node, items: readonly Item[], holder?
   });
   for (const [index, values] of additions(items)) {
     const previous = list.entries[index - 1];
-    const lines = writeLines(values, columnOf(text, list.start), styleNear(draft, list), draft, holder);
+    const lines = writeLines(values, columnOf(text, list.start), blockStyle(draft, list), draft, holder);
     splices.push(insertion(previous ? lineAfter(text, previous) : lineBefore(draft, list), lines));
   }
 }
 
 function newKeyLines(draft: EditDraft, map: Node, key: string, change: Change, holder?: Step): string {
   const column = columnOf(draft.text, map.start);
-  const style = styleNear(draft, map);
+  const style = blockStyle(draft, map);
   if (!isCopy(change)) return writeLines({ [key]: after(change) }, column, style, draft, holder);
   const written = writeValue(after(change), column, style);
   const mark = draft.mark ? formatMark({ added: 'key', sum: dataSum(after(change)) }) : '';
-  return joinLines(
-    [`${' '.repeat(column)}${writeBlockKey(key)}:${written.inline}${mark}`, ...written.body],
-    draft.eol,
-  );
+  const first = `${' '.repeat(column)}${oneLineScalar(key)}:${written.inline}${mark}`;
+  return joinLines([first, ...written.body], draft.eol);
 }
 
 /** The line after the first `count` keys of a mapping, or after the key that holds it and its mark. */
@@ -139,10 +132,8 @@ function removeKeys(draft: EditDraft, map: Node, removed: Entry[], holder?: Entr
     const index = map.entries.indexOf(entry);
     const start = lineAfterKeys(text, map, index);
     splices.push(deletion(start, nextLine(text, entry.value.end)));
-    const lines = shifted(
-      `\n${text.slice(start, lineEnd(text, entry.value.end))}`,
-      -columnOf(text, map.start),
-    );
+    const typed = text.slice(start, lineEnd(text, entry.value.end));
+    const lines = shifted(`\n${typed}`, -columnOf(text, map.start));
     return { path: [entry.key as string], removed: { text: lines.slice(1), index } };
   });
   splices.push(insertion(holder.head, formatMark({ claims })));
@@ -178,12 +169,9 @@ function editEntry(draft: EditDraft, parent: Node, entry: Entry, change: Change)
   }
   if (change.kind === 'items' && node.style === 'block') {
     // In `- - a` there is no line to put in front of the first item.
-    if (
-      !startsLine(draft.text, node.start) &&
-      (change.items.length === 0 || additions(change.items).has(0))
-    ) {
+    const needsLine = change.items.length === 0 || additions(change.items).has(0);
+    if (needsLine && !startsLine(draft.text, node.start))
       return replaceValue(draft, parent, entry, after(change), true);
-    }
     if (change.items.length === 0) draft.splices.push(insertion(entry.head, ' []'));
   }
   editCollection(draft, node, change, entry);
@@ -193,13 +181,12 @@ function replaceRoot(draft: EditDraft, value: unknown): void {
   const { text, eol, root, json, splices } = draft;
   const { start, end } = root;
   if (json || !isFilled(value)) {
-    const written = json
-      ? writeJson(value, json, json.indent === undefined ? undefined : eol)
-      : writeFlow(value);
+    const newline = json?.indent === undefined ? undefined : eol;
+    const written = json ? writeJson(value, json, newline) : writeFlow(value);
     splices.push({ start, end, text: root.kind === 'empty' ? written + eol : written });
     return;
   }
-  const lines = writeLines(value, 0, styleNear(draft, root), draft);
+  const lines = writeLines(value, 0, blockStyle(draft, root), draft);
   if (root.kind === 'empty') {
     splices.push(insertion(start, lines));
     return;

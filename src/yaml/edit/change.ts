@@ -11,7 +11,7 @@ export type Edit =
    * increasing order; items not kept are removed for good. Missing or null parents and list are created. An empty
    * result is written `[]`.
    */
-  | { path: YamlPath; items: ({ keep: number } | { add: unknown })[] }
+  | { path: YamlPath; items: Item[] }
   /**
    * The value at `path` becomes `value` (any JSON data; a multi-line string is a literal block scalar where
    * the style allows). Missing parents are created. `undefined` removes the key; with marks, only from a
@@ -28,15 +28,8 @@ export type Change =
   /** A `copy` repeats the user's own data, to end its sharing. */
   | { kind: 'value'; before: unknown; value: unknown; copy?: boolean };
 
-/** The data at `path` is not the kind of collection that an edit needs. */
-export class Obstacle extends Error {
-  constructor(
-    readonly path: YamlPath,
-    readonly needed: string,
-  ) {
-    super(`expected ${needed}`);
-  }
-}
+export const inside = (children: Map<Step, Change>, before?: unknown): Change | undefined =>
+  children.size > 0 ? { kind: 'inside', before, children } : undefined;
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -79,8 +72,6 @@ export function removedEntries(map: Node, change: Change): Entry[] {
   });
 }
 
-const OWN_KEY = { enumerable: true, writable: true, configurable: true };
-
 /** The data that a change leaves. */
 export function after(change: Change): unknown {
   if (change.kind === 'value') return change.value;
@@ -88,16 +79,14 @@ export function after(change: Change): unknown {
   if (change.kind === 'items') {
     return change.items.map((item) => ('keep' in item ? listOf(before)[item.keep] : item.add));
   }
-  const data = (Array.isArray(before) ? [...before] : { ...(isRecord(before) && before) }) as Record<
-    Step,
-    unknown
-  >;
+  const data = new Map<Step, unknown>(
+    Array.isArray(before) ? before.entries() : Object.entries(before ?? {}),
+  );
   for (const [step, child] of change.children) {
-    if (isKeyRemoval(child)) delete data[step];
-    else if (step === '__proto__') Object.defineProperty(data, step, { ...OWN_KEY, value: after(child) });
-    else data[step] = after(child);
+    if (isKeyRemoval(child)) data.delete(step);
+    else data.set(step, after(child));
   }
-  return data;
+  return Array.isArray(before) ? [...data.values()] : Object.fromEntries(data);
 }
 
 export function sameChange(a: Change | undefined, b: Change | undefined): boolean {
@@ -106,58 +95,6 @@ export function sameChange(a: Change | undefined, b: Change | undefined): boolea
   if (a.kind === 'items' && b.kind === 'items') return sameData(a.items, b.items);
   if (a.kind !== 'inside' || b.kind !== 'inside' || a.children.size !== b.children.size) return false;
   return [...a.children].every(([step, child]) => sameChange(child, b.children.get(step)));
-}
-
-function stepInto(parent: unknown, path: YamlPath, depth: number): Step {
-  const step = path[depth] as Step;
-  if (isRecord(parent)) return String(step);
-  if (typeof step === 'number') {
-    if (step in listOf(parent)) return step;
-    throw new Obstacle(path.slice(0, depth), `a list with an item [${step}]`);
-  }
-  if (parent === null || parent === undefined) return step;
-  throw new Obstacle(path.slice(0, depth), 'a mapping');
-}
-
-function leafChange(edit: Edit, before: unknown): Change {
-  if (!('items' in edit)) {
-    const isKey = typeof edit.path.at(-1) === 'string';
-    return { kind: 'value', before, value: isKey ? edit.value : (edit.value ?? null) };
-  }
-  if (!Array.isArray(before ?? [])) throw new Obstacle(edit.path, 'a list');
-  let last = -1;
-  for (const item of edit.items) {
-    if (!('keep' in item)) continue;
-    if (item.keep <= last || !(item.keep in listOf(before))) {
-      throw new RangeError(`cannot keep item ${item.keep} of ${edit.path.join('.')}`);
-    }
-    last = item.keep;
-  }
-  return { kind: 'items', before, items: edit.items };
-}
-
-/** Adds an edit to a tree. Undefined, with the tree as it was, if the edit overlaps one that it holds. */
-function withEdit(tree: Change | undefined, edit: Edit, before: unknown, depth: number): Change | undefined {
-  if (depth === edit.path.length) return tree ? undefined : leafChange(edit, before);
-  const parent = tree ?? { kind: 'inside', before, children: new Map<Step, Change>() };
-  if (parent.kind !== 'inside') return undefined;
-  const step = stepInto(before, edit.path, depth);
-  const child = withEdit(parent.children.get(step), edit, childOf(before, step), depth + 1);
-  if (child) parent.children.set(step, child);
-  return child && parent;
-}
-
-/** The tree of the first edits that do not overlap, and the edits that must follow it. */
-export function gather(edits: readonly Edit[], value: unknown): [Change | undefined, Edit[]] {
-  let tree: Change | undefined;
-  let taken = 0;
-  for (const edit of edits) {
-    const grown = withEdit(tree, edit, value, 0);
-    if (!grown) break;
-    tree = grown;
-    taken++;
-  }
-  return [tree, edits.slice(taken)];
 }
 
 /** The values to add, by the index of the present item that they go before. */

@@ -1,6 +1,12 @@
-import type { JsonLayout } from './layout.js';
-import type { Splice } from './lines.js';
+import { eolOf, type Splice } from './lines.js';
 import type { Node } from './outline.js';
+
+export interface JsonLayout {
+  /** One level of indentation; undefined when the document is on one line. */
+  indent: string | undefined;
+  colon: string;
+  comma: string;
+}
 
 /** A text, and the splices collected for it so far. */
 export interface Draft {
@@ -9,6 +15,8 @@ export interface Draft {
   splices: Splice[];
   json?: JsonLayout;
 }
+
+export const draftOf = (text: string): Draft => ({ text, eol: eolOf(text), splices: [] });
 
 /** A draft that a change is being written into. */
 export interface EditDraft extends Draft {

@@ -3,21 +3,18 @@
 import type { YamlPath } from '../located.js';
 import { canonical } from './data.js';
 import { TOLERATION_KEYS } from './known-fields.js';
-import { checksum, STRING } from './mark-syntax.js';
+import { checksum, STRING, unquoted } from './mark-syntax.js';
 
 const OWNED = String.raw` ((?:/(?:[\w.!~*'()-]|%[\dA-F]{2})*)+)@([\da-z]{6})(?:=(${STRING}))?`;
 export const OWNS = `owns(?<owned>(?:${OWNED})+)`;
 
 const percentDecoded = (step: string): string => new URLSearchParams(`step=${step}`).get('step') ?? '';
 
-export const readOwned = (
-  text: string,
-  unquoted: (text: string) => string,
-): { path: YamlPath; holds: string; was?: string }[] =>
+export const readOwned = (text: string, eol: string): { path: YamlPath; holds: string; was?: string }[] =>
   [...text.matchAll(new RegExp(OWNED, 'g'))].map(([, path = '', sum, was]) => ({
     path: path.split('/').slice(1).map(percentDecoded),
     holds: `@${sum}`,
-    was: was && unquoted(was),
+    was: was && unquoted(was, eol),
   }));
 
 const ordersOf = (keys: readonly string[]): string[][] =>
@@ -32,11 +29,8 @@ export function isOwned(
   data: unknown,
   write: (data: unknown) => string,
 ): boolean {
+  if (!holds.startsWith('@')) return false;
   const fits = (text: string): boolean => holds === `@${checksum(text.replace(/\s/g, ''))}`;
-  return (
-    holds.startsWith('@') &&
-    (fits(typed) ||
-      fits(write(data)) ||
-      ordersOf(TOLERATION_KEYS).some((order) => fits(write(canonical(data, order)))))
-  );
+  const fitsIn = (order: string[]): boolean => fits(write(canonical(data, order)));
+  return fits(typed) || fits(write(data)) || ordersOf(TOLERATION_KEYS).some(fitsIn);
 }

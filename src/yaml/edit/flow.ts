@@ -7,7 +7,7 @@ import type { Splice } from './lines.js';
 import { fingerprint, formatMark, type Claim } from './marks.js';
 import { memoized } from './memo.js';
 import { entryAt, type Entry, type Node } from './outline.js';
-import { isFilled, writeFlow, writeFlowKey, writeJson } from './writer.js';
+import { flowScalar, isFilled, writeFlow, writeJson } from './writer.js';
 
 const COMMA = /[ \t]*,/y;
 const THROUGH_COMMA = /(?:\s|#[^\n]*\n)*,/y;
@@ -141,7 +141,7 @@ function editCollection(draft: EditDraft, node: Node, change: Change, path: Yaml
     }
     if (entry) return replaceValue(draft, entry, child, childPath);
     const written = write(draft, after(child), neighbourOf(node, node.entries.length));
-    added.push((json ? writeJson(step, json) + json.colon : `${writeFlowKey(String(step))}: `) + written);
+    added.push((json ? writeJson(step, json) + json.colon : `${flowScalar(String(step))}: `) + written);
     return draft.mark ? claimsOf(after(child), childPath, isCopy(child)) : [];
   });
   if (added.length > 0) insertEntries(draft, node, node.entries.length, added);

@@ -1,16 +1,19 @@
 import { wasJson } from '../json.js';
 import { contentStart, type RawDocument } from '../stream.js';
+import type { EditDraft, JsonLayout } from './draft.js';
 import { columnOf, startsLine } from './lines.js';
 import { isBlockCollection, type Entry, type Node } from './outline.js';
 
 /** How a document lays out its block collections. */
-export interface BlockLayout {
+export interface BlockStyle {
   /** From a key to the keys under it. */
   step: number;
   /** From a key to the dashes under it. */
   listIndent: number;
   /** From a dash to its item. */
   dashWidth: number;
+  /** Whether a multi-line string may be a `|` scalar. */
+  literals: boolean;
 }
 
 /** The first entry that holds a block collection of this kind: one of `node`'s own, else a deeper one. */
@@ -34,21 +37,14 @@ function dashWidthOf(text: string, list: Node | undefined): number {
 }
 
 /** Files mix layouts, so the collection being edited is asked before the rest of the document. */
-export function blockLayout(text: string, near: Node, root: Node): BlockLayout {
+export function blockStyle({ text, root, literals }: EditDraft, near: Node): BlockStyle {
   const map = holderOf(near, 'map') ?? holderOf(root, 'map');
   const list = holderOf(near, 'list') ?? holderOf(root, 'list');
   const indentOf = ({ start, value }: Entry): number => columnOf(text, value.start) - columnOf(text, start);
   const listIndent = list && indentOf(list);
   const step = (map && indentOf(map)) || listIndent || 2;
   const dashWidth = dashWidthOf(text, near.kind === 'list' ? near : list?.value);
-  return { step, listIndent: listIndent ?? step, dashWidth };
-}
-
-export interface JsonLayout {
-  /** One level of indentation; undefined when the document is on one line. */
-  indent: string | undefined;
-  colon: string;
-  comma: string;
+  return { step, listIndent: listIndent ?? step, dashWidth, literals };
 }
 
 export function jsonLayout(text: string, root: Node): JsonLayout {

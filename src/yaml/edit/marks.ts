@@ -5,7 +5,7 @@ import { escapeUnprintable } from '../print.js';
 import { isRecord, type Step } from './change.js';
 import { canonical } from './data.js';
 import { OWNS, readOwned } from './first-marks.js';
-import { checksum, STRING } from './mark-syntax.js';
+import { checksum, STRING, unquoted } from './mark-syntax.js';
 
 /** What one of our comments says about the entry on its line. */
 export interface Mark {
@@ -72,7 +72,6 @@ export function fingerprint(value: unknown): string {
 }
 
 const quoted = (text: string): string => escapeUnprintable(JSON.stringify(text.replaceAll('\r\n', '\n')));
-const unquoted = (text: string, eol: string): string => (JSON.parse(text) as string).replaceAll('\n', eol);
 
 function formatStep(step: Step, index: number): string {
   if (typeof step === 'number') return `[${step}]`;
@@ -124,7 +123,7 @@ export function readMark(text: string, start: number, eol: string): PlacedMark |
   const mark: PlacedMark = { start, end: MARK_HERE.lastIndex, sum: groups.sum };
   if (groups.bare !== undefined) mark.added = 'bare';
   else if (groups.claims) mark.claims = readClaims(groups.claims, eol);
-  else if (groups.owned) mark.claims = readOwned(groups.owned, (text) => unquoted(text, eol));
+  else if (groups.owned) mark.claims = readOwned(groups.owned, eol);
   else if (groups.word) Object.assign(mark, { was: ` ${groups.word}`, isWord: true });
   else if (groups.text) mark.was = unquoted(groups.text, eol);
   else mark.added = groups.added === 'item' ? 'item' : 'key';

@@ -1,7 +1,6 @@
 import { isAlias, isMap, isScalar, isSeq, parseDocument } from 'yaml';
 import type { Pair, ParsedNode, YAMLMap, YAMLSeq } from 'yaml';
-import { error } from '../../diagnostics/diagnostic.js';
-import { InputError } from '../../diagnostics/failure.js';
+import { badInput } from '../../diagnostics/failure.js';
 import { positionIn, type RawDocument } from '../stream.js';
 import { dataOf } from './data.js';
 import { columnOf, matchEnd } from './lines.js';
@@ -43,13 +42,8 @@ class Outliner {
     const entries = isMap(parsed) ? parsed.items.map((pair) => this.pair(pair, flow)) : this.items(parsed);
     const kind = isMap(parsed) ? 'map' : 'list';
     if (flow) return { kind, style: 'flow', start, end, entries };
-    return {
-      kind,
-      style: 'block',
-      start: entries[0]?.start ?? start,
-      end: entries.at(-1)?.value.end ?? end,
-      entries,
-    };
+    const [first, last] = [entries[0], entries.at(-1)];
+    return { kind, style: 'block', start: first?.start ?? start, end: last?.value.end ?? end, entries };
   }
 
   private pair({ key, value, srcToken }: Pair<ParsedNode, ParsedNode | null>, flow: boolean): Entry {
@@ -99,7 +93,7 @@ export function parseOutline(document: RawDocument): Root {
   if (problem) {
     const message = `this is not strictly valid YAML, so it cannot be edited safely: ${problem.message}`;
     const fix = 'correct it; most often, a line that continues a bracket or a quote needs more indentation';
-    throw new InputError(error('cannot-edit', message, fix, positionIn(document, problem.pos[0])));
+    throw badInput('cannot-edit', message, fix, positionIn(document, problem.pos[0]));
   }
   const root = new Outliner(text).node(contents, 0, -1);
   return root.kind === 'empty' ? emptyRoot(text) : { ...root, hasAliases: true };

@@ -19,12 +19,8 @@ function endsAsBefore(text: string, parent: Node, entry: Entry, data: unknown): 
   if (isBlockScalar(value)) return sameData(loadEntry(text, parent, entry), data);
   const last = value.style === 'block' ? value.entries.at(-1) : undefined;
   if (!last) return true;
-  return endsAsBefore(
-    text,
-    value,
-    last,
-    last.key === undefined ? listOf(data).at(-1) : childOf(data, last.key),
-  );
+  const lastData = last.key === undefined ? listOf(data).at(-1) : childOf(data, last.key);
+  return endsAsBefore(text, value, last, lastData);
 }
 
 /** Loads the entries that a change wrote, and the block scalars beside them. */
@@ -50,8 +46,6 @@ export function readsBack(original: string, edited: string, change: Change, isJs
   if (isLocal && holdsChange(text, root, change, intended)) return true;
   // A duplicate key is our mistake, unless the document came with one.
   const loaded = tryLoad(edited);
-  return sameData(
-    loaded === undefined && tryLoad(original) === undefined ? tryLoad(edited, true) : loaded,
-    intended,
-  );
+  const cameWithOne = loaded === undefined && tryLoad(original) === undefined;
+  return sameData(cameWithOne ? tryLoad(edited, true) : loaded, intended);
 }

@@ -1,13 +1,12 @@
-import { error, type Position } from '../../diagnostics/diagnostic.js';
-import { collecting, InputError } from '../../diagnostics/failure.js';
+import type { Position } from '../../diagnostics/diagnostic.js';
+import { badInput, collecting, type InputError } from '../../diagnostics/failure.js';
 import type { YamlPath } from '../located.js';
 import { positionIn, startOfContent, type RawDocument } from '../stream.js';
-import type { Change, Obstacle } from './change.js';
+import type { Change } from './change.js';
 import { frame } from './lines.js';
-import { entryAt, type Node } from './outline.js';
+import { entryAt, type Entry, type Node } from './outline.js';
 import { parseOutline } from './parser.js';
 import { scanOutline } from './scanner.js';
-import type { ContestedKey } from './sharing.js';
 
 /** The place of the entry at a path, or of its nearest ancestor that is written out. */
 function placeOf(document: RawDocument, path: YamlPath): Position {
@@ -27,9 +26,10 @@ const nameOf = (path: YamlPath): string =>
     .map((step, index) => (typeof step === 'number' ? `[${step}]` : index > 0 ? `.${step}` : step))
     .join('') || 'the document';
 
-export function wrongShape(document: RawDocument, { path, needed }: Obstacle): InputError {
+/** The data at `path` is not the kind of collection that an edit needs. */
+export function wrongShape(document: RawDocument, path: YamlPath, needed: string): InputError {
   const message = `${nameOf(path)} cannot be edited, because it is not ${needed}`;
-  return new InputError(error('wrong-type', message, `make it ${needed}`, placeOf(document, path)));
+  return badInput('wrong-type', message, `make it ${needed}`, placeOf(document, path));
 }
 
 function firstPath(change: Change): YamlPath {
@@ -41,13 +41,13 @@ export function unsafeEdit(document: RawDocument, change: Change): InputError {
   const path = firstPath(change);
   const message = `${nameOf(path)} cannot be edited without changing something else in the document`;
   const fix = 'write it and its parents as plain "key: value" lines, without tags, "?" keys or aliases';
-  return new InputError(error('cannot-edit', message, fix, placeOf(document, path)));
+  return badInput('cannot-edit', message, fix, placeOf(document, path));
 }
 
-export function contestedKey(document: RawDocument, { entry }: ContestedKey): InputError {
+export function contestedKey(document: RawDocument, entry: Entry): InputError {
   const message = `the merge key "<<" below ${entry.key} also sets it: kustomize takes this one, while kubectl and helm take the merged one`;
-  const at = positionIn({ ...document, text: frame(document.text).text }, entry.start);
-  return new InputError(error('cannot-edit', message, `move the "<<" line above ${entry.key}`, at));
+  const at = positionIn(document, entry.start);
+  return badInput('cannot-edit', message, `move the "<<" line above ${entry.key}`, at);
 }
 
 export function entangled(document: RawDocument, offset: number): InputError {
@@ -55,7 +55,7 @@ export function entangled(document: RawDocument, offset: number): InputError {
     'tolerate replaced this value, and it has since gained entries that are not marked, so the old one cannot be put back';
   const fix =
     'copy what you still need from the old value in the "# tolerate" comment, and delete the comment';
-  return new InputError(error('cannot-edit', message, fix, positionIn(document, offset)));
+  return badInput('cannot-edit', message, fix, positionIn(document, offset));
 }
 
 export function unsafeWithdrawal(document: RawDocument, offset: number): InputError {
@@ -63,5 +63,5 @@ export function unsafeWithdrawal(document: RawDocument, offset: number): InputEr
     'the marked entries of this document cannot be taken out without changing something else in it';
   const fix =
     'check that no alias refers to one of them. Take them out by hand, or delete a mark to keep its entry';
-  return new InputError(error('cannot-edit', message, fix, positionIn(document, offset)));
+  return badInput('cannot-edit', message, fix, positionIn(document, offset));
 }

@@ -142,13 +142,8 @@ class Scanner {
     }
     if (this.column > column) return undefined;
     // The copy has no spare room, which in a large List would take as much memory as the entries.
-    return {
-      kind: isList ? 'list' : 'map',
-      style: 'block',
-      start,
-      end,
-      entries: entries.length > 0 ? entries.slice() : NO_ENTRIES,
-    };
+    const kept = entries.length > 0 ? entries.slice() : NO_ENTRIES;
+    return { kind: isList ? 'list' : 'map', style: 'block', start, end, entries: kept };
   }
 
   private value(

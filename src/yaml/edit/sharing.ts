@@ -1,33 +1,29 @@
-import { isKeyRemoval, keptIndexes, sameChange, type Change, type Step } from './change.js';
-import { dataOf, Verbatim, type VerbatimMap } from './data.js';
+import type { RawDocument } from '../stream.js';
+import { inside, isKeyRemoval, keptIndexes, sameChange, type Change, type Step } from './change.js';
+import { dataOf, Verbatim } from './data.js';
 import { entryAt, MERGE_KEY, type Entry, type Node, type Root } from './outline.js';
+import { contestedKey } from './refusal.js';
 
 /** What must happen to a text so that a change reaches its own paths and no others. */
-export interface Unsharing {
+interface Unsharing {
   /** Shared values to write out first. The result needs another look, since a copy may hold aliases. */
   copies?: Change;
   /** The change, without the parts that arrive through an alias or a merge key. */
   direct?: Change;
 }
 
-/** A key that a merge key below it also gives. Kustomize takes the key, while kubectl and helm take the merge. */
-export class ContestedKey extends Error {
-  constructor(readonly entry: Entry) {
-    super(`${entry.key} is also merged in`);
-  }
-}
+type Children = Map<Step, Change>;
 
 /** The fate of a node inside a replaced value or a removed item. */
 const GONE: Change = { kind: 'value', before: undefined, value: Symbol('gone') };
 
 const resolved = (node: Node): Node => node.target ?? node;
 const copying = (value: unknown): Change => ({ kind: 'value', before: undefined, value, copy: true });
-const inside = (children: Map<Step, Change>, before?: unknown): Change | undefined =>
-  children.size > 0 ? { kind: 'inside', before, children } : undefined;
+const mergedInto = (map: Node): Node | undefined => entryAt(map, MERGE_KEY)?.value;
 
 /** The maps, or aliases of maps, that a map merges in. The first to have a key gives it. */
 function mergeSources(map: Node): Node[] {
-  const merged = map.kind === 'map' ? entryAt(map, MERGE_KEY)?.value : undefined;
+  const merged = mergedInto(map);
   if (!merged) return [];
   const list = resolved(merged);
   return list.kind === 'list' ? list.entries.map(({ value }) => value) : [merged];
@@ -50,7 +46,7 @@ class Sharing {
   /** Merged aliases that would bring a new key to a map that must not get it. */
   private readonly leaking = new Set<Node>();
 
-  constructor(private readonly text: string) {}
+  constructor(private readonly document: RawDocument) {}
 
   visit(node: Node, change: Change | undefined): Unsharing {
     if (change?.kind === 'value') {
@@ -92,29 +88,21 @@ class Sharing {
     return { copies: copying(canMerge ? new Map([[MERGE_KEY, this.copy(alias)]]) : this.copy(target)) };
   }
 
-  private visitMerge(
-    map: Node,
-    wanted: Map<Step, Change>,
-    copies: Map<Step, Change>,
-    direct: Map<Step, Change>,
-  ): void {
-    const merged = map.kind === 'map' ? entryAt(map, MERGE_KEY)?.value : undefined;
+  private visitMerge(map: Node, wanted: Children, copies: Children, direct: Children): void {
+    const merged = mergedInto(map);
     if (!merged) return;
     const sources = mergeSources(map);
-    const changesOf = (source: Node): Map<Step, Change> | undefined => {
+    const changesOf = (source: Node): Children | undefined => {
       const fate = this.fates.get(resolved(source));
       return fate?.kind === 'inside' ? fate.children : undefined;
     };
-    const keys = new Set([
-      ...wanted.keys(),
-      ...sources.flatMap((source) => [...(changesOf(source)?.keys() ?? [])]),
-    ]);
-    for (const key of keys) {
+    const arriving = sources.flatMap((source) => [...(changesOf(source)?.keys() ?? [])]);
+    for (const key of new Set([...wanted.keys(), ...arriving])) {
       const change = wanted.get(key);
       const giver = sources.find((source) => lookUp(source, key));
       const newGiver = sources.find((source) => source === giver || changesOf(source)?.has(key));
       const own = entryAt(map, key);
-      if (own && newGiver && own.start < merged.start) throw new ContestedKey(own);
+      if (own && newGiver && own.start < merged.start) throw contestedKey(this.document, own);
       if (own) continue;
       const inherited = giver && lookUp(giver, key)?.value;
       const arrives = newGiver && changesOf(newGiver)?.get(key);
@@ -142,20 +130,17 @@ class Sharing {
     return inside(copies);
   }
 
-  /** A node as the writer takes it, without its anchors and comments. */
+  /** A node as the writer takes it, without its anchors and comments. A mapping becomes a `VerbatimMap`. */
   private copy(node: Node): unknown {
     if (node.kind === 'empty') return null;
     if (node.kind === 'list') return node.entries.map(({ value }) => this.copy(value));
-    if (node.kind === 'map') {
-      return new Map(
-        node.entries.map(({ key = '', keyText = key, value }) => [keyText, this.copy(value)]),
-      ) satisfies VerbatimMap;
-    }
-    const typed = this.text.slice(node.start, node.end);
-    if (node.style === 'block' || typed.includes('\n')) return dataOf(this.text, node);
+    if (node.kind === 'map')
+      return new Map(node.entries.map(({ key = '', keyText = key, value }) => [keyText, this.copy(value)]));
+    const typed = this.document.text.slice(node.start, node.end);
+    if (node.style === 'block' || typed.includes('\n')) return dataOf(this.document.text, node);
     return new Verbatim(node.tag ? `${node.tag} ${typed || '""'}` : typed);
   }
 }
 
-export const unshare = (text: string, root: Root, change: Change): Unsharing =>
-  root.hasAliases ? new Sharing(text).visit(root, change) : { direct: change };
+export const unshare = (document: RawDocument, root: Root, change: Change): Unsharing =>
+  root.hasAliases ? new Sharing(document).visit(root, change) : { direct: change };

@@ -7,9 +7,7 @@
 
 import { loadDocument } from '../load.js';
 import type { RawDocument } from '../stream.js';
-import type { Edit } from './change.js';
-import { applyEdits } from './editor.js';
-import { withdrawMarks } from './withdrawal.js';
+import { editDocument, withdraw, type Edit } from './index.js';
 
 /** What a mark wires: a form, and the way from the marked file to the folder of that output. */
 export interface Wired {
@@ -52,13 +50,13 @@ function asideFromPlainMarks(document: RawDocument, revise: (hidden: RawDocument
 }
 
 const add = (document: RawDocument, edits: readonly Edit[], wired: Wired): string =>
-  applyEdits(document, edits, true, loadDocument(document)).replace(PLAIN_MARK, () => tagOf(wired));
+  editDocument(document, edits, { mark: true }).replace(PLAIN_MARK, () => tagOf(wired));
 
 function takeOut(document: RawDocument, goes: (wired: Wired) => boolean): string {
   const shown = document.text.replace(WIRING_MARK, (tag, form, way) =>
     goes(wiredOf(form, way)) ? PLAIN : tag,
   );
-  return withdrawMarks({ ...document, text: plainFirst(shown) });
+  return withdraw({ ...document, text: plainFirst(shown) });
 }
 
 /** The document with edits that are marked as the wiring of one output. */
@@ -71,17 +69,17 @@ export function withdrawWiring(document: RawDocument, goes: (wired: Wired) => bo
   if (!all.some(goes)) return document.text;
   const kept = all.filter((wired) => !goes(wired));
   // Those that stay may lie under a key that was made for one that goes, so all go, and they are added again.
-  return asideFromPlainMarks(document, (hidden) =>
-    kept.reduce(
-      (text, wired, index) => {
-        const soFar = kept.slice(0, index + 1).map(tagOf);
-        const value = loadDocument({
-          ...hidden,
-          text: takeOut(hidden, (each) => !soFar.includes(tagOf(each))),
-        });
-        return add({ ...hidden, text }, [{ path: [], value }], wired);
-      },
-      takeOut(hidden, () => true),
-    ),
-  );
+  return asideFromPlainMarks(document, (hidden) => {
+    let text = takeOut(hidden, () => true);
+    for (const [index, wired] of kept.entries()) {
+      const soFar = kept.slice(0, index + 1).map(tagOf);
+      const wanted = takeOut(hidden, (each) => !soFar.includes(tagOf(each)));
+      text = add(
+        { ...hidden, text },
+        [{ path: [], value: loadDocument({ ...hidden, text: wanted }) }],
+        wired,
+      );
+    }
+    return text;
+  });
 }

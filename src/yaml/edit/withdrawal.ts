@@ -2,19 +2,20 @@ import { collecting } from '../../diagnostics/failure.js';
 import { loadDocument } from '../load.js';
 import type { RawDocument } from '../stream.js';
 import { removeBlockEntry } from './block.js';
-import { sameData, type Step } from './change.js';
-import { claimsOn } from './claims.js';
+import { sameData } from './change.js';
 import { dataOf } from './data.js';
+import { draftOf } from './draft.js';
+import { isOwned } from './first-marks.js';
 import { removeFlowEntries } from './flow.js';
 import { isKnownCollection, isKnownItem, isKnownKey } from './known-fields.js';
-import { deletion, eolOf, frame, lineEnd, lineStart, nextLine, spliced, startsLine } from './lines.js';
-import { EMPTY_VALUE, mayHaveMarks, readMark, type Claim, type PlacedMark } from './marks.js';
-import { blockScalarHeader, isBlockCollection, isBlockScalar } from './outline.js';
-import type { Entry, Node } from './outline.js';
+import { deletion, frame, lineEnd, lineStart, nextLine, spliced, startsLine } from './lines.js';
+import { EMPTY_VALUE, fingerprint, mayHaveMarks, readMark, type Claim, type PlacedMark } from './marks.js';
+import { blockScalarHeader, isBlockCollection, isBlockScalar, type Entry, type Node } from './outline.js';
 import { parseOutline } from './parser.js';
 import { entangled, unsafeWithdrawal } from './refusal.js';
 import { isIntact, isRestored, RESTORED, restoreKeys, restoreValue, type Undoing } from './restoration.js';
 import { scanOutline } from './scanner.js';
+import { writeFlow } from './writer.js';
 
 /**
  * What becomes of an entry in one round. It is `released` when it stays and loses its mark, and `pending` when
@@ -22,12 +23,10 @@ import { scanOutline } from './scanner.js';
  */
 type Fate = 'gone' | 'released' | 'pending' | 'untouched';
 
-/** A collection, and what is known of it from above. */
+/** A collection, and the key that holds it. */
 interface Parent {
-  node: Node;
-  /** Its key or index. */
-  holder?: Step;
-  claims: readonly Claim[];
+  key?: string;
+  value: Node;
   /** A list that we repeated whole, to set a field inside one of its items. */
   isRepeated?: boolean;
 }
@@ -46,12 +45,12 @@ function markOf({ text, eol }: Undoing, { key, head, value }: Entry): PlacedMark
 }
 
 /** We mark an item on its first line, but sorting its keys takes the mark to any of them. */
-function isOurItem(undoing: Undoing, { holder, isRepeated }: Parent, item: Entry): boolean {
+function isOurItem(undoing: Undoing, { key, isRepeated }: Parent, item: Entry): boolean {
   const { value } = item;
   const keys = value.kind === 'map' && value.style === 'block' ? value.entries : [];
   const added = [item, ...keys].map((entry) => markOf(undoing, entry)?.added);
   if (added.includes('item')) return true;
-  return added.includes('bare') && (isRepeated === true || isKnownItem(holder, dataOf(undoing.text, value)));
+  return added.includes('bare') && (isRepeated === true || isKnownItem(key, dataOf(undoing.text, value)));
 }
 
 function release({ splices }: Undoing, mark: PlacedMark): Fate {
@@ -61,7 +60,7 @@ function release({ splices }: Undoing, mark: PlacedMark): Fate {
 
 function remove(undoing: Undoing, parent: Parent, entry: Entry, end?: number): Fate {
   undoing.intended.set(entry.value, undefined);
-  if (parent.node.style === 'block') removeBlockEntry(undoing, entry, end);
+  if (parent.value.style === 'block') removeBlockEntry(undoing, entry, end);
   return 'gone';
 }
 
@@ -72,20 +71,19 @@ function undo(undoing: Undoing, parent: Parent, entry: Entry, mark: PlacedMark, 
 }
 
 /** A value that is ours only as a whole, and only while it is as we wrote it. */
-function withdrawSealed(undoing: Undoing, parent: Parent, entry: Entry, mark: PlacedMark, step: Step): Fate {
+function withdrawSealed(undoing: Undoing, parent: Parent, entry: Entry, mark: PlacedMark): Fate {
   const spliceCount = undoing.splices.length;
   // What we put inside a copy goes first.
-  withdrawEntries(undoing, { node: entry.value, holder: step, claims: [] });
+  withdrawEntries(undoing, entry);
   if (undoing.splices.length > spliceCount) return 'pending';
   return isIntact(undoing.text, entry, mark) ? undo(undoing, parent, entry, mark) : release(undoing, mark);
 }
 
 /** An indented collection goes, or is what it was, when all its entries go. */
-function withdrawParent(undoing: Undoing, parent: Parent, entry: Entry, mark: PlacedMark, step: Step): Fate {
-  const { value } = entry;
-  const isKnown = isKnownCollection(step, dataOf(undoing.text, value));
-  const isRepeated = isKnown && value.kind === 'list';
-  const fates = withdrawEntries(undoing, { node: value, holder: step, claims: [], isRepeated });
+function withdrawParent(undoing: Undoing, parent: Parent, entry: Entry, mark: PlacedMark): Fate {
+  const { key, value } = entry;
+  const isKnown = isKnownCollection(key, dataOf(undoing.text, value));
+  const fates = withdrawEntries(undoing, { key, value, isRepeated: isKnown && value.kind === 'list' });
   if (fates.includes('pending')) return 'pending';
   if (fates.every((fate) => fate === 'gone')) return undo(undoing, parent, entry, mark, mark.end);
   if (!EMPTY_VALUE.test(mark.was ?? '')) throw entangled(undoing.document, mark.start);
@@ -99,19 +97,42 @@ function withdrawLeaf(undoing: Undoing, parent: Parent, entry: Entry, mark: Plac
   // yq moves a comment that follows an anchor to some later line, so `was []` alone proves nothing either.
   const needsProof = mark.added === 'bare' || (mark.isWord && EMPTY_VALUE.test(mark.was ?? ''));
   const data = dataOf(undoing.text, value);
-  const isOurs = !needsProof || (key !== undefined && isKnownKey(parent.holder, key, data));
+  const isOurs = !needsProof || (key !== undefined && isKnownKey(parent.key, key, data));
   if (isOurs && value.entries.length === 0 && !isBlockScalar(value))
     return undo(undoing, parent, entry, mark);
   const isTheirComment = mark.added === 'bare' && !isOurs && !isKnownCollection(key, data);
   return isTheirComment ? 'untouched' : release(undoing, mark);
 }
 
-function withdrawClaimed(undoing: Undoing, parent: Parent, entry: Entry, claims: Claim[], step: Step): Fate {
+/** Whether a node has the data that a claim names. */
+function isClaimed(text: string, node: Node, { holds }: Claim): boolean {
+  if (holds === undefined) return true;
+  const data = dataOf(text, node);
+  return holds === fingerprint(data) || isOwned(holds, text.slice(node.start, node.end), data, writeFlow);
+}
+
+/** The claims that bear on each entry of a collection, with their paths from there on. */
+function claimsOn(text: string, node: Node, claims: readonly Claim[]): Map<Entry, Claim[]> {
+  const found = new Map<Entry, Claim[]>();
+  for (const claim of claims) {
+    const [step, ...path] = claim.path;
+    const fits = (entry: Entry): boolean =>
+      path.length > 0 || (!found.has(entry) && isClaimed(text, entry.value, claim));
+    const named = node.entries.find(({ key }, index) => String(key ?? index) === String(step));
+    // An item moves when the user adds or removes one in front of it.
+    const mayMove = node.kind === 'list' && path.length === 0 && claim.holds !== undefined;
+    const entry = named && fits(named) ? named : mayMove ? node.entries.findLast(fits) : undefined;
+    if (entry) found.set(entry, [...(found.get(entry) ?? []), { ...claim, path }]);
+  }
+  return found;
+}
+
+function withdrawClaimed(undoing: Undoing, parent: Parent, entry: Entry, claims: Claim[]): Fate {
   const { splices } = undoing;
   const own = claims.find(({ path }) => path.length === 0);
   const spliceCount = splices.length;
   const below = claims.filter(({ path }) => path.length > 0);
-  const fates = withdrawEntries(undoing, { node: entry.value, holder: step, claims: below });
+  const fates = withdrawEntries(undoing, entry, below);
   const isParent = own?.holds === undefined;
   const isAllOurs = entry.value.kind !== 'scalar' && fates.every((fate) => fate === 'gone');
   if (isParent && !isAllOurs && !EMPTY_VALUE.test(own?.was ?? ''))
@@ -124,41 +145,34 @@ function withdrawClaimed(undoing: Undoing, parent: Parent, entry: Entry, claims:
   return 'pending';
 }
 
-function withdrawEntry(undoing: Undoing, parent: Parent, entry: Entry, step: Step): Fate {
-  const { value } = entry;
-  const isInBlock = parent.node.style === 'block';
+function withdrawEntry(undoing: Undoing, parent: Parent, entry: Entry): Fate {
+  const isInBlock = parent.value.style === 'block';
   if (isInBlock && entry.key === undefined && isOurItem(undoing, parent, entry))
     return remove(undoing, parent, entry);
   const mark = isInBlock ? markOf(undoing, entry) : undefined;
-  if (!mark) {
-    const fates = withdrawEntries(undoing, { node: value, holder: step, claims: [] });
-    return fates.includes('pending') ? 'pending' : 'untouched';
-  }
+  if (!mark) return withdrawEntries(undoing, entry).includes('pending') ? 'pending' : 'untouched';
   if (mark.claims) {
-    withdrawEntries(undoing, { node: value, holder: step, claims: mark.claims });
+    withdrawEntries(undoing, entry, mark.claims);
     release(undoing, mark);
     return 'pending';
   }
-  if (mark.sum) return withdrawSealed(undoing, parent, entry, mark, step);
-  if (isBlockCollection(value)) return withdrawParent(undoing, parent, entry, mark, step);
+  if (mark.sum) return withdrawSealed(undoing, parent, entry, mark);
+  if (isBlockCollection(entry.value)) return withdrawParent(undoing, parent, entry, mark);
   return withdrawLeaf(undoing, parent, entry, mark);
 }
 
-function withdrawEntries(undoing: Undoing, parent: Parent): Fate[] {
-  const { node, claims } = parent;
+function withdrawEntries(undoing: Undoing, parent: Parent, claims: readonly Claim[] = []): Fate[] {
+  const { value: node } = parent;
   if (node.style === 'flow' && claims.length === 0) return node.entries.map(() => 'untouched');
   const removedKeys = claims.filter(({ path, removed }) => removed && path.length === 1);
   if (node.kind === 'map') restoreKeys(undoing, node, removedKeys);
-  const claimed = claimsOn(
-    undoing.text,
-    node,
-    claims.filter((claim) => !removedKeys.includes(claim)),
-  );
-  const fates = node.entries.map((entry, index): Fate => {
+  const others = claims.filter((claim) => !removedKeys.includes(claim));
+  const claimed = claimsOn(undoing.text, node, others);
+  const fates = node.entries.map((entry): Fate => {
     const own = claimed.get(entry);
-    if (own) return withdrawClaimed(undoing, parent, entry, own, entry.key ?? index);
+    if (own) return withdrawClaimed(undoing, parent, entry, own);
     // Marks that lie below those of a removal are older, and wait for the next round.
-    return claims.length > 0 ? 'untouched' : withdrawEntry(undoing, parent, entry, entry.key ?? index);
+    return claims.length > 0 ? 'untouched' : withdrawEntry(undoing, parent, entry);
   });
   const gone = node.entries.filter((_, index) => fates[index] === 'gone');
   if (node.style === 'flow' && gone.length > 0) removeFlowEntries(undoing, node, new Set(gone));
@@ -176,11 +190,11 @@ function withdrawRoot(undoing: Undoing, root: Node): void {
   const { text, eol, splices } = undoing;
   if (root.entries.length > 0 && root.style === 'flow') {
     const mark = readMark(text, root.end, eol);
-    withdrawEntries(undoing, { node: root, claims: mark?.claims ?? [] });
+    withdrawEntries(undoing, { value: root }, mark?.claims);
     if (mark?.claims) release(undoing, mark);
     return;
   }
-  const fates = withdrawEntries(undoing, { node: root, claims: [] });
+  const fates = withdrawEntries(undoing, { value: root });
   const mark = rootMark(undoing, root);
   if (mark?.was === undefined || fates.includes('pending')) return;
   const { start, end } = mark;
@@ -199,15 +213,15 @@ function outlineOf(document: RawDocument): Node {
   return scanOutline(document.text) ?? parseOutline(document);
 }
 
-/** Marks pile up where one edit built on another, so each round takes off the latest. */
-export function withdrawMarks(original: RawDocument): string {
+/** The document without what marked edits added. Marks pile up, so each round takes off the latest. */
+export function withdraw(original: RawDocument): string {
   if (!mayHaveMarks(original.text)) return original.text;
   const framed = frame(original.text);
   let document = { ...original, text: framed.text };
   let root = outlineOf(document);
   while (mayHaveMarks(document.text)) {
     const { text } = document;
-    const undoing: Undoing = { document, text, eol: eolOf(text), splices: [], intended: new Map() };
+    const undoing: Undoing = { ...draftOf(text), document, intended: new Map() };
     withdrawRoot(undoing, root);
     const [first] = undoing.splices;
     if (!first) break;

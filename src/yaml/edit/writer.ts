@@ -1,22 +1,17 @@
 import { escapeUnprintable, printFlow, printYaml } from '../print.js';
 import { isRecord, type Step } from './change.js';
 import { canonical, Verbatim, type VerbatimMap } from './data.js';
-import type { EditDraft } from './draft.js';
+import type { EditDraft, JsonLayout } from './draft.js';
 import { isKnownItem, isKnownKey } from './known-fields.js';
-import type { BlockLayout, JsonLayout } from './layout.js';
+import type { BlockStyle } from './layout.js';
 import { joinLines } from './lines.js';
 import { checksum } from './mark-syntax.js';
 import { formatMark } from './marks.js';
 import { memoized } from './memo.js';
 
 /** Asks for a mark on each entry of a collection. `holder` is its key or index, which a root lacks. */
-export interface Marking {
+interface Marking {
   holder: Step | undefined;
-}
-
-export interface BlockStyle extends BlockLayout {
-  /** Whether a multi-line string may be a `|` scalar. */
-  literals: boolean;
 }
 
 /** A value in block context: what follows the `:` or `-`, and the whole lines below. */
@@ -27,9 +22,10 @@ export interface Written {
 
 const memos = { flow: memoized<string>(), block: memoized<string>(), lines: memoized<string>() };
 
-const flowScalar = (value: unknown): string => memos.flow(value, () => printFlow([value]).slice(1, -1));
+export const flowScalar = (value: unknown): string =>
+  memos.flow(value, () => printFlow([value]).slice(1, -1));
 const blockScalar = (value: unknown): string => memos.block(value, () => printYaml([value]).slice(2, -1));
-const oneLineScalar = (value: unknown): string =>
+export const oneLineScalar = (value: unknown): string =>
   blockScalar(value).includes('\n') ? flowScalar(value) : blockScalar(value);
 
 /** The keys, as text for those of a copy, and the values of a mapping; undefined for anything else. */
@@ -81,12 +77,12 @@ function keyMark({ holder }: Marking, key: string, value: unknown, written: Writ
 /** The lines of a block collection. With `marking`, each key and item is marked, but nothing inside an item. */
 function writeEntries(value: unknown, column: number, style: BlockStyle, marking?: Marking): string[] {
   const margin = ' '.repeat(column);
-  let lines: string[] = [];
+  const lines: string[] = [];
   for (const [key, child] of pairsOf(value) ?? []) {
     const written = writeValue(child, column, style, marking && { holder: key });
     const comment = marking ? keyMark(marking, key, child, written) : '';
     lines.push(`${margin}${value instanceof Map ? key : oneLineScalar(key)}:${written.inline}${comment}`);
-    if (written.body.length > 0) lines = lines.concat(written.body);
+    for (const line of written.body) lines.push(line);
   }
   for (const item of Array.isArray(value) ? value : []) {
     // In `- - a` a mark would not say which of the two items it is about.
@@ -118,9 +114,6 @@ export function writeItem(value: unknown, column: number, style: BlockStyle): Wr
   const [first = '', ...body] = writeEntries(value, column + style.dashWidth, style);
   return { inline: first.slice(column + 1), body };
 }
-
-export const writeBlockKey = (key: string): string => oneLineScalar(key);
-export const writeFlowKey = (key: string): string => flowScalar(key);
 
 export function writeFlow(value: unknown): string {
   if (value instanceof Verbatim) {
