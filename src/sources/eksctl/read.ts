@@ -4,6 +4,7 @@ import { badInput } from '../../diagnostics/failure.js';
 import { editInPlace } from '../../forms/in-place.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { dataAt, listAt, textAt } from '../../kube/path.js';
+import type { Assignment } from '../../kube/values.js';
 import { asWrittenIn, oneOutput, type Planned, type ReadSource } from '../../place/delivery.js';
 import type { BlindPlan } from '../../plan/model.js';
 import { type Job, sourcePathOf } from '../../repo/job.js';
@@ -23,7 +24,16 @@ function valuesAt(document: RawDocument, index: number): [InlineValues, Origin] 
   return [new InlineValues(resource, inline), { path: document.file, index: 0, document, within }];
 }
 
-/** A ClusterConfig with the values of each add-on marked inside their string, or where that cannot be, replaced. */
+/** The document with the values marked inside their string, or where that cannot be, replaced. */
+function edited(job: Job, values: InlineValues, origin: Origin, assignments: readonly Assignment[]): string {
+  const marked = values.markedInside(origin, assignments);
+  if (marked !== undefined) return marked;
+  const edits = values
+    .edits(assignments)
+    .map((edit) => ({ ...edit, path: [...origin.within, ...edit.path] }));
+  return editInPlace(origin.document, edits, job.findings);
+}
+
 function planConfig(job: Job, stored: RawDocument): { text: string; blind: BlindPlan[] } {
   let text = withdraw(stored);
   const addons = listAt(loadDocument({ ...stored, text }), 'addons');
@@ -35,12 +45,7 @@ function planConfig(job: Job, stored: RawDocument): { text: string; blind: Blind
     const name = textAt(addon, 'name') ?? '';
     const [values, origin] = valuesAt({ ...stored, text }, index);
     const { blind, assignments } = planAddon(job, name, values.present());
-    if (assignments.length > 0) {
-      const edits = values
-        .edits(assignments)
-        .map((edit) => ({ ...edit, path: [...origin.within, ...edit.path] }));
-      text = values.markedInside(origin, assignments) ?? editInPlace(origin.document, edits, job.findings);
-    }
+    if (assignments.length > 0) text = edited(job, values, origin, assignments);
     return blind.map(({ path, list }) => ({ path: [name, ...path], list }));
   });
   return { text, blind };
@@ -57,11 +62,8 @@ async function plan(job: Job): Promise<Planned> {
     throw badInput('wrong-source', `${name} has no ClusterConfig`, "name eksctl's own file", file.at);
   const edits = configs.map(({ index, text }) => ({ path: file.path, index, text }));
   const delivery = asWrittenIn(job, async () => []);
-  return {
-    plans: [],
-    blind: configs.flatMap(({ blind }) => blind),
-    ...oneOutput(delivery, () => ({ edits })),
-  };
+  const blind = configs.flatMap((each) => each.blind);
+  return { plans: [], blind, ...oneOutput(delivery, () => ({ edits })) };
 }
 
 export const read = async (job: Job): Promise<ReadSource> => ({

@@ -58,7 +58,9 @@ export class RenderingHost {
     const why = isAssumed
       ? "no hosts file names a control-plane host, so kubespray's sample layout is assumed"
       : `kubespray renders its add-ons on ${this.host.name}, the first host of kube_control_plane`;
-    const fix = `${isAssumed ? 'add the hosts file, or' : 'to make it count,'} move the variable to the group k8s_cluster`;
+    const fix = isAssumed
+      ? 'add the hosts file, or move the variable to the group k8s_cluster'
+      : 'to make it count, move the variable to the group k8s_cluster';
     const textOf = (variables: HostVariables, path: Path): string | undefined =>
       JSON.stringify(collecting([], () => variables.evaluate(path))?.data ?? variables.written(path)?.data);
     return variablesBeyond(this.inventory, this.host).flatMap(([owner, variables]) =>

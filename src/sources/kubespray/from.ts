@@ -32,12 +32,8 @@ export function readFromInventory(
   }
   if (!inventory.groupVars && files.kindOf(source.path) === 'folder') {
     const fix = "name an inventory's folder, its hosts file or its group_vars";
-    throw badInput(
-      'wrong-source',
-      `${showPath(source.path)} has no hosts file and no group_vars`,
-      fix,
-      source.at,
-    );
+    const message = `${showPath(source.path)} has no hosts file and no group_vars`;
+    throw badInput('wrong-source', message, fix, source.at);
   }
   diagnostics.push(...slips.map(misspeltWarning));
   return variable.default ?? [];

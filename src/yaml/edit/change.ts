@@ -79,9 +79,8 @@ export function after(change: Change): unknown {
   if (change.kind === 'items') {
     return change.items.map((item) => ('keep' in item ? listOf(before)[item.keep] : item.add));
   }
-  const data = new Map<Step, unknown>(
-    Array.isArray(before) ? before.entries() : Object.entries(before ?? {}),
-  );
+  const entries = Array.isArray(before) ? before.entries() : Object.entries(before ?? {});
+  const data = new Map<Step, unknown>(entries);
   for (const [step, child] of change.children) {
     if (isKeyRemoval(child)) data.delete(step);
     else data.set(step, after(child));

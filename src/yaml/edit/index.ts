@@ -85,6 +85,7 @@ function changed(document: RawDocument, change: Change, mark: boolean, json: boo
 /**
  * The new text of one document, with its edits applied in order. With `mark`, what we add gets a `# tolerate` comment
  * so that `withdraw` can take it out. Throws an InputError with the position in the stream if an edit is not safe.
+ * `loaded` is the document's data, if the caller has it.
  */
 export function editDocument(
   document: RawDocument,

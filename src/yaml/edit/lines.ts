@@ -67,7 +67,7 @@ export const joinLines = (lines: readonly string[], eol: string): string =>
   lines.length === 0 ? '' : lines.join(eol) + eol;
 
 /** A text as whole lines, with no BOM, so that its first and last lines are no special case. */
-export interface Frame {
+interface Frame {
   text: string;
   lacksFinalEol: boolean;
   /** Gives an edited text the BOM and the ending of the original. */

@@ -11,8 +11,8 @@ type Leaf = Exclude<Change, { kind: 'inside' }>;
 function stepInto(document: RawDocument, parent: unknown, path: YamlPath, depth: number): Step {
   const step = path[depth] as Step;
   if (isRecord(parent)) return String(step);
-  if (typeof step === 'number' ? step in listOf(parent) : parent === null || parent === undefined)
-    return step;
+  const fits = typeof step === 'number' ? step in listOf(parent) : parent === null || parent === undefined;
+  if (fits) return step;
   const needed = typeof step === 'number' ? `a list with an item [${step}]` : 'a mapping';
   throw wrongShape(document, path.slice(0, depth), needed);
 }
@@ -35,12 +35,7 @@ function leafOf(document: RawDocument, edit: Edit, before: unknown): Leaf {
 /** Edits gathered into trees. An edit that overlaps an earlier one starts the next tree. */
 export function gather(document: RawDocument, edits: readonly Edit[], data: unknown): Change[] {
   /** Undefined, with the tree as it was, if the edit overlaps one that it holds. */
-  function withEdit(
-    tree: Change | undefined,
-    edit: Edit,
-    before: unknown,
-    depth: number,
-  ): Change | undefined {
+  function withEdit(tree: Change | undefined, edit: Edit, before: unknown, depth = 0): Change | undefined {
     if (depth === edit.path.length) return tree ? undefined : leafOf(document, edit, before);
     const parent = tree ?? { kind: 'inside', before, children: new Map<Step, Change>() };
     if (parent.kind !== 'inside') return undefined;
@@ -51,19 +46,18 @@ export function gather(document: RawDocument, edits: readonly Edit[], data: unkn
   }
   let tree: Change | undefined;
   for (const [index, edit] of edits.entries()) {
-    const grown = withEdit(tree, edit, data, 0);
+    const grown = withEdit(tree, edit, data);
     if (tree && !grown) return [tree, ...gather(document, edits.slice(index), after(tree))];
     tree = grown;
   }
   return tree ? [tree] : [];
 }
 
+/** What of a leaf belongs to one phase. */
+type Part = (leaf: Leaf) => Leaf | undefined;
+
 /** Maps the leaves of a tree onto `before`, and drops those that change nothing. */
-function rebased(
-  change: Change,
-  before: unknown,
-  part: (leaf: Leaf) => Leaf | undefined,
-): Change | undefined {
+function rebased(change: Change, before: unknown, part: Part): Change | undefined {
   if (change.kind === 'inside') {
     const children = new Map<Step, Change>();
     for (const [step, child] of change.children) {
@@ -120,11 +114,8 @@ export function phases(change: Change, removeFirst: boolean): Change[] {
   const done: Change[] = [];
   for (const index of [0, 1, 2]) {
     const last = done.at(-1);
-    const phase = rebased(
-      change,
-      last ? after(last) : change.before,
-      (leaf) => split(leaf, removeFirst)[index],
-    );
+    const before = last ? after(last) : change.before;
+    const phase = rebased(change, before, (leaf) => split(leaf, removeFirst)[index]);
     if (phase) done.push(phase);
   }
   return done;

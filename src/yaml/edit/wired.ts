@@ -74,11 +74,8 @@ export function withdrawWiring(document: RawDocument, goes: (wired: Wired) => bo
     for (const [index, wired] of kept.entries()) {
       const soFar = kept.slice(0, index + 1).map(tagOf);
       const wanted = takeOut(hidden, (each) => !soFar.includes(tagOf(each)));
-      text = add(
-        { ...hidden, text },
-        [{ path: [], value: loadDocument({ ...hidden, text: wanted }) }],
-        wired,
-      );
+      const value = loadDocument({ ...hidden, text: wanted });
+      text = add({ ...hidden, text }, [{ path: [], value }], wired);
     }
     return text;
   });

@@ -213,7 +213,7 @@ function outlineOf(document: RawDocument): Node {
   return scanOutline(document.text) ?? parseOutline(document);
 }
 
-/** The document without what marked edits added. Marks pile up, so each round takes off the latest. */
+/** The document without what marked edits added. Where one built on another, each round takes off the latest. */
 export function withdraw(original: RawDocument): string {
   if (!mayHaveMarks(original.text)) return original.text;
   const framed = frame(original.text);
