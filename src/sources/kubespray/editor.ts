@@ -70,7 +70,7 @@ export class VariableEditor {
     const value = this.variables.evaluate([name], (_, typed) => typed)?.data;
     return String(value ?? SWITCH_DEFAULTS[name])
       .toLowerCase()
-      .replace(/^(?:yes|on)$/, 'true');
+      .replace(/^(?:yes|on|1)$/, 'true');
   }
 
   /** Returns why it cannot be set, if it cannot. One that is unset goes beside the first of `near` that is in group_vars. */

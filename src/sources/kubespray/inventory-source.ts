@@ -65,7 +65,7 @@ async function plan(job: Job): Promise<Planned> {
     const [name = '', value = 'true'] = condition.split('=');
     return globMatches(value, editor.text(name));
   };
-  const enabled = ADDONS.filter(({ when = [] }) => when.every(isMet));
+  const enabled = ADDONS.filter(({ when = [] }) => when.every((each) => each.split(' or ').some(isMet)));
   const plans = enabled.flatMap((addon) => planAddonOf(job, addon, editor));
   const others = [
     ...WITHOUT_VARIABLE.filter((name) => isMet(`${name}_enabled`)),

@@ -39,7 +39,7 @@ export interface Addon {
   namespace?: string;
   /** Set where kubespray installs a chart: the value that takes the list. */
   valuesPath?: string;
-  /** What switches it on: all of these, each a variable that is true or `name=value`. */
+  /** What switches it on: all of these, each a variable that is true, `name=value`, or several with ` or `. */
   when?: string[];
   /** Its workloads that no variable reaches. */
   unreached?: string[];
@@ -54,7 +54,7 @@ const speakerDefault = [{ ...controlPlane, operator: 'Exists' }];
 export const ADDONS: readonly Addon[] = [
   {
     component: 'cilium',
-    when: ['kube_network_plugin=cilium'],
+    when: ['kube_network_plugin=cilium or cilium_deploy_additionally'],
     variables: [
       {
         name: 'cilium_operator_tolerations',

@@ -53,6 +53,15 @@ describe('an inventory as a source', () => {
   );
 
   it.each([
+    ['cilium_deploy_additionally: true\n', 'cilium-operator'],
+    ['metrics_server_enabled: 1\n', 'metrics-server'],
+  ])('reaches the add-on that %j switches on', async (more, name) => {
+    withAddons(more);
+    const { ok, workloads } = await generate();
+    expect([ok, workloads.map((each) => each.name)]).toEqual([true, expect.arrayContaining([name])]);
+  });
+
+  it.each([
     ['registry_enabled: true\n', 'registry is not reached: kubespray has no variable'],
     ['mine: []\ndns_extra_tolerations: "{{ mine }}"\n', 'dns_extra_tolerations is made with Jinja'],
   ])('names what it cannot reach: %j', async (more, cause) => {
