@@ -33,7 +33,7 @@ function leafOf(document: RawDocument, edit: Edit, before: unknown): Leaf {
 }
 
 /** Edits gathered into trees. An edit that overlaps an earlier one starts the next tree. */
-export function gather(document: RawDocument, edits: readonly Edit[], data: unknown): Change[] {
+export function* gather(document: RawDocument, edits: readonly Edit[], data: unknown): Generator<Change> {
   /** Undefined, with the tree as it was, if the edit overlaps one that it holds. */
   function withEdit(tree: Change | undefined, edit: Edit, before: unknown, depth = 0): Change | undefined {
     if (depth === edit.path.length) return tree ? undefined : leafOf(document, edit, before);
@@ -45,12 +45,12 @@ export function gather(document: RawDocument, edits: readonly Edit[], data: unkn
     return child && parent;
   }
   let tree: Change | undefined;
-  for (const [index, edit] of edits.entries()) {
-    const grown = withEdit(tree, edit, data);
-    if (tree && !grown) return [tree, ...gather(document, edits.slice(index), after(tree))];
-    tree = grown;
+  for (const edit of edits) {
+    const grown = withEdit(tree, edit, tree ? tree.before : data);
+    if (tree && !grown) yield tree;
+    tree = grown ?? withEdit(undefined, edit, tree && after(tree));
   }
-  return tree ? [tree] : [];
+  if (tree) yield tree;
 }
 
 /** What of a leaf belongs to one phase. */
