@@ -89,14 +89,8 @@ export const startOf = (file: string): Position => ({ file, line: 1, column: 1 }
 export const metIn = (deployer: { name: string } | undefined, diagnostic: Diagnostic): Diagnostic =>
   deployer ? { ...diagnostic, deployers: [deployer.name] } : diagnostic;
 
-export function keyOfDiagnostic({
-  code,
-  message,
-  fix,
-  at,
-  component,
-  deployers: [name] = [],
-}: Diagnostic): string {
+export function keyOfDiagnostic({ code, message, fix, at, component, deployers }: Diagnostic): string {
+  const name = deployers?.[0];
   const isNamed = name !== undefined && message.includes(name);
   const texts = [message, fix].map((text) => (isNamed ? text.replaceAll(name, '') : text));
   return JSON.stringify([code, texts, isNamed || at, component]);

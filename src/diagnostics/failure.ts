@@ -44,6 +44,15 @@ export function collecting<T>(sink: Diagnostic[], step: () => T): T | undefined 
   }
 }
 
+/** The result of a step, or undefined where it fails and the cause is of no interest. */
+export function tried<T>(step: () => T): T | undefined {
+  try {
+    return step();
+  } catch {
+    return undefined;
+  }
+}
+
 /** Like `Promise.all`, but waits for every step and throws their diagnostics together. */
 export async function allOrFail<T>(steps: readonly Promise<T>[]): Promise<T[]> {
   const values: T[] = [];

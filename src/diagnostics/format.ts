@@ -29,14 +29,11 @@ function causeOf({ message, environments = [], deployers = [] }: Diagnostic): st
 const hanging = (text: string): string => text.trimEnd().replaceAll('\n', '\n    ');
 
 /** Plain where that is safe inside braces. JSON is YAML too. */
-const flow = (value: unknown): string =>
-  typeof value === 'string'
-    ? /^[a-z][\w./-]*$/i.test(value)
-      ? value
-      : JSON.stringify(value)
-    : `{${Object.entries(value as object)
-        .map(([key, each]) => `${key}: ${flow(each)}`)
-        .join(', ')}}`;
+function flow(value: string | object): string {
+  if (typeof value === 'string') return /^[a-z][\w./-]*$/i.test(value) ? value : JSON.stringify(value);
+  const pairs = Object.entries(value).map(([key, each]) => `${key}: ${flow(each)}`);
+  return `{${pairs.join(', ')}}`;
+}
 
 const acceptLine = ({ accept }: Diagnostic): string =>
   accept ? `\n  or, if it is safe, add under "accept": - ${flow({ ...accept, because: 'say why' })}` : '';

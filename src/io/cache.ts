@@ -1,14 +1,18 @@
 import { createCipheriv, createDecipheriv, randomBytes, createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
-import { cacheFolder } from './cache-folder.js';
+import { tried } from '../diagnostics/failure.js';
 
 /** Raise it when what is cached, or how that is worked out, changes between releases. */
 const FORMAT = 8;
 const MAX_AGE_MS = 30 * 24 * 3600 * 1000;
 const ENTRY = /^[0-9a-f]{64}\.(?:json|tgz|sealed)/;
 const pruned = new Set<string>();
+
+export const cacheFolder = (): string =>
+  resolve(process.env.XDG_CACHE_HOME || resolve(homedir(), '.cache'), 'tolerate');
 
 export function digest(parts: Iterable<string | Uint8Array>): string {
   const hash = createHash('sha256');
@@ -17,7 +21,7 @@ export function digest(parts: Iterable<string | Uint8Array>): string {
 }
 
 /** Removes old entries, once in a process. */
-export function prune(folder: string): void {
+function prune(folder: string): void {
   if (pruned.has(folder)) return;
   pruned.add(folder);
   for (const name of readdirSync(folder).filter((each) => ENTRY.test(each))) {
@@ -25,12 +29,13 @@ export function prune(folder: string): void {
   }
 }
 
-/** Another run sees the old file or the new one, and never a part. */
-export function writeAtOnce(file: string, content: string | Uint8Array): void {
+/** Writes a file of the cache. Another run sees the old file or the new one, and never a part. */
+export function writeEntry(file: string, content: string | Uint8Array): void {
   const draft = `${file}.${randomUUID()}`;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   writeFileSync(draft, content);
   renameSync(draft, file);
+  tried(() => prune(dirname(file)));
 }
 
 /** The name of the entry for a key, which no other version of tolerate shares. */
@@ -54,30 +59,20 @@ export class SealedEntry<Value> {
 
   /** Undefined where the entry is missing, damaged or made from other inputs. */
   read(): Value | undefined {
-    try {
+    return tried(() => {
       const bytes = readFileSync(this.file);
-      const decipher = createDecipheriv(CIPHER, this.key, bytes.subarray(0, NONCE_BYTES));
-      decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
-      const text = Buffer.concat([
-        decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)),
-        decipher.final(),
-      ]);
-      return JSON.parse(text.toString()) as Value;
-    } catch {
-      return undefined;
-    }
+      const [nonce, sealed] = [bytes.subarray(0, NONCE_BYTES), bytes.subarray(NONCE_BYTES, -TAG_BYTES)];
+      const decipher = createDecipheriv(CIPHER, this.key, nonce).setAuthTag(bytes.subarray(-TAG_BYTES));
+      return JSON.parse(Buffer.concat([decipher.update(sealed), decipher.final()]).toString()) as Value;
+    });
   }
 
   write(value: Value): void {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, this.key, nonce);
     const parts = [nonce, cipher.update(JSON.stringify(value)), cipher.final(), cipher.getAuthTag()];
-    try {
-      writeAtOnce(this.file, Buffer.concat(parts));
-      prune(cacheFolder());
-    } catch {
-      // A cache that cannot be written is only slower.
-    }
+    // A cache that cannot be written is only slower.
+    tried(() => writeEntry(this.file, Buffer.concat(parts)));
   }
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { cacheFolder } from './cache-folder.js';
-import { digest, prune, writeAtOnce } from './cache.js';
+import { tried } from '../diagnostics/failure.js';
+import { cacheFolder, digest, writeEntry } from './cache.js';
 
 const DEFAULT_TTL_SECONDS = 24 * 3600;
 
@@ -23,38 +23,23 @@ export function chartTtl(): number {
   return Number.isNaN(seconds) ? DEFAULT_TTL_SECONDS : seconds;
 }
 
-/** What is in use is not pruned. */
-function touch(files: readonly string[]): void {
-  try {
-    for (const file of files) utimesSync(file, new Date(), new Date());
-  } catch {
-    // The cache is read-only.
-  }
-}
-
 /** The chart that was kept under a key within the last `seconds`. A damaged one is a miss. */
-export function keptChart(key: unknown, seconds: number): Archive | undefined {
-  try {
+export const keptChart = (key: unknown, seconds: number): Archive | undefined =>
+  tried(() => {
     const entry = JSON.parse(readFileSync(entryFile(key), 'utf8'));
     const path = archiveFile(entry.digest);
     const isFresh = Math.abs(Date.now() - entry.time) < seconds * 1000;
     if (!isFresh || archiveDigest(readFileSync(path)) !== entry.digest) return undefined;
-    touch([path, entryFile(key)]);
+    // What is in use is not pruned. The cache may be read-only.
+    for (const file of [path, entryFile(key)]) tried(() => utimesSync(file, new Date(), new Date()));
     return { path, digest: entry.digest };
-  } catch {
-    return undefined;
-  }
-}
+  });
 
 /** Only a hash of the key is stored. Undefined where the cache cannot be written. */
-export function keepChart(key: unknown, bytes: Buffer): Archive | undefined {
-  try {
+export const keepChart = (key: unknown, bytes: Buffer): Archive | undefined =>
+  tried(() => {
     const hash = archiveDigest(bytes);
-    writeAtOnce(archiveFile(hash), bytes);
-    writeAtOnce(entryFile(key), JSON.stringify({ digest: hash, time: Date.now() }));
-    prune(folder());
+    writeEntry(archiveFile(hash), bytes);
+    writeEntry(entryFile(key), JSON.stringify({ digest: hash, time: Date.now() }));
     return { path: archiveFile(hash), digest: hash };
-  } catch {
-    return undefined;
-  }
-}
+  });

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { collecting, InputError } from '../diagnostics/failure.js';
 import { listRepo, type RepoFiles } from './listing.js';
-import { physicalPath } from './paths.js';
+import { physicalPath, withAncestors } from './paths.js';
 import { kindOf, notFound, readText, type Located } from './read.js';
 
 const MAX_PEEK_BYTES = 32 * 2 ** 20;
@@ -22,7 +22,7 @@ export type Change = readonly [path: string, text: string | null];
 /** The files as they are on disk, or as they would be after some changes. Paths are absolute. */
 export class Files {
   private readonly changes: ReadonlyMap<string, string | null>;
-  private readonly newFolders = new Set<string>();
+  private readonly newFolders: ReadonlySet<string>;
 
   constructor(
     changes: Iterable<Change> = [],
@@ -30,14 +30,8 @@ export class Files {
     private readonly disk = new Disk(),
   ) {
     this.changes = new Map(changes);
-    for (const [path, text] of this.changes) {
-      for (
-        let folder = dirname(path);
-        text !== null && !this.newFolders.has(folder);
-        folder = dirname(folder)
-      )
-        this.newFolders.add(folder);
-    }
+    const written = [...this.changes].filter(([, text]) => text !== null);
+    this.newFolders = withAncestors(written.map(([path]) => dirname(path)));
   }
 
   with(changes: Iterable<Change>): Files {

@@ -23,55 +23,44 @@ const withFunctions = (text: string): string =>
     ),
   );
 
+/** A text, and each thing that its dot is to stand for. */
+type Batch = readonly [text: string, data: unknown[]];
+
+const RESULTS =
+  'kind: Results\nall: "{{ range $index, $all := (fromJson .Values.data).all }};{{ range $all }},{{ include (toString $index) . | b64enc }}{{ end }}{{ end }}"';
+
+const decoded = (base64: string): string => Buffer.from(base64, 'base64').toString();
+
 /** For each text, its results. Undefined where any fails. */
-function runHelm(helm: string, texts: readonly (readonly [string, unknown[]])[]): string[][] | undefined {
-  const defined = [
-    ...Object.entries(FUNCTIONS),
-    ...texts.map(([text], index) => [index, withFunctions(text)]),
-  ];
+function runHelm(helm: string, texts: readonly Batch[]): string[][] | undefined {
+  const named = [...Object.entries(FUNCTIONS), ...texts.map(([text], index) => [index, withFunctions(text)])];
+  const definitions = named.map(([name, text]) => `{{ define "${name}" }}${text}{{ end }}`);
+  // As a string, since helm would take the nulls out of its values.
+  const data = JSON.stringify({ all: texts.map(([, each]) => each) });
   const scratch = new Scratch();
   try {
     scratch.write('Chart.yaml', JSON.stringify({ apiVersion: 'v2', name: 'templates', version: '1.0.0' }));
-    // As a string, since helm would take the nulls out of its values.
-    scratch.write(
-      'values.yaml',
-      JSON.stringify({ data: JSON.stringify({ all: texts.map(([, data]) => data) }) }),
-    );
-    scratch.write(
-      'templates/_all.tpl',
-      defined.map(([name, text]) => `{{ define "${name}" }}${text}{{ end }}`).join(''),
-    );
-    scratch.write(
-      'templates/results.yaml',
-      'kind: Results\nall: "{{ range $index, $all := (fromJson .Values.data).all }};{{ range $all }},{{ include (toString $index) . | b64enc }}{{ end }}{{ end }}"',
-    );
+    scratch.write('values.yaml', JSON.stringify({ data }));
+    scratch.write('templates/_all.tpl', definitions.join(''));
+    scratch.write('templates/results.yaml', RESULTS);
     const { stdout, status } = spawnSync(helm, ['template', scratch.folder], {
       encoding: 'utf8',
       maxBuffer: MAX_FILE_BYTES,
       timeout: timeoutSeconds() * 1000,
     });
     const all = status === 0 ? /^all: "(.*)"/m.exec(stdout)?.[1] : undefined;
-    return all
-      ?.split(';')
-      .slice(1)
-      .map((some) =>
-        some
-          .split(',')
-          .slice(1)
-          .map((each) => Buffer.from(each, 'base64').toString()),
-      );
+    const byText = all?.split(';').slice(1);
+    return byText?.map((results) => results.split(',').slice(1).map(decoded));
   } finally {
     scratch.remove();
   }
 }
 
 /** One text that fails takes no other with it. */
-function resultsOf(helm: string, texts: readonly (readonly [string, unknown[]])[]): string[][] {
+function resultsOf(helm: string, texts: readonly Batch[]): string[][] {
   const half = texts.length >> 1;
-  return (
-    runHelm(helm, texts) ??
-    (half === 0 ? [[]] : [texts.slice(0, half), texts.slice(half)].flatMap((some) => resultsOf(helm, some)))
-  );
+  const parts = [texts.slice(0, half), texts.slice(half)];
+  return runHelm(helm, texts) ?? (half === 0 ? [[]] : parts.flatMap((part) => resultsOf(helm, part)));
 }
 
 const known = new Map<string, string[][]>();
@@ -80,16 +69,14 @@ const known = new Map<string, string[][]>();
 export function evaluateTemplates(evaluations: readonly Evaluation[]): (string | undefined)[] {
   const helm = evaluations.length > 0 && findTool('helm');
   if (!helm) return [];
-  const byText = new Map<string, unknown[]>();
-  const places = evaluations.map(
-    ([text, data]) => (byText.get(text) ?? byText.set(text, []).get(text) ?? []).push(data) - 1,
-  );
+  const byText = new Map<string, unknown[]>(evaluations.map(([text]) => [text, []]));
+  for (const [text, data] of evaluations) byText.get(text)?.push(data);
   const key = digest([JSON.stringify([helm, ...byText])]);
   const all = known.get(key) ?? resultsOf(helm, [...byText]);
   known.set(key, all);
-  const results = new Map([...byText.keys()].map((text, index) => [text, all[index]]));
-  return evaluations.map(([text], index) => {
-    const result = results.get(text)?.[places[index] ?? 0];
+  const waiting = new Map([...byText.keys()].map((text, index) => [text, all[index]?.values()]));
+  return evaluations.map(([text]) => {
+    const result = waiting.get(text)?.next().value;
     return result?.includes('<no value>') ? undefined : result;
   });
 }

@@ -3,6 +3,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { load } from 'js-yaml';
+import { tried } from '../diagnostics/failure.js';
 import { readTextIfPresent } from './read.js';
 
 /** How to get into a repository or a registry. The names are those of helm's repositories.yaml. */
@@ -31,13 +32,8 @@ function configFile(variable: string, name: string): string {
 }
 
 /** A file that does not parse counts as empty: the parser's message would quote it, passwords and all. */
-function settingsIn<Settings>(file: string): Partial<Settings> {
-  try {
-    return load(readTextIfPresent(file) ?? '', { json: true }) ?? {};
-  } catch {
-    return {};
-  }
-}
+const settingsIn = <Settings>(file: string): Partial<Settings> =>
+  tried(() => load(readTextIfPresent(file) ?? '', { json: true })) ?? {};
 
 /** Those of `helm repo add`. */
 export function helmRepositories(): ChartRepository[] {

@@ -38,13 +38,11 @@ export function kustomizeBuild(folder: string, flags: BuildFlags, offline?: bool
   return withScratch((scratch) => {
     const guards = guarded(scratch, { helm, kustomize: program });
     // `helmGlobals.configHome` would have helm load plugins and credential helpers from the checkout.
-    const homes = {
+    const env = {
       HELM_PLUGINS: join(scratch.folder, 'plugins'),
       HELM_REGISTRY_CONFIG: join(scratch.folder, 'logins.json'),
+      ...guards.env,
     };
-    return runProgram(program, [...args, '--helm-command', guards.helm], {
-      offline,
-      env: { ...homes, ...guards.env },
-    });
+    return runProgram(program, [...args, '--helm-command', guards.helm], { offline, env });
   });
 }

@@ -1,11 +1,11 @@
-import { existsSync, lstatSync, type Stats } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { startOf } from '../diagnostics/diagnostic.js';
-import { badInput, InputError } from '../diagnostics/failure.js';
+import { badInput, InputError, tried } from '../diagnostics/failure.js';
 import { mergeConflictIn } from '../yaml/syntax-error.js';
 import type { Files } from './files.js';
 import { showPath } from './paths.js';
-import { namesIn, readTextIfPresent } from './read.js';
+import { entriesIn, readTextIfPresent } from './read.js';
 
 export const LEDGER = '.tolerate.json';
 const FORMAT = 1;
@@ -57,16 +57,14 @@ export function readLedger(folder: string, files?: Files): Ledger | undefined {
   return { ...ledger, files: ledger.files.filter((name) => name !== LEDGER) };
 }
 
+const hasLedger = (folder: string): boolean | undefined =>
+  tried(() => lstatSync(join(folder, LEDGER), { throwIfNoEntry: false })?.isFile());
+
 /** The folders `<root>/[<environment>/]<component>[/<unit>]` that have a ledger. */
 export function foldersWithLedger(root: string, depth = 3): string[] {
   if (depth === 0) return [];
-  const entryAt = (path: string): Stats | undefined => lstatSync(path, { throwIfNoEntry: false });
-  return namesIn(root)
-    .filter((name) => !name.startsWith('.'))
-    .map((name) => join(root, name))
-    .filter((folder) => entryAt(folder)?.isDirectory())
-    .flatMap((folder) => [
-      ...(existsSync(join(folder, LEDGER)) && entryAt(join(folder, LEDGER))?.isFile() ? [folder] : []),
-      ...foldersWithLedger(folder, depth - 1),
-    ]);
+  return (entriesIn(root) ?? [])
+    .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
+    .map(({ name }) => join(root, name))
+    .flatMap((folder) => [...(hasLedger(folder) ? [folder] : []), ...foldersWithLedger(folder, depth - 1)]);
 }

@@ -1,9 +1,9 @@
-import { lstatSync, readdirSync, type Dirent } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { askGit } from './git.js';
 import { posixRelative, workTreeOf } from './paths.js';
-import { MAX_SPEC_BYTES, tryReadText } from './read.js';
+import { entriesIn, MAX_SPEC_BYTES, tryReadText } from './read.js';
 
 /** Paths are below the folder that was listed, with `/` between the parts, and sorted. */
 export interface RepoFiles {
@@ -14,21 +14,13 @@ export interface RepoFiles {
   unreadable: string[];
 }
 
+const LIST_FILES = ['--literal-pathspecs', 'ls-files', '-z', '--cached', '--others', '--exclude-standard'];
+
 const isLeftOut = (path: string): boolean => /(?:^|\/)(?:\.git[^/]*|node_modules)\//.test(path);
 
 /** Git also lists what is tracked and matches an ignore rule, which is deployed all the same. */
 function listedByGit(folder: string, top: string, found: RepoFiles, prefix = ''): boolean {
-  const way = posixRelative(top, folder);
-  const names = askGit(top, [
-    '--literal-pathspecs',
-    'ls-files',
-    '-z',
-    '--cached',
-    '--others',
-    '--exclude-standard',
-    '--',
-    way,
-  ]);
+  const names = askGit(top, [...LIST_FILES, '--', posixRelative(top, folder)]);
   for (const name of new Set(names?.filter((each) => !isLeftOut(each)))) {
     const path = resolve(top, name);
     const entry = path === folder ? undefined : lstatSync(path, { throwIfNoEntry: false });
@@ -44,23 +36,17 @@ function listedByGit(folder: string, top: string, found: RepoFiles, prefix = '')
 const newRules = (): Ignore => ignore({ ignorecase: false, allowRelativePaths: true });
 
 /** Rules that exclude a folder which a nearer rule lets in would otherwise exclude all that it holds. */
-const letInto = (folder: string, rules: Ignore): Ignore =>
-  rules.ignores(folder)
-    ? newRules()
-        .add(rules)
-        .add(`!/${folder.replace(/[\\*?[]/g, '\\$&')}`)
-    : rules;
+function letInto(folder: string, rules: Ignore): Ignore {
+  const exception = `!/${folder.replace(/[\\*?[]/g, '\\$&')}`;
+  return rules.ignores(folder) ? newRules().add(rules).add(exception) : rules;
+}
 
 /** As in Git, the nearest `.gitignore` that has a word on a path decides. Outside a work tree, a hidden folder may be a cache. */
 function walkFrom(root: string, found: RepoFiles): void {
   const entersHidden = workTreeOf(root) !== undefined;
   function visit(prefix: string, inherited: readonly [prefix: string, rules: Ignore][]): void {
-    let entries: Dirent[];
-    try {
-      entries = readdirSync(join(root, prefix), { withFileTypes: true });
-    } catch {
-      return void found.unreadable.push(prefix.slice(0, -1) || '.');
-    }
+    const entries = entriesIn(join(root, prefix));
+    if (!entries) return void found.unreadable.push(prefix.slice(0, -1) || '.');
     const text =
       entries.some(({ name }) => name === '.gitignore') &&
       tryReadText(join(root, prefix, '.gitignore'), MAX_SPEC_BYTES);

@@ -1,15 +1,9 @@
 import { lstatSync, rmSync, writeFileSync } from 'node:fs';
-import { badInput } from '../diagnostics/failure.js';
+import { badInput, tried } from '../diagnostics/failure.js';
 import { showPath } from './paths.js';
 
 /** True of a symlink that leads nowhere, too. */
-export function isTaken(path: string): boolean {
-  try {
-    return Boolean(lstatSync(path));
-  } catch {
-    return false;
-  }
-}
+export const isTaken = (path: string): boolean => tried(() => lstatSync(path)) !== undefined;
 
 /** Writes a file, unless something has its name. Returns whether it did. */
 export function createFile(path: string, text: string): boolean {

@@ -4,7 +4,8 @@ import { toolFailure, type ToolError } from '../diagnostics/failure.js';
 /** No connection can be made to a port that does not exist, so a tool that is given this proxy opens none. */
 const NO_PROXY_AT_ALL = 'http://tolerate-is-offline:99999';
 
-const CUT_OFF = {
+/** The variables that keep a tool from fetching what only it knows of, such as a schema that a chart refers to. */
+export const CUT_OFF = {
   ...Object.fromEntries(
     ['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy'].map((name) => [name, NO_PROXY_AT_ALL]),
   ),
@@ -16,18 +17,11 @@ const CUT_OFF = {
 export const isOffline = (option: boolean | undefined): boolean =>
   option ?? /^(?:1|true)$/i.test(process.env.TOLERATE_OFFLINE ?? '');
 
-/** The variables that keep a tool from fetching what only it knows of, such as a schema that a chart refers to. */
-export const networkVariables = (offline: boolean | undefined): Record<string, string> =>
-  offline ? CUT_OFF : {};
-
 /** A tool's complaint about that proxy, in words that name the cause. */
 export const explainingOffline = (said: string): string =>
   said.replace(/proxyconnect tcp: .*99999: invalid port/g, 'tolerate is offline');
 
-export const offlineFailure = (address: string, fix: string, at?: Position): ToolError =>
-  toolFailure(
-    'offline',
-    `${address} is remote, and tolerate is offline`,
-    `${fix}, or run without --offline`,
-    at,
-  );
+export function offlineFailure(address: string, fix: string, at?: Position): ToolError {
+  const message = `${address} is remote, and tolerate is offline`;
+  return toolFailure('offline', message, `${fix}, or run without --offline`, at);
+}

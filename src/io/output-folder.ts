@@ -57,10 +57,8 @@ function ownerOf(folder: string, ledger: Ledger | undefined, spec: string): stri
  * The changes that bring a folder up to date, unchanged files included, in an order that is safe to cut
  * short: at no point is there a file of ours that the ledger does not list, or a kustomization that lacks one.
  */
-export function changesIn(
-  { root, folder, files, originalsOf, hasTemplates, record }: OutputFolder,
-  spec: string,
-): FileChange[] {
+export function changesIn(output: OutputFolder, spec: string): FileChange[] {
+  const { root, folder, files, originalsOf, hasTemplates, record } = output;
   const change = (name: string, after: string | null): FileChange => {
     const file = join(folder, name);
     refuseDetours(root, file);

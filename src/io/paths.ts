@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { tried } from '../diagnostics/failure.js';
 
 /** With `/` between its parts, as generated files and globs spell a path. */
 export const posixRelative = (from: string, to: string): string =>
@@ -20,12 +21,9 @@ export function isWithin(file: string, folder: string): boolean {
 
 /** Follows symlinks as far as the path exists. */
 export function physicalPath(file: string): string {
-  try {
-    // To ask is far cheaper than to fail.
-    if (existsSync(file)) return realpathSync.native(file);
-  } catch {
-    // It has just gone, or is a pipe.
-  }
+  // To ask is far cheaper than to fail. It still fails for a pipe, and for what has just gone.
+  const real = existsSync(file) && tried(() => realpathSync.native(file));
+  if (real) return real;
   return dirname(file) === file ? file : join(physicalPath(dirname(file)), basename(file));
 }
 
@@ -42,3 +40,9 @@ export function workTreeOf(path: string): string | undefined {
 /** A path, and each folder above it. For a relative path the last is `.`. */
 export const ancestorsOf = (path: string): string[] =>
   dirname(path) === path ? [path] : [path, ...ancestorsOf(dirname(path))];
+
+export function withAncestors(paths: Iterable<string>): Set<string> {
+  const all = new Set(paths);
+  for (const path of all) all.add(dirname(path));
+  return all;
+}

@@ -4,11 +4,11 @@ import { availableParallelism } from 'node:os';
 import { basename, delimiter, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import type { Code } from '../diagnostics/codes.js';
-import { toolFailure, type ToolError } from '../diagnostics/failure.js';
+import { type ToolError, toolFailure, tried } from '../diagnostics/failure.js';
 import { atExit } from './at-exit.js';
-import { cacheFolder } from './cache-folder.js';
+import { cacheFolder } from './cache.js';
 import { mishapOf } from './mishap.js';
-import { explainingOffline, networkVariables } from './offline.js';
+import { CUT_OFF, explainingOffline } from './offline.js';
 import { kindOf, MAX_FILE_BYTES } from './read.js';
 
 /** A run that ended by the tool's own choice. If it is not `ok`, the tool has refused its input. */
@@ -28,6 +28,8 @@ export interface RunOptions {
 export type ToolName = 'helm' | 'kustomize' | 'helmfile' | 'kubectl' | 'git';
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
+/** A timer that is set for longer fires at once. */
+const LONGEST_TIMEOUT_SECONDS = Math.floor(2 ** 31 / 1000);
 const turn = pLimit(availableParallelism());
 const isWindows = process.platform === 'win32';
 
@@ -59,13 +61,11 @@ export function missingTool(tool: ToolName, otherwise = ''): ToolError {
   return toolFailure('tool-missing', message, `install ${tool}, or set ${variable} to its path${otherwise}`);
 }
 
-export const timeoutSeconds = (): number => Number(process.env.TOLERATE_TIMEOUT) || DEFAULT_TIMEOUT_SECONDS;
+export const timeoutSeconds = (): number =>
+  Math.min(Number(process.env.TOLERATE_TIMEOUT) || DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS);
 
-function start(
-  program: string,
-  args: readonly string[],
-  { cwd, env, offline }: RunOptions,
-): Promise<Finished> {
+function start(program: string, args: readonly string[], options: RunOptions = {}): Promise<Finished> {
+  const { cwd, env, offline } = options;
   const seconds = timeoutSeconds();
   const command = `${basename(program)} ${args[0]}`;
   // Without a kubeconfig, no tool can contact a cluster.
@@ -73,17 +73,15 @@ function start(
   // A group of its own lets us end what it has started too, such as a plugin.
   const child = spawn(program, args, {
     cwd,
-    env: { ...process.env, KUBECONFIG, ...networkVariables(offline), ...env },
+    env: { ...process.env, KUBECONFIG, ...(offline && CUT_OFF), ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
     detached: !isWindows,
   });
   let closed = false;
   const end = atExit(() => {
-    try {
-      if (!closed && child.pid) process.kill(isWindows ? child.pid : -child.pid, 'SIGKILL');
-    } catch {
-      // It has ended by itself.
-    }
+    const { pid } = child;
+    // It may have ended by itself.
+    if (!closed && pid) tried(() => process.kill(isWindows ? pid : -pid, 'SIGKILL'));
   });
   return new Promise((finish, reject) => {
     const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
@@ -93,14 +91,11 @@ function start(
       end();
       reject(toolFailure(code, `${command} ${what}\n${text('stderr').slice(-4000)}`.trim(), fix));
     };
-    const timer = setTimeout(
-      () => {
-        const fix =
-          'look for an endless loop, or a remote schema or base that cannot be reached. TOLERATE_TIMEOUT sets the limit, in seconds';
-        giveUp('tool-timeout', `timed out after ${seconds} s`, fix);
-      },
-      Math.min(seconds * 1000, 2 ** 31 - 1),
-    );
+    const timer = setTimeout(() => {
+      const fix =
+        'look for an endless loop, or a remote schema or base that cannot be reached. TOLERATE_TIMEOUT sets the limit, in seconds';
+      giveUp('tool-timeout', `timed out after ${seconds} s`, fix);
+    }, seconds * 1000);
     let size = 0;
     for (const name of ['stdout', 'stderr'] as const) {
       child[name].on('data', (chunk: Buffer) => {
@@ -126,8 +121,4 @@ function start(
 }
 
 /** Runs a program without a shell, as many at a time as there are processors. Throws if it gives no answer. */
-export const runProgram = (
-  program: string,
-  args: readonly string[],
-  options: RunOptions = {},
-): Promise<Finished> => turn(start, program, args, options);
+export const runProgram: typeof start = (...parts) => turn(start, ...parts);

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { error, startOf, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
-import { badInput, collecting, InputError } from '../diagnostics/failure.js';
+import { badInput, collecting, InputError, tried } from '../diagnostics/failure.js';
 import { closest } from '../diagnostics/suggest.js';
 import { showPath } from './paths.js';
 
@@ -32,28 +32,23 @@ function decode(bytes: Uint8Array, name: string): string {
 const tooLarge = (name: string, limit: number): InputError =>
   badInput('too-large', `this is larger than the limit of ${limit / MIB} MiB`, 'split it', startOf(name));
 
+/** Undefined also where no file can have this path, or we may not look there. */
+const statOf = (path: string): Stats | undefined => tried(() => statSync(path, { throwIfNoEntry: false }));
+
 export function kindOf(path: string): 'file' | 'folder' | undefined {
-  try {
-    const found = statSync(path, { throwIfNoEntry: false });
-    return found && (found.isDirectory() ? 'folder' : 'file');
-  } catch {
-    // No file can have this path, or we may not look there.
-    return undefined;
-  }
+  const found = statOf(path);
+  return found && (found.isDirectory() ? 'folder' : 'file');
 }
 
 /** Not a pipe or a device, which can be read only once. */
-export const isRegularFile = (path: string): boolean =>
-  kindOf(path) === 'file' && statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+export const isRegularFile = (path: string): boolean => statOf(path)?.isFile() ?? false;
 
 /** Empty where there is no such folder, or we may not list it. */
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
+export const namesIn = (folder: string): string[] => tried(() => readdirSync(folder)) ?? [];
+
+/** Undefined where there is no such folder, or we may not list it. */
+export const entriesIn = (folder: string): Dirent[] | undefined =>
+  tried(() => readdirSync(folder, { withFileTypes: true }));
 
 export function notFound({ path, at }: Located, otherwise?: string): Diagnostic {
   const near = closest(basename(path), namesIn(dirname(path)));
@@ -98,6 +93,7 @@ export async function readStdin(limit = MAX_FILE_BYTES): Promise<string> {
   }
   return decode(Buffer.concat(chunks), STDIN);
 }
+
 /** Undefined for a file that is unreadable, over the limit or not UTF-8. */
 export const tryReadText = (path: string, limit: number): string | undefined =>
   collecting([], () => readText({ path }, limit));

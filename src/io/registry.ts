@@ -15,10 +15,8 @@ export interface Layer {
 
 const request = (url: URL, headers: Record<string, string>): Promise<Response> =>
   retrying(
-    () =>
-      fetch(url, { headers, signal: AbortSignal.timeout(Math.min(timeoutSeconds() * 1000, 2 ** 31 - 1)) }),
-    (response) =>
-      isPassingStatus(response.status) ? Number(response.headers.get('retry-after')) || 0 : undefined,
+    () => fetch(url, { headers, signal: AbortSignal.timeout(timeoutSeconds() * 1000) }),
+    (answer) => (isPassingStatus(answer.status) ? Number(answer.headers.get('retry-after')) || 0 : undefined),
   );
 
 async function bytesOf(response: Response, digest?: string): Promise<Buffer> {

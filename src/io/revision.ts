@@ -5,21 +5,18 @@ import { askGit, runGit } from './git.js';
 import { isWithin } from './paths.js';
 import { Scratch, writing } from './scratch.js';
 
+const lineOf = (top: string, ...args: string[]): string | undefined =>
+  runGit(top, args)?.toString().trim() || undefined;
+
 /** Undefined where the repository has no such commit. */
 export const commitOf = (top: string, revision: string): string | undefined =>
-  runGit(top, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`])
-    ?.toString()
-    .trim() || undefined;
+  lineOf(top, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`);
 
 /** The branch that is checked out, and the default one of the remote. */
 export const ownBranchesOf = (top: string): string[] =>
-  ['HEAD', 'refs/remotes/origin/HEAD'].flatMap(
-    (name) =>
-      runGit(top, ['symbolic-ref', '--quiet', name])
-        ?.toString()
-        .trim()
-        .replace(/^refs\/(?:heads|remotes\/origin)\//, '') || [],
-  );
+  ['HEAD', 'refs/remotes/origin/HEAD']
+    .flatMap((name) => lineOf(top, 'symbolic-ref', '--quiet', name) ?? [])
+    .map((ref) => ref.replace(/^refs\/(?:heads|remotes\/origin)\//, ''));
 
 /** Writes the files of a commit to a scratch folder. Git's own checkout would run filters, which are commands. */
 export function writeCommit(top: string, commit: string, scratch: Scratch): void {
@@ -47,6 +44,6 @@ export function writeCommit(top: string, commit: string, scratch: Scratch): void
 
 /** Makes a scratch folder a work tree of the same repository, whose remotes and tags tell what deployers take. */
 export function linkGitFolder(top: string, scratch: Scratch): void {
-  const folder = runGit(top, ['rev-parse', '--absolute-git-dir'])?.toString().trim() ?? join(top, '.git');
+  const folder = lineOf(top, 'rev-parse', '--absolute-git-dir') ?? join(top, '.git');
   writing(() => symlinkSync(folder, join(scratch.folder, '.git')));
 }

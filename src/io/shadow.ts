@@ -1,5 +1,6 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
+import { withAncestors } from './paths.js';
 import { namesIn } from './read.js';
 import { withScratch, writing } from './scratch.js';
 
@@ -17,10 +18,7 @@ export function withShadow<T>(
 ): Promise<T> {
   return withScratch((scratch) => {
     const shadowOf = (path: string): string => join(scratch.folder, rootless(path));
-    const real = new Set<string>();
-    for (let folder of [...folders, ...[...files.keys()].map(dirname)]) {
-      for (; !real.has(folder); folder = dirname(folder)) real.add(folder);
-    }
+    const real = withAncestors([...folders, ...[...files.keys()].map(dirname)]);
     for (const [file, text] of files) if (text !== null) scratch.write(rootless(file), text);
     writing(() => {
       for (const folder of real) {

@@ -1,12 +1,21 @@
-import { mkdirSync, readFileSync, rmSync, statSync, type Stats } from 'node:fs';
+import {
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { error } from '../diagnostics/diagnostic.js';
-import { InputError } from '../diagnostics/failure.js';
+import { InputError, tried } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { atExit } from './at-exit.js';
 import { isWithin, physicalPath, showPath } from './paths.js';
-import { restrictToReadersOf } from './permissions.js';
-import { overwrite, removeEmptyFolders, StagedFile, sweep, sweepBelow } from './staging.js';
+import { allowedMode, inheritPermissions, restrictToReadersOf } from './permissions.js';
+import { removeEmptyFolders, stagingPlaceOf, sweep, sweepBelow } from './staging.js';
 
 export interface FileChange {
   file: string;
@@ -29,11 +38,23 @@ export class ChangedMeanwhile extends InputError {
   }
 }
 
-function holds(file: string, text: string | null): boolean {
+const holds = (file: string, text: string | null): boolean =>
+  (tried(() => readFileSync(file, 'utf8')) ?? null) === text;
+
+/** Writes into the file itself. It is cut only afterwards, so that its old text needs no new space to return. */
+function overwrite(file: string, text: string): void {
+  writeFileSync(file, text, { flag: 'r+', flush: true });
+  truncateSync(file, Buffer.byteLength(text));
+}
+
+/** False for a file that is mounted on its own, which can only be overwritten. */
+function renameOnto(file: string, staged: string): boolean {
   try {
-    return readFileSync(file, 'utf8') === text;
-  } catch {
-    return text === null;
+    renameSync(staged, file);
+    return true;
+  } catch (failure) {
+    if ((failure as NodeJS.ErrnoException).code === 'EBUSY') return false;
+    throw failure;
   }
 }
 
@@ -44,22 +65,28 @@ function refuseIfChanged({ file, before, root }: FileChange): void {
 /** One change on its way to the disk, and back if a later one fails. */
 class Step {
   private old?: Stats;
-  private staged?: StagedFile;
+  private staged?: string;
+  /** A file of the user's must not change hands. */
+  private mayRename = true;
   private firstNewFolder?: string;
   private state: 'waiting' | 'overwriting' | 'done' = 'waiting';
 
   constructor(readonly change: FileChange) {}
 
   private stageText(text: string | null): void {
-    const { file, root, originals } = this.change;
-    this.staged = text === null ? undefined : new StagedFile(file, text);
-    this.staged?.write({ old: this.old, originals, isPrecious: !root });
+    if (text === null) return;
+    const { file, root, originals = [] } = this.change;
+    const allowed = allowedMode(originals, this.old?.gid);
+    this.staged = stagingPlaceOf(file);
+    // Only a file of the user's cannot be generated again.
+    writeFileSync(this.staged, text, { flag: 'wx', mode: this.old ? 0o600 : 0o666 & allowed, flush: !root });
+    if (this.old) this.mayRename = inheritPermissions(this.staged, this.old, allowed) || Boolean(root);
   }
 
   private place(text: string | null): void {
     const { file } = this.change;
     if (text === null) rmSync(file, { force: true });
-    else if (this.staged?.rename()) this.staged = undefined;
+    else if (this.staged && this.mayRename && renameOnto(file, this.staged)) this.staged = undefined;
     else {
       this.state = 'overwriting';
       overwrite(file, text);
@@ -80,7 +107,7 @@ class Step {
   }
 
   dropStaged(): void {
-    this.staged?.drop();
+    if (this.staged) rmSync(this.staged, { force: true });
   }
 
   /** Returns whether the file is as it was. */
@@ -104,10 +131,8 @@ class Step {
   }
 }
 
-const isBelow =
-  (root: string) =>
-  (folder: string): boolean =>
-    !isWithin(root, folder);
+const removeEmptyBelow = (root: string, deepest: string): void =>
+  removeEmptyFolders(deepest, (folder) => !isWithin(root, folder));
 
 function explain(failure: unknown, file: string, stuck: readonly string[]): InputError {
   const hasChanged = failure instanceof ChangedMeanwhile;
@@ -138,7 +163,7 @@ export function applyChanges(changes: readonly FileChange[], output?: string): v
   const dropStaged = atExit(() => steps.forEach((step) => step.dropStaged()));
   let current = output ?? '';
   try {
-    if (output) for (const swept of sweepBelow(output)) removeEmptyFolders(swept, isBelow(output));
+    if (output) for (const swept of sweepBelow(output)) removeEmptyBelow(output, swept);
     for (const folder of new Set(all.map(({ file }) => dirname(file)))) sweep((current = folder));
     for (const phase of ['stage', 'commit'] as const) {
       for (const step of steps) {
@@ -154,6 +179,5 @@ export function applyChanges(changes: readonly FileChange[], output?: string): v
   } finally {
     dropStaged();
   }
-  for (const { file, after, root } of all)
-    if (root && after === null) removeEmptyFolders(dirname(file), isBelow(root));
+  for (const { file, after, root } of all) if (root && after === null) removeEmptyBelow(root, dirname(file));
 }
