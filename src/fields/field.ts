@@ -1,5 +1,5 @@
 import { asDoubt, type Diagnostic, type Position } from '../diagnostics/diagnostic.js';
-import type { Data, Path } from '../kube/path.js';
+import { type Data, formatPath, type Path } from '../kube/path.js';
 import type { Toleration } from '../kube/toleration.js';
 import type { Assignment, Spelling } from '../kube/values.js';
 import { describe, type Slot, type Workload } from '../kube/workload.js';
@@ -21,7 +21,8 @@ export interface Request {
   /** The layers that may keep it off a node. For a DaemonSet, those are only rules that single it out. */
   pinning: readonly Layer[];
   /** The plans of the fields that are listed earlier. */
-  earlier: Readonly<Record<string, FieldPlan>>;
+  earlier: Record<string, FieldPlan>;
+  /** Where the workload stands, or else its component. */
   at?: Position;
   findings: Diagnostic[];
 }
@@ -33,6 +34,19 @@ export interface Difference {
   /** Reads on from the workload's name. */
   text: string;
 }
+
+const WORDING = {
+  lost: (what: string) => `lost ${what}`,
+  missing: (what: string) => `lacks ${what}`,
+  doubled: (what: string) => `has ${what} twice`,
+  'not-removed': (what: string) => `kept ${what}, which should be gone`,
+  unwanted: (what: string) => `has ${what}, which the spec does not ask for`,
+};
+
+export const difference = (code: keyof typeof WORDING, what: string): Difference => ({
+  code,
+  text: WORDING[code](what),
+});
 
 /** A toleration, or a part of another field as `{key, value}`: a chart's values are chosen alike for all. */
 export type Item = Toleration;
@@ -82,7 +96,7 @@ export interface Field<Value = unknown, Plan extends FieldPlan<Value> = FieldPla
   /** What those keys say. `settingsOf` gives it back. */
   read?(typed: Data, cursor: Cursor, definitions: Definitions): unknown;
 
-  plan(request: Request): Plan;
+  plan(request: Request, had: Value): Plan;
   /** What to set beside a declared path of tolerations, where there is no chart to ask. */
   planUnseen?(layers: readonly Layer[], places: readonly Assignment[], findings: Diagnostic[]): Assignment[];
   compare(plan: Plan, had: Value, actual: Value): Difference[];
@@ -98,8 +112,11 @@ export const valueIn = <Value>(slot: Slot, field: Pick<Field<Value>, 'name' | 'v
   field.valueOf((slot.fields[field.name]?.value ?? null) as Value | null, slot);
 
 /** What each layer that speaks of a field says, in order. */
-export const settingsOf = <Setting>(layers: readonly Layer[], { name }: Pick<Field, 'name'>): Setting[] =>
+export const settingsOf = <Setting>(layers: readonly Layer[], name: string): Setting[] =>
   layers.flatMap(({ settings }) => (settings?.[name] === undefined ? [] : [settings[name] as Setting]));
+
+export const namesOfPlaces = (places: readonly Assignment[]): string =>
+  places.map(({ path }) => formatPath(path)).join(', ');
 
 export const lacksPlaceFor = (name: string): string =>
   `tolerate does not know where this kind keeps its ${name}`;

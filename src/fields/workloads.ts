@@ -1,5 +1,4 @@
 import { isBuiltInGroup, type KindTable } from '../kube/kinds.js';
-import { needsOf } from '../kube/needs.js';
 import { REQUIRED_NODES } from '../kube/node-selection.js';
 import { type Data, dataAt, depthPresent, getAt, isData, listAt, type Path, textAt } from '../kube/path.js';
 import { isSwitchedOff, placesIn, type PodPlace } from '../kube/pod-places.js';
@@ -10,6 +9,7 @@ import {
   identityOf,
   nonEmptyText,
   objectsIn,
+  type PodNeeds,
   type Slot,
   type Workload,
 } from '../kube/workload.js';
@@ -57,33 +57,60 @@ function readSlot(object: Data, { row, path, beside, valueOf, meets }: PodPlace)
     else if (outer.length > 0) slot.defaults = outer;
   }
   if (row.requires) {
-    slot.lacks = Object.entries(row.requires)
-      .map(([text, wanted]) => ({
-        path: beside(text),
-        depth: depthPresent(object, beside(text)),
-        value: null,
-        wanted,
-      }))
-      .filter((each) => each.depth < each.path.length);
+    slot.lacks = Object.entries(row.requires).flatMap(([text, wanted]) => {
+      const depth = depthPresent(object, beside(text));
+      return depth < beside(text).length ? { path: beside(text), depth, value: null, wanted } : [];
+    });
   }
   return slot;
 }
 
+/** Of the pod spec at a path of an object. */
+function needsOf(object: Data, path: Path): PodNeeds {
+  const pod = dataAt(object, ...path);
+  const needs: PodNeeds = { labels: getAt(object, [...path.slice(0, -1), 'metadata', 'labels']) as Labels };
+  if (typeof pod.runtimeClassName === 'string') needs.runtimeClassName = pod.runtimeClassName;
+  for (const container of listAt(pod, 'containers').concat(listAt(pod, 'initContainers'))) {
+    const { requests, limits } = dataAt(container, 'resources');
+    for (const name of Object.keys({ ...dataAt(requests), ...dataAt(limits) })) {
+      if (name === 'cpu' || name === 'memory') needs.isBurstable = true;
+      else if (name.includes('/') && !name.includes('kubernetes.io/')) (needs.resources ??= []).push(name);
+    }
+  }
+  // Each replica of a StatefulSet has volumes of its own, and the first stands for them.
+  const claims = [
+    ...listAt(pod, 'volumes').flatMap((each) => textAt(each, 'persistentVolumeClaim', 'claimName') ?? []),
+    ...listAt(object, 'spec', 'volumeClaimTemplates').map(
+      (each) => `${textAt(each, 'metadata', 'name')}-${textAt(object, 'metadata', 'name')}-0`,
+    ),
+  ];
+  if (claims.length > 0) needs.claims = claims;
+  const spreads = listAt(pod, 'topologySpreadConstraints')
+    .filter(isData)
+    .filter((each) => each.whenUnsatisfiable === 'DoNotSchedule');
+  if (spreads.length > 0) Object.assign(needs, { spreads, replicas: getAt(object, ['spec', 'replicas']) });
+  return needs;
+}
+
+const annotationOf = (object: Data, key: string): string | undefined =>
+  textAt(object, 'metadata', 'annotations', key);
+
+/** Whether an object is made anew each time that it is deployed. */
+const isMadeAnew = (object: Data, { name, hooks }: Workload): boolean =>
+  name === null || hooks.length > 0 || annotationOf(object, 'argocd.argoproj.io/hook') !== undefined;
+
 /** Whether an object asks its deployer to delete and make it anew, where a change would be refused. */
 const isReplaced = (object: Data): boolean =>
-  textAt(object, 'metadata', 'annotations', 'argocd.argoproj.io/hook') !== undefined ||
-  /\b(?:Replace|Force)=true/.test(
-    textAt(object, 'metadata', 'annotations', 'argocd.argoproj.io/sync-options') ?? '',
-  ) ||
+  /\b(?:Replace|Force)=true/.test(annotationOf(object, 'argocd.argoproj.io/sync-options') ?? '') ||
   ['labels', 'annotations'].some(
     (key) =>
       textAt(object, 'metadata', key, 'kustomize.toolkit.fluxcd.io/force')?.toLowerCase() === 'enabled',
   );
 
-function onChangeOf(object: Data, { kind, name, hooks }: Workload): Workload['onChange'] {
+function onChangeOf(object: Data, workload: Workload): Workload['onChange'] {
+  const { kind } = workload;
   const { paused, suspend, updateStrategy } = dataAt(object, 'spec');
-  const isHook = hooks.length > 0 || textAt(object, 'metadata', 'annotations', 'argocd.argoproj.io/hook');
-  if (isHook || name === null || suspend === true || /^Cron|^Scheduled|^ScaledJob$|Template$/.test(kind))
+  if (isMadeAnew(object, workload) || suspend === true || /^Cron|^Scheduled|^ScaledJob$|Template$/.test(kind))
     return 'next run';
   const keepsPods =
     paused === true || textAt(updateStrategy, 'type') === 'OnDelete' || kind.startsWith('Replica');
@@ -98,23 +125,12 @@ export function readWorkload(object: Data, within: Path, kinds: KindTable): Work
     .map((place) => readSlot(object, place));
   if (slots.length === 0) return undefined;
 
-  const labels = getAt(object, ['metadata', 'labels']);
-  const annotation = (key: string): string | null =>
-    nonEmptyText(getAt(object, ['metadata', 'annotations', key]));
-  const hooks = annotation('helm.sh/hook')?.match(/[\w-]+/g) ?? [];
-  const recreated = (): boolean => hooks.length > 0 || name === null || isReplaced(object);
+  const labels = dataAt(object, 'metadata', 'labels') as Labels;
+  const events = nonEmptyText(getAt(object, ['metadata', 'annotations', 'helm.sh/hook']));
+  const hooks = events?.match(/[\w-]+/g) ?? [];
   // Without spreads, which would take longer than all the rest of this function.
-  const workload: Workload = {
-    group,
-    kind,
-    namespace,
-    name,
-    labels: isData(labels) ? (labels as Labels) : {},
-    hooks,
-    slots,
-    within,
-  };
-  if (row?.immutable && !recreated()) workload.immutable = true;
+  const workload: Workload = { group, kind, namespace, name, labels, hooks, slots, within };
+  if (row?.immutable && !isMadeAnew(object, workload) && !isReplaced(object)) workload.immutable = true;
   if (isBuiltInGroup(group))
     workload.needs = needsOf(object, (slots[0] as Slot).tolerations.path.slice(0, -1));
   const onChange = onChangeOf(object, workload);

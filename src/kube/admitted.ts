@@ -1,6 +1,6 @@
 import { admittedTolerations } from './admission.js';
 import type { Placement } from './fit.js';
-import { affinityTerms, formatRequirement, labelOf } from './node-selection.js';
+import { affinityTerms, formatAlternatives, labelOf } from './node-selection.js';
 import { type Data, dataAt, getAt, isData, listAt, sortedJson, textAt } from './path.js';
 import { bothRequired } from './selectors.js';
 import { formatToleration, type Labels, matchesAllOf, type Toleration, tolerationFor } from './toleration.js';
@@ -10,11 +10,7 @@ import { type Identity, identityOf, type PodNeeds } from './workload.js';
 
 export const COMPUTE_CLASS = 'cloud.google.com/compute-class';
 const PREFIX = 'scheduler.alpha.kubernetes.io/';
-const MEMORY_PRESSURE = {
-  key: 'node.kubernetes.io/memory-pressure',
-  operator: 'Exists',
-  effect: 'NoSchedule',
-};
+const MEMORY_PRESSURE = tolerationFor({ key: 'node.kubernetes.io/memory-pressure', effect: 'NoSchedule' });
 
 /** The text of a document that may bear on where other objects' pods run. */
 export const BEARS_ON_PODS =
@@ -41,34 +37,22 @@ function tolerationsIn(annotation: unknown): Toleration[] {
   }
 }
 
-function withSelector(pod: Placement, selector: Labels, origin: string, plugin?: string): Placement {
+function addSelector(pod: Placement, selector: Labels, origin: string, plugin?: string): void {
   const entries = Object.entries(selector);
-  if (entries.length === 0) return pod;
-  const [key, value] =
-    entries.find(([each, text]) => (labelOf(pod.nodeSelector, each) ?? text) !== text) ?? [];
-  const refusal =
-    key &&
-    `its nodeSelector has ${key}=${pod.nodeSelector[key]}, and ${origin} has ${key}=${value}${plugin ? `, where ${plugin} is on` : ''}`;
-  return {
-    ...pod,
-    nodeSelector: { ...pod.nodeSelector, ...selector },
-    narrowedBy: [
-      ...(pod.narrowedBy ?? []),
-      `the selector ${entries.map((each) => each.join('=')).join(',')} of ${origin}`,
-    ],
-    ...(plugin && { plugins: [...(pod.plugins ?? []), plugin] }),
-    ...(refusal && !pod.refusal && { refusal }),
-  };
+  if (entries.length === 0) return;
+  const [key] = entries.find(([each, value]) => (labelOf(pod.nodeSelector, each) ?? value) !== value) ?? [];
+  if (key)
+    pod.refusal ??= `its nodeSelector has ${key}=${pod.nodeSelector[key]}, and ${origin} has ${key}=${selector[key]}${plugin ? `, where ${plugin} is on` : ''}`;
+  pod.nodeSelector = { ...pod.nodeSelector, ...selector };
+  const shown = entries.map((each) => each.join('=')).join(',');
+  pod.narrowedBy = [...(pod.narrowedBy ?? []), `the selector ${shown} of ${origin}`];
+  if (plugin) pod.plugins = [...(pod.plugins ?? []), plugin];
 }
 
-const withTolerations = (pod: Placement, more: readonly Toleration[], plugin?: string): Placement =>
-  more.length === 0
-    ? pod
-    : {
-        ...pod,
-        tolerations: [...pod.tolerations, ...more],
-        ...(plugin && { plugins: [...(pod.plugins ?? []), plugin] }),
-      };
+function addTolerations(pod: Placement, more: readonly Toleration[], plugin?: string): void {
+  pod.tolerations = [...pod.tolerations, ...more];
+  if (plugin && more.length > 0) pod.plugins = [...(pod.plugins ?? []), plugin];
+}
 
 /** As the API server tells it, to which an entry with no operator is not one with Equal. */
 const isAllowedBy = (allowed: Toleration, entry: Toleration): boolean =>
@@ -78,96 +62,57 @@ const isAllowedBy = (allowed: Toleration, entry: Toleration): boolean =>
     (allowed.effect !== 'NoExecute' ||
       (entry.tolerationSeconds ?? Infinity) <= (allowed.tolerationSeconds ?? Infinity)));
 
-function withVolumes(
-  pod: Placement,
-  claims: readonly string[],
-  namespace: string,
-  facts: ClusterFacts,
-): Placement {
-  return claims.reduce((narrowed, claim) => {
-    const isClaim = (name?: unknown, space?: unknown): boolean =>
-      name === claim && (space ?? namespace) === namespace;
-    const bound = textAt(
-      theOne(facts, 'PersistentVolumeClaim', (_, each) => isClaim(each.name, each.namespace)),
-      'spec',
-      'volumeName',
-    );
-    const volume = theOne(facts, 'PersistentVolume', ({ spec }, { name }) =>
-      bound
-        ? name === bound
-        : isClaim(textAt(spec, 'claimRef', 'name'), textAt(spec, 'claimRef', 'namespace')),
-    );
-    const required = getAt(volume, ['spec', 'nodeAffinity', 'required']);
-    if (!volume || !required) return narrowed;
-    const terms = affinityTerms(required).map((term) => term.map(formatRequirement).join(' and '));
-    return {
-      ...narrowed,
-      requiredAffinity: bothRequired(narrowed.requiredAffinity, required),
-      narrowedBy: [
-        ...(narrowed.narrowedBy ?? []),
-        `the affinity ${terms.join(', or ')} of the volume ${identityOf(volume).name}`,
-      ],
-    };
-  }, pod);
+/** Keeps a pod to the nodes that have the volume of one of its claims. */
+function addVolume(pod: Placement, claim: string, namespace: string, facts: ClusterFacts): void {
+  const isClaim = (name: unknown, space: unknown): boolean =>
+    name === claim && (space ?? namespace) === namespace;
+  const claimed = theOne(facts, 'PersistentVolumeClaim', (_, each) => isClaim(each.name, each.namespace));
+  const bound = textAt(claimed, 'spec', 'volumeName');
+  const volume = theOne(facts, 'PersistentVolume', ({ spec }, { name }) =>
+    bound ? name === bound : isClaim(textAt(spec, 'claimRef', 'name'), textAt(spec, 'claimRef', 'namespace')),
+  );
+  const required = getAt(volume, ['spec', 'nodeAffinity', 'required']);
+  if (!volume || !required) return;
+  pod.requiredAffinity = bothRequired(pod.requiredAffinity, required);
+  const shown = formatAlternatives(affinityTerms(required));
+  const cause = `the affinity ${shown} of the volume ${identityOf(volume).name}`;
+  pod.narrowedBy = [...(pod.narrowedBy ?? []), cause];
 }
 
 /** All plugins are taken to be on. */
 export function admitted(
   own: Placement,
-  needs: PodNeeds = {},
+  { runtimeClassName, resources = [], claims = [], isBurstable }: PodNeeds = {},
   namespace = 'default',
   facts: ClusterFacts = [],
 ): Placement {
-  const { runtimeClassName, resources = [], claims = [], isBurstable } = needs;
   const computeClass = labelOf(own.nodeSelector, COMPUTE_CLASS);
   if (facts.length + resources.length === 0 && !computeClass) return own;
-  const notes = dataAt(
-    theOne(facts, 'Namespace', (_, { name }) => name === namespace),
-    'metadata',
-    'annotations',
-  );
-  const pairs = String(notes[`${PREFIX}node-selector`] ?? notes['openshift.io/node-selector'] ?? '').matchAll(
-    /([^\s,=]+)\s*=\s*([^\s,]*)/g,
-  );
+  const named = (kind: string, wanted?: string): Data | undefined =>
+    theOne(facts, kind, (_, { name }) => name === wanted);
   const origin = `the Namespace ${namespace}`;
-  const scheduling = dataAt(
-    theOne(facts, 'RuntimeClass', (_, { name }) => name === runtimeClassName),
-    'scheduling',
-  );
+  const notes = dataAt(named('Namespace', namespace), 'metadata', 'annotations');
+  const selector = String(notes[`${PREFIX}node-selector`] ?? notes['openshift.io/node-selector'] ?? '');
+  const pairs = [...selector.matchAll(/([^\s,=]+)\s*=\s*([^\s,]*)/g)].map((pair) => pair.slice(1));
+  const forResources = resources.map((key) => tolerationFor({ key, effect: 'NoSchedule' }));
+  const scheduling = dataAt(named('RuntimeClass', runtimeClassName), 'scheduling');
 
-  let pod = withSelector(
-    own,
-    Object.fromEntries([...pairs].map((pair) => pair.slice(1))),
-    origin,
-    'PodNodeSelector',
-  );
-  pod = withTolerations(pod, tolerationsIn(notes[`${PREFIX}defaultTolerations`]), 'PodTolerationRestriction');
-  pod = withTolerations(
-    pod,
-    resources.map((key) => ({ key, operator: 'Exists', effect: 'NoSchedule' })),
-    'ExtendedResourceToleration',
-  );
-  pod = withSelector(
-    pod,
-    dataAt(scheduling, 'nodeSelector') as Labels,
-    `the RuntimeClass ${runtimeClassName}`,
-  );
-  pod = withTolerations(pod, listAt(scheduling, 'tolerations').filter(isData));
+  const pod = { ...own };
+  addSelector(pod, Object.fromEntries(pairs), origin, 'PodNodeSelector');
+  addTolerations(pod, tolerationsIn(notes[`${PREFIX}defaultTolerations`]), 'PodTolerationRestriction');
+  addTolerations(pod, forResources, 'ExtendedResourceToleration');
+  addSelector(pod, dataAt(scheduling, 'nodeSelector') as Labels, `the RuntimeClass ${runtimeClassName}`);
+  addTolerations(pod, listAt(scheduling, 'tolerations').filter(isData));
   // GKE adds this one.
-  pod = withTolerations(
-    pod,
-    computeClass ? [tolerationFor({ key: COMPUTE_CLASS, value: computeClass, effect: 'NoSchedule' })] : [],
-  );
+  if (computeClass)
+    addTolerations(pod, [tolerationFor({ key: COMPUTE_CLASS, value: computeClass, effect: 'NoSchedule' })]);
 
   const allowed = tolerationsIn(notes[`${PREFIX}tolerationsWhitelist`]);
-  const all = [
-    ...admittedTolerations(own.tolerations, own),
-    ...pod.tolerations,
-    ...(isBurstable ? [MEMORY_PRESSURE] : []),
-  ];
+  const all = [...admittedTolerations(own.tolerations, own), ...pod.tolerations];
+  if (isBurstable) all.push(MEMORY_PRESSURE);
   const barred = allowed[0] && all.find((entry) => !allowed.some((each) => isAllowedBy(each, entry)));
-  const refusal =
-    barred &&
-    `it tolerates ${formatToleration(barred)}, and ${origin} allows only ${allowed.map(formatToleration).join(', ')}, where PodTolerationRestriction is on`;
-  return withVolumes(refusal ? { refusal, ...pod } : pod, claims, namespace, facts);
+  if (barred)
+    pod.refusal ??= `it tolerates ${formatToleration(barred)}, and ${origin} allows only ${allowed.map(formatToleration).join(', ')}, where PodTolerationRestriction is on`;
+  for (const claim of claims) addVolume(pod, claim, namespace, facts);
+  return pod;
 }

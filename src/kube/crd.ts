@@ -104,10 +104,8 @@ function readPart(part: Part, found: KindSchema): void {
   }
   for (const [key, inner] of properties) {
     const below = [...path, key];
-    readPart(
-      { schema: inner, path: below, needed: mayCreate(key, inner) ? part.needed : below, outer },
-      found,
-    );
+    const needed = mayCreate(key, inner) ? part.needed : below;
+    readPart({ schema: inner, path: below, needed, outer }, found);
   }
   for (const inner of [schema.items, schema.additionalProperties].filter(isData))
     readPart({ schema: inner, path: [...path, EVERY], needed: [...path, EVERY], outer }, found);

@@ -1,7 +1,7 @@
 import { isBuiltInGroup } from './kinds.js';
 import { sortedJson, type Data } from './path.js';
 import { type Labels, matchesAllOf, type Toleration } from './toleration.js';
-import { tolerationProblems } from './validation.js';
+import { refusalOf } from './validation.js';
 import type { Slot, Workload } from './workload.js';
 
 // What a change of placement does to the pods that run.
@@ -17,51 +17,37 @@ export interface PodPlacement {
 export type Effect =
   'restarts' | 'next run' | 'not replaced' | 'cannot be applied' | 'new' | 'gone' | 'not checked';
 
-export const placementWith = (fields: Iterable<readonly [string, unknown]>): PodPlacement =>
-  Object.fromEntries(
-    [...fields].filter(([, value]) => !/^(?:null|""|\[\]|\{\})$/.test(JSON.stringify(value ?? null))),
-  );
+const isEmpty = (value: unknown): boolean => /^(?:null|""|\[\]|\{\})$/.test(JSON.stringify(value ?? null));
+
+export const withoutEmpty = (fields: object): Data =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => !isEmpty(value)));
 
 export const placementIn = ({ fields }: Slot): PodPlacement =>
-  placementWith(Object.entries(fields).map(([name, held]) => [name, held?.value]));
+  withoutEmpty(Object.fromEntries(Object.entries(fields).map(([name, held]) => [name, held?.value])));
 
 /** Equal where the API server stores the same. */
 export const keyOfPlacement = ({ tolerations = [], ...rest }: PodPlacement): string =>
-  sortedJson([tolerations.map((each) => placementWith(Object.entries(each))), rest]);
+  sortedJson([tolerations.map(withoutEmpty), rest]);
+
+const makesUpFor = (entry: Toleration, had: Toleration): boolean =>
+  matchesAllOf(entry, had) && (entry.tolerationSeconds ?? Infinity) >= (had.tolerationSeconds ?? Infinity);
 
 /** The entries for which nothing as wide and as lasting is left. */
 export const lostBetween = (before: PodPlacement, { tolerations = [] }: PodPlacement): Toleration[] =>
-  (before.tolerations ?? []).filter(
-    (had) =>
-      !tolerations.some(
-        (each) =>
-          matchesAllOf(each, had) &&
-          (each.tolerationSeconds ?? Infinity) >= (had.tolerationSeconds ?? Infinity),
-      ),
-  );
+  (before.tolerations ?? []).filter((had) => !tolerations.some((each) => makesUpFor(each, had)));
 
 /** Whether the API server takes a change to an immutable workload. A Pod may gain tolerations, and a Job that waits may move. */
-export function takesChange(
-  { kind, onChange }: Workload,
-  before: PodPlacement,
-  after: PodPlacement,
-): boolean {
-  if (kind !== 'Pod') return onChange === 'next run' && before.priorityClassName === after.priorityClassName;
-  const untimed = (each: Toleration): string =>
-    keyOfPlacement({ tolerations: [{ ...each, tolerationSeconds: undefined }] });
-  const [had = '', has] = [before, after].map((each) => keyOfPlacement({ ...each, tolerations: [] }));
-  return (
-    had === has &&
-    (before.tolerations ?? []).every((each) => after.tolerations?.map(untimed).includes(untimed(each)))
-  );
+export function takesChange(workload: Workload, before: PodPlacement, after: PodPlacement): boolean {
+  if (workload.kind !== 'Pod')
+    return workload.onChange === 'next run' && before.priorityClassName === after.priorityClassName;
+  const untimed = ({ tolerations = [] }: PodPlacement): string[] =>
+    tolerations.map((each) => sortedJson(withoutEmpty({ ...each, tolerationSeconds: undefined })));
+  const rest = (placement: PodPlacement): string => keyOfPlacement({ ...placement, tolerations: [] });
+  return rest(before) === rest(after) && untimed(before).every((each) => untimed(after).includes(each));
 }
 
 const isRefused = (toleration: Toleration): boolean =>
-  !JSON.stringify(toleration).includes('${') &&
-  ([toleration.key, toleration.value].some((each) => typeof (each ?? '') !== 'string') ||
-    tolerationProblems({ ...toleration, value: toleration.value ?? '' }).some(
-      ({ conditional }) => !conditional,
-    ));
+  !JSON.stringify(toleration).includes('${') && refusalOf(toleration) !== undefined;
 
 /** `isReplaced` is whether its deployer makes an object anew that cannot take a change. */
 export function effectOf(

@@ -3,6 +3,7 @@ import { matchLabels } from './label-match.js';
 import { remembered } from './memo.js';
 import {
   affinityTerms,
+  formatAlternatives,
   formatRequirement,
   REQUIRED_NODES,
   type Requirement,
@@ -42,7 +43,7 @@ export interface Fit {
   /** PreferNoSchedule taints that it does not tolerate. */
   avoided: Taint[];
   /** What would happen to it if it were running there. */
-  eviction: Eviction | undefined;
+  eviction?: Eviction;
 }
 
 /** `values` has the pod's fields by name. */
@@ -58,74 +59,65 @@ export const placementOf = (slot: Slot, values: Data): Placement => ({
   daemon: slot.daemon,
 });
 
-const nameRequirements = ({ nodeName }: Placement): Requirement[] =>
-  nodeName === undefined ? [] : [{ key: 'metadata.name', operator: 'In', values: [nodeName], field: true }];
+function ownRequirements({ nodeName, nodeSelector }: Placement): Requirement[] {
+  const ofLabels = selectorRequirements(nodeSelector);
+  if (nodeName === undefined) return ofLabels;
+  return [{ key: 'metadata.name', operator: 'In', values: [nodeName], field: true }, ...ofLabels];
+}
 
 /** Every condition that a pod puts on a node's labels or name. */
-export const requirementsOf = (placement: Placement): Requirement[] => [
-  ...nameRequirements(placement),
-  ...selectorRequirements(placement.nodeSelector),
-  ...affinityTerms(placement.requiredAffinity).flat(),
-];
+export const requirementsOf = (placement: Placement): Requirement[] =>
+  ownRequirements(placement).concat(...affinityTerms(placement.requiredAffinity));
 
-const all = (requirements: readonly Requirement[]): string =>
-  requirements.map(formatRequirement).join(' and ');
-
-/** Judges a pod's nodeName, nodeSelector and required node affinity. */
-function selectionJudge(
-  placement: Placement,
-): (group: NodeGroup) => { reasons: string[]; assumed: Requirement[] } {
-  const own = [...nameRequirements(placement), ...selectorRequirements(placement.nodeSelector)];
-  const terms = affinityTerms(placement.requiredAffinity);
-  return (group) => {
-    const { unmet, assumed } = matchLabels(own, group);
-    const reasons = unmet.map((each) =>
-      each.field
-        ? `nodeName ${placement.nodeName} is another node`
-        : `nodeSelector ${formatRequirement(each)} does not match`,
-    );
-    if (placement.requiredAffinity === undefined) return { reasons, assumed };
-    // Where a label may have several values, one of them must do for both the selector and a term.
-    const met = own.filter((each) => !unmet.includes(each));
-    const matches = terms.map((term) => matchLabels([...met, ...term], group));
-    const [best] = matches
-      .filter((match) => match.unmet.length === 0)
-      .sort((one, other) => one.assumed.length - other.assumed.length);
-    if (terms.length === 0) reasons.push('required node affinity has only empty terms, which match no node');
-    else if (!best)
-      reasons.push(`required node affinity needs ${matches.map((match) => all(match.unmet)).join(', or ')}`);
-    return { reasons, assumed: best?.assumed ?? [] };
-  };
+/** What a pod asks of a node's labels and name. */
+interface Demands extends Pick<Placement, 'narrowedBy'> {
+  /** Those of its nodeName and nodeSelector. */
+  own: Requirement[];
+  /** Those of its required node affinity, if it has one. */
+  terms?: Requirement[][];
 }
 
 type Selection = Pick<Fit, 'obstacles' | 'assumptions'>;
+
+function judgeSelection({ own, terms, narrowedBy }: Demands, group: NodeGroup): Selection {
+  const ofOwn = matchLabels(own, group);
+  const reasons = ofOwn.unmet.map((each) =>
+    each.field
+      ? `nodeName ${each.values[0]} is another node`
+      : `nodeSelector ${formatRequirement(each)} does not match`,
+  );
+  // Where a label may have several values, one of them must do for both the selector and a term.
+  const met = own.filter((each) => !ofOwn.unmet.includes(each));
+  const matches = terms?.map((term) => matchLabels([...met, ...term], group)) ?? [];
+  const [best] = matches
+    .filter(({ unmet }) => unmet.length === 0)
+    .sort((one, other) => one.assumed.length - other.assumed.length);
+  if (terms?.length === 0) reasons.push('required node affinity has only empty terms, which match no node');
+  else if (terms && !best)
+    reasons.push(`required node affinity needs ${formatAlternatives(matches.map(({ unmet }) => unmet))}`);
+  const origins = narrowedBy ? `, with ${narrowedBy.join(' and ')}` : '';
+  return {
+    obstacles: reasons.map((reason) => ({ cause: 'selection', reason: reason + origins })),
+    assumptions: (terms ? best : ofOwn)?.assumed.map(formatRequirement) ?? [],
+  };
+}
 
 // Pods that differ in their tolerations mostly select alike, and all meet the same few taints.
 const selections = new WeakMap<NodeGroup, Map<string, Selection>>();
 const taintObstacles = new WeakMap<Taint, Obstacle>();
 
 function selector(placement: Placement): (group: NodeGroup) => Selection {
-  const judge = selectionJudge(placement);
-  const origins = placement.narrowedBy ? `, with ${placement.narrowedBy.join(' and ')}` : '';
-  const key = JSON.stringify([
-    placement.requiredAffinity !== undefined && affinityTerms(placement.requiredAffinity),
-    placement.nodeName,
-    placement.narrowedBy,
-    selectorRequirements(placement.nodeSelector),
-  ]);
-  return (group) =>
-    remembered(
-      remembered(selections, group, () => new Map<string, Selection>()),
-      key,
-      () => {
-        const { reasons, assumed } = judge(group);
-        return {
-          obstacles: reasons.map((reason): Obstacle => ({ cause: 'selection', reason: reason + origins })),
-          assumptions: assumed.map(formatRequirement),
-        };
-      },
-    );
+  const { requiredAffinity, narrowedBy } = placement;
+  const terms = requiredAffinity === undefined ? undefined : affinityTerms(requiredAffinity);
+  const demands = { own: ownRequirements(placement), terms, narrowedBy };
+  const key = JSON.stringify(demands);
+  return (group) => {
+    const known = remembered(selections, group, () => new Map<string, Selection>());
+    return remembered(known, key, () => judgeSelection(demands, group));
+  };
 }
+
+const barredBy = (obstacle: Obstacle): Fit => ({ obstacles: [obstacle], assumptions: [], avoided: [] });
 
 const obstacleOf = (taint: Taint): Obstacle =>
   remembered(taintObstacles, taint, (): Obstacle => ({
@@ -144,17 +136,9 @@ export function fitter(placement: Placement): (group: NodeGroup) => Fit {
   const isScheduled = placement.nodeName === undefined || placement.daemon === true;
 
   return (group) => {
-    if (placement.environment && group.environments?.includes(placement.environment) === false) {
-      const obstacles: Obstacle[] = [{ cause: 'selection', reason: 'a pool of another environment' }];
-      return { obstacles, assumptions: [], avoided: [], eviction: undefined };
-    }
-    if (placement.refusal)
-      return {
-        obstacles: [{ cause: 'admission', reason: placement.refusal }],
-        assumptions: [],
-        avoided: [],
-        eviction: undefined,
-      };
+    if (placement.environment && group.environments?.includes(placement.environment) === false)
+      return barredBy({ cause: 'selection', reason: 'a pool of another environment' });
+    if (placement.refusal) return barredBy({ cause: 'admission', reason: placement.refusal });
     const isShut = isScheduled && group.cordoned && !isTolerated(CORDON);
     const obstacles: Obstacle[] = isShut ? [{ cause: 'cordon', reason: 'cordoned (unschedulable)' }] : [];
     const avoided: Taint[] = [];

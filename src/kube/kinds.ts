@@ -54,18 +54,6 @@ export interface KindRow {
   source?: string;
 }
 
-const podSpec = (at: string, more?: Partial<PodRow>): PodRow[] => [
-  {
-    tolerations: `${at}.tolerations`,
-    nodeSelector: `${at}.nodeSelector`,
-    affinity: `${at}.affinity`,
-    nodeName: `${at}.nodeName`,
-    hostNetwork: `${at}.hostNetwork`,
-    isPodSpec: true,
-    ...more,
-  },
-];
-
 /** A pod as custom-kinds.json has it. A path that starts with a dot goes on from `at`, and a lone dot is `at`. */
 interface ListedPod extends Partial<PodRow> {
   at: string;
@@ -86,6 +74,10 @@ function podOf({ at, has = [], ...listed }: ListedPod): PodRow {
   for (const key in listed) pod[key] = wholePath((listed as Data)[key], at);
   return pod;
 }
+
+const podSpec = (at: string, more?: Partial<PodRow>): PodRow[] => [
+  podOf({ at, has: ['nodeSelector', 'affinity', 'nodeName', 'hostNetwork'], isPodSpec: true, ...more }),
+];
 
 const TEMPLATE = 'spec.template.spec';
 

@@ -1,5 +1,6 @@
 import { CORDON } from './admission.js';
-import { labelOf, type Requirement } from './node-selection.js';
+import { groupsOf, remembered } from './memo.js';
+import { labelOf, labelsWhere, type Requirement } from './node-selection.js';
 import { poolNamer, wordFor } from './pool-names.js';
 import { nodeGroup, type ClusterNode, type NodeGroup, type Pool } from './pool.js';
 import { formatTaint, type Labels } from './toleration.js';
@@ -7,30 +8,24 @@ import { formatTaint, type Labels } from './toleration.js';
 /** Something about a node that can change a verdict, and a word for it in the name of a group. */
 type Trait = [identity: string, word: string];
 
-interface Interest {
-  values: Set<string>;
-  operators: Set<string>;
-}
-
 /**
  * Returns a function that gives a node's traits. Label values that no workload can tell apart are no trait,
  * so that selecting one hostname splits off one node and not all of them.
  */
 function traitReader(requirements: readonly Requirement[]): (node: ClusterNode) => Trait[] {
   const names = new Set(requirements.flatMap(({ field, values }) => (field ? values : [])));
-  const interests = new Map<string, Interest>();
-  for (const { key, operator, values, field } of requirements) {
-    if (field) continue;
-    const interest = interests.get(key) ?? { values: new Set(), operators: new Set() };
-    interest.operators.add(operator);
-    for (const value of values) interest.values.add(value);
-    interests.set(key, interest);
-  }
-  const sorted = [...interests].sort(([one], [other]) => (one < other ? -1 : 1));
+  const ofLabels = requirements.filter(({ field }) => !field);
+  const interests = [...groupsOf(ofLabels, ({ key }) => key)]
+    .sort(([one], [other]) => (one < other ? -1 : 1))
+    .map(([key, all]) => ({
+      key,
+      values: new Set(all.flatMap(({ values }) => values)),
+      operators: new Set(all.map(({ operator }) => operator)),
+    }));
 
   return ({ name, labels, taints, cordoned }) => {
     const traits: Trait[] = names.has(name) ? [[`name ${name}`, name]] : [];
-    for (const [key, { values, operators }] of sorted) {
+    for (const { key, values, operators } of interests) {
       const value = labelOf(labels, key);
       if (value === undefined) continue;
       if (values.has(value) || operators.has('Gt') || operators.has('Lt'))
@@ -46,6 +41,7 @@ function traitReader(requirements: readonly Requirement[]): (node: ClusterNode) 
   };
 }
 
+/** Nodes of one pool that have the same traits. */
 interface Alike {
   traits: Trait[];
   aliases: string[];
@@ -53,11 +49,7 @@ interface Alike {
 }
 
 const sharedLabels = ([first, ...others]: Alike['members']): Labels =>
-  Object.fromEntries(
-    Object.entries(first.labels).filter(([key, value]) =>
-      others.every(({ labels }) => labelOf(labels, key) === value),
-    ),
-  );
+  labelsWhere(first.labels, (key, value) => others.every(({ labels }) => labelOf(labels, key) === value));
 
 const naturally = new Intl.Collator('en', { numeric: true }).compare;
 
@@ -109,13 +101,10 @@ export function groupNodes(nodes: readonly ClusterNode[], grouping: Grouping): N
   for (const { node, names } of named) {
     const [pool] = names;
     const aliases = setApart.filter((name) => name === node.name || names.includes(name));
-    const apart = aliases.map((name): Trait => [`alias ${name}`, name]);
-    const traits = [...traitsOf(node), ...apart];
+    const traits = [...traitsOf(node), ...aliases.map((name): Trait => [`alias ${name}`, name])];
     const key = JSON.stringify(traits);
-    const parts = pools.get(pool) ?? new Map<string, Alike>();
-    const part = parts.get(key);
-    if (part) part.members.push(node);
-    else pools.set(pool, parts.set(key, { traits, aliases, members: [node] }));
+    const parts = remembered(pools, pool, () => new Map<string, Alike>());
+    if (!parts.get(key)?.members.push(node)) parts.set(key, { traits, aliases, members: [node] });
   }
   return [...pools]
     .flatMap(([pool, parts]) => nameParts(pool, [...parts.values()]))

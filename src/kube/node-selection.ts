@@ -1,4 +1,4 @@
-import { isData, listAt } from './path.js';
+import { type Data, isData, listAt } from './path.js';
 import type { Labels } from './toleration.js';
 import { isLabelKey, isLabelValue } from './validation.js';
 
@@ -10,14 +10,18 @@ export interface Requirement {
   field?: true;
 }
 
-const readRequirements = (term: unknown, key: string): Requirement[] =>
-  listAt(term, key)
-    .filter(isData)
-    .map((raw) => ({
-      key: String(raw.key ?? ''),
-      operator: String(raw.operator ?? ''),
-      values: listAt(raw, 'values').map(String),
-    }));
+const readRequirement = (raw: Data): Requirement => ({
+  key: String(raw.key ?? ''),
+  operator: String(raw.operator ?? ''),
+  values: listAt(raw, 'values').map(String),
+});
+
+/** The requirements of one term of a node affinity. */
+export function requirementsIn(term: unknown): Requirement[] {
+  const read = (key: string): Requirement[] => listAt(term, key).filter(isData).map(readRequirement);
+  const ofFields = read('matchFields').map((each): Requirement => ({ ...each, field: true }));
+  return [...read('matchExpressions'), ...ofFields];
+}
 
 /** Where an `affinity` says which nodes a pod must have. */
 export const REQUIRED_NODES = ['nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution'] as const;
@@ -25,10 +29,7 @@ export const REQUIRED_NODES = ['nodeAffinity', 'requiredDuringSchedulingIgnoredD
 /** The terms of a required node affinity. A node must meet every requirement of one; an empty one is dropped. */
 export const affinityTerms = (required: unknown): Requirement[][] =>
   listAt(required, 'nodeSelectorTerms')
-    .map((term): Requirement[] => [
-      ...readRequirements(term, 'matchExpressions'),
-      ...readRequirements(term, 'matchFields').map((each) => ({ ...each, field: true as const })),
-    ])
+    .map(requirementsIn)
     .filter((term) => term.length > 0);
 
 export const selectorRequirements = (selector: Labels | null | undefined): Requirement[] =>
@@ -67,6 +68,9 @@ export const holds = (requirement: Requirement, actual: string | undefined): boo
 export const labelOf = (labels: Labels, key: string): string | undefined =>
   Object.hasOwn(labels, key) ? labels[key] : undefined;
 
+export const labelsWhere = (labels: Labels, test: (key: string, value: string) => boolean): Labels =>
+  Object.fromEntries(Object.entries(labels).filter(([key, value]) => test(key, value)));
+
 /** Labels that the kubelet or the cloud puts on every node, so that a pool's description may leave them out. */
 export const isAutomaticLabel = (key: string): boolean =>
   /^(?:(?:beta\.)?kubernetes\.io\/(?:os|arch|hostname|instance-type)|node\.kubernetes\.io\/instance-type|topology\.kubernetes\.io\/(?:zone|region))$/.test(
@@ -77,3 +81,7 @@ export function formatRequirement({ key, operator, values }: Requirement): strin
   if (operator === 'In' && values.length === 1) return `${key}=${values[0]}`;
   return values.length === 0 ? `${key} ${operator}` : `${key} ${operator} (${values.join(', ')})`;
 }
+
+/** Terms of which a node must meet one. An empty one matches no node. */
+export const formatAlternatives = (terms: readonly Requirement[][]): string =>
+  terms.map((term) => term.map(formatRequirement).join(' and ') || 'no node').join(', or ');

@@ -123,13 +123,12 @@ export function mapStrings(value: unknown, change: (text: string) => unknown): u
 /** RFC 7386. */
 export function mergePatch(target: unknown, patch: unknown): unknown {
   if (!isData(patch)) return patch;
-  const merged = {
-    ...dataAt(target),
-    ...Object.fromEntries(
-      Object.entries(patch).map(([key, value]) => [key, mergePatch(getAt(target, [key]), value)]),
-    ),
-  };
-  return Object.fromEntries(Object.entries(merged).filter(([key]) => patch[key] !== null));
+  const merged = new Map(Object.entries(dataAt(target)));
+  for (const [key, value] of Object.entries(patch)) {
+    if (value === null) merged.delete(key);
+    else merged.set(key, mergePatch(merged.get(key), value));
+  }
+  return Object.fromEntries(merged);
 }
 
 /** JSON that is the same whatever the order of keys. */

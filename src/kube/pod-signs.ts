@@ -1,7 +1,7 @@
 import type { PodRow } from './kinds.js';
-import { EVERY, formatPath, getAt, isData, listAt, textAt, type Data, type Pattern } from './path.js';
+import { type Data, dataAt, EVERY, formatPath, getAt, isData, listAt, type Pattern, textAt } from './path.js';
 import { saysOff } from './pod-places.js';
-import { isTolerationList } from './toleration.js';
+import { isLabels, isTolerationList } from './toleration.js';
 import { type Identity, identityOf } from './workload.js';
 
 // What an object shows of pods by itself, with no row and no schema to go by.
@@ -28,9 +28,8 @@ function isDescription(part: unknown, path: Pattern, { group, kind }: Identity):
   if (!isData(part) || path.length === 0) return false;
   const isObject = typeof part.kind === 'string' && 'spec' in part;
   const isTemplate = /template$/i.test(String(path.at(-1)));
-  if (JUDGING_KIND.test(kind) || JUDGING_KIND.test(group)) {
-    if (isObject || (path.length > 1 && 'containers' in part)) return true;
-  }
+  const isJudging = JUDGING_KIND.test(kind) || JUDGING_KIND.test(group);
+  if (isJudging && (isObject || (path.length > 1 && 'containers' in part))) return true;
   const isNamed = ['name', 'generateName'].some((key) => textAt(part, 'metadata', key));
   return isInPattern(path) || (isObject && !isTemplate && !isNamed);
 }
@@ -63,19 +62,12 @@ function signAt(part: Data, path: Pattern): Sign | undefined {
   const at = (key: string): string => formatPath([...path, key]);
   const pod: PodRow = { tolerations: at('tolerations'), ...(path.length > 0 && { when: formatPath(path) }) };
   const { nodeSelector, affinity } = part;
-  if (
-    isPodSpec ||
-    (isData(nodeSelector) && Object.values(nodeSelector).every((each) => typeof each === 'string'))
-  )
-    pod.nodeSelector = at('nodeSelector');
+  if (isPodSpec || isLabels(nodeSelector)) pod.nodeSelector = at('nodeSelector');
   if (isPodSpec || getAt(affinity, ['nodeAffinity'])) pod.affinity = at('affinity');
   if (/daemon.?set/i.test(formatPath(path))) pod.daemon = true;
   const isPlaced = hasContainers || ['nodeSelector', 'affinity', 'nodeAffinity'].some((key) => key in part);
-  return {
-    shows: hasList ? 'a tolerations list' : 'a pod spec',
-    pod,
-    isSure: isPodSpec || (hasList && isPlaced),
-  };
+  const shows = hasList ? 'a tolerations list' : 'a pod spec';
+  return { shows, pod, isSure: isPodSpec || (hasList && isPlaced) };
 }
 
 export function signsIn(object: Data): Sign[] {
@@ -111,10 +103,7 @@ export function podTextsIn(object: Data): Map<string, string> {
 
 /** Each mapping with containers or placement, at any depth. */
 export function podSpecsIn(value: unknown): Data[] {
-  if (
-    isData(value) &&
-    (Array.isArray(value.containers) || Array.isArray(value.tolerations) || isData(value.nodeSelector))
-  )
-    return [value];
+  const { containers, tolerations, nodeSelector } = dataAt(value);
+  if (Array.isArray(containers) || Array.isArray(tolerations) || isData(nodeSelector)) return [value as Data];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(podSpecsIn) : [];
 }

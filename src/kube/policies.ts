@@ -25,9 +25,8 @@ const isAmong = (globs: unknown[], text: string): boolean =>
 
 /** A filter of Kyverno's, or the `match` of Gatekeeper's. */
 function passes(filter: unknown, pod: Pod): boolean {
-  const kinds = stringsIn(listAt(filter, 'kinds').map((each) => getAt(each, ['kinds']) ?? each)).map((kind) =>
-    kind.split('/').at(-1),
-  );
+  const typed = listAt(filter, 'kinds').flatMap((each) => stringsIn(getAt(each, ['kinds']) ?? each));
+  const kinds = typed.map((kind) => kind.split('/').at(-1));
   const namespaces = listAt(filter, 'namespaces');
   return (
     (kinds.length === 0 || isAmong(kinds, 'Pod') || isAmong(kinds, pod.kind)) &&

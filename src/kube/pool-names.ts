@@ -1,6 +1,6 @@
 import { isConditionKey } from './admission.js';
 import { labelOf } from './node-selection.js';
-import type { ClusterNode, Pool } from './pool.js';
+import type { ClusterNode, NodeGroup, Pool } from './pool.js';
 import { formatTaint, type Taint } from './toleration.js';
 
 /** Labels in which providers and installers keep the name of a node's pool, the most telling first. */
@@ -64,9 +64,7 @@ export function poolNamer(described: readonly Pool[]): (node: ClusterNode) => [s
 }
 
 /** Numbers the later ones of groups that share a name. They still answer to it. */
-export function withDistinctNames<Group extends { name: string; aliases: string[] }>(
-  groups: readonly Group[],
-): Group[] {
+export function withDistinctNames(groups: readonly NodeGroup[]): NodeGroup[] {
   const wanted = new Set(groups.map(({ name }) => name));
   const taken = new Set<string>();
   return groups.map((group) => {

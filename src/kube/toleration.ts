@@ -21,23 +21,23 @@ export type Labels = Record<string, string>;
 
 export const TOLERATION_FIELDS = ['key', 'operator', 'value', 'effect', 'tolerationSeconds'] as const;
 
+export const isTolerationField = (key: string): boolean => TOLERATION_FIELDS.some((each) => each === key);
+
 export const TOLERATE_EVERYTHING: Toleration = { operator: 'Exists' };
 
 export const isTolerationList = (value: unknown): value is Toleration[] =>
   Array.isArray(value) && value.every(isData);
+
+export const isLabels = (value: unknown): value is Labels =>
+  isData(value) && Object.values(value).every((each) => typeof each === 'string');
 
 const operatorOf = (toleration: Toleration): string => toleration.operator || 'Equal';
 
 export const isTimed = (toleration: Toleration): boolean => (toleration.tolerationSeconds ?? null) !== null;
 
 /** Equal for two entries that match the same taints, however long they tolerate them. */
-export const matchKey = (toleration: Toleration): string =>
-  JSON.stringify([
-    toleration.key ?? '',
-    operatorOf(toleration),
-    toleration.value ?? '',
-    toleration.effect ?? '',
-  ]);
+export const matchKey = ({ key, operator, value, effect }: Toleration): string =>
+  JSON.stringify([key ?? '', operator || 'Equal', value ?? '', effect ?? '']);
 
 /** Equal for two entries that mean the same. */
 export const identityKey = (toleration: Toleration): string =>
@@ -48,11 +48,8 @@ export function matchesAllOf(wide: Toleration, narrow: Toleration): boolean {
   if (wide.effect && wide.effect !== narrow.effect) return false;
   if (wide.key && wide.key !== narrow.key) return false;
   if (wide.operator === 'Exists') return true;
-  return (
-    Boolean(wide.key) &&
-    operatorOf(wide) === operatorOf(narrow) &&
-    (wide.value ?? '') === (narrow.value ?? '')
-  );
+  if (!wide.key) return false;
+  return operatorOf(wide) === operatorOf(narrow) && (wide.value ?? '') === (narrow.value ?? '');
 }
 
 /** Whether `entry` adds nothing to a pod that has `kept`. A time limit is covered only by the same limit. */

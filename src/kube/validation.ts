@@ -36,13 +36,16 @@ const textRules = {
   effect: { holds: isEffect, fix: EFFECTS },
 };
 
+const invalid = (field: Problem['field'], message: string, fix: Problem['fix']): Problem[] => [
+  { field, code: 'invalid-value', message, fix },
+];
+
 function checkText(field: keyof typeof textRules, text: string, allowPlaceholders: boolean): Problem[] {
   const { holds, fix } = textRules[field];
   if (holds(text)) return [];
   const filled = text.replace(PLACEHOLDER, field === 'effect' ? 'NoExecute' : 'x');
-  if (!allowPlaceholders || !holds(filled)) {
-    return [{ field, code: 'invalid-value', message: `${quote(text)} is not a valid ${field}`, fix }];
-  }
+  if (!allowPlaceholders || !holds(filled))
+    return invalid(field, `${quote(text)} is not a valid ${field}`, fix);
   const message = `${quote(text)} holds a placeholder, which the API server refuses`;
   const fill = "make sure that Flux's postBuild, or another step, fills it in before it is applied";
   return [{ field, code: 'placeholder', message, fix: fill, conditional: true }];
@@ -51,35 +54,19 @@ function checkText(field: keyof typeof textRules, text: string, allowPlaceholder
 function checkOperator({ key, operator, value = '' }: Toleration): Problem[] {
   if (!key && operator !== 'Exists') {
     const message = 'a toleration without a key must have "operator: Exists"';
-    return [
-      {
-        field: 'operator',
-        code: 'missing-key',
-        message,
-        fix: 'add the key, or "operator: Exists" to match every key',
-      },
-    ];
+    const fix = 'add the key, or "operator: Exists" to match every key';
+    return [{ field: 'operator', code: 'missing-key', message, fix }];
   }
   if (!operator || operator === 'Equal') return checkText('value', value, true);
   if (operator === 'Exists') {
-    if (value === '') return [];
     const fix = 'remove the value to match any, or use "operator: Equal" to match this one';
-    return [{ field: 'value', code: 'invalid-value', message: '"operator: Exists" takes no value', fix }];
+    return value === '' ? [] : invalid('value', '"operator: Exists" takes no value', fix);
   }
-  if (operator !== 'Lt' && operator !== 'Gt') {
-    const message = `${quote(operator)} is not a valid operator`;
-    return [{ field: 'operator', code: 'invalid-value', message, fix: ['Equal', 'Exists'] }];
-  }
+  if (operator !== 'Lt' && operator !== 'Gt')
+    return invalid('operator', `${quote(operator)} is not a valid operator`, ['Equal', 'Exists']);
   if (comparable(String(value).replace(PLACEHOLDER, '1')) === undefined) {
     const message = `"operator: ${operator}" compares whole numbers, and ${quote(value)} is not one`;
-    return [
-      {
-        field: 'value',
-        code: 'invalid-value',
-        message,
-        fix: 'use a whole number without leading zeros that fits in 64 bits',
-      },
-    ];
+    return invalid('value', message, 'use a whole number without leading zeros that fits in 64 bits');
   }
   const message = `"operator: ${operator}" is feature-gated, and most API servers refuse it`;
   const fix = 'make sure that the cluster enables TaintTolerationComparisonOperators';
@@ -91,18 +78,11 @@ function checkSeconds(toleration: Toleration): Problem[] {
   const field = 'tolerationSeconds';
   if (!Number.isSafeInteger(toleration.tolerationSeconds)) {
     const message = `tolerationSeconds must be a whole number below 2^53, not ${quote(toleration[field])}`;
-    return [{ field, code: 'invalid-value', message, fix: 'write the seconds unquoted, such as 300' }];
+    return invalid(field, message, 'write the seconds unquoted, such as 300');
   }
   if (toleration.effect === 'NoExecute') return [];
   const message = 'tolerationSeconds needs "effect: NoExecute"';
-  return [
-    {
-      field,
-      code: 'invalid-value',
-      message,
-      fix: 'set that effect, or remove tolerationSeconds',
-    },
-  ];
+  return invalid(field, message, 'set that effect, or remove tolerationSeconds');
 }
 
 /** The rules of the API server's `ValidateTolerations`. */
@@ -112,6 +92,16 @@ export const tolerationProblems = (toleration: Toleration): Problem[] => [
   ...(toleration.effect ? checkText('effect', toleration.effect, true) : []),
   ...checkSeconds(toleration),
 ];
+
+/** Why every API server refuses an entry of a manifest, whose fields may have any type. */
+export function refusalOf(toleration: Toleration): Pick<Problem, 'message' | 'fix'> | undefined {
+  const texts = ['key', 'operator', 'value', 'effect'] as const;
+  const bare = texts.find((field) => typeof (toleration[field] ?? '') !== 'string');
+  if (bare)
+    return { message: `its ${bare} is not a string`, fix: `quote it: ${bare}: "${toleration[bare]}"` };
+  const problems = tolerationProblems({ ...toleration, value: toleration.value ?? '' });
+  return problems.find(({ conditional }) => !conditional);
+}
 
 /** The rules for a node's label, which a taint's key and value share. */
 export const labelProblems = (key: string, value: string): Problem[] => [

@@ -4,22 +4,19 @@ import { describe } from '../kube/workload.js';
 import type { WorkloadPlan } from './model.js';
 import { asksNothing, type Intent } from './plan.js';
 
-export const defaultWarning = (who: string, at?: Position): Diagnostic =>
-  warning(
-    'default-tolerates-everything',
-    `the default, "operator: Exists", lets ${who} land on nodes that are being drained and stay on dead ones`,
-    'name the taints to tolerate, or write "operator: Exists" yourself to accept this',
-    at,
-  );
+export function defaultWarning(who: string, at?: Position): Diagnostic {
+  const message = `the default, "operator: Exists", lets ${who} land on nodes that are being drained and stay on dead ones`;
+  const fix = 'name the taints to tolerate, or write "operator: Exists" yourself to accept this';
+  return warning('default-tolerates-everything', message, fix, at);
+}
 
 /** Warnings about a plan that is valid, but may not do what its author expects. */
 export function cautions(plans: readonly WorkloadPlan[], intent: Intent): Diagnostic[] {
   const { layers, at } = intent;
-  const namesWhere = (test: (plan: WorkloadPlan) => boolean): string =>
-    listed(
-      plans.filter(test).map(({ workload }) => describe(workload)),
-      8,
-    );
+  const namesWhere = (test: (plan: WorkloadPlan) => boolean): string => {
+    const names = plans.filter(test).map(({ workload }) => describe(workload));
+    return listed(names, 8);
+  };
   const findings: Diagnostic[] = [];
 
   const roaming =

@@ -1,7 +1,7 @@
 import { type Diagnostic, error, type Position } from '../diagnostics/diagnostic.js';
-import type { Field, FieldPlan } from '../fields/field.js';
+import { type Field, type Request, valueIn } from '../fields/field.js';
 import { FIELDS } from '../fields/index.js';
-import { placementIn, placementWith, takesChange } from '../kube/effect.js';
+import { placementIn, takesChange, withoutEmpty } from '../kube/effect.js';
 import { remembered } from '../kube/memo.js';
 import { formatPath } from '../kube/path.js';
 import { describe, type Held, type Workload } from '../kube/workload.js';
@@ -21,81 +21,60 @@ export interface Intent {
 export const isSkipped = (layers: readonly Layer[]): boolean =>
   layers.findLast(({ skip }) => skip !== undefined)?.skip ?? false;
 
-export function malformedWorkload(
-  workload: Workload,
-  { path }: Held,
-  { name, shape }: Field,
-  at?: Position,
-): Diagnostic {
-  const message = `${describe(workload)}: ${formatPath(path)} or a parent of it has the wrong type`;
-  return error('wrong-type', message, `make ${name} ${shape}`, workload.at ?? at);
+export function malformedWorkload(workload: Workload, held: Held, field: Field, at?: Position): Diagnostic {
+  const message = `${describe(workload)}: ${formatPath(held.path)} or a parent of it has the wrong type`;
+  return error('wrong-type', message, `make ${field.name} ${field.shape}`, workload.at ?? at);
 }
 
-/** Returns a function that plans one workload, and adds what it finds wrong to `findings`. */
-export function planner(
-  { layers: common, rules: allRules, at, changesJobs }: Intent,
-  findings: Diagnostic[],
-): (workload: Workload) => WorkloadPlan {
+function planSlot(request: Request): SlotPlan {
+  const { workload, slot, earlier: fields, at, findings } = request;
+  for (const field of FIELDS) {
+    const { changed } = (fields[field.name] = field.plan(request, valueIn(slot, field)));
+    const held = slot.fields[field.name];
+    if (changed && held?.malformed) findings.push(malformedWorkload(workload, held, field, at));
+  }
+  return { slot, fields: fields as SlotPlan['fields'] };
+}
+
+/** Returns a function that plans one workload, and adds what it finds wrong to `sink`. */
+export function planner(intent: Intent, sink: Diagnostic[]): (workload: Workload) => WorkloadPlan {
   // Workloads that meet the same rules share one array, by which a field can remember its work.
   const stacks = new Map<string, Layer[]>();
 
-  /** Without layers, it is skipped. */
-  function planWith(
-    workload: Workload,
-    given: readonly Layer[] | undefined,
-    rules: readonly Rule[],
-    sink: Diagnostic[],
-  ): WorkloadPlan {
-    const layers = given ?? [];
-    const slots = workload.slots.map((slot): SlotPlan => {
-      const pinning =
-        slot.daemon && given
-          ? rules.filter(({ match }) => singlesOutDaemons(match)).map(({ layer }) => layer)
-          : layers;
-      const fields: Record<string, FieldPlan> = {};
-      const request = { workload, slot, layers, pinning, earlier: fields, at, findings: sink };
-      for (const field of FIELDS) {
-        const { changed } = (fields[field.name] = field.plan(request));
-        const held = slot.fields[field.name];
-        if (changed && held?.malformed) sink.push(malformedWorkload(workload, held, field, at));
-      }
-      return { slot, fields: fields as SlotPlan['fields'] };
-    });
-    return { workload, skipped: !given, slots };
-  }
-
   return (workload) => {
-    const rules = allRules.filter(({ match }) => matches(match, workload));
-    const all = remembered(stacks, rules.map((rule) => allRules.indexOf(rule)).join(), () => [
-      ...common,
-      ...rules.map(({ layer }) => layer),
-    ]);
+    const at = workload.at ?? intent.at;
+    const rules = intent.rules.filter(({ match }) => matches(match, workload));
+    const key = rules.map((rule) => intent.rules.indexOf(rule)).join();
+    const all = remembered(stacks, key, () => [...intent.layers, ...rules.map(({ layer }) => layer)]);
+    const forDaemons = rules.filter(({ match }) => singlesOutDaemons(match)).map(({ layer }) => layer);
+    const plan = (skipped: boolean, findings: Diagnostic[]): WorkloadPlan => {
+      const layers = skipped ? [] : all;
+      const slots = workload.slots.map((slot) => {
+        const pinning = slot.daemon && !skipped ? forDaemons : layers;
+        return planSlot({ workload, slot, layers, pinning, earlier: {}, at, findings });
+      });
+      return { workload, skipped, slots };
+    };
+
     const isFixed =
-      workload.immutable && !changesJobs && !rules.some(({ match }) => singlesOut(match, workload));
-    const plan = planWith(workload, isSkipped(all) ? undefined : all, rules, isFixed ? [] : findings);
-    if (!isFixed || plan.skipped) return plan;
-    return workload.kind === 'Pod' && !isRefusedChange(plan)
-      ? { ...planWith(workload, all, rules, findings), isFixed }
-      : { ...planWith(workload, undefined, rules, findings), isFixed, isLeftAlone: true };
+      workload.immutable && !intent.changesJobs && !rules.some(({ match }) => singlesOut(match, workload));
+    if (!isFixed || isSkipped(all)) return plan(isSkipped(all), sink);
+    const findings: Diagnostic[] = [];
+    const ofPod = workload.kind === 'Pod' && plan(false, findings);
+    if (!ofPod || isRefusedChange(ofPod)) return { ...plan(true, sink), isFixed, isLeftAlone: true };
+    sink.push(...findings);
+    return { ...ofPod, isFixed };
   };
 }
 
 /** Whether the API server would refuse what is planned, where the object exists. */
 export const isRefusedChange = ({ workload, slots }: WorkloadPlan): boolean =>
   workload.immutable === true &&
-  slots.some((plan) => {
-    const before = placementIn(plan.slot);
-    const changed = Object.entries(plan.fields).flatMap(([name, each]) =>
-      each.changed ? [[name, each.wanted] as const] : [],
-    );
-    return (
-      changed.length > 0 &&
-      !takesChange(
-        workload,
-        before,
-        placementWith(Object.entries({ ...before, ...Object.fromEntries(changed) })),
-      )
-    );
+  slots.some(({ slot, fields }) => {
+    const changed = Object.entries(fields).filter(([, each]) => each.changed);
+    const wanted = Object.fromEntries(changed.map(([name, each]) => [name, each.wanted]));
+    const before = placementIn(slot);
+    return changed.length > 0 && !takesChange(workload, before, withoutEmpty({ ...before, ...wanted }));
   });
 
 const isEmpty = ({ additions, replace, remove = [], settings = {} }: Layer): boolean =>

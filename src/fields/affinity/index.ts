@@ -1,8 +1,7 @@
-import { type Diagnostic, error, warning } from '../../diagnostics/diagnostic.js';
+import { error, warning } from '../../diagnostics/diagnostic.js';
 import { hasAnyNode, placementOf } from '../../kube/fit.js';
-import { type Data, dataAt, formatPath, getAt, isData, listAt } from '../../kube/path.js';
+import { type Data, dataAt, getAt, isData, listAt } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
-import type { Assignment } from '../../kube/values.js';
 import { describe } from '../../kube/workload.js';
 import type { Layer } from '../../spec/model.js';
 import { printYaml } from '../../yaml/print.js';
@@ -11,9 +10,9 @@ import {
   type Field,
   type FieldPlan,
   type Item,
+  namesOfPlaces,
   type Request,
   settingsOf,
-  valueIn,
 } from '../field.js';
 import { without } from '../multiset.js';
 import { runOnIn } from '../node-selector/settings.js';
@@ -37,7 +36,7 @@ type AffinityPlan = FieldPlan<Data> & Wishes;
 /** `pinning` are the layers that may keep the pod on a pool. Any may keep it off one. */
 export function wishesOf(layers: readonly Layer[], pinning = layers): Wishes {
   const lastOf = (some: readonly Layer[], key: keyof Wishes): PoolChoice | undefined =>
-    settingsOf<Wishes>(some, AFFINITY).findLast((each) => each[key])?.[key];
+    settingsOf<Wishes>(some, 'affinity').findLast((each) => each[key])?.[key];
   const [runOn, prefer, avoid] = [runOnIn(pinning), lastOf(pinning, 'prefer'), lastOf(layers, 'avoid')];
   return {
     ...(runOn?.pools[1] && { runOn }),
@@ -52,28 +51,12 @@ function granted(affinity: Data, { runOn, prefer, avoid }: Wishes): Data {
   return prefer ? preferring(kept, prefer.pools) : kept;
 }
 
-/** The error for a pod that could run only on the pools which it is to avoid. */
-function strandedBy(
-  avoid: PoolChoice,
-  { workload, slot, earlier }: Request,
-  had: Data,
-  wanted: Data,
-): Diagnostic[] {
-  const [before, after] = [had, wanted].map((affinity) =>
-    hasAnyNode(placementOf(slot, { tolerations: [], nodeSelector: earlier.nodeSelector?.wanted, affinity })),
-  );
-  const message = `${describe(workload)} could run nowhere: it selects only nodes of ${namesOfPools(avoid.pools)}, which it is to avoid`;
-  return before && !after
-    ? [error('pool-clash', message, 'change what it selects, or give it a rule with "avoid: []"', avoid.at)]
-    : [];
-}
-
-function plan(request: Request): AffinityPlan {
-  const { slot, pinning, earlier, findings } = request;
-  const had = valueIn(slot, AFFINITY);
+function plan(request: Request, had: Data): AffinityPlan {
+  const { workload, slot, pinning, earlier, findings } = request;
+  const nodeSelector = earlier.nodeSelector?.wanted as Labels;
   const wishes = wishesOf(request.layers, pinning);
   const { runOn, prefer, avoid } = wishes;
-  const isUnmet = runOn && !canPin(request, 'affinity', earlier.nodeSelector?.wanted as Labels, runOn);
+  const isUnmet = runOn && !canPin(request, 'affinity', nodeSelector, runOn);
   if (prefer && !slot.fields.affinity) {
     const outcome = `is allowed on ${namesOfPools(prefer.pools)} but does not prefer those nodes`;
     findings.push(cannotPin(request, 'affinity', outcome, prefer.at));
@@ -83,36 +66,37 @@ function plan(request: Request): AffinityPlan {
   if (!(runOn ?? prefer ?? avoid) || !slot.fields.affinity) return { wanted: had, changed: false };
   const met = isUnmet ? { prefer, avoid } : wishes;
   const wanted = granted(had, met);
-  if (avoid) findings.push(...strandedBy(avoid, request, granted(had, { ...met, avoid: undefined }), wanted));
+  const hasNode = (affinity: Data): boolean =>
+    hasAnyNode(placementOf(slot, { tolerations: [], nodeSelector, affinity }));
+  if (avoid && !hasNode(wanted) && hasNode(granted(had, { ...met, avoid: undefined }))) {
+    const message = `${describe(workload)} could run nowhere: it selects only nodes of ${namesOfPools(avoid.pools)}, which it is to avoid`;
+    const fix = 'change what it selects, or give it a rule with "avoid: []"';
+    findings.push(error('pool-clash', message, fix, avoid.at));
+  }
   return { wanted, changed: without(rulesOf(wanted), rulesOf(had)).length > 0, ...met };
 }
 
 /** A chart's built-in rules often hold only while its `affinity` is empty, so only one that is in use is changed. */
-function planUnseen(
-  layers: readonly Layer[],
-  places: readonly Assignment[],
-  findings: Diagnostic[],
-): Assignment[] {
+const planUnseen: Field['planUnseen'] = (layers, places, findings) => {
   const wishes = wishesOf(layers);
   const { at } = wishes.runOn ?? wishes.prefer ?? wishes.avoid ?? {};
   if (!at) return [];
   const keys = Object.keys(wishes).join(' and ');
   const inUse = places.filter(({ value }) => isAffinity(value) && rulesOf(value).length > 0);
-  const named = (some: readonly Assignment[]): string => some.map(({ path }) => formatPath(path)).join(', ');
   if (inUse.length === 0 || inUse.length < places.length) {
-    const left = named(places.filter((place) => !inUse.includes(place))) || 'affinity';
+    const left = namesOfPlaces(places.filter((place) => !inUse.includes(place))) || 'affinity';
     const message = `without a chart, ${left} is left out, since setting it may switch off the chart's own anti-affinity: those pods get only the tolerations of ${keys}`;
     findings.push(warning('cannot-pin', message, 'add "chart", or set that affinity in your values', at));
   }
   if (inUse.length > 0) {
-    const message = `without a chart, ${keys} can only set ${named(inUse)}, unchecked, and would pin a DaemonSet too`;
+    const message = `without a chart, ${keys} can only set ${namesOfPlaces(inUse)}, unchecked, and would pin a DaemonSet too`;
     findings.push(warning('not-checked', message, 'add "chart", or use allowOn', at));
   }
   return inUse.map(({ path, value }) => ({
     path,
     value: { nodeAffinity: granted(value as Data, wishes).nodeAffinity },
   }));
-}
+};
 
 function compare({ wanted, runOn, prefer, avoid }: AffinityPlan, had: Data, actual: Data): Difference[] {
   if (wanted === actual) return [];

@@ -1,13 +1,10 @@
-import { affinityTerms, holds, type Requirement, selectorRequirements } from '../../kube/node-selection.js';
+import { holds, type Requirement, requirementsIn, selectorRequirements } from '../../kube/node-selection.js';
 import { type Data, getAt, listAt, withAt } from '../../kube/path.js';
 import type { Pool } from '../../kube/pool.js';
 import { LISTS } from './rules.js';
 
 /** The highest that Kubernetes allows. */
 const WEIGHT = 100;
-
-export const requirementsIn = (term: unknown): Requirement[] =>
-  affinityTerms({ nodeSelectorTerms: [term] }).flat();
 
 /** The ways to be on one of these pools. Pools that differ in the value of one label need only one. */
 export function alternativesOf(pools: readonly Pool[]): Requirement[][] {
@@ -24,21 +21,16 @@ export function alternativesOf(pools: readonly Pool[]): Requirement[][] {
 }
 
 /** The ways to be on none of these pools: to lack one label of each. */
-export const waysAround = (pools: readonly Pool[]): Requirement[][] =>
-  pools.reduce(
-    (ways: Requirement[][], { labels }) =>
-      ways.flatMap((way) =>
-        Object.entries(labels).map(([key, value]) => [
-          ...way.filter((each) => each.key !== key),
-          {
-            key,
-            operator: 'NotIn',
-            values: [...new Set([...(way.find((each) => each.key === key)?.values ?? []), value])],
-          },
-        ]),
-      ),
-    [[]],
-  );
+export function waysAround(pools: readonly Pool[]): Requirement[][] {
+  const lacking = (way: Requirement[], key: string, value: string): Requirement[] => {
+    const values = [...new Set([...(way.find((each) => each.key === key)?.values ?? []), value])];
+    return [...way.filter((each) => each.key !== key), { key, operator: 'NotIn', values }];
+  };
+  let ways: Requirement[][] = [[]];
+  for (const { labels } of pools)
+    ways = ways.flatMap((way) => Object.entries(labels).map(([key, value]) => lacking(way, key, value)));
+  return ways;
+}
 
 const implies = (term: unknown, { key, operator, values }: Requirement): boolean =>
   requirementsIn(term).some(

@@ -1,14 +1,23 @@
-import { error, notice } from '../../diagnostics/diagnostic.js';
+import { error, notice, warning } from '../../diagnostics/diagnostic.js';
+import { badInput } from '../../diagnostics/failure.js';
 import { formatPosition } from '../../diagnostics/format.js';
-import { labelOf } from '../../kube/node-selection.js';
-import { isData } from '../../kube/path.js';
+import { labelOf, labelsWhere } from '../../kube/node-selection.js';
+import { dataAt, formatPath, getAt, isData } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import { describe } from '../../kube/workload.js';
 import { printYaml } from '../../yaml/print.js';
-import { type Difference, type Field, type FieldPlan, type Item, type Request, valueIn } from '../field.js';
-import { cannotPin, canPin, mayBeDaemon, obstacle } from '../pools/pin.js';
+import {
+  difference,
+  type Difference,
+  type Field,
+  type FieldPlan,
+  type Item,
+  namesOfPlaces,
+  type Request,
+} from '../field.js';
+import type { PoolChoice } from '../pools/choice.js';
+import { cannotPin, canPin, mayBeDaemon, nullsFor, obstacle } from '../pools/pin.js';
 import { labelsIn, read, runOnIn, type TypedLabel, withLabels } from './settings.js';
-import { planUnseen } from './unseen.js';
 
 interface SelectorPlan extends FieldPlan<Labels> {
   /** The one pool that `runOn` pins the pod to. */
@@ -16,9 +25,6 @@ interface SelectorPlan extends FieldPlan<Labels> {
   typed?: TypedLabel[];
   removed?: Labels;
 }
-
-const labelsWhere = (labels: Labels, test: (key: string) => boolean): Labels =>
-  Object.fromEntries(Object.entries(labels).filter(([key]) => test(key)));
 
 /** The keys under `nodeSelector` that apply to a pod. Why others do not goes to the findings. */
 function typedFor(request: Request, had: Labels): TypedLabel[] {
@@ -54,8 +60,7 @@ function typedFor(request: Request, had: Labels): TypedLabel[] {
 }
 
 /** The pool's labels come last, so that a `null` in any layer makes way for them. */
-function plan(request: Request): SelectorPlan {
-  const had = valueIn(request.slot, NODE_SELECTOR);
+function plan(request: Request, had: Labels): SelectorPlan {
   const [typed, runOn] = [typedFor(request, had), runOnIn(request.pinning)];
   if (!runOn && typed.length === 0) return { wanted: had, changed: false };
 
@@ -68,21 +73,53 @@ function plan(request: Request): SelectorPlan {
   return { wanted, changed, pool: pool?.name, typed, removed };
 }
 
+function refuseClash(selector: Labels, place: string, { pools, at }: PoolChoice): void {
+  const clashes = pools.map(({ name, labels }) =>
+    Object.keys(labels)
+      .filter((key) => (getAt(selector, [key]) ?? labels[key]) !== labels[key])
+      .map((key) => ({ key, has: `pool "${name}" has ${key}=${labels[key]}` })),
+  );
+  const [first] = clashes.flat();
+  if (!first || clashes.some((each) => each.length === 0)) return;
+  const message = `the values select ${first.key}=${selector[first.key]} at ${place}, and ${first.has}`;
+  const nulls = nullsFor([...new Set(clashes.flat().map(({ key }) => key))]);
+  const fix = `to move the pods, add "${nulls}" beside runOn. Or change the values, or use allowOn`;
+  throw badInput('pool-clash', message, fix, at);
+}
+
+const planUnseen: Field['planUnseen'] = (layers, places, findings) => {
+  const [labels, runOn] = [labelsIn(layers), runOnIn(layers)];
+  const pool = runOn?.pools.length === 1 ? runOn.pools[0] : undefined;
+  const value = { ...Object.fromEntries(labels.map(({ key, value }) => [key, value])), ...pool?.labels };
+  for (const place of places) {
+    const [present, name] = [dataAt(place, 'value') as Labels, formatPath(place.path)];
+    if (runOn) refuseClash(withLabels(present, labels), name, runOn);
+    const stuck = labels.find(({ key }) => value[key] === null && getAt(present, [key]) !== undefined);
+    if (!stuck) continue;
+    const message = `the values select ${stuck.key}=${present[stuck.key]} at ${name}, and Helm drops a key for a null only if the chart itself has that key`;
+    throw badInput('cannot-pin', message, 'delete the key from your values, or add "chart"', stuck.at);
+  }
+  if (!pool && labels.length === 0) return [];
+  const paths = namesOfPlaces(places) || 'nothing';
+  const nulls = Object.values(value).includes(null)
+    ? '. A null stays in the pod unless the chart has that key'
+    : '';
+  const message = `without a chart, ${pool ? 'runOn' : 'nodeSelector'} can only set ${paths}, unchecked, and would pin a DaemonSet too${nulls}`;
+  const at = pool ? runOn?.at : labels[0]?.at;
+  findings.push(warning('not-checked', message, 'add "chart", or use allowOn', at));
+  return places.map(({ path }) => ({ path, value }));
+};
+
 function compare({ wanted }: SelectorPlan, had: Labels, actual: Labels): Difference[] {
   const absent = Object.entries(wanted)
     .filter(([key, value]) => !Object.hasOwn(actual, key) || (actual[key] ?? '') !== (value ?? ''))
-    .map(([key, value]): Difference => {
-      const label = `the nodeSelector ${key}=${value}`;
-      return labelOf(had, key) === value
-        ? { code: 'lost', text: `lost ${label}` }
-        : { code: 'missing', text: `lacks ${label}` };
-    });
+    .map(([key, value]) =>
+      difference(labelOf(had, key) === value ? 'lost' : 'missing', `the nodeSelector ${key}=${value}`),
+    );
   const surplus = Object.entries(actual)
     .filter(([key]) => !Object.hasOwn(wanted, key))
-    .map(([key, value]): Difference =>
-      Object.hasOwn(had, key)
-        ? { code: 'not-removed', text: `kept the nodeSelector ${key}=${value}, which should be gone` }
-        : { code: 'unwanted', text: `has the nodeSelector ${key}=${value}, which the spec does not ask for` },
+    .map(([key, value]) =>
+      difference(Object.hasOwn(had, key) ? 'not-removed' : 'unwanted', `the nodeSelector ${key}=${value}`),
     );
   return [...absent, ...surplus];
 }
@@ -133,13 +170,12 @@ export const NODE_SELECTOR: Field<Labels, SelectorPlan> = {
     ),
     removedNodeSelector: removed,
   }),
-  lines: ({ nodeSelector, pool, nodeSelectorOrigins = {}, removedNodeSelector = {} }: Explained) =>
-    [
-      ...(pool === null ? [] : [[`nodeSelector ${shown(nodeSelector).join(', ')}`, `runOn ${pool}`]]),
-      ...Object.entries(nodeSelectorOrigins).map(([key, at]) => [
-        `nodeSelector ${key}=${nodeSelector[key]}`,
-        at,
-      ]),
-      ...shown(removedNodeSelector).map((label) => [`(nodeSelector ${label})`, 'removed']),
-    ] as [string, string][],
+  lines({ nodeSelector, pool, nodeSelectorOrigins = {}, removedNodeSelector = {} }: Explained) {
+    const lines: [string, string][] = [];
+    if (pool !== null) lines.push([`nodeSelector ${shown(nodeSelector).join(', ')}`, `runOn ${pool}`]);
+    for (const [key, at] of Object.entries(nodeSelectorOrigins))
+      lines.push([`nodeSelector ${key}=${nodeSelector[key]}`, at]);
+    for (const label of shown(removedNodeSelector)) lines.push([`(nodeSelector ${label})`, 'removed']);
+    return lines;
+  },
 };

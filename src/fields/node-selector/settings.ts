@@ -1,5 +1,5 @@
 import type { Position } from '../../diagnostics/diagnostic.js';
-import { dataAt, type Data } from '../../kube/path.js';
+import { type Data, dataAt, mergePatch } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import { labelProblems } from '../../kube/validation.js';
 import type { Cursor } from '../../spec/cursor.js';
@@ -23,18 +23,17 @@ interface Setting {
 
 export function read(typed: Data, cursor: Cursor, definitions: Definitions): Setting | undefined {
   const runOn = readChoice('runOn', typed, cursor, definitions);
-  const labels = Object.entries(dataAt(typed, 'nodeSelector') as Record<string, string | null | undefined>)
+  const labels = Object.entries(dataAt(typed, 'nodeSelector')).flatMap(([key, given]) => {
     // The schema check blanks a value once it has reported it.
-    .flatMap(([key, value]) => (value === undefined ? [] : { key, value }))
-    .map(({ key, value }) => {
-      const label = cursor.in('nodeSelector', key);
-      reportProblems(labelProblems(key, value ?? ''), { key }, label);
-      return { key, value, at: label.keyAt };
-    });
+    if (given === undefined) return [];
+    const [value, label] = [given as string | null, cursor.in('nodeSelector', key)];
+    reportProblems(labelProblems(key, value ?? ''), { key }, label);
+    return { key, value, at: label.keyAt };
+  });
   return runOn || labels.length > 0 ? { labels, runOn } : undefined;
 }
 
-const settingsIn = (layers: readonly Layer[]): Setting[] => settingsOf(layers, { name: 'nodeSelector' });
+const settingsIn = (layers: readonly Layer[]): Setting[] => settingsOf(layers, 'nodeSelector');
 
 /** The last word of the layers on each key. */
 export const labelsIn = (layers: readonly Layer[]): TypedLabel[] => [
@@ -44,11 +43,5 @@ export const labelsIn = (layers: readonly Layer[]): TypedLabel[] => [
 export const runOnIn = (layers: readonly Layer[]): PoolChoice | undefined =>
   settingsIn(layers).findLast(({ runOn }) => runOn)?.runOn;
 
-export function withLabels(selector: Labels, labels: readonly TypedLabel[]): Labels {
-  const merged = new Map(Object.entries(selector));
-  for (const { key, value } of labels) {
-    if (value === null) merged.delete(key);
-    else merged.set(key, value);
-  }
-  return Object.fromEntries(merged);
-}
+export const withLabels = (selector: Labels, labels: readonly TypedLabel[]): Labels =>
+  mergePatch(selector, Object.fromEntries(labels.map(({ key, value }) => [key, value]))) as Labels;

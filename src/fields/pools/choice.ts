@@ -1,7 +1,7 @@
 import type { Position } from '../../diagnostics/diagnostic.js';
 import type { Data } from '../../kube/path.js';
 import type { Pool } from '../../kube/pool.js';
-import { BUILT_IN_POOLS } from '../../kube/sets.js';
+import { CONTROL_PLANE_POOL } from '../../kube/sets.js';
 import type { Cursor, OneOrMany } from '../../spec/cursor.js';
 import type { Definitions } from '../../spec/definitions.js';
 
@@ -13,24 +13,16 @@ export interface PoolChoice {
   at?: Position;
 }
 
-export interface NamedPool {
-  pool: Pool;
-  cursor: Cursor;
-}
-
-/** The pools that one key of a layer names. */
-export const poolsAt = (
-  key: string,
-  typed: Data,
-  layer: Cursor,
-  { pools, environment }: Definitions,
-): NamedPool[] =>
-  layer.in(key).items(typed[key] as OneOrMany<string>, (name, cursor) => {
-    // Where the spec has no pools, the fix is to define one, and not to choose a built-in one.
-    const known = pools.size > 0 || BUILT_IN_POOLS.has(name) ? new Map([...BUILT_IN_POOLS, ...pools]) : pools;
-    const pool = cursor.lookUp('pool', known, name, environment);
-    return pool && { pool, cursor };
+/** The pools that one key of a layer names, each with the place that names it. */
+export function poolsAt(key: string, typed: Data, layer: Cursor, definitions: Definitions): [Pool, Cursor][] {
+  const { pools, environment } = definitions;
+  return layer.in(key).items(typed[key] as OneOrMany<string>, (name, cursor) => {
+    const all = new Map([[CONTROL_PLANE_POOL.name, CONTROL_PLANE_POOL], ...pools]);
+    // Where the spec has no pools, the fix is to define one, and not to choose the built-in one.
+    const pool = cursor.lookUp('pool', pools.size > 0 || all.has(name) ? all : pools, name, environment);
+    return pool && [pool, cursor];
   });
+}
 
 export function readChoice(
   key: string,
@@ -40,11 +32,11 @@ export function readChoice(
 ): PoolChoice | undefined {
   if (typed[key] === undefined) return undefined;
   const named = poolsAt(key, typed, layer, definitions);
-  for (const { pool, cursor } of named.filter(({ pool }) => Object.keys(pool.labels).length === 0)) {
+  for (const [pool, cursor] of named.filter(([pool]) => Object.keys(pool.labels).length === 0)) {
     const fix = `give the pool the labels of its nodes${key === 'avoid' ? '' : ', or use allowOn'}`;
     cursor.fail('missing-key', `pool "${pool.name}" has no labels to select its nodes by`, fix);
   }
-  const pools = [...new Set(named.map(({ pool }) => pool))];
+  const pools = [...new Set(named.map(([pool]) => pool))];
   return { pools, described: [...definitions.pools.values(), ...pools], at: layer.in(key).at };
 }
 

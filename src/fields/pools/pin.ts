@@ -38,14 +38,11 @@ export function obstacle(slot: Slot, selector: Labels, labels: Labels, counts: C
   const failing = selectorRequirements(selector).filter(fails);
   if (failing.length > 0) {
     const isOwn = failing.every(({ key }) => getAt(slot.fields.nodeSelector?.value, [key]) === selector[key]);
-    return {
-      text: `${isOwn ? 'its own' : "the spec's"} nodeSelector (${failing.map(formatRequirement).join(', ')})`,
-      keys: failing.map(({ key }) => key),
-    };
+    const text = `${isOwn ? 'its own' : "the spec's"} nodeSelector (${failing.map(formatRequirement).join(', ')})`;
+    return { text, keys: failing.map(({ key }) => key) };
   }
-  const terms = affinityTerms(bothRequired(slot.requiredAffinity, slot.selection)).map((term) =>
-    term.find(fails),
-  );
+  const required = bothRequired(slot.requiredAffinity, slot.selection);
+  const terms = affinityTerms(required).map((term) => term.find(fails));
   if (terms.length === 0 || !terms.every((term) => term !== undefined)) return undefined;
   return { text: `its own required node affinity (${terms.map(formatRequirement).join(', or ')})`, keys: [] };
 }
@@ -59,13 +56,11 @@ function clashFix(keys: readonly string[]): string {
   return `${first} use allowOn, or give this workload a rule with another runOn or "skip: true". If the nodes do match, add the label to the pool`;
 }
 
+type PinningField = 'nodeSelector' | 'affinity';
+
 /** Warns that a kind has no place for a field. `outcome` completes "so it ...". */
-export function cannotPin(
-  { workload }: Request,
-  field: 'nodeSelector' | 'affinity',
-  outcome: string,
-  at?: Position,
-): Diagnostic {
+export function cannotPin(request: Request, field: PinningField, outcome: string, at?: Position): Diagnostic {
+  const { workload } = request;
   const message = `${describe(workload)} has no ${field} that tolerate knows of, so it ${outcome}`;
   const key = field === 'affinity' ? 'affinities' : 'nodeSelectors';
   const fix = `select the nodes in the resource itself, or add "${key}" to its "kinds" entry`;
@@ -111,20 +106,14 @@ function obstacles({ workload, slot }: Request, selector: Labels, runOn: PoolCho
     if (clash) {
       const shown = selectorRequirements(labels).map(formatRequirement).join(', ');
       const message = `${who} cannot run on pool "${name}" (${shown}): ${clash.text} rules that out`;
-      return clashes.every(Boolean)
-        ? error('pool-clash', message, fix, at)
-        : warning('pool-clash', message, fix, at);
+      return (clashes.every(Boolean) ? error : warning)('pool-clash', message, fix, at);
     }
     const doubt = obstacle(slot, selector, labels, (each) => !each.field && !isAutomaticLabel(each.key));
     if (!doubt) return [];
     const message = `${who} also needs ${doubt.text}, and pool "${name}" does not list that label`;
     const otherwise = doubt.keys.length > 0 ? `. If not, add "${nullsFor(doubt.keys)}" beside runOn` : '';
-    return warning(
-      'label-assumed',
-      message,
-      `if the nodes have the label, add it to the pool${otherwise}`,
-      at,
-    );
+    const advice = `if the nodes have the label, add it to the pool${otherwise}`;
+    return warning('label-assumed', message, advice, at);
   });
 }
 
@@ -143,12 +132,7 @@ function barringTaints({ workload, earlier }: Request, { pools, at }: PoolChoice
 }
 
 /** Whether `runOn` can keep a pod on its pools by this field. Why not, and what stands in the way of the pools, goes to the findings. */
-export function canPin(
-  request: Request,
-  field: 'nodeSelector' | 'affinity',
-  selector: Labels,
-  runOn: PoolChoice,
-): boolean {
+export function canPin(request: Request, field: PinningField, selector: Labels, runOn: PoolChoice): boolean {
   const { slot, findings } = request;
   const outcome = `is allowed on ${namesOfPools(runOn.pools)} but can also run elsewhere`;
   if (slot.mayBeDaemon) findings.push(mayBeDaemon(request, outcome, runOn.at));

@@ -5,13 +5,20 @@ import { formatPath } from '../../kube/path.js';
 import {
   formatToleration,
   identityKey,
+  isTolerationField,
   isTolerationList,
   type Toleration,
-  TOLERATION_FIELDS,
 } from '../../kube/toleration.js';
 import { describe, type Slot, type Workload } from '../../kube/workload.js';
 import type { Layer } from '../../spec/model.js';
-import { type Difference, doubtAbout, type Field, type FieldPlan, type Request, valueIn } from '../field.js';
+import {
+  difference,
+  type Difference,
+  doubtAbout,
+  type Field,
+  type FieldPlan,
+  type Request,
+} from '../field.js';
 import { without } from '../multiset.js';
 import { evictsAlike, type MergedList, mergeList, tolerationsOf } from './merge.js';
 import { read } from './read.js';
@@ -21,35 +28,21 @@ export type TolerationsPlan = FieldPlan<Toleration[]> & MergedList;
 
 export const planOfList = (list: MergedList): TolerationsPlan => ({ ...list, wanted: tolerationsOf(list) });
 
-function hiding(
-  workload: Workload,
-  { place, isAmbiguous }: Required<Slot>['hides'],
-  at?: Position,
-): Diagnostic {
-  const message = `${describe(workload)} gets a list of its own, so its pods no longer get the tolerations of ${place}`;
-  return isAmbiguous
-    ? error(
-        'hides-outer-list',
-        `${message}, and the repository has several of those that differ`,
-        'copy the right ones into this resource, or give it a rule with "skip: true"',
-        workload.at ?? at,
-      )
-    : doubtAbout(
-        workload,
-        warning(
-          'hides-outer-list',
-          `${message}, which was not found`,
-          'if there are any, repeat them in the spec',
-          workload.at ?? at,
-        ),
-      );
+function hiding(workload: Workload, hides: Required<Slot>['hides'], at?: Position): Diagnostic {
+  const message = `${describe(workload)} gets a list of its own, so its pods no longer get the tolerations of ${hides.place}`;
+  if (hides.isAmbiguous) {
+    const fix = 'copy the right ones into this resource, or give it a rule with "skip: true"';
+    const cause = `${message}, and the repository has several of those that differ`;
+    return error('hides-outer-list', cause, fix, at);
+  }
+  const fix = 'if there are any, repeat them in the spec';
+  return doubtAbout(workload, warning('hides-outer-list', `${message}, which was not found`, fix, at));
 }
 
 // Most workloads of a large source start from the same list and meet the same layers.
 const plans = new WeakMap<readonly Layer[], Map<string, TolerationsPlan>>();
 
-function plan({ workload, slot, layers, at, findings }: Request): TolerationsPlan {
-  const had = valueIn(slot, TOLERATIONS);
+function plan({ workload, slot, layers, at, findings }: Request, had: Toleration[]): TolerationsPlan {
   const origin = had === slot.defaults ? "the operator's default" : undefined;
   const known = remembered(plans, layers, () => new Map<string, TolerationsPlan>());
   const merged = remembered(known, JSON.stringify([had, origin]), () =>
@@ -58,12 +51,7 @@ function plan({ workload, slot, layers, at, findings }: Request): TolerationsPla
   if (slot.hides && had.length === 0 && merged.changed) findings.push(hiding(workload, slot.hides, at));
   if (merged.entries.length > 0 || !slot.defaults?.length) return merged;
   const message = `${describe(workload)}: its operator reads an empty ${formatPath(slot.tolerations.path)} as its own default list`;
-  findings.push(
-    doubtAbout(
-      workload,
-      warning('defaults-return', message, 'leave one entry in the list', workload.at ?? at),
-    ),
-  );
+  findings.push(doubtAbout(workload, warning('defaults-return', message, 'leave one entry in the list', at)));
   return origin ? planOfList(mergeList(had, [], origin)) : merged;
 }
 
@@ -72,38 +60,24 @@ const among = (list: readonly Toleration[]): ((entry: Toleration) => boolean) =>
   return (entry) => keys.has(identityKey(entry));
 };
 
-function compare(
-  { wanted, covered }: TolerationsPlan,
-  had: Toleration[],
-  actual: Toleration[],
-): Difference[] {
+function compare(plan: TolerationsPlan, had: Toleration[], actual: Toleration[]): Difference[] {
+  const { wanted, covered } = plan;
   const [wasThere, isWanted] = [among(had), among(wanted)];
-  const absent = without(wanted, actual).map((entry): Difference => {
-    const shown = formatToleration(entry);
-    return wasThere(entry)
-      ? { code: 'lost', text: `lost ${shown}` }
-      : { code: 'missing', text: `lacks ${shown}` };
-  });
-  const surplus = without(actual, [...wanted, ...covered]).map((entry): Difference => {
-    const shown = formatToleration(entry);
-    if (isWanted(entry)) return { code: 'doubled', text: `has ${shown} twice` };
-    if (wasThere(entry)) return { code: 'not-removed', text: `kept ${shown}, which should be gone` };
-    return { code: 'unwanted', text: `has ${shown}, which the spec does not ask for` };
+  const absent = without(wanted, actual).map((entry) =>
+    difference(wasThere(entry) ? 'lost' : 'missing', formatToleration(entry)),
+  );
+  const surplus = without(actual, [...wanted, ...covered]).map((entry) => {
+    const code = isWanted(entry) ? 'doubled' : wasThere(entry) ? 'not-removed' : 'unwanted';
+    return difference(code, formatToleration(entry));
   });
   if (absent.length + surplus.length > 0 || evictsAlike(wanted, actual)) return [...absent, ...surplus];
-  return [
-    {
-      code: 'misordered',
-      text: 'has a toleration after a wider one with another tolerationSeconds, which eviction obeys instead',
-    },
-  ];
+  const text =
+    'has a toleration after a wider one with another tolerationSeconds, which eviction obeys instead';
+  return [{ code: 'misordered', text }];
 }
 
 export const isTolerationShaped = (value: unknown): value is Toleration[] =>
-  isTolerationList(value) &&
-  value.every((entry) =>
-    Object.keys(entry).every((key) => (TOLERATION_FIELDS as readonly string[]).includes(key)),
-  );
+  isTolerationList(value) && value.every((entry) => Object.keys(entry).every(isTolerationField));
 
 type Explained = { tolerations: Toleration[]; origins: string[]; removed: Toleration[] };
 

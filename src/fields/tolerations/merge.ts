@@ -53,11 +53,8 @@ export function evictsAlike(one: readonly Toleration[], other: readonly Tolerati
   return !one.some(isTimed) || one.every((entry) => limit(one, entry) === limit(other, entry));
 }
 
-function applyLayers(
-  own: Entry[],
-  layers: readonly Layer[],
-): { all: Entry[] } & Pick<MergedList, 'removals'> {
-  const removals: MergedList['removals'] = [];
+function applyLayers(own: Entry[], layers: readonly Layer[]): { all: Entry[]; removals: Attempted[] } {
+  const removals: Attempted[] = [];
   let list = own;
   for (const { name, replace, spares = [], remove = [], undoes = [], additions } of layers) {
     const among = list.map(({ toleration }) => toleration);
@@ -69,11 +66,8 @@ function applyLayers(
     for (const { origin, tolerations, forKnownTaints, key, at } of additions) {
       const source = { origin: origin ? `${origin} in ${name}` : name, ours: true, key, ...(at && { at }) };
       for (const toleration of tolerations) {
-        list.push({
-          toleration,
-          ...source,
-          ...(forKnownTaints && { needed: { ...toleration, operator: 'Equal' } }),
-        });
+        const needed = forKnownTaints ? { ...toleration, operator: 'Equal' } : toleration;
+        list.push({ toleration, needed, ...source });
       }
     }
   }
@@ -85,11 +79,8 @@ function withTimed(list: Entry[], entry: Entry): Entry[] {
   const first = list.findIndex(({ toleration }) => matchesAllOf(toleration, entry.toleration));
   if (first === -1) return [...list, entry];
   const key = matchKey(entry.toleration);
-  return [
-    ...list.slice(0, first),
-    entry,
-    ...list.slice(first).filter(({ toleration }) => matchKey(toleration) !== key),
-  ];
+  const rest = list.slice(first).filter(({ toleration }) => matchKey(toleration) !== key);
+  return [...list.slice(0, first), entry, ...rest];
 }
 
 /** An entry with no time limit takes the place of earlier timed ones for its taint, unless a later twin has a limit again. */
@@ -175,12 +166,6 @@ export function mergeList(
   const wanted = entries.map(({ toleration }) => toleration);
   const removed = without(had, wanted);
   const changed = removed.length > 0 || wanted.length !== had.length || !evictsAlike(wanted, had);
-  return {
-    entries,
-    asked,
-    removed,
-    covered: covered.filter((each) => !wanted.includes(each)),
-    removals,
-    changed,
-  };
+  const leftOut = covered.filter((each) => !wanted.includes(each));
+  return { entries, asked, removed, covered: leftOut, removals, changed };
 }

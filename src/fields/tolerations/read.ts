@@ -4,13 +4,16 @@ import { tolerationFor } from '../../kube/toleration.js';
 import type { Cursor } from '../../spec/cursor.js';
 import type { Definitions } from '../../spec/definitions.js';
 import type { Addition, ListChange } from '../../spec/model.js';
-import type { TypedFrom, TypedLayer } from '../../spec/typed.js';
+import type { TypedLayer } from '../../spec/typed.js';
 import { poolsAt } from '../pools/choice.js';
 import { readToleration } from './typed.js';
 
 const POOL_KEYS = ['allowOn', 'runOn', 'prefer'];
 
-function readFrom(typed: TypedFrom, item: Cursor): Addition | undefined {
+function readFrom(
+  typed: string | { kubespray?: string; variable?: string },
+  item: Cursor,
+): Addition | undefined {
   const unread = { tolerations: [], at: item.at };
   if (typeof typed === 'string') return { origin: `from ${typed}`, from: item.file(typed), ...unread };
   const { kubespray, variable } = typed;
@@ -30,7 +33,7 @@ export function read(layer: Data, cursor: Cursor, definitions: Definitions): Lis
     }),
     ...cursor.in('from').items(typed.from, readFrom),
     ...POOL_KEYS.flatMap((key) =>
-      poolsAt(key, layer, cursor, definitions).map(({ pool, cursor: { at } }) => ({
+      poolsAt(key, layer, cursor, definitions).map(([pool, { at }]) => ({
         origin: `pool ${pool.name}`,
         tolerations: pool.taints.map(tolerationFor),
         forKnownTaints: true,

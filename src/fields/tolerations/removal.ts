@@ -1,5 +1,6 @@
 import { type Diagnostic, warning } from '../../diagnostics/diagnostic.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
+import { remembered } from '../../kube/memo.js';
 import { formatToleration, type Toleration } from '../../kube/toleration.js';
 import type { Removal } from '../../spec/model.js';
 
@@ -24,8 +25,7 @@ export function idleRemovals(lists: readonly { removals: Attempted[] }[]): IdleR
   const byPlace = new Map<string, IdleRemoval>();
   // Slots that start alike share one merge.
   for (const { removal, among } of [...new Set(lists.map(({ removals }) => removals))].flat()) {
-    const seen = byPlace.get(placeOfRemoval(removal)) ?? { removal, names: new Set() };
-    byPlace.set(placeOfRemoval(removal), seen);
+    const seen = remembered(byPlace, placeOfRemoval(removal), () => ({ removal, names: new Set<string>() }));
     for (const name of among.flatMap(namesOf)) seen.names.add(name);
   }
   return [...byPlace.values()].filter(({ removal, names }) => !names.has(removal.name));

@@ -1,5 +1,5 @@
 import type { Position } from '../../diagnostics/diagnostic.js';
-import { badInput } from '../../diagnostics/failure.js';
+import { badInput, tried } from '../../diagnostics/failure.js';
 import { shorthandToleration, splitTaint } from '../../kube/shorthand.js';
 import { formatToleration, isTimed, isTolerationList, type Toleration } from '../../kube/toleration.js';
 import type { Spelling } from '../../kube/values.js';
@@ -12,12 +12,8 @@ function asTaint(toleration: Toleration, at?: Position): string {
     return `${key}${operator === 'Exists' ? '' : `=${value}`}:${effect}`;
   }
   const message = `${formatToleration(toleration)} cannot be written as a taint`;
-  throw badInput(
-    'invalid-toleration',
-    message,
-    'leave that entry out of this component, or use another "as"',
-    at,
-  );
+  const fix = 'leave that entry out of this component, or use another "as"';
+  throw badInput('invalid-toleration', message, fix, at);
 }
 
 function fromTaint(text: string): Toleration {
@@ -42,16 +38,9 @@ export function unspell(value: unknown, as: Spelling): Toleration[] | undefined 
       ? value.map(fromTaint)
       : undefined;
   if (typeof value !== 'string') return isTolerationList(value) ? value : undefined;
-  if (as === 'taints')
-    return value
-      .split(';')
-      .map((text) => text.trim())
-      .filter(Boolean)
-      .map(fromTaint);
-  try {
+  if (as === 'taints') return value.split(';').flatMap((text) => (text.trim() ? fromTaint(text.trim()) : []));
+  return tried(() => {
     const [list = []] = loadStream(value, 'a value', { readAs: 'helm' });
     return isTolerationList(list) ? list : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }

@@ -2,7 +2,13 @@ import { error, warning } from '../../diagnostics/diagnostic.js';
 import { chooseFrom, closest } from '../../diagnostics/suggest.js';
 import { isData, type Data } from '../../kube/path.js';
 import { shorthandToleration, splitTaint } from '../../kube/shorthand.js';
-import { EFFECTS, TOLERATION_FIELDS, type Taint, type Toleration } from '../../kube/toleration.js';
+import {
+  EFFECTS,
+  isTolerationField,
+  type Taint,
+  type Toleration,
+  TOLERATION_FIELDS,
+} from '../../kube/toleration.js';
 import { taintProblems, tolerationProblems, type Problem } from '../../kube/validation.js';
 import type { Cursor } from '../../spec/cursor.js';
 
@@ -52,11 +58,9 @@ function readFields(typed: Data, cursor: Cursor): Toleration | undefined {
   if (Object.values(typed).includes(undefined)) return undefined;
   const before = cursor.diagnostics.length;
   for (const [key, value] of Object.entries(typed)) {
-    if (!(TOLERATION_FIELDS as readonly string[]).includes(key))
-      unknownTolerationField(key, value, cursor.in(key));
-    else if (typeof value === 'object' && value !== null) {
+    if (!isTolerationField(key)) unknownTolerationField(key, value, cursor.in(key));
+    else if (typeof value === 'object' && value !== null)
       cursor.in(key).fail('wrong-type', `"${key}" must be one value`, 'write one toleration for each');
-    }
   }
   const fields = Object.entries(typed).filter(([, value]) => value !== null);
   return cursor.diagnostics.length === before ? Object.fromEntries(fields) : undefined;
@@ -68,9 +72,8 @@ export function readToleration(typed: unknown, cursor: Cursor): Toleration | und
     return cursor.fail('wrong-type', 'this is not a toleration', 'write a mapping, or key=value:Effect');
   }
   const toleration = typeof typed === 'string' ? readShorthand(typed, cursor) : readFields(typed, cursor);
-  return toleration && reportProblems(tolerationProblems(toleration), toleration, cursor)
-    ? toleration
-    : undefined;
+  const isValid = toleration && reportProblems(tolerationProblems(toleration), toleration, cursor);
+  return isValid ? toleration : undefined;
 }
 
 /** A taint, from the grammar of `kubectl taint` or from its fields. */

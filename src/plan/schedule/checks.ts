@@ -1,14 +1,9 @@
 import { error, notice, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/format.js';
 import { isConditionKey } from '../../kube/admission.js';
-import {
-  formatTaint,
-  formatToleration,
-  tolerates,
-  type Taint,
-  type Toleration,
-} from '../../kube/toleration.js';
-import { tolerationProblems } from '../../kube/validation.js';
+import { groupsOf } from '../../kube/memo.js';
+import { formatTaint, formatToleration, tolerates, type Taint } from '../../kube/toleration.js';
+import { refusalOf } from '../../kube/validation.js';
 import { fits, type JudgedPod, type PodCell } from './matrix.js';
 import { nearMiss } from './near-miss.js';
 
@@ -17,21 +12,15 @@ type Check = (pod: JudgedPod, taints: readonly Taint[]) => Diagnostic[];
 
 const MOST_POOLS = 6;
 
-const poolNames = (cells: readonly PodCell[]): string =>
-  `pool${cells.length === 1 ? '' : 's'} ${listed(
-    cells.map(({ pool }) => `"${pool.name}"`),
-    MOST_POOLS,
-  )}`;
+function poolNames(cells: readonly PodCell[]): string {
+  const names = cells.map(({ pool }) => `"${pool.name}"`);
+  return `pool${cells.length === 1 ? '' : 's'} ${listed(names, MOST_POOLS)}`;
+}
 
-const barringTaints = (cells: readonly PodCell[]): string =>
-  listed(
-    [
-      ...new Set(
-        cells.flatMap(({ obstacles }) => obstacles.flatMap(({ taint }) => (taint ? formatTaint(taint) : []))),
-      ),
-    ],
-    MOST_POOLS,
-  );
+function barringTaints(cells: readonly PodCell[]): string {
+  const taints = cells.flatMap(({ obstacles }) => obstacles.flatMap(({ taint }) => taint ?? []));
+  return listed([...new Set(taints.map(formatTaint))], MOST_POOLS);
+}
 
 const isBarredByTaintsAlone = (cell: PodCell): boolean =>
   !fits(cell) && cell.obstacles.every(({ cause }) => cause === 'taint');
@@ -74,24 +63,14 @@ const daemonMissesPool: Check = ({ placement, cells }) => {
   return [warning('daemonset-misses-pool', `misses ${poolNames(missed)}`, fix)];
 };
 
-function refusal(toleration: Toleration): Diagnostic | undefined {
-  const { key, operator, value, effect } = toleration;
-  const bare = Object.entries({ key, operator, value, effect }).find(
-    ([, text]) => typeof (text ?? '') !== 'string',
-  );
-  const { message, fix } = bare
-    ? { message: `its ${bare[0]} is not a string`, fix: `quote it: ${bare[0]}: "${bare[1]}"` }
-    : (tolerationProblems({ ...toleration, value: value ?? '' }).find((each) => !each.conditional) ?? {});
-  if (!fix) return undefined;
-  const advice = typeof fix === 'string' ? fix : `use one of ${fix.join(', ')}`;
-  const text = `the API server refuses the toleration ${formatToleration(toleration)}: ${message}`;
-  return warning('invalid-toleration', text, advice);
-}
-
 const idleTolerations: Check = ({ placement: { tolerations } }, taints) =>
   tolerations.flatMap((toleration) => {
-    const refused = refusal(toleration);
-    if (refused) return refused;
+    const refusal = refusalOf(toleration);
+    if (refusal) {
+      const message = `the API server refuses the toleration ${formatToleration(toleration)}: ${refusal.message}`;
+      const fix = typeof refusal.fix === 'string' ? refusal.fix : `use one of ${refusal.fix.join(', ')}`;
+      return warning('invalid-toleration', message, fix);
+    }
     const { key } = toleration;
     if (!key || isConditionKey(key) || taints.some((taint) => tolerates(toleration, taint))) return [];
     const message = `the toleration ${formatToleration(toleration)} matches no taint`;
@@ -122,17 +101,14 @@ function evictionOf({ eviction, change, obstacles }: PodCell): string | undefine
   return `${when} by ${change === 'evicted' ? 'the new taint ' : ''}${formatTaint(eviction.taint)}`;
 }
 
-const evictions: Check = ({ cells }) => {
-  const texts = cells.map(evictionOf);
-  return [...new Set(texts)].flatMap((text) => {
+const evictions: Check = ({ cells }) =>
+  [...groupsOf(cells, evictionOf)].flatMap(([text, from]) => {
     if (text === undefined) return [];
-    const from = cells.filter((_, index) => texts[index] === text);
     const code = from[0]?.change === 'evicted' ? 'taint-blocks' : 'evicted';
     const fix =
       'to keep the pod there, tolerate that taint without tolerationSeconds, ahead of any entry that has them';
     return warning(code, `evicted from ${poolNames(from)} ${text}`, fix);
   });
-};
 
 const newlyBlocked: Check = ({ cells }) => {
   const blocked = cells.filter(({ change }) => change === 'blocked');

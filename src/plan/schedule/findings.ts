@@ -1,8 +1,9 @@
 import { type Diagnostic, distinct, isError, warning } from '../../diagnostics/diagnostic.js';
 import { listed } from '../../diagnostics/format.js';
 import { isConditionKey } from '../../kube/admission.js';
+import { remembered } from '../../kube/memo.js';
 import type { ClusterNode, NodeGroup } from '../../kube/pool.js';
-import { formatTaint, tolerates } from '../../kube/toleration.js';
+import { formatTaint, type Taint, tolerates } from '../../kube/toleration.js';
 import { describe } from '../../kube/workload.js';
 import { CHECKS } from './checks.js';
 import { fits, type Outcome, type PodCell, type Subject } from './matrix.js';
@@ -29,28 +30,17 @@ function named({ finding, first: { at, component, environment }, names }: Shared
 /** An agent must start on a new node to lift such a taint. */
 function stuckStartups(outcomes: readonly Outcome[], groups: readonly NodeGroup[]): Diagnostic[] {
   const agents = outcomes.flatMap(({ pods }) => pods).filter(({ placement }) => placement.daemon);
+  const needsAgent = ({ key, effect }: Taint): boolean =>
+    effect !== 'PreferNoSchedule' && !isConditionKey(key) && !key.startsWith('karpenter.sh/');
+  const fix = 'tolerate it in the agent that lifts it, or new nodes take no pod';
   return groups.flatMap(({ name, startupTaints }, column) =>
-    startupTaints
-      .filter(
-        (taint) =>
-          taint.effect !== 'PreferNoSchedule' &&
-          !isConditionKey(taint.key) &&
-          !taint.key.startsWith('karpenter.sh/'),
-      )
-      .filter(
-        (taint) =>
-          !agents.some(
-            ({ placement, cells }) =>
-              fits(cells[column] as PodCell) && placement.tolerations.some((each) => tolerates(each, taint)),
-          ),
-      )
-      .map((taint) =>
-        warning(
-          'daemonset-misses-pool',
-          `no DaemonSet here tolerates the startup taint ${formatTaint(taint)} of pool "${name}"`,
-          'tolerate it in the agent that lifts it, or new nodes take no pod',
-        ),
-      ),
+    startupTaints.filter(needsAgent).flatMap((taint) => {
+      const present = agents.filter(({ cells }) => fits(cells[column] as PodCell));
+      const tolerations = present.flatMap(({ placement }) => placement.tolerations);
+      if (tolerations.some((each) => tolerates(each, taint))) return [];
+      const message = `no DaemonSet here tolerates the startup taint ${formatTaint(taint)} of pool "${name}"`;
+      return warning('daemonset-misses-pool', message, fix);
+    }),
   );
 }
 
@@ -64,12 +54,10 @@ export function scheduleFindings(
   const everyTaint = groups.flatMap(({ taints, startupTaints }) => [...taints, ...startupTaints]);
   const taints = [...new Map(everyTaint.map((taint) => [formatTaint(taint), taint])).values()];
   const check = ({ pods }: Outcome): { finding: Diagnostic; path?: string }[] =>
-    pods.flatMap((pod) =>
-      [...CHECKS.flatMap((each) => each(pod, taints)), ...brokenSpreads(pod, labelsOf)].map((finding) => ({
-        finding,
-        path: pod.path,
-      })),
-    );
+    pods.flatMap((pod) => {
+      const findings = [...CHECKS.flatMap((each) => each(pod, taints)), ...brokenSpreads(pod, labelsOf)];
+      return findings.map((finding) => ({ finding, path: pod.path }));
+    });
   const found = new Map([...new Set(outcomes.values())].map((outcome) => [outcome, check(outcome)]));
 
   const shared = new Map<string, Shared>();
@@ -80,9 +68,8 @@ export function scheduleFindings(
       const key = isError(finding)
         ? String(shared.size)
         : [environment, component, finding.message, finding.fix].join('\n');
-      const entry = shared.get(key) ?? { finding, first: subject, names: new Set() };
+      const entry = remembered(shared, key, (): Shared => ({ finding, first: subject, names: new Set() }));
       entry.names.add(describe(workload) + (path ? ` (${path})` : ''));
-      shared.set(key, entry);
     }
   }
   return distinct([...[...shared.values()].map(named), ...stuckStartups([...found.keys()], groups)]).sort(

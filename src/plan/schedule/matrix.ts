@@ -1,5 +1,6 @@
 import type { Position } from '../../diagnostics/diagnostic.js';
 import { type Fit, fitter, type Placement } from '../../kube/fit.js';
+import { groupsOf } from '../../kube/memo.js';
 import type { NodeGroup } from '../../kube/pool.js';
 import { formatTaint } from '../../kube/toleration.js';
 import type { Identity, PodNeeds } from '../../kube/workload.js';
@@ -104,14 +105,8 @@ function verdictOf(pods: readonly JudgedPod[], column: number): Verdict {
 
 /** Most workloads of a large cluster are placed like many others, and are judged once for all of them. */
 export function alikeSubjects(subjects: readonly Subject[]): Map<Pod[], Subject[]> {
-  const byText = new Map<string, [Pod[], Subject[]]>();
-  for (const subject of subjects) {
-    const text = JSON.stringify(subject.pods);
-    const entry = byText.get(text) ?? [subject.pods, []];
-    entry[1].push(subject);
-    byText.set(text, entry);
-  }
-  return new Map(byText.values());
+  const groups = groupsOf(subjects, ({ pods }) => JSON.stringify(pods));
+  return new Map([...groups.values()].map((alike) => [(alike[0] as Subject).pods, alike]));
 }
 
 export function judge(pods: readonly Pod[], columns: readonly Column[]): Outcome {

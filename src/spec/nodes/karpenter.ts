@@ -37,26 +37,24 @@ function readRequirement(part: Part): Requirement[] {
   return [{ key, operator: operator.slice(0, 2), values: [String(strict)] }];
 }
 
-function readPool(object: Part, nameLabel: string, labels: Part, spec: Part): NodeGroup[] {
+function readPool(object: Part, nameLabel: string, labels: Part, spec: Part): NodeGroup {
   const name = object.in('metadata', 'name').name('pool');
-  return [
-    nodeGroup({
-      source: 'karpenter',
-      name,
-      labels: { ...labels.labels(), [nameLabel]: name },
-      taints: spec.in('taints').taints(),
-      startupTaints: spec.in('startupTaints').taints(),
-      requirements: spec.in('requirements').items().flatMap(readRequirement),
-      isUnlisted: isPickedLabel,
-    }),
-  ];
+  return nodeGroup({
+    source: 'karpenter',
+    name,
+    labels: { ...labels.labels(), [nameLabel]: name },
+    taints: spec.in('taints').taints(),
+    startupTaints: spec.in('startupTaints').taints(),
+    requirements: spec.in('requirements').items().flatMap(readRequirement),
+    isUnlisted: isPickedLabel,
+  });
 }
 
-export function readNodePool(object: Part): NodeGroup[] {
+export function readNodePool(object: Part): NodeGroup {
   const template = object.in('spec', 'template');
   return readPool(object, 'karpenter.sh/nodepool', template.in('metadata', 'labels'), template.in('spec'));
 }
 
 /** What a NodePool was called before v1beta1. */
-export const readProvisioner = (object: Part): NodeGroup[] =>
+export const readProvisioner = (object: Part): NodeGroup =>
   readPool(object, 'karpenter.sh/provisioner-name', object.in('spec', 'labels'), object.in('spec'));

@@ -54,6 +54,9 @@ const isNode = ({ group, kind }: Found): boolean => group === '' && kind === 'No
 const descriptionOf = ({ group, kind }: Found): (typeof DESCRIPTIONS)[number] | undefined =>
   DESCRIPTIONS.find((row) => row.kind === kind && (row.group === group || group === ''));
 
+const poolsOf = (objects: readonly Found[]): NodeGroup[] =>
+  objects.flatMap((object) => descriptionOf(object)?.read(object.part) ?? []);
+
 const kindsOf = (objects: readonly Found[]): string =>
   listed([...new Set(objects.flatMap(({ group, kind }) => (group ? `${kind}.${group}` : kind || [])))], 5);
 
@@ -83,12 +86,7 @@ function passedOver(file: string, others: readonly Found[]): Diagnostic[] {
 
 /** The taints of the pools that a document describes. */
 export const taintsDescribedIn = (document: RawDocument, problems: Diagnostic[]): Taint[] =>
-  objectsOf(Part.of(document, problems)).flatMap(
-    (object) =>
-      descriptionOf(object)
-        ?.read(object.part)
-        .flatMap(({ taints }) => taints) ?? [],
-  );
+  poolsOf(objectsOf(Part.of(document, problems))).flatMap(({ taints }) => taints);
 
 /** Reads what `--nodes` names. Other objects, such as an EC2NodeClass, are passed over. */
 export function readCluster(files: readonly { file: string; text: string }[]): Cluster {
@@ -111,7 +109,7 @@ export function readCluster(files: readonly { file: string; text: string }[]): C
       objectsOf(Part.of(document, problems)),
     );
     const real = objects.filter(isNode);
-    const pools = objects.flatMap((object) => descriptionOf(object)?.read(object.part) ?? []);
+    const pools = poolsOf(objects);
     const others = objects.filter((object) => !isNode(object) && !descriptionOf(object));
     for (const { part } of real) addNode(part);
     described.push(...pools);

@@ -1,11 +1,11 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { readTaint } from '../../fields/tolerations/typed.js';
 import { formatPath, getAt, isData, type Path } from '../../kube/path.js';
-import type { Labels, Taint } from '../../kube/toleration.js';
+import { isLabels, type Labels, type Taint } from '../../kube/toleration.js';
 import { loadDocument } from '../../yaml/load.js';
 import { parseLocated, type LocatedYaml } from '../../yaml/located.js';
 import type { RawDocument } from '../../yaml/stream.js';
 import { Cursor } from '../cursor.js';
-import { readTaint } from '../../fields/tolerations/typed.js';
 
 /** The `status` of an object, or of an item of a List, as kubectl lays it out. */
 const STATUS = /^((?: {2})?)status:\r?\n\1 +\w+:.*\r?\n(?:\1 .*\r?\n)*/gm;
@@ -45,11 +45,8 @@ export class Part {
     const located = (): LocatedYaml =>
       (yaml ??= parseLocated(document.text, document.file, () => false, document.line));
     const places = { at: (path: Path) => located().at(path), keyAt: (path: Path) => located().keyAt(path) };
-    return new Part(load(document), {
-      top: new Cursor(places, diagnostics, ''),
-      located,
-      validTaints: new Map(),
-    });
+    const top = new Cursor(places, diagnostics, '');
+    return new Part(load(document), { top, located, validTaints: new Map() });
   }
 
   get cursor(): Cursor {
@@ -86,7 +83,7 @@ export class Part {
   labels(): Labels {
     const { value = {} } = this;
     if (!isData(value)) return this.wrongType('a mapping') ?? {};
-    if (Object.values(value).every((each) => typeof each === 'string')) return value as Labels;
+    if (isLabels(value)) return value;
     return Object.fromEntries(Object.keys(value).map((key) => [key, this.in(key).text() ?? '']));
   }
 
@@ -102,16 +99,14 @@ export class Part {
   }
 
   taints(): Taint[] {
-    return this.items()
-      .map((item) => item.taint())
-      .filter((taint) => taint !== undefined);
+    return this.items().flatMap((item) => item.taint() ?? []);
   }
 
   /** The name of a node or pool, which it must have. */
   name(owner: string): string {
-    const message = `this ${owner} has no name`;
-    return (
-      this.text() || (this.cursor.fail('missing-key', message, `set ${formatPath(this.cursor.path)}`) ?? '')
-    );
+    const name = this.text() ?? '';
+    if (!name)
+      this.cursor.fail('missing-key', `this ${owner} has no name`, `set ${formatPath(this.cursor.path)}`);
+    return name;
   }
 }
