@@ -3,7 +3,7 @@ import { chooseFrom } from '../diagnostics/suggest.js';
 import { Cursor } from './cursor.js';
 import { readMatch } from './layer.js';
 import type { Acceptance } from './model.js';
-import type { TypedAcceptance } from './typed.js';
+import type { Acceptance as TypedAcceptance } from './schema-type.js';
 
 /** These say that a pod or a build is known to be wrong. */
 const KNOWN_FAULTS: readonly string[] = [
@@ -23,10 +23,8 @@ const KNOWN_FAULTS: readonly string[] = [
   'would-leak',
 ] satisfies Code[];
 
-export function readAcceptance(
-  { code, match, path, because }: TypedAcceptance,
-  cursor: Cursor,
-): Acceptance | undefined {
+export function readAcceptance(typed: Partial<TypedAcceptance>, cursor: Cursor): Acceptance | undefined {
+  const { code, match, path, because } = typed;
   if (code === undefined) return undefined;
   const codes = Object.keys(MEANINGS).filter((each) => !KNOWN_FAULTS.includes(each));
   if (KNOWN_FAULTS.includes(code)) {

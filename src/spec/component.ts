@@ -1,40 +1,37 @@
-import type { Position } from '../diagnostics/diagnostic.js';
 import type { FormName } from '../forms/name.js';
 import { remembered } from '../kube/memo.js';
 import { EVERY, getAt, isData, type Path } from '../kube/path.js';
-import type { Cursor } from './cursor.js';
+import type { Cursor, OneOrMany } from './cursor.js';
 import { type Definitions, readPattern } from './definitions.js';
-import { hasLayerKey, readLayer, readRule } from './layer.js';
-import type {
-  DeclaredPath,
-  FileReference,
-  HelmSettings,
-  Layer,
-  Rule,
-  RunTimePods,
-  SourceKey,
-} from './model.js';
-import type { TypedComponent, TypedHelm, TypedSource } from './typed.js';
+import { readLayer, readRule } from './layer.js';
+import type { DeclaredPath, HelmSettings, Layer, Rule, SourceKey } from './model.js';
+import type { TypedComponent, TypedHelm } from './typed.js';
 
-export interface Placing {
-  layer: Layer;
-  rules: Rule[];
+/** What the spec reader must know of a kind of source. */
+export interface SourceKind {
+  /** Its key in a component. */
+  name: string;
+  /** The forms that it can be written in. The first is its default. */
+  forms: readonly [FormName, ...FormName[]];
+  /** It has a chart, of which a `helm` key may say more. */
+  hasChart?: true;
+  /** Reads its key, where that names no file. The result is the `settings` of its `SourceKey`. */
+  readKey?(typed: unknown, cursor: Cursor): unknown;
 }
+
+export type SourceKinds = readonly SourceKind[];
+
+type TypedSource = OneOrMany<string> | { path: string; name?: string; environment?: string };
 
 /** What one mention of a component says: at the top of the spec, or inside an environment. */
 export interface Mention {
+  typed: TypedComponent;
+  cursor: Cursor;
   /** Absent for plain Helm, which is the source wherever `helm` stands alone. */
   source?: SourceKey;
   helm?: Partial<HelmSettings>;
-  emit?: { form: FormName | 'auto'; at: Position };
-  output?: FileReference;
-  via?: FileReference;
-  runTimePods?: RunTimePods;
-  environments?: { name: string; cursor: Cursor }[];
   /** Its layer and rules, for an environment that has these sets and pools. */
-  placing(definitions: Definitions): Placing;
-  hasLayerKey: boolean;
-  cursor: Cursor;
+  placing(definitions: Definitions): { layer: Layer; rules: Rule[] };
 }
 
 function readDeclaredPaths(typed: TypedHelm['paths'], list: Cursor): DeclaredPath[] {
@@ -61,11 +58,7 @@ function readHelm(typed: string | TypedHelm, cursor: Cursor): Partial<HelmSettin
   };
 }
 
-function readSource(
-  typed: TypedComponent,
-  cursor: Cursor,
-  kinds: readonly SourceKind[],
-): SourceKey | undefined {
+function readSource(typed: TypedComponent, cursor: Cursor, kinds: SourceKinds): SourceKey | undefined {
   const given = kinds.filter(({ name }) => name !== 'helm' && getAt(typed, [name]));
   const sources = given.map(({ name: type, readKey }): SourceKey => {
     const key = getAt(typed, [type]) as TypedSource;
@@ -89,41 +82,18 @@ export function readMention(
   name: string,
   typed: TypedComponent,
   cursor: Cursor,
-  sources: readonly SourceKind[],
+  kinds: SourceKinds,
 ): Mention {
-  const source = readSource(typed, cursor, sources);
-  const placings = new Map<Definitions, Placing>();
-  const rules = cursor.in('workloads').items(typed.workloads, (rule, item) => ({ rule, item }));
+  const placings = new Map<Definitions, ReturnType<Mention['placing']>>();
   return {
-    ...(source && { source }),
-    ...(typed.helm && { helm: readHelm(typed.helm, cursor.in('helm')) }),
-    ...(typed.emit && { emit: { form: typed.emit, at: cursor.in('emit').at } }),
-    ...(typed.output && { output: cursor.in('output').file(typed.output) }),
-    ...(typed.via && { via: cursor.in('via').file(typed.via) }),
-    ...(typed.runTimePods && { runTimePods: typed.runTimePods }),
-    ...(typed.environments && {
-      environments: cursor
-        .in('environments')
-        .items(typed.environments, (each, item) => ({ name: each, cursor: item })),
-    }),
+    typed,
+    cursor,
+    source: readSource(typed, cursor, kinds),
+    helm: typed.helm ? readHelm(typed.helm, cursor.in('helm')) : undefined,
     placing: (definitions) =>
       remembered(placings, definitions, () => ({
         layer: readLayer(name, typed, cursor, definitions),
-        rules: rules.map(({ rule, item }) => readRule(rule, item, definitions)),
+        rules: cursor.in('workloads').items(typed.workloads, (rule, at) => readRule(rule, at, definitions)),
       })),
-    hasLayerKey: hasLayerKey(typed) || rules.some(({ rule }) => hasLayerKey(rule)),
-    cursor,
   };
-}
-
-/** What the spec reader must know of a kind of source. */
-export interface SourceKind {
-  /** Its key in a component. */
-  name: string;
-  /** The forms that it can be written in. The first is its default. */
-  forms: readonly [FormName, ...FormName[]];
-  /** It has a chart, of which a `helm` key may say more. */
-  hasChart?: true;
-  /** Reads its key, where that names no file. The result is the `settings` of its `SourceKey`. */
-  readKey?(typed: unknown, cursor: Cursor): unknown;
 }

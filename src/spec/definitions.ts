@@ -4,12 +4,12 @@ import { readTaint, readToleration, reportProblems } from '../fields/tolerations
 import type { KindRow } from '../kube/kinds.js';
 import { EVERY, parsePattern, type Pattern } from '../kube/path.js';
 import type { Pool } from '../kube/pool.js';
-import { BUILT_IN_SETS } from '../kube/sets.js';
 import type { Toleration } from '../kube/toleration.js';
 import { labelProblems } from '../kube/validation.js';
 import { type Cursor, labelsOf } from './cursor.js';
 import type { FileReference } from './model.js';
-import type { TypedDefinitions, TypedKind, TypedPool } from './typed.js';
+import type { Kind as TypedKind, Pool as TypedPool } from './schema-type.js';
+import type { TypedSpec } from './typed.js';
 
 /** What a layer can refer to by name. */
 export interface Definitions {
@@ -23,46 +23,24 @@ export interface Definitions {
 /** The pools of a file. It throws where that cannot be read. */
 export type PoolReader = (file: FileReference) => Pool[];
 
-export const builtIn = (poolsIn: PoolReader): Definitions => ({
-  sets: BUILT_IN_SETS,
-  pools: new Map(),
-  poolsIn,
-});
-
-function poolOfFile(name: string, path: string, cursor: Cursor, poolsIn: PoolReader): Pool | undefined {
-  const all = collecting(cursor.diagnostics, () => poolsIn(cursor.file(path)));
+function poolOfFile(name: string, path: string, cursor: Cursor, poolsIn?: PoolReader): Pool | undefined {
+  const all = collecting(cursor.diagnostics, () => poolsIn?.(cursor.file(path)) ?? []);
   const [pool, second] = all?.filter((each) => each.name === name) ?? [];
-  if (second)
-    return cursor.fail(
-      'invalid-value',
-      `the nodes of "${name}" in ${path} are not alike`,
-      'write the labels and taints here',
-    );
+  if (second) {
+    const message = `the nodes of "${name}" in ${path} are not alike`;
+    return cursor.fail('invalid-value', message, 'write the labels and taints here');
+  }
   if (pool || !all) return pool;
-  return cursor.fail(
-    'invalid-value',
-    `${path} has no pool named "${name}"`,
-    chooseFrom(
-      name,
-      all.map((each) => each.name),
-    ),
-  );
+  const names = all.map((each) => each.name);
+  return cursor.fail('invalid-value', `${path} has no pool named "${name}"`, chooseFrom(name, names));
 }
 
-function readPool(
-  name: string,
-  typed: TypedPool,
-  cursor: Cursor,
-  { pools, poolsIn = () => [] }: Definitions,
-): Pool {
+function readPool(name: string, typed: NonNullable<TypedPool>, cursor: Cursor, known: Definitions): Pool {
   // A pool that could not be read has been reported, and needs no error for its lack of labels.
+  const standIn: Pool = { name, labels: { pool: name }, taints: [] };
   const outer = typed.from
-    ? (poolOfFile(name, typed.from, cursor.in('from'), poolsIn) ?? {
-        name,
-        labels: { pool: name },
-        taints: [],
-      })
-    : pools.get(name);
+    ? (poolOfFile(name, typed.from, cursor.in('from'), known.poolsIn) ?? standIn)
+    : known.pools.get(name);
   const labels = labelsOf(typed.labels);
   for (const [key, value] of Object.entries(labels)) {
     reportProblems(labelProblems(key, value), { key, value }, cursor.in('labels', key));
@@ -78,21 +56,16 @@ function readPool(
 
 /** An environment's come on top of the `outer` ones: a set is replaced, and so are a pool's labels or its taints. */
 export function readDefinitions(
-  { sets, pools }: TypedDefinitions,
+  typed: Pick<TypedSpec, 'sets' | 'pools'>,
   cursor: Cursor,
   outer: Definitions,
 ): Definitions {
-  const ownSets = Object.entries(sets ?? {}).map(
-    ([name, list]) => [name, cursor.in('sets', name).items(list, readToleration)] as const,
-  );
-  const ownPools = Object.entries(pools ?? {}).map(
-    ([name, pool]) => [name, readPool(name, pool ?? {}, cursor.in('pools', name), outer)] as const,
-  );
-  return {
-    poolsIn: outer.poolsIn,
-    sets: new Map([...outer.sets, ...ownSets]),
-    pools: new Map([...outer.pools, ...ownPools]),
-  };
+  const [sets, pools] = [new Map(outer.sets), new Map(outer.pools)];
+  for (const [name, list] of Object.entries(typed.sets ?? {}))
+    sets.set(name, cursor.in('sets', name).items(list, readToleration));
+  for (const [name, pool] of Object.entries(typed.pools ?? {}))
+    pools.set(name, readPool(name, pool ?? {}, cursor.in('pools', name), outer));
+  return { sets, pools, poolsIn: outer.poolsIn };
 }
 
 export const readPattern = (text: string, cursor: Cursor): Pattern | undefined =>

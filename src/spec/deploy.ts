@@ -1,62 +1,43 @@
 import { basename, resolve } from 'node:path';
-import { readMention, type SourceKind } from './component.js';
+import { readMention, type SourceKinds } from './component.js';
 import { Cursor } from './cursor.js';
 import { pathIn } from './environment-paths.js';
 import type { Target } from './model.js';
+import type { Deploy } from './schema-type.js';
 import { buildTarget } from './target.js';
 import type { TypedComponent, TypedSpec } from './typed.js';
 
 /** Reads the keys of a component that stand by themselves, with no layers around them. */
-export const targetOfKeys = (
-  name: Pick<Target, 'component' | 'environment'>,
+export function targetOfKeys(
+  { component, environment: name }: Pick<Target, 'component' | 'environment'>,
   typed: TypedComponent,
   cursor: Cursor,
-  sources: readonly SourceKind[],
-): Target | undefined =>
-  buildTarget(
-    name,
-    { layers: [], definitions: { sets: new Map(), pools: new Map() } },
-    readMention('', typed, cursor, sources),
-    undefined,
-    sources,
-  );
-
-function readEntry(
-  typed: TypedComponent,
-  cursor: Cursor,
-  environment: string | null,
-  sources: readonly SourceKind[],
+  sources: SourceKinds,
 ): Target | undefined {
-  const chart = typeof typed.helm === 'string' ? typed.helm : typed.helm?.chart;
-  if (Object.values(typed).filter(Boolean).length !== 1 || (typed.helm && !chart)) {
-    const fix =
-      'write {kustomize: DIR}, {manifests: PATHS}, {terraform: PLAN} or {helm: {chart: DIR, values: FILES}}, each in an entry of its own';
-    return cursor.fail(
-      'missing-key',
-      'an entry of deploy names exactly one kustomization, chart, plan or set of manifests',
-      fix,
-    );
-  }
-  const release =
-    basename(resolve(cursor.folder, pathIn(chart ?? '', environment)))
-      .toLowerCase()
-      .match(/[a-z\d]+/g)
-      ?.join('-') ?? 'release';
-  const target = targetOfKeys({ component: release, environment }, typed, cursor, sources);
-  return target && { ...target, at: cursor.at };
+  const environment = { name, layers: [], definitions: { sets: new Map(), pools: new Map() } };
+  return buildTarget(component, readMention('', typed, cursor, sources), environment, sources);
 }
 
 /** The entries at the top of the spec count for every environment. */
-export function readDeploy(typed: TypedSpec, cursor: Cursor, sources: readonly SourceKind[]): Target[] {
-  const named = Object.keys(typed.environments ?? {});
-  return (named.length > 0 ? named : [null]).flatMap((environment) => {
-    const read = (entry: TypedComponent, item: Cursor): Target | undefined =>
-      readEntry(entry, item, environment, sources);
-    return [
-      ...cursor.in('deploy').items(typed.deploy, read),
-      ...cursor
-        .in('environments', environment ?? '', 'deploy')
-        .items(typed.environments?.[environment ?? '']?.deploy, read),
-    ];
-  });
+export function readDeploy(typed: TypedSpec, cursor: Cursor, sources: SourceKinds): Target[] {
+  const entriesOf = (environment: string | null, entries: Deploy | undefined, list: Cursor): Target[] =>
+    list.items(entries, (entry, item) => {
+      const chart = typeof entry.helm === 'string' ? entry.helm : entry.helm?.chart;
+      if (Object.values(entry).filter(Boolean).length !== 1 || (entry.helm && !chart)) {
+        const message = 'an entry of deploy names exactly one kustomization, chart, plan or set of manifests';
+        const fix =
+          'write {kustomize: DIR}, {manifests: PATHS}, {terraform: PLAN} or {helm: {chart: DIR, values: FILES}}, each in an entry of its own';
+        return item.fail('missing-key', message, fix);
+      }
+      const folder = basename(resolve(item.folder, pathIn(chart ?? '', environment))).toLowerCase();
+      const component = folder.match(/[a-z\d]+/g)?.join('-') ?? 'release';
+      const target = targetOfKeys({ component, environment }, entry, item, sources);
+      return target && { ...target, at: item.at };
+    });
+  const named = Object.entries(typed.environments ?? {});
+  if (named.length === 0) return entriesOf(null, typed.deploy, cursor.in('deploy'));
+  return named.flatMap(([name, own]) => [
+    ...entriesOf(name, typed.deploy, cursor.in('deploy')),
+    ...entriesOf(name, own?.deploy, cursor.in('environments', name, 'deploy')),
+  ]);
 }

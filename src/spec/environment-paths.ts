@@ -8,19 +8,11 @@ export const namesEnvironment = (path: string): boolean => path.includes(PLACEHO
 export const pathIn = (path: string, environment: string | null): string =>
   path.replaceAll(PLACEHOLDER, environment ?? '');
 
-export function inEnvironment(
-  file: FileReference,
-  environment: string | null,
-  cursor: Cursor,
-): FileReference {
+export function inEnvironment(file: FileReference, name: string | null, cursor: Cursor): FileReference {
   if (!namesEnvironment(file.path)) return file;
-  if (environment !== null) return { ...file, path: pathIn(file.path, environment) };
-  cursor.fail(
-    'invalid-value',
-    `${PLACEHOLDER} is used, but the spec has no environments`,
-    'define "environments"',
-    file.at,
-  );
+  if (name !== null) return { ...file, path: pathIn(file.path, name) };
+  const message = `${PLACEHOLDER} is used, but the spec has no environments`;
+  cursor.fail('invalid-value', message, 'define "environments"', file.at);
   return file;
 }
 

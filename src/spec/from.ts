@@ -39,10 +39,8 @@ export function readFromFile(
     const ofLists = listsIn(yaml.value, kinds).flatMap((path) =>
       new Cursor(yaml, diagnostics, '', path).items(getAt(yaml.value, path), readToleration),
     );
-    return [
-      ...ofLists,
-      ...(isObject(yaml.value) ? taintsDescribedIn(document, diagnostics) : []).map(tolerationFor),
-    ];
+    const taints = isObject(yaml.value) ? taintsDescribedIn(document, diagnostics) : [];
+    return [...ofLists, ...taints.map(tolerationFor)];
   });
   if (tolerations.length === 0 && diagnostics.length === before) {
     const fix =

@@ -3,7 +3,7 @@ import { TOLERATE_EVERYTHING } from '../kube/toleration.js';
 import { type Cursor, labelsOf } from './cursor.js';
 import type { Definitions } from './definitions.js';
 import type { Layer, ListChange, Match, Rule } from './model.js';
-import type { TypedLayer, TypedRule } from './typed.js';
+import type { TypedLayer, TypedRule, TypedSpec } from './typed.js';
 
 export const LAYER_KEYS = [...new Set(FIELDS.flatMap(({ keys }) => keys)), 'skip'];
 
@@ -13,18 +13,20 @@ export const DEFAULT_LAYER: Layer = {
   isDefault: true,
 };
 
-export const hasLayerKey = (typed: TypedLayer): boolean => LAYER_KEYS.some((key) => key in typed);
+/** Whether any part of a spec has a key of a layer. */
+export function asksAnything(typed: TypedSpec): boolean {
+  const places = [typed, ...Object.values(typed.environments ?? {})];
+  const components = places.flatMap((place) => Object.values(place?.components ?? {}));
+  const rules = components.flatMap((component) => component?.workloads ?? []);
+  return [...places, ...components, ...rules].some((part) => part && LAYER_KEYS.some((key) => key in part));
+}
 
 export function readLayer(name: string, typed: TypedLayer, cursor: Cursor, definitions: Definitions): Layer {
   const { tolerations, ...settings } = Object.fromEntries(
     FIELDS.map((field) => [field.name, field.read?.({ ...typed }, cursor, definitions)]),
   );
-  return {
-    name,
-    ...(tolerations as ListChange),
-    settings,
-    ...(typed.skip !== undefined && { skip: typed.skip }),
-  };
+  const { skip } = typed;
+  return { name, ...(tolerations as ListChange), settings, ...(skip !== undefined && { skip }) };
 }
 
 export const readMatch = ({ labels, ...globs }: TypedRule['match'] = {}): Match => ({
@@ -32,10 +34,8 @@ export const readMatch = ({ labels, ...globs }: TypedRule['match'] = {}): Match 
   ...(labels && { labels: labelsOf(labels) }),
 });
 
-export function readRule(typed: TypedRule, cursor: Cursor, definitions: Definitions): Rule {
-  return {
-    match: readMatch(typed.match),
-    layer: readLayer('a workload rule', typed, cursor, definitions),
-    at: cursor.in('match').at,
-  };
-}
+export const readRule = (typed: TypedRule, cursor: Cursor, definitions: Definitions): Rule => ({
+  match: readMatch(typed.match),
+  layer: readLayer('a workload rule', typed, cursor, definitions),
+  at: cursor.in('match').at,
+});

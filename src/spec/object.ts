@@ -27,13 +27,9 @@ function nameOf(value: unknown): string {
 function copyOf(value: unknown, path: Path, parents: readonly unknown[]): unknown {
   if (value === null || typeof value === 'string') return value;
   if (typeof value === 'boolean' || Number.isFinite(value)) return isText(path) ? String(value) : value;
+  const fix = 'give only plain objects, arrays, strings, numbers, booleans and null';
   const refusal = (cause: string): Error =>
-    badInput(
-      'wrong-type',
-      `a spec cannot hold this value: ${cause}`,
-      'give only plain objects, arrays, strings, numbers, booleans and null',
-      positionOf(path),
-    );
+    badInput('wrong-type', `a spec cannot hold this value: ${cause}`, fix, positionOf(path));
   if (parents.includes(value)) throw refusal('it contains itself');
   if (path.length > MAX_DEPTH) throw refusal(`it is nested more than ${MAX_DEPTH} levels deep`);
   const child = (each: unknown, step: string | number): unknown =>

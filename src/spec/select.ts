@@ -1,19 +1,18 @@
 import { printFlow } from '../yaml/print.js';
 import { Cursor, labelsOf, type OneOrMany } from './cursor.js';
 import type { Conditions } from './model.js';
-import { GLOB_KEYS, type TypedConditions } from './typed.js';
+import type { Conditions as TypedConditions } from './schema-type.js';
+import { GLOB_KEYS } from './typed.js';
 
 /** The source key that stands for many others. */
 export const SELECT = 'select';
 
 export function readConditions(typed: unknown, cursor: Cursor): Conditions[] {
   if (typeof typed === 'string') {
-    if (typed !== 'all')
-      cursor.fail(
-        'invalid-value',
-        `select cannot be "${typed}"`,
-        `write "all", or conditions such as ${printFlow({ path: typed })}`,
-      );
+    if (typed !== 'all') {
+      const fix = `write "all", or conditions such as ${printFlow({ path: typed })}`;
+      cursor.fail('invalid-value', `select cannot be "${typed}"`, fix);
+    }
     return [{ at: cursor.at }];
   }
   return cursor.items(typed as OneOrMany<TypedConditions>, (own, item) => ({

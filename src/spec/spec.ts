@@ -2,15 +2,14 @@ import { type Diagnostic, distinct, isError } from '../diagnostics/diagnostic.js
 import { type Data, isData, type Path } from '../kube/path.js';
 import type { IsTyped, LocatedYaml } from '../yaml/located.js';
 import { readAcceptance } from './accept.js';
-import type { Mention, SourceKind } from './component.js';
-import { Cursor, labelsOf } from './cursor.js';
+import type { Mention, SourceKinds } from './component.js';
+import { Cursor, labelsOf, type Named } from './cursor.js';
 import { type PoolReader, readKind } from './definitions.js';
 import { readDeploy } from './deploy.js';
 import { inEnvironment } from './environment-paths.js';
 import { type Environment, poolsOf, readEnvironments, readMentions } from './environments.js';
-import { DEFAULT_LAYER, LAYER_KEYS } from './layer.js';
-import { readMirrors } from './mirrors.js';
-import type { Conditions, Selector, Spec, Target } from './model.js';
+import { asksAnything, LAYER_KEYS } from './layer.js';
+import type { Conditions, Mirror, Selector, Spec, Target } from './model.js';
 import { checkSchema } from './schema-errors.js';
 import { SELECT } from './select.js';
 import { buildTarget } from './target.js';
@@ -42,32 +41,27 @@ function checkLetterCase(names: Iterable<string>, cursor: Cursor): void {
   }
 }
 
-function targetsOf(
-  component: string,
-  base: Mention,
-  environments: Map<string, Environment>,
-  sources: readonly SourceKind[],
-  { isBroken, getsDefault }: { isBroken: boolean; getsDefault: boolean },
-): Target[] {
-  const all = [...environments.values()];
-  const named = all[0]?.name === null ? new Map<string, Environment>() : environments;
-  for (const mention of [base, ...all.map(({ changes }) => changes.get(component))]) {
-    for (const { name, cursor } of mention?.environments ?? []) cursor.lookUp('environment', named, name);
-  }
+const isUrl = (text: string): boolean => /^(?:[a-z][a-z\d+.-]*:\/\/|git@)/i.test(text);
+
+const readMirrors = (typed: Named<string> | undefined, cursor: Cursor): Mirror[] =>
+  Object.entries(typed ?? {}).flatMap(([prefix, to]) => {
+    if (!to) return [];
+    const { path, at } = cursor.in(prefix).file(to.replace(/^file:\/\//, ''));
+    return isUrl(to) && !to.startsWith('file:') ? { prefix, url: to, at } : { prefix, folder: path, at };
+  });
+
+/** The environments that a component is in. Every mistake in its layers is reported, even where there is none. */
+function environmentsOf(component: string, base: Mention, all: readonly Environment[]): Environment[] {
+  const named = new Map(all.flatMap((each) => (each.name === null ? [] : [[each.name, each]])));
+  for (const { typed, cursor } of [base, ...all.flatMap(({ changes }) => changes?.get(component) ?? [])])
+    cursor.in('environments').items(typed.environments, (name, at) => at.lookUp('environment', named, name));
   const present = all.filter(({ name, changes }) => {
-    const limit = changes.get(component)?.environments ?? base.environments;
-    return name === null || !limit || limit.some((each) => each.name === name);
+    const limit = changes?.get(component)?.typed.environments || base.typed.environments;
+    return name === null || !limit || [limit].flat().includes(name);
   });
-  // Every mistake in a layer is reported, whether or not a target comes of it.
-  for (const { definitions, changes } of present.length > 0 ? present : all) {
-    for (const mention of [base, changes.get(component)]) mention?.placing(definitions);
-  }
-  // What follows from broken keys, such as a missing source, would only be noise.
-  if (isBroken) return [];
-  return present.flatMap(({ name, layers, definitions, changes }) => {
-    const outer = { layers: getsDefault ? [DEFAULT_LAYER] : layers, definitions };
-    return buildTarget({ component, environment: name }, outer, base, changes.get(component), sources) ?? [];
-  });
+  for (const { definitions, changes } of present.length > 0 ? present : all)
+    for (const mention of [base, changes?.get(component)]) mention?.placing(definitions);
+  return present;
 }
 
 const isSelector = ({ source }: Target): boolean => source.type === SELECT;
@@ -87,8 +81,8 @@ export function readSpec(
   yaml: LocatedYaml,
   file: string,
   folder: string,
-  sources: readonly SourceKind[],
-  poolsIn: PoolReader = () => [],
+  sources: SourceKinds,
+  poolsIn?: PoolReader,
 ): Spec {
   const diagnostics: Diagnostic[] = yaml.duplicates.map(({ diagnostic }) => diagnostic);
   const cursor = new Cursor(yaml, diagnostics, folder);
@@ -100,39 +94,29 @@ export function readSpec(
   const environmentNames = environments.flatMap(({ name }) => name ?? []);
   checkLetterCase(components.keys(), cursor.in('components'));
   checkLetterCase(environmentNames, cursor.in('environments'));
-  for (const [name, change] of environments.flatMap(({ changes }) => [...changes])) {
+  for (const [name, change] of environments.flatMap(({ changes = [] }) => [...changes]))
     change.cursor.lookUp('component', components, name);
-  }
 
   const brokenComponents = new Set(broken.map(componentAt));
-  const byName = new Map(environments.map((environment) => [environment.name ?? '', environment]));
-  const getsDefault = ![
-    ...components.values(),
-    ...environments.flatMap((each) => [each, ...each.changes.values()]),
-  ].some((each) => each.hasLayerKey);
-  const targetsIn = (within: Map<string, Environment>, [name, base]: [string, Mention]): Target[] =>
-    targetsOf(name, { runTimePods: typed.runTimePods, ...base }, within, sources, {
-      isBroken: brokenComponents.has(name),
-      getsDefault,
-    });
-  const targets = [...components].flatMap((each) => targetsIn(byName, each));
+  const targetsIn = (all: readonly Environment[], [name, base]: [string, Mention]): Target[] =>
+    environmentsOf(name, base, all).flatMap((environment) =>
+      // What follows from broken keys, such as a missing source, would only be noise.
+      brokenComponents.has(name) ? [] : (buildTarget(name, base, environment, sources) ?? []),
+    );
+  const targets = [...components].flatMap((each) => targetsIn(environments, each));
   const selectors = targets.filter(isSelector).map((each) => asSelector(each, []));
   // A cluster that has no environment gets what the top of the spec and the component say.
   const known = diagnostics.length;
   const outside = [...(environmentNames.length > 0 ? components : [])]
-    .filter(([, base]) => base.source?.type === SELECT && !base.environments)
-    .flatMap((each) => targetsIn(new Map([['', bare()]]), each));
+    .filter(([, base]) => base.source?.type === SELECT && !base.typed.environments)
+    .flatMap((each) => targetsIn([bare()], each));
   const problems = diagnostics.splice(known).filter(isError);
   selectors.push(...outside.map((each) => asSelector(each, problems)));
-  if (getsDefault && selectors[0]) {
+  if (selectors[0] && !asksAnything(typed)) {
+    const message = 'the spec selects units, and asks for nothing';
     const fix =
       'list what the pods should get under "tolerations". To take out what tolerate added, write "tolerations: []". To tolerate every taint, write "use: [everything]"';
-    cursor.fail(
-      'default-tolerates-everything',
-      'the spec selects units, and asks for nothing',
-      fix,
-      selectors[0].at,
-    );
+    cursor.fail('default-tolerates-everything', message, fix, selectors[0].at);
   }
   const deploy = broken.some((path) => path.includes('deploy')) ? [] : readDeploy(typed, cursor, sources);
   const output = cursor.in('output').file(typed.output ?? 'generated');
@@ -141,13 +125,12 @@ export function readSpec(
   // These are filled in where they are used.
   for (const each of [output, templates, ...crds])
     if (each) inEnvironment(each, environmentNames[0] ?? null, cursor);
-  const kinds = cursor.in('kinds').items(typed.kinds, readKind);
   return {
     file,
     folder,
     output: output.path,
     ...(templates && { templates }),
-    kinds,
+    kinds: cursor.in('kinds').items(typed.kinds, readKind),
     crds,
     ignore: cursor.in('ignore').items(typed.ignore, (glob, { at }) => ({ glob, at })),
     accept: cursor.in('accept').items(typed.accept, readAcceptance),

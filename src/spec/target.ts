@@ -1,18 +1,15 @@
 import type { FormName } from '../forms/name.js';
-import type { Mention, SourceKind } from './component.js';
-import type { Definitions } from './definitions.js';
+import type { Mention, SourceKind, SourceKinds } from './component.js';
 import { inEnvironment, withPathsFilled } from './environment-paths.js';
-import type { HelmSettings, Layer, SourceKey, Target } from './model.js';
+import type { Environment } from './environments.js';
+import type { HelmSettings, SourceKey, Target } from './model.js';
 import { SELECT } from './select.js';
+import type { TypedComponent } from './typed.js';
 
 /** The forms that `emit: auto` tries, from the least to the most that a user has to look after. */
 const ROUTES: readonly FormName[] = ['in-place', 'component', 'transformer', 'overlay', 'values', 'policy'];
 
-function sourceOf(
-  base: Mention,
-  change: Mention | undefined,
-  kinds: readonly SourceKind[],
-): SourceKey | undefined {
+function sourceOf(base: Mention, change: Mention | undefined, kinds: SourceKinds): SourceKey | undefined {
   if (change?.source) return change.source;
   const takesHelm = kinds.find(({ name }) => name === base.source?.type)?.hasChart;
   if (base.source && (takesHelm || !change?.helm)) return base.source;
@@ -37,55 +34,54 @@ function checkHelm({ helm, emit, rules, via }: Target, { cursor }: Mention): voi
     at.fail('missing-key', '"via" needs a chart to compare with', 'add "chart"', via.at);
 }
 
-/** A component as it stands in one environment, where `change` may have its say. */
+/** A component as it stands in one environment, which may have its say. */
 export function buildTarget(
-  name: { component: string; environment: string | null },
-  outer: { layers: Layer[]; definitions: Definitions },
+  component: string,
   base: Mention,
-  change: Mention | undefined,
-  kinds: readonly SourceKind[],
+  environment: Environment,
+  kinds: SourceKinds,
 ): Target | undefined {
   const { cursor } = base;
+  const change = environment.changes?.get(component);
   const source = sourceOf(base, change, kinds);
   if (!source) {
-    const message = `component "${name.component}" has no source`;
-    const fix = `add one of ${kinds
-      .map((kind) => kind.name)
-      .sort()
-      .join(', ')}`;
-    return cursor.fail('missing-key', message, fix, cursor.keyAt);
+    const names = kinds.map(({ name }) => name).sort();
+    const message = `component "${component}" has no source`;
+    return cursor.fail('missing-key', message, `add one of ${names.join(', ')}`, cursor.keyAt);
   }
-  const { emit, output, via, runTimePods = 'set' } = { ...base, ...change };
-  const { forms } = kinds.find((kind) => kind.name === source.type) as SourceKind;
-  if (emit && emit.form !== 'auto' && !forms.includes(emit.form)) {
-    const message = `the source "${source.type}" cannot be written as "${emit.form}"`;
-    cursor.fail('invalid-value', message, `use ${forms.join(' or ')}`, emit.at);
+  const lastToSay = (key: keyof TypedComponent): Mention => (change?.typed[key] ? change : base);
+  const [output, via] = (['output', 'via'] as const).map((key) => {
+    const { typed, cursor: at } = lastToSay(key);
+    return typed[key] ? at.in(key).file(typed[key]) : undefined;
+  });
+  const { forms } = kinds.find(({ name }) => name === source.type) as SourceKind;
+  const emit = lastToSay('emit').typed.emit ?? (source.type === SELECT ? 'auto' : forms[0]);
+  if (emit !== 'auto' && !forms.includes(emit)) {
+    const at = lastToSay('emit').cursor.in('emit');
+    const message = `the source "${source.type}" cannot be written as "${emit}"`;
+    at.fail('invalid-value', message, `use ${forms.join(' or ')}`);
   }
-  if (via && source.type === SELECT)
-    cursor.fail(
-      'unknown-key',
-      '"via" has no meaning beside "select"',
-      'narrow it by "cluster" instead',
-      via.at,
-    );
-  const own = [base, ...(change ? [change] : [])].map(({ placing }) => placing(outer.definitions));
+  if (via && source.type === SELECT) {
+    const fix = 'narrow it by "cluster" instead';
+    cursor.fail('unknown-key', '"via" has no meaning beside "select"', fix, via.at);
+  }
+  const own = [base, ...(change ? [change] : [])].map(({ placing }) => placing(environment.definitions));
   const values = [...(base.helm?.values ?? []), ...(change?.helm?.values ?? [])];
   const helm: HelmSettings = { ...base.helm, ...change?.helm, values };
   // An edit in place would also reach the deployers that `via` leaves out.
   const mayEdit = !via && (source.type !== 'helm' || values.length > 0);
   const routes = ROUTES.filter((form) => forms.includes(form) && (mayEdit || form !== 'in-place'));
   const target: Target = {
-    ...name,
+    component,
+    environment: environment.name,
     source,
     helm,
-    ...((emit?.form ?? (source.type === SELECT && 'auto')) === 'auto'
-      ? { emit: routes[0] as FormName, routes }
-      : { emit: (emit?.form as FormName | undefined) ?? forms[0] }),
-    ...(output && { output: inEnvironment(output, name.environment, cursor).path }),
+    ...(emit === 'auto' ? { emit: routes[0] as FormName, routes } : { emit }),
+    ...(output && { output: inEnvironment(output, environment.name, cursor).path }),
     ...(via && { via }),
-    runTimePods,
-    sets: outer.definitions.sets,
-    layers: [...outer.layers, ...own.map(({ layer }) => layer)],
+    runTimePods: lastToSay('runTimePods').typed.runTimePods ?? environment.runTimePods ?? 'set',
+    sets: environment.definitions.sets,
+    layers: [...environment.layers, ...own.map(({ layer }) => layer)],
     rules: own.flatMap(({ rules }) => rules),
     at: cursor.keyAt,
   };
