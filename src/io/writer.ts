@@ -78,7 +78,7 @@ class Step {
     const { file, root, originals = [] } = this.change;
     const allowed = allowedMode(originals, this.old?.gid);
     this.staged = stagingPlaceOf(file);
-    // Only a file of the user's cannot be generated again.
+    // A file of the user's is flushed, since it cannot be generated again.
     writeFileSync(this.staged, text, { flag: 'wx', mode: this.old ? 0o600 : 0o666 & allowed, flush: !root });
     if (this.old) this.mayRename = inheritPermissions(this.staged, this.old, allowed) || Boolean(root);
   }
