@@ -1,8 +1,7 @@
 import { isBuiltInGroup, type KindTable } from '../kube/kinds.js';
-import { REQUIRED_NODES } from '../kube/node-selection.js';
+import { allOfSelectors, REQUIRED_NODES } from '../kube/node-selection.js';
 import { type Data, dataAt, depthPresent, getAt, isData, listAt, type Path, textAt } from '../kube/path.js';
 import { isSwitchedOff, placesIn, type PodPlace } from '../kube/pod-places.js';
-import { allOfSelectors } from '../kube/selectors.js';
 import { isTolerationList, type Labels, type Toleration } from '../kube/toleration.js';
 import {
   type Held,

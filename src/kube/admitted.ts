@@ -1,8 +1,7 @@
 import { admittedTolerations } from './admission.js';
 import type { Placement } from './fit.js';
-import { affinityTerms, formatAlternatives, labelOf } from './node-selection.js';
+import { affinityTerms, bothRequired, formatAlternatives, labelOf } from './node-selection.js';
 import { type Data, dataAt, getAt, isData, listAt, sortedJson, textAt } from './path.js';
-import { bothRequired } from './selectors.js';
 import { formatToleration, type Labels, matchesAllOf, type Toleration, tolerationFor } from './toleration.js';
 import { type Identity, identityOf, type PodNeeds } from './workload.js';
 

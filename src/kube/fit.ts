@@ -3,6 +3,7 @@ import { matchLabels } from './label-match.js';
 import { remembered } from './memo.js';
 import {
   affinityTerms,
+  bothRequired,
   formatAlternatives,
   formatRequirement,
   REQUIRED_NODES,
@@ -11,7 +12,6 @@ import {
 } from './node-selection.js';
 import { type Data, getAt } from './path.js';
 import { type NodeGroup, nodeGroup } from './pool.js';
-import { bothRequired } from './selectors.js';
 import { formatTaint, type Labels, type Taint, tolerates, type Toleration } from './toleration.js';
 import type { Slot } from './workload.js';
 

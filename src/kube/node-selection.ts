@@ -1,5 +1,5 @@
-import { type Data, isData, listAt } from './path.js';
-import type { Labels } from './toleration.js';
+import { type Data, dataAt, getAt, isData, listAt } from './path.js';
+import { int64, type Labels } from './toleration.js';
 import { isLabelKey, isLabelValue } from './validation.js';
 
 /** One condition on a node's label, or with `field` on its name. */
@@ -32,17 +32,10 @@ export const affinityTerms = (required: unknown): Requirement[][] =>
     .map(requirementsIn)
     .filter((term) => term.length > 0);
 
-export const selectorRequirements = (selector: Labels | null | undefined): Requirement[] =>
-  Object.entries(selector ?? {}).map(([key, value]) => ({
-    key,
-    operator: 'In',
-    values: [String(value ?? '')],
-  }));
+export const selectorRequirements = (labels: Labels | null | undefined): Requirement[] =>
+  Object.entries(labels ?? {}).map(([key, value]) => ({ key, operator: 'In', values: [`${value ?? ''}`] }));
 
-function toInteger(text: string | undefined): bigint | undefined {
-  if (text === undefined || !/^[-+]?\d+$/.test(text)) return undefined;
-  return BigInt.asIntN(64, BigInt(text)) === BigInt(text) ? BigInt(text) : undefined;
-}
+const toInteger = (text = ''): bigint | undefined => (/^[-+]?\d+$/.test(text) ? int64(text) : undefined);
 
 const isWellFormed = ({ key, operator, values, field }: Requirement): boolean =>
   (field ?? (isLabelKey(key) && values.every(isLabelValue))) &&
@@ -85,3 +78,33 @@ export function formatRequirement({ key, operator, values }: Requirement): strin
 /** Terms of which a node must meet one. An empty one matches no node. */
 export const formatAlternatives = (terms: readonly Requirement[][]): string =>
   terms.map((term) => term.map(formatRequirement).join(' and ') || 'no node').join(', or ');
+
+// Custom resources pick their nodes in several shapes. Here each becomes a required node affinity.
+
+/** Takes an affinity, the terms of one, a label selector, or plain labels. Undefined where it asks nothing. */
+function asRequired(selector: unknown): unknown {
+  if (!isData(selector)) return undefined;
+  if ('nodeSelectorTerms' in selector) return selector;
+  if ('nodeAffinity' in selector) return getAt(selector, REQUIRED_NODES) ?? undefined;
+  const all = { ...selector, ...dataAt(selector, 'matchLabels') } as Labels;
+  const labels = labelsWhere(all, (_, value) => typeof value === 'string');
+  const matchExpressions = [...selectorRequirements(labels), ...listAt(selector, 'matchExpressions')];
+  return matchExpressions.length > 0 ? { nodeSelectorTerms: [{ matchExpressions }] } : undefined;
+}
+
+const joined = (one: unknown, other: unknown): Data =>
+  Object.fromEntries(
+    ['matchExpressions', 'matchFields'].map((key) => [key, [...listAt(one, key), ...listAt(other, key)]]),
+  );
+
+/** The required node affinity that holds where two do. Either may be undefined. */
+export function bothRequired(one: unknown, other: unknown): unknown {
+  if (one === undefined || other === undefined) return one ?? other;
+  const nodeSelectorTerms = listAt(one, 'nodeSelectorTerms').flatMap((first) =>
+    listAt(other, 'nodeSelectorTerms').map((second) => joined(first, second)),
+  );
+  return { nodeSelectorTerms };
+}
+
+export const allOfSelectors = (selectors: readonly unknown[]): unknown =>
+  selectors.map(asRequired).reduce(bothRequired, undefined);

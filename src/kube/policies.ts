@@ -1,8 +1,7 @@
 import type { ClusterFacts } from './admitted.js';
 import { globMatches } from './glob.js';
-import { affinityTerms, holds, labelOf } from './node-selection.js';
+import { affinityTerms, allOfSelectors, holds, labelOf } from './node-selection.js';
 import { type Data, dataAt, getAt, listAt, stringsIn } from './path.js';
-import { allOfSelectors } from './selectors.js';
 import type { Labels } from './toleration.js';
 import { type Identity, identityOf, type Workload } from './workload.js';
 

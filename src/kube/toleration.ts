@@ -88,12 +88,13 @@ export function formatToleration(toleration: Toleration): string {
 export const formatTaint = ({ key, value, effect }: Taint): string =>
   `${key}${value ? `=${value}` : ''}:${effect}`;
 
+/** Undefined where the number does not fit in 64 bits. */
+export const int64 = (digits: string): bigint | undefined =>
+  BigInt.asIntN(64, BigInt(digits)) === BigInt(digits) ? BigInt(digits) : undefined;
+
 /** What `Lt` and `Gt` take for a number: 64 bits, with no leading zero or plus sign. Node affinity is less strict. */
-export function comparable(text: unknown): bigint | undefined {
-  if (typeof text !== 'string' || !/^(?:0|-?[1-9]\d{0,18})$/.test(text)) return undefined;
-  const number = BigInt(text);
-  return BigInt.asIntN(64, number) === number ? number : undefined;
-}
+export const comparable = (text: unknown): bigint | undefined =>
+  typeof text === 'string' && /^(?:0|-?[1-9]\d{0,18})$/.test(text) ? int64(text) : undefined;
 
 /** Only `Exists` may leave out the key. The API server refuses any other such entry, so it tolerates nothing. */
 export const tolerates = (toleration: Toleration, taint: Taint): boolean => {

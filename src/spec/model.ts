@@ -6,6 +6,7 @@ import type { Pool } from '../kube/pool.js';
 import type { Labels, Toleration } from '../kube/toleration.js';
 import type { Spelling } from '../kube/values.js';
 import type { Workload } from '../kube/workload.js';
+import { GLOB_KEYS } from './typed.js';
 
 /** An absolute path, and the place where the user typed it. */
 export interface FileReference {
@@ -119,9 +120,7 @@ export interface SourceKey {
 export type RunTimePods = 'name' | 'set';
 
 /** One map under `select`. Each list holds globs, of which any will do. */
-export interface Conditions extends Partial<
-  Record<'path' | 'namespace' | 'name' | 'kind' | 'cluster', string[]>
-> {
+export interface Conditions extends Partial<Record<(typeof GLOB_KEYS)[number], string[]>> {
   labels?: Labels;
   at: Position;
 }

@@ -50,7 +50,7 @@ const readMirrors = (typed: Named<string> | undefined, cursor: Cursor): Mirror[]
     return isUrl(to) && !to.startsWith('file:') ? { prefix, url: to, at } : { prefix, folder: path, at };
   });
 
-/** The environments that a component is in. Every mistake in its layers is reported, even where there is none. */
+/** The environments that a component is in. Mistakes in its layers are reported even if it is in none. */
 function environmentsOf(component: string, base: Mention, all: readonly Environment[]): Environment[] {
   const named = new Map(all.flatMap((each) => (each.name === null ? [] : [[each.name, each]])));
   for (const { typed, cursor } of [base, ...all.flatMap(({ changes }) => changes?.get(component) ?? [])])

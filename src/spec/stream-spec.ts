@@ -1,9 +1,10 @@
-import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
 import { getAt, isData, type Data, type Path } from '../kube/path.js';
 import { parseLocated, type LocatedYaml } from '../yaml/located.js';
 import type { RawDocument } from '../yaml/stream.js';
+import { Cursor } from './cursor.js';
 import { LAYER_KEYS } from './layer.js';
 import { isTypedInSpec } from './spec.js';
 
@@ -51,31 +52,25 @@ export function specOfFunctionConfig(
   const yaml = parseConfig(resourceList);
   const settings: Data = {};
   const places = new Map<unknown, Path>();
-  const take = (parent: Path): void => {
-    const section = getAt(yaml.value, parent) ?? {};
-    if (!isData(section)) {
-      const fix = `write its settings as keys: ${SETTINGS.join(', ')}`;
-      problems.push(error('wrong-type', `${parent.join('.')} must be a mapping`, fix, yaml.at(parent)));
-      return;
-    }
+  const take = (parent: Cursor): void => {
+    const [section, name] = [getAt(yaml.value, parent.path) ?? {}, parent.path.join('.')];
+    const fix = `write its settings as keys: ${SETTINGS.join(', ')}`;
+    if (!isData(section)) return parent.fail('wrong-type', `${name} must be a mapping`, fix);
     for (const [key, value] of Object.entries(section)) {
-      const path = [...parent, key];
-      const isTop = parent.length === 1;
-      if (isTop && (key === 'spec' || key === 'data')) take(path);
-      else if (places.has(key)) {
-        problems.push(
-          error('yaml-duplicate-key', `${CONFIG} has "${key}" twice`, 'keep one', yaml.keyAt(path)),
-        );
-      } else if (SETTINGS.includes(key)) {
-        places.set(key, path);
-        settings[key] = parent[1] === 'data' ? fromConfigMap(key, value, yaml.at(path)) : value;
+      const [cursor, isTop] = [parent.in(key), name === CONFIG];
+      if (isTop && (key === 'spec' || key === 'data')) take(cursor);
+      else if (places.has(key))
+        cursor.fail('yaml-duplicate-key', `${CONFIG} has "${key}" twice`, 'keep one', cursor.keyAt);
+      else if (SETTINGS.includes(key)) {
+        places.set(key, cursor.path);
+        settings[key] = parent.path[1] === 'data' ? fromConfigMap(key, value, cursor.at) : value;
       } else if (!(isTop && ENVELOPE.includes(key)) && !key.startsWith('x-')) {
-        const message = `unknown key "${key}" in ${parent.join('.')}`;
-        problems.push(error('unknown-key', message, chooseFrom(key, SETTINGS), yaml.keyAt(path)));
+        const message = `unknown key "${key}" in ${name}`;
+        cursor.fail('unknown-key', message, chooseFrom(key, SETTINGS), cursor.keyAt);
       }
     }
   };
-  take([CONFIG]);
+  take(new Cursor(yaml, problems, '', [CONFIG]));
   if (places.size === 0) return undefined;
 
   const typedAt = (path: Path): Path => {

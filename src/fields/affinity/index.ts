@@ -18,8 +18,7 @@ import { without } from '../multiset.js';
 import { runOnIn } from '../node-selector/settings.js';
 import { namesOfPools, type PoolChoice, readChoice } from '../pools/choice.js';
 import { cannotPin, canPin } from '../pools/pin.js';
-import { compareAffinity, formatTerms } from './compare.js';
-import { affinityOf, isAffinity, LISTS, onlyRules, rulesOf } from './rules.js';
+import { affinityOf, compareAffinity, formatTerms, isAffinity, LISTS, onlyRules, rulesOf } from './rules.js';
 import { alternativesOf, keptTo, preferring, waysAround } from './terms.js';
 
 /** What the layers ask of an affinity. One pool to run on is left to the nodeSelector. */

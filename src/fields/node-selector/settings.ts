@@ -1,8 +1,8 @@
 import type { Position } from '../../diagnostics/diagnostic.js';
-import { type Data, dataAt, mergePatch } from '../../kube/path.js';
+import { type Data, mergePatch } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import { labelProblems } from '../../kube/validation.js';
-import type { Cursor } from '../../spec/cursor.js';
+import type { Cursor, Named } from '../../spec/cursor.js';
 import type { Definitions } from '../../spec/definitions.js';
 import type { Layer } from '../../spec/model.js';
 import { settingsOf } from '../field.js';
@@ -23,10 +23,11 @@ interface Setting {
 
 export function read(typed: Data, cursor: Cursor, definitions: Definitions): Setting | undefined {
   const runOn = readChoice('runOn', typed, cursor, definitions);
-  const labels = Object.entries(dataAt(typed, 'nodeSelector')).flatMap(([key, given]) => {
+  const { nodeSelector } = typed as { nodeSelector?: Named<string> };
+  const labels = Object.entries(nodeSelector ?? {}).flatMap(([key, value]) => {
     // The schema check blanks a value once it has reported it.
-    if (given === undefined) return [];
-    const [value, label] = [given as string | null, cursor.in('nodeSelector', key)];
+    if (value === undefined) return [];
+    const label = cursor.in('nodeSelector', key);
     reportProblems(labelProblems(key, value ?? ''), { key }, label);
     return { key, value, at: label.keyAt };
   });

@@ -1,6 +1,7 @@
 import { type Diagnostic, error, holding, type Position, warning } from '../../diagnostics/diagnostic.js';
 import {
   affinityTerms,
+  bothRequired,
   formatRequirement,
   holds,
   isAutomaticLabel,
@@ -10,7 +11,6 @@ import {
 } from '../../kube/node-selection.js';
 import { EVERY, formatPath, getAt } from '../../kube/path.js';
 import type { Pool } from '../../kube/pool.js';
-import { bothRequired } from '../../kube/selectors.js';
 import { formatTaint, type Labels, tolerates, type Toleration } from '../../kube/toleration.js';
 import { describe, type Slot } from '../../kube/workload.js';
 import { printFlow } from '../../yaml/print.js';

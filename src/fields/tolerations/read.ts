@@ -8,12 +8,11 @@ import type { TypedLayer } from '../../spec/typed.js';
 import { poolsAt } from '../pools/choice.js';
 import { readToleration } from './typed.js';
 
+type TypedFrom = string | { kubespray?: string; variable?: string };
+
 const POOL_KEYS = ['allowOn', 'runOn', 'prefer'];
 
-function readFrom(
-  typed: string | { kubespray?: string; variable?: string },
-  item: Cursor,
-): Addition | undefined {
+function readFrom(typed: TypedFrom, item: Cursor): Addition | undefined {
   const unread = { tolerations: [], at: item.at };
   if (typeof typed === 'string') return { origin: `from ${typed}`, from: item.file(typed), ...unread };
   const { kubespray, variable } = typed;

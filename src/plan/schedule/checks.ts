@@ -2,13 +2,18 @@ import { error, notice, warning, type Diagnostic } from '../../diagnostics/diagn
 import { listed } from '../../diagnostics/format.js';
 import { isConditionKey } from '../../kube/admission.js';
 import { groupsOf } from '../../kube/memo.js';
-import { formatTaint, formatToleration, tolerates, type Taint } from '../../kube/toleration.js';
+import { labelOf } from '../../kube/node-selection.js';
+import type { NodeGroup } from '../../kube/pool.js';
+import { formatTaint, formatToleration, type Labels, type Taint, tolerates } from '../../kube/toleration.js';
 import { refusalOf } from '../../kube/validation.js';
 import { fits, type JudgedPod, type PodCell } from './matrix.js';
 import { nearMiss } from './near-miss.js';
 
-/** Looks at one pod, given all the taints there are. Its messages go on from the workload's name. */
-type Check = (pod: JudgedPod, taints: readonly Taint[]) => Diagnostic[];
+/** By the name of each real node. */
+type NodeLabels = ReadonlyMap<string, Labels>;
+
+/** Looks at one pod, given all the taints and labels there are. Its messages go on from the workload's name. */
+type Check = (pod: JudgedPod, cluster: { taints: readonly Taint[]; labelsOf: NodeLabels }) => Diagnostic[];
 
 const MOST_POOLS = 6;
 
@@ -63,7 +68,7 @@ const daemonMissesPool: Check = ({ placement, cells }) => {
   return [warning('daemonset-misses-pool', `misses ${poolNames(missed)}`, fix)];
 };
 
-const idleTolerations: Check = ({ placement: { tolerations } }, taints) =>
+const idleTolerations: Check = ({ placement: { tolerations } }, { taints }) =>
   tolerations.flatMap((toleration) => {
     const refusal = refusalOf(toleration);
     if (refusal) {
@@ -118,14 +123,44 @@ const newlyBlocked: Check = ({ cells }) => {
 };
 
 const assumedLabels: Check = ({ cells }) => {
-  const assumed = [...new Set(cells.filter(fits).flatMap(({ assumptions }) => assumptions))].filter(
-    (each) => !each.endsWith(' is on'),
-  );
+  const all = cells.filter(fits).flatMap(({ assumptions }) => assumptions);
+  const assumed = [...new Set(all)].filter((each) => !each.endsWith(' is on'));
   const message = `needs ${listed(assumed)}, which is assumed to match where a pool does not list that label`;
-  return assumed[0]
-    ? [notice('label-assumed', message, 'list the label in the pool, or give real nodes with --nodes')]
-    : [];
+  const fix = 'list the label in the pool, or give real nodes with --nodes';
+  return assumed[0] ? [notice('label-assumed', message, fix)] : [];
 };
+
+/** The domains that the nodes of a pool lie in. Where those are only described, a host or an unknown value is a domain of its own. */
+function domainsOf({ name, nodes, labels, source }: NodeGroup, key: string, labelsOf: NodeLabels): string[] {
+  if (source === 'nodes') return nodes.flatMap((node) => labelOf(labelsOf.get(node) ?? {}, key) ?? []);
+  return key === 'kubernetes.io/hostname' ? [name] : [labelOf(labels, key) ?? []].flat();
+}
+
+/** A domain that counts and takes no pod stays at zero, which leaves each other one room for only `maxSkew` pods. */
+const brokenSpreads: Check = ({ spreads = [], replicas = Infinity, cells }, { labelsOf }) =>
+  spreads.flatMap(({ topologyKey, maxSkew, minDomains = 1, nodeAffinityPolicy, nodeTaintsPolicy }) => {
+    const key = String(topologyKey);
+    const counts = ({ obstacles }: PodCell): boolean =>
+      obstacles.every(({ cause }) =>
+        cause === 'selection' ? nodeAffinityPolicy === 'Ignore' : nodeTaintsPolicy !== 'Honor',
+      );
+    const open = new Set(cells.filter(fits).flatMap(({ pool }) => domainsOf(pool, key, labelsOf)));
+    const shut = cells.filter(
+      (cell) => counts(cell) && domainsOf(cell.pool, key, labelsOf).some((each) => !open.has(each)),
+    );
+    const isReal = cells.every(({ pool }) => pool.source === 'nodes');
+    const room = Number(maxSkew) * open.size;
+    const lacksDomains = isReal && open.size < Number(minDomains);
+    if (open.size === 0 || (shut.length === 0 && !lacksDomains) || replicas <= room) return [];
+    const names = shut.map(({ pool }) => pool.name);
+    const cause = lacksDomains
+      ? `needs ${minDomains} domains`
+      : `also counts the nodes of ${listed(names, MOST_POOLS)}, where it cannot run`;
+    const message = `its hard topology spread over ${key} ${cause}, so ${isReal ? `pods beyond the first ${room} stay` : 'pods may stay'} Pending`;
+    const fix =
+      'give the constraint "nodeTaintsPolicy: Honor" and "nodeAffinityPolicy: Honor", or tolerate those taints';
+    return warning('taint-blocks', message, fix);
+  });
 
 export const CHECKS: readonly Check[] = [
   nowhereToRun,
@@ -135,4 +170,5 @@ export const CHECKS: readonly Check[] = [
   idleTolerations,
   toleratesEverything,
   assumedLabels,
+  brokenSpreads,
 ];

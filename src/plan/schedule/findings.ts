@@ -7,7 +7,6 @@ import { formatTaint, type Taint, tolerates } from '../../kube/toleration.js';
 import { describe } from '../../kube/workload.js';
 import { CHECKS } from './checks.js';
 import { fits, type Outcome, type PodCell, type Subject } from './matrix.js';
-import { brokenSpreads } from './spread.js';
 
 const MOST_NAMES = 12;
 const SEVERITIES = ['error', 'warning', 'notice'];
@@ -50,14 +49,13 @@ export function scheduleFindings(
   groups: readonly NodeGroup[],
   nodes: readonly ClusterNode[],
 ): Diagnostic[] {
-  const labelsOf = new Map(nodes.map(({ name, labels }) => [name, labels]));
   const everyTaint = groups.flatMap(({ taints, startupTaints }) => [...taints, ...startupTaints]);
   const taints = [...new Map(everyTaint.map((taint) => [formatTaint(taint), taint])).values()];
+  const cluster = { taints, labelsOf: new Map(nodes.map(({ name, labels }) => [name, labels])) };
   const check = ({ pods }: Outcome): { finding: Diagnostic; path?: string }[] =>
-    pods.flatMap((pod) => {
-      const findings = [...CHECKS.flatMap((each) => each(pod, taints)), ...brokenSpreads(pod, labelsOf)];
-      return findings.map((finding) => ({ finding, path: pod.path }));
-    });
+    pods.flatMap((pod) =>
+      CHECKS.flatMap((each) => each(pod, cluster)).map((finding) => ({ finding, path: pod.path })),
+    );
   const found = new Map([...new Set(outcomes.values())].map((outcome) => [outcome, check(outcome)]));
 
   const shared = new Map<string, Shared>();

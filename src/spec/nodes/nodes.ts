@@ -3,21 +3,11 @@ import { collecting, throwOnErrors } from '../../diagnostics/failure.js';
 import { formatPosition, listed } from '../../diagnostics/format.js';
 import { closest } from '../../diagnostics/suggest.js';
 import type { ClusterNode, NodeGroup } from '../../kube/pool.js';
+import type { Taint } from '../../kube/toleration.js';
 import { groupOf, isListKind } from '../../kube/workload.js';
 import { type RawDocument, splitStream } from '../../yaml/stream.js';
-import type { Taint } from '../../kube/toleration.js';
-import { readClusterConfig } from './eksctl.js';
-import { readComputeClass } from './gke.js';
-import { readNodePool, readProvisioner } from './karpenter.js';
+import { DESCRIPTIONS } from './descriptions.js';
 import { Part } from './part.js';
-
-/** Objects that describe pools whose nodes may not exist yet. */
-const DESCRIPTIONS = [
-  { group: 'karpenter.sh', kind: 'NodePool', read: readNodePool },
-  { group: 'karpenter.sh', kind: 'Provisioner', read: readProvisioner },
-  { group: 'eksctl.io', kind: 'ClusterConfig', read: readClusterConfig },
-  { group: 'cloud.google.com', kind: 'ComputeClass', read: readComputeClass },
-];
 
 export interface Cluster {
   nodes: ClusterNode[];
