@@ -13,7 +13,7 @@ const isApplicationSpec = (value: unknown): boolean =>
   isData(value) && isData(value.destination) && (isData(value.source) || Array.isArray(value.sources));
 
 /** The Applications and ApplicationSets whose specs stand anywhere in some values. Each is told by its shape. */
-export function applicationsIn(value: unknown, name = ''): Data[] {
+function applicationsIn(value: unknown, name = ''): Data[] {
   if (typeof value !== 'object' || value === null) return [];
   const own = textAt(value, 'metadata', 'name') ?? textAt(value, 'name') ?? name;
   const isSet =

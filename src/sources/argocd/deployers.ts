@@ -7,34 +7,26 @@ import { isWithin, posixRelative, showPath } from '../../io/paths.js';
 import { type Data, dataAt, listAt, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import type { Context } from '../../repo/context.js';
-import { componentsOf, type Deployer, type DeployerReader, type Site } from '../../repo/deployer.js';
+import { componentsOf, type Deployer, type Site } from '../../repo/deployer.js';
 import { unread } from '../../repo/field-table.js';
 import { isOurFolder } from '../../repo/generated.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
 import { topFor } from '../../repo/remotes.js';
-import type { Repository } from '../../repo/repository.js';
 import { pinnedAt } from '../../repo/revisions.js';
 import { chartsOfDeployers } from './app-of-apps.js';
-import { readApplication } from './application.js';
-import { templatesOf } from './applications.js';
+import { templatesOf, withoutRepeats } from './applications.js';
 import { unreadOfApplication } from './fields.js';
-import {
-  applicationName,
-  doubtOfTool,
-  namespaceOf,
-  overrideFilesOf,
-  pinOf,
-  toolOf,
-  withOverrides,
-} from './folder.js';
+import { doubtOfTool, overrideFilesOf, toolOf, withOverrides } from './folder.js';
 import { takesPath } from './generators.js';
-import { valueFilesOf } from './installs.js';
-import { type AppSource, judgeOf, replacesObjects, sourcesOf } from './sources.js';
-import type { Template } from './template.js';
+import { GROUP, KINDS } from './index.js';
+import { readRelease } from './release.js';
+import { type AppSource, sourcesOf } from './source.js';
+import { plainValueFilesOf } from './value-files.js';
 import { ignoredDifference } from './withheld.js';
+import { replacesObjects, whoseIs } from './written.js';
 
-const KINDS = { 'argoproj.io': ['Application', 'ApplicationSet'] };
+export const kinds = { [GROUP]: KINDS };
 
 /** As the repo server edits the kustomization before it builds it. */
 function amended(own: Data, settings: Data, folder: string, context: Context): Data {
@@ -48,17 +40,10 @@ function amended(own: Data, settings: Data, folder: string, context: Context): D
     components: componentsOf(settings, folder, context),
     images,
   };
-  return {
-    ...own,
-    ...Object.fromEntries(
-      ['namePrefix', 'nameSuffix', 'namespace'].flatMap((key) =>
-        settings[key] ? [[key, settings[key]]] : [],
-      ),
-    ),
-    ...Object.fromEntries(
-      Object.entries(added).map(([key, items]) => [key, [...new Set([...listAt(own, key), ...items])]]),
-    ),
-  };
+  const all = { ...own };
+  for (const key of ['namePrefix', 'nameSuffix', 'namespace']) if (settings[key]) all[key] = settings[key];
+  for (const [key, items] of Object.entries(added)) all[key] = [...new Set([...listAt(own, key), ...items])];
+  return all;
 }
 
 /** Tells which files of a plain folder Argo CD takes. In its globs a `*` also stands for a slash, and braces need no comma. */
@@ -77,133 +62,120 @@ function takerOf(settings: Data): (name: string) => boolean {
     !excludes(name);
 }
 
-function filesOf(folder: string, settings: Data, repository: Repository): string[] {
+function ofPlainFolder(path: string, settings: Data, { repository, tree }: Site): Partial<Deployer> {
   const takes = takerOf(settings);
-  const shown = repository.filesBelow(folder);
   // Argo CD also reads hidden files, and passes over those that hold no object.
-  const hidden = repository.hiddenBelow(folder).filter((file) => /^kind:/m.test(repository.peek(file)));
-  return [...shown, ...hidden].filter(
-    (file) =>
-      takes(file.slice(folder.length + 1)) && !repository.peek(file).includes('+argocd:skip-file-rendering'),
-  );
+  const hidden = repository.hiddenBelow(path).filter((file) => /^kind:/m.test(repository.peek(file)));
+  return {
+    parts: [...repository.filesBelow(path), ...hidden].filter(
+      (file) =>
+        takes(file.slice(path.length + 1)) && !repository.peek(file).includes('+argocd:skip-file-rendering'),
+    ),
+    // Argo CD passes over YAML that is no object, as a spec and values are.
+    sweeps: (folder) =>
+      isWithin(folder, path) &&
+      kustomizationIn(folder, tree.files) !== undefined &&
+      takes(posixRelative(path, join(folder, 'kustomization.yaml'))),
+  };
 }
 
-function ofFolder(template: Template, chosen: AppSource, path: string, site: Site): Partial<Deployer> {
-  const { repository, tree, beside: build } = site;
+/** What the tool that reads a folder makes of it. */
+function ofFolder(source: AppSource, path: string, site: Site): Partial<Deployer> {
+  const { context, files } = site.tree;
+  const { template, typed, pin } = source;
   const { found } = template;
-  const pin = pinOf(chosen.source, template, repository);
-  const { source } = withOverrides(template.known(chosen.source), path, template, tree);
+  const { fields } = withOverrides(source, path, template.known(typed));
   const findings = [
-    ...unreadOfApplication(found, source),
-    ...template.findings(chosen.source.kustomize),
+    ...unreadOfApplication(found, fields),
+    ...template.findings(typed.kustomize),
     ...template.overrides(),
-    ...doubtOfTool(chosen, path, found, tree.files),
+    ...doubtOfTool(source, path),
     ...(pin ? [pinnedAt(found, pin)] : []),
   ];
-  const tool = isOurFolder(path, tree.context) ? 'kustomize' : toolOf(source, path, tree.files);
-  if (tool === 'directory')
-    return {
-      findings,
-      parts: filesOf(path, dataAt(source, 'directory'), repository),
-      // Argo CD passes over YAML that is no object, as a spec and values are.
-      sweeps: (folder) =>
-        isWithin(folder, path) &&
-        kustomizationIn(folder, tree.files) !== undefined &&
-        takerOf(dataAt(source, 'directory'))(posixRelative(path, join(folder, 'kustomization.yaml'))),
-    };
-  if (tool === 'kustomize') {
-    const settings = dataAt(source, 'kustomize');
-    return {
-      findings,
-      ...(Object.keys(settings).length > 0 && { amend: (own) => amended(own, settings, path, tree.context) }),
-    };
-  }
+  const tool = isOurFolder(path, context) ? 'kustomize' : toolOf(fields, path, files);
+  const settings = dataAt(fields, tool);
+  if (tool === 'directory') return { findings, ...ofPlainFolder(path, settings, site) };
+  if (tool === 'kustomize')
+    return Object.keys(settings).length > 0
+      ? { findings, amend: (own) => amended(own, settings, path, context) }
+      : { findings };
   const cause = `what ${describe(found)} renders from ${showPath(path)} with ${tool === 'helm' ? 'helm' : 'a plugin'}`;
-  const opaque = {
-    isOpaque: true as const,
-    findings: [unread(cause, 'check that by hand, or have the plugin run "tolerate inject"', found.at)],
-  };
-  if (tool === 'plugin') return opaque;
+  const doubt = unread(cause, 'check that by hand, or have the plugin run "tolerate inject"', found.at);
+  if (tool === 'plugin') return { isOpaque: true, findings: [doubt] };
   async function rendered(): Promise<Resource[]> {
-    const reading = readApplication(template, chosen, { build, repository, tree });
-    const { listed: files, inline = [], above = [] } = await reading.stack({ path });
-    return renderedBy({ ...reading, chart: { path }, values: [...files, ...inline, ...above] }, tree.context);
+    const reading = readRelease(source);
+    const { listed, inline = [], above = [] } = await reading.stack({ path });
+    return renderedBy({ ...reading, chart: { path }, values: [...listed, ...inline, ...above] }, context);
   }
-  const values = valueFilesOf(source, repository, path);
   const inValues = chartsOfDeployers(site).get(path);
   return {
-    ...opaque,
+    isOpaque: true,
     parts: [],
-    chart: { values },
-    ...(inValues !== undefined && { findings, objects: async () => inValues ?? rendered() }),
+    chart: { values: plainValueFilesOf(fields, site.repository, path) },
+    ...(inValues === undefined
+      ? { findings: [doubt] }
+      : { findings, objects: async () => inValues ?? rendered() }),
   };
 }
 
-function ofFolderOrUnread(...parts: Parameters<typeof ofFolder>): Partial<Deployer> {
-  const problems: Diagnostic[] = [];
-  return (
-    collecting(problems, () => ofFolder(...parts)) ?? {
-      isOpaque: true,
-      findings: problems.map(({ message, fix, at }) => unread(message, fix, at)),
-    }
-  );
+/** A folder of this repository that a source may take. */
+type Taken = { source: AppSource; path: string; isCertain: boolean };
+
+function foldersOf(source: AppSource, { repository, cluster }: Site): Taken[] {
+  const { template, typed } = source;
+  const { path: way, chart, repoURL = '' } = template.known(typed, false);
+  const whose = whoseIs(String(repoURL), repository);
+  if (typeof way !== 'string' || chart || whose === 'theirs') return [];
+  const { pattern } = template.placeholders;
+  const from = topFor(String(repoURL), repository) ?? dirname(template.found.origin?.path ?? cluster);
+  const isCertain = whose === 'ours' && way.search(pattern) === -1;
+  return repository.foldersLike(way, pattern, from).map((path) => ({ source, path, isCertain }));
 }
 
-function read(resource: Resource, site: Site): Deployer[] {
-  const { repository, tree, cluster, parent } = site;
-  const from = dirname(resource.origin?.path ?? cluster);
-  const deployers = templatesOf(resource, repository, tree.context).flatMap((template) =>
-    sourcesOf(resource).flatMap((chosen) => {
-      const { path: typed, chart, repoURL = '' } = template.known(chosen.source, false);
-      const whose = judgeOf(repository, tree.context)(String(repoURL));
-      if (typeof typed !== 'string' || chart || whose === 'theirs') return [];
-      const { pattern } = template.placeholders;
-      return repository
-        .foldersLike(typed, pattern, topFor(String(repoURL), repository) ?? from)
-        .map((path): [string, Deployer] => [
-          JSON.stringify([
-            path,
-            namespaceOf(template),
-            template.known(chosen.source),
-            overrideFilesOf(path, template, tree),
-          ]),
-          {
-            path,
-            at: resource.at,
-            name: `Application ${template.known(applicationName(template))}${resource.at ? ` of ${resource.at.file}` : ''}`,
-            standing: whose === 'ours' && typed.search(pattern) === -1 ? 'certain' : 'unsure',
-            cluster,
-            namespace: namespaceOf(template),
-            parent,
-            resource,
-            ...(resource.kind === 'Application' &&
-              !pinOf(chosen.source, template, repository) &&
-              kustomizationIn(path, tree.files) && {
-                fields: {
-                  path: [...chosen.path, 'path'],
-                  components: [...chosen.path, 'kustomize', 'components'],
-                },
-              }),
-            findings: [],
-            replaces: replacesObjects(resource),
-            withholds: (object) => ignoredDifference(resource, object),
-            ...ofFolderOrUnread(template, chosen, path, site),
-          },
-        ]);
-    }),
-  );
+function deployerOf({ source, path, isCertain }: Taken, site: Site): Deployer {
+  const { found: resource, name, namespace } = source.template;
+  const problems: Diagnostic[] = [];
+  const isEditable = resource.kind === 'Application' && !source.pin && kustomizationIn(path, site.tree.files);
+  const fields = { path: [...source.path, 'path'], components: [...source.path, 'kustomize', 'components'] };
+  const byTool = collecting(problems, () => ofFolder(source, path, site));
+  return {
+    path,
+    at: resource.at,
+    name: `Application ${name}${resource.at ? ` of ${resource.at.file}` : ''}`,
+    standing: isCertain ? 'certain' : 'unsure',
+    cluster: site.cluster,
+    namespace,
+    parent: site.parent,
+    resource,
+    ...(isEditable && { fields }),
+    findings: problems.map(({ message, fix, at }) => unread(message, fix, at)),
+    replaces: replacesObjects(resource),
+    withholds: (object) => ignoredDifference(resource, object),
+    ...(byTool ?? { isOpaque: true }),
+  };
+}
+
+export function read(resource: Resource, site: Site): Deployer[] {
+  const { repository } = site;
+  const taken = templatesOf(resource, repository)
+    .flatMap((template) => sourcesOf(template, site))
+    .flatMap((source) => foldersOf(source, site));
   // Applications that are given the same objects count once.
-  const all = [...new Map(deployers.toReversed()).values()].reverse();
+  const all = withoutRepeats(taken, ({ source, path }) => [
+    path,
+    source.template.namespace,
+    source.template.known(source.typed),
+    overrideFilesOf(source, path),
+  ]).map((each) => deployerOf(each, site));
   const [first] = all;
   if (!first || !JSON.stringify(resource.object).includes('"git":')) return all;
-  const isOurs = (url: string): boolean => judgeOf(repository, tree.context)(url) !== 'theirs';
   const sweeps = (path: string): boolean =>
-    takesPath({ set: resource, repository, isOurs }, path) || first.sweeps?.(path) === true;
+    takesPath(resource, repository, path) || first.sweeps?.(path) === true;
   return all.with(0, { ...first, sweeps });
 }
 
 /** A chart of Applications that nothing deploys is how a cluster starts, by hand and with its own values. */
-const others = (site: Site): Deployer[] =>
+export const others = (site: Site): Deployer[] =>
   [...chartsOfDeployers(site)].map(([path, inValues]) => ({
     path,
     parts: [],
@@ -214,5 +186,3 @@ const others = (site: Site): Deployer[] =>
     isOpaque: true,
     objects: async () => inValues ?? renderedBy({ name: 'release', chart: { path } }, site.tree.context),
   }));
-
-export const DEPLOYERS: DeployerReader = { kinds: KINDS, read, others };

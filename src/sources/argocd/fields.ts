@@ -1,10 +1,10 @@
 // What each field of an Application means for the pods, from the types of argoproj.io/v1alpha1.
 
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { getAt, type Data } from '../../kube/path.js';
+import type { Data } from '../../kube/path.js';
 import { unreadOf, type FieldTable } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
-import { applicationPath } from './sources.js';
+import { specOf } from './written.js';
 
 export const APPLICATION_FIELDS: FieldTable = {
   applied: 'source sources sourceHydrator.drySource destination ignoreDifferences',
@@ -33,7 +33,7 @@ export const SOURCE_FIELDS: FieldTable = {
 /** What is not read of an object, or of one of its sources. */
 export const unreadOfApplication = (found: Resource, source: Data): Diagnostic[] => [
   ...(found.kind === 'ApplicationSet' ? unreadOf(found, found.object.spec, SET_FIELDS) : []),
-  ...unreadOf(found, getAt(found.object, [...applicationPath(found), 'spec']), APPLICATION_FIELDS),
+  ...unreadOf(found, specOf(found), APPLICATION_FIELDS),
   ...unreadOf(found, source, SOURCE_FIELDS),
 ];
 

@@ -4,7 +4,7 @@ import { badInput, collecting } from '../../diagnostics/failure.js';
 import { LEDGER } from '../../io/ledger.js';
 import { posixRelative, showPath } from '../../io/paths.js';
 import { isHidden } from '../../io/walk.js';
-import { addTo } from '../../kube/memo.js';
+import { groupsOf } from '../../kube/memo.js';
 import { selectorRequirements } from '../../kube/node-selection.js';
 import { type Data, dataAt, isData, listAt, textAt } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
@@ -15,18 +15,20 @@ import { withFolders } from '../../repo/path-globs.js';
 import type { Repository } from '../../repo/repository.js';
 import { isMainLine } from '../../repo/revisions.js';
 import { loadStream } from '../../yaml/load.js';
-import { filledWith, normalized, OPEN, type ParameterSet, parametersIn, withResults } from './parameters.js';
+import { filledWith, OPEN, type ParameterSet, parametersIn, withResults } from './parameters.js';
+import { isGoTemplate, whoseIs } from './written.js';
 
 const MAX_APPLICATIONS = 10_000;
 
+/** Files and folders, as paths from the top of the repository. */
+type Listing = { files: string[]; folders: string[] };
+
 /** What the generators of one ApplicationSet are read with. */
-export interface Generating {
+interface Generating {
   set: Resource;
-  /** Absent where git generators are not to be followed. */
-  repository?: Repository;
-  isOurs?(url: string): boolean;
-  /** In place of the repository's own, as paths from its top. */
-  only?: { files: string[]; folders: string[] };
+  repository: Repository;
+  /** In place of the repository's own. */
+  listing?: Listing;
 }
 
 const open = (): ParameterSet[] => [new Map([[OPEN, '']])];
@@ -46,39 +48,38 @@ function ofList(list: Data): ParameterSet[] {
   return [...elements.map((element) => new Map(parametersIn(element))), ...(more ? [] : open())];
 }
 
+/** As Argo CD makes a name fit for DNS. */
+const normalized = (name: string): string =>
+  name
+    .toLowerCase()
+    .replace(/[^-a-z0-9.]/g, '-')
+    .slice(0, 253)
+    .replace(/^[-.]+|[-.]+$/g, '');
+
 /** Under the names of both of Argo CD's template languages. */
 function ofPath(folder: string, prefix: string | undefined, filename?: string): [string, string][] {
   const path = [...(prefix ? [prefix] : []), 'path'];
-  const names = Object.entries({ basename: posix.basename(folder), ...(filename && { filename }) });
-  const segments = folder.split('/');
-  const own = names.flatMap(([key, name]) => [
-    [key, name],
-    [`${key}Normalized`, normalized(name)],
-  ]);
+  const [basename, segments] = [posix.basename(folder), folder.split('/')];
+  const ofFile = filename && { filename, filenameNormalized: normalized(filename) };
   return [
     [path.join('.'), folder],
     ...segments.map((part, index): [string, string] => [`${path.join('.')}[${index}]`, part]),
-    ...parametersIn({ path: folder, segments, ...Object.fromEntries(own) }, path),
+    ...parametersIn(
+      { path: folder, segments, basename, basenameNormalized: normalized(basename), ...ofFile },
+      path,
+    ),
   ];
 }
 
 /** Files are chosen as `git ls-files` does: any run of stars also stands for slashes, and a folder for all below it. */
 function matcherOf(glob: string, isFiles: boolean): (path: string) => boolean {
   const plain = posix.normalize(glob).replace(/\/$/, '');
-  const options = {
-    dot: true,
-    nonegate: true,
-    noext: true,
-    nobrace: true,
-    bash: isFiles,
-    noglobstar: !isFiles,
-  };
-  const isMatch = picomatch(plain.replace(/\*+/g, '*'), options);
+  const options = { dot: true, nonegate: true, noext: true, nobrace: true };
+  const isMatch = picomatch(plain.replace(/\*+/g, '*'), { ...options, bash: isFiles, noglobstar: !isFiles });
   return (path) => isMatch(path) || (isFiles && path.startsWith(`${plain}/`));
 }
 
-/** The files of the repository and its folders, as paths from its top. */
-const listingOf = ({ context, root }: Repository): NonNullable<Generating['only']> =>
+const listingOf = ({ context, root }: Repository): Listing =>
   context.once(['git generator', root], () => {
     const files = context.files
       .list(root)
@@ -87,53 +88,34 @@ const listingOf = ({ context, root }: Repository): NonNullable<Generating['only'
     return { files, folders: [...folders].filter((each) => !isHidden(each)).sort() };
   });
 
-function ofGit(git: Data, { set, repository, isOurs, only }: Generating): ParameterSet[] {
+function ofGit(git: Data, { set, repository, listing }: Generating): ParameterSet[] {
   const isFiles = listAt(git, 'directories').length === 0;
   const entries = listAt(git, isFiles ? 'files' : 'directories').filter(isData);
-  const revision = textAt(git, 'revision');
-  const isPinned = repository && !isMainLine(revision, repository, [revision ?? '']);
-  if (
-    !repository ||
-    isPinned ||
-    !isOurs?.(textAt(git, 'repoURL') ?? '') ||
-    JSON.stringify(entries).includes('{{')
-  )
-    return open();
+  const [url = '', revision = '', prefix] = ['repoURL', 'revision', 'pathParamPrefix'].map((key) =>
+    textAt(git, key),
+  );
+  const isHere = isMainLine(revision, repository, [revision]) && whoseIs(url, repository) !== 'theirs';
+  if (!isHere || JSON.stringify(entries).includes('{{')) return open();
   const globs = (exclude: boolean): string[] =>
     entries.filter((entry) => (entry.exclude === true) === exclude).map(({ path }) => String(path));
-  const [includes = [], excludes = []] = [false, true].map((exclude) =>
-    globs(exclude).map((glob) => matcherOf(glob, isFiles)),
-  );
-  const root =
-    repository.rootFor(
-      picomatch.scan(globs(false)[0] ?? '').base,
-      dirname(set.origin?.path ?? repository.root),
-    ) ?? repository.root;
-  const paths = (only ?? listingOf(repository))[isFiles ? 'files' : 'folders']
+  const includes = globs(false).map((glob) => matcherOf(glob, isFiles));
+  const excludes = globs(true).map((glob) => matcherOf(glob, isFiles));
+  const { base } = picomatch.scan(globs(false)[0] ?? '');
+  const root = repository.rootFor(base, dirname(set.origin?.path ?? repository.root)) ?? repository.root;
+  const paths = (listing ?? listingOf(repository))[isFiles ? 'files' : 'folders']
     .map((path) => posixRelative(root, resolve(repository.root, path)))
-    .filter(
-      (path) =>
-        !path.startsWith('..') && includes.some((each) => each(path)) && !excludes.some((each) => each(path)),
-    );
-  const prefix = textAt(git, 'pathParamPrefix');
+    .filter((path) => !path.startsWith('..') && includes.some((each) => each(path)))
+    .filter((path) => !excludes.some((each) => each(path)));
   if (!isFiles) return paths.map((path) => new Map(ofPath(path, prefix)));
   return paths.flatMap((path) => {
-    const [content = {}] = loadStream(
-      repository.context.files.read({ path: join(root, path) }),
-      showPath(join(root, path)),
-    );
+    const file = join(root, path);
+    const [content = {}] = loadStream(repository.context.files.read({ path: file }), showPath(file));
+    const ofFile = ofPath(posix.dirname(path), prefix, posix.basename(path));
     return [content]
       .flat()
-      .filter(isData)
-      .map(
-        (each) =>
-          new Map([...parametersIn(each), ...ofPath(posix.dirname(path), prefix, posix.basename(path))]),
-      );
+      .flatMap((each) => (isData(each) ? new Map([...parametersIn(each), ...ofFile]) : []));
   });
 }
-
-export const isGoTemplate = ({ object }: Resource): boolean =>
-  textAt(object, 'spec', 'goTemplate') === 'true';
 
 const prepared = (sets: ParameterSet[], value: unknown, { set }: Generating): ParameterSet[] =>
   isGoTemplate(set) ? withResults(sets, value) : sets;
@@ -154,8 +136,7 @@ function ofMerge(merge: Data, generating: Generating): ParameterSet[] {
   const keys = listAt(merge, 'mergeKeys').map(String);
   const keyOf = (set: ParameterSet): string | undefined =>
     keys.every((key) => set.has(key)) ? JSON.stringify(keys.map((key) => set.get(key))) : undefined;
-  const byKey = new Map<string | undefined, ParameterSet[]>();
-  for (const other of rest.flat()) addTo(byKey, keyOf(other), other);
+  const byKey = groupsOf(rest.flat(), keyOf);
   const merged = (...sets: ParameterSet[]): ParameterSet => new Map(sets.flatMap((each) => [...each]));
   return base.flatMap((one) => {
     const known = keyOf(one) === undefined ? one : merged(one, ...(byKey.get(keyOf(one)) ?? []));
@@ -173,31 +154,22 @@ function isSelected(set: ParameterSet, selector: Data): boolean {
   return requirements.every((each) => {
     const [value, operator] = [set.get(textAt(each, 'key') ?? ''), textAt(each, 'operator')];
     if (value === undefined) return set.has(OPEN) || operator === 'NotIn' || operator === 'DoesNotExist';
-    return (
-      operator === 'Exists' ||
-      (operator !== 'DoesNotExist' &&
-        listAt(each, 'values').map(String).includes(value) === (operator === 'In'))
-    );
+    if (operator === 'Exists' || operator === 'DoesNotExist') return operator === 'Exists';
+    return listAt(each, 'values').map(String).includes(value) === (operator === 'In');
   });
 }
 
-const GENERATORS: Record<string, (settings: Data, generating: Generating) => ParameterSet[]> = {
-  list: ofList,
-  git: ofGit,
-  matrix: ofMatrix,
-  merge: ofMerge,
-};
+/** Only the cluster knows what the others make. */
+const GENERATORS = new Map(Object.entries({ list: ofList, git: ofGit, matrix: ofMatrix, merge: ofMerge }));
 
 function parametersOf(generator: unknown, generating: Generating): ParameterSet[] {
   const sets = Object.entries(dataAt(generator))
     .filter(([name]) => name !== 'selector')
     .flatMap(([name, settings]) => {
       const values = dataAt(settings, 'values');
-      const own = Object.hasOwn(GENERATORS, name)
-        ? GENERATORS[name]?.(dataAt(settings), generating)
-        : undefined;
+      const own = GENERATORS.get(name)?.(dataAt(settings), generating) ?? open();
       // A generator's values may use its other parameters.
-      return prepared(own ?? open(), values, generating).map(
+      return prepared(own, values, generating).map(
         (set) => new Map([...set, ...parametersIn(filledWith(values, set), ['values'])]),
       );
     });
@@ -215,8 +187,7 @@ export function parameterSets(generating: Generating): ParameterSet[] {
 }
 
 /** Whether a git generator would make an Application of a file, or of a folder of ours, its files or a new folder above it. */
-export function takesPath(generating: Required<Omit<Generating, 'only'>>, path: string): boolean {
-  const { repository } = generating;
+export function takesPath(set: Resource, repository: Repository, path: string): boolean {
   const { context, root } = repository;
   const known = context.once(['known folders', root], () => new Set(listingOf(repository).folders));
   const isFile = context.files.kindOf(path) === 'file';
@@ -226,6 +197,6 @@ export function takesPath(generating: Required<Omit<Generating, 'only'>>, path: 
   const folders = isFile
     ? []
     : withFolders(posixRelative(root, path)).filter((each) => each !== '.' && !known.has(each));
-  const amountWith = (only: Generating['only']): number => parameterSets({ ...generating, only }).length;
+  const amountWith = (listing: Listing): number => parameterSets({ set, repository, listing }).length;
   return amountWith({ files, folders }) > amountWith({ files: [], folders: [] });
 }

@@ -7,14 +7,6 @@ import type { Labels } from '../../kube/toleration.js';
 /** The parameters of one Application of an ApplicationSet, by names such as `values.chart`. */
 export type ParameterSet = ReadonlyMap<string, string>;
 
-/** As Argo CD makes a name fit for DNS. */
-export const normalized = (name: string): string =>
-  name
-    .toLowerCase()
-    .replace(/[^-a-z0-9.]/g, '-')
-    .slice(0, 253)
-    .replace(/^[-.]+|[-.]+$/g, '');
-
 /** The key by which a set of parameters stands for any number of Applications, which only the cluster knows. */
 export const OPEN = '{open}';
 /** Before the path of a parameter in JSON, for its value in JSON. A Go template sees types, and names with dots. */
@@ -62,7 +54,7 @@ export function evaluate(action: string, parameters: ParameterSet): string | und
 }
 
 /** What is evaluated in one piece: a text with logic, or else each action of it. */
-export const piecesOf = (text: string): string[] =>
+const piecesOf = (text: string): string[] =>
   CONTROL.test(text) ? [text] : (text.match(TEMPLATE_ACTION) ?? []);
 
 const dataOf = (parameters: Iterable<[string, string]>): unknown =>
@@ -89,23 +81,20 @@ export function withResults(
 ): ParameterSet[] {
   const pieces = [...new Set(stringsIn(value).flatMap(piecesOf))];
   const given = Object.entries(vars).flatMap(([name, text]) => parametersIn(text, name.split('.')));
-  const asked = sets.flatMap((set, index) => {
+  const filled = sets.map((set) => new Map(set));
+  const asked = filled.flatMap((set) => {
     const all = new Map([...given, ...set]);
     const certain = new Map([...set].filter(([name]) => !set.has(OPEN + name)));
     const data = lazy(() => dataOf(all));
+    const prefixOf = (piece: string): string =>
+      !set.has(OPEN) || readsOnly(piece, certain) ? RESULT : ASSUMED;
     return pieces
       .filter((piece) => evaluate(piece, set) === undefined && (!set.has(OPEN) || readsOnly(piece, all)))
-      .map((piece) => ({
-        index,
-        piece,
-        data: data(),
-        prefix: !set.has(OPEN) || readsOnly(piece, certain) ? RESULT : ASSUMED,
-      }));
+      .map((piece) => ({ set, piece, data: data(), key: prefixOf(piece) + piece }));
   });
   const results = evaluateTemplates(asked.map(({ piece, data }) => [piece, data]));
-  const filled = sets.map((set) => new Map(set));
-  for (const [position, { index, piece, prefix }] of asked.entries())
-    if (results[position] !== undefined) filled[index]?.set(prefix + piece, results[position]);
+  for (const [index, { set, key }] of asked.entries())
+    if (results[index] !== undefined) set.set(key, results[index]);
   return filled;
 }
 

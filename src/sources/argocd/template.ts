@@ -9,10 +9,12 @@ import { unread, unreadFields } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
 import { loadStream } from '../../yaml/load.js';
 import { HARMLESS_PATCH } from './fields.js';
-import { isGoTemplate } from './generators.js';
 import { ASSUMED, CONTROL, evaluate, OPEN, parameterIn, type ParameterSet } from './parameters.js';
+import { applicationPath, isGoTemplate, specOf } from './written.js';
 
 const NOTHING = /(?!)/g;
+/** Argo CD's older syntax leaves what is no parameter, such as a template for the chart, as it is. */
+const PLAIN_PARAMETER = /\{\{\s*[A-Za-z_][\w./[\]-]*\s*\}\}/g;
 const WHOLE_LINE = /^[ \t]*(?:\{\{(?:(?!\}\}).)*\}\}[ \t]*)+$/gm;
 
 /** Whether the shape of a text, and not only a value in it, is up to the template. */
@@ -29,37 +31,53 @@ const standIn = (action: string): string =>
     .join('-')
     .replace(/^(?=\d)/, 'p') ?? 'parameter';
 
+function isHarmlessPatch(text: string): boolean {
+  if (/Replace|Force/.test(text)) return false;
+  const documents = collecting([], () => loadStream(text, 'templatePatch'));
+  return documents !== undefined && unreadFields(documents[0], HARMLESS_PATCH).length === 0;
+}
+
 /** The `{{...}}` of an ApplicationSet, as one of its Applications has them. In an Application they are plain text. */
 export class Template {
   readonly placeholders: Placeholders;
+  /** The parameters, over the spec's `vars`. */
+  private readonly given: ParameterSet;
 
   constructor(
     readonly found: Resource,
-    private readonly vars: Labels,
+    vars: Labels,
     readonly parameters: ParameterSet = new Map(),
   ) {
-    // Argo CD's older syntax leaves what is no parameter, such as a template for the chart, as it is.
-    const wholes = stringsIn(dataAt(found.object, 'spec', 'template')).filter(
-      (text) => CONTROL.test(text) && this.valueOf(text) !== undefined,
-    );
-    const pattern = isGoTemplate(found)
-      ? new RegExp(
-          [...wholes.map((text) => `^${escapeRegExp(text)}$`), TEMPLATE_ACTION.source].join('|'),
-          'gs',
-        )
-      : /\{\{\s*[A-Za-z_][\w./[\]-]*\s*\}\}/g;
-    this.placeholders = new Placeholders(
-      found.kind === 'ApplicationSet' ? pattern : NOTHING,
-      (action) => this.valueOf(action) ?? standIn(action),
-    );
+    this.given =
+      Object.keys(vars).length > 0 ? new Map([...Object.entries(vars), ...parameters]) : parameters;
+    this.placeholders = new Placeholders(this.pattern(), (action) => this.valueOf(action) ?? standIn(action));
+  }
+
+  private pattern(): RegExp {
+    if (this.found.kind !== 'ApplicationSet') return NOTHING;
+    if (!isGoTemplate(this.found)) return PLAIN_PARAMETER;
+    const wholes = stringsIn(dataAt(this.found.object, 'spec', 'template'))
+      .filter((text) => CONTROL.test(text) && this.valueOf(text) !== undefined)
+      .map((text) => `^${escapeRegExp(text)}$`);
+    return new RegExp([...wholes, TEMPLATE_ACTION.source].join('|'), 'gs');
+  }
+
+  get typedName(): string {
+    const { found } = this;
+    return textAt(found.object, ...applicationPath(found), 'metadata', 'name') ?? found.name ?? '';
+  }
+
+  get name(): string {
+    return this.known(this.typedName);
+  }
+
+  /** Where the Application puts the objects that name no namespace. */
+  get namespace(): string | undefined {
+    return this.known(textAt(specOf(this.found), 'destination', 'namespace')) || undefined;
   }
 
   private valueOf(action: string): string | undefined {
-    const given = Object.entries(this.vars);
-    return (
-      evaluate(action, given.length > 0 ? new Map([...given, ...this.parameters]) : this.parameters) ??
-      this.parameters.get(ASSUMED + action)
-    );
+    return evaluate(action, this.given) ?? this.parameters.get(ASSUMED + action);
   }
 
   private actionsIn(value: unknown): string[] {
@@ -113,24 +131,13 @@ export class Template {
     if (unknown.length > 0) {
       const example = unknown.map(parameterIn).find(Boolean) ?? 'name';
       const message = `rendered with placeholders for ${listed(unknown, 8)}, which only Argo CD can fill: pods that depend on them are not proved`;
-      findings.push(
-        asDoubt(
-          notice('unknown-parameter', message, `give them under "vars", as in vars: {${example}: ...}`, at),
-        ),
-      );
+      const fix = `give them under "vars", as in vars: {${example}: ...}`;
+      findings.push(asDoubt(notice('unknown-parameter', message, fix, at)));
     }
     if (assumed.length > 0) {
       const message = `only the cluster knows every value of ${listed(assumed, 8)}, so the other Applications of this set are not proved`;
-      findings.push(
-        asDoubt(
-          warning(
-            'one-of-many',
-            message,
-            'to check another, give its parameters under "vars" and run "tolerate verify"',
-            at,
-          ),
-        ),
-      );
+      const fix = 'to check another, give its parameters under "vars" and run "tolerate verify"';
+      findings.push(asDoubt(warning('one-of-many', message, fix, at)));
     }
     return findings;
   }
@@ -141,18 +148,10 @@ export class Template {
     const hasOwnTemplate = listAt(object, 'spec', 'generators').some((each) =>
       /"template":\{.*"sources?":/.test(JSON.stringify(each)),
     );
-    const patch = this.resolve(textAt(object, 'spec', 'templatePatch') ?? '');
-    const printed =
-      this.valueOf(textAt(object, 'spec', 'templatePatch') ?? '') ?? (patch.isKnown ? patch.text : undefined);
-    const [patched] =
-      (printed === undefined
-        ? undefined
-        : collecting([], () => [...loadStream(printed, 'templatePatch'), {}])) ?? [];
-    const isHarmless =
-      patched !== undefined &&
-      unreadFields(patched, HARMLESS_PATCH).length === 0 &&
-      !/Replace|Force/.test(printed ?? '');
-    if (isHarmless && !hasOwnTemplate) return [];
+    const patch = textAt(object, 'spec', 'templatePatch') ?? '';
+    const { text, isKnown } = this.resolve(patch);
+    const printed = this.valueOf(patch) ?? (isKnown ? text : undefined);
+    if (printed !== undefined && isHarmlessPatch(printed) && !hasOwnTemplate) return [];
     const cause = `what the templatePatch or a generator's template of ${describe(this.found)} changes`;
     return [unread(cause, 'check that it sets no tolerations, and replaces no values', at)];
   }

@@ -1,7 +1,7 @@
-import { basename, isAbsolute } from 'node:path';
+import { basename, dirname, isAbsolute } from 'node:path';
 import { proposalFor } from '../../charts/resource/unit.js';
 import { groupsOf } from '../../kube/memo.js';
-import { textAt, type Data } from '../../kube/path.js';
+import { type Data, textAt } from '../../kube/path.js';
 import type { Resource } from '../../repo/objects.js';
 import {
   deployersFrom,
@@ -12,34 +12,72 @@ import {
   type Scope,
   type Unit,
 } from '../../repo/unit.js';
-import { holdingsOf, type AppInstall } from './installs.js';
-import { sourcesOf } from './sources.js';
+import { templatesOf } from './applications.js';
+import { GROUP } from './index.js';
+import { plainValueFilesOf } from './value-files.js';
+import { writtenSourcesOf } from './written.js';
 
-/** One chart of an Application. */
-type Installed = Unit & { install: AppInstall; resource: Resource };
+/** One chart of one Application. */
+interface Install {
+  /** Its physical folder, or the name of one from elsewhere. */
+  chart: string;
+  /** The files of this repository that it is given. */
+  values: string[];
+  /** Where it is typed as plain text. */
+  releaseName?: string;
+  application: string;
+  namespace?: string;
+  /** With the parameters that are known. */
+  source: Data;
+  sourceIndex: number;
+}
+
+type Installed = Unit & { install: Install; resource: Resource };
+
+/** Each source of each Application is a chart, a folder that the walk has found, or out of reach. */
+function holdingsOf(resource: Resource, scope: Scope): { charts: Install[]; elsewhere: Set<string> } {
+  const { repository } = scope;
+  const charts: Install[] = [];
+  const elsewhere = new Set<string>();
+  const from = dirname(resource.origin?.path ?? repository.root);
+  const byPath = new Map(deployersFrom(resource, scope).map((each) => [each.path, each]));
+  for (const template of templatesOf(resource, repository)) {
+    const { name: application, namespace, placeholders } = template;
+    for (const [sourceIndex, { typed }] of writtenSourcesOf(resource).entries()) {
+      const source = template.known(typed, false);
+      const { path, chart, repoURL = '', helm } = source;
+      const releaseName = textAt(typed, 'helm', 'releaseName')?.match(/^[\w.-]+$/)?.[0];
+      const add = (chart: string, folder?: string): void => {
+        const values = plainValueFilesOf(source, repository, folder);
+        charts.push({ chart, values, releaseName, application, namespace, source, sourceIndex });
+      };
+      const folders =
+        typeof path === 'string' ? repository.foldersLike(path, placeholders.pattern, from) : [];
+      const found = folders.flatMap((folder) => byPath.get(folder) ?? []);
+      for (const each of found) if (each.chart) add(each.path, each.path);
+      if (found.length > 0 || (path ?? chart) === undefined) continue;
+      if (chart || helm || String(repoURL).startsWith('oci://')) add(String(chart ?? path));
+      else elsewhere.add(`${path} of ${repoURL}`);
+    }
+  }
+  return { charts, elsewhere };
+}
 
 /** The keys of `helm` that name a source's chart. Undefined where only the cluster can tell. */
-function chartKeys({ chart, source }: AppInstall, scope: Scope, withVersion = true): Data | undefined {
+function chartKeys({ chart, source }: Install, scope: Scope, withVersion = true): Data | undefined {
   if (isAbsolute(chart)) return { chart: scope.way(chart) };
-  const [url = '', version] = [
-    textAt(source, 'repoURL'),
-    withVersion ? textAt(source, 'targetRevision') : undefined,
-  ];
+  const url = textAt(source, 'repoURL');
+  const version = withVersion ? textAt(source, 'targetRevision') : undefined;
   if (!source.chart || !url || [chart, url, version].join().includes('{{')) return undefined;
   return { chart, repo: url.includes('://') ? url : `oci://${url}`, ...(version && { version }) };
 }
 
 /** The component that has the object as its source. Undefined for a chart in a folder that is better served by itself. */
-function throughObject(
-  install: AppInstall,
-  all: readonly AppInstall[],
-  unit: Unit,
-  scope: Scope,
-): Proposal | Reason | undefined {
-  const resource = unit.resource as Resource;
+function throughObject(unit: Installed, all: Install[], scope: Scope): Proposal | Reason | undefined {
+  const { resource, install } = unit;
   const { chart, source, sourceIndex, releaseName, application } = install;
-  const typed = sourcesOf(resource)[sourceIndex]?.source ?? {};
-  if (isAbsolute(chart) && (!resource.origin || textAt(typed, 'path')?.includes('{{'))) return undefined;
+  const typedPath = textAt(writtenSourcesOf(resource)[sourceIndex]?.typed, 'path');
+  if (isAbsolute(chart) && (!resource.origin || typedPath?.includes('{{'))) return undefined;
   if (!isAbsolute(chart) && !source.chart && !textAt(source, 'repoURL')?.startsWith('oci://'))
     return 'elsewhere';
   const own = proposalFor('argocd', resource, unit, scope);
@@ -66,21 +104,11 @@ function throughObject(
 /** A unit for each chart that an object installs, and for each path that is out of reach. */
 export function complete(unit: Unit, scope: Scope): Unit[] {
   const { resource } = unit;
-  if (resource?.group !== 'argoproj.io') return [unit];
-  const { charts, elsewhere } = holdingsOf(
-    resource,
-    deployersFrom(resource, scope),
-    scope.repository,
-    scope.job.run,
-  );
-  const distinct = [
-    ...new Map(
-      charts.map((each) => [
-        JSON.stringify([each.chart, each.values, each.releaseName, each.namespace]),
-        each,
-      ]),
-    ).values(),
-  ];
+  if (resource?.group !== GROUP) return [unit];
+  const { charts, elsewhere } = holdingsOf(resource, scope);
+  const keyOf = ({ chart, values, releaseName, namespace }: Install): string =>
+    JSON.stringify([chart, values, releaseName, namespace]);
+  const distinct = [...new Map(charts.map((each) => [keyOf(each), each])).values()];
   const allValues = new Set(charts.flatMap(({ values }) => values));
   return [
     ...distinct.map((install): Installed => ({
@@ -92,9 +120,9 @@ export function complete(unit: Unit, scope: Scope): Unit[] {
       placed: { name: install.application, namespace: install.namespace },
       isInstall: Boolean(install.source.chart),
       ...(distinct.length > 1 && { oneOfMany: { releaseName: install.releaseName, allValues } }),
-      proposal: throughObject(install, charts, unit, scope),
+      proposal: throughObject({ ...unit, resource, install }, charts, scope),
     })),
-    ...[...new Set(elsewhere)].map((path) => ({
+    ...[...elsewhere].map((path) => ({
       ...unit,
       release: undefined,
       doubt: doubtOf('elsewhere', `it deploys ${path}, which is not in this repository`),
@@ -102,12 +130,11 @@ export function complete(unit: Unit, scope: Scope): Unit[] {
   ];
 }
 
-/** How many of some units read each file. */
-const readersOf = (units: readonly Installed[]): Map<string, string[]> =>
-  groupsOf(
-    units.flatMap(({ install }) => install.values),
-    (file) => file,
-  );
+/** For each values file, one item for each of these units that reads it. */
+function readersOf(units: readonly Installed[]): Map<string, unknown[]> {
+  const files = units.flatMap(({ install }) => install.values);
+  return groupsOf(files, String);
+}
 
 function throughFile(file: string, readers: readonly Installed[], scope: Scope): Proposal | undefined {
   const [{ install }] = readers as [Installed];
@@ -117,13 +144,12 @@ function throughFile(file: string, readers: readonly Installed[], scope: Scope):
     .filter((each) => readers.every((reader) => reader.install.values.includes(each)));
   const keys = chartKeys(install, scope);
   const name = readers.length > 1 || application.includes('{{') ? basename(chart) : application;
-  return (
-    keys && {
-      name,
-      home: file,
-      settings: { helm: { ...keys, values: shared.map(scope.way) }, emit: 'in-place' },
-    }
-  );
+  if (!keys) return undefined;
+  return {
+    name,
+    home: file,
+    settings: { helm: { ...keys, values: shared.map(scope.way) }, emit: 'in-place' },
+  };
 }
 
 /**
@@ -135,17 +161,18 @@ export function gather(units: Unit[], scope: Scope): Unit[] {
   const all = units.filter((each): each is Installed => 'install' in each);
   const everyone = readersOf(all);
   const templated = all.filter(({ resource }) => resource.kind === 'ApplicationSet' || !resource.origin);
-  for (const group of groupsOf(templated, ({ resource, chart }) =>
+  const groups = groupsOf(templated, ({ resource, chart }) =>
     JSON.stringify([resource.origin && resource.at, chart]),
-  ).values()) {
+  );
+  for (const group of groups.values()) {
+    // What the Application itself sets would outrank the file.
+    if (group.some(({ install }) => JSON.stringify(install.source).includes('olerations'))) continue;
     const readers = readersOf(group);
     const isOwn = (file: string): boolean =>
       readers.get(file)?.length === everyone.get(file)?.length && isEditableValues(file, repository);
     const listsDiffer = [...readers].some(
       ([file, { length }]) => length < group.length && repository.peek(file).includes('olerations'),
     );
-    const isOutranked = group.some(({ install }) => JSON.stringify(install.source).includes('olerations'));
-    if (isOutranked) continue;
     const needsFiles =
       listsDiffer || group.some(({ proposal }) => proposal === 'no-file' || proposal === 'templated');
     const byFile = [...groupsOf(group, ({ install }) => install.values.findLast(isOwn))];

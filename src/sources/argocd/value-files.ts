@@ -1,8 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import picomatch from 'picomatch';
 import { type ChartReference, readValuesFile } from '../../charts/release.js';
-import type { Vicinity } from '../../charts/resource/references.js';
-import { fileOfChart, unreadValues } from '../../charts/unread-values.js';
+import { fileOfChart, setFileFlags, unreadValues } from '../../charts/unread-values.js';
 import type { ValuesText } from '../../charts/values.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput, collecting, InputError } from '../../diagnostics/failure.js';
@@ -10,25 +9,38 @@ import { chooseFrom } from '../../diagnostics/suggest.js';
 import { findManifests } from '../../io/find-files.js';
 import { physicalPath } from '../../io/paths.js';
 import { notFound } from '../../io/read.js';
-import { type Data, dataAt, listAt, textAt } from '../../kube/path.js';
+import { type Data, listAt, textAt } from '../../kube/path.js';
+import type { Context } from '../../repo/context.js';
 import { valuesFileOf } from '../../repo/job.js';
-import { type Checkout, checkoutDoubts } from '../../repo/mirrors.js';
-import type { Resource } from '../../repo/objects.js';
+import { checkoutDoubts } from '../../repo/mirrors.js';
+import type { Repository } from '../../repo/repository.js';
 import { pinnedAt } from '../../repo/revisions.js';
-import { buildVariablesOf, checkoutOfSource, pinOf, withBuildVariables } from './folder.js';
-import { judgeOf, sourcesOf } from './sources.js';
-import type { Template } from './template.js';
+import type { AppSource } from './source.js';
 
+/** `$name/path`, a file of the source that has that `ref`. */
 const REFERENCE = /^\$(?!\{|ARGOCD_)([^/]+)\/(.*)$/s;
-const isGlob = (path: string): boolean => /[*?[]/.test(path);
 
-/** Argo CD takes a folder's own files before those of its subfolders. */
-function byGlobOrder(one: string, other: string): number {
-  const [a = '', b = ''] = [one, other].map(
-    (path) => `${dirname(path).replaceAll('/', '\x01')}\0${basename(path)}`,
+/** The files that a glob matches. Ours count as there, so that the first run sees what the second will. */
+function matchesOf(glob: string, context: Context): string[] {
+  const isMatch = picomatch(physicalPath(glob));
+  const ours = [...context.outputFolders()].map(valuesFileOf).filter((file) => isMatch(file));
+  const present = collecting([], () => findManifests({ path: glob }, context.files)) ?? [];
+  // Argo CD takes a folder's own files before those of its subfolders.
+  const rankOf = (path: string): string => `${dirname(path).replaceAll('/', '\x01')}\0${basename(path)}`;
+  return [...new Set([...present.map(physicalPath), ...ours])].sort((a, b) =>
+    rankOf(a) < rankOf(b) ? -1 : 1,
   );
-  return a < b ? -1 : 1;
 }
+
+/** The `valueFiles` of a source that this repository has by their very names. `folder` is the chart's, if that is here too. */
+export const plainValueFilesOf = (fields: Data, { root, context }: Repository, folder?: string): string[] =>
+  listAt(fields, 'helm', 'valueFiles')
+    .map(String)
+    .flatMap((entry) => {
+      const start = entry.startsWith('$') ? root : folder && (entry.startsWith('/') ? root : folder);
+      return start ? physicalPath(join(start, entry.replace(/^\$[^/]*/, ''))) : [];
+    })
+    .filter((file) => context.files.kindOf(file) === 'file');
 
 /** The `valueFiles` and `fileParameters` of one source. */
 export class ValueFiles {
@@ -37,146 +49,127 @@ export class ValueFiles {
   readonly root: string;
   /** The source's folder, if it is in this repository or in a mirror. */
   readonly folder?: string;
-  /** The top of the repository that has that folder. */
+  /** The sources that have a `ref`, by that. */
+  readonly referable = new Map<string, AppSource>();
+  /** The top of the repository that has the folder. */
   private readonly top?: string;
   private readonly entries: string[];
 
   constructor(
-    private readonly found: Resource,
-    private readonly source: Data,
-    private readonly template: Template,
-    private readonly surroundings: Vicinity,
+    private readonly source: AppSource,
+    private readonly helm: Data,
   ) {
-    const { repository } = surroundings;
-    const variables = buildVariablesOf(template, source, surroundings.tree.context.vars);
-    this.entries = listAt(source, 'helm', 'valueFiles').map((entry) =>
-      String(entry).replace(/\$\{?ARGOCD_APP_(?!REVISION)\w+\}?/g, (name) =>
-        withBuildVariables(name, variables),
-      ),
+    const { way, template } = source;
+    const { repository } = source.setting;
+    this.entries = listAt(helm, 'valueFiles').map((entry) =>
+      String(entry).replace(/\$\{?ARGOCD_APP_(?!REVISION)\w+\}?/g, (name) => source.withBuildVariables(name)),
     );
-    const { text: path, isKnown } = template.resolve(textAt(source, 'path') ?? '');
-    const own = path && isKnown && !source.chart ? repository.rootFor(join(path, 'Chart.yaml')) : undefined;
-    const checkout = path && isKnown ? this.checkoutOf(source)?.folder : undefined;
+    for (const each of source.siblings) {
+      const name = textAt(each.typed, 'ref');
+      if (name && !this.referable.has(name)) this.referable.set(name, each);
+    }
+    const own = way && repository.rootFor(join(way, 'Chart.yaml'));
     const others = this.entries.flatMap((entry) => REFERENCE.exec(template.resolve(entry).text)?.[2] ?? []);
     this.root = own ?? others.map((each) => repository.rootFor(each)).find(Boolean) ?? repository.root;
-    this.top = checkout ?? own;
-    this.folder = this.top && join(this.top, path);
+    this.top = way && (source.checkout?.folder ?? own);
+    this.folder = way && this.top && join(this.top, way);
   }
 
-  private checkoutOf(source: Data | undefined): Checkout | undefined {
-    return checkoutOfSource(source, this.template, this.surroundings.repository);
+  private referredBy(entry: string): AppSource | undefined {
+    return this.referable.get(REFERENCE.exec(entry)?.[1] ?? '');
+  }
+
+  private unread(cause: string): [] {
+    this.findings.push(unreadValues(cause, this.source.template.found.at));
+    return [];
   }
 
   /** The files and the folder of the checkout of which the source takes another revision, each with the doubt about an edit there. */
   pinned(): Map<string, Diagnostic> {
-    const { found, source, template, root } = this;
-    const places = [
-      [source, textAt(source, 'path') ?? '\0'] as const,
-      ...this.entries.map(
-        (entry) =>
-          [
-            this.referredBy(entry) ?? source,
-            REFERENCE.exec(entry)?.[2] ?? join(textAt(source, 'path') ?? '', entry),
-          ] as const,
-      ),
-    ];
-    return new Map(
-      places.flatMap(([from, path]) => {
-        const pin = pinOf(from, template, this.surroundings.repository);
-        return pin ? [[join(root, template.known(path)), pinnedAt(found, pin)] as const] : [];
-      }),
-    );
-  }
-
-  /** The names by which `$name/...` refers to other sources. */
-  get references(): string[] {
-    return sourcesOf(this.found).flatMap(({ source }) => textAt(source, 'ref') ?? []);
+    const { source, root } = this;
+    const { template } = source;
+    const folder = textAt(source.typed, 'path');
+    const pinned = new Map<string, Diagnostic>();
+    const note = ({ pin }: AppSource, path: string): void => {
+      if (pin) pinned.set(join(root, template.known(path)), pinnedAt(template.found, pin));
+    };
+    if (folder) note(source, folder);
+    for (const entry of this.entries)
+      note(this.referredBy(entry) ?? source, REFERENCE.exec(entry)?.[2] ?? join(folder ?? '', entry));
+    return pinned;
   }
 
   /** Undefined for a file that lies inside a chart from elsewhere. */
-  locate(entry: string): string | undefined {
-    const [, reference, rest = ''] = REFERENCE.exec(entry) ?? [];
-    if (reference === undefined)
+  private locate(entry: string): string | undefined {
+    const [, name, rest = ''] = REFERENCE.exec(entry) ?? [];
+    if (name === undefined)
       return this.folder && join(entry.startsWith('/') ? (this.top ?? this.root) : this.folder, entry);
-    if (this.references.includes(reference))
-      return join(this.checkoutOf(this.referredBy(entry))?.folder ?? this.root, rest);
-    const fix =
-      this.references.length > 0
-        ? chooseFrom(reference, this.references)
-        : `add a source with "ref: ${reference}"`;
-    throw badInput('unresolved-reference', `no source has the ref of ${entry}`, fix, this.found.at);
-  }
-
-  /** Ours count as there, so that the first run sees what the second will. */
-  private matches(pattern: string): string[] {
-    const { context } = this.surroundings.tree;
-    const isMatch = picomatch(physicalPath(pattern));
-    const ours = [...context.outputFolders()].map(valuesFileOf);
-    const present = collecting([], () => findManifests({ path: pattern }, context.files)) ?? [];
-    return [...new Set([...present.map(physicalPath), ...ours.filter((file) => isMatch(file))])].sort(
-      byGlobOrder,
+    const other = this.referable.get(name);
+    if (other) return join(other.checkout?.folder ?? this.root, rest);
+    const names = [...this.referable.keys()];
+    const fix = names.length > 0 ? chooseFrom(name, names) : `add a source with "ref: ${name}"`;
+    throw badInput(
+      'unresolved-reference',
+      `no source has the ref of ${entry}`,
+      fix,
+      this.source.template.found.at,
     );
   }
 
-  private readFile(path: string): ValuesText[] {
-    const { tree } = this.surroundings;
-    const file = physicalPath(path);
-    return tree.has(file) ? [readValuesFile({ path: file }, tree)] : [];
+  /** The flags for `fileParameters`. */
+  flags(): string[] {
+    const {
+      template,
+      setting: { tree },
+    } = this.source;
+    return listAt(this.helm, 'fileParameters').flatMap((parameter) => {
+      const field = (key: string): string => template.resolve(textAt(parameter, key) ?? '').text;
+      const path = this.locate(field('path'));
+      if (path && tree.files.kindOf(path) === 'file')
+        return setFileFlags(field('name'), { path }, tree.context);
+      return this.unread(`the file ${field('path')} of fileParameters is not in this repository`);
+    });
   }
 
   private async readEntry(typed: string, named: string[], chart?: ChartReference): Promise<ValuesText[]> {
-    const { at } = this.found;
-    const unread = (why: string): ValuesText[] => {
-      this.findings.push(unreadValues(`the value file ${typed} ${why}`, at));
-      return [];
-    };
+    const { source } = this;
+    const { tree } = source.setting;
+    const { at } = source.template.found;
+    const unread = (why: string): [] => this.unread(`the value file ${typed} ${why}`);
     // A parameter that is not known may well be an empty prefix.
-    const { text: entry, isKnown } = this.template.resolve(typed);
-    if (/^[a-z][\w+-]*:\/\//.test(entry) || /\$\{?ARGOCD_/.test(entry))
-      return unread('is read only by Argo CD');
+    const { text: entry, isKnown } = source.template.resolve(typed);
+    if (/^[a-z][\w+-]*:\/\/|\$\{?ARGOCD_/.test(entry)) return unread('is read only by Argo CD');
     const path = this.locate(entry);
-    const { repository, tree } = this.surroundings;
-    const url = this.template.known(textAt(this.referredBy(entry), 'repoURL') ?? '');
-    const checkout = this.checkoutOf(this.referredBy(entry));
-    if (checkout) this.findings.push(...(await checkoutDoubts(checkout, tree.context, at)));
-    else if (judgeOf(repository, tree.context)(url) === 'theirs') return unread('is in another repository');
-    const pin =
-      !checkout && this.referredBy(entry) && pinOf(this.referredBy(entry), this.template, repository);
-    if (pin) return unread(`is taken from the revision ${pin}, which this clone lacks`);
+    const other = this.referredBy(entry);
+    if (other?.checkout) this.findings.push(...(await checkoutDoubts(other.checkout, tree.context, at)));
+    else if (other?.whose === 'theirs') return unread('is in another repository');
+    else if (other?.pin) return unread(`is taken from the revision ${other.pin}, which this clone lacks`);
     if (path !== undefined) {
-      const files = isGlob(entry) ? this.matches(path).filter((file) => !named.includes(file)) : [path];
-      const stack = files.flatMap((file) => this.readFile(file));
-      if (stack.length > 0) return stack;
+      const isGlob = /[*?[]/.test(entry);
+      const files = isGlob ? matchesOf(path, tree.context).filter((file) => !named.includes(file)) : [path];
+      const present = files.map(physicalPath).filter((file) => tree.has(file));
+      if (present.length > 0) return present.map((file) => readValuesFile({ path: file }, tree));
     } else if (chart && isKnown) {
-      const text = await fileOfChart(chart, entry.replace(/^\//, ''), this.surroundings.tree.context);
+      const text = await fileOfChart(chart, entry.replace(/^\//, ''), tree.context);
       if (text !== undefined) return [{ name: entry, text }];
     }
     if (!isKnown) return unread('has a parameter in its name that is not under "vars"');
-    const mayBeMissing = dataAt(this.source, 'helm').ignoreMissingValueFiles === true;
-    if (path === undefined || REFERENCE.test(entry)) {
-      const isElsewhere = path === undefined ? !chart || !this.source.chart : this.isOtherRepository(entry);
-      if (isElsewhere || !mayBeMissing) return unread('is not in this repository');
-    } else if (!mayBeMissing) {
+    const mayBeMissing = this.helm.ignoreMissingValueFiles === true;
+    if (path !== undefined && !other) {
+      if (mayBeMissing) return [];
       throw new InputError(notFound({ path, at }, "check valueFiles: its paths start at the chart's folder"));
     }
-    return [];
-  }
-
-  private referredBy(entry: string): Data | undefined {
-    const name = REFERENCE.exec(entry)?.[1];
-    return sourcesOf(this.found).find(({ source }) => name !== undefined && source.ref === name)?.source;
-  }
-
-  /** Only a difference from the chart's own repository can tell. */
-  private isOtherRepository(entry: string): boolean {
-    return this.folder !== undefined && this.referredBy(entry)?.repoURL !== this.source.repoURL;
+    // Only a difference from the chart's own repository can tell that a reference leads to another.
+    const isElsewhere = other
+      ? this.folder !== undefined && other.typed.repoURL !== source.typed.repoURL
+      : !chart || !source.typed.chart;
+    return isElsewhere || !mayBeMissing ? unread('is not in this repository') : [];
   }
 
   /** Argo CD reads a file once, and one that is named keeps its place though a glob matches it. */
   async read(chart?: ChartReference): Promise<ValuesText[]> {
     const named = this.entries
-      .map((entry) => this.template.resolve(entry).text)
-      .flatMap((entry) => collecting([], () => this.locate(entry)) ?? [])
+      .flatMap((entry) => collecting([], () => this.locate(this.source.template.resolve(entry).text)) ?? [])
       .map(physicalPath);
     const stack: ValuesText[] = [];
     for (const entry of this.entries) stack.push(...(await this.readEntry(entry, named, chart)));
