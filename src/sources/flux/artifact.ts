@@ -1,7 +1,6 @@
 import { dirname } from 'node:path';
 import { meantBy } from '../../charts/resource/references.js';
-import { dataAt, textAt } from '../../kube/path.js';
-import type { Context } from '../../repo/context.js';
+import { type Data, dataAt, textAt } from '../../kube/path.js';
 import { type Checkout, checkoutOf } from '../../repo/mirrors.js';
 import type { Resource } from '../../repo/objects.js';
 import { type Whose, whoseJudge } from '../../repo/remotes.js';
@@ -15,7 +14,7 @@ const SOURCE_KINDS = ['GitRepository', 'OCIRepository', 'Bucket'];
 const REVISION_KEYS = ['commit', 'name', 'semver', 'tag', 'branch'];
 
 /** What a `sourceRef` leads to. */
-export interface Artifact {
+interface Artifact {
   whose: Whose;
   /** Its object, if the repository has that. */
   source?: Resource;
@@ -28,69 +27,62 @@ export interface Artifact {
 const urlOf = (source: Resource): string =>
   textAt(source.object, 'spec', 'url') ?? textAt(source.object, 'spec', 'bucketName') ?? '';
 
-function sourceOf(
-  reference: unknown,
-  { namespace, origin, madeWith = [] }: Resource,
-  repository: Repository,
-): Resource | undefined {
-  const [kind = '', name = ''] = [textAt(reference, 'kind'), textAt(reference, 'name')];
-  const wanted = { kind, name, namespace: textAt(reference, 'namespace') ?? namespace };
-  const [beside] = meantBy(
-    wanted,
-    madeWith.filter((each) => each.kind === kind),
-  );
-  if (beside) return beside;
-  const found = SOURCE_KINDS.includes(kind)
-    ? meantBy(wanted, repository.ofKind(kind, 'source.toolkit.fluxcd.io'))
-    : [];
-  const nearness = (each: Resource): number =>
-    repository.nearness(each.origin?.path ?? '', dirname(origin?.path ?? repository.root));
-  return found.toSorted((a, b) => nearness(b) - nearness(a))[0];
-}
+/** How near an object is written to another that refers to it. */
+export const nearness = (object: Resource, user: Resource, repository: Repository): number =>
+  repository.nearness(object.origin?.path ?? '', dirname(user.origin?.path ?? repository.root));
 
-function judgeOf(repository: Repository, context: Context): (url: string) => Whose {
-  return context.once(['flux sources', repository.root], () => {
-    const uses = [
-      ...repository
-        .ofKind('Kustomization', 'kustomize.toolkit.fluxcd.io')
-        .map((user) => ({ user, spec: dataAt(user.object, 'spec'), key: 'path' })),
-      ...repository
-        .ofKind('HelmRelease')
-        .map((user) => ({ user, spec: dataAt(user.object, 'spec', 'chart', 'spec'), key: 'chart' })),
-    ].filter(({ user, spec, key }) =>
-      repository.rootFor(textAt(spec, key) ?? '.', dirname(user.origin?.path ?? '')),
-    );
-    const sources = uses.map(({ user, spec }) => sourceOf(spec.sourceRef, user, repository));
-    const own = sources.flatMap((source) => (source?.name === BOOTSTRAP ? urlOf(source) : []));
-    // A source that is in no file was made by the bootstrap.
-    const bootstrapped = uses.some(
-      ({ spec }, index) => !sources[index] && textAt(spec, 'sourceRef', 'name') === BOOTSTRAP,
-    );
-    const urls = sources.flatMap((source) => (source ? urlOf(source) : []));
-    return whoseJudge(repository, bootstrapped ? [...urls, ...urls.map(() => BOOTSTRAP)] : urls, own);
-  });
-}
-
-export function artifactOf(
-  reference: unknown,
+export const nearestTo = (
   user: Resource,
+  objects: Resource[],
   repository: Repository,
-  context: Context,
-): Artifact {
+): Resource | undefined =>
+  objects.toSorted((a, b) => nearness(b, user, repository) - nearness(a, user, repository))[0];
+
+function sourceOf(reference: unknown, user: Resource, repository: Repository): Resource | undefined {
+  const [kind = '', name = ''] = [textAt(reference, 'kind'), textAt(reference, 'name')];
+  const wanted = { kind, name, namespace: textAt(reference, 'namespace') ?? user.namespace };
+  const beside = user.madeWith?.filter((each) => each.kind === kind) ?? [];
+  const written = SOURCE_KINDS.includes(kind) ? repository.ofKind(kind, 'source.toolkit.fluxcd.io') : [];
+  return meantBy(wanted, beside)[0] ?? nearestTo(user, meantBy(wanted, written), repository);
+}
+
+function judgeOf(repository: Repository): (url: string) => Whose {
+  const useOf = (user: Resource, spec: Data, key: string): { name?: string; source?: Resource }[] =>
+    repository.rootFor(textAt(spec, key) ?? '.', dirname(user.origin?.path ?? ''))
+      ? [{ name: textAt(spec, 'sourceRef', 'name'), source: sourceOf(spec.sourceRef, user, repository) }]
+      : [];
+  const uses = [
+    ...repository
+      .ofKind('Kustomization', 'kustomize.toolkit.fluxcd.io')
+      .flatMap((user) => useOf(user, dataAt(user.object, 'spec'), 'path')),
+    ...repository
+      .ofKind('HelmRelease')
+      .flatMap((user) => useOf(user, dataAt(user.object, 'spec', 'chart', 'spec'), 'chart')),
+  ];
+  const urls = uses.flatMap(({ source }) => (source ? urlOf(source) : []));
+  const own = uses.flatMap(({ source }) => (source?.name === BOOTSTRAP ? urlOf(source) : []));
+  // A source that is in no file was made by the bootstrap.
+  const isBootstrapped = uses.some(({ name, source }) => !source && name === BOOTSTRAP);
+  return whoseJudge(repository, isBootstrapped ? [...urls, ...urls.map(() => BOOTSTRAP)] : urls, own);
+}
+
+export function artifactOf(reference: unknown, user: Resource, repository: Repository): Artifact {
   const source = sourceOf(reference, user, repository);
   if (!source) return { whose: 'ours' };
-  const whose = urlOf(source).includes('${') ? 'unsure' : judgeOf(repository, context)(urlOf(source));
-  const folder = source.kind === 'GitRepository' && checkoutOf(urlOf(source), repository);
+  const [url, isGit] = [urlOf(source), source.kind === 'GitRepository'];
+  const whose = url.includes('${')
+    ? 'unsure'
+    : repository.context.once(['flux sources', repository.root], () => judgeOf(repository))(url);
+  const folder = isGit && checkoutOf(url, repository);
   const revision = REVISION_KEYS.map((key) => textAt(source.object, 'spec', 'ref', key)).find(Boolean);
   if (folder) return { source, whose, checkout: { folder, revision } };
   const bootstrap = sourceOf({ kind: source.kind, name: BOOTSTRAP, namespace: BOOTSTRAP }, user, repository);
   const [branch, own] = [source, bootstrap].map((each) => textAt(each?.object, 'spec', 'ref', 'branch'));
-  if (bootstrap && urlOf(bootstrap) === urlOf(source) && branch && own && branch !== own)
+  if (bootstrap && urlOf(bootstrap) === url && branch && own && branch !== own)
     return { source, whose: 'theirs' };
   // The source that a cluster starts from is moved on with each release of the repository.
-  const isPinned =
-    source.kind === 'GitRepository' && source.name !== BOOTSTRAP && whose !== 'theirs' && revision !== branch;
+  const isPinned = isGit && source.name !== BOOTSTRAP && whose !== 'theirs' && revision !== branch;
   if (isPinned && revision && !isMainLine(revision, repository)) return { source, whose, pin: revision };
   // Nothing says which repository an image or a bucket was made from.
-  return { source, whose: whose === 'theirs' && source.kind !== 'GitRepository' ? 'unsure' : whose };
+  return { source, whose: whose === 'theirs' && !isGit ? 'unsure' : whose };
 }

@@ -16,14 +16,17 @@ import { unread, unreadOf } from '../../repo/field-table.js';
 import { fullName, type Resource } from '../../repo/objects.js';
 import { checkoutAt, pinnedAt } from '../../repo/revisions.js';
 import { artifactOf } from './artifact.js';
-import { ARTIFACT_GENERATOR_FIELDS, HELM_CHART_FIELDS, OCI_REPOSITORY_FIELDS } from './fields.js';
-import { copiesInto, type Copy, unreadCopy } from './generated-artifact.js';
+import { HELM_CHART_FIELDS, OCI_REPOSITORY_FIELDS } from './fields.js';
+import { copiesInto, type Copy, unreadCopy, unreadOfGenerator } from './generated-artifact.js';
 import { VARIABLE } from './substitution.js';
 
 const OVERRIDE = 'set helm.chart to a local copy of the chart';
 
 const addressOf = ({ object }: Resource): string =>
   JSON.stringify(['url', 'ref', 'chart', 'version'].map((key) => getAt(object, ['spec', key])));
+
+/** The spec of a HelmChart, be it a template in the release or an object, and what holds it. */
+type HelmChart = { spec: Data; owner: Resource };
 
 /** Follows a HelmRelease's `chart` or `chartRef`. Each step throws an InputError where it cannot be taken. */
 export class FluxChart {
@@ -63,53 +66,45 @@ export class FluxChart {
     throw this.fail(`refers to ${wanted}, which is not in this repository`, `${fix} ${OVERRIDE}`);
   }
 
-  /** The spec of the HelmChart, be it a template in the release or an object, and what holds it. */
-  private helmChart(): { spec: Data; owner: Resource } | undefined {
-    const { release } = this;
-    const reference = getAt(release.object, ['spec', 'chartRef']);
-    if (!isData(reference)) return { spec: dataAt(release.object, 'spec', 'chart', 'spec'), owner: release };
-    if (reference.kind !== 'HelmChart') return undefined;
-    const owner = this.follow(reference, release);
+  private helmChartAt(reference: Data, from: Resource): HelmChart {
+    const owner = this.follow(reference, from);
     return { spec: dataAt(owner.object, 'spec'), owner };
+  }
+
+  private helmChart(): HelmChart | undefined {
+    const { release } = this;
+    const { chart, chartRef } = dataAt(release.object, 'spec');
+    if (!isData(chartRef)) return { spec: dataAt(chart, 'spec'), owner: release };
+    return chartRef.kind === 'HelmChart' ? this.helmChartAt(chartRef, release) : undefined;
   }
 
   /** The copies of an ArtifactGenerator that make the chart: the chart itself, and those onto its values.yaml. */
   private copies(): { main?: Copy; values: Copy[]; others: Copy[] } {
-    const [main, ...rest] = copiesInto(
-      getAt(this.release.object, ['spec', 'chartRef']),
-      this.surroundings.repository,
-    );
-    const isValues = ({ to, source, generator, strategy }: Copy): boolean =>
-      /^\/(?:[^/]+\/)?values\.yaml\/$/.test(to) && strategy !== 'Extract' && this.isOurs(source, generator);
-    return { main, values: rest.filter(isValues), others: rest.filter((each) => !isValues(each)) };
+    const { repository } = this.surroundings;
+    const [main, ...rest] = copiesInto(dataAt(this.release.object, 'spec', 'chartRef'), repository);
+    const values = rest.filter(({ to, source, generator, strategy }) => {
+      if (!/^\/(?:[^/]+\/)?values\.yaml\/$/.test(to) || strategy === 'Extract') return false;
+      const { whose, pin } = artifactOf(source, generator, repository);
+      return source.kind === 'GitRepository' && whose === 'ours' && !pin;
+    });
+    return { main, values, others: rest.filter((each) => !values.includes(each)) };
   }
 
-  private isOurs(reference: unknown, user: Resource): boolean {
-    const { repository, job } = this.surroundings;
-    const { whose, pin } = artifactOf(reference, user, repository, job.run);
-    return textAt(reference, 'kind') === 'GitRepository' && whose === 'ours' && !pin;
-  }
-
-  private artifact(): ChartReference {
+  resolve(): ChartReference {
+    const helmChart = this.helmChart();
+    if (helmChart) return this.ofHelmChart(helmChart);
     const { main, others } = this.copies();
     const reference = main?.source ?? dataAt(this.release.object, 'spec', 'chartRef');
-    if (main)
-      this.findings.push(
-        ...others.map(unreadCopy),
-        ...unreadOf(main.generator, main.generator.object.spec, ARTIFACT_GENERATOR_FIELDS),
-      );
-    if (main && reference.kind === 'GitRepository')
-      return this.inSource(reference, `.${main.from}`, main.generator);
-    if (main && reference.kind === 'HelmChart') {
-      const owner = this.follow(reference, main.generator);
-      return this.ofHelmChart({ spec: dataAt(owner.object, 'spec'), owner });
-    }
-    if (reference.kind !== 'OCIRepository')
-      throw this.fail(
-        `takes its chart from an artifact of the kind ${reference.kind}, which only the cluster can read`,
-        OVERRIDE,
-      );
-    const source = this.follow(reference, main?.generator ?? this.release);
+    const user = main?.generator ?? this.release;
+    if (main) this.findings.push(...others.map(unreadCopy), ...unreadOfGenerator(main));
+    if (main && reference.kind === 'GitRepository') return this.inSource(reference, `.${main.from}`, user);
+    if (reference.kind === 'HelmChart') return this.ofHelmChart(this.helmChartAt(reference, user));
+    if (reference.kind === 'OCIRepository') return this.ofImage(this.follow(reference, user));
+    const problem = `takes its chart from an artifact of the kind ${reference.kind}, which only the cluster can read`;
+    throw this.fail(problem, OVERRIDE);
+  }
+
+  private ofImage(source: Resource): ChartReference {
     const { object, at } = source;
     this.findings.push(...unreadOf(source, object.spec, OCI_REPOSITORY_FIELDS));
     const [digest, range, filter, tag] = ['digest', 'semver', 'semverFilter', 'tag'].map((key) =>
@@ -125,44 +120,27 @@ export class FluxChart {
     return { name, selection: { mediaType }, ...shared };
   }
 
-  resolve(): ChartReference {
-    const helmChart = this.helmChart();
-    return helmChart ? this.ofHelmChart(helmChart) : this.artifact();
-  }
-
-  private ofHelmChart({ spec, owner }: { spec: Data; owner: Resource }): ChartReference {
+  private ofHelmChart({ spec, owner }: HelmChart): ChartReference {
     this.findings.push(...unreadOf(owner, spec, HELM_CHART_FIELDS));
     const name = this.text(spec, 'chart');
     if (!name) throw this.fail('has neither spec.chart nor spec.chartRef', `add one, or ${OVERRIDE}`);
-    if (textAt(spec, 'sourceRef', 'kind') === 'HelmRepository') {
-      const { object } = this.follow(spec.sourceRef, owner);
-      const plainHttp = getAt(object, ['spec', 'insecure']) === true;
-      return {
-        name,
-        repo: this.text(object, 'spec', 'url'),
-        version: this.text(spec, 'version'),
-        plainHttp,
-        at: owner.at,
-      };
-    }
-    return this.inSource(spec.sourceRef, name, owner);
+    if (textAt(spec, 'sourceRef', 'kind') !== 'HelmRepository')
+      return this.inSource(spec.sourceRef, name, owner);
+    const { object } = this.follow(spec.sourceRef, owner);
+    const [repo, version] = [this.text(object, 'spec', 'url'), this.text(spec, 'version')];
+    return { name, repo, version, plainHttp: getAt(object, ['spec', 'insecure']) === true, at: owner.at };
   }
 
   private inSource(reference: unknown, name: string, owner: Resource): ChartReference {
     const { repository, job } = this.surroundings;
-    const {
-      whose,
-      source,
-      pin,
-      checkout = pin ? checkoutAt(pin, repository) : undefined,
-    } = artifactOf(reference, owner, repository, job.run);
+    const { whose, source, pin, checkout: mirror } = artifactOf(reference, owner, repository);
+    const checkout = pin ? checkoutAt(pin, repository) : mirror;
     if (pin && !checkout) this.findings.push(pinnedAt(this.release, pin));
     if (checkout) return { path: join(checkout.folder, name), checkout, at: owner.at };
-    if (source && whose === 'theirs')
-      throw this.fail(
-        `takes its chart from ${describe(source)}, which is another repository`,
-        `name a checkout of it under "mirrors", or ${OVERRIDE}`,
-      );
+    if (source && whose === 'theirs') {
+      const fix = `name a checkout of it under "mirrors", or ${OVERRIDE}`;
+      throw this.fail(`takes its chart from ${describe(source)}, which is another repository`, fix);
+    }
     if (source && whose === 'unsure' && !job.target.helm.chart) {
       const cause = `whether ${describe(source)} is this repository. If it is another, the chart at ${name} here is not the one that is deployed`;
       this.findings.push(unread(cause, OVERRIDE, owner.at));
@@ -176,10 +154,10 @@ export class FluxChart {
   async defaults(chart: ChartReference): Promise<string | undefined> {
     // A HelmChart that cannot be found is no obstacle once the spec names the chart.
     const { spec = {} } = collecting([], () => this.helmChart()) ?? {};
-    const {
-      tree: { context },
-      repository,
-    } = this.surroundings;
+    const { repository, tree } = this.surroundings;
+    const { context } = tree;
+    const pathOf = (name: string, top = repository.rootFor(name)): string =>
+      join(top ?? repository.root, name);
     const names = [textAt(spec, 'valuesFile') ?? [], listAt(spec, 'valuesFiles')].flat().map(String);
     const inSource = textAt(spec, 'sourceRef', 'kind') !== 'HelmRepository';
     const stack: ValuesText[] = [];
@@ -188,24 +166,19 @@ export class FluxChart {
       if (strategy !== 'Merge') stack.length = 0;
       else if (stack.length === 0)
         stack.push({ name: 'values.yaml', text: (await fileOfChart(chart, 'values.yaml', context)) ?? '' });
-      stack.push({
-        name,
-        text: context.files.read({ path: join(repository.rootFor(name) ?? repository.root, name) }),
-      });
+      stack.push({ name, text: context.files.read({ path: pathOf(name) }) });
     }
     for (const name of names.map((each) => this.placeholders.fill(each))) {
-      const path = join(chart.checkout?.folder ?? repository.rootFor(name) ?? repository.root, name);
+      const path = pathOf(name, chart.checkout?.folder);
       const inChart = inSource ? posix.relative(textAt(spec, 'chart') ?? '', name) : name;
       const text =
         inSource && context.files.kindOf(path)
           ? context.files.read({ path })
           : await fileOfChart(chart, inChart, context);
+      const problem = `lists ${name} in valuesFiles, and there is no such file`;
       if (text !== undefined) stack.push({ name, text });
       else if (spec.ignoreMissingValuesFiles !== true)
-        throw this.fail(
-          `lists ${name} in valuesFiles, and there is no such file`,
-          'check the path and the chart',
-        );
+        throw this.fail(problem, 'check the path and the chart');
     }
     return stack.length > 0 ? JSON.stringify(loadValues(stack)) : undefined;
   }

@@ -4,7 +4,7 @@ import type { Reading, Surroundings } from '../../charts/resource/controller.js'
 import { asDoubt, type Diagnostic, warning } from '../../diagnostics/diagnostic.js';
 import { badInput, collecting } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
-import { type Data, dataAt, isData, textAt } from '../../kube/path.js';
+import { dataAt, isData, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { unreadOf } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
@@ -47,6 +47,18 @@ export function readHelmRelease(written: Resource, surroundings: Surroundings): 
   const { stack, flags, unknowns } = readValuesFrom(found, surroundings, placeholders, findings);
   const skipsSchema = dataAt(spec, 'install').disableSchemaValidation === true;
 
+  function noteUnknownVariables(defaults: string | undefined): void {
+    const message = `rendered without the values of these variables: ${listed([...unknown].map((name) => `\${${name}}`))}`;
+    const fix = 'they may affect the pods, so give them under "vars"';
+    const finding = asDoubt(warning('unknown-variable', message, fix, at));
+    const isUnknown = (text: string): boolean =>
+      text.match(/\w+/g)?.some((word) => unknown.has(word)) ?? false;
+    const rest = [{ ...spec, values: null }, object.metadata, flags, defaults];
+    const values = placeholders.unknownValues(isUnknown, rest);
+    findings.push(finding);
+    if (values) unknowns.push({ finding, values });
+  }
+
   return {
     chart,
     name: releaseName(found, placeholders, surroundings),
@@ -56,31 +68,16 @@ export function readHelmRelease(written: Resource, surroundings: Surroundings): 
     async stack(used) {
       const defaults = used && (await fluxChart.defaults(used));
       const files = stack.map(({ filled, ...given }) => placeholders.fillValues(given, filled));
-      const values = fillObject(dataAt(spec, 'values'), placeholders) as Data;
+      const values = fillObject(dataAt(spec, 'values'), placeholders);
       placeholders.noteValues(dataAt(spec, 'values'), values);
-      if (unknown.size > 0) {
-        const message = `rendered without the values of these variables: ${listed([...unknown].map((name) => `\${${name}}`))}`;
-        const finding = asDoubt(
-          warning('unknown-variable', message, 'they may affect the pods, so give them under "vars"', at),
-        );
-        const isUnknown = (text: string): boolean =>
-          text.match(/\w+/g)?.some((word) => unknown.has(word)) ?? false;
-        const sampled = placeholders.unknownValues(isUnknown, [
-          { ...spec, values: null },
-          object.metadata,
-          flags,
-          defaults,
-        ]);
-        findings.push(finding);
-        if (sampled) unknowns.push({ finding, values: sampled });
-      }
+      if (unknown.size > 0) noteUnknownVariables(defaults);
       return {
         listed: files,
         inline: [{ name: 'spec.values', text: JSON.stringify(values) }],
         ...(defaults !== undefined && { revision: { defaults } }),
       };
     },
-    postRenderers: postRenderersOf(fillObject({ postRenderers: spec.postRenderers }, placeholders) as Data),
+    postRenderers: postRenderersOf(fillObject({ postRenderers: spec.postRenderers }, placeholders)),
     neverRuns: (workload) => isDisabledHook(workload, spec),
     placeholders,
     findings,

@@ -7,6 +7,13 @@ import type { Context } from '../../repo/context.js';
 import { isOurFolder } from '../../repo/generated.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
+
+/** Whether a path is a folder with no kustomization, for which Flux makes one. */
+export const isLooseFolder = (path: string, context: Context): boolean =>
+  context.files.kindOf(path) === 'folder' &&
+  !kustomizationIn(path, context.files) &&
+  !isOurFolder(path, context);
+
 /** Whether a path is left out. Unlike in Git, the last rule that matches it decides, whatever holds for its folder. */
 type Rules = (path: string) => boolean | undefined;
 
@@ -36,28 +43,18 @@ export function ignoredBy(
   return (path) => {
     if (path === root || !isWithin(path, root)) return undefined;
     if (!ownRules && !hasRulesAbove(path)) return undefined;
-    // A folder is there when its kustomization is. Rules nearer to a file, and last the source's own, have the last word.
-    const file =
-      context.files.kindOf(path) === 'file' || path.endsWith('.yaml')
-        ? path
-        : join(path, 'kustomization.yaml');
-    if (
-      context.files.kindOf(path) === 'folder' &&
-      !kustomizationIn(path, context.files) &&
-      !isOurFolder(path, context)
-    )
-      return undefined;
-    const scopes = ancestorsOf(dirname(file))
-      .filter((folder) => isWithin(folder, root))
-      .reverse();
-    const verdicts = [
-      ...scopes.map((folder) => ({
-        name: showPath(join(folder, '.sourceignore')),
-        ignored: rulesIn(folder)?.(posixRelative(folder, file)),
-      })),
-      { name: source ? `spec.ignore of ${describe(source)}` : '', ignored: own(posixRelative(root, file)) },
-    ];
-    const last = verdicts.findLast(({ ignored }) => ignored !== undefined);
-    return last?.ignored ? last.name : undefined;
+    if (isLooseFolder(path, context)) return undefined;
+    // A folder is there when its kustomization is.
+    const isFile = context.files.kindOf(path) === 'file' || path.endsWith('.yaml');
+    const file = isFile ? path : join(path, 'kustomization.yaml');
+    // The source's own rules have the last word, and then those nearest to the file.
+    const isIgnored = own(posixRelative(root, file));
+    if (source && isIgnored !== undefined)
+      return isIgnored ? `spec.ignore of ${describe(source)}` : undefined;
+    for (const folder of ancestorsOf(dirname(file)).filter((each) => isWithin(each, root))) {
+      const isIgnored = rulesIn(folder)?.(posixRelative(folder, file));
+      if (isIgnored !== undefined) return isIgnored ? showPath(join(folder, '.sourceignore')) : undefined;
+    }
+    return undefined;
   };
 }

@@ -11,6 +11,6 @@ export const FLUX: Source = {
   releaseKinds: { 'helm.toolkit.fluxcd.io': ['HelmRelease'], [OPERATOR]: [INSTANCE] },
   reader: () => import('./read.js'),
   units: () => import('./units.js'),
-  deployers: async () => (await import('./deployers.js')).DEPLOYERS,
+  deployers: () => import('./deployers.js'),
   controller: async (kind) => (await import('./read.js')).controllerOf(kind),
 };

@@ -1,6 +1,7 @@
 import type { Controller, Reading, Surroundings } from '../../charts/resource/controller.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting } from '../../diagnostics/failure.js';
+import { FIELDS } from '../../fields/index.js';
 import { type Data, dataAt, isData, listAt, mergePatch, textAt, withAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { ofKind } from '../../repo/built.js';
@@ -22,6 +23,14 @@ const DEFAULT_CONTROLLERS = ['source', 'kustomize', 'helm', 'notification'].map(
   (name) => `${name}-controller`,
 );
 const PATCHES = ['spec', 'kustomize', 'patches'];
+/** A JSON pointer to a pod's placement, or to what holds that. */
+const PLACING = new RegExp(
+  `^/spec(?:/template(?:/spec(?:/(?:${FIELDS.map(({ name }) => name).join('|')})\\b.*)?)?)?$`,
+);
+
+const patchesOf = (instance: Data): Data[] => listAt(instance, ...PATCHES).filter(isData);
+
+const contentOf = ({ patch }: Data): unknown => collecting([], () => loadStream(String(patch), 'patch'))?.[0];
 
 /** As far as placement and the target of a patch go, it is as Flux ships it. */
 export function controllerNamed(name: string, shard?: string): Data {
@@ -42,18 +51,17 @@ export function controllerNamed(name: string, shard?: string): Data {
   return { apiVersion: 'apps/v1', kind: 'Deployment', metadata, spec: { template: { spec } } };
 }
 
-function chartOf({ object, namespace }: Resource, context: Context): string {
+function chartOf(object: Data, namespace: string, context: Context): string {
   const names = listAt(object, 'spec', 'components').map(String);
   const own = names.length > 0 ? names : DEFAULT_CONTROLLERS;
   const shards = listAt(object, 'spec', 'sharding', 'shards').map(String);
-  const controllers = own.flatMap((name) =>
-    [undefined, ...(name === 'notification-controller' ? [] : shards)].map((shard) =>
-      controllerNamed(name, shard),
-    ),
-  );
-  const placed = controllers.map((each) =>
-    withAt(each, ['metadata', 'namespace'], namespace ?? 'flux-system'),
-  );
+  const placed = own
+    .flatMap((name) =>
+      [undefined, ...(name === 'notification-controller' ? [] : shards)].map((shard) =>
+        controllerNamed(name, shard),
+      ),
+    )
+    .map((each) => withAt(each, ['metadata', 'namespace'], namespace));
   return context.lasting(['flux controllers', placed], () => {
     const scratch = newScratch(context);
     scratch.write('Chart.yaml', JSON.stringify({ apiVersion: 'v2', name: 'flux', version: '1.0.0' }));
@@ -65,27 +73,21 @@ function chartOf({ object, namespace }: Resource, context: Context): string {
 
 /** A patch without the operations on parts that the stand-ins lack, which place no pod. */
 function placingPart(patch: Data): Data[] {
-  const [operations] = collecting([], () => loadStream(String(patch.patch), 'patch')) ?? [];
+  const operations = contentOf(patch);
   if (!Array.isArray(operations)) return [patch];
-  const placing = operations.filter((each) =>
-    /^\/spec(?:\/template(?:\/spec(?:\/(?:tolerations|nodeSelector|affinity|priorityClassName)\b.*)?)?)?$/.test(
-      textAt(each, 'path') ?? '',
-    ),
-  );
+  const placing = operations.filter((each) => PLACING.test(textAt(each, 'path') ?? ''));
   return placing.length > 0 ? [{ ...patch, patch: JSON.stringify(placing) }] : [];
 }
 
 function readInstance(instance: Resource, { job, variables }: Surroundings): Reading {
-  const placeholders = placeholdersOf(instance.object, variables, job.run.vars, new Set());
-  const filled = dataAt(fillObject(instance.object, placeholders));
-  const patches = listAt(filled, ...PATCHES)
-    .filter(isData)
-    .flatMap(placingPart)
-    .flatMap(targeted);
+  const placeholders = placeholdersOf(instance.object, variables, job.run.vars);
+  const filled = fillObject(instance.object, placeholders);
+  const patches = patchesOf(filled).flatMap(placingPart).flatMap(targeted);
+  const namespace = instance.namespace ?? 'flux-system';
   return {
-    chart: { path: chartOf({ ...instance, object: filled }, job.run) },
+    chart: { path: chartOf(filled, namespace, job.run) },
     name: 'flux',
-    namespace: instance.namespace ?? 'flux-system',
+    namespace,
     stack: async () => ({ listed: [] }),
     postRenderers: patches.length > 0 ? [{ patches }] : [],
     takesOnlyPatches: true,
@@ -117,24 +119,16 @@ export function syncOf(instance: Resource): { kustomization: Resource; findings:
     metadata,
     spec: { path, sourceRef: { kind, name } },
   };
-  for (const each of listAt(object, ...PATCHES)
-    .filter(isData)
-    .flatMap(targeted)) {
+  const isPlain = (operation: unknown): boolean =>
+    /^(?:add|replace) (?:\/\w+)+$/.test(`${textAt(operation, 'op')} ${textAt(operation, 'path')}`);
+  const cause = `what a patch of ${describe(instance)} does to the Kustomization that it syncs with`;
+  for (const each of patchesOf(object).flatMap(targeted)) {
     if (textAt(each, 'target', 'kind') !== 'Kustomization') continue;
-    const [patch] = collecting([], () => loadStream(String(each.patch), 'patch')) ?? [];
-    const isPlain = (operation: unknown): boolean =>
-      /^(?:add|replace) (?:\/\w+)+$/.test(`${textAt(operation, 'op')} ${textAt(operation, 'path')}`);
+    const patch = contentOf(each);
     if (isData(patch)) made = mergePatch(made, { spec: dataAt(patch, 'spec') });
     else if (Array.isArray(patch) && patch.every(isPlain))
       for (const { path: pointer, value } of patch) made = withAt(made, pointer.split('/').slice(1), value);
-    else
-      findings.push(
-        unread(
-          `what a patch of ${describe(instance)} does to the Kustomization that it syncs with`,
-          'check by hand that it changes no pod',
-          at,
-        ),
-      );
+    else findings.push(unread(cause, 'check by hand that it changes no pod', at));
   }
   const source = resourceOf({ apiVersion: 'source.toolkit.fluxcd.io/v1', kind, metadata, spec: { url } });
   return { kustomization: { ...resourceOf(dataAt(made), origin), at, madeWith: [source] }, findings };

@@ -13,36 +13,33 @@ export function targeted(patch: Data): Data[] {
   });
 }
 
+/** The `patchesJson6902` of the beta APIs, whose operations are data, as Kustomize takes them. */
+export const jsonPatchesOf = (fields: unknown): Data[] =>
+  listAt(fields, 'patchesJson6902').map((each) => ({
+    target: dataAt(each, 'target'),
+    patch: JSON.stringify(listAt(each, 'patch')),
+  }));
+
 /** Each of a HelmRelease's `postRenderers`, with the patches of the beta APIs. */
 export const postRenderersOf = (spec: Data): Data[] =>
   listAt(spec, 'postRenderers').flatMap((renderer) => {
+    const fields = dataAt(renderer, 'kustomize');
     const patches = [
-      ...listAt(renderer, 'kustomize', 'patches').filter(isData),
-      ...listAt(renderer, 'kustomize', 'patchesStrategicMerge').map((each) => ({
-        patch: JSON.stringify(each),
-      })),
-      ...listAt(renderer, 'kustomize', 'patchesJson6902').map((each) => ({
-        target: dataAt(each, 'target'),
-        patch: JSON.stringify(listAt(each, 'patch')),
-      })),
+      ...listAt(fields, 'patches').filter(isData),
+      ...listAt(fields, 'patchesStrategicMerge').map((each) => ({ patch: JSON.stringify(each) })),
+      ...jsonPatchesOf(fields),
     ].flatMap(targeted);
-    const images = listAt(renderer, 'kustomize', 'images');
+    const images = listAt(fields, 'images');
     return patches.length + images.length > 0 ? { patches, images } : [];
   });
 
-const ACTIONS: Record<string, string> = {
-  install: 'install',
-  upgrade: 'upgrade',
-  rollback: 'rollback',
-  delete: 'uninstall',
-};
+/** The field of a HelmRelease for the action that runs a hook. */
+const actionOf = (event: string): string =>
+  event.replace(/^(?:pre|post)-/, '').replace(/^delete$/, 'uninstall');
 
 /** Whether hooks are switched off for every action that would run this one. */
 export const isDisabledHook = ({ hooks }: Workload, spec: Data): boolean =>
-  hooks.length > 0 &&
-  hooks.every(
-    (event) => dataAt(spec, ACTIONS[event.replace(/^(?:pre|post)-/, '')] ?? '').disableHooks === true,
-  );
+  hooks.length > 0 && hooks.every((event) => dataAt(spec, actionOf(event)).disableHooks === true);
 
 export const neverRuns = (workload: Workload, spec: Data): boolean =>
   isTestHook(workload) && dataAt(spec, 'test').enable !== true;

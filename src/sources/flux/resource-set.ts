@@ -1,4 +1,3 @@
-import { dirname } from 'node:path';
 import { badInput, InputError } from '../../diagnostics/failure.js';
 import { evaluateTemplates } from '../../io/go-template.js';
 import { groupsOf, remembered } from '../../kube/memo.js';
@@ -6,12 +5,12 @@ import { type Data, dataAt, getAt, isData, listAt, type Path, textAt } from '../
 import { describe, identityText } from '../../kube/workload.js';
 import type { Context } from '../../repo/context.js';
 import { type Resource, resourceOf } from '../../repo/objects.js';
-import { Repository } from '../../repo/repository.js';
+import type { Repository } from '../../repo/repository.js';
 import { loadStream } from '../../yaml/load.js';
 import { printYaml } from '../../yaml/print.js';
+import { nearestTo, nearness } from './artifact.js';
 import { OPERATOR } from './index.js';
 
-const ACTION = /<<(.*?)>>/gs;
 const MAX_INPUTS = 10_000;
 
 /** Whether a set may make anything that has pods, or deploys some. */
@@ -22,7 +21,7 @@ export const holdsPods = ({ object }: Resource, { kinds }: Context): boolean =>
 
 /** The same template with Go's usual delimiters, in which the dot is the input. */
 const asGoTemplate = (text: string): string =>
-  text.replace(new RegExp(`${ACTION.source}|\\{\\{`, 'gs'), (_, code?: string) =>
+  text.replace(/<<(.*?)>>|\{\{/gs, (_, code?: string) =>
     code === undefined
       ? '{{ "{{" }}'
       : `{{${code.replace(/"(?:\\.|[^"])*"|(?<![\w.$])inputs\b/g, (word) => (word === 'inputs' ? '$' : word))}}}`,
@@ -36,8 +35,6 @@ function providersOf(set: Resource, repository: Repository): Resource[] {
   const all = repository
     .ofKind('ResourceSetInputProvider', OPERATOR)
     .filter(({ namespace }) => !namespace || !set.namespace || namespace === set.namespace);
-  const nearness = ({ origin }: Resource): number =>
-    repository.nearness(origin?.path ?? '', dirname(set.origin?.path ?? repository.root));
   return listAt(set.object, 'spec', 'inputsFrom').flatMap((reference) => {
     const { name, selector } = dataAt(reference);
     const labels = Object.entries(dataAt(selector, 'matchLabels'));
@@ -46,21 +43,19 @@ function providersOf(set: Resource, repository: Repository): Resource[] {
         ? each.name === name
         : labels.every(([key, value]) => getAt(each.object, ['metadata', 'labels', key]) === value),
     );
-    const isTold = new Set(found.map((each) => `${each.name} ${nearness(each)}`)).size === found.length;
+    const places = new Set(found.map((each) => `${each.name} ${nearness(each, set, repository)}`));
+    const isStatic = found.every(({ object }) => textAt(object, 'spec', 'type') === 'Static');
     if (
       found.length === 0 ||
-      !isTold ||
-      getAt(selector, ['matchExpressions']) ||
-      found.some(({ object }) => textAt(object, 'spec', 'type') !== 'Static')
-    )
-      throw unknown(
-        set,
-        `takes inputs from ${name ?? 'providers'}, which only the cluster knows`,
-        'check what it makes by hand',
-      );
-    return [...groupsOf(found, (each) => each.name).values()].map(
-      (some) => some.toSorted((a, b) => nearness(b) - nearness(a))[0] as Resource,
-    );
+      places.size < found.length ||
+      !isStatic ||
+      getAt(selector, ['matchExpressions'])
+    ) {
+      const cause = `takes inputs from ${name ?? 'providers'}, which only the cluster knows`;
+      throw unknown(set, cause, 'check what it makes by hand');
+    }
+    const namesakes = groupsOf(found, (each) => each.name).values();
+    return [...namesakes].flatMap((some) => nearestTo(set, some, repository) ?? []);
   });
 }
 
@@ -77,15 +72,12 @@ function inputsOf(set: Resource, repository: Repository): Data[] {
   const factors = byProvider.filter(([, inputs]) => inputs.length > 0);
   if (factors.reduce((product, [, { length }]) => product * length, 1) > MAX_INPUTS)
     throw unknown(set, `has more than ${MAX_INPUTS} permutations`, 'split it');
-  return factors
-    .reduce(
-      (all: Data[], [name, inputs]) =>
-        all.flatMap((one) =>
-          inputs.map((input) => ({ ...one, [name.toLowerCase().replace(/[\W_]+/g, '_')]: input })),
-        ),
-      [{}],
-    )
-    .map((each, index) => ({ ...each, id: String(index + 1) }));
+  let all: Data[] = [{}];
+  for (const [name, inputs] of factors) {
+    const key = name.toLowerCase().replace(/[\W_]+/g, '_');
+    all = all.flatMap((one) => inputs.map((input) => ({ ...one, [key]: input })));
+  }
+  return all.map((each, index) => ({ ...each, id: String(index + 1) }));
 }
 
 function expand(set: Resource, repository: Repository): Resource[] {
@@ -107,12 +99,8 @@ function expand(set: Resource, repository: Repository): Resource[] {
   const printed = new Map(templated.map((each, index) => [each, results[index]]));
   const made = asked.flatMap((each) => {
     const text = printed.has(each) ? printed.get(each) : each.text;
-    if (text === undefined)
-      throw unknown(
-        set,
-        'has a template that helm cannot evaluate here',
-        'install helm, and check that each input has the keys that are used',
-      );
+    const fix = 'install helm, and check that each input has the keys that are used';
+    if (text === undefined) throw unknown(set, 'has a template that helm cannot evaluate here', fix);
     const own = origin && each.within && { ...origin, within: [...origin.within, ...each.within] };
     return loadStream(text, describe(set))
       .filter(isData)
@@ -120,9 +108,7 @@ function expand(set: Resource, repository: Repository): Resource[] {
   });
   const isOn = ({ object: item }: Resource): boolean =>
     textAt(item, 'metadata', 'annotations', `${OPERATOR}/reconcile`) !== 'disabled';
-  const all: Resource[] = [...groupsOf(made.filter(isOn), identityText).values()].map(
-    ([first]) => first as Resource,
-  );
+  const all = [...groupsOf(made.filter(isOn), identityText).values()].map(([first]) => first as Resource);
   for (const each of all) each.madeWith = all;
   return all;
 }

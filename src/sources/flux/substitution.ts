@@ -56,18 +56,21 @@ export function substitute(
 }
 
 /** Flux substitutes in an object's YAML text, so `${REPLICAS}` becomes a number. */
-export const fillObject = (value: unknown, placeholders: Placeholders): unknown =>
-  mapStrings(value, (typed) => {
+export const fillObject = (object: Data, placeholders: Placeholders): Data =>
+  mapStrings(object, (typed) => {
     const text = placeholders.fill(typed);
     if (text === typed || printYaml(typed) !== `${typed}\n`) return text;
     const read = collecting([], () => loadDocument({ text, file: '', line: 1 }, { readAs: 'helm' }));
     return read === undefined ? text : read;
-  });
+  }) as Data;
 
-export const isExempt = (object: Data): boolean =>
-  ['labels', 'annotations'].some(
-    (key) => textAt(object, 'metadata', key, 'kustomize.toolkit.fluxcd.io/substitute') === 'disabled',
+/** What an object tells kustomize-controller under a key, which may be an annotation or a label. */
+export const settingsOf = (object: Data, key: string): string[] =>
+  ['annotations', 'labels'].flatMap(
+    (place) => textAt(object, 'metadata', place, `kustomize.toolkit.fluxcd.io/${key}`) ?? [],
   );
+
+export const isExempt = (object: Data): boolean => settingsOf(object, 'substitute').includes('disabled');
 
 /**
  * The placeholders of an object. `variables` are its deployer's: null where that replaces none, and undefined where
@@ -77,7 +80,7 @@ export function placeholdersOf(
   object: Data,
   variables: Variables | null | undefined,
   vars: Labels,
-  unknown: Set<string>,
+  unknown = new Set<string>(),
 ): Placeholders {
   const valueOf = (name: string): string | undefined => {
     const value = variables?.(name) ?? labelOf(vars, name);

@@ -1,13 +1,13 @@
 import { dirname } from 'node:path';
 import type { Surroundings } from '../../charts/resource/controller.js';
-import { lookUpReference, meantBy } from '../../charts/resource/references.js';
+import { lookUpReference, meantBy, type Reference } from '../../charts/resource/references.js';
 import { type Build, ofKind } from '../../repo/built.js';
 import type { Resource } from '../../repo/objects.js';
 import { CHART, CONFIG, GROUP } from './index.js';
 
 // A HelmChart and a HelmChartConfig with one name and namespace make one release. Each is the other's partner.
 
-const partnerReference = ({ kind, name, namespace }: Resource): Parameters<typeof meantBy>[0] => ({
+const partnerReference = ({ kind, name, namespace }: Resource): Reference => ({
   kind: kind === CHART ? CONFIG : CHART,
   name: name ?? '',
   namespace,

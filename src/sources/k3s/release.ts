@@ -1,6 +1,6 @@
+import type { ChartReference } from '../../charts/release.js';
 import type { Reading, Surroundings } from '../../charts/resource/controller.js';
 import type { Stack } from '../../charts/source.js';
-import type { ValuesText } from '../../charts/values.js';
 import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { badInput } from '../../diagnostics/failure.js';
 import { formatPosition, listed } from '../../diagnostics/format.js';
@@ -8,7 +8,6 @@ import { dataAt, textAt } from '../../kube/path.js';
 import { describe } from '../../kube/workload.js';
 import { unread, unreadOf, type FieldTable } from '../../repo/field-table.js';
 import { declarationOf, type Resource } from '../../repo/objects.js';
-import { chartOf } from './chart.js';
 import { CHART } from './index.js';
 import { partnersOf } from './pair.js';
 import { inlineValues, secretValues, setFlags } from './values.js';
@@ -33,17 +32,25 @@ function unreadIn(resource: Resource): Diagnostic[] {
   return unreadOf(resource, spec.helmVersion === 'v3' ? { ...spec, helmVersion: null } : spec, CHART_FIELDS);
 }
 
+/** Where a HelmChart gets its chart. Undefined where only the cluster can, as for those that k3s serves itself. */
+export function chartOf({ object, name: release, at }: Resource): ChartReference | undefined {
+  const [archive, name, repo, version] = ['chartContent', 'chart', 'repo', 'version'].map((key) =>
+    textAt(object, 'spec', key),
+  );
+  if (archive) return { name: `${release}.tgz`, archive, at };
+  if (!name || `${repo}${name}`.includes('%{')) return undefined;
+  if (repo) return { name, repo, version, at };
+  if (name.startsWith('oci://')) return { name, version, at };
+  return /^https?:\/\//.test(name) ? { name, at } : undefined;
+}
+
 function onlyPartner(holder: Resource, surroundings: Surroundings): Resource | undefined {
   const partners = partnersOf(holder, surroundings);
   if (new Set(partners.map(({ object }) => JSON.stringify(object.spec))).size < 2) return partners[0];
   const where = listed(partners.flatMap(({ at }) => (at ? formatPosition(at) : [])));
   const message = `${describe(holder)} has a ${partners[0]?.kind} that is defined in several ways: ${where}`;
-  throw badInput(
-    'unresolved-reference',
-    message,
-    'point "k3s" at the kustomization that deploys both',
-    holder.at,
-  );
+  const fix = 'point "k3s" at the kustomization that deploys both';
+  throw badInput('unresolved-reference', message, fix, holder.at);
 }
 
 function noChart(holder: Resource, helmChart: Resource | undefined): Diagnostic {
@@ -70,7 +77,7 @@ export function readRelease(holder: Resource, surroundings: Surroundings): Readi
   if (!helmChart && target.helm.values.length === 0) findings.push(packagedValuesUnread(holder));
 
   async function stack(): Promise<Stack> {
-    const partners: ValuesText[] = partner
+    const partners = partner
       ? [...inlineValues(partner), ...secretValues(partner, surroundings, findings)]
       : [];
     const [below, above] = holder === config ? [partners, []] : [[], partners];
@@ -81,14 +88,13 @@ export function readRelease(holder: Resource, surroundings: Surroundings): Readi
     return { listed: below, inline, above: [...secrets, ...above] };
   }
 
+  const namespace = holder.namespace ?? partner?.namespace ?? undefined;
   return {
     chart: helmChart && chartOf(helmChart),
     noChart: noChart(holder, helmChart),
     declared: partner ? [declarationOf(partner)] : [],
     name: holder.name ?? '',
-    namespace:
-      textAt(helmChart?.object, 'spec', 'targetNamespace') ||
-      (holder.namespace ?? partner?.namespace ?? undefined),
+    namespace: textAt(helmChart?.object, 'spec', 'targetNamespace') ?? namespace,
     flags: helmChart ? setFlags(helmChart) : [],
     stack,
     postRenderers: [],

@@ -10,10 +10,6 @@ export async function complete(unit: Unit, scope: Scope): Promise<Unit[]> {
   if (resource?.group !== GROUP) return [unit];
   const [holder = resource] =
     resource.kind === CHART ? partnersOf(resource, surroundingsOf(unit, scope)) : [];
-  return [
-    {
-      ...(await releaseUnit('k3s', helmController(holder.kind), holder, unit, scope)),
-      isInstall: resource.kind === CHART,
-    },
-  ];
+  const completed = await releaseUnit('k3s', helmController(holder.kind), holder, unit, scope);
+  return [{ ...completed, isInstall: resource.kind === CHART }];
 }

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { init } from '../../../src/commands/init.js';
 import { explain, generate, verify } from '../../../src/index.js';
-import { chartOf } from '../../../src/sources/k3s/chart.js';
+import { chartOf } from '../../../src/sources/k3s/release.js';
 import { setFlags } from '../../../src/sources/k3s/values.js';
 import { INFRA } from '../../support/charts.js';
 import { codesOf, enter, explainApp, failureOf } from '../../support/library.js';
