@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Release, releaseOf } from '../../charts/release.js';
+import { type ChartReference, type Release, releaseOf } from '../../charts/release.js';
 import type { PostRendering } from '../../charts/source.js';
 import { byHelm } from '../../charts/values-file.js';
 import { withoutUserinfo } from '../../diagnostics/diagnostic.js';
@@ -11,29 +11,33 @@ import { physicalPath, showPath } from '../../io/paths.js';
 import { injectWords, type Job, valuesFileOf } from '../../repo/job.js';
 import { splitName } from '../../spec/select.js';
 
-function releaseWords({ run, target, route, folder }: Job): string[] {
+export const releaseNameOf = ({ target }: Job): string =>
+  splitName(target.component).unit ?? target.component;
+
+function chartWords(chart: ChartReference): string[] {
+  // To helm, `charts/web` may be the chart "web" of a repository "charts".
+  if ('path' in chart) return [showPath(chart.path).replace(/^(?![./])/, './')];
+  const { name, repo } = chart;
+  if (repo?.startsWith('oci://')) return [`${repo.replace(/\/+$/, '')}/${name}`];
+  return repo ? [name, '--repo', repo] : [name];
+}
+
+function releaseWords(job: Job): string[] {
+  const { run, target, route, folder } = job;
   const { chart, name, namespace } = releaseOf(
     target.helm,
-    { name: splitName(target.component).unit ?? target.component },
+    { name: releaseNameOf(job) },
     run.spec.folder,
   ) as Release;
   const ours = valuesFileOf(folder);
   const files = target.helm.values.map(({ path }) => path);
-  const place =
-    'path' in chart
-      ? // To helm, `charts/web` may be the chart "web" of a repository "charts".
-        [showPath(chart.path).replace(/^(?![./])/, './')]
-      : chart.repo?.startsWith('oci://')
-        ? [`${chart.repo.replace(/\/+$/, '')}/${chart.name}`]
-        : [chart.name, ...(chart.repo ? ['--repo', chart.repo] : [])];
+  if (route.isValuesFile && !files.map(physicalPath).includes(ours)) files.push(ours);
   return [
     name,
-    ...place.map(withoutUserinfo),
+    ...chartWords(chart).map(withoutUserinfo),
     ...('version' in chart && chart.version ? ['--version', chart.version] : []),
     ...(namespace === 'default' ? [] : ['--namespace', namespace]),
-    ...(route.isValuesFile && !files.map(physicalPath).includes(ours) ? [...files, ours] : files).flatMap(
-      (file) => ['-f', csv(showPath(file))],
-    ),
+    ...files.flatMap((file) => ['-f', csv(showPath(file))]),
   ];
 }
 
@@ -49,13 +53,10 @@ export function installCommand(job: Job, major?: number): string {
 export const helmPostRendering = (job: Job, major: number): PostRendering =>
   byHelm(job, major, (isHidden) => {
     const patch = showPath(join(job.folder, POST_RENDER));
-    const words = releaseWords(job);
     if (isHidden) {
-      const pipe = `${shellLine(['helm', 'template', ...words])} | ${shellLine(['tolerate', ...injectWords(job)])}`;
+      const pipe = `${shellLine(['helm', 'template', ...releaseWords(job)])} | ${shellLine(['tolerate', ...injectWords(job)])}`;
       return `its patch is in ${patch}, but Helm 3 hides hooks from a post-renderer. Use Helm 4, or apply the output of:\n${pipe}`;
     }
-    return [
-      `its patch is in ${patch}. To apply it, ${job.target.helm.postRender ? '' : 'set "postRender: true" and '}deploy with:`,
-      installCommand(job, major),
-    ].join('\n');
+    const setting = job.target.helm.postRender ? '' : 'set "postRender: true" and ';
+    return `its patch is in ${patch}. To apply it, ${setting}deploy with:\n${installCommand(job, major)}`;
   });

@@ -16,6 +16,7 @@ import { type Deployer, isAnswer, keyOfDeployer, takesAny } from '../../repo/dep
 import { repositoryOf } from '../../repo/deployers.js';
 import { unread } from '../../repo/field-table.js';
 import { type Job, valuesFileOf } from '../../repo/job.js';
+import type { Resource } from '../../repo/objects.js';
 import { doubtsOfOtherTools } from '../../repo/other-tools.js';
 import { standInFor } from '../../repo/state.js';
 import { type Tree, treeOf } from '../../repo/tree.js';
@@ -23,39 +24,29 @@ import { walkRepository } from '../../repo/walk.js';
 import { byHand } from '../../repo/wiring.js';
 import type { FileReference, Target } from '../../spec/model.js';
 import { SOURCES } from '../index.js';
-import { doubtOfValues, unreadValuesOf } from './unread-values.js';
+import { doubtsOfValues, unreadValuesOf } from './unread-values.js';
 
 /** The objects that describe releases, each with its controller, but for those that other components have as their source. */
 async function describedReleases(job: Job, all: readonly Deployer[], tree: Tree): Promise<Described[]> {
-  const { run } = job;
   const repository = repositoryOf(job);
-  const rendered = [
-    ...new Set(
-      all.flatMap(({ resource, made = [] }) => (resource && !resource.origin ? [resource, ...made] : made)),
-    ),
+  const rendered = new Set(
+    all.flatMap(({ resource, made = [] }) => (resource && !resource.origin ? [resource, ...made] : made)),
+  );
+  const ofKind = (kind: string, group: string): Resource[] => [
+    ...repository.ofKind(kind, group),
+    ...[...rendered].filter((each) => each.kind === kind),
   ];
   const described: Described[] = [];
   for (const { name, releaseKinds = {}, controller } of SOURCES) {
     if (!controller) continue;
-    const claimed = run.spec.targets
-      .filter(({ source }) => source.type === name)
-      .flatMap(({ source }) => source.paths);
+    const claimed = job.run.spec.targets.flatMap(({ source }) => (source.type === name ? source.paths : []));
     const resources = Object.entries(releaseKinds)
-      .flatMap(([group, kinds]) =>
-        kinds.flatMap((kind) => [
-          ...repository.ofKind(kind, group),
-          ...rendered.filter((each) => each.kind === kind),
-        ]),
-      )
+      .flatMap(([group, kinds]) => kinds.flatMap((kind) => ofKind(kind, group)))
       .filter(({ origin }) => !origin || !claimed.some((source) => takesAny(source, [origin.path], tree)));
     for (const resource of resources) {
       const build = await tree.build(resource.origin ?? { path: repository.root, parts: [] });
-      described.push({
-        controller: await controller(resource.kind),
-        resource,
-        all,
-        surroundings: { job, tree, build, repository },
-      });
+      const surroundings = { job, tree, build, repository };
+      described.push({ controller: await controller(resource.kind), resource, all, surroundings });
     }
   }
   return described;
@@ -63,29 +54,41 @@ async function describedReleases(job: Job, all: readonly Deployer[], tree: Tree)
 
 /** A setting of one item starts from the list of a values file, and from an empty one where that is the chart's own. */
 function emptiedLists(flags: readonly string[] = []): ValuesText[] {
-  const paths = flags.flatMap((flag) => [
-    parsePattern(/^--set[\w-]*=([^=[]+)\[/.exec(flag)?.[1] ?? '') ?? [],
-  ]);
-  const lists = paths.flatMap((path) => (path[0] ? { path: path as Path, value: [] } : []));
+  const lists = flags.flatMap((flag) => {
+    const path = parsePattern(/^--set[\w-]*=([^=[]+)\[/.exec(flag)?.[1] ?? '');
+    return path?.[0] ? { path: path as Path, value: [] } : [];
+  });
   return lists.length > 0 ? [{ name: ONE_SETTING, text: JSON.stringify(valuesOf(lists)) }] : [];
 }
+
+/** The chart's own values.yaml, where a component lists that among its values. */
+const defaultsOf = ({ target }: Job, chart: string | undefined): FileReference[] =>
+  target.helm.values.filter(({ path }) => chart && physicalPath(path) === join(chart, 'values.yaml'));
+
+/** An instance whose description is changed in the same way without our output, which is `tree`, and with it. */
+const revised = (
+  instance: Instance,
+  tree: Tree,
+  revise: (each: Description, tree: Tree) => Description,
+): Instance => ({
+  ...instance,
+  description: revise(instance.description, tree),
+  after: () => instance.after().then((each) => each && revise(each, treeOf(instance.job.run, 'nothing'))),
+});
 
 /** An instance of another source, whose values are written where this component's are. */
 function adopted(
   instance: Instance,
-  { resource, controller }: Described,
+  described: Described,
   own: Instance,
-  trees: [before: Tree, after: Tree],
   defaults: FileReference[],
 ): Instance {
-  const {
-    job,
-    description: { home },
-  } = own;
+  const { resource, controller, surroundings } = described;
+  const { job } = own;
   const adopt = (description: Description, tree: Tree): Description => ({
     ...description,
     // Nothing would apply the patches.
-    home: { ...home, patchesFor: () => [] },
+    home: { ...own.description.home, patchesFor: () => [] },
     postRendering: (major) => ({
       ...description.postRendering(major),
       isOn: false,
@@ -96,10 +99,8 @@ function adopted(
     }),
     async stack(chart) {
       const stack = await description.stack(chart);
-      const below = defaults.flatMap((file) => [
-        readValuesFile(file, tree),
-        ...emptiedLists(description.flags),
-      ]);
+      const emptied = emptiedLists(description.flags);
+      const below = defaults.flatMap((file) => [readValuesFile(file, tree), ...emptied]);
       return { ...stack, listed: [...below, ...stack.listed] };
     },
   });
@@ -112,21 +113,14 @@ function adopted(
     resource,
     findings: [],
   };
-  return {
-    ...instance,
-    deployer,
-    description: adopt(instance.description, trees[0]),
-    after: () => instance.after().then((description) => description && adopt(description, trees[1])),
-  };
+  return { ...revised(instance, surroundings.tree, adopt), deployer };
 }
 
 /** The release as an entry of `deploy` has it. */
 function ofEntry(deployer: Deployer, own: Instance, tree: Tree): Instance {
   const { job } = own;
   const { helm, component } = deployer.entry as Target;
-  const isDefaults = ({ path }: FileReference): boolean =>
-    physicalPath(path) === join(deployer.path, 'values.yaml');
-  const files = [...job.target.helm.values.filter(isDefaults), ...helm.values];
+  const files = [...defaultsOf(job, deployer.path), ...helm.values];
   const withValues = (description: Description, state: Tree): Description => ({
     ...description,
     name: helm.release ?? component,
@@ -135,10 +129,8 @@ function ofEntry(deployer: Deployer, own: Instance, tree: Tree): Instance {
   });
   const step = `pass ${showPath(valuesFileOf(job.folder))} to helm last, and list it so in ${deployer.name}`;
   return {
-    ...own,
+    ...revised(own, tree, withValues),
     deployer,
-    description: withValues(own.description, tree),
-    after: () => own.after().then((each) => each && withValues(each, treeOf(job.run, 'nothing'))),
     wiring: (lacks) => (lacks.output ? [byHand(job, step)] : lacks.postRenderer ? own.wiring(lacks) : []),
   };
 }
@@ -151,36 +143,29 @@ export async function deployedReleases(own: Instance, tree: Tree, doubts: Diagno
   if (!chart || target.via) return [];
   const folder = 'path' in chart ? physicalPath(chart.path) : undefined;
   const chartName = basename('path' in chart ? chart.path : chart.name);
-  const isDefaults = ({ path }: FileReference): boolean =>
-    physicalPath(path) === join(folder ?? '', 'values.yaml');
+  const defaults = defaultsOf(job, folder);
   const ours = valuesFileOf(job.folder);
   const files = target.helm.values
-    .filter((file) => !isDefaults(file))
+    .filter((file) => !defaults.includes(file))
     .map(({ path }) => physicalPath(path))
     .filter((path) => path !== ours);
-  const { deployers: all, doubtsOf } = await walkRepository(repositoryOf(job), run);
-  doubts.push(...doubtsOf([folder ?? [], files].flat()));
-  doubts.push(...doubtsOfOtherTools(repositoryOf(job), folder ? [folder] : [], ours, chartName));
+  const local = folder ? [folder] : [];
+  const repository = repositoryOf(job);
+  const { deployers: all, doubtsOf } = await walkRepository(repository, run);
+  doubts.push(...doubtsOf([...local, ...files]), ...doubtsOfOtherTools(repository, local, ours, chartName));
   const edited = own.description.home.file;
-  const isInChart =
-    edited !== undefined && dirname(edited) === folder && (target.selected ?? isDefaults({ path: edited }));
-  if (isInChart)
-    doubts.push(
-      ...[doubtOfValues(folder, unreadValuesOf(folder, all, repositoryOf(job), job), job) ?? []].flat(),
-    );
+  if (edited && dirname(edited) === folder && (target.selected ?? basename(edited) === 'values.yaml'))
+    doubts.push(...doubtsOfValues(folder, unreadValuesOf(folder, all, repository, job), job));
   const entries = all.filter(
     ({ entry, path }) => entry?.helm.chart && (folder ? path === folder : basename(path) === chartName),
   );
-  if (folder && entries.length === 0) doubts.push(...doubtsOfInstalls(job, repositoryOf(job), folder));
+  if (folder && entries.length === 0) doubts.push(...doubtsOfInstalls(job, repository, folder));
   const declared = entries.filter((each) => {
     const reads = (file: string): boolean => each.chart?.values.includes(file) === true;
-    return (
-      reads(ours) ||
-      (files.every(reads) &&
-        (edited !== undefined || (target.selected?.deployers.has(keyOfDeployer(each)) ?? true)))
-    );
+    const isMeant = edited !== undefined || (target.selected?.deployers.has(keyOfDeployer(each)) ?? true);
+    return reads(ours) || (isMeant && files.every(reads));
   });
-  const words = [folder ?? [], ...files].flat().map((path) => basename(path));
+  const signs = [...[...local, ...files, job.folder].map((path) => basename(path)), '{{'];
 
   async function instancesOf(described: Described): Promise<Instance[]> {
     const { resource } = described;
@@ -189,7 +174,7 @@ export async function deployedReleases(own: Instance, tree: Tree, doubts: Diagno
     );
     const text = JSON.stringify(resource.object.spec ?? {});
     const mayReadIt =
-      [...words, '{{', basename(job.folder)].some((word) => text.includes(word)) ||
+      signs.some((sign) => text.includes(sign)) ||
       takers.some((each) => takesAny(each, [...files, ours], tree));
     if (!mayReadIt) return [];
     const failures: Diagnostic[] = [];
@@ -201,42 +186,29 @@ export async function deployedReleases(own: Instance, tree: Tree, doubts: Diagno
     const kept: Instance[] = [];
     for (const instance of instances) {
       const { chart: theirs, stack, pinned } = instance.description;
-      doubts.push(...(files.length > 0 ? files : [folder ?? '']).flatMap((path) => pinned?.get(path) ?? []));
+      doubts.push(...(files.length > 0 ? files : local).flatMap((path) => pinned?.get(path) ?? []));
       const isSameChart = theirs !== undefined && 'path' in theirs && physicalPath(theirs.path) === folder;
       if (!isSameChart && theirs && 'path' in theirs) continue;
-      const listed = (await stack()).listed;
-      const reads = (file: string): boolean =>
-        listed.some(
-          (each) =>
-            each.file === file || [standInFor(file), run.files.peek(file)].includes(each.typed ?? '\0'),
-        );
+      const { listed } = await stack();
+      const reads = (file: string): boolean => {
+        const texts = [standInFor(file), run.files.peek(file)];
+        return listed.some((each) => each.file === file || texts.includes(each.typed ?? '\0'));
+      };
       if (reads(ours) || (files.length > 0 ? files.every(reads) : isSameChart))
-        kept.push(
-          adopted(
-            instance,
-            described,
-            own,
-            [tree, treeOf(run, 'nothing')],
-            target.helm.values.filter(isDefaults),
-          ),
-        );
+        kept.push(adopted(instance, described, own, defaults));
     }
     return kept;
   }
-  // An object that does not name the chart is some other component's concern.
 
+  // An object that does not name the chart is some other component's concern.
   const leniently = (described: Described): Promise<Instance[]> =>
     instancesOf(described).catch((failure: unknown) => {
       if (!isAnswer(failure)) throw failure;
       const { resource } = described;
       const [{ code, message, fix, at = resource.at }] = failure.diagnostics as [Diagnostic];
-      if (
-        code !== 'wrong-source' &&
-        stringsIn(resource.object.spec).some((text) => basename(text) === chartName)
-      )
-        doubts.push(
-          unread(`${describe(resource)}, which installs this chart and cannot be read: ${message}`, fix, at),
-        );
+      const namesChart = stringsIn(resource.object.spec).some((text) => basename(text) === chartName);
+      const cause = `${describe(resource)}, which installs this chart and cannot be read: ${message}`;
+      if (code !== 'wrong-source' && namesChart) doubts.push(unread(cause, fix, at));
       return [];
     });
   const described = await allOrFail((await describedReleases(job, all, tree)).map(leniently));

@@ -11,16 +11,13 @@ export const start: DeployerReader['start'] = ({ source, helm, component }, { re
   const release = source.type === 'helm' && releaseOf(helm, { name: component }, tree.context.specFolder);
   if (!release) return undefined;
   const { chart } = release;
-  const charts = (): string[] =>
-    [...repository.files].flatMap((file) => (basename(file) === 'Chart.yaml' ? showPath(dirname(file)) : []));
-  if ('path' in chart && !tree.files.kindOf(chart.path))
-    throw badInput(
-      'not-found',
-      `there is no chart at ${showPath(chart.path)}`,
-      chooseFrom(showPath(chart.path), charts()),
-      chart.at,
-    );
+  if ('path' in chart && !tree.files.kindOf(chart.path)) {
+    const heads = [...repository.files].filter((file) => basename(file) === 'Chart.yaml');
+    const [shown, known] = [showPath(chart.path), heads.map((file) => showPath(dirname(file)))];
+    throw badInput('not-found', `there is no chart at ${shown}`, chooseFrom(shown, known), chart.at);
+  }
   const values = helm.values.map((file) => readValuesFile(file, tree));
+  const stack = release.stubs ? [...values, release.stubs] : values;
   const placed = (failure: unknown): never => {
     if (!(failure instanceof ToolError)) throw failure;
     throw new ToolError(failure.diagnostics.map((each) => ({ at: chart.at, ...each })));
@@ -31,11 +28,6 @@ export const start: DeployerReader['start'] = ({ source, helm, component }, { re
     isOpaque: true,
     namespace: release.namespace,
     chart: { values: values.flatMap(({ file }) => file ?? []) },
-    objects: lazy(() =>
-      renderedBy(
-        { ...release, values: [...values, ...(release.stubs ? [release.stubs] : [])] },
-        tree.context,
-      ).catch(placed),
-    ),
+    objects: lazy(() => renderedBy({ ...release, values: stack }, tree.context).catch(placed)),
   };
 };

@@ -8,11 +8,10 @@ import type { Workload } from '../../kube/workload.js';
 import type { ReadSource } from '../../place/delivery.js';
 import type { Follower } from '../../prove/as-deployed.js';
 import type { Job } from '../../repo/job.js';
-import { asWritten } from '../../repo/objects.js';
+import { asWritten, type Resource } from '../../repo/objects.js';
 import { asStamped, stampedIn } from '../../repo/trail.js';
 import { type Tree, treeOf } from '../../repo/tree.js';
-import { splitName } from '../../spec/select.js';
-import { helmPostRendering } from './commands.js';
+import { helmPostRendering, releaseNameOf } from './commands.js';
 import { helmWiring } from './wiring.js';
 
 /** A deployer that holds the pods themselves has inflated the chart, or lists a file with its render. */
@@ -21,12 +20,10 @@ const follow =
   (resource) => {
     const inflated = stampedIn(resource).map((folder) => asStamped(resource, folder));
     const firsts = resource.origin ? [asWritten(resource.origin)] : inflated;
-    return workloads.find(({ kind, name, unstableName }) =>
-      firsts.some(
-        (first) =>
-          first?.kind === kind &&
-          (unstableName ? first.name?.startsWith(name?.slice(0, -1) ?? '') : first.name === name),
-      ),
+    const isNamed = ({ name, unstableName }: Workload, first: Resource): unknown =>
+      unstableName ? first.name?.startsWith(name?.slice(0, -1) ?? '') : first.name === name;
+    return workloads.find((each) =>
+      firsts.some((first) => first?.kind === each.kind && isNamed(each, first)),
     );
   };
 
@@ -34,7 +31,7 @@ export async function read(job: Job): Promise<ReadSource> {
   const { run, target } = job;
   const { home, tree: bare } = fileHome(job, job.route.editsSource ? target.helm.values.at(-1) : undefined);
   const describe = (tree: Tree, postRenderers: string[]): Description => ({
-    name: splitName(target.component).unit ?? target.component,
+    name: releaseNameOf(job),
     stack: async () => ({ listed: target.helm.values.map((file) => readValuesFile(file, tree)) }),
     postRenderers,
     postRendering: (major) => helmPostRendering(job, major),

@@ -18,16 +18,13 @@ import {
   unitAt,
 } from '../../repo/unit.js';
 import { chartHolding } from '../../repo/world.js';
-import { byCluster, doubtOfValues, unreadValuesOf } from './unread-values.js';
+import { byCluster, doubtsOfValues, unreadValuesOf } from './unread-values.js';
 
 interface LocalChart {
   path: string;
   name: string;
   isLibrary: boolean;
   dependencies: unknown[];
-  /** The text of its templates, and of those of its subcharts. */
-  templates(): string;
-  hasSubcharts: boolean;
 }
 
 function readChart(path: string, repository: Repository): LocalChart {
@@ -38,20 +35,34 @@ function readChart(path: string, repository: Repository): LocalChart {
     name: textAt(data, 'name') ?? '',
     isLibrary: data?.type === 'library',
     dependencies: listAt(repository.files.has(legacy) ? repository.mapIn(legacy) : data, 'dependencies'),
-    templates: () =>
-      repository
-        .filesBelow(path)
-        .filter((file) => repository.chartOf(file))
-        .map((file) => repository.peek(file))
-        .join('\n'),
-    hasSubcharts: repository.context.files.kindOf(join(path, 'charts')) === 'folder',
   };
 }
 
+/** The text of a chart's templates, and of those of its subcharts. */
+const templatesOf = (chart: string, repository: Repository): string =>
+  repository
+    .filesBelow(chart)
+    .flatMap((file) => (repository.chartOf(file) ? repository.peek(file) : []))
+    .join('\n');
+
+function mayMakePods({ path, dependencies }: LocalChart, repository: Repository): boolean {
+  const { files, kinds } = repository.context;
+  if (dependencies.length > 0 || files.kindOf(join(path, 'charts')) === 'folder') return true;
+  const names = rowsOf(kinds).flatMap(({ kind, pods }) => (pods.length > 0 ? kind : []));
+  const sign = new RegExp(`tolerations|containers:|include "|kind: *["']?(?:${names.join('|')})\\b`);
+  return sign.test(templatesOf(path, repository));
+}
+
+/** The folders of the charts that one depends on by `file://`. */
+const localDependenciesOf = ({ path, dependencies }: LocalChart): string[] =>
+  dependencies
+    .map((each) => textAt(each, 'repository') ?? '')
+    .flatMap((url) => (url.startsWith('file://') ? resolve(path, url.slice('file://'.length)) : []));
+
 /** Whether values.yaml is the one place where the chart's tolerations are set. */
-function holdsItsTolerations({ path, templates, dependencies }: LocalChart, repository: Repository): boolean {
+function holdsItsTolerations({ path, dependencies }: LocalChart, repository: Repository): boolean {
   const file = join(path, 'values.yaml');
-  const keys = [...templates().matchAll(/\.Values\.([\w.]*[tT]olerations)\b/g)];
+  const keys = [...templatesOf(path, repository).matchAll(/\.Values\.([\w.]*[tT]olerations)\b/g)];
   const values = isEditableValues(file, repository) && dependencies.length === 0 && repository.mapIn(file);
   return keys.length > 0 && keys.every(([, key = '']) => Array.isArray(getAt(values, key.split('.'))));
 }
@@ -61,10 +72,9 @@ function fileOfDeployers(path: string, { repository, deployers }: Scope): string
   const own = deployers.filter((each) => each.chart && each.path === path);
   const isOwn = (file: string): boolean =>
     deployers.every((each) => (each.chart?.values.includes(file) === true) === own.includes(each));
-  const files = [join(path, 'values.yaml'), ...(own[0]?.chart?.values ?? []).filter(isOwn)];
-  return own.length > 0
-    ? files.findLast((file) => !repository.files.has(file) || isEditableValues(file, repository))
-    : undefined;
+  if (!own[0]?.chart) return undefined;
+  const files = [join(path, 'values.yaml'), ...own[0].chart.values.filter(isOwn)];
+  return files.findLast((file) => !repository.files.has(file) || isEditableValues(file, repository));
 }
 
 /** Nothing tells with which values a chart is installed by hand, so they are edited only where there is little choice. */
@@ -73,45 +83,29 @@ function proposalOf(chart: LocalChart, valuesFiles: readonly string[], scope: Sc
   const { path } = chart;
   const name =
     path === scope.folder || /^(?:helm|charts?)$/.test(basename(path)) ? chart.name : basename(path);
-  const release =
-    name
-      .toLowerCase()
-      .replace(/[^a-z0-9]+/g, '-')
-      .slice(0, 53)
-      .replace(/^-|-$/g, '') || 'release';
+  const slug = name.toLowerCase().replace(/[^a-z0-9]+/g, '-');
+  const own = { name, home: path, release: slug.slice(0, 53).replace(/^-|-$/g, '') || 'release' };
   const editing = (file: string): Proposal => ({
-    name,
-    home: path,
-    release,
+    ...own,
     settings: { helm: { chart: way(path), values: [way(file)] }, emit: 'in-place' },
   });
   const deployed = fileOfDeployers(path, scope);
   if (deployed) return editing(deployed);
-  const stems = [
-    `values/${name}`,
-    `${name}.values`,
-    `${name}-values`,
-    `values-${name}`,
-    `values/${name}/values`,
-  ];
+  const stems = ['values/*', '*.values', '*-values', 'values-*', 'values/*/values'];
   const named = valuesFiles.filter((file) =>
-    stems.some((stem) => file.replace(/\.ya?ml$/, '').endsWith(`/${stem}`)),
+    stems.some((stem) => file.replace(/\.ya?ml$/, '').endsWith(`/${stem.replace('*', () => name)}`)),
   );
   const others = [...named, ...valuesFiles.filter((file) => dirname(file) === path)];
   const [only] = named;
-  if (only && others.length === 1 && isEditableValues(only, repository))
-    return {
-      ...editing(only),
-      guess: `the chart is taken to be installed with ${way(only)}, which is named for it`,
-    };
-  if (
-    !others.some((file) => repository.peek(file).includes('olerations')) &&
-    holdsItsTolerations(chart, repository)
-  )
-    return editing(join(path, 'values.yaml'));
+  if (only && others.length === 1 && isEditableValues(only, repository)) {
+    const guess = `the chart is taken to be installed with ${way(only)}, which is named for it`;
+    return { ...editing(only), guess };
+  }
+  const isSetElsewhere = others.some((file) => repository.peek(file).includes('olerations'));
+  if (!isSetElsewhere && holdsItsTolerations(chart, repository)) return editing(join(path, 'values.yaml'));
   const step = (file: string): string =>
     `list your values files under "values", and pass ${file} to helm after them`;
-  return { name, home: path, release, settings: { helm: { chart: way(path) } }, step };
+  return { ...own, settings: { helm: { chart: way(path) } }, step };
 }
 
 /** The release of an entry of `deploy`, if it has pods. Its last values file is edited, unless another chart reads that too. */
@@ -156,20 +150,14 @@ async function declaredUnit(deployer: Deployer, { repository, deployers, way }: 
 /** A chart of deployers that nothing deploys, with values files that nothing reads, may deploy anything with those. */
 const unreadRoots = ({ deployers, repository, job }: Scope): Unit[] =>
   deployers.flatMap(({ path, standing, objects }): Unit[] => {
-    const files =
-      standing === 'orphan' && objects && !deployers.some((each) => each.chart && each.path === path)
-        ? unreadValuesOf(path, deployers, repository, job)
-        : [];
-    const { doubt, fix } = doubtOfValues(path, files, job) ?? {};
-    return doubt
-      ? [
-          {
-            ...unitAt(path, CHART_KIND),
-            valuesByCluster: byCluster(files),
-            doubt: doubtOf('command', doubt, fix),
-          },
-        ]
-      : [];
+    if (standing !== 'orphan' || !objects || deployers.some((each) => each.chart && each.path === path))
+      return [];
+    const files = unreadValuesOf(path, deployers, repository, job);
+    return doubtsOfValues(path, files, job).map(({ doubt, fix }) => ({
+      ...unitAt(path, CHART_KIND),
+      valuesByCluster: byCluster(files),
+      doubt: doubtOf('command', doubt, fix),
+    }));
   });
 
 /** Proposes each chart that a unit has no other way to reach, and adds a unit for each that no release installs. */
@@ -181,69 +169,39 @@ export async function gather(
   const { repository, folder, deployers, job } = scope;
   const declared = deployers.filter(({ entry, chart }) => entry && chart);
   const files = repository.filesBelow(folder);
-  const paths = new Set(
-    files
-      .filter((file) => file.endsWith('/Chart.yaml'))
-      .flatMap((file) => chartHolding(file, repository) ?? []),
-  );
+  const heads = files.filter((file) => file.endsWith('/Chart.yaml'));
+  const paths = new Set(heads.flatMap((file) => chartHolding(file, repository) ?? []));
   const charts = [...paths].map((path) => readChart(path, repository));
   const valuesFiles =
     charts.length > 0
       ? files.filter((file) => /values/i.test(posixRelative(folder, file)) && !chartHolding(file, repository))
       : [];
-  const kinds = rowsOf(repository.context.kinds).flatMap(({ kind, pods }) => (pods.length > 0 ? kind : []));
-  const podSign = new RegExp(`tolerations|containers:|include "|kind: *["']?(?:${kinds.join('|')})\\b`);
-  const dependedOn = new Set(
-    charts.flatMap(({ path, dependencies }) =>
-      dependencies.flatMap(
-        (each) =>
-          /^file:\/\/(.*)/
-            .exec(textAt(each, 'repository') ?? '')
-            ?.slice(1)
-            .map((way) => resolve(path, way)) ?? [],
-      ),
-    ),
-  );
+  const dependedOn = new Set(charts.flatMap(localDependenciesOf));
   const homes = new Set(repository.kustomizations().flatMap(({ chartHome }) => chartHome ?? []));
   const users = groupsOf(units, (unit) => unit.installs ?? chartFolderOf(unit));
   const podless = new Set<string>();
   const own = charts.flatMap((chart): Unit[] => {
-    const { path, name, dependencies, isLibrary } = chart;
+    const { path, name, isLibrary } = chart;
     const above = repository.foldersAbove(path);
     const unserved = users.get(path)?.filter(({ proposal }) => !proposal);
     const isPart = above.some((each) => homes.has(each) || (paths.has(each) && dependedOn.has(path)));
     const isDeclared = declared.some((each) => each.path === path);
     if (unserved?.length === 0 || (!unserved && (isPart || isLibrary || isDeclared))) return [];
-    const unit = {
-      ...unitAt(path, CHART_KIND, name),
-      chart: path,
-      release: { path, kind: CHART_KIND, name },
-    };
     if (name === '') return [{ ...unitAt(join(path, 'Chart.yaml'), 'file'), doubt: doubtOf('broken') }];
-    const makesPods = dependencies.length > 0 || chart.hasSubcharts || podSign.test(chart.templates());
-    if (!unserved && !isDeployed(path)) scope.passOver(path, 'undeployed');
-    else if (!makesPods) scope.passOver(path, 'no-pods');
-    else {
-      const proposal = proposalOf(chart, valuesFiles, scope);
-      for (const each of unserved ?? []) each.proposal = proposal;
-      return unserved
-        ? []
-        : [
-            {
-              ...unit,
-              proposal,
-              valuesByCluster: byCluster(unreadValuesOf(path, deployers, repository, job)),
-            },
-          ];
+    const isIdle = !unserved && !isDeployed(path);
+    if (isIdle || !mayMakePods(chart, repository)) {
+      scope.passOver(path, isIdle ? 'undeployed' : 'no-pods');
+      podless.add(path);
+      return [];
     }
-    podless.add(path);
-    return [];
+    const proposal = proposalOf(chart, valuesFiles, scope);
+    for (const each of unserved ?? []) each.proposal = proposal;
+    if (unserved) return [];
+    const release = { path, kind: CHART_KIND, name };
+    const valuesByCluster = byCluster(unreadValuesOf(path, deployers, repository, job));
+    return [{ ...unitAt(path, CHART_KIND, name), chart: path, release, proposal, valuesByCluster }];
   });
   const ofEntries = await allOrFail(declared.map((each) => declaredUnit(each, scope)));
-  return [
-    ...units.filter((unit) => !podless.has(unit.chart ?? '')),
-    ...own,
-    ...ofEntries.flat(),
-    ...unreadRoots(scope),
-  ];
+  const others = units.filter((unit) => !podless.has(unit.chart ?? ''));
+  return [...others, ...own, ...ofEntries.flat(), ...unreadRoots(scope)];
 }

@@ -5,7 +5,7 @@ import { showPath, wayFrom } from '../../io/paths.js';
 import type { Deployer } from '../../repo/deployer.js';
 import { unread } from '../../repo/field-table.js';
 import type { Job } from '../../repo/job.js';
-import { Repository } from '../../repo/repository.js';
+import type { Repository } from '../../repo/repository.js';
 import { printFlow } from '../../yaml/print.js';
 
 // Values files that lie beside a chart, and that nothing reads, are a sign of a command that installs it.
@@ -39,19 +39,12 @@ export function unreadValuesOf(
   return beside.filter((file) => !known.has(file) && !known.has(clusterIn(file)) && !run.ignores(file));
 }
 
-export function doubtOfValues(chart: string, files: readonly string[], { run }: Job): Diagnostic | undefined {
-  const [first] = files;
-  if (!first) return undefined;
-  const name = basename(first).replace(clusterIn(first) ?? '', '{environment}');
-  const entry = {
-    helm: { chart: wayFrom(run.specFolder, chart), values: wayFrom(run.specFolder, join(chart, name)) },
-  };
-  return unread(
-    `what ${showPath(chart)} renders with ${listed(
-      files.map((file) => basename(file)),
-      3,
-    )}, which nothing is known to read`,
-    `if a command installs it so, list the "environments" ${listed([...byCluster(files).keys()], 3)}, and add: deploy: ${printFlow([entry])}\nIf not, list the files under "ignore"`,
-    startOf(showPath(first)),
-  );
+export function doubtsOfValues(chart: string, files: readonly string[], { run }: Job): Diagnostic[] {
+  if (!files[0]) return [];
+  const names = files.map((file) => basename(file));
+  const pattern = join(chart, basename(files[0]).replace(clusterIn(files[0]) ?? '', '{environment}'));
+  const entry = { helm: { chart: wayFrom(run.specFolder, chart), values: wayFrom(run.specFolder, pattern) } };
+  const cause = `what ${showPath(chart)} renders with ${listed(names, 3)}, which nothing is known to read`;
+  const fix = `if a command installs it so, list the "environments" ${listed([...byCluster(files).keys()], 3)}, and add: deploy: ${printFlow([entry])}\nIf not, list the files under "ignore"`;
+  return [unread(cause, fix, startOf(showPath(files[0])))];
 }

@@ -10,5 +10,5 @@ export const HELMFILE: Source = {
   hasChart: true,
   reader: () => import('./read.js'),
   units: () => import('./units.js'),
-  deployers: async () => (await import('./deployers.js')).DEPLOYERS,
+  deployers: () => import('./deployers.js'),
 };

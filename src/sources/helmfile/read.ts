@@ -1,9 +1,8 @@
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { releaseSource } from '../../charts/read-source.js';
-import type { Description, Instance, Stack } from '../../charts/source.js';
+import type { Description, Instance } from '../../charts/source.js';
 import { fileHome, ownPostRenderer } from '../../charts/values-file.js';
-import type { ValuesText } from '../../charts/values.js';
 import { error, holding, warning } from '../../diagnostics/diagnostic.js';
 import { allOrFail, badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
@@ -19,32 +18,33 @@ import { type Tree, treeOf } from '../../repo/tree.js';
 import { hasFolder } from '../../routes/index.js';
 import type { FileReference } from '../../spec/model.js';
 import { chartOf, type HelmfileRelease, isInstalled, readHelmfile } from './release.js';
-import type { HelmfileKey, StateRelease } from './state.js';
-import { hookDoubts, syncDoubts, templateOf } from './template.js';
-import { readTyped } from './typed.js';
-import { filesOf, type HelmfileValues, readHelmfileValues } from './values.js';
-import { hasTwin, listsNoValues, postRendering, releaseWiring, runsInject, valuesWiring } from './wiring.js';
+import type { StateRelease } from './state.js';
+import { deployDoubts, templateOf } from './template.js';
+import { isFolderOfObjects, readTyped } from './typed.js';
+import { filesOf, readHelmfileValues } from './values.js';
+import {
+  differsElsewhere,
+  listsNoValues,
+  postRendering,
+  releaseWiring,
+  runsInject,
+  valuesWiring,
+} from './wiring.js';
 
 /** The last plain values file of the release. */
-function fileToEdit(
-  { run, target, findings }: Job,
-  { chosen, all }: HelmfileRelease,
-  values: ValuesText[],
-): FileReference {
+async function fileToEdit(job: Job, helmfile: HelmfileRelease): Promise<FileReference> {
+  const { run, target, findings } = job;
+  const { chosen, all } = helmfile;
+  const { values } = await readHelmfileValues(helmfile, treeOf(run, 'nothing'), job);
   const path = values.findLast(({ file }) => file && !isOurValuesFile(file, run))?.file;
   if (!path) {
     const message = `"emit: in-place" edits the last plain values file, and the release ${fullName(chosen)} has none`;
     throw badInput('missing-key', message, 'list one in the helmfile, or use "emit: values"', target.at);
   }
   // Components that edit one file must agree on the result.
+  const editors = target.routes ? [] : run.spec.targets.filter((each) => !hasFolder(each));
   const isComponent = ({ name }: StateRelease): boolean =>
-    run.spec.targets.some(
-      (each) =>
-        !target.routes &&
-        !hasFolder(each) &&
-        each.source.type === target.source.type &&
-        each.source.name === name,
-    );
+    editors.some(({ source }) => source.type === target.source.type && source.name === name);
   const others = all.filter(
     (each) => each !== chosen && filesOf(each, 'values').includes(path) && !isComponent(each),
   );
@@ -54,48 +54,31 @@ function fileToEdit(
   return { path };
 }
 
-async function instanceOf(job: Job, source: HelmfileKey, helmfile: HelmfileRelease): Promise<Instance> {
-  const { run, target } = job;
-  const { chosen, described } = helmfile;
-  const valuesIn = (tree: Tree): Promise<HelmfileValues> =>
-    readHelmfileValues(source, helmfile, target.helm.stubs !== undefined, tree);
-  const disk = treeOf(run, 'nothing');
-  const edited = job.route.editsSource ? fileToEdit(job, helmfile, (await valuesIn(disk)).values) : undefined;
-  const { home, tree: bare } = fileHome(job, edited);
+async function instanceOf(job: Job, helmfile: HelmfileRelease): Promise<Instance> {
+  const { run, target, route } = job;
+  const { source, chosen, described } = helmfile;
+  const { home, tree: bare } = fileHome(job, route.editsSource && (await fileToEdit(job, helmfile)));
 
-  if (
-    described.chart &&
-    'path' in described.chart &&
-    !target.helm.chart &&
-    run.files.kindOf(described.chart.path) === 'folder' &&
-    !run.files.kindOf(join(described.chart.path, 'Chart.yaml'))
-  ) {
-    const cause = `the release ${fullName(chosen)} deploys ${showPath(described.chart.path)}, which is not a chart, and so has no values`;
-    throw badInput(
-      'wrong-source',
-      cause,
-      'make that folder the source: "manifests" with "emit: in-place", or "kustomize"',
-      source.file.at,
-    );
+  const folder = !target.helm.chart && described.chart && 'path' in described.chart && described.chart.path;
+  if (folder && isFolderOfObjects(folder, run.files)) {
+    const cause = `the release ${fullName(chosen)} deploys ${showPath(folder)}, which is not a chart, and so has no values`;
+    const fix = 'make that folder the source: "manifests" with "emit: in-place", or "kustomize"';
+    throw badInput('wrong-source', cause, fix, source.file.at);
   }
   const dependencies = listAt(chosen.release, 'dependencies').flatMap((each) => {
-    const chart = chartOf(chosen, helmfile.all, source, run, each);
+    const chart = chartOf(each, helmfile, run);
     return chart ? { chart, alias: textAt(each, 'alias') } : [];
   });
   const message = `only helmfile can fetch the chart of the release ${fullName(chosen)}`;
   const noChart = error('unresolved-reference', message, 'set helm.chart to a local copy', source.file.at);
   async function describe(tree: Tree, postRenderers: string[]): Promise<Description> {
-    const { values, secrets, findings, unknowns } = await valuesIn(tree);
-    const stack = async (): Promise<Stack> => ({
-      listed: values,
-      above: secrets,
-      ...(dependencies.length > 0 && { revision: { dependencies } }),
-    });
+    const { values, secrets, findings, unknowns } = await readHelmfileValues(helmfile, tree, job);
+    const revision = dependencies.length > 0 && { revision: { dependencies } };
     return {
       ...described,
       noChart,
       madeFrom: [chosen.release, chosen.state.helmDefaults],
-      stack,
+      stack: async () => ({ listed: values, above: secrets, ...revision }),
       postRenderers,
       postRendering: (major) => postRendering(job, chosen, major),
       home: {
@@ -103,7 +86,7 @@ async function instanceOf(job: Job, source: HelmfileKey, helmfile: HelmfileRelea
         changes: (outcome) => ({ ...home.changes(outcome), listsNoValues: listsNoValues(job, chosen) }),
       },
       unknowns,
-      findings: [...findings, ...hookDoubts(job, chosen), ...syncDoubts(job, chosen)],
+      findings: [...findings, ...deployDoubts(job, chosen)],
     };
   }
   return {
@@ -111,71 +94,62 @@ async function instanceOf(job: Job, source: HelmfileKey, helmfile: HelmfileRelea
     description: await describe(bare, []),
     isJudged: true,
     isFinal: true,
-    after: () => describe(disk, ownPostRenderer(job, runsInject(job, chosen))),
+    after: () => describe(treeOf(run, 'nothing'), ownPostRenderer(job, runsInject(job, chosen))),
     wiring: (lacks) => releaseWiring(job, chosen, lacks),
     wiringApart: (folder) => valuesWiring({ ...job, folder }, chosen, source.environment ?? 'default'),
-    ...templateOf(job, source, helmfile, bare, home.file),
+    ...templateOf(job, helmfile, bare, home.file),
   };
 }
 
 /** The release in each other environment that gives it the same files, and where templates may make another of it. */
-async function elsewhere(
-  job: Job,
-  source: HelmfileKey,
-  { chosen }: HelmfileRelease,
-): Promise<[HelmfileKey, HelmfileRelease][]> {
+async function elsewhere(job: Job, { source, chosen }: HelmfileRelease): Promise<HelmfileRelease[]> {
   const theirs = (release: StateRelease): string[] =>
     filesOf(release, 'values').filter((file) => !isOurFolder(dirname(file), job.run));
   const files = theirs(chosen);
   // A source that names no environment means them all.
   const meansAll = source.environment === undefined && !job.route.editsSource;
   const names = readTyped(physicalPath(chosen.file), repositoryOf(job))?.environments ?? [];
-  const found = await allOrFail(
+  const others = await allOrFail(
     names
       .filter((environment) => environment !== (source.environment ?? 'default'))
-      .map(async (environment): Promise<[HelmfileKey, HelmfileRelease][]> => {
-        const key = { ...source, environment };
-        // An environment that lacks the release, or cannot be read here, is no deployer of it.
-        const other = await readHelmfile(key, job.run).catch(answeredWith(undefined));
-        if (
-          !other ||
-          !isInstalled(other.chosen) ||
-          !(meansAll || isDeepStrictEqual(theirs(other.chosen), files))
-        )
-          return [];
-        const isAlike =
-          isDeepStrictEqual(other.chosen.release, chosen.release) &&
-          !files.some((file) => file.endsWith('.gotmpl'));
-        return isAlike ? [] : [[key, other]];
-      }),
+      // An environment that lacks the release, or cannot be read here, is no deployer of it.
+      .map((environment) => readHelmfile({ ...source, environment }, job.run).catch(answeredWith([]))),
   );
-  return found.flat();
+  const hasTemplates = files.some((file) => file.endsWith('.gotmpl'));
+  return others
+    .flat()
+    .filter(
+      ({ chosen: other }) => isInstalled(other) && (meansAll || isDeepStrictEqual(theirs(other), files)),
+    )
+    .filter(({ chosen: other }) => hasTemplates || !isDeepStrictEqual(other.release, chosen.release));
+}
+
+/** A release with its environment as its deployer. */
+async function inEnvironment(job: Job, helmfile: HelmfileRelease): Promise<Instance> {
+  const { file, environment = 'default' } = helmfile.source;
+  const deployer: Deployer = {
+    ...file,
+    name: `the environment ${environment}`,
+    standing: 'certain',
+    cluster: join(file.path, environment),
+    clusterName: environment,
+    findings: [],
+  };
+  const folder = ownFolderOf(job, deployer);
+  const hasOwn = filesOf(helmfile.chosen, 'values').includes(valuesFileOf(folder));
+  return { ...(await instanceOf(hasOwn ? { ...job, folder } : job, helmfile)), deployer };
 }
 
 export async function read(job: Job): Promise<ReadSource> {
-  const source = { ...job.target.source, file: sourcePathOf(job) };
-  const helmfile = await readHelmfile(source, job.run);
-  const own = await instanceOf(job, source, helmfile);
+  const { source, routes } = job.target;
+  const helmfile = await readHelmfile({ ...source, file: sourcePathOf(job) }, job.run);
+  const own = await instanceOf(job, helmfile);
   // What we choose to edit or wire reaches those environments too, unless the spec has a component for each.
-
   const isShared = job.route.editsSource
-    ? job.target.routes
-    : !hasTwin(job) && (job.target.routes ?? source.environment === undefined);
-  const others = isShared ? await elsewhere(job, source, helmfile) : [];
-  const inEnvironment = async ([key, release]: [HelmfileKey, HelmfileRelease]): Promise<Instance> => {
-    const { file, environment = 'default' } = key;
-    const deployer: Deployer = {
-      ...file,
-      name: `the environment ${environment}`,
-      standing: 'certain',
-      cluster: join(file.path, environment),
-      clusterName: environment,
-      findings: [],
-    };
-    const folder = ownFolderOf(job, deployer);
-    const hasOwn = filesOf(release.chosen, 'values').includes(valuesFileOf(folder));
-    return { ...(await instanceOf(hasOwn ? { ...job, folder } : job, key, release)), deployer };
-  };
-  const all = others.length > 0 ? [[source, helmfile] as [HelmfileKey, HelmfileRelease], ...others] : [];
-  return releaseSource(job, { own: [own], deployed: await allOrFail(all.map(inEnvironment)), unread: [] });
+    ? routes
+    : !differsElsewhere(job) && (routes ?? source.environment === undefined);
+  const others = isShared ? await elsewhere(job, helmfile) : [];
+  const all = others.length > 0 ? [helmfile, ...others] : [];
+  const deployed = await allOrFail(all.map((each) => inEnvironment(job, each)));
+  return releaseSource(job, { own: [own], deployed, unread: [] });
 }

@@ -6,20 +6,25 @@ import { badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import type { ChartRepository } from '../../io/helm-settings.js';
 import { physicalPath } from '../../io/paths.js';
-import { type Data, dataAt, getAt, listAt, textAt } from '../../kube/path.js';
+import { type Data, getAt, listAt, textAt } from '../../kube/path.js';
 import type { Context } from '../../repo/context.js';
 import { valuesFileOf } from '../../repo/job.js';
 import { type Declaration, fullName } from '../../repo/objects.js';
+import type { SourceKey } from '../../spec/model.js';
 import { RELEASE } from './index.js';
-import { buildState, type HelmfileKey, type StateRelease } from './state.js';
+import { buildState, emptyFiles, type HelmfileKey, type StateRelease } from './state.js';
 import { contextOf } from './typed.js';
 
+/** The release that a source names, and all others of its helmfile. */
 export interface HelmfileRelease {
+  source: SourceKey & HelmfileKey;
   chosen: StateRelease;
   all: StateRelease[];
   /** Without its values files. */
   described: Partial<Release> & { name: string; declared: Declaration[] };
 }
+
+type Choice = Omit<HelmfileRelease, 'described'>;
 
 export function isInstalled({ release, state }: StateRelease): boolean {
   const condition = textAt(release, 'condition')?.split('.');
@@ -50,33 +55,26 @@ const repositoriesOf = ({ state, file }: StateRelease): ChartRepository[] =>
     };
   });
 
-/** Undefined for one that only helmfile can fetch, such as `git::...`. */
+/** The chart of a release, or of one of its dependencies. Undefined for one that only helmfile can fetch, such as `git::...`. */
 export function chartOf(
-  chosen: StateRelease,
-  all: StateRelease[],
-  { file: { at } }: HelmfileKey,
+  user: unknown,
+  { source, chosen, all }: Choice,
   context: Context,
-  user: unknown = chosen.release,
 ): ChartReference | undefined {
+  const { at } = source.file;
   const name = textAt(user, 'chart') ?? '';
-  const isDevel = getAt(user, ['devel']) ?? dataAt(chosen.state, 'helmDefaults').devel;
+  const isDevel = getAt(user, ['devel']) ?? chosen.defaults.devel;
   const version = textAt(user, 'version') ?? (isDevel === true ? '>0.0.0-0' : undefined);
   const path = resolve(dirname(chosen.file), name);
   if (name === '' || name.includes('::')) return undefined;
-  const repositories = [...new Map([chosen, ...all].map((each) => [each.state, each])).values()].flatMap(
-    repositoriesOf,
-  );
+  const ofEachState = new Map([chosen, ...all].map((each) => [each.state, each]));
+  const repositories = [...ofEachState.values()].flatMap(repositoriesOf);
   if (/^[./]/.test(name) || context.files.kindOf(path)) return { path, repositories, at };
   const [alias, ...rest] = name.split('/');
   const repository = repositories.find((each) => each.name === alias);
   if (!repository) return { name, version, repositories, at };
-  return {
-    name: rest.join('/'),
-    repo: repository.url,
-    version,
-    repositories: [repository, ...repositories],
-    at,
-  };
+  const repo = repository.url;
+  return { name: rest.join('/'), repo, version, repositories: [repository, ...repositories], at };
 }
 
 const escaped = (text: unknown): string => String(text ?? '').replace(/[{},]/g, '\\$&');
@@ -96,92 +94,75 @@ function setFlags({ release, file }: StateRelease, context: Context): string[] {
 }
 
 const SYNC_SET = /(?<!\S)(--set(?:-string|-json|-literal)?)[= ]([^\s"']+)(?!\S)/g;
+const SYNC_VALUES =
+  /(?<!\S)(?:-f|--(?:values|set\S*?|post-renderer|re(?:use|set-then-reuse)-values))(?![\w-])/g;
 
 /** `syncArgs` go to `helm upgrade`, and not to `helm template`. `unread` are those that may change values in another way. */
-export function syncFlags({ state }: StateRelease): { flags: string[]; unread: string[] } {
-  const line = [dataAt(state, 'helmDefaults').syncArgs ?? []].flat().join(' ');
+export function syncFlags({ defaults }: StateRelease): { flags: string[]; unread: string[] } {
+  const line = [defaults.syncArgs ?? []].flat().join(' ');
   return {
     flags: [...line.matchAll(SYNC_SET)].map(([, flag, value]) => `${flag}=${value}`),
-    unread:
-      line
-        .replace(SYNC_SET, '')
-        .match(
-          /(?<!\S)(?:-f|--(?:values|set\S*?|post-renderer|re(?:use|set-then-reuse)-values))(?![\w-])/g,
-        ) ?? [],
+    unread: line.replace(SYNC_SET, '').match(SYNC_VALUES) ?? [],
   };
 }
 
 /** A helmfile, and the files that it is rendered from. */
-function stateFilesOf(
-  { file, state }: StateRelease,
-  { environment = 'default' }: HelmfileKey,
-  context: Context,
-): string[] {
-  const named = [
-    ...listAt(state, 'bases'),
-    ...listAt(state, 'values'),
-    ...listAt(state, 'environments', environment, 'values'),
-  ];
+function stateFilesOf({ file, state }: StateRelease, source: HelmfileKey, context: Context): string[] {
+  const ofEnvironment = listAt(state, 'environments', source.environment ?? 'default', 'values');
+  const named = [...listAt(state, 'bases'), ...listAt(state, 'values'), ...ofEnvironment];
   const paths = named.flatMap((entry) => (typeof entry === 'string' ? resolve(dirname(file), entry) : []));
   return [file, ...paths.filter((path) => context.files.kindOf(path) === 'file')];
 }
 
-export async function readHelmfile(source: HelmfileKey, context: Context): Promise<HelmfileRelease> {
+export async function readHelmfile(
+  source: HelmfileRelease['source'],
+  context: Context,
+): Promise<HelmfileRelease> {
   const all = await context.once(['helmfile', source.file.path, source.environment], () => {
     // helmfile reads the values of a release with dependencies, and ours may not be written yet.
-    const absent = [...context.outputFolders()]
-      .map(valuesFileOf)
-      .filter((path) => !context.files.kindOf(path));
-    const standIns = new Map(absent.map((path) => [path, '{}\n']));
-    return buildState(source, context, { standIns });
+    const ours = [...context.outputFolders()].map(valuesFileOf);
+    return buildState(source, context, {
+      standIns: emptyFiles(ours.filter((path) => !context.files.kindOf(path))),
+    });
   });
   for (const path of all.flatMap((each) => stateFilesOf(each, source, context))) context.files.dependOn(path);
   // One that is switched off counts only when it is named, and has no twin that is on.
   const [, kubeContext, name = source.name] = /^(.+)\/([^/]*\/[^/]+)$/.exec(source.name ?? '') ?? [];
   const inContext = all.filter((each) => [undefined, contextOf(each.release)].includes(kubeContext));
-  const installed = inContext.filter(isInstalled);
   const own = name?.replace(/^\//, '');
-  const isNamed = (each: StateRelease): boolean => [undefined, each.name, fullName(each)].includes(own);
-  const contexts = new Set(installed.filter(isNamed).map(({ release }) => contextOf(release)));
-  if (own && contexts.size > 1) {
-    const fix = `name one, as in ${[...contexts][0]}/${installed.find(isNamed)?.namespace ?? ''}/${installed.find(isNamed)?.name}`;
-    throw badInput(
-      'wrong-source',
-      `the release ${own} is installed in several contexts: ${listed([...contexts])}`,
-      fix,
-      source.file.at,
-    );
+  const installed = inContext.filter(isInstalled);
+  const named = installed.filter((each) => [undefined, each.name, fullName(each)].includes(own));
+  const contexts = [...new Set(named.map(({ release }) => contextOf(release)))];
+  if (own && contexts.length > 1) {
+    const message = `the release ${own} is installed in several contexts: ${listed(contexts)}`;
+    const fix = `name one, as in ${contexts[0]}/${named[0]?.namespace ?? ''}/${named[0]?.name}`;
+    throw badInput('wrong-source', message, fix, source.file.at);
   }
-  const chosen = chooseRelease(
-    installed.some(isNamed) ? installed : inContext,
-    { ...source, name: own },
-    'release',
-  );
-  const { release, state } = chosen;
+  const candidates = named.length > 0 ? installed : inContext;
+  const choice = { source, all, chosen: chooseRelease(candidates, { ...source, name: own }, 'release') };
+  return { ...choice, described: describeRelease(choice, context) };
+}
+
+function describeRelease(choice: Choice, context: Context): HelmfileRelease['described'] {
+  const { source, chosen } = choice;
+  const { name, namespace, release, state, defaults } = chosen;
+  const { environment = 'default' } = source;
+  const declared = { kind: RELEASE, name, namespace, environment, context: contextOf(release) };
+  const skipsSchema = release.skipSchemaValidation ?? defaults.skipSchemaValidation;
   return {
-    chosen,
-    all,
-    described: {
-      chart: chartOf(chosen, all, source, context),
-      name: chosen.name ?? '',
-      namespace: chosen.namespace ?? undefined,
-      declared: stateFilesOf(chosen, source, context).map((file) => ({
-        path: physicalPath(file),
-        kind: RELEASE,
-        name: chosen.name,
-        namespace: chosen.namespace,
-        environment: source.environment ?? 'default',
-        context: contextOf(release),
-      })),
-      kubeVersion: textAt(release, 'kubeVersion') ?? textAt(state, 'kubeVersion'),
-      apiVersions: listAt(release.apiVersions ? release : state, 'apiVersions').map(String),
-      flags: [
-        ...setFlags(chosen, context),
-        ...syncFlags(chosen).flags,
-        ...((release.skipSchemaValidation ?? dataAt(state, 'helmDefaults').skipSchemaValidation)
-          ? ['--skip-schema-validation']
-          : []),
-      ],
-    },
+    chart: chartOf(release, choice, context),
+    name: name ?? '',
+    namespace: namespace ?? undefined,
+    declared: stateFilesOf(chosen, source, context).map((file) => ({
+      path: physicalPath(file),
+      ...declared,
+    })),
+    kubeVersion: textAt(release, 'kubeVersion') ?? textAt(state, 'kubeVersion'),
+    apiVersions: listAt(release.apiVersions ? release : state, 'apiVersions').map(String),
+    flags: [
+      ...setFlags(chosen, context),
+      ...syncFlags(chosen).flags,
+      ...(skipsSchema ? ['--skip-schema-validation'] : []),
+    ],
   };
 }

@@ -7,14 +7,15 @@ import { findTool, type Finished, missingTool, runProgram } from '../../io/proce
 import { namesIn, notFound } from '../../io/read.js';
 import { withShadow } from '../../io/shadow.js';
 import { walk } from '../../io/walk.js';
-import { type Data, isData, listAt, textAt } from '../../kube/path.js';
+import { type Data, dataAt, isData, listAt, textAt } from '../../kube/path.js';
 import { type Context, newScratch } from '../../repo/context.js';
-import type { FileReference, SourceKey } from '../../spec/model.js';
+import type { FileReference } from '../../spec/model.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream } from '../../yaml/stream.js';
 import { disarmed, disarmedAround, restored } from './disarm.js';
 
-export type HelmfileKey = SourceKey & { file: FileReference };
+/** A helmfile in one environment. */
+export type HelmfileKey = { file: FileReference; environment?: string };
 
 /** One release of what `helmfile build` prints: templates, bases and inheritance are resolved. */
 export interface StateRelease {
@@ -22,16 +23,18 @@ export interface StateRelease {
   namespace: string | null;
   release: Data;
   state: Data;
+  /** Its `helmDefaults`. */
+  defaults: Data;
   /** The helmfile that has it, from whose folder its paths start. */
   file: string;
 }
 
-export interface BuildOptions {
+interface BuildOptions {
   flags?: string[];
   /** Files to be seen that are not on disk, by physical path. */
   standIns?: ReadonlyMap<string, string>;
-  /** The folders of other helmfiles that lead to them. */
-  through?: string[];
+  /** Releases whose helmfiles lead to them. */
+  through?: StateRelease[];
   /** tolerate is the release's post-renderer, which needs no consent. */
   runsInject?: boolean;
 }
@@ -48,6 +51,10 @@ const REFUSED = new RegExp(`HELMFILE_DISABLE_|external plugins disabled|${REFUSA
 
 export const CONSENT =
   'if you trust these files, run tolerate with --allow-exec, or set TOLERATE_ALLOW_EXEC=true';
+
+/** Stand-ins for values files that helmfile would miss. */
+export const emptyFiles = (paths: string[]): Map<string, string> =>
+  new Map(paths.map((path) => [path, '{}\n']));
 
 /** Whether helmfile has failed for want of a command. */
 export const lacksConsent = ({ stderr }: Finished): boolean => REFUSED.test(stderr);
@@ -67,6 +74,7 @@ function releasesIn(text: string): StateRelease[] {
         namespace: textAt(state, 'namespace') ?? textAt(release, 'namespace') ?? null,
         release,
         state,
+        defaults: dataAt(state, 'helmDefaults'),
         file,
       }));
   });
@@ -91,22 +99,19 @@ function refuseRemotes(path: string, { at }: FileReference, { files }: Context):
  */
 export function runHelmfile(
   command: string,
-  { file, environment }: Pick<HelmfileKey, 'file' | 'environment'>,
+  { file, environment = 'default' }: HelmfileKey,
   context: Context,
   { flags = [], standIns = new Map(), through = [], runsInject }: BuildOptions,
 ): Promise<Finished> {
   const { offline, allowExec } = context;
-  if (!context.files.kindOf(file.path)) throw new InputError(notFound(file));
+  const kindOf = (path: string): string | undefined => context.files.kindOf(path);
+  if (!kindOf(file.path)) throw new InputError(notFound(file));
   const [helmfile, helm] = [findTool('helmfile'), findTool('helm')];
   if (!helmfile) throw missingTool('helmfile');
   if (!helm) throw missingTool('helm', ': helmfile needs it');
-  const named =
-    DEFAULT_NAMES.map((name) => join(file.path, name)).find((each) => context.files.kindOf(each)) ??
-    file.path;
+  const named = DEFAULT_NAMES.map((name) => join(file.path, name)).find(kindOf) ?? file.path;
   const path =
-    context.files.kindOf(named) === 'folder'
-      ? physicalPath(named)
-      : join(physicalPath(dirname(named)), basename(named));
+    kindOf(named) === 'folder' ? physicalPath(named) : join(physicalPath(dirname(named)), basename(named));
 
   if (offline) refuseRemotes(path, file, context);
   const folder = dirname(path);
@@ -116,6 +121,7 @@ export function runHelmfile(
     files.set(name, text && disarmed(name, text, context));
   for (const [name, text] of Object.entries(STUB_CHART)) files.set(join(chart, name), text);
   const folders = collecting([], () => walk(folder).folders) ?? [];
+  const others = through.map((each) => physicalPath(dirname(each.file)));
 
   const real = { helm, kustomize: findTool('kustomize') ?? 'kustomize' };
   const programs = allowExec
@@ -123,32 +129,27 @@ export function runHelmfile(
     : context.once(['guards', runsInject], () =>
         guarded(newScratch(context), real, runsInject ? 'tolerate' : ''),
       );
-  return withShadow(files, [...folders, ...through], async (shadowOf) => {
+  return withShadow(files, [...folders, ...others], async (shadowOf) => {
     const own = [
       `--file=${shadowOf(path)}`,
-      `--environment=${environment ?? 'default'}`,
+      `--environment=${environment}`,
       `--helm-binary=${programs.helm}`,
       `--kustomize-binary=${programs.kustomize}`,
       `--chart=${shadowOf(chart)}`,
       '--no-color',
     ];
-    // The repositories that it adds go to a list of the shadow's, not the user's.
-    const lists = {
+    const env = {
+      HELMFILE_UPGRADE_NOTICE_DISABLED: 'true',
+      ...(!allowExec && NO_COMMANDS),
+      ...programs.env,
+      // The repositories that it adds go to a list of the shadow's, not the user's.
       HELM_REPOSITORY_CONFIG: shadowOf(`${chart}.yaml`),
       HELM_REPOSITORY_CACHE: shadowOf(`${chart}.cache`),
-    };
-    const { ok, stdout, stderr } = await runProgram(helmfile, [command, ...own, ...flags], {
-      cwd: shadowOf(folder),
       // It leaves the charts that it patches, with their rendered Secrets, in the temporary folder.
-      env: {
-        HELMFILE_UPGRADE_NOTICE_DISABLED: 'true',
-        ...(!allowExec && NO_COMMANDS),
-        ...programs.env,
-        ...lists,
-        TMPDIR: shadowOf('/'),
-      },
-      offline,
-    });
+      TMPDIR: shadowOf('/'),
+    };
+    const options = { cwd: shadowOf(folder), env, offline };
+    const { ok, stdout, stderr } = await runProgram(helmfile, [command, ...own, ...flags], options);
     const asOnDisk = (text: string): string => restored(text.replaceAll(shadowOf('/'), ''));
     return { ok, stdout: asOnDisk(stdout), stderr: asOnDisk(stderr) };
   });
@@ -156,28 +157,24 @@ export function runHelmfile(
 
 /** Runs `helmfile build`, which decrypts no release's secrets. */
 export async function buildState(
-  source: Pick<HelmfileKey, 'file' | 'environment'>,
+  source: HelmfileKey,
   context: Context,
   options: BuildOptions = {},
 ): Promise<StateRelease[]> {
-  const { file, environment } = source;
+  const { file, environment = 'default' } = source;
+  const shown = showPath(file.path);
   const result = await runHelmfile('build', source, context, options);
   if (result.ok) return releasesIn(result.stdout).sort((a, b) => a.file.localeCompare(b.file));
   if (lacksConsent(result)) {
     const need = /error calling (?!tpl|include)(\w+)/.exec(result.stderr)?.[1];
-    const message = `helmfile cannot read ${showPath(file.path)} without ${need ? `its function ${need}` : 'a hook, a plugin or a remote file'}, which could run a command`;
+    const message = `helmfile cannot read ${shown} without ${need ? `its function ${need}` : 'a hook, a plugin or a remote file'}, which could run a command`;
     throw badInput('needs-consent', message, CONSENT, file.at);
   }
   if (/no releases found/.test(result.stderr)) {
-    const message = `${showPath(file.path)} has no release in the environment "${environment ?? 'default'}"`;
+    const message = `${shown} has no release in the environment "${environment}"`;
     const fix = 'name one of its environments, as in helmfile: {path: ..., environment: prod}';
     throw badInput('wrong-source', message, fix, file.at);
   }
-  const fix = `make "helmfile --file ${showPath(file.path)} build" work, with the variables that it needs exported`;
-  throw toolFailure(
-    'source-failed',
-    `helmfile cannot read ${showPath(file.path)}:\n${result.stderr}`,
-    fix,
-    file.at,
-  );
+  const fix = `make "helmfile --file ${shown} build" work, with the variables that it needs exported`;
+  throw toolFailure('source-failed', `helmfile cannot read ${shown}:\n${result.stderr}`, fix, file.at);
 }

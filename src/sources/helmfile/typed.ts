@@ -1,6 +1,7 @@
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { collecting } from '../../diagnostics/failure.js';
+import type { Files } from '../../io/files.js';
 import { dataAt, isData, listAt, mapStrings, textAt, type Data } from '../../kube/path.js';
 import type { Repository } from '../../repo/repository.js';
 import { loadStream } from '../../yaml/load.js';
@@ -36,7 +37,7 @@ function withInherited(own: Data, state: readonly unknown[]): Data {
   return { ...Object.fromEntries(inherited), ...own };
 }
 
-export interface TypedHelmfile {
+interface TypedHelmfile {
   environments: string[];
   /** With what they inherit, and without those that are switched off. */
   releases: Data[];
@@ -69,14 +70,10 @@ export function valuesPathsOf(release: Data, environment: string, file: string):
     'Release.Name': release.name,
     'Release.Namespace': release.namespace,
   };
-  return listAt(release, 'values').flatMap((entry) =>
-    typeof entry === 'string'
-      ? resolve(
-          dirname(file),
-          entry.replace(PARAMETER, (all, key) => textAt(known, key) ?? all),
-        )
-      : [],
-  );
+  return listAt(release, 'values')
+    .filter((entry) => typeof entry === 'string')
+    .map((entry) => entry.replace(PARAMETER, (all, key) => textAt(known, key) ?? all))
+    .map((entry) => resolve(dirname(file), entry));
 }
 
 /** A helmfile may have any name, so it is told by its list of releases. */
@@ -84,6 +81,10 @@ export const helmfilesAmong = (files: Iterable<string>, repository: Repository):
   [...files].filter(
     (file) => /\.(?:ya?ml|gotmpl)$/.test(file) && /^\uFEFF?releases:/m.test(repository.peek(file)),
   );
+
+/** helmfile takes a kustomization or plain files in place of a chart. */
+export const isFolderOfObjects = (chart: string, files: Files): boolean =>
+  files.kindOf(chart) === 'folder' && !files.kindOf(join(chart, 'Chart.yaml'));
 
 /** helmfile tells releases apart by their context, their namespace and their name. */
 export const contextOf = (release: Data): string => textAt(release, 'kubeContext') ?? '';

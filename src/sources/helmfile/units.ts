@@ -2,7 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import { type Diagnostic, startOf } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { physicalPath, posixRelative, showPath } from '../../io/paths.js';
-import { groupsOf } from '../../kube/memo.js';
+import { groupsOf, remembered } from '../../kube/memo.js';
 import { type Data, textAt } from '../../kube/path.js';
 import { clusterNames } from '../../repo/clusters.js';
 import type { Context } from '../../repo/context.js';
@@ -14,14 +14,7 @@ import { chartHolding } from '../../repo/world.js';
 import { RELEASE } from './index.js';
 import { isInstalled } from './release.js';
 import { buildState } from './state.js';
-import {
-  contextOf,
-  helmfilesAmong,
-  isTemplated,
-  readTyped,
-  type TypedHelmfile,
-  valuesPathsOf,
-} from './typed.js';
+import { contextOf, helmfilesAmong, isTemplated, readTyped, valuesPathsOf } from './typed.js';
 
 /** A release in one environment. */
 interface Found {
@@ -32,60 +25,47 @@ interface Found {
   namespace?: string;
   values: string[];
   /** The environments that give it these files. */
-  environments?: string[];
+  environments: string[];
 }
 
 /** The releases that helmfile installs in an environment. Undefined where it is not at hand, or cannot tell. */
 async function installedIn(file: string, environment: string, { job }: Scope): Promise<Data[] | undefined> {
   try {
-    const all = await buildState(
-      { file: { path: file }, environment },
-      Object.assign(Object.create(job.run) as Context, { offline: true }),
+    const offline = Object.assign(Object.create(job.run) as Context, { offline: true });
+    const all = await buildState({ file: { path: file }, environment }, offline);
+    return all.flatMap((each) =>
+      isInstalled(each) && physicalPath(each.file) === file ? [each.release] : [],
     );
-    return all
-      .filter((each) => isInstalled(each) && physicalPath(each.file) === file)
-      .map(({ release }) => release);
   } catch (failure) {
     if (!isAnswer(failure)) throw failure;
     const [{ code, message, fix }] = failure.diagnostics as [Diagnostic];
-    if (code === 'needs-consent')
-      job.findings.push(
-        unread(`which environments install each release, since ${message}`, fix, startOf(showPath(file))),
-      );
+    const cause = `which environments install each release, since ${message}`;
+    if (code === 'needs-consent') job.findings.push(unread(cause, fix, startOf(showPath(file))));
     return code === 'wrong-source' ? [] : undefined;
   }
 }
 
-async function releasesOf(
-  file: string,
-  { environments, releases }: TypedHelmfile,
-  scope: Scope,
-): Promise<Found[]> {
-  const names =
-    environments.length > 0
-      ? environments.toSorted((a, b) => Number(b === 'default') - Number(a === 'default'))
-      : ['default'];
-  const needsHelmfile = names.length > 1 || releases.some(({ name }) => isTemplated(String(name)));
-  const found = await allOrFail(
-    names.map(async (environment) =>
-      ((needsHelmfile && (await installedIn(file, environment, scope))) || releases).map((release) => ({
-        file,
-        environment,
-        release,
-        name: String(release.name),
-        namespace: textAt(release, 'namespace'),
-        values: valuesPathsOf(release, environment, file).filter(
-          (path) => !isOurFolder(dirname(path), scope.job.run),
-        ),
-      })),
-    ),
-  );
+/** Undefined where the file does not parse. */
+async function releasesOf(file: string, scope: Scope): Promise<Found[] | undefined> {
+  const typed = readTyped(file, scope.repository);
+  if (!typed) return undefined;
+  const sorted = typed.environments.toSorted((a, b) => Number(b === 'default') - Number(a === 'default'));
+  const names = sorted.length > 0 ? sorted : ['default'];
+  const needsHelmfile = names.length > 1 || typed.releases.some(({ name }) => isTemplated(String(name)));
+  const installed = needsHelmfile ? await allOrFail(names.map((each) => installedIn(file, each, scope))) : [];
   // Environments that give a release the same files share one unit.
-  return [
-    ...groupsOf(found.flat(), ({ name, namespace, values, release }) =>
-      JSON.stringify([name, namespace, values, contextOf(release)]),
-    ).values(),
-  ].map((alike) => ({ ...(alike[0] as Found), environments: alike.map(({ environment }) => environment) }));
+  const found = new Map<string, Found>();
+  for (const [index, environment] of names.entries()) {
+    for (const release of installed[index] ?? typed.releases) {
+      const [name, namespace] = [String(release.name), textAt(release, 'namespace')];
+      const paths = valuesPathsOf(release, environment, file);
+      const values = paths.filter((path) => !isOurFolder(dirname(path), scope.job.run));
+      const key = JSON.stringify([name, namespace, values, contextOf(release)]);
+      const first = (): Found => ({ file, environment, release, name, namespace, values, environments: [] });
+      remembered(found, key, first).environments.push(environment);
+    }
+  }
+  return [...found.values()];
 }
 
 /** One unit for each environment. `cluster` is what the default one is called. */
@@ -97,54 +77,48 @@ function unitsOf(
   scope: Scope,
 ): Unit[] {
   const { file, environment, name, namespace, values, release } = found;
-  const { repository } = scope;
-  const { files } = repository.context;
-  const namesakes = all.filter((each) => each.file === file && each.name === name);
-  const hasNamesake = namesakes.some((each) => each.environment === environment && each !== found);
+  const { files } = scope.repository.context;
   const context = contextOf(release);
-  const hasTwin = namesakes.some(
-    (each) => each.environment === environment && each.namespace === namespace && each !== found,
-  );
+  const namesakes = all.filter((each) => each !== found && each.file === file && each.name === name);
+  const beside = namesakes.filter((each) => each.environment === environment);
+  const needsNamespace = beside.length > 0;
+  const needsContext = beside.some((each) => each.namespace === namespace);
   const isOneOfMany = namesakes.some((each) => each.environment !== environment);
   const declared = {
     path: file,
     kind: RELEASE,
     name,
-    ...(hasNamesake && { namespace }),
+    ...(needsNamespace && { namespace }),
     ...(isOneOfMany && { environment }),
-    ...(hasTwin && { context }),
+    ...(needsContext && { context }),
   };
   const isAbsent = (path: string): boolean => !/\{\{|[*?[]|:/.test(path) && !files.kindOf(path);
   const last = values.findLast((path) => !path.endsWith('.gotmpl') && !isAbsent(path));
+  const qualifiers = needsContext ? [context, namespace] : needsNamespace && namespace ? [namespace] : [];
+  const source = { path: scope.way(file), name: [...qualifiers, name].join('/') };
   const settings = {
-    helmfile: {
-      path: scope.way(file),
-      name: hasTwin
-        ? `${context}/${namespace ?? ''}/${name}`
-        : hasNamesake && namespace
-          ? `${namespace}/${name}`
-          : name,
-      ...(environment !== 'default' && { environment }),
-    },
+    helmfile: environment === 'default' ? source : { ...source, environment },
     ...(values.some(isAbsent) && { helm: { stubs: {} } }),
     // An edit of a file that other releases read would reach those too.
     emit: last && readers.get(last)?.length !== 1 ? 'values' : 'auto',
   };
-  return (found.environments ?? []).map((each) => ({
+  const home = join(file, isOneOfMany ? environment : '', needsContext ? context : '');
+  const settingsIn = (environment: string): Data => ({
+    ...settings,
+    helmfile: { ...source, environment },
+    emit: 'values',
+  });
+  return found.environments.map((each) => ({
     ...unitAt(file, RELEASE),
     ...declared,
-    cluster: each === 'default' ? (hasTwin && context) || cluster : each,
+    cluster: each === 'default' ? (needsContext && context) || cluster : each,
     placed: { namespace },
     values: values.map((path) => files.physical(path)),
-    apart: {
-      name,
-      home: file,
-      settings: { ...settings, helmfile: { ...settings.helmfile, environment: each }, emit: 'values' },
-    },
+    apart: { name, home: file, settings: settingsIn(each) },
     release: declared,
     isInstall: true,
     installs: files.physical(resolve(dirname(file), textAt(release, 'chart') ?? '.')),
-    proposal: { name, home: join(file, isOneOfMany ? environment : '', hasTwin ? context : ''), settings },
+    proposal: { name, home, settings },
     ...(isTemplated(name) && { doubt: doubtOf('templated'), proposal: undefined }),
   }));
 }
@@ -152,18 +126,13 @@ function unitsOf(
 /** Adds a unit for each release of each helmfile. */
 export async function gather(units: Unit[], scope: Scope): Promise<Unit[]> {
   const { repository, folder, deployers } = scope;
-  const typed = helmfilesAmong(repository.filesBelow(folder), repository)
-    .filter((file) => !chartHolding(file, repository))
-    .map((file) => ({ file, helmfile: readTyped(file, repository) }));
-  const all = (
-    await allOrFail(
-      typed.map(async ({ file, helmfile }) => (helmfile ? releasesOf(file, helmfile, scope) : [])),
-    )
-  ).flat();
-  const readers = groupsOf(
-    all.flatMap(({ values }) => values),
-    (path) => path,
+  const files = helmfilesAmong(repository.filesBelow(folder), repository).filter(
+    (file) => !chartHolding(file, repository),
   );
+  const byFile = await allOrFail(files.map((file) => releasesOf(file, scope)));
+  const all = byFile.flatMap((some) => some ?? []);
+  const paths = all.flatMap(({ values }) => values);
+  const readers = groupsOf(paths, String);
   const ofFlux = new Set(repository.ofKind('HelmRelease').map(({ name }) => name));
   // A folder of objects is followed as a deployer's.
   const folders = new Set(deployers.flatMap(({ path, isOpaque }) => (isOpaque ? [] : path)));
@@ -177,8 +146,6 @@ export async function gather(units: Unit[], scope: Scope): Promise<Unit[]> {
     const some = unitsOf(found, all, readers, clusters.get(stemOf(found.file)), scope);
     return some.filter(({ installs = '' }) => !isBootstrap && !folders.has(installs));
   });
-  const broken = typed.flatMap(({ file, helmfile }) =>
-    helmfile ? [] : { ...unitAt(file, 'file'), doubt: doubtOf('broken') },
-  );
-  return [...units, ...own, ...broken];
+  const broken = files.filter((_, index) => !byFile[index]);
+  return [...units, ...own, ...broken.map((file) => ({ ...unitAt(file, 'file'), doubt: doubtOf('broken') }))];
 }

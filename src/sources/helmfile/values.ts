@@ -12,14 +12,13 @@ import { notFound } from '../../io/read.js';
 import { listAt, type Path, textAt } from '../../kube/path.js';
 import type { Context } from '../../repo/context.js';
 import { isOurFolder } from '../../repo/generated.js';
+import type { Job } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import type { Tree } from '../../repo/tree.js';
 import type { HelmfileRelease } from './release.js';
-import { buildState, type HelmfileKey, type StateRelease } from './state.js';
+import { buildState, emptyFiles, type StateRelease } from './state.js';
 
 const isRemote = (entry: string): boolean => /::|:\/\//.test(entry);
-/** Tells a file that a glob matched from inline values. */
-const MATCH = '\0match';
 
 const isGlob = (path: string, { files }: Context): boolean => /[*?[]/.test(path) && !files.kindOf(path);
 
@@ -36,22 +35,15 @@ const matchesOf = (path: string, files: Files): string[] =>
   collecting([], () => findManifests({ path }, files)) ?? [];
 
 /** Has helmfile render each entry of `values`. Where no file is there, or matches a glob, an empty one keeps its place. */
-async function embedded(
-  source: HelmfileKey,
-  { chosen, all }: HelmfileRelease,
-  context: Context,
-): Promise<unknown[]> {
+async function embedded({ source, chosen, all }: HelmfileRelease, context: Context): Promise<unknown[]> {
   const absent = all
     .flatMap((each) => [...filesOf(each, 'values'), ...filesOf(each, 'secrets')])
     .filter((path) =>
       isGlob(path, context) ? matchesOf(path, new Files()).length === 0 : !context.files.kindOf(path),
     )
     .map((path) => path.replace(/\*+|\?/g, '_').replace(/\[(.)[^\]]*\]/g, '$1'));
-  const releases = await buildState(source, context, {
-    flags: ['--embed-values', `--selector=name=${chosen.name}`],
-    standIns: new Map(absent.map((path) => [path, '{}\n'])),
-    through: all.map(({ file }) => physicalPath(dirname(file))),
-  });
+  const flags = ['--embed-values', `--selector=name=${chosen.name}`];
+  const releases = await buildState(source, context, { flags, standIns: emptyFiles(absent), through: all });
   const same = releases.find((each) => each.file === chosen.file && fullName(each) === fullName(chosen));
   return listAt(same?.release, 'values');
 }
@@ -62,7 +54,7 @@ function clearKeysOf(file: ValuesText): Path[] | undefined {
   return !sops || 'data' in values ? undefined : scalarPathsOf(values);
 }
 
-export interface HelmfileValues {
+interface HelmfileValues {
   /** A plain file, which can be edited, has `file`. */
   values: ValuesText[];
   /** They outrank all of `values`. */
@@ -72,13 +64,12 @@ export interface HelmfileValues {
 }
 
 export async function readHelmfileValues(
-  source: HelmfileKey,
   helmfile: HelmfileRelease,
-  hasStubs: boolean,
   tree: Tree,
+  { target }: Job,
 ): Promise<HelmfileValues> {
   const { context } = tree;
-  const { chosen } = helmfile;
+  const { source, chosen } = helmfile;
   const { at } = source.file;
   const findings: Diagnostic[] = [];
   const unknowns: Unknowns[] = [];
@@ -95,38 +86,31 @@ export async function readHelmfileValues(
   const remote = entries.find((entry) => typeof entry === 'string' && isRemote(entry));
   if (remote && context.offline) throw offlineFailure(String(remote), 'keep a copy in the repository', at);
   const rendered = entries.some(needsHelmfile)
-    ? await context.once(['embedded', source, chosen.file], () => embedded(source, helmfile, context))
+    ? await context.once(['embedded', source, chosen.file], () => embedded(helmfile, context))
     : [];
-  const mayBeMissing =
-    (textAt(chosen.release, 'missingFileHandler') ??
-      textAt(chosen.state, 'missingFileHandler') ??
-      'Error') !== 'Error';
+  const handler = textAt(chosen.release, 'missingFileHandler') ?? textAt(chosen.state, 'missingFileHandler');
 
   // helmfile prints one text for each file that a glob matches.
-  const expanded = entries.flatMap((entry) => {
-    if (typeof entry !== 'string' || isRemote(entry) || !isGlob(pathOf(chosen, entry), context))
-      return [entry];
-    const matches = matchesOf(pathOf(chosen, entry), context.files);
-    return matches.length > 0 ? matches.map((path) => ({ [MATCH]: path })) : [{}];
+  const expanded = entries.flatMap((entry): { entry: unknown; path?: string }[] => {
+    const path = typeof entry === 'string' && !isRemote(entry) ? pathOf(chosen, entry) : undefined;
+    if (!path || !isGlob(path, context)) return [{ entry, path }];
+    const matches = matchesOf(path, context.files).map((each) => ({ entry: each, path: physicalPath(each) }));
+    return matches.length > 0 ? matches : [{ entry: {} }];
   });
-  const values = expanded.flatMap((each, index): ValuesText[] => {
-    const match = textAt(each, MATCH);
-    const entry = match ?? each;
+  const values = expanded.flatMap(({ entry, path }, index): ValuesText[] => {
     if (typeof entry !== 'string') return [{ name: 'the inline values', text: JSON.stringify(entry ?? {}) }];
-    const path = match ? physicalPath(match) : pathOf(chosen, entry);
     const templated = [{ name: entry, text: JSON.stringify(rendered[index] ?? {}) }];
-    if (isRemote(entry)) return templated;
-    if (context.files.kindOf(path)) tree.note(path);
-    if (context.files.kindOf(path)) return needsHelmfile(entry) ? templated : [plain(path)];
+    if (!path) return templated;
+    if (context.files.kindOf(path)) {
+      tree.note(path);
+      return needsHelmfile(entry) ? templated : [plain(path)];
+    }
     if (isOurFolder(dirname(path), context)) return [{ name: showPath(path), text: '', file: path }];
-    if (mayBeMissing) return [];
-    if (hasStubs) return unread(`the values file ${showPath(path)} is absent`);
-    throw new InputError(
-      notFound(
-        { path, at },
-        "check the release's values. If it is a secret, give placeholders for its values in helm.stubs",
-      ),
-    );
+    if (handler && handler !== 'Error') return [];
+    if (target.helm.stubs) return unread(`the values file ${showPath(path)} is absent`);
+    const fix =
+      "check the release's values. If it is a secret, give placeholders for its values in helm.stubs";
+    throw new InputError(notFound({ path, at }, fix));
   });
 
   const secrets = filesOf(chosen, 'secrets').flatMap((path) => {

@@ -34,17 +34,12 @@ function asTyped({ run }: Job, chosen: StateRelease): { place: Omit<Wire, 'path'
   const named = files.flatMap((file) =>
     [...splitStream(tree.read({ path: file }), showPath(file))].flatMap((document, index) => {
       const { text, unmask } = masked(document.text, TEMPLATE_ACTION);
-      const value = mapStrings(
-        collecting([], () => loadDocument({ ...document, text })),
-        unmask,
-      );
+      const parsed = collecting([], () => loadDocument({ ...document, text }));
+      const { releases, templates } = dataAt(mapStrings(parsed, unmask));
       // A template that has the name of a release is that release's alone.
       const entries = [
-        ...listAt(value, 'releases').map((typed, item) => ({ typed, path: ['releases', item] })),
-        ...Object.entries(dataAt(value, 'templates')).map(([key, typed]) => ({
-          typed,
-          path: ['templates', key],
-        })),
+        ...listAt(releases).map((typed, item) => ({ typed, path: ['releases', item] })),
+        ...Object.entries(dataAt(templates)).map(([key, typed]) => ({ typed, path: ['templates', key] })),
       ];
       return entries.flatMap(({ typed, path }) =>
         isData(typed) && typed.name === chosen.name ? { file, index, path, typed } : [],
@@ -68,7 +63,7 @@ function asTyped({ run }: Job, chosen: StateRelease): { place: Omit<Wire, 'path'
 const UNREADABLE = 'the release cannot be found in that file without running its templates';
 
 /** Whether the spec has something else in mind for the release in another environment. */
-export const hasTwin = ({ run, target: { source, selected } }: Job): boolean =>
+export const differsElsewhere = ({ run, target: { source, selected } }: Job): boolean =>
   selected?.outsiders !== undefined ||
   run.spec.targets.some(
     ({ source: other }) =>
@@ -88,7 +83,7 @@ function reachesOthers(job: Job, { release, state }: StateRelease, typed: Data):
   const mayDiffer =
     !isDeepStrictEqual(values, release.values ?? []) ||
     (!target.routes && values.some((each) => String(each).endsWith('.gotmpl')));
-  return hasTwin(job) || (source.environment !== undefined && others.length > 0 && mayDiffer);
+  return differsElsewhere(job) || (source.environment !== undefined && others.length > 0 && mayDiffer);
 }
 
 /** Lists our values last. With `only`, or where they could harm another environment, in a way that one alone reads. */
@@ -119,14 +114,13 @@ export const listsNoValues = (job: Job, chosen: StateRelease): boolean =>
     String(each).includes(`${basename(job.folder)}/${NO_VALUES}`),
   );
 
-const hasPostRenderer = ({ release, state }: StateRelease): boolean =>
-  Boolean(release.postRenderer ?? dataAt(state, 'helmDefaults').postRenderer);
+const hasPostRenderer = ({ release, defaults }: StateRelease): boolean =>
+  Boolean(release.postRenderer ?? defaults.postRenderer);
 
 function postRendererObstacle({ run }: Job, chosen: StateRelease): string | undefined {
   if (run.spec.file === STDIN) return 'the spec has no file for the post-renderer to read';
-  return hasPostRenderer(chosen)
-    ? 'the release has a post-renderer already, and helm takes only one'
-    : undefined;
+  if (hasPostRenderer(chosen)) return 'the release has a post-renderer already, and helm takes only one';
+  return undefined;
 }
 
 function postRendererWiring(job: Job, chosen: StateRelease, major: number): Wiring {

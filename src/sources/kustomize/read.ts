@@ -43,11 +43,10 @@ const isMeantInside = (job: Job): boolean =>
 /** Builds the output on disk, or a draft, where it will be used. Only with the source in the same build do its objects answer to their former names. */
 function buildOutput(job: Job, source: FileReference, draft?: OutputFiles): Promise<Build> {
   const output = physicalPath(job.folder);
-  const written = (): OutputFiles =>
-    new Map([
-      ['kustomization.yaml', treeOf(job.run, 'nothing').read({ path: join(output, 'kustomization.yaml') })],
-    ]);
-  const texts = [...(draft ?? written())].map(([name, text]) => [join(output, name), text] as const);
+  const main = join(output, 'kustomization.yaml');
+  const texts = draft
+    ? [...draft].map(([name, text]) => [join(output, name), text] as const)
+    : [[main, treeOf(job.run, 'nothing').read({ path: main })] as const];
   const tree = treeOf(job.run, 'output').with(texts, draft === undefined);
   const key = job.route.listKey;
   if (!key) return tree.build({ path: output });
@@ -103,11 +102,8 @@ export async function read(job: Job): Promise<ReadSource> {
       );
       const cause = build.failure ?? listed(wrong, 5);
       if (build.failure === undefined && wrong.length === 0) return undefined;
-      if (isWired || isMeantInside(job))
-        return wrongArrangement(
-          job,
-          `the patches do not work when they are listed inside ${showPath(source.path)}, since ${RUNS_EARLY}:\n${cause}`,
-        );
+      const inside = `the patches do not work when they are listed inside ${showPath(source.path)}, since ${RUNS_EARLY}`;
+      if (isWired || isMeantInside(job)) return wrongArrangement(job, `${inside}:\n${cause}`);
       const fix =
         'check your templates, if you override them. Otherwise give the workloads different names, or use "tolerate inject"';
       const message = `building with the generated patches does not give what the spec asks for:\n${cause}`;

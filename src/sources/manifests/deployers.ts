@@ -14,10 +14,8 @@ export const start: DeployerReader['start'] = ({ source }, { repository, tree })
     const problems: Diagnostic[] = [];
     const found = collecting(problems, () => findManifests(pattern, tree.files));
     if (found) return found.map((file) => tree.files.physical(file));
-    const fix = chooseFrom(
-      showPath(pattern.path),
-      repository.folders().map((each) => showPath(join(repository.root, each))),
-    );
+    const folders = repository.folders().map((each) => showPath(join(repository.root, each)));
+    const fix = chooseFrom(showPath(pattern.path), folders);
     throw new InputError(problems.map((each) => ({ ...each, fix })));
   };
   const parts = source.paths.flatMap(partsOf).filter((file) => !isGenerated(file, tree.context));

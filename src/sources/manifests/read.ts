@@ -71,10 +71,9 @@ async function withOutput(
   function buildOverlay(): Promise<Finished>[] {
     if (documents.length <= 5 * BATCH) return [buildWithComponents(run, '', [folder], 'bases')];
     const path = join(folder, 'kustomization.yaml');
-    const { resources, data } = parseKustomization(path, treeOf(run, 'nothing').read({ path }), run);
-    const copies = resources.flatMap((each) => [
-      ...splitStream(treeOf(run, 'nothing').read({ path: each }), each),
-    ]);
+    const disk = treeOf(run, 'nothing');
+    const { resources, data } = parseKustomization(path, disk.read({ path }), run);
+    const copies = resources.flatMap((each) => [...splitStream(disk.read({ path: each }), each)]);
     return buildAll(copies.filter(matters), { patches: data.patches });
   }
   const results = await allOrFail(key ? buildAll(documents, folder) : buildOverlay());
@@ -85,19 +84,13 @@ async function withOutput(
 
 export async function read(job: Job): Promise<ReadSource> {
   const { run, target, route, folder, findings } = job;
-  const { source } = target;
-  const isEdited = route.editsSource;
-  const {
-    files,
-    workloads,
-    findings: notes,
-    learned,
-  } = run.once(['manifests', source.paths.map(({ path }) => path), isEdited, target.runTimePods], () =>
-    loadManifests(source.paths, run, isEdited ? withdraw : undefined),
-  );
-  run.learn(learned);
-  findings.push(...notes);
-  if (!isEdited) checkNames(workloads);
+  const { paths } = target.source;
+  const key = ['manifests', paths.map(({ path }) => path), route.editsSource, target.runTimePods];
+  const loaded = run.once(key, () => loadManifests(paths, run, route.editsSource && withdraw));
+  const { files, workloads } = loaded;
+  run.learn(loaded.learned);
+  findings.push(...loaded.findings);
+  if (!route.editsSource) checkNames(workloads);
   const own = new Set(files.map(({ path }) => physicalPath(path)));
   return objectSource(job, {
     workloads,
@@ -108,9 +101,8 @@ export async function read(job: Job): Promise<ReadSource> {
       return files.flatMap(({ path, documents }) =>
         documents.flatMap(({ raw, workloads: here }, index) => {
           const own = here.flatMap((workload) => byWorkload.get(workload) ?? []);
-          return own.length > 0
-            ? { path, index, text: editInPlace(raw, editsOf(changesOf(own)), findings) }
-            : [];
+          if (own.length === 0) return [];
+          return { path, index, text: editInPlace(raw, editsOf(changesOf(own)), findings) };
         }),
       );
     },

@@ -1,12 +1,7 @@
 import { asWrittenIn, oneOutput, type ReadSource } from '../../place/delivery.js';
 import type { Job } from '../../repo/job.js';
 
-export const read = async (job: Job): Promise<ReadSource> => ({
-  plan: async () => ({
-    plans: [],
-    ...oneOutput(
-      asWrittenIn(job, async () => []),
-      () => ({}),
-    ),
-  }),
-});
+export async function read(job: Job): Promise<ReadSource> {
+  const delivery = asWrittenIn(job, async () => []);
+  return { plan: async () => ({ plans: [], ...oneOutput(delivery, () => ({})) }) };
+}
