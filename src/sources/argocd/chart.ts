@@ -53,7 +53,7 @@ export function helmSourceOf(template: Template, surroundings: Surroundings): Ap
 
 /** Throws an InputError where the chart cannot be told or is in another repository. */
 export function chartOf(source: AppSource, findings: Diagnostic[]): ChartReference {
-  const { template, setting } = source;
+  const { template, near } = source;
   const { found } = template;
   const { at } = found;
   const fail = (problem: string, fix: string): InputError =>
@@ -82,12 +82,12 @@ export function chartOf(source: AppSource, findings: Diagnostic[]): ChartReferen
   const path = field('path') || '.';
   const { url, whose, checkout, pin } = source;
   if (checkout) return { path: join(checkout.folder, path), checkout, at };
-  const root = setting.repository.rootFor(join(path, 'Chart.yaml'));
+  const root = near.repository.rootFor(join(path, 'Chart.yaml'));
   const mirror = 'name a checkout of its repository under "mirrors"';
   if (!root) throw fail(`takes its chart from the path ${path}, which is not in this repository`, mirror);
   if (whose === 'theirs') throw fail(`takes its chart from ${url}, which is another repository`, mirror);
   if (pin) findings.push(pinnedAt(found, pin));
-  if (whose === 'unsure' && !setting.job?.target.helm.chart) {
+  if (whose === 'unsure' && !near.job?.target.helm.chart) {
     const cause = `whether ${url} is this repository. If it is another, the chart at ${path} here is not the one that is deployed`;
     findings.push(unread(cause, OVERRIDE, at));
   }

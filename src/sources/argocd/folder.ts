@@ -14,7 +14,7 @@ import type { AppSource } from './source.js';
 const TOOLS = ['helm', 'kustomize', 'directory', 'plugin'] as const;
 
 /** Outside Argo CD's own namespace, an Application goes by its namespace too. */
-export function overrideFilesOf({ template, setting: { tree } }: AppSource, folder: string): string[] {
+export function overrideFilesOf({ template, near: { tree } }: AppSource, folder: string): string[] {
   const name = template.resolve(template.typedName).text;
   const { namespace } = template.found;
   const own = [...(namespace === 'argocd' ? [] : [`${namespace}_${name}`]), name]
@@ -39,7 +39,7 @@ export function withOverrides(
 ): { fields: Data; overrides: { name: string; content: Data }[] } {
   const overrides = (folder ? overrideFilesOf(source, folder) : []).map((path) => {
     const name = showPath(path);
-    const [content] = loadStream(source.setting.tree.read({ path }), name, { readAs: 'helm' });
+    const [content] = loadStream(source.near.tree.read({ path }), name, { readAs: 'helm' });
     return { name, content: dataAt(content) };
   });
   const merged = overrides.reduce(
@@ -60,11 +60,11 @@ export function toolOf(fields: Data, folder: string, files: Files): (typeof TOOL
 
 /** Up to version 3.4, an empty key in a list of sources still chooses the tool. */
 export function doubtOfTool(
-  { typed, path, template: { found }, setting }: AppSource,
+  { typed, path, template: { found }, near }: AppSource,
   folder: string,
 ): Diagnostic[] {
   const [older, newer] = [typed, withoutIdleTools(typed)].map((each) =>
-    toolOf(each, folder, setting.tree.files),
+    toolOf(each, folder, near.tree.files),
   );
   if (older === newer || !path.includes('sources')) return [];
   const cause = `whether ${describe(found)} reads ${showPath(folder)} as ${older} or as ${newer}, in which versions of Argo CD differ`;

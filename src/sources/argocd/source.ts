@@ -11,13 +11,13 @@ import type { Template } from './template.js';
 import { mayBeOurGit, revisionsNamedIn, specOf, whoseIs, writtenSourcesOf } from './written.js';
 
 /** What a source is read with. The walk has no job. */
-type Setting = { repository: Repository; tree: Tree; job?: Job };
+type Near = { repository: Repository; tree: Tree; job?: Job };
 
 /** Some commit, which no pod is placed by. */
 const SAMPLE_COMMIT = 'c0ffee00'.repeat(5);
 
-export const sourcesOf = (template: Template, setting: Setting): AppSource[] =>
-  writtenSourcesOf(template.found).map(({ typed, path }) => new AppSource(typed, path, template, setting));
+export const sourcesOf = (template: Template, near: Near): AppSource[] =>
+  writtenSourcesOf(template.found).map(({ typed, path }) => new AppSource(typed, path, template, near));
 
 /** One source of one Application, and where it leads. */
 export class AppSource {
@@ -26,12 +26,12 @@ export class AppSource {
     /** Its place in the object. */
     readonly path: Path,
     readonly template: Template,
-    readonly setting: Setting,
+    readonly near: Near,
   ) {}
 
   /** All sources of its Application. */
   get siblings(): AppSource[] {
-    return sourcesOf(this.template, this.setting);
+    return sourcesOf(this.template, this.near);
   }
 
   get url(): string {
@@ -39,7 +39,7 @@ export class AppSource {
   }
 
   get whose(): Whose {
-    return whoseIs(this.url, this.setting.repository);
+    return whoseIs(this.url, this.near.repository);
   }
 
   private get revision(): string | undefined {
@@ -48,7 +48,7 @@ export class AppSource {
 
   /** The revision at which it takes this repository, unless that is the checkout. */
   get pin(): string | undefined {
-    const { repository } = this.setting;
+    const { repository } = this.near;
     const { revision = '' } = this;
     if (this.typed.chart || !mayBeOurGit(this.url, repository)) return undefined;
     const named = revisionsNamedIn(repository);
@@ -57,7 +57,7 @@ export class AppSource {
 
   /** The mirror of another Git repository, or the copy of another revision of this one. */
   get checkout(): Checkout | undefined {
-    const { repository } = this.setting;
+    const { repository } = this.near;
     const folder = !this.typed.chart && checkoutOf(this.url, repository);
     if (folder) return { folder, revision: this.revision };
     const { pin } = this;
@@ -73,7 +73,7 @@ export class AppSource {
   /** Its folder, if that is one of this repository or of a mirror. */
   get folder(): string | undefined {
     const { way } = this;
-    const root = way && (this.checkout?.folder ?? this.setting.repository.rootFor(way));
+    const root = way && (this.checkout?.folder ?? this.near.repository.rootFor(way));
     return root && join(root, way);
   }
 
@@ -92,7 +92,7 @@ export class AppSource {
       ARGOCD_APP_SOURCE_TARGET_REVISION: textAt(typed, 'targetRevision'),
     };
     const valueOf = (name: string): string =>
-      labelOf(this.setting.tree.context.vars, name) ?? template.placeholders.fill(textAt(own, name) ?? '');
+      labelOf(this.near.tree.context.vars, name) ?? template.placeholders.fill(textAt(own, name) ?? '');
     return text.replace(/\$(?:\$|\{(\w+)\}|(\w+))/g, (all, braced, bare) =>
       all === '$$' ? '$' : valueOf(braced ?? bare),
     );

@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { type ChartReference, readValuesFile } from '../../charts/release.js';
 import { fileOfChart, setFileFlags, unreadValues } from '../../charts/unread-values.js';
 import type { ValuesText } from '../../charts/values.js';
-import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import type { Diagnostic, Position } from '../../diagnostics/diagnostic.js';
 import { badInput, collecting, InputError } from '../../diagnostics/failure.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { findManifests } from '../../io/find-files.js';
@@ -27,9 +27,8 @@ function matchesOf(glob: string, context: Context): string[] {
   const present = collecting([], () => findManifests({ path: glob }, context.files)) ?? [];
   // Argo CD takes a folder's own files before those of its subfolders.
   const rankOf = (path: string): string => `${dirname(path).replaceAll('/', '\x01')}\0${basename(path)}`;
-  return [...new Set([...present.map(physicalPath), ...ours])].sort((a, b) =>
-    rankOf(a) < rankOf(b) ? -1 : 1,
-  );
+  const all = new Set([...present.map(physicalPath), ...ours]);
+  return [...all].sort((a, b) => (rankOf(a) < rankOf(b) ? -1 : 1));
 }
 
 /** The `valueFiles` of a source that this repository has by their very names. `folder` is the chart's, if that is here too. */
@@ -54,13 +53,15 @@ export class ValueFiles {
   /** The top of the repository that has the folder. */
   private readonly top?: string;
   private readonly entries: string[];
+  private readonly at?: Position;
 
   constructor(
     private readonly source: AppSource,
     private readonly helm: Data,
   ) {
     const { way, template } = source;
-    const { repository } = source.setting;
+    const { repository } = source.near;
+    this.at = template.found.at;
     this.entries = listAt(helm, 'valueFiles').map((entry) =>
       String(entry).replace(/\$\{?ARGOCD_APP_(?!REVISION)\w+\}?/g, (name) => source.withBuildVariables(name)),
     );
@@ -80,7 +81,7 @@ export class ValueFiles {
   }
 
   private unread(cause: string): [] {
-    this.findings.push(unreadValues(cause, this.source.template.found.at));
+    this.findings.push(unreadValues(cause, this.at));
     return [];
   }
 
@@ -108,33 +109,23 @@ export class ValueFiles {
     if (other) return join(other.checkout?.folder ?? this.root, rest);
     const names = [...this.referable.keys()];
     const fix = names.length > 0 ? chooseFrom(name, names) : `add a source with "ref: ${name}"`;
-    throw badInput(
-      'unresolved-reference',
-      `no source has the ref of ${entry}`,
-      fix,
-      this.source.template.found.at,
-    );
+    throw badInput('unresolved-reference', `no source has the ref of ${entry}`, fix, this.at);
   }
 
   /** The flags for `fileParameters`. */
   flags(): string[] {
-    const {
-      template,
-      setting: { tree },
-    } = this.source;
+    const { files, context } = this.source.near.tree;
     return listAt(this.helm, 'fileParameters').flatMap((parameter) => {
-      const field = (key: string): string => template.resolve(textAt(parameter, key) ?? '').text;
+      const field = (key: string): string => this.source.template.resolve(textAt(parameter, key) ?? '').text;
       const path = this.locate(field('path'));
-      if (path && tree.files.kindOf(path) === 'file')
-        return setFileFlags(field('name'), { path }, tree.context);
+      if (path && files.kindOf(path) === 'file') return setFileFlags(field('name'), { path }, context);
       return this.unread(`the file ${field('path')} of fileParameters is not in this repository`);
     });
   }
 
   private async readEntry(typed: string, named: string[], chart?: ChartReference): Promise<ValuesText[]> {
-    const { source } = this;
-    const { tree } = source.setting;
-    const { at } = source.template.found;
+    const { source, at } = this;
+    const { tree } = source.near;
     const unread = (why: string): [] => this.unread(`the value file ${typed} ${why}`);
     // A parameter that is not known may well be an empty prefix.
     const { text: entry, isKnown } = source.template.resolve(typed);

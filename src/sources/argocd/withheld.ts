@@ -67,7 +67,7 @@ function replacementOf(
   source: AppSource,
   object: Identity,
 ): { file: string; isCertain: boolean } | undefined {
-  const { tree } = source.setting;
+  const { tree } = source.near;
   const home = source.template.namespace;
   const later = source.siblings.filter(({ path }) => Number(path.at(-1)) > Number(source.path.at(-1)));
   for (const { typed, folder } of later) {
@@ -86,7 +86,7 @@ function replacementOf(
 /** What the Application, or a later source of it, does to the workloads of a chart. */
 export function withheldFrom(source: AppSource): Pick<Reading, 'withholds' | 'neverRuns'> {
   const { found } = source.template;
-  const { tree, job } = source.setting;
+  const { tree, job } = source.near;
   const isPlaced = (file: string): boolean =>
     (job?.run.spec.targets ?? [])
       .flatMap(namedPaths)

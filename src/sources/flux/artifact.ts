@@ -31,12 +31,8 @@ const urlOf = (source: Resource): string =>
 export const nearness = (object: Resource, user: Resource, repository: Repository): number =>
   repository.nearness(object.origin?.path ?? '', dirname(user.origin?.path ?? repository.root));
 
-export const nearestTo = (
-  user: Resource,
-  objects: Resource[],
-  repository: Repository,
-): Resource | undefined =>
-  objects.toSorted((a, b) => nearness(b, user, repository) - nearness(a, user, repository))[0];
+export const nearestTo = (user: Resource, some: Resource[], repository: Repository): Resource | undefined =>
+  some.toSorted((a, b) => nearness(b, user, repository) - nearness(a, user, repository))[0];
 
 function sourceOf(reference: unknown, user: Resource, repository: Repository): Resource | undefined {
   const [kind = '', name = ''] = [textAt(reference, 'kind'), textAt(reference, 'name')];

@@ -107,21 +107,16 @@ const nameOf = (resource: Resource): string =>
   describe(resource) + (resource.at ? ` of ${resource.at.file}` : '');
 
 /** What Flux takes of a folder that has no kustomization. */
-const ofLooseFolder = (
-  path: string,
-  ignored: (path: string) => unknown,
-  context: Context,
-): Partial<Deployer> => ({
-  parts: collecting([], () => partsOfFolder(path, context))?.filter((part) => !ignored(part)),
-  dropsLocal: true,
+function ofLoose(path: string, ignored: (path: string) => unknown, context: Context): Partial<Deployer> {
   // Flux stops at the first kustomization on the way down, and lists its folder.
-  sweeps: (each) =>
-    isWithin(each, path) &&
-    !ignored(each) &&
-    !ancestorsOf(dirname(each)).some(
-      (above) => isWithin(above, path) && kustomizationIn(above, context.files),
-    ),
-});
+  const stopsAt = (folder: string): unknown =>
+    isWithin(folder, path) && kustomizationIn(folder, context.files);
+  return {
+    parts: collecting([], () => partsOfFolder(path, context))?.filter((part) => !ignored(part)),
+    dropsLocal: true,
+    sweeps: (each) => isWithin(each, path) && !ignored(each) && !ancestorsOf(dirname(each)).some(stopsAt),
+  };
+}
 
 function readKustomization(resource: Resource, site: Site): Deployer[] {
   const { repository, tree, cluster, parent } = site;
@@ -130,11 +125,8 @@ function readKustomization(resource: Resource, site: Site): Deployer[] {
   const inArtifact = textAt(spec, 'path') ?? '.';
   const copies = copiesInto(spec.sourceRef, repository);
   const { main, more, way } = folderIn(copies, inArtifact);
-  const { whose, source, pin } = artifactOf(
-    main?.source ?? spec.sourceRef,
-    main?.generator ?? resource,
-    repository,
-  );
+  const [reference, user] = main ? [main.source, main.generator] : [spec.sourceRef, resource];
+  const { whose, source, pin } = artifactOf(reference, user, repository);
   const from =
     topFor(textAt(source?.object, 'spec', 'url'), repository) ?? dirname(resource.origin?.path ?? cluster);
   const findings = [
@@ -173,7 +165,7 @@ function readKustomization(resource: Resource, site: Site): Deployer[] {
       ...(!pin && { fields: { path: ['spec', 'path'], components: ['spec', 'components'] } }),
       withholds,
       findings,
-      ...(isLooseFolder(path, context) && ofLooseFolder(path, ignored, context)),
+      ...(isLooseFolder(path, context) && ofLoose(path, ignored, context)),
       ...(isAmended && { amend: (own) => amended(own, spec, path, context) }),
       replaces: spec.force === true,
       ignoredBy: (each) => ignored(each) ?? notCopied(each, path),

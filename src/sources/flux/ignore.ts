@@ -48,12 +48,13 @@ export function ignoredBy(
     const isFile = context.files.kindOf(path) === 'file' || path.endsWith('.yaml');
     const file = isFile ? path : join(path, 'kustomization.yaml');
     // The source's own rules have the last word, and then those nearest to the file.
-    const isIgnored = own(posixRelative(root, file));
-    if (source && isIgnored !== undefined)
-      return isIgnored ? `spec.ignore of ${describe(source)}` : undefined;
-    for (const folder of ancestorsOf(dirname(file)).filter((each) => isWithin(each, root))) {
-      const isIgnored = rulesIn(folder)?.(posixRelative(folder, file));
-      if (isIgnored !== undefined) return isIgnored ? showPath(join(folder, '.sourceignore')) : undefined;
+    const scopes = ancestorsOf(dirname(file))
+      .filter((folder) => isWithin(folder, root))
+      .map((folder) => ({ folder, rules: rulesIn(folder), name: showPath(join(folder, '.sourceignore')) }));
+    if (source) scopes.unshift({ folder: root, rules: own, name: `spec.ignore of ${describe(source)}` });
+    for (const { folder, rules, name } of scopes) {
+      const isIgnored = rules?.(posixRelative(folder, file));
+      if (isIgnored !== undefined) return isIgnored ? name : undefined;
     }
     return undefined;
   };

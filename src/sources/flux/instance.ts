@@ -19,14 +19,11 @@ import { fillObject, placeholdersOf } from './substitution.js';
 // The Flux Operator makes Flux's own controllers from a FluxInstance. They take no values, only Kustomize patches. So
 // they are read as a release of a chart that stands for them, whose post-renderer those patches are.
 
-const DEFAULT_CONTROLLERS = ['source', 'kustomize', 'helm', 'notification'].map(
-  (name) => `${name}-controller`,
-);
+const DEFAULTS = ['source-controller', 'kustomize-controller', 'helm-controller', 'notification-controller'];
 const PATCHES = ['spec', 'kustomize', 'patches'];
+const PLACING = FIELDS.map(({ name }) => name).join('|');
 /** A JSON pointer to a pod's placement, or to what holds that. */
-const PLACING = new RegExp(
-  `^/spec(?:/template(?:/spec(?:/(?:${FIELDS.map(({ name }) => name).join('|')})\\b.*)?)?)?$`,
-);
+const TO_PLACEMENT = new RegExp(`^/spec(?:/template(?:/spec(?:/(?:${PLACING})\\b.*)?)?)?$`);
 
 const patchesOf = (instance: Data): Data[] => listAt(instance, ...PATCHES).filter(isData);
 
@@ -53,14 +50,10 @@ export function controllerNamed(name: string, shard?: string): Data {
 
 function chartOf(object: Data, namespace: string, context: Context): string {
   const names = listAt(object, 'spec', 'components').map(String);
-  const own = names.length > 0 ? names : DEFAULT_CONTROLLERS;
   const shards = listAt(object, 'spec', 'sharding', 'shards').map(String);
-  const placed = own
-    .flatMap((name) =>
-      [undefined, ...(name === 'notification-controller' ? [] : shards)].map((shard) =>
-        controllerNamed(name, shard),
-      ),
-    )
+  const shardsOf = (name: string): string[] => (name === 'notification-controller' ? [] : shards);
+  const placed = (names.length > 0 ? names : DEFAULTS)
+    .flatMap((name) => [undefined, ...shardsOf(name)].map((shard) => controllerNamed(name, shard)))
     .map((each) => withAt(each, ['metadata', 'namespace'], namespace));
   return context.lasting(['flux controllers', placed], () => {
     const scratch = newScratch(context);
@@ -75,7 +68,7 @@ function chartOf(object: Data, namespace: string, context: Context): string {
 function placingPart(patch: Data): Data[] {
   const operations = contentOf(patch);
   if (!Array.isArray(operations)) return [patch];
-  const placing = operations.filter((each) => PLACING.test(textAt(each, 'path') ?? ''));
+  const placing = operations.filter((each) => TO_PLACEMENT.test(textAt(each, 'path') ?? ''));
   return placing.length > 0 ? [{ ...patch, patch: JSON.stringify(placing) }] : [];
 }
 

@@ -33,9 +33,10 @@ export const postRenderersOf = (spec: Data): Data[] =>
     return patches.length + images.length > 0 ? { patches, images } : [];
   });
 
-/** The field of a HelmRelease for the action that runs a hook. */
-const actionOf = (event: string): string =>
-  event.replace(/^(?:pre|post)-/, '').replace(/^delete$/, 'uninstall');
+/** The fields of a HelmRelease, by the events of hooks. */
+const ACTIONS = { install: 'install', upgrade: 'upgrade', rollback: 'rollback', delete: 'uninstall' };
+
+const actionOf = (event: string): string => textAt(ACTIONS, event.replace(/^(?:pre|post)-/, '')) ?? '';
 
 /** Whether hooks are switched off for every action that would run this one. */
 export const isDisabledHook = ({ hooks }: Workload, spec: Data): boolean =>

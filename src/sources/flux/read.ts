@@ -21,7 +21,7 @@ import { expandSet } from './resource-set.js';
 
 const specOf = ({ object }: Resource): Data => dataAt(object, 'spec');
 
-export const HELM_CONTROLLER: Controller = {
+const HELM_CONTROLLER: Controller = {
   noun: 'HelmRelease',
   releasesIn: (build, repository) => [
     ...ofKind(build, 'HelmRelease', 'helm.toolkit.fluxcd.io'),

@@ -45,12 +45,8 @@ function providersOf(set: Resource, repository: Repository): Resource[] {
     );
     const places = new Set(found.map((each) => `${each.name} ${nearness(each, set, repository)}`));
     const isStatic = found.every(({ object }) => textAt(object, 'spec', 'type') === 'Static');
-    if (
-      found.length === 0 ||
-      places.size < found.length ||
-      !isStatic ||
-      getAt(selector, ['matchExpressions'])
-    ) {
+    const isTold = found.length > 0 && places.size === found.length && !getAt(selector, ['matchExpressions']);
+    if (!isTold || !isStatic) {
       const cause = `takes inputs from ${name ?? 'providers'}, which only the cluster knows`;
       throw unknown(set, cause, 'check what it makes by hand');
     }

@@ -11,8 +11,7 @@ import type { Job } from '../../repo/job.js';
 import { asWritten, type Resource } from '../../repo/objects.js';
 import { asStamped, stampedIn } from '../../repo/trail.js';
 import { type Tree, treeOf } from '../../repo/tree.js';
-import { helmPostRendering, releaseNameOf } from './commands.js';
-import { helmWiring } from './wiring.js';
+import { helmPostRendering, helmWiring, releaseNameOf } from './wiring.js';
 
 /** A deployer that holds the pods themselves has inflated the chart, or lists a file with its render. */
 const follow =

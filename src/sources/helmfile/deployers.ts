@@ -7,14 +7,7 @@ import type { Deployer, Site } from '../../repo/deployer.js';
 import { unread } from '../../repo/field-table.js';
 import { helmfilesAmong, isFolderOfObjects, readTyped } from './typed.js';
 
-const CHANGING = [
-  'jsonPatches',
-  'strategicMergePatches',
-  'transformers',
-  'postRenderer',
-  'values',
-  'inherit',
-];
+const CHANGING = 'jsonPatches strategicMergePatches transformers postRenderer values inherit'.split(' ');
 
 /** A release whose chart is a folder of objects deploys those, after patches and transformers that only helmfile applies. */
 export function others({ repository }: Site): Deployer[] {
@@ -26,9 +19,8 @@ export function others({ repository }: Site): Deployer[] {
       const at = startOf(showPath(file));
       const changes = CHANGING.filter((key) => typed[key]);
       const cause = `what ${name} does to ${showPath(path)} with its ${listed(changes)}`;
-      const findings = changes[0]
-        ? [unread(cause, 'check the pods that "helmfile template" prints', at)]
-        : [];
+      const fix = 'check the pods that "helmfile template" prints';
+      const findings = changes.length > 0 ? [unread(cause, fix, at)] : [];
       const cluster = dirname(file);
       return [{ path, at, name: `${name} of ${at.file}`, standing: 'certain', cluster, findings }];
     }),

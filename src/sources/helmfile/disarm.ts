@@ -16,6 +16,7 @@ const SUFFIX = 'TolerateOff';
 const REFERENCE = '(ref)(\\+)';
 /** The events of the hooks that `build` and `template` run, where one is a whole scalar. */
 const EVENT = `([\\s[,"'](?:prepare|cleanup))([\\s\\],"']|$)`;
+const STATE_KEY = /^(?:releases|environments|bases|helmfiles|helmDefaults|repositories|templates):/m;
 
 const suffixed = (text: string, pattern: string): string =>
   text.replace(new RegExp(pattern, 'g'), `$1${SUFFIX}$2`);
@@ -59,10 +60,7 @@ function disarmedTemplate(text: string, file: string, context: Context): string 
   const { allowExec } = context;
   const template = suffixed(allowExec ? text : withFilesRead(text, dirname(file), context), REFERENCE);
   // helmfile renders each document of a helmfile by itself, and a values file as a whole.
-  const isState = /^(?:releases|environments|bases|helmfiles|helmDefaults|repositories|templates):/m.test(
-    text,
-  );
-  const parts = isState ? template.replaceAll('\r\n', '\n').split('\n---\n') : [template];
+  const parts = STATE_KEY.test(text) ? template.replaceAll('\r\n', '\n').split('\n---\n') : [template];
   return parts.map((part) => filtered(part, allowExec)).join('\n---\n');
 }
 
@@ -73,11 +71,10 @@ export const disarmed = (file: string, text: string, context: Context): string =
 function filesAround(folder: string, { files }: Context): string[] {
   const top = workTreeOf(folder);
   const root = top ?? (isWithin(folder, physicalPath('.')) ? physicalPath('.') : folder);
+  const isSkipped = (name: string): boolean => /(?:^|\/)(?:\.git|node_modules)$/.test(name);
   const below = (path: string): string[] =>
     files.kindOf(path) === 'folder'
-      ? (
-          collecting([], () => walk(path, (name) => /(?:^|\/)(?:\.git|node_modules)$/.test(name)).files) ?? []
-        ).map((name) => join(path, name))
+      ? (collecting([], () => walk(path, isSkipped).files) ?? []).map((name) => join(path, name))
       : [path];
   const listed = top && askGit(top, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
   return [...new Set([folder, ...(listed ? listed.map((name) => join(root, name)) : [root])].flatMap(below))];

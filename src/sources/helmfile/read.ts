@@ -116,12 +116,10 @@ async function elsewhere(job: Job, { source, chosen }: HelmfileRelease): Promise
       .map((environment) => readHelmfile({ ...source, environment }, job.run).catch(answeredWith([]))),
   );
   const hasTemplates = files.some((file) => file.endsWith('.gotmpl'));
-  return others
-    .flat()
-    .filter(
-      ({ chosen: other }) => isInstalled(other) && (meansAll || isDeepStrictEqual(theirs(other), files)),
-    )
-    .filter(({ chosen: other }) => hasTemplates || !isDeepStrictEqual(other.release, chosen.release));
+  return others.flat().filter(({ chosen: other }) => {
+    const isReached = isInstalled(other) && (meansAll || isDeepStrictEqual(theirs(other), files));
+    return isReached && (hasTemplates || !isDeepStrictEqual(other.release, chosen.release));
+  });
 }
 
 /** A release with its environment as its deployer. */

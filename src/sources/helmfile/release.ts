@@ -114,16 +114,12 @@ function stateFilesOf({ file, state }: StateRelease, source: HelmfileKey, contex
   return [file, ...paths.filter((path) => context.files.kindOf(path) === 'file')];
 }
 
-export async function readHelmfile(
-  source: HelmfileRelease['source'],
-  context: Context,
-): Promise<HelmfileRelease> {
+export async function readHelmfile(source: Choice['source'], context: Context): Promise<HelmfileRelease> {
   const all = await context.once(['helmfile', source.file.path, source.environment], () => {
     // helmfile reads the values of a release with dependencies, and ours may not be written yet.
     const ours = [...context.outputFolders()].map(valuesFileOf);
-    return buildState(source, context, {
-      standIns: emptyFiles(ours.filter((path) => !context.files.kindOf(path))),
-    });
+    const standIns = emptyFiles(ours.filter((path) => !context.files.kindOf(path)));
+    return buildState(source, context, { standIns });
   });
   for (const path of all.flatMap((each) => stateFilesOf(each, source, context))) context.files.dependOn(path);
   // One that is switched off counts only when it is named, and has no twin that is on.
@@ -148,15 +144,13 @@ function describeRelease(choice: Choice, context: Context): HelmfileRelease['des
   const { name, namespace, release, state, defaults } = chosen;
   const { environment = 'default' } = source;
   const declared = { kind: RELEASE, name, namespace, environment, context: contextOf(release) };
+  const files = stateFilesOf(chosen, source, context);
   const skipsSchema = release.skipSchemaValidation ?? defaults.skipSchemaValidation;
   return {
     chart: chartOf(release, choice, context),
     name: name ?? '',
     namespace: namespace ?? undefined,
-    declared: stateFilesOf(chosen, source, context).map((file) => ({
-      path: physicalPath(file),
-      ...declared,
-    })),
+    declared: files.map((file) => ({ path: physicalPath(file), ...declared })),
     kubeVersion: textAt(release, 'kubeVersion') ?? textAt(state, 'kubeVersion'),
     apiVersions: listAt(release.apiVersions ? release : state, 'apiVersions').map(String),
     flags: [
