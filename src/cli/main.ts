@@ -2,18 +2,19 @@ import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
 import { error } from '../diagnostics/diagnostic.js';
 import { badInput, TolerateError } from '../diagnostics/failure.js';
-import { addAudit } from './commands/audit.js';
-import { addDiff } from './commands/diff.js';
-import { addExplain } from './commands/explain.js';
 import { addGenerate } from './commands/generate.js';
-import { addHelmPlugin } from './commands/helm-plugin.js';
 import { addInit } from './commands/init.js';
-import { addInject, leavesOutInject } from './commands/inject.js';
-import { addInspect } from './commands/inspect.js';
+import { addHelmPlugin, addInject, leavesOutInject } from './commands/inject.js';
 import { addRender } from './commands/render.js';
-import { addSchedule } from './commands/schedule.js';
-import { addSets } from './commands/sets.js';
-import { addVerify } from './commands/verify.js';
+import {
+  addAudit,
+  addDiff,
+  addExplain,
+  addInspect,
+  addSchedule,
+  addSets,
+  addVerify,
+} from './commands/reports.js';
 import { endProgress, startProgress } from './progress.js';
 import { sayFindings, show } from './terminal.js';
 

@@ -1,9 +1,7 @@
 import type { Argv, Options } from 'yargs';
 import type { SpecOptions } from '../commands/run.js';
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { VerifyReport } from '../reports/model.js';
 import { showProgress } from './progress.js';
-import { sayFindings, show } from './terminal.js';
 
 /** Of an option that is given twice, the last counts. */
 const last = <T>(value: T | T[]): T => (Array.isArray(value) ? (value.at(-1) as T) : value);
@@ -14,6 +12,8 @@ export const single = (describe: string) =>
 export const repeated = (describe: string) =>
   ({ describe, type: 'string', array: true, requiresArg: true }) as const satisfies Options;
 
+export const flag = (describe: string) => ({ describe, type: 'boolean' }) as const satisfies Options;
+
 export const formatOption = <const Format extends string>(...choices: [Format, ...Format[]]) =>
   ({
     describe: 'How to print the report',
@@ -23,31 +23,18 @@ export const formatOption = <const Format extends string>(...choices: [Format, .
     coerce: last<Format>,
   }) as const;
 
-export const reportFormat = formatOption('table', 'json', 'markdown');
+export const offlineOption = flag('Use only local and cached charts, and make no connection');
 
-export const selection = {
-  env: repeated('Only this environment (may be repeated)'),
-  component: repeated('Only this component (may be repeated)'),
+/** What the tools that a command runs may do. */
+export const toolOptions = {
+  offline: offlineOption,
+  'allow-exec': flag("Let helmfile run this checkout's commands: exec, hooks and post-renderers"),
 };
 
-export const offlineOption = {
-  describe: 'Use only local and cached charts, and make no connection',
-  type: 'boolean',
-} as const satisfies Options;
-
-export const allowExecOption = {
-  describe: "Let helmfile run this checkout's commands: exec, hooks and post-renderers",
-  type: 'boolean',
-} as const satisfies Options;
-
-export interface SpecArguments {
-  allowExec?: boolean;
-  offline?: boolean;
-  spec?: string;
-  env?: string[];
-  component?: string[];
-  output?: string;
-}
+export const tolerationOptions = {
+  toleration: { ...repeated('Add key=value:Effect or key:Effect (may be repeated)'), alias: 't' },
+  use: repeated('Add a set: see "tolerate sets" (may be repeated)'),
+};
 
 export const withWholeSpec = (yargs: Argv) =>
   yargs
@@ -58,32 +45,18 @@ export const withWholeSpec = (yargs: Argv) =>
     })
     // Without this, yargs drops a lone "-".
     .nargs('spec', 1)
-    .options({ offline: offlineOption, 'allow-exec': allowExecOption });
+    .options(toolOptions);
 
-export const withSpec = (yargs: Argv) => withWholeSpec(yargs).options(selection);
+export const withSpec = (yargs: Argv) =>
+  withWholeSpec(yargs).options({
+    env: repeated('Only this environment (may be repeated)'),
+    component: repeated('Only this component (may be repeated)'),
+  });
 
 export const outputOption = { ...single('The output folder, in place of the spec\'s "output"'), alias: 'o' };
 
-export const specOptions = ({
-  spec,
-  env,
-  component,
-  output,
-  offline,
-  allowExec,
-}: SpecArguments): SpecOptions => ({
-  spec,
-  env,
-  component,
-  output,
-  offline,
-  allowExec,
-  onProgress: showProgress,
-});
-
-export function printReport(text: string, findings: readonly Diagnostic[]): void {
-  show(text);
-  sayFindings(findings);
+export function specOptions({ spec, env, component, output, offline, allowExec }: SpecOptions): SpecOptions {
+  return { spec, env, component, output, offline, allowExec, onProgress: showProgress };
 }
 
 export const exitCodeOf = ({ ok, failed }: VerifyReport): number =>

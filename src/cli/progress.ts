@@ -10,42 +10,31 @@ function describe({ done, total, active, waitingFor = [] }: Progress): string {
   return `[${done}/${total}] ${work}`.trim();
 }
 
-/** Shows the progress of one command: on a terminal in one line that changes, and elsewhere now and then. */
-class ProgressDisplay {
-  private line = '';
-  private due = Date.now() + FIRST_LINE_MS;
-  private timer?: NodeJS.Timeout;
-
-  show(progress: Progress): void {
-    this.line = describe(progress);
-    if (canShowStatus()) return showStatus(this.line);
-    // A stalled download sends no news, and a busy run lets no timer fire.
-    this.timer ??= setInterval(() => this.logIfDue(), 1000).unref();
-    this.logIfDue();
-  }
-
-  private logIfDue(): void {
-    if (Date.now() < this.due) return;
-    this.due = Date.now() + NEXT_LINE_MS;
-    say(`still working: ${this.line}`);
-  }
-
-  end(): void {
-    clearInterval(this.timer);
-    clearStatus();
-  }
-}
-
-let display: ProgressDisplay | undefined;
+/** The progress of one command. On a terminal it is one line that changes, and elsewhere it is logged when `due`. */
+let display: { line: string; due: number; timer?: NodeJS.Timeout } | undefined;
 
 /** Until this is called, no progress is shown. */
 export function startProgress(): void {
-  display = new ProgressDisplay();
+  display = { line: '', due: Date.now() + FIRST_LINE_MS };
 }
 
-export const showProgress = (progress: Progress): void => display?.show(progress);
+function logIfDue(): void {
+  if (!display || Date.now() < display.due) return;
+  display.due = Date.now() + NEXT_LINE_MS;
+  say(`still working: ${display.line}`);
+}
+
+export function showProgress(progress: Progress): void {
+  if (!display) return;
+  display.line = describe(progress);
+  if (canShowStatus()) return showStatus(display.line);
+  // A stalled download sends no news, and a busy run lets no timer fire.
+  display.timer ??= setInterval(logIfDue, 1000).unref();
+  logIfDue();
+}
 
 export function endProgress(): void {
-  display?.end();
+  clearInterval(display?.timer);
+  clearStatus();
   display = undefined;
 }

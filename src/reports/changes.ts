@@ -14,23 +14,17 @@ const OPEN_ROWS = 15;
 const MOST_CLUSTERS = 6;
 const MOST_FINDINGS = 20;
 
-const linesOf = ({
-  tolerations = [],
-  nodeSelector = {},
-  affinity = {},
-  priorityClassName,
-}: PodPlacement): string[] => [
-  ...tolerations.map(formatToleration),
-  ...Object.entries(nodeSelector).map(([key, value]) => `nodeSelector ${key}=${value}`),
-  ...Object.entries(affinity).map(([key, rules]) => `${key} ${printFlow(rules)}`),
-  ...(priorityClassName ? [`priorityClassName ${priorityClassName}`] : []),
-];
-
 /** An affinity is long, so it is shown only where it differs. */
 function cellOf(placement: PodPlacement | null, other: PodPlacement | null): Cell {
   if (!placement) return '-';
   const isSame = sortedJson(placement.affinity) === sortedJson((other ?? placement).affinity);
-  const lines = linesOf(isSame ? { ...placement, affinity: {} } : placement);
+  const { tolerations = [], nodeSelector = {}, affinity = {}, priorityClassName } = placement;
+  const lines = [
+    ...tolerations.map(formatToleration),
+    ...Object.entries(nodeSelector).map(([key, value]) => `nodeSelector ${key}=${value}`),
+    ...Object.entries(isSame ? {} : affinity).map(([key, rules]) => `${key} ${printFlow(rules)}`),
+    ...(priorityClassName ? [`priorityClassName ${priorityClassName}`] : []),
+  ];
   return lines.length > 0 ? lines : '(none)';
 }
 
@@ -63,18 +57,12 @@ function asMarkdown(report: DiffReport): string {
   const { workloads, findings } = report;
   const withRows = (most: number): string => {
     const [open, folded] = [workloads.slice(0, Math.min(most, OPEN_ROWS)), workloads.slice(OPEN_ROWS, most)];
-    const text = [
-      `**${summaryOf(report)}**\n`,
-      ...(open.length > 0 ? [markdownTable(tableOf(open))] : []),
-      ...(folded.length > 0
-        ? [
-            `<details><summary>${count(folded.length, 'more row')}</summary>\n\n${markdownTable(tableOf(folded))}\n</details>\n`,
-          ]
-        : []),
-      ...(most < workloads.length
-        ? [`For the other ${count(workloads.length - most, 'row')}, run \`tolerate diff\`.\n`]
-        : []),
-    ].join('\n');
+    const [summary, rest] = [count(folded.length, 'more row'), workloads.length - most];
+    let text = `**${summaryOf(report)}**\n`;
+    if (open.length > 0) text += `\n${markdownTable(tableOf(open))}`;
+    if (folded.length > 0)
+      text += `\n<details><summary>${summary}</summary>\n\n${markdownTable(tableOf(folded))}\n</details>\n`;
+    if (rest > 0) text += `\nFor the other ${count(rest, 'row')}, run \`tolerate diff\`.\n`;
     return text.length <= MOST_CHARACTERS || most === 0 ? text : withRows(Math.floor(most * 0.8));
   };
   const causes = findings

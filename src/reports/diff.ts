@@ -13,21 +13,15 @@ interface Change {
 }
 
 export function unifiedDiff({ name, before, after, isPrivate }: Change): string {
-  const [from, to] = [
-    before === null ? '/dev/null' : `a/${name}`,
-    after === null ? '/dev/null' : `b/${name}`,
-  ];
+  const from = before === null ? '/dev/null' : `a/${name}`;
+  const to = after === null ? '/dev/null' : `b/${name}`;
   const instead = (words: string): string => `--- ${from}\n+++ ${to}\n${words}\n`;
   if (isPrivate) return instead('The lines are not shown, since the file may hold secrets.');
-  const [old, now] = [
-    maskedSide(before ?? '', after ?? '', 'before'),
-    maskedSide(after ?? '', before ?? '', 'after'),
-  ];
+  const old = maskedSide(before ?? '', after ?? '', 'before');
+  const now = maskedSide(after ?? '', before ?? '', 'after');
   if (old === now && (before ?? '') !== (after ?? ''))
     return instead('Only lines that may hold secrets differ.');
   const options = { context: 3, maxEditLength: MAX_CHANGED_LINES, headerOptions: FILE_HEADERS_ONLY };
-  return (
-    createTwoFilesPatch(from, to, old, now, undefined, undefined, options) ??
-    instead(`More than ${MAX_CHANGED_LINES} lines differ.`)
-  );
+  const patch = createTwoFilesPatch(from, to, old, now, undefined, undefined, options);
+  return patch ?? instead(`More than ${MAX_CHANGED_LINES} lines differ.`);
 }

@@ -1,7 +1,7 @@
 import { listed } from '../diagnostics/format.js';
 import { FIELDS } from '../fields/index.js';
-import type { ExplainedWorkload, ExplainReport, Format } from './model.js';
-import { renderReport } from './render.js';
+import type { ExplainedWorkload, ExplainReport } from './model.js';
+import { renderer } from './render.js';
 import { type Cell, componentCell, workloadCell } from './table.js';
 
 const POD_SPEC = /^(?:spec|(?:spec\.(?:jobTemplate\.spec\.)?)?template\.spec)\.tolerations$/;
@@ -23,9 +23,7 @@ function row(workload: ExplainedWorkload): Cell[] {
   return [owner, name, lines.map(([entry]) => entry), lines.map(([, origin]) => origin)];
 }
 
-export const renderExplain = (report: ExplainReport, format: Format): string =>
-  renderReport(
-    report,
-    () => ({ columns: ['Component', 'Workload', 'Toleration', 'From'], rows: report.workloads.map(row) }),
-    format,
-  );
+export const renderExplain = renderer(
+  ['Component', 'Workload', 'Toleration', 'From'],
+  ({ workloads }: ExplainReport) => workloads.map(row),
+);

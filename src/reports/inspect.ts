@@ -1,7 +1,7 @@
 import { formatToleration } from '../kube/toleration.js';
-import type { Format, InspectedWorkload, InspectReport } from './model.js';
-import { renderReport } from './render.js';
-import { workloadCell, type Cell } from './table.js';
+import type { InspectedWorkload, InspectReport } from './model.js';
+import { renderer } from './render.js';
+import { type Cell, workloadCell } from './table.js';
 
 const row = (workload: InspectedWorkload): Cell[] => [
   [workloadCell(workload), ...(workload.hooks.length > 0 ? [`  hook: ${workload.hooks.join(', ')}`] : [])],
@@ -11,15 +11,7 @@ const row = (workload: InspectedWorkload): Cell[] => [
   workload.tolerations.map(formatToleration),
 ];
 
-export const renderInspect = (report: InspectReport, format: Format): string =>
-  renderReport(
-    report,
-    () => ({
-      columns: ['Workload', 'Values path', 'Has now'],
-      rows: [
-        ...report.workloads.map(row),
-        ...report.settings.map(({ path, as }) => ['(pods made at run time)', `${path}, as ${as}`, '']),
-      ],
-    }),
-    format,
-  );
+export const renderInspect = renderer(['Workload', 'Values path', 'Has now'], (report: InspectReport) => [
+  ...report.workloads.map(row),
+  ...report.settings.map(({ path, as }) => ['(pods made at run time)', `${path}, as ${as}`, '']),
+]);

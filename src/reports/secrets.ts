@@ -1,9 +1,9 @@
 import { collecting } from '../diagnostics/failure.js';
 import { mapStrings, withAt } from '../kube/path.js';
-import { secretValuesIn, type SecretValue } from '../kube/secrets.js';
+import { type SecretValue, secretValuesIn } from '../kube/secrets.js';
 import { loadDocument } from '../yaml/load.js';
 import { printYaml } from '../yaml/print.js';
-import { splitStream, type RawDocument } from '../yaml/stream.js';
+import { type RawDocument, splitStream } from '../yaml/stream.js';
 
 const MASK = '***';
 const TELLING_KEY =
@@ -26,11 +26,8 @@ export const withoutSecrets = (text: string): string =>
  * side says which side it is. So is any value whose key calls it a password or the like.
  */
 export function maskedSide(text: string, other: string, side: 'before' | 'after'): string {
-  const theirs = new Map(
-    [...splitStream(other, '')]
-      .flatMap((each) => read(each)?.values ?? [])
-      .map((each) => [each.id, each.text]),
-  );
+  const ofOther = [...splitStream(other, '')].flatMap((each) => read(each)?.values ?? []);
+  const theirs = new Map(ofOther.map((each) => [each.id, each.text]));
   const masked = [...splitStream(text, '')].map((document) => {
     const { data, values } = read(document) ?? {};
     if (!values) return LEFT_OUT;

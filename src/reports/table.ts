@@ -1,5 +1,6 @@
 import { withoutControls } from '../diagnostics/format.js';
-import type { ReportedWorkload } from './model.js';
+import { describe } from '../kube/workload.js';
+import type { ChangedWorkload, ReportedWorkload } from './model.js';
 
 /** A cell is one line, or several. */
 export type Cell = string | readonly string[];
@@ -48,18 +49,8 @@ export function markdownTable({ columns, rows }: Table): string {
   return `${line(columns)}|${'---|'.repeat(columns.length)}\n${rows.map(line).join('')}`;
 }
 
-export const componentCell = ({
-  component,
-  unit,
-  environment,
-}: Pick<ReportedWorkload, 'component' | 'unit' | 'environment'>): string =>
-  [environment, component, unit].filter(Boolean).join('/');
+export const componentCell = (owner: Pick<ReportedWorkload, 'component' | 'unit' | 'environment'>): string =>
+  [owner.environment, owner.component, owner.unit].filter(Boolean).join('/');
 
-export const workloadCell = ({
-  kind,
-  namespace,
-  name,
-}: Pick<ReportedWorkload, 'kind' | 'namespace' | 'name'>): string =>
-  kind === null
-    ? '(no pod seen)'
-    : `${kind} ${namespace === null ? '' : `${namespace}/`}${name ?? '(no name)'}`;
+export const workloadCell = ({ kind, namespace, name }: ReportedWorkload | ChangedWorkload): string =>
+  kind === null ? '(no pod seen)' : describe({ group: '', kind, namespace, name });

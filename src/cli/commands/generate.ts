@@ -3,7 +3,9 @@ import type { GenerateResult } from '../../commands/generate.js';
 import { error, startOf, warning } from '../../diagnostics/diagnostic.js';
 import { count, listed } from '../../diagnostics/format.js';
 import { SETTING } from '../../kube/workload.js';
-import { exitCodeOf, formatOption, outputOption, single, specOptions, withSpec } from '../options.js';
+import { asJson } from '../../reports/render.js';
+import { componentCell } from '../../reports/table.js';
+import { exitCodeOf, flag, formatOption, outputOption, single, specOptions, withSpec } from '../options.js';
 import { print, say, sayFindings, show } from '../terminal.js';
 
 /** The files that `--stdout` prints, without their secrets. */
@@ -31,16 +33,12 @@ async function reportCheck({ files, upToDate }: GenerateResult): Promise<void> {
   if (upToDate) return say(`${count(files.filter(({ isLedger }) => !isLedger).length, 'file')} up to date`);
   const { unifiedDiff } = await import('../../reports/diff.js');
   const stale = files.filter(({ status }) => status !== 'unchanged');
-  const isShown = ({ isLedger }: { isLedger: boolean }): boolean =>
-    !isLedger || stale.every((each) => each.isLedger);
-  show(stale.filter(isShown).map(unifiedDiff).join(''));
+  const shown = stale.every(({ isLedger }) => isLedger) ? stale : stale.filter(({ isLedger }) => !isLedger);
+  show(shown.map(unifiedDiff).join(''));
   const states = { created: 'missing', updated: 'stale', removed: 'no longer generated', unchanged: '' };
+  const fix = 'run "tolerate generate"';
   sayFindings(
-    stale
-      .filter(isShown)
-      .map(({ name, status }) =>
-        error('stale', `this file is ${states[status]}`, 'run "tolerate generate"', startOf(name)),
-      ),
+    shown.map(({ name, status }) => error('stale', `this file is ${states[status]}`, fix, startOf(name))),
   );
 }
 
@@ -55,12 +53,7 @@ function reportWrites({ files, wiring, workloads }: GenerateResult): void {
     ...(changed.length > 0 && settings.length > 0
       ? [`also set, for pods that are made at run time: ${listed([...new Set(settings)], 8)}`]
       : []),
-    ...wiring
-      .filter(({ reason }) => !reason)
-      .map(
-        ({ component, environment, line }) =>
-          `wire in ${environment ? `${environment}/` : ''}${component}: ${line}`,
-      ),
+    ...wiring.flatMap((step) => (step.reason ? [] : `wire in ${componentCell(step)}: ${step.line}`)),
   ];
   say(lines.length > 0 ? lines.join('\n') : `${count(shown.length, 'file')} up to date`);
 }
@@ -71,7 +64,7 @@ async function printJson(result: GenerateResult, hasTexts = false): Promise<void
   const named = files
     .filter(({ isLedger }) => !isLedger)
     .map(({ name, status }) => ({ name, status, text: texts.get(name) }));
-  show(`${JSON.stringify({ files: named, ...rest }, null, 2)}\n`);
+  show(asJson({ files: named, ...rest }));
 }
 
 export const addGenerate = (cli: Argv): Argv =>
@@ -82,18 +75,14 @@ export const addGenerate = (cli: Argv): Argv =>
       withSpec(yargs)
         .options({
           output: outputOption,
-          check: {
-            describe: 'Write nothing: print the diff, and also exit 1 if there is one',
-            type: 'boolean',
-          },
+          check: flag('Write nothing: print the diff, and also exit 1 if there is one'),
           base: single('With --check: judge only what differs from this Git revision'),
-          stdout: { describe: 'Write nothing: print the files as one stream', type: 'boolean' },
+          stdout: flag('Write nothing: print the files as one stream'),
           wire: {
-            describe: 'Edit your files to deploy the output. --no-wire prints the edits',
+            ...flag('Edit your files to deploy the output. --no-wire prints the edits'),
             defaultDescription: 'on, but with -o or --stdout',
-            type: 'boolean',
           },
-          'keep-going': { describe: 'Write the components that work, even if others fail', type: 'boolean' },
+          'keep-going': flag('Write the components that work, even if others fail'),
           format: formatOption('text', 'json'),
           depfile: single('Also write a make rule that names every input'),
         })

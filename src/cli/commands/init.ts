@@ -2,7 +2,7 @@ import type { Argv } from 'yargs';
 import type { InitResult } from '../../commands/init.js';
 import { count, listed, shellLine } from '../../diagnostics/format.js';
 import { groupsOf } from '../../kube/memo.js';
-import { allowExecOption, offlineOption, repeated } from '../options.js';
+import { flag, repeated, tolerationOptions, toolOptions } from '../options.js';
 import { print, say, sayFindings } from '../terminal.js';
 
 const MOST_NAMED = 10;
@@ -30,12 +30,8 @@ function reportWrite({ file, components, found }: InitResult, isUpdate = false):
     shellLine(['tolerate', name, ...(file === 'tolerate.yaml' ? [] : [file])]);
   if (selects) {
     const namespace = found.find((each) => each.namespace)?.namespace ?? 'default';
-    say(
-      [
-        `created ${file}, which selects the workloads and releases of these namespaces:`,
-        ...foundLines(found),
-      ].join('\n'),
-    );
+    say(`created ${file}, which selects the workloads and releases of these namespaces:`);
+    for (const line of foundLines(found)) say(line);
     say(
       `to narrow it, write for example "select: {namespace: ${namespace}}". It also takes path, name, kind, labels and cluster`,
     );
@@ -56,35 +52,23 @@ export const addInit = (cli: Argv): Argv =>
           type: 'string',
         })
         .options({
-          toleration: { ...repeated('Add key=value:Effect or key:Effect (may be repeated)'), alias: 't' },
-          use: repeated('Add a set: see "tolerate sets" (may be repeated)'),
-          each: { describe: 'Write a component for each app, in place of one that selects', type: 'boolean' },
+          ...tolerationOptions,
+          each: flag('Write a component for each app, in place of one that selects'),
           only: repeated('Only what has a name or path that matches this glob (may be repeated)'),
           exclude: repeated(
             'Leave out the paths that match this glob, and list it under "ignore" (may be repeated)',
           ),
-          update: { describe: 'Add new components to the existing spec', type: 'boolean' },
-          offline: offlineOption,
-          'allow-exec': allowExecOption,
-          stdout: { describe: 'Write nothing: print the spec', type: 'boolean' },
+          update: flag('Add new components to the existing spec'),
+          ...toolOptions,
+          stdout: flag('Write nothing: print the spec'),
         })
         .example('$0 init -t dedicated=infra:NoSchedule', 'Everything in this repository')
         .example("$0 init --use control-plane --only cilium --only 'infra/**'", 'Some of it')
         .example('$0 init --update', 'Add what "tolerate audit" finds uncovered'),
     async ({ dir, toleration, use, each, only, exclude, update, offline, allowExec, stdout }) => {
       const { init } = await import('../../commands/init.js');
-      const result = await init({
-        dir,
-        toleration,
-        use,
-        each,
-        only,
-        exclude,
-        update,
-        offline,
-        allowExec,
-        stdout,
-      });
+      const options = { dir, toleration, use, each, only, exclude, update, offline, allowExec, stdout };
+      const result = await init(options);
       sayFindings(result.findings);
       if (!stdout) return reportWrite(result, update);
       if (result.components.some(({ settings }) => settings.select)) say(foundLines(result.found).join('\n'));

@@ -17,13 +17,9 @@ export const addRender = (cli: Argv): Argv =>
         })
         .example('$0 render --cluster prod | kubectl diff -f -', 'What would change in the cluster?')
         .example('$0 render -o rendered', 'One file for each cluster and component, for a CI artifact'),
-    async ({ output: folder, ...argv }) => {
+    async ({ output: folder, cluster, ...argv }) => {
       const { render } = await import('../../commands/render.js');
-      const { components, text, findings } = await render({
-        ...specOptions(argv),
-        folder,
-        cluster: argv.cluster,
-      });
+      const { components, text, findings } = await render({ ...specOptions(argv), folder, cluster });
       sayFindings(findings);
       if (folder === undefined) print(text);
       else for (const { file } of components) say(`wrote ${file}`);

@@ -36,12 +36,12 @@ export interface Matrix {
 function withCausesOnly(verdicts: ScheduledWorkload['pools']): ScheduledWorkload['pools'] {
   const placed = Object.values(verdicts).flatMap(({ fitting = [] }) => fitting);
   const isCause = (reason: string): boolean => !placed.some((path) => reason.startsWith(`${path}: `));
-  return Object.fromEntries(
-    Object.entries(verdicts).map(([name, each]) => [
-      name,
-      { ...each, reasons: each.reasons.filter(isCause), fitting: undefined },
-    ]),
-  );
+  const causesOf = (each: Verdict): Verdict => ({
+    ...each,
+    reasons: each.reasons.filter(isCause),
+    fitting: [],
+  });
+  return Object.fromEntries(Object.entries(verdicts).map(([name, each]) => [name, causesOf(each)]));
 }
 
 /** The matrix with its reasons as footnotes, since a few of them account for most cells. `byPod` tells pod specs apart. */
@@ -56,19 +56,14 @@ export function footnoted({ workloads, pools }: ScheduleReport, byPod = false): 
       notes: [...fitting.map((path) => `${path}: can run here`), ...notesOf(verdict)].map(numberOf),
     };
   };
+  function cellsOf({ status, pools: verdicts }: ScheduledWorkload): MatrixCell[] {
+    if (status === 'not checked') return pools.map(() => ({ answer: status, fits: false, notes: [] }));
+    const shown = byPod && status === 'nowhere to run' ? withCausesOnly(verdicts) : verdicts;
+    return pools.map(({ name }) => cellOf(shown[name] as Verdict));
+  }
   const rows: MatrixCell[][] = [];
   const indexes = new Map<ScheduledWorkload['pools'], number>();
-  const rowOf = workloads.map(({ status, pools: verdicts }) => {
-    function cells(): MatrixCell[] {
-      const shown = byPod && status === 'nowhere to run' ? withCausesOnly(verdicts) : verdicts;
-      return pools.map(({ name }) =>
-        status === 'not checked'
-          ? { answer: status, fits: false, notes: [] }
-          : cellOf(shown[name] as Verdict),
-      );
-    }
-    return remembered(indexes, verdicts, () => rows.push(cells()) - 1);
-  });
+  const rowOf = workloads.map((each) => remembered(indexes, each.pools, () => rows.push(cellsOf(each)) - 1));
   return { rows, rowOf, notes: [...numbers.keys()] };
 }
 

@@ -6,11 +6,11 @@ import {
   componentCell,
   markdownTable,
   markdownText,
+  type Table,
   textTable,
   workloadCell,
-  type Table,
 } from '../table.js';
-import { footnoted, limits, poolSize, poolTaints, summary, type MatrixCell } from './cells.js';
+import { footnoted, limits, type MatrixCell, poolSize, poolTaints, summary } from './cells.js';
 import type { ScheduledWorkload, ScheduleFormat, ScheduleReport } from './model.js';
 import { schedulePage } from './page.js';
 
@@ -51,30 +51,18 @@ const poolTable = (report: ScheduleReport): Table => ({
   ]),
 });
 
-const LAYOUTS = {
-  table: {
-    table: textTable,
-    matrix: textMatrix,
-    note: (line: string) => withoutControls(line).replaceAll('\n', ' '),
-  },
-  markdown: {
-    table: markdownTable,
-    matrix: markdownMatrix,
-    note: (line: string) => `- ${markdownText(line)}`,
-  },
-};
-
-function asText(report: ScheduleReport, layout: (typeof LAYOUTS)[keyof typeof LAYOUTS]): string {
+function asText(report: ScheduleReport, isMarkdown: boolean): string {
   const { rows, rowOf, notes } = footnoted(report);
   const verdicts = [report.pools.map(({ name }) => name), ...rows.map((cells) => cells.map(cellText))];
-  return [
-    layout.matrix(nameRows(report), verdicts, rowOf),
-    notes.map((note, index) => `${layout.note(`(${index + 1}) ${note}`)}\n`).join(''),
-    layout.table(poolTable(report)),
+  const footnote = (line: string): string =>
+    isMarkdown ? `- ${markdownText(line)}` : withoutControls(line).replaceAll('\n', ' ');
+  const parts = [
+    (isMarkdown ? markdownMatrix : textMatrix)(nameRows(report), verdicts, rowOf),
+    notes.map((note, index) => `${footnote(`(${index + 1}) ${note}`)}\n`).join(''),
+    (isMarkdown ? markdownTable : textTable)(poolTable(report)),
     `${summary(report)}\n${limits(report)}\n`,
-  ]
-    .filter((part) => part !== '')
-    .join('\n');
+  ];
+  return parts.filter(Boolean).join('\n') + (isMarkdown ? markdownFindings(report.findings) : '');
 }
 
 /** One line for each verdict, written once for all the workloads that share it. Indenting it all would triple it. */
@@ -93,6 +81,5 @@ function asCompactJson({ workloads, ...rest }: ScheduleReport): string {
 
 export function renderSchedule(report: ScheduleReport, format: ScheduleFormat): string {
   if (format === 'json') return asCompactJson(report);
-  if (format === 'html') return schedulePage(report);
-  return asText(report, LAYOUTS[format]) + (format === 'markdown' ? markdownFindings(report.findings) : '');
+  return format === 'html' ? schedulePage(report) : asText(report, format === 'markdown');
 }
