@@ -8,7 +8,7 @@ import { PathGlob, withFolders } from '../repo/path-globs.js';
 import type { Acceptance, Spec, Target } from '../spec/model.js';
 
 /** What a finding was met in. */
-export interface Circumstance {
+interface Circumstance {
   target?: Target;
   workload?: Workload;
 }
@@ -71,15 +71,9 @@ export class Acceptances {
 
   idle(): Diagnostic[] {
     const fix = 'take it out, or correct its code, match or path';
-    return this.entries.flatMap(({ entry }) =>
-      this.used.has(entry)
-        ? []
-        : warning(
-            'matches-nothing',
-            `the entry for "${entry.code}" under accept fits nothing`,
-            fix,
-            entry.at,
-          ),
+    const unused = (this.spec.accept ?? []).filter((entry) => !this.used.has(entry));
+    return unused.map(({ code, at }) =>
+      warning('matches-nothing', `the entry for "${code}" under accept fits nothing`, fix, at),
     );
   }
 }

@@ -1,14 +1,13 @@
 import { type Diagnostic, error, warning } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
-import { isWithin, physicalPath, showPath } from '../io/paths.js';
-import { addTo, remembered } from '../kube/memo.js';
+import { isWithin, showPath } from '../io/paths.js';
+import { groupsOf, remembered } from '../kube/memo.js';
 import { chartFolderOf, REASONS, subjectOf, type Unit } from '../repo/unit.js';
 import type { AuditReport, Uncovered } from '../reports/model.js';
-import { findGaps, type Gaps } from './audit/gaps.js';
 import { passedOverNotices } from './init/passed-over.js';
 import { withRun } from './open.js';
 import type { SpecOptions } from './run.js';
-import { idleIgnores } from './world.js';
+import { findGaps, type Gaps, idleIgnores } from './world.js';
 
 export type AuditOptions = Omit<SpecOptions, 'env' | 'component'>;
 
@@ -16,21 +15,19 @@ function reasonFor(gap: Unit, { covered, jobs }: Gaps, specFolder: string): { ca
   const { doubt, chart, oneOfMany, values = [], path, proposal } = gap;
   const job = jobs.get(gap);
   if (doubt) return doubt;
-  if (job)
-    return {
-      cause: `it is deployed without the output of the component ${job.target.component}`,
-      fix: 'run "tolerate generate"',
-    };
+  if (job) {
+    const cause = `it is deployed without the output of the component ${job.target.component}`;
+    return { cause, fix: 'run "tolerate generate"' };
+  }
   const folder = chartFolderOf(gap);
   // The values file tells it from a release of the same chart that is covered.
   const hasTwin = oneOfMany && covered.some((each) => each.path === path && each.chart === chart);
   const given = (hasTwin ? values.slice(-1) : []).map((file) => ` with ${showPath(file)}`);
   const none = `no component covers ${oneOfMany ? `its chart ${folder ? showPath(folder) : chart}${given}` : 'it'}`;
-  if (typeof proposal === 'string')
-    return {
-      cause: `${none}, and init passes it over as ${REASONS[proposal][0]}`,
-      fix: REASONS[proposal][1],
-    };
+  if (typeof proposal === 'string') {
+    const [what, fix] = REASONS[proposal];
+    return { cause: `${none}, and init passes it over as ${what}`, fix };
+  }
   if (proposal && isWithin(proposal.home, specFolder))
     return { cause: none, fix: 'run "tolerate init --update"' };
   return { cause: `${none}, and init does not look where it is`, fix: 'add a component for it by hand' };
@@ -44,21 +41,17 @@ function rowsOf(found: Gaps, specFolder: string): { uncovered: Uncovered[]; char
     const { cause, fix } = reasonFor(gap, found, specFolder);
     const { kind, name = null, namespace = null, environment, at, deployer } = gap;
     const reason = `${cause.trim()}${environment ? ` in the environment ${environment}` : ''}`;
-    const row = remembered(
-      rows,
-      JSON.stringify([gap.path, gap.doubt ? gap.at?.line : [kind, namespace, name], reason]),
-      (): Uncovered => ({
-        path: showPath(gap.path),
-        kind,
-        namespace,
-        name,
-        status: gap.doubt ? 'not read' : 'not covered',
-        reason,
-        fix,
-        deployers: [],
-        ...(at && { at }),
-      }),
-    );
+    const status = gap.doubt ? 'not read' : 'not covered';
+    const key = JSON.stringify([gap.path, gap.doubt ? at?.line : [kind, namespace, name], reason]);
+    const what = { path: showPath(gap.path), kind, namespace, name };
+    const row = remembered(rows, key, (): Uncovered => ({
+      ...what,
+      status,
+      reason,
+      fix,
+      deployers: [],
+      ...(at && { at }),
+    }));
     if (gap.oneOfMany && chartFolderOf(gap)) charts.add(row);
     if (deployer && deployer.standing !== 'orphan' && !row.deployers.includes(deployer.name))
       row.deployers.push(deployer.name);
@@ -69,9 +62,7 @@ function rowsOf(found: Gaps, specFolder: string): { uncovered: Uncovered[]; char
 
 /** One error for each fix. The rows have the places. */
 function summariesOf(rows: readonly Uncovered[], charts: ReadonlySet<Uncovered>): Diagnostic[] {
-  const groups = new Map<string, Uncovered[]>();
-  for (const row of rows) addTo(groups, row.status + row.fix, row);
-  return [...groups.values()].map((group) => {
+  return [...groupsOf(rows, ({ status, fix }) => status + fix).values()].map((group) => {
     const [{ status, fix, kind, name, at }] = group as [Uncovered];
     const kinds = [...new Set(group.map((row) => row.kind))];
     const subject =
@@ -94,7 +85,7 @@ function summariesOf(rows: readonly Uncovered[], charts: ReadonlySet<Uncovered>)
 export const audit = (options: AuditOptions = {}): Promise<AuditReport> =>
   withRun({ ...options, env: undefined, component: undefined }, async (run) => {
     const found = await findGaps(run);
-    const { uncovered, charts } = rowsOf(found, physicalPath(run.spec.folder));
+    const { uncovered, charts } = rowsOf(found, run.home);
     const leftOut = [...found.world.passedOver].filter(
       ([path, reason]) => reason === 'undeployed' && !run.ignores(path),
     );

@@ -6,7 +6,6 @@ import { startOf } from '../diagnostics/diagnostic.js';
 import { badInput } from '../diagnostics/failure.js';
 import { LEDGER } from '../io/ledger.js';
 import { showPath } from '../io/paths.js';
-import { STDIN } from '../io/read.js';
 import type { FileChange } from '../io/writer.js';
 import type { Spec } from '../spec/model.js';
 
@@ -20,20 +19,15 @@ function holdsAnotherList({ file, before, after, root }: FileChange): boolean {
   // A copy, and a ledger, hold no list of ours.
   const isOurs = root
     ? basename(file) !== LEDGER && !/\/resources\//.test(file.slice(root.length))
-    : hasEdits(before);
+    : /#\s*tolerate(?! wires)/.test(before ?? '');
   if (before === null || before === after || !isOurs) return false;
   const [had, has] = [countOf(EVERYTHING, before), countOf(EVERYTHING, after)];
   const losesEntries = countOf(NARROWER, before) > countOf(NARROWER, after);
   return had === 0 ? has > 0 || losesEntries : losesEntries && has >= had;
 }
 
-const hasEdits = (text: string | null): boolean => /#\s*tolerate(?! wires)/.test(text ?? '');
-
 /** Refuses the default where it would take the place of a list that an earlier run wrote. */
-export function refuseDefaultOver(
-  { targets, isGroupVars, file }: Spec,
-  changes: () => readonly FileChange[],
-): void {
+export function refuseDefaultOver({ targets, isGroupVars, file }: Spec, changes: () => FileChange[]): void {
   if (isGroupVars || !targets.some(({ layers }) => layers.some(({ isDefault }) => isDefault))) return;
   const earlier = changes().find(holdsAnotherList);
   if (!earlier) return;
@@ -41,6 +35,6 @@ export function refuseDefaultOver(
     'default-tolerates-everything',
     `the spec asks for nothing, which means "operator: Exists", and ${showPath(earlier.file)} was written for something else`,
     'to take out what tolerate added, write "tolerations: []". To tolerate every taint, write "use: [everything]"',
-    startOf(file === STDIN ? file : showPath(file)),
+    startOf(showPath(file)),
   );
 }

@@ -1,14 +1,15 @@
 import { dirname, join, resolve } from 'node:path';
 import { allOrFail, InputError } from '../diagnostics/failure.js';
 import { kindOf } from '../io/read.js';
+import { namedPaths } from '../repo/job.js';
 import type { DiffReport } from '../reports/model.js';
-import type { Target } from '../spec/model.js';
+import type { Spec, Target } from '../spec/model.js';
 import { refuseUnknown } from './known-options.js';
 import { DEFAULT_SPEC } from './load-spec.js';
 import { withRun } from './open.js';
-import { Run, type SpecOptions } from './run.js';
+import type { Run, SpecOptions } from './run.js';
 import { changesBetween } from './survey/changes.js';
-import { withMirrorsOf, withRevision } from './survey/revision.js';
+import { addMirrors, withRevision } from './survey/revision.js';
 import { orNoSpec, selectAll, SELECTS_ALL, survey } from './survey/survey.js';
 
 export interface DiffOptions extends Pick<SpecOptions, 'offline' | 'allowExec' | 'onProgress'> {
@@ -24,27 +25,25 @@ export async function diff({ base = 'HEAD', ...options }: DiffOptions = {}): Pro
   const { spec: path = DEFAULT_SPEC } = options;
   const file = kindOf(path) === 'folder' ? join(path, DEFAULT_SPEC) : path;
   return withRevision(dirname(file), base, (copy) => {
-    async function compare(run: Run): Promise<DiffReport> {
-      const spec = copy.pathOf(file);
-      const surveyOf = (text?: string): Promise<DiffReport> =>
-        withRun(
-          { ...options, spec, text },
-          async (earlier) => {
-            // The spec of today may name what the revision does not have.
-            const isThere = ({ source, helm }: Target): boolean =>
-              [...source.paths, ...helm.values].every((each) => kindOf(each.path));
-            const targets = earlier.targets.filter((each) => text === undefined || isThere(each));
-            const [before = [], after = []] = await allOrFail([survey(earlier, targets), survey(run)]);
-            return changesBetween(before, after, copy.asHere);
-          },
-          (each) => selectAll(each).then(() => withMirrorsOf(run.spec)(each)),
-        );
-      const hasBadSpec = (failure: unknown): Promise<DiffReport> =>
-        failure instanceof InputError ? surveyOf(SELECTS_ALL) : Promise.reject(failure);
-      return surveyOf(kindOf(spec) ? undefined : (run.files.peek(resolve(file)) ?? SELECTS_ALL)).catch(
-        hasBadSpec,
-      );
+    const spec = copy.pathOf(file);
+    /** `text` stands in for the spec of the revision. */
+    function compare(run: Run, text?: string): Promise<DiffReport> {
+      // The spec of today may name what the revision does not have.
+      const isThere = (target: Target): boolean => text === undefined || namedPaths(target).every(kindOf);
+      const withEarlier = async (earlier: Run): Promise<DiffReport> => {
+        const surveys = [survey(earlier, earlier.targets.filter(isThere)), survey(run)];
+        const [before = [], after = []] = await allOrFail(surveys);
+        return changesBetween(before, after, copy.asHere);
+      };
+      const adapt = (earlier: Spec): Promise<void> =>
+        selectAll(earlier).then(() => addMirrors(earlier, run.spec));
+      return withRun({ ...options, spec, text }, withEarlier, adapt);
     }
-    return withRun(orNoSpec(options), compare, selectAll);
+    const withAnySpec = (run: Run): Promise<DiffReport> =>
+      compare(run, kindOf(spec) ? undefined : (run.files.peek(resolve(file)) ?? SELECTS_ALL)).catch(
+        (failure: unknown) =>
+          failure instanceof InputError ? compare(run, SELECTS_ALL) : Promise.reject(failure),
+      );
+    return withRun(orNoSpec(options), withAnySpec, selectAll);
   });
 }

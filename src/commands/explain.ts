@@ -5,7 +5,7 @@ import { FIELDS } from '../fields/index.js';
 import { planOfList } from '../fields/tolerations/index.js';
 import { formatPath } from '../kube/path.js';
 import type { ExplainedWorkload, ExplainReport, ReportedWorkload } from '../reports/model.js';
-import { type Done, type Failures, isDoubtful, nameOfTarget, runJobs } from './jobs.js';
+import { type Done, fatalAmong, runJobs } from './jobs.js';
 import { withRun } from './open.js';
 import { reported } from './reported.js';
 import type { SpecOptions } from './run.js';
@@ -48,14 +48,10 @@ function explainJob({ job: { target }, planned }: Done<unknown>): ExplainedWorkl
 /** Each workload's final tolerations, and where each came from. One with several pod specs has a row for each. */
 export const explain = (options: SpecOptions = {}): Promise<ExplainReport> =>
   withRun(options, async (run) => {
-    const failures: Failures = new Map();
-    const { finished, findings } = await runJobs(run, async () => undefined, failures);
-    const doubts = run.targets.flatMap((target) => {
-      const failure = failures.get(nameOfTarget(target));
-      if (!failure || !isDoubtful(target, failure)) return [];
-      failures.delete(nameOfTarget(target));
-      return failure.diagnostics.map((each): Diagnostic => ({ ...each, severity: 'warning' }));
-    });
-    throwAll([...failures.values()]);
+    const { finished, failed, findings } = await runJobs(run, async () => undefined, { keepsGoing: true });
+    throwAll(fatalAmong(failed));
+    const doubts = failed
+      .flatMap(({ failure }) => failure.diagnostics)
+      .map((each): Diagnostic => ({ ...each, severity: 'warning' }));
     return { workloads: finished.flatMap(explainJob), findings: [...findings, ...doubts] };
   });

@@ -1,19 +1,18 @@
-import { basename, dirname, resolve } from 'node:path';
-import { type Diagnostic, isError } from '../diagnostics/diagnostic.js';
+import { basename } from 'node:path';
+import { isError } from '../diagnostics/diagnostic.js';
 import { badInput, throwAll } from '../diagnostics/failure.js';
 import { LEDGER } from '../io/ledger.js';
-import { isWithin, showPath } from '../io/paths.js';
+import { showPath } from '../io/paths.js';
 import { MAX_SPEC_BYTES, readStdin } from '../io/read.js';
 import { applyChanges, ChangedMeanwhile, type FileChange } from '../io/writer.js';
 import { answeredWith } from '../repo/deployer.js';
-import { maskQuotes } from '../repo/secrets.js';
 import type { ChangedWorkload, VerifyReport } from '../reports/model.js';
 import { refuseDefaultOver } from './default-guard.js';
-import { emitDepfile } from './depfile.js';
-import { Attempts, type Manner } from './generate/attempts.js';
-import { type LastRound, Rounds } from './generate/rounds.js';
+import { depfileChange } from './depfile.js';
+import { Search } from './generate/attempts.js';
+import { type LastRound, lastRoundOf } from './generate/rounds.js';
 import { stepsLeft, type WiringStep } from './generate/steps.js';
-import { isDoubtful, nameOfTarget } from './jobs.js';
+import { fatalAmong, nameOfTarget } from './jobs.js';
 import { specInTheWay } from './judge/pushed.js';
 import { idleAcceptances, verdictOf } from './judge/verdict.js';
 import { refuseUnknown } from './known-options.js';
@@ -68,48 +67,17 @@ export interface GenerateResult extends VerifyReport {
 /** How often to start again, where a file changes while it is being edited. */
 const RESTARTS = 10;
 
-export function describeChange({ file, before, after }: FileChange): GeneratedFile {
+function describeChange({ file, before, after }: FileChange, hidden: ReadonlySet<string>): GeneratedFile {
   const status =
     before === after ? 'unchanged' : before === null ? 'created' : after === null ? 'removed' : 'updated';
-  return { path: file, name: showPath(file), status, before, after, isLedger: basename(file) === LEDGER };
+  const isLedger = basename(file) === LEDGER;
+  const described = { path: file, name: showPath(file), status, before, after, isLedger } as const;
+  return hidden.has(file) ? { ...described, isPrivate: true } : described;
 }
 
-function depfileChange(run: Run, depfile: string, changes: readonly FileChange[]): FileChange {
-  const file = resolve(depfile);
-  if (run.files.inputs.has(file) || changes.some((change) => change.file === file)) {
-    const message = `the depfile would overwrite ${showPath(file)}, which this run reads or writes`;
-    throw badInput('usage', message, 'name another file, such as tolerate.d');
-  }
-  const outputs = changes.filter(({ root, after }) => root && after !== null).map((change) => change.file);
-  // What we write, and the folders that change with it, would never be up to date.
-  const touched = new Set([dirname(file)]);
-  for (const { file: written, root } of changes) {
-    for (let path = written; root && isWithin(path, root) && path !== dirname(path); path = dirname(path))
-      touched.add(path);
-  }
-  const inputs = [...run.files.inputs].filter((path) => !touched.has(path));
-  // Always written: its time tells make when the last run was, since unchanged files keep theirs.
-  return {
-    file,
-    before: null,
-    after: emitDepfile(showPath(file), outputs.map(showPath), inputs.map(showPath)),
-    root: file,
-  };
-}
-
-async function reportOf(
-  settled: LastRound,
-  attempts: readonly Attempts[],
-  more: readonly Diagnostic[],
-): Promise<VerifyReport> {
-  const { run, rows, findings } = settled;
-  const held = attempts.flatMap((each) => each.held ?? []);
-  const failures = new Map(
-    attempts.flatMap(({ target, failure }) => (failure ? [[target, failure] as const] : [])),
-  );
-  const report = verdictOf(run, [...rows, ...held], [...findings, ...more], failures);
-  if (!attempts.some(({ isPassedOver }) => isPassedOver))
-    return { ...report, findings: [...report.findings, ...idleAcceptances(run, report)] };
+/** What is true of a whole run alone goes into a report, or out of it. */
+function completed(report: VerifyReport, run: Run, passedOver: number): VerifyReport {
+  if (passedOver === 0) return { ...report, findings: [...report.findings, ...idleAcceptances(run, report)] };
   // What is found nowhere may be among the units that were passed over.
   const rest = report.findings.filter(
     (each) => each.code !== 'nothing-selected' && (isError(each) || each.code !== 'matches-nothing'),
@@ -131,90 +99,49 @@ async function changesOfPods(onDisk: Run, { run, changes }: LastRound): Promise<
   return found?.workloads.filter(({ before, after }) => before && after) ?? [];
 }
 
-/** Writes what the last round has made. */
-async function finish(
-  first: Run,
-  settled: LastRound,
-  attempts: ReadonlyMap<string, Attempts>,
-  { check, stdout = false, depfile, wire, keepGoing }: GenerateOptions,
-  { isAlone }: Manner,
-): Promise<GenerateResult> {
-  const { run, finished, changes } = settled;
-  const { wiring, findings } = await stepsLeft(settled, attempts, wire !== undefined);
-  const report = await reportOf(
-    settled,
-    [...attempts.values()],
-    [...findings, ...(isAlone ? [] : await specInTheWay(run))],
-  );
-  const failures = [...attempts.values()].flatMap(({ target, failure }) =>
-    failure && !isDoubtful(target, failure) ? failure : [],
-  );
-  if (!keepGoing) throwAll(failures, report.findings.filter(isError));
+/** Reports what the last round has made, and writes it. */
+async function finish(search: Search, last: LastRound, options: GenerateOptions): Promise<GenerateResult> {
+  const { check, stdout, depfile, wire, keepGoing } = options;
+  const { run, finished, changes } = last;
+  const { all: attempts, isAlone } = search;
+  const { wiring, findings: ofWiring } = await stepsLeft(last, search, wire !== undefined);
+  const rows = [...last.rows, ...attempts.flatMap(({ held = [] }) => held)];
+  const findings = [...last.findings, ...ofWiring, ...(isAlone ? [] : await specInTheWay(run))];
+  const failed = attempts.flatMap(({ target, failure }) => (failure ? { target, failure } : []));
+  const passedOver = attempts.filter(({ isPassedOver }) => isPassedOver).length;
+  const report = completed(verdictOf(run, rows, findings, failed), run, passedOver);
+  if (!keepGoing) throwAll(fatalAmong(failed), report.findings.filter(isError));
   refuseDefaultOver(run.spec, () => changes);
-  // After a run that fails, make must run it again.
-  const rules = depfile === undefined ? [] : [depfileChange(run, depfile, changes)];
-  const all = [...changes, ...(report.ok ? rules : [])];
+  const rules = depfile === undefined ? [] : [depfileChange(depfile, changes, run.files.inputs)];
   const shown = changes.filter(({ before, after }) => stdout || (check && before !== after));
   const hidden = privateAmong(shown, shown.length > 0 ? copiesOfSecrets(run, finished) : []);
   const files = changes
     .filter(({ before, after }) => before !== null || after !== null)
-    .map((change): GeneratedFile => ({
-      ...describeChange(change),
-      ...(hidden.has(change.file) && { isPrivate: true }),
-    }));
-  const changed = isAlone || stdout ? [] : await changesOfPods(first, settled);
+    .map((change) => describeChange(change, hidden));
+  const changed = isAlone || stdout ? [] : await changesOfPods(search.first, last);
   if (!check && !stdout) {
+    // After a run that fails, make must run it again.
+    const all = [...changes, ...(report.ok ? rules : [])];
     const apply = (): void => applyChanges(all.map(withdrawingFirst), run.output);
     if (changes.every(({ root, before, after }) => root || before === after)) apply();
     else await (await import('../io/edit-lock.js')).withEditLock(apply);
   }
-  const passedOver = [...attempts.values()].filter(({ isPassedOver }) => isPassedOver).length;
   const upToDate =
-    [...attempts.values()].every(({ target, failure, held }) => target.selected || !(failure ?? held)) &&
-    failures.length === 0 &&
+    attempts.every(({ target, held }) => target.selected || !held) &&
+    report.failed.length === 0 &&
     files.every(({ status }) => status === 'unchanged');
-  maskQuotes([...report.findings, ...wiring], run.files);
-  return {
-    files,
-    upToDate,
-    wiring,
-    changes: changed,
-    passedOver,
-    ...report,
-    ok: report.ok && (upToDate || !check),
-  };
+  const ok = report.ok && (upToDate || !check);
+  return { files, upToDate, wiring, changes: changed, passedOver, ...report, ok };
 }
 
-/** Tries each target's attempts in turn, until all are right or as good as they get. */
-async function search(first: Run, options: GenerateOptions): Promise<GenerateResult> {
-  const isElsewhere = first.output !== first.spec.output;
-  const isPreview = options.stdout === true;
-  const wires = options.wire ?? !(isElsewhere || isPreview);
-  const manner = { isPreview, wires, isAlone: !wires && (isElsewhere || isPreview) };
-  const attempts = new Map(
-    first.targets.map((target) => {
-      // Wiring is a part of the route that `auto` chooses, and so of its preview.
-      const wiresIt = options.wire ?? (wires || (target.routes !== undefined && !isElsewhere));
-      const isInUse = first.routeInUse(target) !== undefined;
-      const mayMove = wiresIt && first.placesOf(target).length > 1;
-      return [
-        nameOfTarget(target),
-        new Attempts(target, wiresIt && !first.spec.isGroupVars, isInUse, mayMove),
-      ];
-    }),
-  );
-  const unchanged =
-    options.base === undefined
-      ? []
-      : await (await import('./survey/unchanged.js')).unchangedSince(options.base, first);
-  for (const target of unchanged) (attempts.get(nameOfTarget(target)) as Attempts).isPassedOver = true;
-  for (;;) {
-    const outcome = await new Rounds(first, attempts, manner).settle((settled) =>
-      finish(first, settled, attempts, options, manner),
-    );
-    if ('result' in outcome) return outcome.result;
-    for (const [name, fault] of outcome.faults) attempts.get(name)?.reject(fault);
+async function generateIn(first: Run, options: GenerateOptions): Promise<GenerateResult> {
+  const search = new Search(first, options);
+  if (options.base !== undefined) {
+    const { unchangedSince } = await import('./survey/unchanged.js');
+    for (const target of await unchangedSince(options.base, first)) search.at(target).isPassedOver = true;
   }
+  const last = await lastRoundOf(search);
+  return last.run.perform(() => finish(search, last, options));
 }
 
 /** Writes and wires the output of a spec, and judges every pod. On bad input it throws, and has written nothing. */
@@ -223,16 +150,14 @@ export async function generate(options: GenerateOptions = {}): Promise<GenerateR
     options,
     'spec text env component output offline allowExec onProgress check base stdout depfile wire keepGoing',
   );
-  if (options.base !== undefined && !options.check)
-    throw badInput(
-      'usage',
-      '--base is only for a check, since files are written for all units',
-      'add --check, or leave --base out',
-    );
+  if (options.base !== undefined && !options.check) {
+    const message = '--base is only for a check, since files are written for all units';
+    throw badInput('usage', message, 'add --check, or leave --base out');
+  }
   const text = options.text ?? (options.spec === '-' ? await readStdin(MAX_SPEC_BYTES) : undefined);
   for (let left = RESTARTS - 1; ; left--) {
     try {
-      return await withRun({ ...options, text }, (run) => search(run, options));
+      return await withRun({ ...options, text }, (run) => generateIn(run, options));
     } catch (failure) {
       if (!(failure instanceof ChangedMeanwhile) || left === 0) throw failure;
     }

@@ -11,7 +11,6 @@ import type { Toleration } from '../kube/toleration.js';
 import type { Reason, Unit } from '../repo/unit.js';
 import type { World } from '../repo/world.js';
 import { readFlags } from '../spec/flags.js';
-import { findGaps } from './audit/gaps.js';
 import { type Component, componentsOf, groupUnits } from './init/components.js';
 import { deployKeysOf, type Found, foundAmong, selectOf } from './init/entries.js';
 import { printFirstSpec } from './init/first-spec.js';
@@ -23,7 +22,7 @@ import { refuseUnknown } from './known-options.js';
 import { DEFAULT_SPEC } from './load-spec.js';
 import { withRun } from './open.js';
 import type { Run } from './run.js';
-import { idleIgnores, isIgnored, readWorld } from './world.js';
+import { findGaps, idleIgnores, isIgnored, readWorld } from './world.js';
 
 export interface InitOptions {
   /** The folder to scan, which also gets the spec. Default: the current one. */
@@ -98,6 +97,9 @@ const deployerUnknown = ({ doubt, at }: Diagnostic): Diagnostic =>
     at,
   );
 
+const idleExclusion = (glob: string): Diagnostic =>
+  warning('matches-nothing', `--exclude "${glob}" matches no file`, 'correct it under "ignore" in the spec');
+
 const noTolerations = warning(
   'nothing-selected',
   'no -t or --use was given, so the spec adds nothing yet',
@@ -128,7 +130,7 @@ async function propose(
 ): Promise<InitResult | { entries: Data }> {
   const { toleration: typed = [], use = [], only = [], update, stdout, each: namesEach = update } = options;
   const { file, targets } = run.spec;
-  const folder = physicalPath(run.spec.folder);
+  const { home: folder } = run;
   const findings = !stdout && !update && isTaken(file) ? [specExists(file)] : [];
   const sets = new Map([...BUILT_IN_SETS, ...(targets[0]?.sets ?? [])]);
   const flags = readFlags({ tolerations: typed, use }, { sets, pools: new Map() }, findings);
@@ -147,43 +149,28 @@ async function propose(
   const chosen = selection.choose(groups, findings);
   throwOnErrors(findings);
   const reasons = passedOverIn(world, open);
-  const taken = chosen.flatMap(([, , units]) => units).filter((unit) => isOpen.has(unit));
+  const taken = chosen.flatMap(({ units }) => units).filter((unit) => isOpen.has(unit));
   const selecting: Component[] =
     namesEach || taken.every(needsNaming)
       ? []
       : [{ name: 'workloads', units: [], settings: { select: selectOf(only, groups, folder) } }];
-  const named = componentsOf(
-    chosen.map(([group, name, units]) => [
-      group,
-      name,
-      units.filter((unit) => isOpen.has(unit) && (namesEach || needsNaming(unit))),
-    ]),
-    folder,
-    run,
-  );
-  const components = [...selecting, ...named].flatMap((each) => {
+  const isNamed = (unit: Unit): boolean => isOpen.has(unit) && (namesEach || needsNaming(unit));
+  const ofNamed = chosen.map((each) => ({ ...each, units: each.units.filter(isNamed) }));
+  const components = [...selecting, ...componentsOf(ofNamed, run)].flatMap((each) => {
     const where = gaps ? environmentsOf(each, gaps, run.spec) : {};
     for (const { path } of where ? [] : each.units) reasons.set(path, 'environments');
     return where ? { ...each, settings: { ...each.settings, ...where } } : [];
   });
 
   const passedOver = [...reasons]
-    .filter(
-      ([path]) =>
-        isWithin(path, folder) && !run.ignores(path) && (components.length === 0 || selection.hasPath(path)),
-    )
+    .filter(([path]) => isWithin(path, folder) && !run.ignores(path))
+    .filter(([path]) => components.length === 0 || selection.hasPath(path))
     .sort(([a], [b]) => (a < b ? -1 : 1));
   const idle = idleIgnores(run).filter(({ glob }) => exclusions.includes(glob));
   findings.push(
     ...world.findings.map(deployerUnknown),
     ...passedOverNotices(passedOver),
-    ...idle.map(({ glob }) =>
-      warning(
-        'matches-nothing',
-        `--exclude "${glob}" matches no file`,
-        'correct it under "ignore" in the spec',
-      ),
-    ),
+    ...idle.map(({ glob }) => idleExclusion(glob)),
     ...components.flatMap(({ name, guess }) =>
       guess ? { ...warning('guess', guess, 'check its "helm" key in the spec'), component: name } : [],
     ),
@@ -210,10 +197,7 @@ async function propose(
     file: showPath(file),
     text,
     components: components.map(({ name, settings, step }) => ({ name, settings, step })),
-    found: foundAmong(
-      taken.filter(({ workload, release }) => workload ?? release),
-      folder,
-    ),
+    found: foundAmong(taken, folder),
     passedOver: passedOver.map(([path, reason]) => ({ path: posixRelative(folder, path), reason })),
     findings: distinct(findings),
   };
@@ -226,24 +210,20 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   checkFolder(resolve(dir));
   const spec = resolve(dir, DEFAULT_SPEC);
   const exclusions = [...new Set(exclude.map((glob) => exclusionIn(physicalPath(resolve(dir)), glob)))];
+  const ignored = exclusions.map((glob) => ({ glob, at: startOf(showPath(spec)) }));
   async function read(entries?: Data): Promise<InitResult> {
-    const text = JSON.stringify({ components: {}, ...entries });
-    const result = await withRun(
-      { spec, allowExec, ...(update ? { offline } : { text, offline: true }) },
-      (run) => {
-        run.spec.ignore = [
-          ...(run.spec.ignore ?? []),
-          ...exclusions.map((glob) => ({ glob, at: startOf(showPath(spec)) })),
-        ];
-        return propose(run, options, exclusions, entries);
-      },
-    );
+    const source = update
+      ? { offline }
+      : { text: JSON.stringify({ components: {}, ...entries }), offline: true };
+    const result = await withRun({ spec, allowExec, ...source }, (run) => {
+      run.spec.ignore = [...(run.spec.ignore ?? []), ...ignored];
+      return propose(run, options, exclusions, entries);
+    });
     // Entries that do not render here are left to the user, whom the doubts about their files will ask for them.
-    return 'entries' in result
-      ? read(result.entries).catch((failure: unknown) =>
-          failure instanceof ToolError ? read({}) : Promise.reject(failure),
-        )
-      : result;
+    if (!('entries' in result)) return result;
+    return read(result.entries).catch((failure: unknown) =>
+      failure instanceof ToolError ? read({}) : Promise.reject(failure),
+    );
   }
   return read();
 }

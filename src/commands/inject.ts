@@ -1,4 +1,4 @@
-import { distinct, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, distinct } from '../diagnostics/diagnostic.js';
 import { badInput, throwOnErrors } from '../diagnostics/failure.js';
 import { applyChanges } from '../io/writer.js';
 import type { Toleration } from '../kube/toleration.js';
@@ -83,11 +83,8 @@ export async function inject(options: InjectOptions = {}): Promise<InjectResult>
   const [first, second] = streams;
   const resourceList = first && !second ? resourceListIn(first.text, first.name) : undefined;
   const flags = (toleration ?? use) && { tolerations: toleration ?? [], use: use ?? [] };
-  const injector = new Injector(
-    await loadSettings(flags, options, resourceList, findings),
-    findings,
-    streams,
-  );
+  const settings = await loadSettings(flags, options, resourceList, findings);
+  const injector = new Injector(settings, findings, streams);
 
   const files = streams.map((stream) => {
     const { path, name, text } = stream;

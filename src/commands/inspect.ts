@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { versionWarnings } from '../charts/fetch/floating.js';
-import { brokenPathNotices } from '../charts/solve/findings.js';
 import { openProbe, type ReleaseProbe } from '../charts/probe/probe.js';
-import { readValuesFile, releaseOf, type Release } from '../charts/release.js';
+import { readValuesFile, type Release, releaseOf } from '../charts/release.js';
+import { brokenPathNotices } from '../charts/solve/findings.js';
 import { inspectChart } from '../charts/solve/inspection.js';
 import { settingFindings, unexplained } from '../charts/solve/settings/findings.js';
-import { solveWithSettings, type Settled } from '../charts/solve/settings/index.js';
+import { type Settled, solveWithSettings } from '../charts/solve/settings/index.js';
 import { warning } from '../diagnostics/diagnostic.js';
 import { valueIn } from '../fields/field.js';
 import { TOLERATIONS } from '../fields/tolerations/index.js';
@@ -53,12 +53,8 @@ async function trySettings(probe: ReleaseProbe): Promise<Settled> {
 }
 
 /** Which values path reaches which pod of a chart. */
-export async function inspect({
-  chart,
-  values = [],
-  offline,
-  ...settings
-}: InspectOptions): Promise<InspectReport> {
+export async function inspect(options: InspectOptions): Promise<InspectReport> {
+  const { chart, values = [], offline, ...settings } = options;
   const workspace = new Workspace(knownKinds());
   workspace.offline = isOffline(offline);
   return workspace.perform(async () => {
@@ -75,18 +71,12 @@ export async function inspect({
       paths: reach[index]?.paths ?? [],
       fallbacks: reach[index]?.fallbacks ?? [],
     }));
+    const fix = 'if it needs more tolerations, "tolerate generate" writes a patch for it';
+    const unreached = probe.workloads.filter((_, index) => reach[index]?.paths.length === 0);
     const findings = [
       ...versionWarnings(release.chart),
       ...unexplained(probe.findings, settled),
-      ...probe.workloads
-        .filter((_, index) => reach[index]?.paths.length === 0)
-        .map((workload) =>
-          warning(
-            'unreached',
-            `no value reaches ${describe(workload)}`,
-            'if it needs more tolerations, "tolerate generate" writes a patch for it',
-          ),
-        ),
+      ...unreached.map((workload) => warning('unreached', `no value reaches ${describe(workload)}`, fix)),
       ...settingFindings(settled, release.namespace),
       ...brokenPathNotices(broken),
     ];

@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import type { Code } from '../diagnostics/codes.js';
 import { type Diagnostic, distinct, error, isError, warning } from '../diagnostics/diagnostic.js';
 import {
   allOrFail,
@@ -11,8 +12,9 @@ import {
 import { listed } from '../diagnostics/format.js';
 import { idleRemovals, idleRemovalWarning, placeOfRemoval } from '../fields/tolerations/removal.js';
 import { workloadsIn } from '../fields/workloads.js';
-import { Layout } from '../forms/layout.js';
+import type { Layout } from '../forms/layout.js';
 import { globMatches } from '../kube/glob.js';
+import { groupsOf } from '../kube/memo.js';
 import { type Data, listAt } from '../kube/path.js';
 import { describe, type Workload } from '../kube/workload.js';
 import type { Planned } from '../place/delivery.js';
@@ -32,7 +34,13 @@ import { withFromFiles } from './intent.js';
 import type { Run } from './run.js';
 
 /** Enough to keep every processor's helm busy, without holding every render in memory. */
-export const JOBS_AT_ONCE = 16;
+const JOBS_AT_ONCE = 16;
+
+/** What some work yields for all items, a few at a time. Throws all their errors at once. */
+export async function inTurns<Item, T>(items: Item[], work: (item: Item) => Promise<T[]>): Promise<T[]> {
+  const turn = pLimit(JOBS_AT_ONCE);
+  return (await allOrFail(items.map((item) => turn(work, item)))).flat();
+}
 
 export interface Done<T> {
   job: Job;
@@ -41,8 +49,6 @@ export interface Done<T> {
 }
 
 export interface JobOutput extends Placed {
-  /** For each copy among `files`, the path of its original. */
-  originals: ReadonlyMap<string, string>;
   layout: Layout;
 }
 
@@ -54,28 +60,40 @@ export const about = (
   diagnostics: readonly Diagnostic[],
 ): Diagnostic[] => diagnostics.map((diagnostic) => ({ ...diagnostic, component, environment }));
 
-/** By the name of their target. */
-export type Failures = Map<string, TolerateError>;
+/** An error about a target, at its place in the spec. */
+export function errorIn(
+  { component, environment, at }: Target,
+  code: Code,
+  message: string,
+  fix: string,
+): Diagnostic {
+  return { ...error(code, message, fix, at), component, environment };
+}
+
+export const plannedWorkloads = ({ plans }: Planned): Workload[] => plans.map(({ workload }) => workload);
+
+export interface Failed {
+  target: Target;
+  failure: TolerateError;
+}
 
 /** Whether a target's failure is only a doubt. Nobody has named a selected unit, so one that cannot be placed stops no other. */
-export const isDoubtful = ({ selected }: Target, failure: TolerateError): boolean =>
-  selected !== undefined && isAnswer(failure) && !isToolMissing(failure);
+export const isDoubtful = ({ target, failure }: Failed): boolean =>
+  target.selected !== undefined && isAnswer(failure) && !isToolMissing(failure);
 
-/** Counts the targets that errors are about as failed. One that names no environment is about them all. */
-export function failTargets(
-  errors: readonly Diagnostic[],
-  targets: readonly Target[],
-  failures: Failures,
-): void {
-  for (const target of errors.length > 0 ? targets : []) {
+export const fatalAmong = (failed: readonly Failed[]): TolerateError[] =>
+  failed.flatMap((each) => (isDoubtful(each) ? [] : each.failure));
+
+/** The targets that have `failed`, or that errors are about. An error that names no environment is about them all. */
+export const failedWith = (errors: Diagnostic[], targets: Target[], failed: Failed[]): Failed[] =>
+  targets.flatMap((target) => {
+    const known = failed.find((each) => each.target === target);
     const own = errors.filter(
       ({ component, environment }) =>
         component === target.component && [undefined, null, target.environment].includes(environment),
     );
-    if (own.length > 0 && !failures.has(nameOfTarget(target)))
-      failures.set(nameOfTarget(target), new InputError(own));
-  }
-}
+    return known ?? (own.length > 0 ? { target, failure: new InputError(own) } : []);
+  });
 
 /** Equal for one rule of the spec, whichever environment has it. */
 const placeOfRule = ({ match, at }: Rule, { component }: Target): string =>
@@ -83,35 +101,32 @@ const placeOfRule = ({ match, at }: Rule, { component }: Target): string =>
 
 /** A rule is a mistake only if it matches nothing in any environment. */
 function checkRules(run: Run, finished: readonly Done<unknown>[]): Diagnostic[] {
-  const seen = new Map<string, { rule: Rule; target: Target; workloads: Workload[] }>();
-  for (const { job, planned } of finished) {
-    for (const rule of job.target.rules) {
-      const entry = seen.get(placeOfRule(rule, job.target)) ?? { rule, target: job.target, workloads: [] };
-      for (const { workload } of planned.plans) entry.workloads.push(workload);
-      entry.workloads.push(...(planned.asWritten ?? []));
-      seen.set(placeOfRule(rule, job.target), entry);
-    }
-  }
+  const uses = finished.flatMap(({ job: { target }, planned }) =>
+    target.rules.map((rule) => ({ rule, target, planned })),
+  );
   const done = new Set(
     finished.flatMap(({ job: { target } }) => (target.source.type === SELECT ? [] : nameOfTarget(target))),
   );
-  return [...seen.values()]
-    .filter(({ rule, workloads }) => !workloads.some((workload) => matches(rule.match, workload)))
-    .map(({ rule, target, workloads }) => {
-      const inputOf = ({ source, helm }: Target): string => JSON.stringify([source, helm]);
-      const mayMatchElsewhere = run.spec.targets.some(
-        (other) =>
-          other.rules.some((each) => placeOfRule(each, other) === placeOfRule(rule, target)) &&
-          (other.selected ? !done.has(nameOfTarget(other)) : !run.selects(other)) &&
-          inputOf(other) !== inputOf(target),
-      );
-      const message = `the rule ${printFlow(rule.match)} matches no workload${mayMatchElsewhere ? (target.selected ? ' among those that were read' : ' in the selected environments') : ''}`;
-      const fix = `match one of: ${listed([...new Set(workloads.map(describe))], 30) || '(the source has none)'}`;
-      return {
-        ...(mayMatchElsewhere ? warning : error)('matches-nothing', message, fix, rule.at),
-        component: splitName(target.component).component,
-      };
-    });
+  const inputOf = ({ source, helm }: Target): string => JSON.stringify([source, helm]);
+  return [...groupsOf(uses, ({ rule, target }) => placeOfRule(rule, target))].flatMap(([place, some]) => {
+    const { rule, target } = some[0] as (typeof uses)[number];
+    const workloads = some.flatMap(({ planned }) => [
+      ...plannedWorkloads(planned),
+      ...(planned.asWritten ?? []),
+    ]);
+    if (workloads.some((workload) => matches(rule.match, workload))) return [];
+    const mayMatchElsewhere = run.spec.targets.some(
+      (other) =>
+        other.rules.some((each) => placeOfRule(each, other) === place) &&
+        (other.selected ? !done.has(nameOfTarget(other)) : !run.selects(other)) &&
+        inputOf(other) !== inputOf(target),
+    );
+    const scope = target.selected ? ' among those that were read' : ' in the selected environments';
+    const message = `the rule ${printFlow(rule.match)} matches no workload${mayMatchElsewhere ? scope : ''}`;
+    const fix = `match one of: ${listed([...new Set(workloads.map(describe))], 30) || '(the source has none)'}`;
+    const finding = (mayMatchElsewhere ? warning : error)('matches-nothing', message, fix, rule.at);
+    return { ...finding, component: splitName(target.component).component };
+  });
 }
 
 /** Like a rule, an entry of `remove` need match in only one of the targets that have it. */
@@ -162,83 +177,61 @@ export const runJob = <T>(
   });
 
 /**
- * Plans each selected target, side by side, and takes one more step with it. Throws all their errors at once. With
- * `failures`, it puts them there by the name of their target.
+ * Plans each selected target, side by side, and takes one more step with it. Throws all their errors at once, unless it
+ * `keepsGoing`.
  */
 export async function runJobs<T>(
   run: Run,
   step: (planned: Planned, job: Job) => Promise<T>,
-  failures?: Failures,
-): Promise<{ finished: Done<T>[]; findings: Diagnostic[] }> {
-  const turn = pLimit(JOBS_AT_ONCE);
+  { keepsGoing = false } = {},
+): Promise<{ finished: Done<T>[]; failed: Failed[]; findings: Diagnostic[] }> {
   const active = new Set<Target>();
+  const thrown: Failed[] = [];
   let done = 0;
   const tell = (): void =>
-    run.advance({
-      done,
-      total: run.targets.length,
-      active: [...active].map(({ component }) => component),
-    });
-  const track = async (target: Target): Promise<Done<T>[]> => {
+    run.advance({ done, total: run.targets.length, active: [...active].map(({ component }) => component) });
+  const finished = await inTurns(run.targets, async (target) => {
     active.add(target);
     tell();
     try {
       return [await runJob(run, target, step)];
     } catch (failure) {
-      if (!failures || !(failure instanceof TolerateError)) throw failure;
-      failures.set(nameOfTarget(target), failure);
+      if (!keepsGoing || !(failure instanceof TolerateError)) throw failure;
+      thrown.push({ target, failure });
       return [];
     } finally {
       active.delete(target);
       done++;
       tell();
     }
-  };
-  const finished = (await allOrFail(run.targets.map((target) => turn(track, target)))).flat();
+  });
   const ruleErrors = checkRules(run, finished).filter(isError);
-  if (failures) failTargets(ruleErrors, run.targets, failures);
   const isOfSelector = ({ component }: Diagnostic): boolean =>
     run.spec.selectors?.some((each) => each.component === component) === true;
-  throwOnErrors(failures ? ruleErrors.filter(isOfSelector) : ruleErrors);
-  return { finished, findings: findingsOfRun(run, finished) };
+  throwOnErrors(keepsGoing ? ruleErrors.filter(isOfSelector) : ruleErrors);
+  const failed = failedWith(ruleErrors, run.targets, thrown);
+  return { finished, failed, findings: findingsOfRun(run, finished) };
 }
 
 /** All that a run has found so far, but for the warnings and notices that the spec accepts. */
 export function findingsOfRun(run: Run, finished: readonly Done<unknown>[]): Diagnostic[] {
-  const message = 'there is no component to work on';
-  const idle = warning(
-    'nothing-selected',
-    message,
-    'add one under "components", or check --env and --component',
-  );
+  const fix = 'add one under "components", or check --env and --component';
+  const idle = warning('nothing-selected', 'there is no component to work on', fix);
   const placed = new Set(
-    finished.flatMap(({ planned }) => planned.plans.map(({ workload }) => workload.kind)),
+    finished.flatMap(({ planned }) => plannedWorkloads(planned).map(({ kind }) => kind)),
   );
-  const unaccepted = (
-    some: readonly Diagnostic[],
-    { job, planned }: Partial<Done<unknown>> = {},
-  ): Diagnostic[] =>
-    some.filter(
-      (each) =>
-        isError(each) ||
-        !run.accepted.fitAll(each, job?.target, planned?.plans.map(({ workload }) => workload) ?? []),
-    );
+  const unaccepted = (some: readonly Diagnostic[], target?: Target, among: Workload[] = []): Diagnostic[] =>
+    some.filter((each) => isError(each) || !run.accepted.fitAll(each, target, among));
+  const ofJob = (done: Done<unknown>): Diagnostic[] => {
+    const own = withoutKinds(findingsOfJob(done), (kind) => placed.has(kind));
+    return about(done.job.target, unaccepted(own, done.job.target, plannedWorkloads(done.planned)));
+  };
   return distinct([
     ...unaccepted(run.spec.diagnostics),
     ...(run.targets.length + run.leftOut.length === 0 ? [idle] : []),
-    ...finished.flatMap((each) =>
-      about(
-        each.job.target,
-        unaccepted(
-          withoutKinds(findingsOfJob(each), (kind) => placed.has(kind)),
-          each,
-        ),
-      ),
-    ),
-    ...unaccepted([
-      ...checkRules(run, finished).filter((each) => !isError(each)),
-      ...checkRemovals(run, finished),
-    ]),
+    ...finished.flatMap(ofJob),
+    ...unaccepted(checkRules(run, finished).filter((each) => !isError(each))),
+    ...unaccepted(checkRemovals(run, finished)),
   ]);
 }
 

@@ -4,7 +4,7 @@ import { badInput, collecting, InputError } from '../diagnostics/failure.js';
 import type { Files } from '../io/files.js';
 import { showPath } from '../io/paths.js';
 import { kindOf, MAX_SPEC_BYTES, notFound, readStdin, STDIN } from '../io/read.js';
-import { isData } from '../kube/path.js';
+import { type Data, isData } from '../kube/path.js';
 import { SOURCES } from '../sources/index.js';
 import { hostsFormatOf } from '../sources/kubespray/ansible/hosts-files.js';
 import { openInventory } from '../sources/kubespray/ansible/inventory.js';
@@ -13,7 +13,7 @@ import type { Spec } from '../spec/model.js';
 import { locateObject } from '../spec/object.js';
 import type { Spec as SpecObject } from '../spec/schema-type.js';
 import { isTypedInSpec, looksLikeSpec, readSpec } from '../spec/spec.js';
-import { parseLocated } from '../yaml/located.js';
+import { type LocatedYaml, parseLocated } from '../yaml/located.js';
 import { poolReader } from './node-files.js';
 
 export const DEFAULT_SPEC = 'tolerate.yaml';
@@ -21,43 +21,42 @@ export const DEFAULT_SPEC = 'tolerate.yaml';
 /** A path, `-` for standard input, or the spec itself. */
 export type SpecSource = string | SpecObject;
 
-const fromInventory = (path: string, text: string | undefined, files: Files): Spec =>
-  specOfInventory(openInventory(path, text, files), process.cwd());
+/** The paths of one without a file start at the current folder. */
+const specOf = (yaml: LocatedYaml, file: string, files: Files): Spec =>
+  readSpec(yaml, file, file === STDIN ? process.cwd() : dirname(file), SOURCES, poolReader(files));
 
-function fromText(text: string, file: string, files: Files): Spec {
-  const name = file === STDIN ? file : showPath(file);
-  const problems: Diagnostic[] = [];
-  const yaml = collecting(problems, () => parseLocated(text, name, isTypedInSpec));
-  if (yaml && looksLikeSpec(yaml.value))
-    return readSpec(yaml, file, file === STDIN ? process.cwd() : dirname(file), SOURCES, poolReader(files));
-  if (!yaml && !hostsFormatOf(text, name)) throw new InputError(problems);
-  return fromInventory(file, text, files);
-}
-
-/** Like a spec on standard input, it has no file, and its paths start at the current folder. */
-function fromObject(object: SpecObject, text: string | undefined, files: Files): Spec {
-  if (text !== undefined)
-    throw badInput('usage', 'the spec is given both as an object and as "text"', 'leave one of them out');
-  const located = locateObject(object);
-  if (isData(located.value)) return readSpec(located, STDIN, process.cwd(), SOURCES, poolReader(files));
-  const fix = 'give the path of one spec, or the spec as an object';
-  throw badInput('wrong-type', 'this is neither a path nor a plain object', fix, located.at([]));
-}
-
-async function read(source: SpecSource, text: string | undefined, files: Files): Promise<Spec> {
-  if (typeof source !== 'string') return fromObject(source, text, files);
-  if (source === '-') return fromText(text ?? (await readStdin(MAX_SPEC_BYTES)), STDIN, files);
-  const path = resolve(source);
-  if (text !== undefined) return fromText(text, path, files);
-  if (kindOf(path) === undefined) {
-    throw new InputError(
-      notFound({ path }, 'name a spec or a kubespray inventory, or write a first spec with "tolerate init"'),
-    );
+/** Its errors are among its diagnostics. `amend` changes what is typed. */
+export async function parseSpec(
+  source: SpecSource,
+  given: string | undefined,
+  files: Files,
+  amend = (typed: Data): Data => typed,
+): Promise<Spec> {
+  if (typeof source !== 'string') {
+    if (given !== undefined)
+      throw badInput('usage', 'the spec is given both as an object and as "text"', 'leave one of them out');
+    const located = locateObject(source);
+    if (isData(located.value)) return specOf({ ...located, value: amend(located.value) }, STDIN, files);
+    const fix = 'give the path of one spec, or the spec as an object';
+    throw badInput('wrong-type', 'this is neither a path nor a plain object', fix, located.at([]));
   }
-  if (kindOf(path) === 'file') return fromText(files.read({ path }, MAX_SPEC_BYTES), path, files);
-  return kindOf(join(path, DEFAULT_SPEC))
-    ? read(join(path, DEFAULT_SPEC), undefined, files)
-    : fromInventory(path, undefined, files);
+  const path = source === '-' ? STDIN : resolve(source);
+  const asInventory = (text?: string): Spec =>
+    specOfInventory(openInventory(path, text, files), process.cwd());
+  if (given === undefined && path !== STDIN && kindOf(path) !== 'file') {
+    const fix = 'name a spec or a kubespray inventory, or write a first spec with "tolerate init"';
+    if (!kindOf(path)) throw new InputError(notFound({ path }, fix));
+    const inside = join(path, DEFAULT_SPEC);
+    return kindOf(inside) ? parseSpec(inside, undefined, files, amend) : asInventory();
+  }
+  const text =
+    given ?? (path === STDIN ? await readStdin(MAX_SPEC_BYTES) : files.read({ path }, MAX_SPEC_BYTES));
+  const problems: Diagnostic[] = [];
+  const yaml = collecting(problems, () => parseLocated(text, showPath(path), isTypedInSpec));
+  if (yaml && looksLikeSpec(yaml.value))
+    return specOf({ ...yaml, value: amend(yaml.value as Data) }, path, files);
+  if (!yaml && !hostsFormatOf(text, showPath(path))) throw new InputError(problems);
+  return asInventory(text);
 }
 
 /** Files that a broken spec names and that are not there, so that one run shows every error. */
@@ -79,7 +78,7 @@ const byPlace = ({ at: one }: Diagnostic, { at: other }: Diagnostic): number =>
 
 /** Reads a spec, or a kubespray inventory, from a file, a folder, standard input or an object. */
 export async function loadSpec(source: SpecSource, text: string | undefined, files: Files): Promise<Spec> {
-  const spec = await read(source, text, files);
+  const spec = await parseSpec(source, text, files);
   if (!spec.diagnostics.some(isError)) return spec;
   const all = [...spec.diagnostics, ...missingFiles(spec)].sort(byPlace);
   // Where there is nothing to generate, the warnings say what was passed over.

@@ -1,6 +1,6 @@
-import { Files } from '../io/files.js';
+import type { Files } from '../io/files.js';
 import { showPath } from '../io/paths.js';
-import { MAX_SPEC_BYTES, STDIN } from '../io/read.js';
+import { MAX_SPEC_BYTES } from '../io/read.js';
 import { isConditionKey } from '../kube/admission.js';
 import { groupNodes } from '../kube/node-groups.js';
 import { isAutomaticLabel } from '../kube/node-selection.js';
@@ -17,7 +17,7 @@ export type NodeFile = { file: string; text: string } | Omit<Cluster, 'described
 
 /** A folder has no text. */
 export function nodeFile(path: string, text: string | undefined, files: Files): NodeFile {
-  const file = path === STDIN ? path : showPath(path);
+  const file = showPath(path);
   const isInventory = text === undefined || (text.length <= MAX_SPEC_BYTES && hostsFormatOf(text, file));
   return isInventory ? nodesOfInventory(openInventory(path, text, files), file) : { file, text };
 }
@@ -43,12 +43,8 @@ function asPool({ name, aliases, source, sharedLabels, labels, taints, startupTa
     (source === 'nodes'
       ? value === own || key.endsWith(`/${own}`)
       : !/\/(?:cluster-name|capacityType|compute-type)$/.test(key));
-  return {
-    name: own,
-    labels: Object.fromEntries(Object.entries(sharedLabels ?? labels).filter(tells)),
-    taints,
-    startupTaints,
-  };
+  const telling = Object.entries(sharedLabels ?? labels).filter(tells);
+  return { name: own, labels: Object.fromEntries(telling), taints, startupTaints };
 }
 
 export const poolReader =

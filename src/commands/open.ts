@@ -6,23 +6,26 @@ import type { Spec } from '../spec/model.js';
 import { DEFAULT_SPEC, loadSpec } from './load-spec.js';
 import { Run, type SpecOptions } from './run.js';
 
-/** Changes a spec before anything is read for it. */
-export type Adapter = (spec: Spec) => Promise<void> | void;
-
 /** Gives each target the place that is in use, and with `emit: auto` the route. */
 function withPlacesInUse(run: Run): Run {
   for (const target of run.spec.targets) {
-    const [usual, other] = run
-      .placesOf(target, run.spec.output)
-      .map((folder) => kindOf(join(folder, LEDGER)));
+    const places = run.placesOf(target, run.spec.output);
+    const [usual, other] = places.map((folder) => kindOf(join(folder, LEDGER)));
     target.isMoved = !usual && other !== undefined;
     target.emit = run.routeInUse(target) ?? target.emit;
   }
   return run;
 }
 
-/** A run on the files as they are on disk, with a target for each unit that is selected. */
-async function openRun(options: SpecOptions, adapt?: Adapter): Promise<Run> {
+/**
+ * Uses a run on the files as they are on disk, with a target for each unit that is selected. `adapt` changes the spec
+ * before anything is read for it.
+ */
+export async function withRun<T>(
+  options: SpecOptions,
+  use: (run: Run) => Promise<T>,
+  adapt?: (spec: Spec) => Promise<void> | void,
+): Promise<T> {
   const files = new Files();
   const spec = await loadSpec(options.spec ?? DEFAULT_SPEC, options.text, files);
   await adapt?.(spec);
@@ -32,14 +35,6 @@ async function openRun(options: SpecOptions, adapt?: Adapter): Promise<Run> {
     withPlacesInUse(scout);
     spec.targets = [...spec.targets, ...(await scout.perform(() => scout.selected()))];
   }
-  return withPlacesInUse(new Run(spec, files, options));
-}
-
-export async function withRun<T>(
-  options: SpecOptions,
-  use: (run: Run) => Promise<T>,
-  adapt?: Adapter,
-): Promise<T> {
-  const run = await openRun(options, adapt);
+  const run = withPlacesInUse(new Run(spec, files, options));
   return run.perform(() => use(run));
 }

@@ -19,7 +19,7 @@ import { missingOutput } from './on-disk.js';
 import { withRun } from './open.js';
 import { bundled, type Part, type RenderedComponent } from './render/bundles.js';
 import { partsOfCluster } from './render/cluster.js';
-import { Run, type SpecOptions } from './run.js';
+import type { Run, SpecOptions } from './run.js';
 import { orNoSpec, selectAll } from './survey/survey.js';
 
 export interface RenderOptions extends SpecOptions {
@@ -41,72 +41,52 @@ const heading = (line: string): string => `# ${withoutControls(line).replace(/\s
 function inTheWay({ file, before }: FileChange, { inputs }: Files): Diagnostic[] {
   const isSource = inputs.has(file) || inputs.has(physicalPath(file));
   if (!isSource && (before === null || before.slice(0, 200).includes(RENDER_SIGNATURE.trim()))) return [];
-  const cause = isSource
-    ? 'is read as a source, and would be replaced'
-    : 'exists, and "tolerate render" did not write it';
-  return [
-    error(
-      'not-ours',
-      `${showPath(file)} ${cause}`,
-      `${isSource ? '' : 'move it away, or '}choose another folder`,
-    ),
-  ];
+  const [cause, fix] = isSource
+    ? ['is read as a source, and would be replaced', 'choose another folder']
+    : ['exists, and "tolerate render" did not write it', 'move it away, or choose another folder'];
+  return [error('not-ours', `${showPath(file)} ${cause}`, fix)];
 }
 
 async function partsOfJob(planned: Planned, job: Job): Promise<Part[]> {
   const { target, findings } = job;
   const missing = missingOutput(job);
   if (missing) throw new InputError(missing);
+  const owner = { component: splitName(target.component).component, environment: target.environment };
+  const renderings = (await renderAll(job, planned)) ?? [];
   const parts: Part[] = [];
-  for (const { manifests, deployer, namespace = deployer?.namespace } of (await renderAll(job, planned)) ??
-    []) {
+  for (const { manifests, deployer, namespace = deployer?.namespace } of renderings) {
     const text = await manifests?.();
     const clusters = deployer?.clusterName ? [deployer.clusterName] : (target.selected?.clusters ?? []);
     for (const cluster of clusters.length > 0 ? clusters : [undefined])
-      if (text !== undefined)
-        parts.push({
-          ...target,
-          component: splitName(target.component).component,
-          cluster,
-          deployer,
-          namespace,
-          text,
-        });
+      if (text !== undefined) parts.push({ ...owner, cluster, deployer, namespace, text });
   }
   throwOnErrors(findings);
-  if (parts.length === 0)
-    findings.push(
-      warning(
-        'not-rendered',
-        'its manifests are not available, so it is left out',
-        'run "tolerate verify" to see why',
-        target.at,
-      ),
-    );
+  const [message, fix] = [
+    'its manifests are not available, so it is left out',
+    'run "tolerate verify" to see why',
+  ];
+  if (parts.length === 0) findings.push(warning('not-rendered', message, fix, target.at));
   return parts;
 }
 
-async function partsOfComponents(run: Run): Promise<{ parts: Part[]; findings: Diagnostic[] }> {
-  const { finished, findings } = await runJobs(run, partsOfJob);
-  return { parts: finished.flatMap(({ result }) => result), findings };
+async function partsOfComponents(run: Run, findings: Diagnostic[]): Promise<Part[]> {
+  const jobs = await runJobs(run, partsOfJob);
+  findings.push(...jobs.findings);
+  return jobs.finished.flatMap(({ result }) => result);
 }
 
-function secretNotices({ component, environment, text }: RenderedComponent): Diagnostic[] {
-  const finding = notice(
-    'holds-secret',
-    'its manifests hold a Secret',
-    'keep them where only those who may read that Secret can',
-  );
-  return [...splitStream(text, '')].some((each) => mayHoldKind(each, 'Secret'))
-    ? about({ component, environment }, [finding])
-    : [];
+function secretNotices(rendered: RenderedComponent): Diagnostic[] {
+  if (![...splitStream(rendered.text, '')].some((each) => mayHoldKind(each, 'Secret'))) return [];
+  const fix = 'keep them where only those who may read that Secret can';
+  return about(rendered, [notice('holds-secret', 'its manifests hold a Secret', fix)]);
 }
 
 async function renderIn(run: Run, { folder, cluster }: RenderOptions): Promise<RenderResult> {
   run.followsAll = true;
-  const { parts, findings } = await (cluster === undefined
-    ? partsOfComponents(run)
-    : partsOfCluster(run, cluster));
+  const findings: Diagnostic[] = [];
+  const parts = await (cluster === undefined
+    ? partsOfComponents(run, findings)
+    : partsOfCluster(run, cluster, findings));
   const root = folder === undefined ? undefined : resolve(folder);
   const rendered = bundled(parts).map((each) => {
     const { environment, cluster: own, component } = each;
@@ -121,19 +101,15 @@ async function renderIn(run: Run, { folder, cluster }: RenderOptions): Promise<R
   );
   throwOnErrors(changes.flatMap((change) => inTheWay(change, run.files)));
   applyChanges(changes);
-  return {
-    components: rendered.map(({ component, environment, cluster: own, text, path }) => ({
-      ...{ component, environment, text, ...(own && { cluster: own }) },
-      ...(path && { file: showPath(path) }),
-    })),
-    text: joinStreams(
-      rendered.map(({ name, text }) => heading(`${cluster ? 'Cluster' : 'Component'}: ${name}`) + text),
-    ),
-    findings: distinct([
-      ...findings,
-      ...rendered.flatMap(secretNotices).filter((each) => !run.accepted.fit(each, {})),
-    ]),
-  };
+  const components = rendered.map(({ component, environment, cluster: own, text, path }) => ({
+    ...{ component, environment, text, ...(own && { cluster: own }) },
+    ...(path && { file: showPath(path) }),
+  }));
+  const texts = rendered.map(
+    ({ name, text }) => heading(`${cluster ? 'Cluster' : 'Component'}: ${name}`) + text,
+  );
+  const notices = rendered.flatMap(secretNotices).filter((each) => !run.accepted.fit(each, {}));
+  return { components, text: joinStreams(texts), findings: distinct([...findings, ...notices]) };
 }
 
 /** The final manifests of each component: as its deployers make them, with our output as it is on disk. */
@@ -141,5 +117,3 @@ export function render(options: RenderOptions = {}): Promise<RenderResult> {
   const work = (run: Run): Promise<RenderResult> => renderIn(run, options);
   return options.cluster === undefined ? withRun(options, work) : withRun(orNoSpec(options), work, selectAll);
 }
-
-export type { RenderedComponent } from './render/bundles.js';

@@ -3,11 +3,11 @@ import { type Diagnostic, error } from '../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
 import type { FormName } from '../forms/name.js';
-import { Files } from '../io/files.js';
+import type { Files } from '../io/files.js';
 import { allowsExec } from '../io/guards.js';
 import type { Ledger } from '../io/ledger.js';
 import { isOffline } from '../io/offline.js';
-import { physicalPath, posixRelative } from '../io/paths.js';
+import { physicalPath, posixRelative, workTreeOf } from '../io/paths.js';
 import type { Context } from '../repo/context.js';
 import { readCrdFiles } from '../repo/crd-files.js';
 import type { DeployerReader } from '../repo/deployer.js';
@@ -56,7 +56,8 @@ export interface SpecOptions {
 const namesOf = (option: SpecOptions['env']): string[] =>
   [option ?? []].flat().flatMap((each) => each.split(','));
 
-function unknownNames(noun: 'component' | 'environment', typed: string[], known: string[]): Diagnostic[] {
+function unknownNames(noun: 'component' | 'environment', typed: string[], all: string[]): Diagnostic[] {
+  const known = [...new Set(all)];
   const fix = (name: string): string =>
     known.length > 0 ? chooseFrom(name, known) : `leave the option out: the spec has no ${noun}s`;
   return typed
@@ -72,6 +73,8 @@ export class Run extends Workspace {
   /** Those that `env` and `component` select. */
   readonly targets: Target[];
   readonly output: string;
+  /** The physical path of the spec's folder. */
+  readonly home: string;
   readonly entries: readonly Target[];
   readonly accepted: Acceptances;
   private readonly progress: Required<Progress>;
@@ -94,18 +97,25 @@ export class Run extends Workspace {
     this.output = options.output === undefined ? spec.output : resolve(options.output);
     this.selection = { environments: namesOf(options.env), components: namesOf(options.component) };
     this.specFolder = spec.folder;
+    this.home = files.physical(spec.folder);
     this.entries = spec.deploy ?? [];
     const clusters = spec.targets.flatMap(({ selected }) => selected?.clusters ?? []);
+    const components = spec.targets.flatMap(({ component }) => spellingsOf(component));
     throwOnErrors([
-      ...unknownNames('environment', this.selection.environments, [
-        ...new Set([...spec.environments, ...clusters]),
-      ]),
-      ...unknownNames('component', this.selection.components, [
-        ...new Set(spec.targets.flatMap(({ component }) => spellingsOf(component))),
-      ]),
+      ...unknownNames('environment', this.selection.environments, [...spec.environments, ...clusters]),
+      ...unknownNames('component', this.selection.components, components),
     ]);
     this.targets = spec.targets.filter((target) => this.selects(target));
     this.progress = outer?.progress ?? { done: 0, total: this.targets.length, active: [], waitingFor: [] };
+  }
+
+  /** The physical path of the work tree that holds the spec, or else of its folder. */
+  get top(): string {
+    return physicalPath(workTreeOf(this.specFolder) ?? this.specFolder);
+  }
+
+  get repository(): Repository {
+    return new Repository(this.specFolder, this.specFolder, this);
   }
 
   /** Tells `onProgress` of a change. */
@@ -127,9 +137,8 @@ export class Run extends Workspace {
   seenBy({ runTimePods, environment }: Target): Run {
     const files = (this.spec.crds ?? []).map((file) => ({ ...file, path: pathIn(file.path, environment) }));
     const crds = this.once(['crds', files], () => readCrdFiles(files, this.files));
-    const { folder } = this.spec;
     const outerDocuments = (): RawDocument[] =>
-      this.once(['outer documents'], () => outerDocumentsIn(new Repository(folder, folder, this)));
+      this.once(['outer documents'], () => outerDocumentsIn(this.repository));
     return Object.assign(Object.create(this) as Run, { runTimePods, crds, outerDocuments });
   }
 
@@ -138,11 +147,8 @@ export class Run extends Workspace {
     return environments.length === 0 || environments.includes(name ?? '');
   }
 
-  selects({
-    component,
-    environment,
-    selected,
-  }: Pick<Target, 'component' | 'environment' | 'selected'>): boolean {
+  selects(target: Pick<Target, 'component' | 'environment' | 'selected'>): boolean {
+    const { component, environment, selected } = target;
     const { components } = this.selection;
     return (
       [environment, ...(selected?.clusters ?? [])].some((name) => this.selectsEnvironment(name)) &&
@@ -164,11 +170,8 @@ export class Run extends Workspace {
   spares(path: string): boolean {
     const spared = this.once(['spared'], () => {
       const unread = this.spec.targets.filter(({ source }) => source.type === SELECT);
-      return new Set(
-        [...this.leftOut, ...unread].flatMap(
-          ({ selected }) => selected?.files.flatMap((file) => [file, dirname(file)]) ?? [],
-        ),
-      );
+      const files = [...this.leftOut, ...unread].flatMap(({ selected }) => selected?.files ?? []);
+      return new Set([...files, ...files.map(dirname)]);
     });
     return spared.has(path);
   }
@@ -211,8 +214,7 @@ export class Run extends Workspace {
   }
 
   override ignores = (path: string): boolean =>
-    this.ignored.length > 0 &&
-    anyMatches(this.ignored, withFolders(posixRelative(this.files.physical(this.spec.folder), path)));
+    this.ignored.length > 0 && anyMatches(this.ignored, withFolders(posixRelative(this.home, path)));
 
   deployerReaders(): Promise<DeployerReader[]> {
     return deployerReaders();

@@ -7,12 +7,7 @@ import { formatRequirement } from '../kube/node-selection.js';
 import type { Pool } from '../kube/pool.js';
 import { scheduleFindings } from '../plan/schedule/findings.js';
 import { alikeSubjects, type Column, judge, type Outcome, type Subject } from '../plan/schedule/matrix.js';
-import {
-  NOT_MODELLED,
-  type ScheduledPool,
-  type ScheduledWorkload,
-  type ScheduleReport,
-} from '../reports/schedule/model.js';
+import type { ScheduledPool, ScheduleReport } from '../reports/schedule/model.js';
 import type { Cluster } from '../spec/nodes/nodes.js';
 import { DEFAULT_SPEC } from './load-spec.js';
 import { withRun } from './open.js';
@@ -20,15 +15,6 @@ import { reported } from './reported.js';
 import type { SpecOptions } from './run.js';
 import { columnsOf, loadCluster, type NewTaint, readNewTaint, selectedPools } from './schedule/columns.js';
 import { manifestSubjects, plannedSubjects, type Subjects } from './schedule/subjects.js';
-
-export type { Verdict } from '../plan/schedule/matrix.js';
-export type {
-  ScheduledPool,
-  ScheduledWorkload,
-  ScheduleFormat,
-  ScheduleReport,
-} from '../reports/schedule/model.js';
-export { renderSchedule } from '../reports/schedule/render.js';
 
 export interface ScheduleOptions extends SpecOptions {
   /** Files of Nodes, Karpenter NodePools or an eksctl ClusterConfig; `-` is standard input. Default: the spec's pools. */
@@ -42,25 +28,24 @@ export interface ScheduleOptions extends SpecOptions {
 /** Past this, a report outgrows Node's memory and its longest string. */
 const MAX_CELLS = 2_000_000;
 
+const NOT_MODELLED = [
+  'resources',
+  'pod affinity and anti-affinity',
+  'host ports',
+  'volumes that are yet to be bound',
+  'what an admission webhook adds',
+];
+
 const EMPTY_SPEC: SpecOptions = { spec: '-', text: 'components: {}' };
 
 const listOf = (option: string | readonly string[] | undefined): string[] => [option ?? []].flat();
 
 function poolRow({ group, before = group }: Column): ScheduledPool {
-  const {
-    name,
-    source,
-    labels,
-    sharedLabels = labels,
-    requirements,
-    taints,
-    startupTaints,
-    cordoned,
-  } = group;
+  const { name, source, labels, sharedLabels, requirements, taints, startupTaints, cordoned } = group;
   return {
     name,
     source,
-    labels: sharedLabels,
+    labels: sharedLabels ?? labels,
     requirements: source === 'spec' ? [] : requirements.map(formatRequirement),
     taints,
     addedTaints: taints.filter((taint) => !before.taints.includes(taint)),
@@ -68,9 +53,6 @@ function poolRow({ group, before = group }: Column): ScheduledPool {
     cordoned,
   };
 }
-
-const workloadRow = (subject: Subject, { status, pools }: Outcome): ScheduledWorkload =>
-  Object.assign(reported(subject, subject.workload), { status, pools });
 
 function checkSize(workloads: number, pools: number): void {
   if (workloads * pools <= MAX_CELLS) return;
@@ -102,7 +84,10 @@ function report(workloads: Subjects, cluster: Cluster, pools: Pool[], newTaints:
     nodes: Object.fromEntries(
       groups.filter(({ source }) => source !== 'spec').map(({ name, nodes }) => [name, nodes]),
     ),
-    workloads: workloads.subjects.map((subject) => workloadRow(subject, outcomes.get(subject) as Outcome)),
+    workloads: workloads.subjects.map((subject) => {
+      const { status, pools } = outcomes.get(subject) as Outcome;
+      return Object.assign(reported(subject, subject.workload), { status, pools });
+    }),
     findings,
     notModelled: [...NOT_MODELLED],
   };

@@ -3,7 +3,7 @@ import { throwAll } from '../diagnostics/failure.js';
 import { count } from '../diagnostics/format.js';
 import { emitOutput } from '../place/pipeline.js';
 import type { VerifyReport } from '../reports/model.js';
-import { type Failures, findingsOfRun, isDoubtful, nameOfTarget, runJobs } from './jobs.js';
+import { fatalAmong, findingsOfRun, runJobs } from './jobs.js';
 import { specInTheWay } from './judge/pushed.js';
 import { judge } from './judge/rows.js';
 import { idleAcceptances, verdictOf } from './judge/verdict.js';
@@ -27,17 +27,11 @@ export const verify = (options: VerifyOptions = {}): Promise<VerifyReport> =>
   withRun(options, async (run) => {
     run.rendersAfresh = true;
     const layoutOf = await loadLayouts(run);
-    const failures: Failures = new Map();
-    const jobs = await runJobs(run, (planned, job) => judge(job, planned, layoutOf(job.target)), failures);
-    const { finished } = jobs;
-    const failed = new Map(
-      run.targets.flatMap((target) => {
-        const failure = failures.get(nameOfTarget(target));
-        return failure ? [[target, failure] as const] : [];
-      }),
-    );
-    if (finished.length === 0)
-      throwAll([...failed].flatMap(([target, failure]) => (isDoubtful(target, failure) ? [] : failure)));
+    const jobs = await runJobs(run, (planned, job) => judge(job, planned, layoutOf(job.target)), {
+      keepsGoing: true,
+    });
+    const { finished, failed } = jobs;
+    if (finished.length === 0) throwAll(fatalAmong(failed));
     const rows = finished.flatMap(({ result }) => result.rows);
     const report = verdictOf(run, rows, [...jobs.findings, ...(await specInTheWay(run))], failed);
     if (idleAcceptances(run, report).length > 0) {

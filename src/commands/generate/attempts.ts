@@ -1,9 +1,13 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { InputError, type TolerateError, ToolError } from '../../diagnostics/failure.js';
 import type { FormName } from '../../forms/name.js';
+import type { Change } from '../../io/files.js';
+import type { FileChange } from '../../io/writer.js';
 import { hasFolder, routeOf } from '../../routes/index.js';
 import type { Target } from '../../spec/model.js';
+import { nameOfTarget } from '../jobs.js';
 import type { Row } from '../judge/rows.js';
+import { Run } from '../run.js';
 
 /** One way to place a target: a form, with or without the edits that wire it in. */
 export interface Attempt {
@@ -115,13 +119,56 @@ export class Attempts {
   }
 }
 
-export interface Manner {
-  /** The output folders are taken to be empty. */
-  isPreview: boolean;
-  /** The user's files may gain and lose wiring. */
-  wires: boolean;
-  /** The output is not where it is deployed from, so no deployer judges it. */
-  isAlone: boolean;
-}
+export type Faults = Map<Attempts, Fault>;
 
-export type Faults = Map<string, Fault>;
+/** The attempts at all targets of a run on the disk. */
+export class Search {
+  /** The output folders are taken to be empty. */
+  readonly isPreview: boolean;
+  /** The user's files may gain and lose wiring. */
+  readonly wires: boolean;
+  /** The output is not where it is deployed from, so no deployer judges it. */
+  readonly isAlone: boolean;
+  private readonly byName = new Map<string, Attempts>();
+
+  constructor(
+    readonly first: Run,
+    { stdout, wire }: { stdout?: boolean; wire?: boolean },
+  ) {
+    const isElsewhere = first.output !== first.spec.output;
+    this.isPreview = stdout === true;
+    this.wires = wire ?? !(isElsewhere || this.isPreview);
+    this.isAlone = !this.wires && (isElsewhere || this.isPreview);
+    for (const target of first.targets) {
+      // Wiring is a part of the route that `auto` chooses, and so of its preview.
+      const wires = wire ?? (this.wires || (target.routes !== undefined && !isElsewhere));
+      const isInUse = first.routeInUse(target) !== undefined;
+      const mayMove = wires && first.placesOf(target).length > 1;
+      const attempts = new Attempts(target, wires && !first.spec.isGroupVars, isInUse, mayMove);
+      this.byName.set(nameOfTarget(target), attempts);
+    }
+  }
+
+  get all(): Attempts[] {
+    return [...this.byName.values()];
+  }
+
+  /** Those at a target that the run selects. */
+  at(target: Target): Attempts {
+    return this.byName.get(nameOfTarget(target)) as Attempts;
+  }
+
+  /** A run of the current attempts, on the files with some changes. */
+  open(changes: Iterable<FileChange>): Run {
+    const { spec, files, options } = this.first;
+    const targets = spec.targets.map((target) => {
+      const own = this.byName.get(nameOfTarget(target));
+      return own && !own.isLeftOut ? { ...target, emit: own.current.emit, isMoved: own.isMoved } : target;
+    });
+    const texts = [...changes].flatMap(({ file, before, after }): Change[] =>
+      before === after ? [] : [[files.physical(file), after]],
+    );
+    const leftOut = this.all.flatMap(({ target, isLeftOut }) => (isLeftOut ? target : []));
+    return new Run({ ...spec, targets }, files.with(texts), options, leftOut, this.first);
+  }
+}

@@ -8,7 +8,7 @@ import { printFlow } from '../../yaml/print.js';
 import { about, type Done, findingsOfJob } from '../jobs.js';
 import { rowsWithout } from '../judge/rows.js';
 import { missingOutput } from '../on-disk.js';
-import { Run } from '../run.js';
+import type { Run } from '../run.js';
 import type { Fault } from './attempts.js';
 
 // Some output may do harm that no build shows. It is written only once the spec accepts that.
@@ -27,7 +27,7 @@ export function holdOf(run: Run, done: Done<unknown>): Fault | undefined {
     finding,
     details: [`nothing is written: ${detailOf(finding)}`],
   }));
-  return { errors: about(target, open), held: rowsWithout(target, plans, [], doubts) };
+  return { errors: about(target, open), held: rowsWithout(target, plans, { doubts }) };
 }
 
 /** Notes each plain Job and bare Pod that earlier output has changed, and that would now change back. The job's run has that output. */

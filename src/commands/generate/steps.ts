@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { type Diagnostic, error, notice } from '../../diagnostics/diagnostic.js';
 import { LEDGER } from '../../io/ledger.js';
 import { lineOf } from '../../repo/wiring.js';
-import { about, nameOfTarget } from '../jobs.js';
-import type { Attempts } from './attempts.js';
+import { about } from '../jobs.js';
+import type { Search } from './attempts.js';
 import type { LastRound } from './rounds.js';
 import { wiringsOf } from './user-files.js';
 
@@ -18,8 +18,8 @@ export interface WiringStep {
 
 /** What is left to do. Unless `tellsAll`, a command to run is said only of output that is new, or that has lost its wiring. */
 export async function stepsLeft(
-  { run, finished, changes, asked, withdrawn }: LastRound,
-  attempts: ReadonlyMap<string, Attempts>,
+  { run, finished, changes, theirs }: LastRound,
+  search: Search,
   tellsAll: boolean,
 ): Promise<{ wiring: WiringStep[]; findings: Diagnostic[] }> {
   const created = new Set(
@@ -30,19 +30,16 @@ export async function stepsLeft(
   for (const each of finished) {
     const { folder, target } = each.job;
     const { component, environment, at } = target;
-    const { obstacle } = attempts.get(nameOfTarget(target)) as Attempts;
-    const own = asked.get(nameOfTarget(target));
-    const said: Diagnostic[] = [];
-    for (const {
-      wiring: { needs },
-      obstacle: refusal,
-    } of own?.values() ?? [])
-      if (needs && !refusal)
-        said.push(notice('not-wired', 'the release now runs tolerate as its post-renderer', needs, at));
-    const isNew = created.has(join(folder, LEDGER)) || withdrawn.includes(run.files.physical(folder));
+    const { obstacle } = search.at(target);
+    const said = theirs
+      .madeFor(target)
+      .flatMap(({ needs }) =>
+        needs ? notice('not-wired', 'the release now runs tolerate as its post-renderer', needs, at) : [],
+      );
+    const isNew = created.has(join(folder, LEDGER)) || theirs.withdrawn.includes(run.files.physical(folder));
     for (const left of await wiringsOf(each)) {
       const line = lineOf(left);
-      const reason = own?.get(line)?.obstacle ?? (left.wires.length > 0 ? obstacle : undefined);
+      const reason = theirs.askedBy(target).get(line)?.obstacle ?? (left.wires[0] && obstacle);
       if (tellsAll || isNew || reason)
         wiring.push({ component, environment, line, ...(reason && { reason }) });
       if (reason) said.push(error('not-wired', `not wired in: ${reason}`, line, at));

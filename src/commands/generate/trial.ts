@@ -13,42 +13,39 @@ import { bareTreeOf, type Job } from '../../repo/job.js';
 import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
 import { type Tree, treeOf } from '../../repo/tree.js';
 import type { Wiring } from '../../repo/wiring.js';
+import { hasFolder } from '../../routes/index.js';
 import { about, type Done, findingsOfJob, type JobOutput } from '../jobs.js';
 import { causeOf, judge, type Judgement, type Row, rowsWithout } from '../judge/rows.js';
-import { Run } from '../run.js';
-import type { Fault } from './attempts.js';
+import type { Run } from '../run.js';
+import type { Attempts, Fault, Search } from './attempts.js';
 import { holdOf } from './holds.js';
+import { type UserFiles, wiringsOf } from './user-files.js';
 
 /** The kustomizations that get an edit. People also build those by themselves, as a check in CI does. */
-const foldersOf = (made: readonly Wiring[]): Bundle[] =>
-  [
-    ...new Set(
-      made.flatMap(({ wires }) =>
-        wires.flatMap(({ file }) => (KUSTOMIZATION_NAMES.includes(basename(file)) ? dirname(file) : [])),
-      ),
-    ),
-  ].map((path) => ({ path }));
+function foldersOf(made: readonly Wiring[]): Bundle[] {
+  const files = made.flatMap(({ wires }) => wires.map(({ file }) => file));
+  const folders = files.filter((file) => KUSTOMIZATION_NAMES.includes(basename(file))).map(dirname);
+  return [...new Set(folders)].map((path) => ({ path }));
+}
 
 /** What kustomize says of those that build without our output, and not in a tree. */
 async function brokenIn(tree: Tree, bundles: readonly Bundle[]): Promise<[Bundle, string][]> {
+  const bare = treeOf(tree.context, 'output');
   const ofOne = async (bundle: Bundle): Promise<[Bundle, string][]> => {
     const { failure } = await tree.build(bundle);
-    return failure === undefined || (await treeOf(tree.context, 'output').build(bundle)).failure !== undefined
-      ? []
-      : [[bundle, failure]];
+    return failure !== undefined && (await bare.build(bundle)).failure === undefined
+      ? [[bundle, failure]]
+      : [];
   };
   return (await allOrFail(bundles.map(ofOne))).flat();
 }
 
 /** Whether the builds that fail would work with the output of this target alone. */
-async function worksAlone(
-  { job: { run, folder }, result }: Done<Emitted>,
-  bundles: readonly Bundle[],
-): Promise<boolean> {
+async function worksAlone({ job, result }: Done<Emitted>, bundles: readonly Bundle[]): Promise<boolean> {
+  const { run } = job;
   const failing = (await brokenIn(treeOf(run, 'nothing'), bundles)).map(([bundle]) => bundle);
-  const own = [...(result.files ?? [])].map(
-    ([name, text]) => [join(physicalPath(folder), name), text] as const,
-  );
+  const folder = physicalPath(job.folder);
+  const own = [...(result.files ?? [])].map(([name, text]) => [join(folder, name), text] as const);
   return failing.length > 0 && (await brokenIn(treeOf(run, 'output').with(own), failing)).length === 0;
 }
 
@@ -77,7 +74,8 @@ async function brokenByUs(
 async function faultOf(
   finished: Done<Emitted>,
   { renderings, misplacement }: Judgement,
-  { made, isWired }: WiringMade,
+  made: readonly Wiring[],
+  isWired: boolean,
 ): Promise<Fault | undefined> {
   const { job, planned } = finished;
   const { target } = job;
@@ -97,13 +95,7 @@ async function faultOf(
   if (broken.length + losses.length > 0) {
     const fix = `${target.routes ? 'move' : 'use "emit: auto", which tries each form, or move'} the patch that is in the way`;
     const mayBeOthers = broken.length > 0 && (await worksAlone(finished, [...deployers, ...folders]));
-    return {
-      errors: about(
-        target,
-        [...broken, ...losses].map((each) => ({ ...each, fix })),
-      ),
-      mayBeOthers,
-    };
+    return { errors: about(target, [...broken, ...losses]).map((each) => ({ ...each, fix })), mayBeOthers };
   }
   // A form that the spec names can only be topped up, in a deployer that has patches of its own.
   const mayImprove =
@@ -115,36 +107,40 @@ async function faultOf(
   return mayImprove && short > 0 ? { errors: about(target, errors), short } : undefined;
 }
 
-/** The wiring of a target that this run has made, and whether that is all that it needs. */
-interface WiringMade {
-  made: readonly Wiring[];
-  isWired: boolean;
-}
-
 /** The rows of a target as it would be written, and why it should not be. */
 export async function tryOut(
   run: Run,
   finished: Done<JobOutput>,
-  wiring: WiringMade,
-  isAlone: boolean,
-): Promise<{ rows: Row[]; fault?: Fault }> {
+  theirs: UserFiles,
+  search: Search,
+): Promise<{ attempts: Attempts; rows: Row[]; fault?: Fault }> {
   const { job, planned, result } = finished;
   const { target } = job;
+  const attempts = search.at(target);
+  const isAlone = search.isAlone && !attempts.current.wires;
+  const left = hasFolder(target) && !isAlone ? await wiringsOf(finished) : [];
+  // An overlay that nothing deploys is whole, and only has to be applied.
+  const isWired = left.every(({ wires, obstacle }) => job.route.replacesSource && !wires[0] && !obstacle);
+  let rows: Row[], fault: Fault | undefined;
   try {
     const judgement = await judge(job, planned, result.layout, isAlone);
     const hold = holdOf(run, finished);
-    const isMisplaced = judgement.misplacement !== undefined;
-    return {
-      rows: judgement.rows,
-      fault: hold ? { ...hold, isMisplaced } : await faultOf(finished, judgement, wiring),
-    };
+    rows = judgement.rows;
+    fault = hold
+      ? { ...hold, isMisplaced: judgement.misplacement !== undefined }
+      : await faultOf(finished, judgement, theirs.madeFor(target), isWired);
   } catch (failure) {
     // Plain manifests need no kustomize, so it may be missing. Our own choice must not depend on that.
     if (!isAnswer(failure) || (target.routes && failure instanceof ToolError)) throw failure;
     const causes = failure.diagnostics.map(causeOf);
-    const rows = isToolMissing(failure)
-      ? rowsWithout(target, planned.plans, [], causes)
-      : rowsWithout(target, planned.plans, causes);
-    return { rows, fault: target.routes && { errors: failure.diagnostics } };
+    rows = rowsWithout(
+      target,
+      planned.plans,
+      isToolMissing(failure) ? { doubts: causes } : { faults: causes },
+    );
+    fault = target.routes && { errors: failure.diagnostics };
   }
+  // Output that nothing deploys must not take the place of some that is deployed.
+  const isLoss = left.length > 0 && attempts.current.isFresh && theirs.replacesSome(job);
+  return { attempts, rows, fault: isLoss ? { errors: fault?.errors ?? [] } : fault };
 }

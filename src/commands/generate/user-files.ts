@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { POST_RENDER } from '../../forms/form.js';
 import { LEDGER } from '../../io/ledger.js';
 import { isWithin } from '../../io/paths.js';
@@ -14,20 +14,20 @@ import { lineOf, type Wiring } from '../../repo/wiring.js';
 import { hasFolder } from '../../routes/index.js';
 import type { Target } from '../../spec/model.js';
 import { abandonedFiles } from '../file-changes.js';
-import { about, type Done, type JobOutput, nameOfTarget } from '../jobs.js';
-import { Run } from '../run.js';
-import { withoutStrays } from '../stray-marks.js';
+import { type Done, errorIn, type JobOutput, nameOfTarget } from '../jobs.js';
+import type { Run } from '../run.js';
+import { withdrawStrays } from '../stray-marks.js';
 import { addWires } from '../wire/add.js';
-import { REMADE } from '../wire/edit.js';
+import { type Edited, REMADE } from '../wire/edit.js';
 import { stillListed, unlist } from '../wire/listers.js';
-import { unwired, withoutOutdatedWiring } from '../wire/marks.js';
-import type { Attempt, Faults, Manner } from './attempts.js';
-import { withoutEditsOf } from './leaving.js';
+import { unwire, withdrawOutdatedWiring } from '../wire/marks.js';
+import type { Faults, Search } from './attempts.js';
+import { editedFiles, withdrawalsOf } from './edits.js';
 
 // The user's own files through the rounds of one attempt: what is withdrawn from them, and what is wired in.
 
 /** A wiring that a target has asked for. */
-export interface Asked {
+interface Asked {
   wiring: Wiring;
   /** Why it is not made. */
   obstacle?: string;
@@ -38,63 +38,56 @@ export const wiringsOf = ({ result }: Done<Placed>): Promise<Wiring[]> =>
   result.wiring().catch(answeredWith([]));
 
 export class UserFiles {
-  readonly asked = new Map<string, Map<string, Asked>>();
+  readonly edited: Edited = new Map();
+  /** The folders whose wiring is withdrawn. */
   readonly withdrawn: string[] = [];
-  /** As they are to be. */
-  edited: FileChange[] = [];
+  private readonly asked = new Map<string, Map<string, Asked>>();
   /** The targets whose edits in place are withdrawn. */
-  private undone = new Set<string>();
+  private readonly undone = new Set<string>();
   private readonly toppedUp = new Set<string>();
 
-  constructor(
-    private readonly manner: Manner,
-    private readonly attemptAt: (target: Target) => Attempt | undefined,
-    private readonly open: (changes: readonly FileChange[]) => Run,
-  ) {}
+  constructor(private readonly search: Search) {}
 
   /** Whether output or edits of an earlier run are taken out for a job's attempt. */
   replacesSome({ run, target, folder }: Job): boolean {
     return this.withdrawn.includes(run.files.physical(folder)) || this.undone.has(nameOfTarget(target));
   }
 
+  /** By their lines. */
+  askedBy(target: Target): Map<string, Asked> {
+    return remembered(this.asked, nameOfTarget(target), () => new Map());
+  }
+
   madeFor(target: Target): Wiring[] {
-    return [...(this.asked.get(nameOfTarget(target))?.values() ?? [])].flatMap(({ wiring, obstacle }) =>
-      obstacle ? [] : wiring,
-    );
+    return [...this.askedBy(target).values()].flatMap(({ wiring, obstacle }) => (obstacle ? [] : wiring));
   }
 
   /** Takes out what earlier runs wrote for forms that are no longer in use. */
   async withdraw(): Promise<void> {
-    const run = this.open([]);
-    const wires = this.manner.wires || run.targets.some((target) => this.attemptAt(target)?.wires);
+    const { search, edited, withdrawn } = this;
+    const run = search.open([]);
+    const wires = search.wires || run.targets.some((target) => search.at(target).current.wires);
     // group_vars can ask for no wiring.
     if (run.spec.isGroupVars || !wires) return;
-    const isFresh = (target: Target): boolean => this.attemptAt(target)?.isFresh === true;
-    const { changes, folders } = await withoutOutdatedWiring(run, isFresh);
+    const isFresh = (target: Target): boolean => search.at(target).current.isFresh === true;
+    withdrawn.push(...(await withdrawOutdatedWiring(run, edited, isFresh)));
     // A source must be read without the output of a component that has gone, however that is listed.
-    const gone = this.manner.isPreview
+    const gone = search.isPreview
       ? []
-      : abandonedFiles(run, folders).filter(({ file }) => basename(dirname(file)) !== POST_RENDER);
-    this.edited = unlist(run, gone, changes, this.manner.wires).edited;
-    this.withdrawn.push(...folders);
+      : abandonedFiles(run, withdrawn).filter(({ file }) => basename(dirname(file)) !== POST_RENDER);
+    unlist(run, gone, edited, search.wires);
     const leaving = run.targets.filter(
       (each) => isFresh(each) && hasFolder(each) && each.routes?.includes('in-place'),
     );
     if (leaving.length === 0) return;
-    ({ changes: this.edited, undone: this.undone } = await withoutEditsOf(
-      leaving,
-      this.open(this.edited),
-      this.edited,
-    ));
+    const unwired = search.open(edited.values());
+    const withdrawals = await unwired.perform(() => withdrawalsOf(leaving, unwired));
+    for (const change of editedFiles(unwired, withdrawals, [])) edited.set(change.file, change);
+    for (const { job } of withdrawals) this.undone.add(nameOfTarget(job.target));
   }
 
   /** Wires in what a round has asked for, and takes out the wiring of folders that it leaves empty. */
-  async rewire(
-    run: Run,
-    finished: readonly Done<JobOutput>[],
-    isSteady: boolean,
-    faults: Faults,
-  ): Promise<void> {
+  async rewire(run: Run, finished: Done<JobOutput>[], isSteady: boolean, faults: Faults): Promise<void> {
     const planned = new Set(finished.map(({ job }) => run.files.physical(job.folder)));
     const filled = new Set(
       finished.flatMap(({ job, result }) =>
@@ -104,30 +97,27 @@ export class UserFiles {
     const isEmptied = (folder: string, form: string): boolean =>
       (planned.has(folder) ? form !== REMADE : planned.has(componentFolderAbove(folder))) &&
       !filled.has(folder);
-    const { changes, folders } = unwired(this.edited, isEmptied);
-    this.withdrawn.push(...folders);
-    const byFile = new Map(changes.map((each) => [each.file, each]));
-    for (const each of finished.filter(({ job }) => this.attemptAt(job.target)?.wires)) {
+    this.withdrawn.push(...unwire(this.edited, isEmptied));
+    for (const each of finished) {
       const { target } = each.job;
-      const own = remembered(this.asked, nameOfTarget(target), () => new Map<string, Asked>());
-      const name = nameOfTarget(target);
+      const attempts = this.search.at(target);
+      if (!attempts.current.wires) continue;
+      const asked = this.askedBy(target);
       const wirings = (await wiringsOf(each)).filter(({ wires, obstacle }) => wires.length > 0 || obstacle);
-      const isWired = isSteady && wirings.every((wiring) => own.has(lineOf(wiring)));
-      if (isWired && this.attemptAt(target)?.topsUp && !this.toppedUp.has(name)) {
-        this.toppedUp.add(name);
+      const isWired = isSteady && wirings.every((wiring) => asked.has(lineOf(wiring)));
+      if (isWired && attempts.current.topsUp && !this.toppedUp.has(nameOfTarget(target))) {
+        this.toppedUp.add(nameOfTarget(target));
         wirings.push(...(await topUpsOf(each.job, each.planned)));
       }
       for (const wiring of wirings) {
-        const known = own.get(lineOf(wiring));
+        const line = lineOf(wiring);
+        const known = asked.get(line);
         const message = 'the source is still deployed somewhere without the output';
-        if (!known) own.set(lineOf(wiring), { wiring, obstacle: addWires(run, target, wiring, byFile) });
+        if (!known) asked.set(line, { wiring, obstacle: addWires(run, target, wiring, this.edited) });
         else if (!known.obstacle)
-          faults.set(nameOfTarget(target), {
-            errors: about(target, [error('not-wired', message, lineOf(wiring), target.at)]),
-          });
+          faults.set(attempts, { errors: [errorIn(target, 'not-wired', message, line)] });
       }
     }
-    this.edited = [...byFile.values()];
   }
 
   /** Takes out what no component asks for any more: marked entries, and the lines that list output which goes. */
@@ -137,20 +127,17 @@ export class UserFiles {
     generated: FileChange[],
     findings: Diagnostic[],
   ): Promise<FileChange[]> {
-    const { spec } = run;
-    if (spec.isGroupVars || this.manner.isPreview) return generated;
-    if (spec.file !== STDIN && !this.manner.isAlone && run.isWhole) {
+    const { search, edited } = this;
+    if (run.spec.isGroupVars || search.isPreview) return generated;
+    if (run.spec.file !== STDIN && !search.isAlone && run.isWhole) {
       const edits = finished.flatMap(({ result }) => result.edits ?? []);
-      this.edited = await withoutStrays(run, edits, this.edited, findings);
+      await withdrawStrays(run, edits, edited, findings);
     }
-    const { edited, kept } = unlist(run, generated, this.edited, this.manner.wires);
-    this.edited = edited;
+    const kept = unlist(run, generated, edited, search.wires);
     findings.push(...[...kept].map(stillListed));
     const isKept = ({ file, after }: FileChange): boolean =>
       (after === null || basename(file) === LEDGER) &&
       [...kept.keys()].some((folder) => isWithin(run.files.physical(file), folder));
-    return generated.flatMap((each) =>
-      isKept(each) ? { ...each, after: each.interim ?? each.before } : each,
-    );
+    return generated.map((each) => (isKept(each) ? { ...each, after: each.interim ?? each.before } : each));
   }
 }

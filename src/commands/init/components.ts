@@ -4,11 +4,11 @@ import { posixRelative } from '../../io/paths.js';
 import { groupsOf } from '../../kube/memo.js';
 import { dataAt } from '../../kube/path.js';
 import type { Context } from '../../repo/context.js';
+import { claimName, shortName, validName } from '../../repo/names.js';
 import type { Proposal, Unit } from '../../repo/unit.js';
 import { writtenIn } from '../../repo/written.js';
 import { isRouted } from '../../routes/index.js';
 import type { Run } from '../run.js';
-import { claimName, shortName, validName } from '../../repo/names.js';
 
 const MOST_FILES_LISTED = 3;
 
@@ -27,6 +27,13 @@ export interface Group {
   units: Proposed[];
 }
 
+/** Some units of a group, with the name that its component would have. */
+export interface Chosen {
+  group: Group;
+  name: string;
+  units: Proposed[];
+}
+
 /** `home` counts from `folder`. */
 export function groupUnits(units: readonly Unit[], folder: string): Group[] {
   const proposed = units.filter((each): each is Proposed => typeof each.proposal === 'object');
@@ -42,14 +49,9 @@ export function groupUnits(units: readonly Unit[], folder: string): Group[] {
   for (const unit of proposed)
     if (unit.proposal.file && !isShared.has(unit.proposal.file))
       unit.proposal = wholes.get(unit.root ?? '') ?? unit.proposal;
-  return [
-    ...groupsOf(proposed, ({ proposal: { home, settings } }) => JSON.stringify([home, settings])).values(),
-  ].map((members) => {
-    const [
-      {
-        proposal: { name, home },
-      },
-    ] = members as [Proposed];
+  const groups = groupsOf(proposed, ({ proposal: { home, settings } }) => JSON.stringify([home, settings]));
+  return [...groups.values()].map((members) => {
+    const { name, home } = (members[0] as Proposed).proposal;
     return { name, home: posixRelative(folder, home), units: members };
   });
 }
@@ -88,14 +90,11 @@ export const confinedName = ({ root = '', proposal }: Proposed, name: string): s
   proposal.file ? shortName({ name: basename(root), home: root }) : `${validName(basename(root))}-${name}`;
 
 /** The components for the chosen units of each group, sorted by name. */
-export function componentsOf(
-  chosen: readonly [group: Group, name: string, units: Proposed[]][],
-  folder: string,
-  run: Run,
-): Component[] {
+export function componentsOf(chosen: readonly Chosen[], run: Run): Component[] {
+  const { home: folder } = run;
   const taken = new Set(run.spec.targets.map(({ component }) => component.toLowerCase()));
   const isAdded = taken.size > 0;
-  const components = chosen.flatMap(([group, wanted, some]) =>
+  const components = chosen.flatMap(({ group, name: wanted, units: some }) =>
     [...byConfines(group, some)].map(([root, units]): Component => {
       const [first] = units as [Proposed];
       const { settings, release, guess, step } = first.proposal;

@@ -2,10 +2,11 @@ import { basename, dirname, posix } from 'node:path';
 import { posixRelative } from '../../io/paths.js';
 import { groupsOf } from '../../kube/memo.js';
 import type { Data } from '../../kube/path.js';
+import { validName } from '../../repo/names.js';
 import { PathGlob, withFolders } from '../../repo/path-globs.js';
 import { clusterOf, type Unit } from '../../repo/unit.js';
+import { asTyped, oneOrMany } from '../select/conditions.js';
 import type { Group } from './components.js';
-import { validName } from '../../repo/names.js';
 import { exclusionIn, Selection } from './selection.js';
 
 // The keys of a first spec that selects: what is handed to each cluster, and which units are meant.
@@ -32,30 +33,24 @@ export function deployKeysOf(units: readonly Unit[], folder: string, isFlat: boo
       }));
     },
   );
-  const entryOf = ({ chart, values }: (typeof installs)[number]): Data => ({ helm: { chart, values } });
-  if (isFlat || installs.length === 0) return installs[0] ? { deploy: installs.map(entryOf) } : {};
+  const entryOf = ({ chart, values }: { chart: string; values: string }): Data => ({
+    helm: { chart, values },
+  });
+  if (installs.length === 0) return {};
+  if (isFlat) return { deploy: installs.map(entryOf) };
   const clusters = [...new Set(installs.map(({ cluster }) => cluster))].sort();
-  const general = installs.map((each) => ({
-    ...each,
-    values: posix.join(dirname(each.values), basename(each.values).replace(each.cluster, '{environment}')),
-  }));
-  const everywhere = [...groupsOf(general, ({ values }) => values).values()].filter(
-    ({ length }) => length === clusters.length,
+  const byPattern = groupsOf(installs, ({ cluster, values }) =>
+    posix.join(dirname(values), basename(values).replace(cluster, '{environment}')),
   );
-  const isOwn = (index: number): boolean =>
-    !everywhere.some((some) => some.includes(general[index] as (typeof general)[number]));
-  const ownOf = (name: string): Data[] =>
-    installs.filter(({ cluster }, index) => cluster === name && isOwn(index)).map(entryOf);
-  return {
-    ...(everywhere[0] && { deploy: everywhere.flatMap((some) => some.slice(0, 1).map(entryOf)) }),
-    environments: Object.fromEntries(
-      clusters.map((name) => [name, ownOf(name)[0] ? { deploy: ownOf(name) } : {}]),
-    ),
-  };
+  const everywhere = [...byPattern].filter(([, some]) => some.length === clusters.length);
+  const deploy = everywhere.map(([values, [first]]) => entryOf({ chart: first?.chart ?? '', values }));
+  const rest = installs.filter((each) => !everywhere.some(([, some]) => some.includes(each)));
+  const environments = clusters.map((name) => {
+    const own = rest.filter(({ cluster }) => cluster === name);
+    return [name, own.length > 0 ? { deploy: own.map(entryOf) } : {}];
+  });
+  return { ...(deploy.length > 0 && { deploy }), environments: Object.fromEntries(environments) };
 }
-
-const oneOrMany = <T>(items: readonly T[]): T | readonly T[] =>
-  items.length === 1 ? (items[0] as T) : items;
 
 /** The value of `select` for the globs of `--only`. One that is no path of a unit stands for the files that it chooses. */
 export function selectOf(only: readonly string[], groups: readonly Group[], folder: string): unknown {
@@ -63,34 +58,22 @@ export function selectOf(only: readonly string[], groups: readonly Group[], fold
   const wayTo = ({ path }: Unit): string => posixRelative(folder, path);
   const conditions = only.map((glob): { path: string[]; cluster?: string[] } => {
     const typed = new PathGlob(exclusionIn(folder, glob));
-    const chosen = new Set<Unit>(
-      new Selection([glob], folder).choose(groups, []).flatMap(([, , units]) => units),
-    );
-    const files = new Set([...chosen].map(wayTo));
-    const isPath = [...chosen].every((unit) => typed.matches(withFolders(wayTo(unit))));
-    if (isPath) return { path: [typed.plain] };
-    const clusters = new Set([...chosen].map(clusterOf));
-    const isShared = all.some((unit) => files.has(wayTo(unit)) && !clusters.has(clusterOf(unit)));
-    const isPartial = all.some(
-      (unit) => files.has(wayTo(unit)) && clusters.has(clusterOf(unit)) && !chosen.has(unit),
-    );
+    const chosen: Unit[] = new Selection([glob], folder).choose(groups, []).flatMap(({ units }) => units);
+    if (chosen.every((unit) => typed.matches(withFolders(wayTo(unit))))) return { path: [typed.plain] };
+    const [files, clusters] = [new Set(chosen.map(wayTo)), new Set(chosen.map(clusterOf))];
+    const others = all.filter((unit) => files.has(wayTo(unit)) && !chosen.includes(unit));
+    const isShared = others.some((unit) => !clusters.has(clusterOf(unit)));
+    const isPartial = others.some((unit) => clusters.has(clusterOf(unit)));
     return {
       path: [...files].sort(),
       ...(isShared && { cluster: [...clusters].flatMap((each) => each ?? []) }),
-      ...(isPartial && { name: [...new Set([...chosen].map(({ name }) => name))] }),
+      ...(isPartial && { name: [...new Set(chosen.map(({ name }) => name))] }),
     };
   });
-  const [plain, narrow] = [true, false].map((is) =>
-    conditions.filter((each) => (Object.keys(each).length === 1) === is),
-  );
-  const merged = [
-    ...(plain?.[0] ? [{ path: [...new Set(plain.flatMap(({ path }) => path))] }] : []),
-    ...(narrow ?? []),
-  ];
-  const spelled = merged.map((each) =>
-    Object.fromEntries(Object.entries(each).map(([key, items]) => [key, oneOrMany(items)])),
-  );
-  return only.length === 0 ? 'all' : oneOrMany(spelled);
+  const narrow = conditions.filter((each) => Object.keys(each).length > 1);
+  const plain = conditions.filter((each) => !narrow.includes(each));
+  const merged = plain.length > 0 ? [{ path: [...new Set(plain.flatMap(({ path }) => path))] }] : [];
+  return only.length === 0 ? 'all' : oneOrMany([...merged, ...narrow].map(asTyped));
 }
 
 /** How many units one cluster has in one namespace. */
@@ -102,11 +85,13 @@ export interface Found {
   folders: string[];
 }
 
-export const foundAmong = (units: readonly Unit[], folder: string): Found[] =>
-  [...groupsOf(units, (unit) => JSON.stringify([clusterOf(unit) ?? null, unit.placed?.namespace ?? null]))]
+export function foundAmong(units: readonly Unit[], folder: string): Found[] {
+  const seen = units.filter(({ workload, release }) => workload ?? release);
+  return [...groupsOf(seen, (unit) => JSON.stringify([clusterOf(unit), unit.placed?.namespace]))]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([key, some]) => {
       const [cluster, namespace] = JSON.parse(key);
       const folders = new Set(some.map(({ path }) => posixRelative(folder, path).split('/')[0] || '.'));
       return { cluster, namespace, units: some.length, folders: [...folders] };
     });
+}

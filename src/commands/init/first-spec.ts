@@ -6,7 +6,7 @@ import { escapeUnprintable, printFlow } from '../../yaml/print.js';
 import { AS_LOCAL_OBJECT } from '../judge/pushed.js';
 import type { Component } from './components.js';
 
-export interface FirstSpec {
+interface FirstSpec {
   use: readonly string[];
   tolerations: readonly Toleration[];
   ignore: readonly string[];
@@ -46,9 +46,8 @@ function pair(key: string, value: unknown, indent = ''): string[] {
 function listItem(item: unknown, indent: string): string[] {
   const line = `${indent}- ${flow(item)}`;
   if (line.length <= WIDTH || !isData(item)) return [line];
-  const [first = '', ...rest] = Object.entries(item).flatMap(([key, child]) =>
-    pair(key, child, `${indent}  `),
-  );
+  const inner = `${indent}  `;
+  const [first = '', ...rest] = Object.entries(item).flatMap(([key, child]) => pair(key, child, inner));
   return [`${indent}- ${first.trimStart()}`, ...rest];
 }
 
@@ -72,33 +71,23 @@ function componentLines({ name, settings, guess, step }: FirstSpec['components']
   ];
 }
 
-function layerLines({ use, tolerations }: FirstSpec): string[] {
-  const isEmpty = use.length + tolerations.length === 0;
-  return [
-    ...(isEmpty ? [comment('Nothing yet: list entries such as dedicated=infra:NoSchedule.')] : []),
-    ...(use.length > 0 ? pair('use', use) : []),
-    ...(isEmpty || tolerations.length > 0 ? pair('tolerations', tolerations.map(spelled)) : []),
-  ];
-}
-
 /** The text of the spec that `init` writes. */
 export function printFirstSpec(spec: FirstSpec): string {
-  const lines = [
-    'apiVersion: tolerate/v1',
-    ...(spec.isAmongManifests
-      ? [
-          comment('Flux reads every YAML file here. With these two lines it passes over this one.'),
-          ...AS_LOCAL_OBJECT,
-        ]
-      : []),
-    ...layerLines(spec),
-    ...(spec.ignore.length > 0 ? pair('ignore', spec.ignore) : []),
-    ...(Object.keys(spec.entries)[0]
-      ? [comment('Check: a command is taken to install these charts, with a values file for each cluster.')]
-      : []),
-    ...Object.entries(spec.entries).flatMap(([key, value]) => pair(key, value)),
-    'components:',
-    ...spec.components.flatMap(componentLines),
-  ];
-  return `${lines.join('\n')}\n`;
+  const { use, tolerations, ignore, entries, components } = spec;
+  const asksNothing = use.length + tolerations.length === 0;
+  const lines = ['apiVersion: tolerate/v1'];
+  if (spec.isAmongManifests) {
+    lines.push(comment('Flux reads every YAML file here. With these two lines it passes over this one.'));
+    lines.push(...AS_LOCAL_OBJECT);
+  }
+  if (asksNothing) lines.push(comment('Nothing yet: list entries such as dedicated=infra:NoSchedule.'));
+  if (use.length > 0) lines.push(...pair('use', use));
+  if (asksNothing || tolerations.length > 0) lines.push(...pair('tolerations', tolerations.map(spelled)));
+  if (ignore.length > 0) lines.push(...pair('ignore', ignore));
+  if (Object.keys(entries).length > 0)
+    lines.push(
+      comment('Check: a command is taken to install these charts, with a values file for each cluster.'),
+    );
+  lines.push(...Object.entries(entries).flatMap(([key, value]) => pair(key, value)));
+  return `${[...lines, 'components:', ...components.flatMap(componentLines)].join('\n')}\n`;
 }

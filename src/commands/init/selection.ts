@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
 import { chooseFrom } from '../../diagnostics/suggest.js';
 import { physicalPath, posixRelative } from '../../io/paths.js';
-import { anyMatches, PathGlob, withFolders } from '../../repo/path-globs.js';
-import { confinedName, type Group, type Proposed } from './components.js';
 import { nameAll, shortName } from '../../repo/names.js';
+import { anyMatches, PathGlob, withFolders } from '../../repo/path-globs.js';
+import { type Chosen, confinedName, type Group, type Proposed } from './components.js';
 
 /** The globs of `--only`, which hold for names and paths. Paths count from the scanned or the current folder. */
 export class Selection {
@@ -30,31 +30,22 @@ export class Selection {
   }
 
   /** The selected units of each group, with its name. A name does not depend on what is selected. */
-  choose(groups: readonly Group[], findings: Diagnostic[]): [Group, string, Proposed[]][] {
+  choose(groups: readonly Group[], findings: Diagnostic[]): Chosen[] {
     const named = [...nameAll(groups)].sort(([, a], [, b]) => (a < b ? -1 : 1));
-    const chosen = named.map(([group, name]): [Group, string, Proposed[]] => {
-      const namesOf = (unit: Proposed): string[] => [
-        name,
-        shortName(group),
-        ...(unit.root ? [basename(unit.root), confinedName(unit, name)] : []),
-      ];
-      const isChosen = (unit: Proposed): boolean =>
-        this.globs.length === 0 || this.matches(namesOf(unit), [unit.path, unit.root, unit.proposal.home]);
-      return [group, name, group.units.filter(isChosen)];
-    });
-    for (const { typed, isUsed } of named.length > 0 ? this.globs : []) {
-      const message = `--only "${typed}" matches no name and no path of a component`;
-      if (!isUsed)
-        findings.push(
-          error(
-            'nothing-selected',
-            message,
-            chooseFrom(
-              typed,
-              named.map(([, name]) => name),
-            ),
-          ),
+    const chosen = named.map(([group, name]) => {
+      const isChosen = (unit: Proposed): boolean => {
+        const confined = unit.root ? [basename(unit.root), confinedName(unit, name)] : [];
+        return this.matches(
+          [name, shortName(group), ...confined],
+          [unit.path, unit.root, unit.proposal.home],
         );
+      };
+      return { group, name, units: this.globs.length > 0 ? group.units.filter(isChosen) : group.units };
+    });
+    const names = chosen.map(({ name }) => name);
+    for (const { typed, isUsed } of names.length > 0 ? this.globs : []) {
+      const message = `--only "${typed}" matches no name and no path of a component`;
+      if (!isUsed) findings.push(error('nothing-selected', message, chooseFrom(typed, names)));
     }
     return chosen;
   }

@@ -1,17 +1,14 @@
-import { getAt, type Data } from '../../kube/path.js';
+import { type Data, getAt } from '../../kube/path.js';
 import type { Spec, Target } from '../../spec/model.js';
-import { editDocument, type Edit } from '../../yaml/edit/index.js';
+import { type Edit, editDocument } from '../../yaml/edit/index.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream } from '../../yaml/stream.js';
-import type { Gaps } from '../audit/gaps.js';
+import type { Gaps } from '../world.js';
 import type { Component } from './components.js';
 
 /** The environments that a new component is for: those of the components that the same clusters get. Undefined where that is unclear. */
-export function environmentsOf(
-  { units }: Component,
-  { covered, jobs }: Gaps,
-  { environments, targets }: Spec,
-): Data | undefined {
+export function environmentsOf({ units }: Component, { covered, jobs }: Gaps, spec: Spec): Data | undefined {
+  const { environments, targets } = spec;
   if (environments.length < 2) return {};
   const clusters = new Set(units.map(({ deployer }) => deployer?.cluster));
   const neighbours = covered.flatMap(
@@ -24,17 +21,14 @@ export function environmentsOf(
     targets.filter((each) => places.has(placeOf(each))).map(({ environment }) => environment),
   );
   if (near.size === 1) return { environments: [...near] };
-  const askedIn = (name: string): string =>
-    JSON.stringify(
-      targets
-        .find(({ environment }) => environment === name)
-        ?.layers.find((layer) => layer.name === `environment ${name}`),
-      (key, value) => (key === 'at' || key === 'name' ? undefined : value),
-    );
+  const askedIn = (name: string): string => {
+    const { layers = [] } = targets.find(({ environment }) => environment === name) ?? {};
+    const own = layers.find((layer) => layer.name === `environment ${name}`);
+    return JSON.stringify(own, (key, value) => (key === 'at' || key === 'name' ? undefined : value));
+  };
   // Where all ask for the same, any one of them will do.
-  return new Set(environments.map(askedIn)).size === 1
-    ? { environments: environments.slice(0, 1) }
-    : undefined;
+  const isAlike = new Set(environments.map(askedIn)).size === 1;
+  return isAlike ? { environments: environments.slice(0, 1) } : undefined;
 }
 
 /** The text of a spec with more components and more to ignore. Every byte that it had stays. */
@@ -46,8 +40,7 @@ export function updatedSpec(
   ignore: readonly string[],
 ): string {
   const documents = [...splitStream(text, file)];
-  const index = documents.findIndex((each) => loadDocument(each) !== null);
-  const document = documents[index];
+  const document = documents.find((each) => loadDocument(each) !== null);
   if (!document) return text;
   const known = getAt(loadDocument(document), ['ignore']) ?? [];
   const added = ignore.filter((glob) => ![known].flat().includes(glob));
@@ -58,8 +51,6 @@ export function updatedSpec(
     path: ['components', name],
     value: { ...settings, ...layer },
   }));
-  return documents
-    .map((each) => each.text)
-    .with(index, editDocument(document, added.length > 0 ? [...edits, more] : edits))
-    .join('');
+  const edited = editDocument(document, added.length > 0 ? [...edits, more] : edits);
+  return documents.map((each) => (each === document ? edited : each.text)).join('');
 }

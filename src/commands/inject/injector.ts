@@ -40,17 +40,14 @@ export class Injector {
   }
 
   editStream(stream: Stream): string {
-    const texts: string[] = [];
-    for (const document of this.documents.get(stream) ?? []) {
-      const edited =
-        mayMakePods(document, this.kinds) &&
-        collecting(this.findings, () => this.editDocument(document, stream.isFound));
-      texts.push(edited || document.text);
-    }
-    return texts.join('');
+    const edit = (document: RawDocument): string | undefined =>
+      mayMakePods(document, this.kinds)
+        ? collecting(this.findings, () => this.editDocument(document, stream.isFound))
+        : undefined;
+    return (this.documents.get(stream) ?? []).map((document) => edit(document) || document.text).join('');
   }
 
-  editDocument(document: RawDocument, isFound = false): string {
+  private editDocument(document: RawDocument, isFound = false): string {
     const { findings } = this;
     const known = findings.length;
     const { value, duplicates } = loadDespiteDuplicates(document);
@@ -75,27 +72,23 @@ export class Injector {
     // No error, since the workload may be in another stream, or be a hook that Helm 3 hides.
     const idle = intent.rules
       .filter(({ match }) => !workloads.some((workload) => matches(match, workload)))
-      .map(({ match, at }) =>
-        warning(
+      .map(({ match, at }) => {
+        const message = `the rule ${printFlow(match)} matches no workload in this input`;
+        return warning(
           'matches-nothing',
-          `the rule ${printFlow(match)} matches no workload in this input`,
+          message,
           `match one of: ${listed(workloads.map(describe), 30)}`,
           at,
-        ),
-      );
-    const unused = idleRemovals(
-      this.plans.flatMap(({ slots }) => slots.map(({ fields }) => fields.tolerations)),
-    ).map((each) => idleRemovalWarning(each, ' in this input'));
+        );
+      });
+    const lists = this.plans.flatMap(({ slots }) => slots.map(({ fields }) => fields.tolerations));
+    const unused = idleRemovals(lists).map((each) => idleRemovalWarning(each, ' in this input'));
     const jobs = this.plans
       .filter((plan) => intent.changesJobs && isRefusedChange(plan))
       .map(({ workload }) => describe(workload));
     const message = `the API server refuses such a change to a Job or a bare Pod, so the next apply or upgrade fails where these exist: ${listed(jobs, 8)}`;
-    const immutable = warning(
-      'immutable-job',
-      message,
-      'delete it first, or give it a rule with "skip: true"',
-      intent.at,
-    );
-    return [...cautions(this.plans, intent), ...(jobs.length > 0 ? [immutable] : []), ...idle, ...unused];
+    const fix = 'delete it first, or give it a rule with "skip: true"';
+    const immutable = jobs.length > 0 ? [warning('immutable-job', message, fix, intent.at)] : [];
+    return [...cautions(this.plans, intent), ...immutable, ...idle, ...unused];
   }
 }

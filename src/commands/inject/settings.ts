@@ -4,10 +4,8 @@ import { badInput, throwOnErrors } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { Files } from '../../io/files.js';
 import { readLedger } from '../../io/ledger.js';
-import { showPath } from '../../io/paths.js';
-import { MAX_SPEC_BYTES, readStdin, readTextIfPresent, STDIN } from '../../io/read.js';
+import { MAX_SPEC_BYTES, readStdin, readTextIfPresent } from '../../io/read.js';
 import type { FileChange } from '../../io/writer.js';
-import type { Data } from '../../kube/path.js';
 import { BUILT_IN_SETS } from '../../kube/sets.js';
 import type { Intent } from '../../plan/plan.js';
 import type { Knowledge } from '../../repo/context.js';
@@ -15,14 +13,12 @@ import { knownKinds, SOURCES } from '../../sources/index.js';
 import { type Flags, readFlags } from '../../spec/flags.js';
 import { DEFAULT_LAYER } from '../../spec/layer.js';
 import type { Layer, Spec, Target } from '../../spec/model.js';
-import { locateObject } from '../../spec/object.js';
-import { isTypedInSpec, readSpec } from '../../spec/spec.js';
+import { readSpec } from '../../spec/spec.js';
 import { specOfFunctionConfig, withoutStreamComponent, withStreamComponent } from '../../spec/stream-spec.js';
-import { parseLocated } from '../../yaml/located.js';
 import type { RawDocument } from '../../yaml/stream.js';
 import { refuseDefaultOver } from '../default-guard.js';
 import { withFromFiles } from '../intent.js';
-import { DEFAULT_SPEC, loadSpec, type SpecSource } from '../load-spec.js';
+import { DEFAULT_SPEC, loadSpec, parseSpec, type SpecSource } from '../load-spec.js';
 import { poolReader } from '../node-files.js';
 import { Run } from '../run.js';
 
@@ -31,33 +27,13 @@ export interface Settings extends Knowledge {
   intent: Intent;
 }
 
-export interface Selection {
-  spec?: SpecSource;
-  component?: string;
-  env?: string;
-}
-
 async function fromSpec(source: SpecSource, files: Files): Promise<Spec> {
   const piped = source === '-' ? await readStdin(MAX_SPEC_BYTES) : undefined;
   const spec = await loadSpec(source, piped, files);
-  if (spec.targets[0] ?? spec.selectors?.[0]) return spec;
   // A spec without components says what the stream is to get.
-  const { file, folder } = spec;
-  const yaml =
-    typeof source !== 'string'
-      ? locateObject(source)
-      : parseLocated(
-          piped ?? files.read({ path: file }),
-          file === STDIN ? file : showPath(file),
-          isTypedInSpec,
-        );
-  return readSpec(
-    { ...yaml, value: withStreamComponent(yaml.value as Data) },
-    file,
-    folder,
-    SOURCES,
-    poolReader(new Files()),
-  );
+  return (spec.targets[0] ?? spec.selectors?.[0])
+    ? spec
+    : parseSpec(source, piped, files, withStreamComponent);
 }
 
 function fromFunctionConfig(resourceList: RawDocument): Spec | undefined {
@@ -70,15 +46,14 @@ function fromFunctionConfig(resourceList: RawDocument): Spec | undefined {
 }
 
 function onlyTarget({ targets }: Run): Target {
-  const choices = { component: 'component', environment: 'env' } as const;
-  throwOnErrors(
-    (['component', 'environment'] as const).flatMap((noun) => {
-      const names = [...new Set(targets.map((target) => target[noun] ?? ''))];
-      if (names.length < 2) return [];
-      const fix = `name one with --${choices[noun]}: ${listed(names)}`;
-      return error('usage', `the spec has several ${noun}s, and inject takes one`, fix);
-    }),
-  );
+  const several = (noun: 'component' | 'environment', flag: string): Diagnostic[] => {
+    const names = [...new Set(targets.map((target) => target[noun] ?? ''))];
+    const fix = `name one with ${flag}: ${listed(names)}`;
+    return names.length > 1
+      ? [error('usage', `the spec has several ${noun}s, and inject takes one`, fix)]
+      : [];
+  };
+  throwOnErrors([...several('component', '--component'), ...several('environment', '--env')]);
   if (targets[0]) return targets[0];
   const message = 'the spec has no such component in this environment';
   throw badInput('nothing-selected', message, 'check --component and --env');
@@ -92,7 +67,7 @@ const asIfRemoved = (root: string): FileChange[] =>
 /** Reads the flags, and the spec or the `functionConfig` that they come after. */
 export async function loadSettings(
   flags: Flags | undefined,
-  { spec: source, component, env }: Selection,
+  { spec: source, component, env }: { spec?: SpecSource; component?: string; env?: string },
   resourceList: RawDocument | undefined,
   findings: Diagnostic[],
 ): Promise<Settings> {
@@ -106,11 +81,10 @@ export async function loadSettings(
   const spec = usesSpec ? await fromSpec(source ?? DEFAULT_SPEC, files) : config;
   const layerOfFlags = (sets = BUILT_IN_SETS): Layer | undefined =>
     flags && readFlags(flags, { sets, pools: new Map() }, findings);
-  if (!spec)
-    return {
-      intent: { layers: [layerOfFlags() ?? DEFAULT_LAYER], rules: [], changesJobs: true },
-      kinds: knownKinds(),
-    };
+  if (!spec) {
+    const layers = [layerOfFlags() ?? DEFAULT_LAYER];
+    return { intent: { layers, rules: [], changesJobs: true }, kinds: knownKinds() };
+  }
 
   findings.push(...spec.diagnostics);
   // A stream holds no units, so all of it gets what a component that selects asks for.
@@ -123,21 +97,14 @@ export async function loadSettings(
   const last = layerOfFlags(sets);
   // As a post-renderer, inject reads the spec when the release is deployed, whether or not generate has run.
   if (!last && !config) refuseDefaultOver(spec, () => asIfRemoved(run.folderOf(target)));
-  // The flags come after the rules, and so are a rule for every workload.
-  const intent = last
-    ? {
-        layers: layers.filter(({ isDefault }) => !isDefault),
-        rules: [...rules, { match: {}, layer: last, at }],
-        at,
-      }
-    : { layers, rules, at };
-  const { kinds, crds, runTimePods, outerDocuments }: Knowledge = run.seenBy(target);
-  // As the post-renderer of a component, it does what `generate` has proved.
-  return {
-    intent: { ...intent, changesJobs: component === undefined },
-    kinds,
-    crds,
-    runTimePods,
-    outerDocuments,
+  const intent = {
+    layers: layers.filter(({ isDefault }) => !(last && isDefault)),
+    // The flags come after the rules, and so are a rule for every workload.
+    rules: last ? [...rules, { match: {}, layer: last, at }] : rules,
+    at,
+    // As the post-renderer of a component, it does what `generate` has proved.
+    changesJobs: component === undefined,
   };
+  const { kinds, crds, runTimePods, outerDocuments }: Knowledge = run.seenBy(target);
+  return { intent, kinds, crds, runTimePods, outerDocuments };
 }

@@ -1,7 +1,7 @@
 import { type Diagnostic, distinct, error, isError } from '../../diagnostics/diagnostic.js';
-import { Layout } from '../../forms/layout.js';
+import type { Layout } from '../../forms/layout.js';
 import { showPath } from '../../io/paths.js';
-import { formatPath } from '../../kube/path.js';
+import { formatPath, type Path } from '../../kube/path.js';
 import { describe, namedOnly, type Workload } from '../../kube/workload.js';
 import type { Planned } from '../../place/delivery.js';
 import { needsNoFiles, renderAll, renderAlone } from '../../place/pipeline.js';
@@ -46,24 +46,16 @@ export interface Judgement {
 
 export const causeOf = (finding: Diagnostic): Cause => ({ finding, details: [detailOf(finding)] });
 
-const failing = (finding: Diagnostic, details: string[]): Cause[] => [{ finding, details }];
-
 const LEFT_ALONE = 'the API server would refuse the change, so it is left alone';
 
 function rowOf(target: Target, comparison: Comparison, findings: readonly Diagnostic[]): Row {
-  const { plan, excuse, unread = [] } = comparison;
+  const { plan, excuse, clusters, unread = [] } = comparison;
   const { workload, skipped, isLeftAlone } = plan;
   const differences = isLeftAlone ? [] : comparison.differences;
   const details = differences.map(({ text }) => text);
   const own = findings.filter((each) => each.workload === describe(workload));
-  const row = {
-    target,
-    workload,
-    skipped,
-    clusters: comparison.clusters,
-    faults: [],
-    doubts: skipped ? [] : [...unread, ...own].map(causeOf),
-  };
+  const doubts = skipped ? [] : [...unread, ...own].map(causeOf);
+  const row = { target, workload, skipped, clusters, faults: [], doubts };
   if (excuse && details.length > 0) return { ...row, doubts: [], standing: excuse, notes: details };
   const faults = findingsOf({ ...comparison, differences }, target).map((finding) => ({
     finding: { ...finding, workload: describe(workload) },
@@ -72,31 +64,23 @@ function rowOf(target: Target, comparison: Comparison, findings: readonly Diagno
   return { ...row, faults, ...(isLeftAlone && { notes: [LEFT_ALONE] }) };
 }
 
-/** The rows of pods that the spec gives nothing to check against. */
-function writtenRows({ target }: Job, planned: Planned, doubts: readonly Diagnostic[]): Row[] {
+/** The rows of pods that there is nothing to check against: those that cannot be seen, and with `isUnbuilt` all. */
+function writtenRows({ target }: Job, planned: Planned, doubts: Diagnostic[], isUnbuilt: boolean): Row[] {
+  const { plans, standIns, blind = [] } = planned;
   const row = { target, faults: [], doubts: doubts.map(causeOf), standing: 'written' as const };
-  const notes = planned.standIns?.unchecked ?? ['its manifest is not available'];
-  return planned.plans.map(({ workload }) => ({ ...row, workload, notes }));
+  const notes = standIns?.unchecked ?? ['its manifest is not available'];
+  const unknown = (path: Path): string =>
+    `the chart is not rendered, so the pods that use the value ${formatPath(path)} are unknown`;
+  return [
+    ...(isUnbuilt ? plans : []).map(({ workload }) => ({ ...row, workload, notes })),
+    ...blind.map(({ path }) => ({ ...row, notes: [unknown(path)] })),
+  ];
 }
 
-const blindRows = ({ target }: Job, { blind = [] }: Planned, doubts: readonly Diagnostic[]): Row[] =>
-  blind.map(({ path }) => ({
-    target,
-    faults: [],
-    doubts: doubts.map(causeOf),
-    standing: 'written',
-    notes: [`the chart is not rendered, so the pods that use the value ${formatPath(path)} are unknown`],
-  }));
-
 /** A row for each pod of a target that is not written, or whose output is not there. */
-export function rowsWithout(
-  target: Target,
-  plans: readonly WorkloadPlan[],
-  faults: Cause[],
-  doubts: Cause[] = [],
-): Row[] {
-  if (plans.length === 0) return [{ target, faults, doubts }];
-  return plans.map(({ workload, skipped }) => ({ target, workload, skipped, faults, doubts }));
+export function rowsWithout(target: Target, plans: readonly WorkloadPlan[], causes: Partial<Row>): Row[] {
+  const row = { target, faults: [], doubts: [], ...causes };
+  return plans.length > 0 ? plans.map(({ workload, skipped }) => ({ ...row, workload, skipped })) : [row];
 }
 
 /** Judges the files as the job's run has them. With `isAlone`, no deployer is asked. */
@@ -105,8 +89,8 @@ export async function judge(job: Job, planned: Planned, layout: Layout, isAlone 
   const missing = missingOutput(job);
   if (missing) {
     const detail = missing.code === 'not-found' ? missing.message : 'its output is missing';
-    const faults = needsNoFiles(job) ? [] : failing(missing, [detail]);
-    return { rows: rowsWithout(target, planned.plans, faults), renderings: [] };
+    const faults = needsNoFiles(job) ? [] : [{ finding: missing, details: [detail] }];
+    return { rows: rowsWithout(target, planned.plans, { faults }), renderings: [] };
   }
   const renderings = await (isAlone ? renderAlone(planned) : renderAll(job, planned));
   for (const file of renderings || isAlone ? [] : await staleFiles(planned, job, layout))
@@ -114,36 +98,31 @@ export async function judge(job: Job, planned: Planned, layout: Layout, isAlone 
       error('stale', `${showPath(file)} differs from what the spec generates now`, REGENERATE, target.at),
     );
   // Where a deployer has the pods, the source by itself reaches no cluster.
-  const landing = renderings?.some(({ deployer }) => deployer)
-    ? renderings.filter(({ deployer }) => deployer)
-    : (renderings ?? []);
-  for (const each of landing) job.findings.push(...(await landingFindings(job, each)));
+  const deployed = renderings?.filter(({ deployer }) => deployer) ?? [];
+  for (const each of deployed.length > 0 ? deployed : (renderings ?? []))
+    job.findings.push(...(await landingFindings(job, each)));
   const misplacement = isAlone ? undefined : await misplacementOf(job, planned);
-  job.findings.push(...(misplacement ? [misplacement] : []));
+  if (misplacement) job.findings.push(misplacement);
   const findings = findingsOfJob({ job, planned });
   // No deployer is built for output that is judged alone, but one that could not be read stays a doubt.
   const all = isAlone
     ? renderings?.map((each) => ({ ...each, unread: unreadAmong([...(each.unread ?? []), ...findings]) }))
     : renderings;
-  const rows = all
-    ? byWorkload(all).map((each) => rowOf(target, each, findings))
-    : writtenRows(job, planned, unreadAmong(findings));
-  rows.push(...blindRows(job, planned, unreadAmong(findings)));
+  const rows = [
+    ...byWorkload(all ?? []).map((each) => rowOf(target, each, findings)),
+    ...writtenRows(job, planned, unreadAmong(findings), !all),
+  ];
   // With no pod to pin it on, what was not read gets a row of its own.
   const unpinned = rows.length === 0 ? (renderings ?? []).flatMap(({ unread = [] }) => unread) : [];
   const gaps = asksNothing(target)
     ? []
     : [...unpinned, ...findings.filter(({ workload }) => workload === null)];
-  rows.push(
-    ...distinct(gaps).map((each) => ({
-      target,
-      workload: each.object && namedOnly(each.object),
-      faults: [],
-      doubts: [causeOf(each)],
-    })),
-  );
+  for (const gap of distinct(gaps))
+    rows.push({ target, workload: gap.object && namedOnly(gap.object), faults: [], doubts: [causeOf(gap)] });
   if (misplacement)
-    for (const { faults, doubts } of rows)
-      (isError(misplacement) ? faults : doubts).push(causeOf(misplacement));
+    for (const row of rows) {
+      const side = isError(misplacement) ? 'faults' : 'doubts';
+      row[side] = [...row[side], causeOf(misplacement)];
+    }
   return { rows, renderings: renderings ?? [], misplacement };
 }

@@ -1,17 +1,21 @@
 import { type Diagnostic, distinct, error, isError, keyOfDiagnostic } from '../../diagnostics/diagnostic.js';
-import { TolerateError } from '../../diagnostics/failure.js';
 import { detailOf } from '../../prove/rendering.js';
 import type { VerifiedWorkload, VerifyReport } from '../../reports/model.js';
-import type { Target } from '../../spec/model.js';
-import { about, isDoubtful } from '../jobs.js';
+import { about, type Failed, isDoubtful } from '../jobs.js';
 import { reported } from '../reported.js';
-import { Run } from '../run.js';
-import { type Cause, causeOf, type Row, rowsWithout } from './rows.js';
+import type { Run } from '../run.js';
+import { type Cause, causeOf, type Row } from './rows.js';
 
 // Rows and findings, less what the spec accepts, as the one answer of `generate` and `verify`.
 
 /** Of all that a pod is known to lack, only what nothing can reach may be accepted. */
 const isAcceptable = ({ code }: Diagnostic, isDoubt: boolean): boolean => isDoubt || code === 'unreached';
+
+const findingsIn = ({ target, faults, doubts }: Row): Diagnostic[] =>
+  about(
+    target,
+    [...faults, ...doubts].map(({ finding }) => finding),
+  );
 
 function settle({ accepted }: Run, row: Row): { workload: VerifiedWorkload; errors: Diagnostic[] } {
   const { target, workload, skipped, standing = 'ok', notes = [] } = row;
@@ -36,10 +40,7 @@ function settle({ accepted }: Run, row: Row): { workload: VerifiedWorkload; erro
       details: causes ? [...new Set(causes.flatMap(({ details }) => details))] : notes,
       ...(skipped && { skipped }),
     },
-    errors: about(
-      target,
-      [...faults, ...doubts].map(({ finding }) => finding),
-    ),
+    errors: findingsIn({ target, faults, doubts }),
   };
 }
 
@@ -49,42 +50,27 @@ function nothingChecked(run: Run): Diagnostic[] {
   return run.accepted.fit(finding, {}) ? [] : [{ ...finding, accept: { code: finding.code } }];
 }
 
-/** `findings` are all that the run has made, and `failures` the targets that it could not work on. */
+/** `findings` are all that the run has made, and `stopped` the targets that it could not work on. */
 export function verdictOf(
   run: Run,
   judged: readonly Row[],
   findings: readonly Diagnostic[],
-  stopped: ReadonlyMap<Target, TolerateError>,
+  stopped: readonly Failed[],
 ): VerifyReport {
-  const failures = [...stopped].filter((each) => !isDoubtful(...each));
-  const rows = [
-    ...judged,
-    ...[...stopped].flatMap(([target, failure]) =>
-      isDoubtful(target, failure)
-        ? rowsWithout(
-            target,
-            [],
-            [],
-            failure.diagnostics.map((each) => causeOf({ ...each, code: 'not-checked' })),
-          )
-        : [],
-    ),
-  ];
+  const failures = stopped.filter((each) => !isDoubtful(each));
+  const doubted = stopped.filter(isDoubtful).map(({ target, failure }): Row => {
+    const doubts = failure.diagnostics.map((each) => causeOf({ ...each, code: 'not-checked' }));
+    return { target, faults: [], doubts };
+  });
+  const rows = [...judged, ...doubted];
   const keyOf = (finding: Diagnostic): string => keyOfDiagnostic({ ...finding, at: undefined });
-  const inRows = new Set(
-    rows.flatMap(({ target, faults, doubts }) =>
-      about(
-        target,
-        [...faults, ...doubts].map(({ finding }) => finding),
-      ).map(keyOf),
-    ),
-  );
+  const inRows = new Set(rows.flatMap(findingsIn).map(keyOf));
   const settled = rows.map((row) => settle(run, row));
-  const unread = failures.map(([target, { diagnostics }]): VerifiedWorkload => ({
+  const unread = failures.map(({ target, failure }): VerifiedWorkload => ({
     ...reported(target),
     clusters: target.selected?.clusters ?? [],
     status: 'not checked',
-    details: diagnostics.slice(0, 3).map(detailOf),
+    details: failure.diagnostics.slice(0, 3).map(detailOf),
   }));
   const workloads = [...settled.map(({ workload }) => workload), ...unread];
   const isEmpty = workloads.length === 0 && run.spec.targets.length > 0;
@@ -92,10 +78,10 @@ export function verdictOf(
     // The rows tell for which pods a placeholder of the spec is filled.
     ...findings.filter((each) => !inRows.has(keyOf(each)) && (each.code !== 'placeholder' || isError(each))),
     ...settled.flatMap(({ errors }) => errors),
-    ...failures.flatMap(([, { diagnostics }]) => diagnostics),
+    ...failures.flatMap(({ failure }) => failure.diagnostics),
     ...(isEmpty ? nothingChecked(run) : []),
   ]);
-  const failed = failures.map(([{ component, environment }, { exitCode }]) => ({
+  const failed = failures.map(({ target: { component, environment }, failure: { exitCode } }) => ({
     component,
     environment,
     exitCode,

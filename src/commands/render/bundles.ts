@@ -3,11 +3,11 @@ import { dataAt, withAt } from '../../kube/path.js';
 import { identityOf, identityText } from '../../kube/workload.js';
 import type { Deployer } from '../../repo/deployer.js';
 import { loadDespiteDuplicates } from '../../repo/duplicate-keys.js';
+import { claimName, validName } from '../../repo/names.js';
 import { joinStreams } from '../../yaml/join.js';
 import { printYaml } from '../../yaml/print.js';
 import { haveSameData } from '../../yaml/same-data.js';
 import { splitStream } from '../../yaml/stream.js';
-import { claimName, validName } from '../../repo/names.js';
 
 // Manifests, sorted into files that can be applied.
 
@@ -34,19 +34,10 @@ function documentsOf({ text, namespace }: Part): [string, string][] {
     const identity = identityOf(dataAt(value));
     const own = raw.text.replace(/^\uFEFF?---\n/, '');
     if (identity.name === null) return [[own, own]];
-    if (
-      identity.namespace !== null ||
-      !namespace ||
-      namespace === 'default' ||
-      IS_OF_CLUSTER.test(identity.kind)
-    )
-      return [[identityText(identity), own]];
-    return [
-      [
-        identityText({ ...identity, namespace }),
-        printYaml(withAt(value, ['metadata', 'namespace'], namespace)),
-      ],
-    ];
+    const staysAsItIs = identity.namespace !== null || !namespace || namespace === 'default';
+    if (staysAsItIs || IS_OF_CLUSTER.test(identity.kind)) return [[identityText(identity), own]];
+    const placed = printYaml(withAt(value, ['metadata', 'namespace'], namespace));
+    return [[identityText({ ...identity, namespace }), placed]];
   });
 }
 
@@ -75,10 +66,8 @@ export const bundled = (parts: readonly Part[]): RenderedComponent[] =>
       const { environment, cluster } = some[0] as Part;
       const taken = new Set<string>();
       return apart(some).map(({ suffix, objects }, _, { length }) => {
-        const name = [hasSeveral && cluster, length > 1 && suffix]
-          .filter(Boolean)
-          .join('-')
-          .replace(/[/\\]|^\.+/g, '-');
+        const words = [hasSeveral && cluster, length > 1 && suffix].filter(Boolean);
+        const name = words.join('-').replace(/[/\\]|^\.+/g, '-');
         return {
           component,
           environment,

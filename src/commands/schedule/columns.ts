@@ -80,18 +80,12 @@ export function columnsOf(
   newTaints: readonly NewTaint[],
 ): Column[] {
   const setApart = [...new Set(newTaints.map(({ pool }) => pool))];
-  const groups = withDistinctNames([
-    ...groupNodes(nodes, { requirements, described: pools, setApart }),
-    ...described,
-  ]);
+  const ofNodes = groupNodes(nodes, { requirements, described: pools, setApart });
+  const groups = withDistinctNames([...ofNodes, ...described]);
   const names = groups.map(({ name }) => name);
-  throwOnErrors(
-    newTaints
-      .filter(({ pool }) => !groups.some((group) => answersTo(group, pool)))
-      .map(({ typed, pool }) =>
-        inOption(typed, error('invalid-value', `there is no pool named "${pool}"`, chooseFrom(pool, names))),
-      ),
-  );
+  const unknown = ({ typed, pool }: NewTaint): Diagnostic =>
+    inOption(typed, error('invalid-value', `there is no pool named "${pool}"`, chooseFrom(pool, names)));
+  throwOnErrors(newTaints.filter(({ pool }) => !groups.some((group) => answersTo(group, pool))).map(unknown));
   return groups.map((before) => {
     const added = newTaints.filter(({ pool }) => answersTo(before, pool)).map(({ taint }) => taint);
     return added.length > 0 ? { group: added.reduce(withTaint, before), before } : { group: before };

@@ -22,7 +22,7 @@ import { loadManifests, type Manifests } from '../../repo/manifests.js';
 import { findRunTimePods } from '../../repo/run-time-pods.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream, startOfContent } from '../../yaml/stream.js';
-import { runJobs } from '../jobs.js';
+import { plannedWorkloads, runJobs } from '../jobs.js';
 import { loadLayouts } from '../layouts.js';
 import { missingOutput, staleFiles } from '../on-disk.js';
 import type { Run } from '../run.js';
@@ -46,12 +46,8 @@ function podsOf(
 ): Pod[] {
   const { slots, needs } = workload;
   return placements.map((own, index) => {
-    const placement = admitted(
-      environment ? { ...own, environment } : own,
-      needs,
-      workload.namespace ?? namespace,
-      facts,
-    );
+    const asked = environment ? { ...own, environment } : own;
+    const placement = admitted(asked, needs, workload.namespace ?? namespace, facts);
     if (needs?.spreads) return { placement, spreads: needs.spreads, replicas: needs.replicas };
     return slots.length === 1
       ? { placement }
@@ -61,16 +57,14 @@ function podsOf(
 
 /** A verdict that passed over a list or selector of the wrong type would be a guess. */
 function rejectMalformed(workloads: readonly Workload[], otherwiseAt?: Position): void {
-  const problems: Diagnostic[] = [];
-  for (const workload of workloads) {
-    for (const { fields } of workload.slots) {
-      for (const field of FIELDS) {
-        const held = fields[field.name];
-        if (held?.malformed) problems.push(malformedWorkload(workload, held, field, otherwiseAt));
-      }
-    }
-  }
-  throwOnErrors(problems);
+  const problemsOf = (workload: Workload, { fields }: Slot): Diagnostic[] =>
+    FIELDS.flatMap((field) => {
+      const held = fields[field.name];
+      return held?.malformed ? malformedWorkload(workload, held, field, otherwiseAt) : [];
+    });
+  throwOnErrors(
+    workloads.flatMap((workload) => workload.slots.flatMap((slot) => problemsOf(workload, slot))),
+  );
 }
 
 /** The workloads that a cluster is given, where the output on disk is that of today's spec and can be rendered. */
@@ -100,6 +94,7 @@ async function asDeployed(planned: Planned, job: Job, layout: Layout): Promise<L
 async function subjectsOfJob(planned: Planned, job: Job, layout: Layout): Promise<Subject[]> {
   const { run, target } = job;
   const { component, environment } = target;
+  rejectMalformed(plannedWorkloads(planned), target.at);
   const poolsOf = run.spec.pools.some(({ environments }) => environments) ? environment : null;
   const subjectOf = (landed: Landed, placements?: Placement[]): Subject => ({
     component,
@@ -110,13 +105,11 @@ async function subjectsOfJob(planned: Planned, job: Job, layout: Layout): Promis
   });
   const deployed = await asDeployed(planned, job, layout);
   const facts = deployed ? [] : await factsOfCluster(job, undefined);
+  const isUnseen = planned.assumed && !planned.standIns;
   const seen =
     deployed?.map((each) => subjectOf(each)) ??
     planned.plans.map(({ workload, slots }) =>
-      subjectOf(
-        { workload, facts },
-        (planned.assumed && !planned.standIns ? [] : slots).map(placementAsPlanned),
-      ),
+      subjectOf({ workload, facts }, isUnseen ? [] : slots.map(placementAsPlanned)),
     );
   return planned.blind?.length ? [...seen, { component, environment, pods: [] }] : seen;
 }
@@ -124,13 +117,9 @@ async function subjectsOfJob(planned: Planned, job: Job, layout: Layout): Promis
 /** The spec's workloads as they are deployed, or before `generate` has run, as it would place them. */
 export async function plannedSubjects(run: Run): Promise<Subjects> {
   const layoutOf = await loadLayouts(run);
-  const { finished, findings } = await runJobs(run, (planned, job) => {
-    rejectMalformed(
-      planned.plans.map(({ workload }) => workload),
-      job.target.at,
-    );
-    return subjectsOfJob(planned, job, layoutOf(job.target));
-  });
+  const { finished, findings } = await runJobs(run, (planned, job) =>
+    subjectsOfJob(planned, job, layoutOf(job.target)),
+  );
   return { subjects: finished.flatMap(({ result }) => result), findings };
 }
 
@@ -146,13 +135,10 @@ async function pipedManifests({ kinds }: Run): Promise<Read> {
   const stray = documents.find(
     ({ value }) => value !== null && !Array.isArray(value) && !getAt(value, ['kind']),
   );
-  if (stray) {
-    // Beside real objects it is most likely chatter, such as helm's "Pulled:" lines.
-    const report = workloads.length > 0 ? warning : error;
-    findings.push(
-      report('not-an-object', 'this document is not a Kubernetes object', 'pipe in manifests only', stray.at),
-    );
-  }
+  // Beside real objects it is most likely chatter, such as helm's "Pulled:" lines.
+  const report = workloads.length > 0 ? warning : error;
+  const message = 'this document is not a Kubernetes object';
+  if (stray) findings.push(report('not-an-object', message, 'pipe in manifests only', stray.at));
   throwOnErrors(findings);
   return { workloads, findings, facts: factsIn(raws) };
 }
@@ -170,14 +156,9 @@ export async function manifestSubjects(patterns: readonly string[], run: Run): P
   const facts = read.flatMap((each) => each.facts);
   rejectMalformed(workloads);
   const none = warning('nothing-selected', 'the manifests have no workloads', 'check what --manifests names');
-  return {
-    subjects: workloads.map((workload) => ({
-      component: null,
-      environment: null,
-      workload,
-      at: workload.at,
-      pods: podsOf({ workload, facts }),
-    })),
-    findings: [...read.flatMap((each) => each.findings), ...(workloads.length === 0 ? [none] : [])],
-  };
+  const subjects = workloads.map((workload): Subject => {
+    const pods = podsOf({ workload, facts });
+    return { component: null, environment: null, workload, at: workload.at, pods };
+  });
+  return { subjects, findings: [...read.flatMap((each) => each.findings), ...(workloads[0] ? [] : [none])] };
 }

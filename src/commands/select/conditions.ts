@@ -13,7 +13,7 @@ import { treeOf } from '../../repo/tree.js';
 import { chartFolderOf, clusterOf, type Doubt, doubtOf, type Unit } from '../../repo/unit.js';
 import type { Conditions, Selector } from '../../spec/model.js';
 import { GLOB_KEYS } from '../../spec/typed.js';
-import { Run } from '../run.js';
+import type { Run } from '../run.js';
 
 /** The component that takes a unit. */
 export interface Choice {
@@ -23,11 +23,20 @@ export interface Choice {
   doubt?: Doubt;
 }
 
+type GlobKey = (typeof GLOB_KEYS)[number];
+
 const NAME_KEYS = ['namespace', 'name', 'kind', 'cluster'] as const;
 const PLACEHOLDER = /\$\{|\{\{/;
 
 /** What the conditions are held against. A list is absent where nothing is known. */
-type Facts = Partial<Record<(typeof GLOB_KEYS)[number], string[]>> & { labels?: Data };
+type Facts = Partial<Record<GlobKey, string[]>> & { labels?: Data };
+
+export const oneOrMany = (value: unknown): unknown =>
+  Array.isArray(value) && value.length === 1 ? value[0] : value;
+
+/** A map of conditions, as a person would write it. */
+export const asTyped = (conditions: object): Data =>
+  Object.fromEntries(Object.entries(conditions).map(([key, value]) => [key, oneOrMany(value)]));
 
 /** The physical paths that something which could not be read may take. */
 export function filesOf({ path, deployer, values = [], chart, doubt, resource }: Unit, run: Run): string[] {
@@ -38,17 +47,11 @@ export function filesOf({ path, deployer, values = [], chart, doubt, resource }:
 
 async function factsOf(unit: Unit, run: Run): Promise<Facts> {
   const { doubt, deployer, kind, placed } = unit;
-  const folder = run.files.physical(run.specFolder);
+  const isWrittenApplication = unit.resource?.kind === 'Application' && unit.resource.origin;
   // What a chart or a set makes of a folder is as much at home there.
-  const paths = doubt
-    ? filesOf(unit, run)
-    : [
-        unit.path,
-        ...(unit.resource?.kind === 'Application' && unit.resource.origin
-          ? []
-          : [chartFolderOf(unit) ?? []].flat()),
-      ];
-  const path = paths.flatMap((each) => withFolders(posixRelative(folder, each)));
+  const chart = isWrittenApplication ? undefined : chartFolderOf(unit);
+  const paths = doubt ? filesOf(unit, run) : [unit.path, ...(chart ? [chart] : [])];
+  const path = paths.flatMap((each) => withFolders(posixRelative(run.home, each)));
   const cluster = [clusterOf(unit) ?? []].flat();
   if (doubt) return { path, ...(cluster[0] && { cluster }) };
   const filled = (await deployer?.fill?.({ ...placed })) ?? { ...placed };
@@ -68,7 +71,7 @@ class Test {
   private readonly paths: PathGlob[];
   private readonly used = new Set<string>();
 
-  constructor(readonly conditions: Conditions) {
+  constructor(private readonly conditions: Conditions) {
     this.paths = (conditions.path ?? []).map((glob) => new PathGlob(glob));
   }
 
@@ -92,7 +95,7 @@ class Test {
     return verdicts.includes(false) ? false : verdicts.every(Boolean) || undefined;
   }
 
-  idle(): [key: (typeof GLOB_KEYS)[number], glob: string][] {
+  idle(): [key: GlobKey, glob: string][] {
     return GLOB_KEYS.flatMap((key) =>
       (this.conditions[key] ?? [])
         .filter((glob, index) => !(key === 'path' ? this.paths[index]?.isUsed : this.used.has(key + glob)))
@@ -102,8 +105,7 @@ class Test {
 }
 
 /** In a repository that holds more, a spec means what lies in its folder, or what a cluster there is given. */
-function nearSpec(units: readonly Unit[], run: Run): Set<Unit> {
-  const folder = run.files.physical(run.specFolder);
+function nearSpec(units: readonly Unit[], folder: string): Set<Unit> {
   const near = units.filter(({ path, deployer }) => {
     const top = lineageOf(deployer).at(-1);
     return isWithin(path, folder) || (top && (top.entry ?? isWithin(homeOf(top), folder)));
@@ -119,16 +121,12 @@ function mistakesOf(
   { spec }: Run,
 ): Diagnostic[] {
   const { selectors = [], environmentsAt, deploy = [] } = spec;
-  const valuesOf = (key: (typeof GLOB_KEYS)[number]): string[] =>
-    [
-      ...new Set(
-        all.flatMap(
-          (facts) =>
-            (key === 'path' ? facts.path?.filter((path) => path !== '.').slice(-2) : facts[key]) ?? [],
-        ),
-      ),
-    ].sort();
-  const fixFor = (key: (typeof GLOB_KEYS)[number], glob: string): string =>
+  const valuesOf = (key: GlobKey): string[] => {
+    const own = (facts: Facts): string[] =>
+      (key === 'path' ? facts.path?.filter((path) => path !== '.').slice(-2) : facts[key]) ?? [];
+    return [...new Set(all.flatMap(own))].sort();
+  };
+  const fixFor = (key: GlobKey, glob: string): string =>
     valuesOf(key).length > 0
       ? chooseFrom(glob, valuesOf(key))
       : 'list what is handed to each cluster under "deploy"';
@@ -142,17 +140,13 @@ function mistakesOf(
         '\nOr give the environment its own "deploy", or limit each component that selects with "environments"';
       return unknown(environment, environmentsAt?.get(environment), more);
     }
+    const report = taking.has(component) ? warning : error;
     const idle = conditions.flatMap((each) =>
-      (tests.get(each)?.idle() ?? []).map(([key, glob]) =>
-        key === 'cluster'
-          ? unknown(glob, each.at)
-          : (taking.has(component) ? warning : error)(
-              'matches-nothing',
-              `nothing that is deployed has the ${key} "${glob}"`,
-              fixFor(key, glob),
-              each.at,
-            ),
-      ),
+      (tests.get(each)?.idle() ?? []).map(([key, glob]) => {
+        if (key === 'cluster') return unknown(glob, each.at);
+        const message = `nothing that is deployed has the ${key} "${glob}"`;
+        return report('matches-nothing', message, fixFor(key, glob), each.at);
+      }),
     );
     if (taking.has(component) || idle.length > 0) return idle;
     const there = (['kind', 'namespace', 'cluster'] as const).flatMap((key) =>
@@ -177,7 +171,7 @@ export async function chooseUnits(
     selectors.flatMap(({ conditions }) => conditions.map((each) => [each, new Test(each)] as const)),
   );
   const byEnvironment = groupsOf(selectors, ({ environment }) => environment);
-  const near = nearSpec(units, run);
+  const near = nearSpec(units, run.home);
   const choices = new Map<Unit, Choice>();
   const all: Facts[] = [];
   for (const unit of units) {

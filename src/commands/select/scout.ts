@@ -2,21 +2,18 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { allOrFail, collecting } from '../../diagnostics/failure.js';
 import { foldersWithLedger, type Ledger, LEDGER, readLedger } from '../../io/ledger.js';
 import { isOwnedBy } from '../../io/output-folder.js';
-import { isWithin, physicalPath, workTreeOf } from '../../io/paths.js';
+import { isWithin, physicalPath } from '../../io/paths.js';
 import { kindOf } from '../../io/read.js';
 import { componentFolderAbove } from '../../repo/generated.js';
-import { Repository } from '../../repo/repository.js';
 import { buildSource, treeOf } from '../../repo/tree.js';
 import type { Unit } from '../../repo/unit.js';
 import { walkRepository } from '../../repo/walk.js';
 import type { Target } from '../../spec/model.js';
 import { wiredIn } from '../../yaml/edit/wired.js';
-import { findGaps } from '../audit/gaps.js';
 import { withFromFiles } from '../intent.js';
-import { markedText } from '../marked-text.js';
 import { Run } from '../run.js';
-import { folderOfMark, wirableFiles } from '../wire/marks.js';
-import { isIgnored } from '../world.js';
+import { folderOfMark, markedText, wirableFiles } from '../wire/marks.js';
+import { findGaps, isIgnored } from '../world.js';
 import { chooseUnits } from './conditions.js';
 import { targetsOfUnits } from './targets.js';
 
@@ -25,23 +22,17 @@ export class Scout extends Run {
   /** By their physical folders. */
   private ledgers(): Map<string, Ledger> {
     return this.once(['own ledgers'], () => {
-      const { files, spec } = this;
-      const top = files.physical(workTreeOf(spec.folder) ?? spec.folder);
-      const folders = [
-        ...files
-          .list(top)
-          .files.flatMap((name) => (basename(name) === LEDGER ? dirname(join(top, name)) : [])),
-        ...this.outputRoots().flatMap((root) => foldersWithLedger(root)),
-      ];
-      return new Map(
-        folders.flatMap((folder) => {
-          const ledger = collecting([], () => readLedger(folder));
-          // A spec that is gone was renamed.
-          const isOwn =
-            ledger && (isOwnedBy(ledger, folder, spec.file) || !kindOf(resolve(folder, ledger.spec)));
-          return isOwn ? [[files.physical(folder), ledger] as const] : [];
-        }),
-      );
+      const { files, spec, top } = this;
+      const listed = files.list(top).files.filter((name) => basename(name) === LEDGER);
+      const below = this.outputRoots().flatMap((root) => foldersWithLedger(root));
+      const own = new Map<string, Ledger>();
+      for (const folder of [...listed.map((name) => dirname(join(top, name))), ...below]) {
+        const ledger = collecting([], () => readLedger(folder));
+        // A spec that is gone was renamed.
+        if (ledger && (isOwnedBy(ledger, folder, spec.file) || !kindOf(resolve(folder, ledger.spec))))
+          own.set(files.physical(folder), ledger);
+      }
+      return own;
     });
   }
 
@@ -58,18 +49,12 @@ export class Scout extends Run {
     });
   }
 
-  private async buildEntries(repository: Repository): Promise<void> {
-    const { deployers } = await walkRepository(repository, this);
-    const built = deployers.filter(({ entry, isOpaque }) => entry && !isOpaque);
-    await allOrFail(built.map((each) => buildSource(each, treeOf(this, 'output'))));
-  }
-
-  /** A target for each unit that a component selects. */
+  /** A target for each unit that a component selects. What `deploy` lists must build. */
   async selected(): Promise<Target[]> {
-    const { folder, selectors = [] } = this.spec;
-    const repository = new Repository(folder, folder, this);
-    await this.buildEntries(repository);
-    if (selectors.length === 0) return [];
+    const { deployers } = await walkRepository(this.repository, this);
+    const entries = deployers.filter(({ entry, isOpaque }) => entry && !isOpaque);
+    await allOrFail(entries.map((each) => buildSource(each, treeOf(this, 'output'))));
+    if (!this.spec.selectors?.length) return [];
     const { world, jobs, covered } = await findGaps(this);
     const named = new Set([...covered, ...jobs.keys()]);
     const isFree = (unit: Unit): boolean =>

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { FormName } from '../../forms/name.js';
-import { groupsOf } from '../../kube/memo.js';
+import { addTo, groupsOf, remembered } from '../../kube/memo.js';
 import { listAt } from '../../kube/path.js';
 import { asksNothing } from '../../plan/plan.js';
 import { type Deployer, keyOfDeployer } from '../../repo/deployer.js';
@@ -14,7 +14,7 @@ import {
   type Unit,
 } from '../../repo/unit.js';
 import { hasFolder } from '../../routes/index.js';
-import type { Selector } from '../../spec/model.js';
+import type { Layer, Selector } from '../../spec/model.js';
 
 // Units that have one source share a target, as long as they are to get the same.
 
@@ -30,41 +30,24 @@ export interface Share {
   doubt?: Doubt;
 }
 
-/** For each selector, the first that asks for the same. */
+const saysSomething = (layer: Layer): boolean =>
+  layer.skip !== undefined || Boolean(layer.undoes?.length) || !asksNothing({ layers: [layer], rules: [] });
+
+/** Equal for selectors that ask for the same. */
+function keyOfSelector(selector: Selector): string {
+  const { component, layers, rules, emit, routes, helm, output, runTimePods, problems } = selector;
+  const asked = layers.filter(saysSomething).map((layer) => ({ ...layer, name: '' }));
+  const all = [component, rules, emit, routes, helm, output, runTimePods, problems.length, asked];
+  return JSON.stringify(all, (key, value) => (key === 'at' ? undefined : value));
+}
+
+/** For each selector, the first that asks for the same. Those outside any environment come first. */
 export function alikeSelectors(selectors: readonly Selector[]): Map<Selector, Selector> {
-  const keyOf = ({
-    component,
-    layers,
-    rules,
-    emit,
-    routes,
-    helm,
-    output,
-    runTimePods,
-    problems,
-  }: Selector): string =>
-    JSON.stringify(
-      [
-        [component, rules, emit, routes, helm, output, runTimePods, problems.length],
-        layers
-          .filter(
-            (layer) =>
-              layer.skip !== undefined ||
-              layer.undoes?.length ||
-              !asksNothing({ layers: [layer], rules: [] }),
-          )
-          .map((layer) => ({ ...layer, name: '' })),
-      ],
-      (key, value) => (key === 'at' ? undefined : value),
-    );
+  const firsts = new Map<string, Selector>();
   const ordered = selectors.toSorted(
     (a, b) => Number(a.environment !== null) - Number(b.environment !== null),
   );
-  return new Map(
-    [...groupsOf(ordered, keyOf).values()].flatMap((alike) =>
-      alike.map((each) => [each, alike[0] as Selector]),
-    ),
-  );
+  return new Map(ordered.map((each) => [each, remembered(firsts, keyOfSelector(each), () => each)]));
 }
 
 /** The values file that a proposal edits, which reaches whatever reads it. */
@@ -84,28 +67,26 @@ const inseparable = (other: Unit): Doubt =>
     'give each a kustomization or a values file of its own, or ask the same for both',
   );
 
+const placeOf = ({ deployer }: Unit): string | undefined => deployer && keyOfDeployer(deployer);
+
 export class Sharer {
-  private readonly readers: Map<string, [string, Unit][]>;
+  /** By values file. */
+  private readonly readers = new Map<string, Unit[]>();
 
   constructor(
     units: readonly Unit[],
     private readonly selectorOf: (unit: Unit) => Selector | undefined,
     private readonly folder: string,
   ) {
-    const filesOf = (unit: Unit): string[] => [
-      ...(unit.values ?? []),
-      join(chartFolderOf(unit) ?? '', 'values.yaml'),
-    ];
-    this.readers = groupsOf(
-      units.flatMap((unit) => filesOf(unit).map((file): [string, Unit] => [file, unit])),
-      ([file]) => file,
-    );
+    for (const unit of units)
+      for (const file of [...(unit.values ?? []), join(chartFolderOf(unit) ?? '', 'values.yaml')])
+        addTo(this.readers, file, unit);
   }
 
   /** A unit that reads the file which a proposal edits, and that is to get something else. */
   private otherReader(proposal: Proposal, selector: Selector): Unit | undefined {
     const readers = this.readers.get(valuesFileOf(proposal, this.folder) ?? '') ?? [];
-    return readers.find(([, unit]) => !unit.doubt && this.selectorOf(unit) !== selector)?.[1];
+    return readers.find((unit) => !unit.doubt && this.selectorOf(unit) !== selector);
   }
 
   /** The shares of some units, of which `others` are in the same source, and are to get something else. */
@@ -113,39 +94,26 @@ export class Sharer {
     const outsiders = others.flatMap(({ deployer }) => deployer ?? []);
     const reader = this.otherReader(proposal, selector);
     if (others.length === 0 && !reader) return [{ selector, proposal, units }];
-    const keys = new Set(units.map(({ deployer }) => deployer && keyOfDeployer(deployer)));
-    const twin = others.find(({ deployer }) => keys.has(deployer && keyOfDeployer(deployer)));
-    if (!twin && !proposal.settings.helm) return [{ selector, proposal, units, outsiders }];
-    return [...groupsOf(units, ({ apart }) => JSON.stringify(apart?.settings)).values()].map(
-      (some): Share => {
-        const { apart, deployer } = some[0] as Unit;
-        if (apart && !this.otherReader(apart, selector))
-          return { selector, proposal: apart, units: some, outsiders };
-        const isRouted = deployer?.entry ?? Object.keys(proposal.settings).length > 2;
-        return {
-          selector,
-          proposal,
-          units: some,
-          outsiders,
-          ...((twin ?? !isRouted) && { doubt: inseparable((twin ?? reader ?? others[0]) as Unit) }),
-        };
-      },
-    );
+    const places = new Set(units.map(placeOf));
+    const twin = others.find((each) => places.has(placeOf(each)));
+    const share = { selector, proposal, units, outsiders };
+    if (!twin && !proposal.settings.helm) return [share];
+    return [...groupsOf(units, ({ apart }) => JSON.stringify(apart?.settings)).values()].map((some) => {
+      const { apart, deployer } = some[0] as Unit;
+      if (apart && !this.otherReader(apart, selector)) return { ...share, proposal: apart, units: some };
+      const isRouted = deployer?.entry ?? Object.keys(proposal.settings).length > 2;
+      const doubt = twin || !isRouted ? inseparable((twin ?? reader ?? others[0]) as Unit) : undefined;
+      return { ...share, units: some, doubt };
+    });
   }
 
   /** The shares of the units that have one proposal. */
   sharesOf(proposal: Proposal, units: readonly Unit[]): Share[] {
-    const bySubject = groupsOf(units, (unit) => (unit.workload ? subjectOf(unit) : ''));
+    const keyOf = (unit: Unit): string => (unit.workload ? subjectOf(unit) : '');
+    const bySubject = groupsOf(units, keyOf);
     const othersOf = (unit: Unit): Unit[] =>
-      (bySubject.get(unit.workload ? subjectOf(unit) : '') ?? []).filter(
-        (each) => this.selectorOf(each) !== this.selectorOf(unit),
-      );
-    const placesOf = (unit: Unit): string =>
-      JSON.stringify(
-        othersOf(unit)
-          .map(({ deployer }) => deployer && keyOfDeployer(deployer))
-          .sort(),
-      );
+      (bySubject.get(keyOf(unit)) ?? []).filter((each) => this.selectorOf(each) !== this.selectorOf(unit));
+    const placesOf = (unit: Unit): string => JSON.stringify(othersOf(unit).map(placeOf).sort());
     return [...groupsOf(units, this.selectorOf)].flatMap(([selector, own]) =>
       selector
         ? [...groupsOf(own, placesOf).values()].flatMap((some) =>

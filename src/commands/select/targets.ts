@@ -12,6 +12,7 @@ import { type Deployer, graphOf, keyOfDeployer, takesAny } from '../../repo/depl
 import { unread } from '../../repo/field-table.js';
 import { emptyGraph, takes } from '../../repo/graph.js';
 import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
+import { claimName, nameAll, shortName, validName } from '../../repo/names.js';
 import { treeOf } from '../../repo/tree.js';
 import {
   clusterOf,
@@ -31,44 +32,31 @@ import { SELECT, splitName } from '../../spec/select.js';
 import type { TypedComponent } from '../../spec/typed.js';
 import { printFlow } from '../../yaml/print.js';
 import { groupUnits, type Proposed } from '../init/components.js';
-import { claimName, nameAll, shortName, validName } from '../../repo/names.js';
 import { about, nameOfTarget } from '../jobs.js';
-import { Run } from '../run.js';
-import { type Choice, filesOf } from './conditions.js';
+import type { Run } from '../run.js';
+import { asTyped, type Choice, filesOf } from './conditions.js';
 import { alikeSelectors, type Share, Sharer } from './shares.js';
 
 const whyOf = ({ conditions: { at, ...conditions } }: Choice): string =>
-  `select: ${Object.keys(conditions).length > 0 ? printFlow(Object.fromEntries(Object.entries(conditions).map(([key, value]) => [key, Array.isArray(value) && value.length === 1 ? value[0] : value]))) : 'all'} (${formatPosition(at)})`;
+  `select: ${Object.keys(conditions).length > 0 ? printFlow(asTyped(conditions)) : 'all'} (${formatPosition(at)})`;
 
-/** Tells the workloads of a source that some units stand for. `others` are the rest of those in its build. */
-function takerOf({ settings }: Proposal, units: readonly Unit[], others: () => Unit[]): Selected['takes'] {
-  const keyOf = ({ kind, namespace, name }: Pick<Unit, 'kind' | 'namespace' | 'name'>): string =>
-    JSON.stringify([kind, namespace, name]);
+const keyOf = ({ kind, namespace, name }: Pick<Unit, 'kind' | 'namespace' | 'name'>): string =>
+  JSON.stringify([kind, namespace, name]);
+
+/** Tells the workloads of a source that some units stand for. `all` are those of its build. */
+function takerOf({ settings }: Proposal, units: readonly Unit[], all: readonly Unit[]): Selected['takes'] {
   if (!settings.kustomize) {
     const keys = new Set(units.map(keyOf));
     return (workload) => keys.has(keyOf(workload));
   }
-  // A deployer may rename what a kustomization makes, and a chart may name it anew in each build.
-  const [own, rest] = [units, others()].map((some) =>
-    some.flatMap(({ workload, deployer }) =>
-      workload
-        ? {
-            kind: workload.kind,
-            name: workload.name,
-            namespace: workload.namespace,
-            isRenamed: deployer?.amend !== undefined,
-          }
-        : [],
-    ),
-  );
-  return (workload) => {
-    const isExact = (each: Pick<Unit, 'kind' | 'namespace' | 'name'>): boolean =>
-      keyOf(each) === keyOf(workload);
-    const isAlike = ({ kind, name, isRenamed }: NonNullable<typeof own>[number]): boolean =>
-      kind === workload.kind &&
-      (name === workload.name || (isRenamed && Boolean(name?.includes(workload.name ?? ''))));
-    const test = [isExact, isAlike].find((each) => own?.some(each) || rest?.some(each));
-    return !test || Boolean(own?.some(test));
+  return (wanted) => {
+    const isExact = ({ workload }: Unit): unknown => workload && keyOf(workload) === keyOf(wanted);
+    // A deployer may rename what a kustomization makes, and a chart may name it anew in each build.
+    const isAlike = ({ workload, deployer }: Unit): unknown =>
+      workload?.kind === wanted.kind &&
+      (workload.name === wanted.name || (deployer?.amend && workload.name?.includes(wanted.name ?? '')));
+    const test = [isExact, isAlike].find((each) => units.some(each) || all.some(each));
+    return !test || units.some(test);
   };
 }
 
@@ -86,7 +74,6 @@ function outsiderOf(deployer: Deployer, run: Run): Outsider {
 class TargetMaker {
   /** The names of the targets so far, in lower case. */
   private readonly taken = new Set<string>();
-  private readonly folder: string;
   private readonly byRoot: Map<string | undefined, Unit[]>;
 
   constructor(
@@ -94,7 +81,6 @@ class TargetMaker {
     private readonly choices: ReadonlyMap<Unit, Choice>,
     private readonly run: Run,
   ) {
-    this.folder = run.files.physical(run.specFolder);
     this.byRoot = groupsOf(units, ({ root }) => root);
   }
 
@@ -103,10 +89,8 @@ class TargetMaker {
     wanted: string,
   ): Pick<Target, 'component' | 'environment'> {
     const prefix = `${environment ?? ''}/`;
-    return {
-      component: claimName(`${prefix}${component}/${wanted}`, this.taken).slice(prefix.length),
-      environment,
-    };
+    const claimed = claimName(`${prefix}${component}/${wanted}`, this.taken);
+    return { component: claimed.slice(prefix.length), environment };
   }
 
   private selected(units: readonly Unit[], unit: string): Selected {
@@ -124,20 +108,16 @@ class TargetMaker {
 
   /** A target with nothing to read, and a row that says why. */
   unread(selector: Selector, units: readonly Unit[], { cause, fix }: Doubt): Target {
-    const [{ kind, name, namespace = null, path, at }] = units as [Unit];
-    const object =
-      (units[0]?.release ?? units[0]?.workload)
-        ? { group: '', kind, namespace, name: name ?? null }
-        : undefined;
+    const [{ kind, name = null, namespace = null, path, at, release, workload }] = units as [Unit];
+    const object = (release ?? workload) && { group: '', kind, namespace, name };
     const subject = object ? describe(object) : showPath(path);
     const doubt = asGap(warning('not-checked', `not checked: ${subject}: ${cause.trim()}`, fix, at), object);
     return {
       ...selector,
-      ...this.named(selector, shortName({ name: name ?? '', home: posixRelative(this.folder, path) })),
+      ...this.named(selector, shortName({ name: name ?? '', home: posixRelative(this.run.home, path) })),
       source: { type: SELECT, paths: [{ path }] },
       emit: 'in-place',
       routes: undefined,
-      rules: selector.rules,
       selected: { ...this.selected(units, ''), units: [], doubts: [{ ...doubt, doubt: cause }] },
     };
   }
@@ -149,11 +129,11 @@ class TargetMaker {
       ...new Set(units.flatMap((each) => (typeof each.proposal === 'object' && each.proposal.file) || [])),
     ];
     const name = this.named(selector, wanted);
-    const cursor = new Cursor({ at: () => at, keyAt: () => at }, [], this.folder);
+    const cursor = new Cursor({ at: () => at, keyAt: () => at }, [], this.run.home);
     const emit = selector.routes ? (settings.emit ?? 'auto') : selector.emit;
     const keys = {
       ...settings,
-      ...(files.length > 0 && { manifests: files.sort().map((file) => posixRelative(this.folder, file)) }),
+      ...(files.length > 0 && { manifests: files.sort().map((file) => posixRelative(this.run.home, file)) }),
       ...(release && { helm: { ...dataAt(settings, 'helm'), release } }),
       // Whatever lists the output is judged, so the component need not name it.
       via: undefined,
@@ -163,18 +143,13 @@ class TargetMaker {
     // An edit of the source would reach the outsiders too.
     const isShared = outsiders !== undefined && proposal !== units[0]?.apart;
     const routes = own.routes?.filter((each) => !isShared || hasFolder({ emit: each }));
+    const refusal = 'an edit in place would also reach the clusters that are to get something else';
     if (isShared && !routes && !hasFolder(own))
-      cursor.fail(
-        'invalid-value',
-        'an edit in place would also reach the clusters that are to get something else',
-        'leave "emit" out',
-        selector.at,
-      );
+      cursor.fail('invalid-value', refusal, 'leave "emit" out', selector.at);
     throwOnErrors(about(name, cursor.diagnostics));
-    const entry = { helm: { chart: posixRelative(this.folder, chart ?? ''), values: ['FILE'] } };
+    const entry = { helm: { chart: posixRelative(this.run.home, chart ?? ''), values: ['FILE'] } };
     const fix = `say how it is installed, as in: deploy: ${printFlow([entry])}\nIf it is not, list it under "ignore"`;
     const isUntold = guess ?? step;
-    const mine = new Set(units);
     return {
       ...own,
       ...(routes && { routes, emit: routes[0] as FormName }),
@@ -192,9 +167,7 @@ class TargetMaker {
         ...(outsiders && {
           outsiders: new Map(outsiders.map((each) => [keyOfDeployer(each), outsiderOf(each, this.run)])),
         }),
-        takes: takerOf(proposal, units, () =>
-          (this.byRoot.get(root) ?? []).filter((each) => !mine.has(each)),
-        ),
+        takes: takerOf(proposal, units, this.byRoot.get(root) ?? []),
         doubts: isUntold ? [unread(guess ?? 'the values with which this chart is installed', fix, at)] : [],
       },
     };
@@ -202,15 +175,10 @@ class TargetMaker {
 }
 
 /** What a deployer that cannot be built would have of each source, were it like the others. */
-function withUnbuilt(units: readonly Unit[], unbuilt: readonly Unit[], run: Run): Map<Unit, Unit> {
-  return new Map(
-    unbuilt.flatMap((broken) =>
-      [...new Map(units.map((each) => [subjectOf(each), each])).values()]
-        .filter(({ path }) => takesAny(broken.deployer as Deployer, [path], treeOf(run, 'output')))
-        .map((each): [Unit, Unit] => [{ ...each, deployer: broken.deployer }, broken]),
-    ),
-  );
-}
+const guessedFor = (deployer: Deployer, units: readonly Unit[], run: Run): Unit[] =>
+  [...new Map(units.map((each) => [subjectOf(each), each])).values()]
+    .filter(({ path }) => takesAny(deployer, [path], treeOf(run, 'output')))
+    .map((each) => ({ ...each, deployer }));
 
 /** A unit keeps the name under which it has output, whatever namesakes have come since. */
 export function targetsOfUnits(
@@ -219,7 +187,6 @@ export function targetsOfUnits(
   ledgers: readonly Ledger[],
   run: Run,
 ): Target[] {
-  const folder = run.files.physical(run.specFolder);
   const alike = alikeSelectors(run.spec.selectors ?? []);
   const choices = new Map(chosen);
   const maker = new TargetMaker(units, choices, run);
@@ -227,25 +194,25 @@ export function targetsOfUnits(
     const choice = choices.get(unit);
     return choice && !choice.doubt ? alike.get(choice.selector) : undefined;
   };
-  const sharer = new Sharer(units, selectorOf, folder);
+  const sharer = new Sharer(units, selectorOf, run.home);
   const unbuilt = units.filter(({ doubt }) => doubt?.reason === 'unbuildable');
   const former = new Map(ledgers.map(({ unit, component }) => [unit, splitName(component).unit]));
-  const shares = [...nameAll(groupUnits(units, folder))].flatMap(([group, name]) => {
-    const guessed = withUnbuilt(group.units, unbuilt, run);
-    for (const [unit, broken] of guessed) {
-      const { selector, conditions } = choices.get(broken) ?? {};
-      const isTaken = group.units.some(
-        (each) => choices.get(each)?.selector.component === selector?.component,
-      );
-      if (selector && conditions && isTaken) choices.set(unit, { selector, conditions });
-    }
-    const own = sharer.sharesOf((group.units[0] as Proposed).proposal, [...group.units, ...guessed.keys()]);
+  const shares = [...nameAll(groupUnits(units, run.home))].flatMap(([group, name]) => {
+    const guessed = unbuilt.flatMap((broken) => {
+      const some = guessedFor(broken.deployer as Deployer, group.units, run);
+      const choice = choices.get(broken);
+      const isAlike = (unit: Unit): boolean =>
+        choices.get(unit)?.selector.component === choice?.selector.component;
+      if (choice && group.units.some(isAlike))
+        for (const unit of some) choices.set(unit, { ...choice, doubt: undefined });
+      return some;
+    });
+    const own = sharer.sharesOf((group.units[0] as Proposed).proposal, [...group.units, ...guessed]);
     return own.map((share) => {
       const [first] = share.units as [Unit];
       const isOneOfMany = own.some((each) => each !== share && each.selector === share.selector);
-      const suffix = isOneOfMany
-        ? `-${validName((first.workload ? first.name : clusterOf(first)) ?? '')}`
-        : '';
+      const telling = first.workload ? first.name : clusterOf(first);
+      const suffix = isOneOfMany ? `-${validName(telling ?? '')}` : '';
       const unit = `${group.home}#${group.name}${suffix}`;
       return { share, unit, name: former.get(unit) ?? name + suffix, isKnown: former.has(unit) };
     });
@@ -263,11 +230,8 @@ export function targetsOfUnits(
   );
   const doubted = [...unreadUnits.values()].map((some) => {
     const [first] = some as [Unit];
-    return maker.unread(
-      alike.get((chosen.get(first) as Choice).selector) as Selector,
-      some,
-      doubtOfUnit(first) as Doubt,
-    );
+    const selector = alike.get((chosen.get(first) as Choice).selector) as Selector;
+    return maker.unread(selector, some, doubtOfUnit(first) as Doubt);
   });
   return [...placed, ...doubted].sort((a, b) => (nameOfTarget(a) < nameOfTarget(b) ? -1 : 1));
 }

@@ -1,6 +1,5 @@
-import pLimit from 'p-limit';
 import { type Diagnostic, distinct, warning } from '../../diagnostics/diagnostic.js';
-import { allOrFail, isToolMissing, TolerateError } from '../../diagnostics/failure.js';
+import { isToolMissing, type TolerateError } from '../../diagnostics/failure.js';
 import { admitted } from '../../kube/admitted.js';
 import { effectOf, keyOfPlacement, lostBetween, placementIn, type PodPlacement } from '../../kube/effect.js';
 import { isBuiltInGroup } from '../../kube/kinds.js';
@@ -10,8 +9,9 @@ import { identityText, type Slot, type Workload } from '../../kube/workload.js';
 import { placementAsItIs } from '../../prove/landing.js';
 import { isAnswer } from '../../repo/deployer.js';
 import type { ChangedWorkload, DiffReport } from '../../reports/model.js';
-import { JOBS_AT_ONCE, nameOfTarget } from '../jobs.js';
+import { inTurns, nameOfTarget } from '../jobs.js';
 import { fingerprintOf, type Seen } from './survey.js';
+
 // The pods that two surveys place differently.
 
 /** One pod spec in one cluster. */
@@ -30,9 +30,8 @@ interface Side {
   failures: { seen: Seen; failure: TolerateError }[];
 }
 
-async function sideOf(all: readonly Seen[]): Promise<Side> {
+async function sideOf(all: Seen[]): Promise<Side> {
   const failures: Side['failures'] = [];
-  const turn = pLimit(JOBS_AT_ONCE);
   async function podsOf(seen: Seen): Promise<Pod[]> {
     const workloads = await seen.workloads().catch((failure: unknown) => {
       if (!isAnswer(failure) || isToolMissing(failure)) throw failure;
@@ -53,20 +52,18 @@ async function sideOf(all: readonly Seen[]): Promise<Side> {
       ),
     );
   }
-  const pods = (await allOrFail(all.map((seen) => turn(podsOf, seen)))).flat();
   const keyOf = ({ cluster, workload, namespace, path }: Pod): string =>
     JSON.stringify([cluster, identityText({ ...workload, namespace }), path]);
-  return { pods: groupsOf(pods, keyOf), failures };
+  return { pods: groupsOf(await inTurns(all, podsOf), keyOf), failures };
 }
 
-/** Those of some items for which the others have no equal. */
-function unmatched<Item>(
-  items: readonly Item[],
-  others: readonly string[],
-  keyOf: (item: Item) => string,
-): Item[] {
-  const left = groupsOf(others, (key) => key);
-  return items.filter((item) => left.get(keyOf(item))?.pop() === undefined);
+/** Of two lists, the items for which the other has no equal. */
+function unmatched<Item>(one: Item[], other: Item[], keyOf: (item: Item) => unknown): [Item[], Item[]] {
+  const without = (items: Item[], others: Item[]): Item[] => {
+    const left = groupsOf(others, keyOf);
+    return items.filter((item) => left.get(keyOf(item))?.pop() === undefined);
+  };
+  return [without(one, other), without(other, one)];
 }
 
 const isRefused = ({ slot, workload, namespace, seen }: Pod): boolean =>
@@ -91,71 +88,45 @@ function changeOf(before: Pod | undefined, after: Pod | undefined, [was, is]: [S
   };
 }
 
+/** A row for a target that could not be read. */
+function unreadRow({ seen, failure }: Side['failures'][number]): ChangedWorkload {
+  const { object } = failure.diagnostics[0] ?? {};
+  const { group = null, kind = null, namespace = null, name = nameOfTarget(seen.target) } = object ?? {};
+  const identity = { group, kind, namespace, name };
+  return { clusters: seen.clusters, ...identity, before: null, after: null, effect: 'not checked', lost: [] };
+}
+
+const NEED_CARE = ['lost', 'cannot be applied', 'not replaced', 'not checked', 'data'];
+const ROUTINE = ['restarts', 'next run', 'new', 'gone'];
+
 /** The lower, the more care it needs. An operator's resource is as often as not a database. */
 function rankOf({ lost, effect, kind, group }: ChangedWorkload): number {
   const holdsData = kind === 'StatefulSet' || !isBuiltInGroup(group ?? '');
-  const order = [
-    'lost',
-    'cannot be applied',
-    'not replaced',
-    'not checked',
-    'data',
-    'restarts',
-    'next run',
-    'new',
-    'gone',
-  ];
-  return order.indexOf(lost.length > 0 ? 'lost' : effect === 'restarts' && holdsData ? 'data' : effect);
+  const worst = lost.length > 0 ? 'lost' : effect === 'restarts' && holdsData ? 'data' : effect;
+  return [...NEED_CARE, ...ROUTINE].indexOf(worst);
 }
 
 /** What is made of the same on both sides is not rendered. `asHere` spells the paths of the earlier side. */
 export async function changesBetween(
-  earlier: readonly Seen[],
-  later: readonly Seen[],
+  earlier: Seen[],
+  later: Seen[],
   asHere = (text: string): string => text,
 ): Promise<DiffReport> {
   const keys = new Map([
     ...earlier.map((each) => [each, fingerprintOf([each.clusters, each.inputs], asHere)] as const),
     ...later.map((each) => [each, fingerprintOf([each.clusters, each.inputs])] as const),
   ]);
-  const keyOf = (seen: Seen): string => keys.get(seen) ?? '';
-  const sides = await Promise.all([
-    sideOf(unmatched(earlier, later.map(keyOf), keyOf)),
-    sideOf(unmatched(later, earlier.map(keyOf), keyOf)),
-  ]);
-  const [was, is] = sides;
+  const [old, recent] = unmatched(earlier, later, (seen) => keys.get(seen));
+  const [was, is] = await Promise.all([sideOf(old), sideOf(recent)]);
   const placed = ({ placement }: Pod): string => keyOfPlacement(placement);
   const changes = [...new Set([...was.pods.keys(), ...is.pods.keys()])].flatMap((key) => {
-    const [had = [], has = []] = sides.map(({ pods }) =>
-      [...groupsOf(pods.get(key) ?? [], placed).values()].map(([first]) => first as Pod),
-    );
-    const [before, after] = [
-      unmatched(had, has.map(placed), placed),
-      unmatched(has, had.map(placed), placed),
-    ];
-    return (before.length > after.length ? before : after).map((_, index) =>
-      changeOf(before[index], after[index], sides),
-    );
+    const distinctIn = ({ pods }: Side): Pod[] =>
+      [...groupsOf(pods.get(key) ?? [], placed).values()].map(([first]) => first as Pod);
+    const [before, after] = unmatched(distinctIn(was), distinctIn(is), placed);
+    const longer = before.length > after.length ? before : after;
+    return longer.map((_, index) => changeOf(before[index], after[index], [was, is]));
   });
-  const unread = (is.failures.length > 0 ? is : was).failures.map(({ seen, failure }): ChangedWorkload => {
-    const {
-      group = null,
-      kind = null,
-      namespace = null,
-      name = nameOfTarget(seen.target),
-    } = failure.diagnostics[0]?.object ?? {};
-    return {
-      clusters: seen.clusters,
-      group,
-      kind,
-      namespace,
-      name,
-      before: null,
-      after: null,
-      effect: 'not checked',
-      lost: [],
-    };
-  });
+  const unread = (is.failures.length > 0 ? is : was).failures.map(unreadRow);
   const alike = groupsOf([...changes, ...unread], (each) => sortedJson({ ...each, clusters: null }));
   const nameOf = ({ namespace, name, kind }: ChangedWorkload): string => [namespace, name, kind].join(' ');
   const workloads = [...alike.values()]

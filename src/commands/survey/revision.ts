@@ -8,10 +8,9 @@ import { commitOf, linkGitFolder, writeCommit } from '../../io/revision.js';
 import { withScratch } from '../../io/scratch.js';
 import { escapeRegExp } from '../../kube/path.js';
 import type { Spec } from '../../spec/model.js';
-import type { Adapter } from '../open.js';
 
 /** A copy of the repository at a revision. */
-export interface RevisionCopy {
+interface RevisionCopy {
   /** Where a path of the working tree is in the copy. */
   pathOf(path: string): string;
   /** A text with the paths of the copy spelled as those of the working tree. */
@@ -27,11 +26,8 @@ function commitAt(top: string, revision: string): string {
     : commitOf(top, 'HEAD')
       ? 'name a commit, a tag or a branch, such as origin/main. If it is on the remote, fetch it'
       : 'commit the files first';
-  throw badInput(
-    'usage',
-    `there is no revision "${revision}" in this ${isShallow ? 'shallow clone' : 'repository'}`,
-    fix,
-  );
+  const place = isShallow ? 'shallow clone' : 'repository';
+  throw badInput('usage', `there is no revision "${revision}" in this ${place}`, fix);
 }
 
 /** Neither the working tree nor the index is touched. */
@@ -63,12 +59,7 @@ export function withRevision<T>(
 }
 
 /** A mirror outside the repository is not in the copy, and one that is new may be needed for it too. */
-export const withMirrorsOf =
-  (current: Spec): Adapter =>
-  (spec) => {
-    const own = (spec.mirrors ?? []).filter(({ folder }) => !folder || kindOf(folder));
-    spec.mirrors = [
-      ...own,
-      ...(current.mirrors ?? []).filter(({ prefix }) => own.every((each) => each.prefix !== prefix)),
-    ];
-  };
+export function addMirrors(copy: Spec, { mirrors = [] }: Spec): void {
+  const own = (copy.mirrors ?? []).filter(({ folder }) => !folder || kindOf(folder));
+  copy.mirrors = [...own, ...mirrors.filter(({ prefix }) => own.every((each) => each.prefix !== prefix))];
+}

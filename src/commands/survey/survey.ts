@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import pLimit from 'p-limit';
-import { allOrFail, InputError, isToolMissing } from '../../diagnostics/failure.js';
+import { InputError, isToolMissing } from '../../diagnostics/failure.js';
 import { digest } from '../../io/cache.js';
 import { Files } from '../../io/files.js';
 import { kindOf } from '../../io/read.js';
@@ -13,9 +12,10 @@ import { namedPaths } from '../../repo/job.js';
 import { readSource } from '../../sources/index.js';
 import type { Spec, Target } from '../../spec/model.js';
 import { SELECT } from '../../spec/select.js';
-import { asJob, JOBS_AT_ONCE } from '../jobs.js';
+import { asJob, inTurns } from '../jobs.js';
 import { DEFAULT_SPEC, loadSpec } from '../load-spec.js';
-import { Run, type SpecOptions } from '../run.js';
+import type { Run, SpecOptions } from '../run.js';
+
 // What a tree of files deploys, whatever a spec asks for.
 
 export const SELECTS_ALL = 'tolerations: []\ncomponents: {all: {select: all}}';
@@ -70,17 +70,12 @@ async function snapshotTarget(run: Run, target: Target): Promise<Seen[]> {
   }
 }
 
-export async function survey(run: Run, targets: readonly Target[] = run.targets): Promise<Seen[]> {
-  const turn = pLimit(JOBS_AT_ONCE);
-  return (await allOrFail(targets.map((target) => turn(snapshotTarget, run, target)))).flat();
-}
+export const survey = (run: Run, targets = run.targets): Promise<Seen[]> =>
+  inTurns(targets, (target) => snapshotTarget(run, target));
 
 /** Equal for the same data in any copy of the repository. `asHere` spells the paths of a copy as those of the original. */
-export const fingerprintOf = (data: unknown, asHere = (text: string): string => text): string =>
-  digest([
-    asHere(
-      JSON.stringify(data, (key, value: unknown) =>
-        key === 'at' && isData(value) && 'line' in value ? undefined : value,
-      ),
-    ),
-  ]);
+export function fingerprintOf(data: unknown, asHere = (text: string): string => text): string {
+  const withoutPositions = (key: string, value: unknown): unknown =>
+    key === 'at' && isData(value) && 'line' in value ? undefined : value;
+  return digest([asHere(JSON.stringify(data, withoutPositions))]);
+}

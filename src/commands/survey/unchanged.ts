@@ -9,8 +9,8 @@ import type { Target } from '../../spec/model.js';
 import { withFromFiles } from '../intent.js';
 import { nameOfTarget } from '../jobs.js';
 import { withRun } from '../open.js';
-import { Run } from '../run.js';
-import { withMirrorsOf, withRevision } from './revision.js';
+import type { Run } from '../run.js';
+import { addMirrors, withRevision } from './revision.js';
 import { fingerprintOf, survey, textsOf } from './survey.js';
 
 /** For each target, a hash of all that its verdict rests on. One that could not be read has none. */
@@ -21,28 +21,18 @@ async function fingerprintsOf(run: Run, asHere?: (text: string) => string): Prom
       ? walk(folder).files.map((name) => [name, run.files.peek(join(folder, name))])
       : [];
   const shared = [kinds, accept, vars, pools, templates && textsIn(templates.path)];
-  const byTarget = groupsOf(await survey(run), ({ target }) => target);
-  return new Map(
-    [...byTarget].flatMap(([target, all]) => {
-      const planned = collecting([], () => withFromFiles(target, run, []));
-      if (!planned || all.some(({ hasFailed }) => hasFailed)) return [];
-      const plan = {
-        ...planned,
-        selected: [target.selected?.doubts, [...(target.selected?.outsiders?.values() ?? [])]],
-      };
-      const crds = (run.seenBy(target) as Context).crds?.map(({ text }) => text);
-      const seen = all.map(({ clusters, inputs, facts }) => [clusters, inputs, facts]);
-      return [
-        [
-          nameOfTarget(target),
-          fingerprintOf(
-            [shared, crds, plan, seen, textsOf(target, run), textsIn(run.folderOf(target))],
-            asHere,
-          ),
-        ] as const,
-      ];
-    }),
-  );
+  const fingerprints = new Map<string, string>();
+  for (const [target, all] of groupsOf(await survey(run), ({ target }) => target)) {
+    const planned = collecting([], () => withFromFiles(target, run, []));
+    if (!planned || all.some(({ hasFailed }) => hasFailed)) continue;
+    const { doubts, outsiders } = target.selected ?? {};
+    const plan = { ...planned, selected: [doubts, [...(outsiders?.values() ?? [])]] };
+    const crds = (run.seenBy(target) as Context).crds?.map(({ text }) => text);
+    const seen = all.map(({ clusters, inputs, facts }) => [clusters, inputs, facts]);
+    const data = [shared, crds, plan, seen, textsOf(target, run), textsIn(run.folderOf(target))];
+    fingerprints.set(nameOfTarget(target), fingerprintOf(data, asHere));
+  }
+  return fingerprints;
 }
 
 /** The targets whose inputs, output and plan are as in a Git revision. */
@@ -55,12 +45,12 @@ export function unchangedSince(revision: string, run: Run): Promise<Target[]> {
       // Where the revision cannot be read, everything counts as changed.
       withRun(
         { spec: copy.pathOf(spec.file), offline, allowExec },
-        async (earlier) => ({ all: await fingerprintsOf(earlier, copy.asHere) }),
-        withMirrorsOf(spec),
+        (earlier) => fingerprintsOf(earlier, copy.asHere),
+        (earlier) => addMirrors(earlier, spec),
       ).catch(answeredWith(undefined)),
       fingerprintsOf(run),
     ]);
-    const isSame = (name: string): boolean => after.has(name) && after.get(name) === before?.all.get(name);
+    const isSame = (name: string): boolean => after.has(name) && after.get(name) === before?.get(name);
     return run.targets.filter((target) => isSame(nameOfTarget(target)));
   });
 }

@@ -2,25 +2,21 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { showPath } from '../../io/paths.js';
-import type { FileChange } from '../../io/writer.js';
 import { whyNotEditable } from '../../repo/generated.js';
 import type { Wiring } from '../../repo/wiring.js';
 import { outsiderReachedBy } from '../../routes/places.js';
 import type { Target } from '../../spec/model.js';
 import { nameOfTarget } from '../jobs.js';
 import type { Run } from '../run.js';
-import { REMADE, withWire } from './edit.js';
+import { type Edited, REMADE, withWire } from './edit.js';
 import { wirableFiles } from './marks.js';
 
 /** One list cannot hold the output of two environments: both would apply to each. */
 function sharedWith({ spec }: Run, target: Target): string | undefined {
-  const placeOf = ({ source, helm, via }: Target): string =>
-    JSON.stringify([
-      source.paths.map(({ path }) => path),
-      source.name,
-      helm.values.map(({ path }) => path),
-      via?.path,
-    ]);
+  const placeOf = (each: Target): string => {
+    const paths = [each.source.paths, each.helm.values].map((files) => files.map(({ path }) => path));
+    return JSON.stringify([paths, each.source.name, each.via?.path]);
+  };
   const isTwin = (each: Target): boolean =>
     (each.component === target.component || each.source.environment !== target.source.environment) &&
     placeOf(each) === placeOf(target);
@@ -31,18 +27,14 @@ function sharedWith({ spec }: Run, target: Target): string | undefined {
 }
 
 /** Makes the edits of one wiring among the changes to the user's files, all or none. Returns why it cannot. */
-export function addWires(
-  run: Run,
-  target: Target,
-  wiring: Wiring,
-  changes: Map<string, FileChange>,
-): string | undefined {
+export function addWires(run: Run, target: Target, wiring: Wiring, edited: Edited): string | undefined {
   const obstacle =
     wiring.obstacle ?? (wiring.isForOne || target.selected ? undefined : sharedWith(run, target));
   if (obstacle) return obstacle;
   const outsider = outsiderReachedBy(wiring, target);
   if (outsider) return `the edit would also reach ${outsider.name}, which is to get something else`;
-  const made = new Map<string, FileChange>();
+  const made: Edited = new Map();
+  const form = wiring.isRemade ? REMADE : target.emit;
   const problems: Diagnostic[] = [];
   for (const wire of wiring.wires) {
     const { file } = wire;
@@ -53,14 +45,10 @@ export function addWires(
     if (lock) return `${showPath(file)} ${lock}`;
     collecting(problems, () => {
       const before = run.files.onDisk.read({ path: file });
-      const text = (made.get(file) ?? changes.get(file))?.after ?? before;
-      made.set(file, {
-        file,
-        before,
-        after: withWire(text, wire, wiring.isRemade ? REMADE : target.emit, wiring.folder),
-      });
+      const text = (made.get(file) ?? edited.get(file))?.after ?? before;
+      made.set(file, { file, before, after: withWire(text, wire, form, wiring.folder) });
     });
   }
-  if (problems.length === 0) for (const [file, change] of made) changes.set(file, change);
+  if (problems.length === 0) for (const [file, change] of made) edited.set(file, change);
   return problems[0]?.message;
 }

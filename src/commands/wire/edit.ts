@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { badInput, type InputError } from '../../diagnostics/failure.js';
 import { showPath, wayFrom } from '../../io/paths.js';
+import type { FileChange } from '../../io/writer.js';
 import { formatPath, getAt, listAt, type Path } from '../../kube/path.js';
 import { withDocument } from '../../repo/objects.js';
 import type { Wire } from '../../repo/wiring.js';
@@ -10,6 +11,17 @@ import { canMark, isSops } from '../../yaml/edit/index.js';
 import { addWiring, type Wired, withdrawWiring } from '../../yaml/edit/wired.js';
 import { loadDocument } from '../../yaml/load.js';
 import { contentStart, type RawDocument, splitStream } from '../../yaml/stream.js';
+
+/** The user's files as they are to be, by their physical paths. */
+export type Edited = Map<string, FileChange>;
+
+/** Each string in a value, with the way to it. */
+export function stringsAt(value: unknown, path: Path = []): [Path, string][] {
+  if (typeof value === 'string') return [[path, value]];
+  return Object.entries(typeof value === 'object' ? (value ?? {}) : {}).flatMap(([key, each]) =>
+    stringsAt(each, [...path, Array.isArray(value) ? Number(key) : key]),
+  );
+}
 
 /** Says why a file cannot take its wiring. */
 const refusal = (cause: string): InputError => badInput('not-wired', cause, 'make the edit by hand');

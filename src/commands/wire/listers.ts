@@ -11,7 +11,8 @@ import type { Edit } from '../../yaml/edit/change.js';
 import { editDocument } from '../../yaml/edit/index.js';
 import { loadDocument } from '../../yaml/load.js';
 import { type RawDocument, splitStream } from '../../yaml/stream.js';
-import { Run } from '../run.js';
+import type { Run } from '../run.js';
+import type { Edited } from './edit.js';
 import { wirableFiles } from './marks.js';
 
 // Output may be listed without a mark: by hand, or because a tool has dropped the comments of the file.
@@ -47,41 +48,36 @@ function unlisted(text: string, file: string, folders: readonly string[]): strin
   return collecting([], () => [...splitStream(text, showPath(file))].map(revise).join('')) ?? text;
 }
 
-export interface Unlisted {
-  /** The user's files, as they are to be. */
-  edited: FileChange[];
-  /** For each folder that is still listed and so must stay, the file that lists it. */
-  kept: Map<string, string>;
-}
-
-/** Looks for what lists the generated files that are to be deleted. With `mayEdit`, takes it out of kustomizations. */
+/**
+ * Looks for what lists the generated files that are to be deleted. With `mayEdit`, takes it out of kustomizations.
+ * Returns, for each folder that is still listed and so must stay, the file that lists it.
+ */
 export function unlist(
   run: Run,
-  generated: readonly FileChange[],
-  edited: readonly FileChange[],
+  generated: FileChange[],
+  edited: Edited,
   mayEdit: boolean,
-): Unlisted {
+): Map<string, string> {
   const gone = generated.flatMap(({ file, before, after }) =>
     before !== null && after === null ? run.files.physical(file) : [],
   );
   const folders = gone.filter((file) => KUSTOMIZATION_NAMES.includes(basename(file))).map(dirname);
   const paths = [...folders, ...gone];
   const names = [...new Set(gone.map((file) => basename(dirname(file))))];
-  const byFile = new Map(edited.map((each) => [each.file, each]));
   const kept = new Map<string, string>();
   for (const file of paths.length > 0 ? wirableFiles(run) : []) {
     const before = run.files.onDisk.peek(file) ?? '';
-    const text = byFile.get(file)?.after ?? before;
+    const text = edited.get(file)?.after ?? before;
     if (!names.some((name) => text.includes(name)) || file === run.files.physical(run.spec.file)) continue;
     const isEditable = mayEdit && KUSTOMIZATION_NAMES.includes(basename(file)) && !whyNotEditable(file, run);
     const after = isEditable ? unlisted(text, file, folders) : text;
-    if (after !== text) byFile.set(file, { file, before, after });
+    if (after !== text) edited.set(file, { file, before, after });
     for (const word of after.replace(/(?<!\S)#.*/g, '').match(/[^\s"',[\]{}]+/g) ?? []) {
       const path = meantBy(word, file, paths);
       if (path) kept.set(componentFolderAbove(folders.includes(path) ? path : dirname(path)), file);
     }
   }
-  return { edited: [...byFile.values()], kept };
+  return kept;
 }
 
 export const stillListed = ([folder, file]: [string, string]): Diagnostic =>

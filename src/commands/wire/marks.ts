@@ -7,7 +7,7 @@ import type { FormName } from '../../forms/name.js';
 import { Files } from '../../io/files.js';
 import { readLedger } from '../../io/ledger.js';
 import { isOwnedBy } from '../../io/output-folder.js';
-import { physicalPath, workTreeOf } from '../../io/paths.js';
+import { physicalPath } from '../../io/paths.js';
 import { STDIN } from '../../io/read.js';
 import type { FileChange } from '../../io/writer.js';
 import { componentFolderAbove } from '../../repo/generated.js';
@@ -17,19 +17,26 @@ import { routeOf } from '../../routes/index.js';
 import type { Target } from '../../spec/model.js';
 import { type Wired, wiredIn } from '../../yaml/edit/wired.js';
 import { loadSpec } from '../load-spec.js';
-import { markedText } from '../marked-text.js';
 import { Run } from '../run.js';
-import { REMADE, withoutWiring } from './edit.js';
+import { type Edited, REMADE, withoutWiring } from './edit.js';
 import { withLivePaths } from './restored.js';
 
 /** The files that are searched for marks, and so the only ones that get any. */
-export function wirableFiles(run: Run): Set<string> {
-  const root = physicalPath(workTreeOf(run.spec.folder) ?? run.spec.folder);
-  return run.once(
-    ['wirable files'],
-    () => new Set([...new Repository(root, root, run).files].filter((file) => !file.endsWith('.json'))),
-  );
-}
+export const wirableFiles = (run: Run): Set<string> =>
+  run.once(['wirable files'], () => {
+    const { files } = new Repository(run.top, run.top, run);
+    return new Set([...files].filter((file) => !file.endsWith('.json')));
+  });
+
+const MAY_BE_SPEC = /^["']?components["']?:/m;
+const OF_INTEREST = new RegExp(`#\\s*tolerate|${MAY_BE_SPEC.source}`, 'm');
+
+/** The text of a file that may have marks of ours or be a spec, and otherwise ''. A run looks into each file once. */
+export const markedText = (run: Run, file: string): string =>
+  run.once(['marked text', file], () => {
+    const text = run.files.onDisk.peek(file) ?? '';
+    return OF_INTEREST.test(text) ? text : '';
+  });
 
 /** The folder of the output that a mark in a file wires. */
 export const folderOfMark = (file: string, { way }: Wired): string => resolve(dirname(file), way);
@@ -44,53 +51,37 @@ async function outputFoldersOf(file: string): Promise<string[]> {
   }
 }
 
-/** The user's files with less wiring, and the folders that it led to. */
-export interface Unwired {
-  changes: FileChange[];
-  folders: string[];
-}
-
-/** Takes the wiring that `goes` out of some files. */
-export function unwired(
-  texts: readonly FileChange[],
-  goes: (folder: string, form: string) => boolean,
-): Unwired {
-  const folders: string[] = [];
-  const changes = texts.map((change) => {
-    const { file, after } = change;
+/** Takes the wiring that `goes` out of the edited files. Returns the folders that it led to. */
+export const unwire = (edited: Edited, goes: (folder: string, form: string) => boolean): string[] =>
+  [...edited.values()].flatMap(({ file, before, after: text }) => {
     const isGone = (wired: Wired): boolean => goes(folderOfMark(file, wired), wired.form);
-    const gone = wiredIn(after ?? '').filter(isGone);
-    folders.push(...gone.map((wired) => componentFolderAbove(folderOfMark(file, wired))));
-    return after && gone.length > 0
-      ? {
-          ...change,
-          after: withLivePaths(
-            after,
-            withoutWiring(after, file, isGone),
-            file,
-            gone.map((wired) => folderOfMark(file, wired)),
-          ),
-        }
-      : change;
+    const folders = wiredIn(text ?? '').flatMap((wired) => (isGone(wired) ? folderOfMark(file, wired) : []));
+    if (!text || folders.length === 0) return [];
+    const after = withLivePaths(text, withoutWiring(text, file, isGone), file, folders);
+    edited.set(file, { file, before, after });
+    return folders.map(componentFolderAbove);
   });
-  return { changes, folders };
-}
 
-/** The files that have wiring of ours, without that of forms and folders which the spec no longer has, or of targets that start `afresh`. */
-export async function withoutOutdatedWiring(run: Run, afresh: (target: Target) => boolean): Promise<Unwired> {
+/**
+ * Fills `edited` with the files that have wiring of ours, without that of forms and folders which the spec no longer
+ * has, or of targets that start `afresh`. Returns the folders that it led to.
+ */
+export async function withdrawOutdatedWiring(
+  run: Run,
+  edited: Edited,
+  afresh: (target: Target) => boolean,
+): Promise<string[]> {
   const { spec } = run;
-  const texts: FileChange[] = [];
   const maybeSpecs: string[] = [];
   for (const file of wirableFiles(run)) {
     const text = markedText(run, file);
-    if (wiredIn(text).length > 0) texts.push({ file, before: text, after: text });
-    if (/^["']?components["']?:/m.test(text) && !KUSTOMIZATION_NAMES.includes(basename(file)))
-      maybeSpecs.push(file);
+    if (wiredIn(text).length > 0) edited.set(file, { file, before: text, after: text });
+    if (MAY_BE_SPEC.test(text) && !KUSTOMIZATION_NAMES.includes(basename(file))) maybeSpecs.push(file);
   }
-  const others = texts.length > 0 ? maybeSpecs.filter((file) => file !== physicalPath(spec.file)) : [];
+  const others = edited.size > 0 ? maybeSpecs.filter((file) => file !== physicalPath(spec.file)) : [];
   const theirs = new Set((await Promise.all(others.map(outputFoldersOf))).flat());
   const byFolder = new Map(spec.targets.map((target) => [physicalPath(run.folderOf(target)), target]));
-  return unwired(texts, (marked, form) => {
+  return unwire(edited, (marked, form) => {
     const folder = byFolder.has(marked) || readLedger(marked) ? marked : componentFolderAbove(marked);
     const target = byFolder.get(folder);
     if (target)

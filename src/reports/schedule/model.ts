@@ -5,14 +5,6 @@ import type { Format, Report, ReportedWorkload } from '../model.js';
 
 export type ScheduleFormat = Format | 'html';
 
-export const NOT_MODELLED = [
-  'resources',
-  'pod affinity and anti-affinity',
-  'host ports',
-  'volumes that are yet to be bound',
-  'what an admission webhook adds',
-] as const;
-
 export interface ScheduledPool {
   name: string;
   source: NodeGroup['source'];

@@ -1,1 +1,0 @@
-export { writeHelmPlugin as helmPlugin } from '../io/helm-plugin.js';
