@@ -2,7 +2,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { remembered } from '../kube/memo.js';
 import type { RawDocument } from '../yaml/stream.js';
 import { emptyGraph, type Graph } from './graph.js';
-import { mayHoldKind, type Resource } from './objects.js';
+import { isOfKind, mayHoldKind, type Resource } from './objects.js';
 
 /** What a bundle gives. A failure is in it too, since that may be the answer to a check. */
 export interface Build {
@@ -24,5 +24,5 @@ const kindsAskedOf = new WeakMap<object, Map<string, Resource[]>>();
 export function ofKind(build: Pick<Build, 'select'>, kind: string, group?: string): Resource[] {
   const asked = remembered(kindsAskedOf, build, () => new Map<string, Resource[]>());
   const found = remembered(asked, kind, () => build.select((document) => mayHoldKind(document, kind)));
-  return found.filter((each) => each.kind === kind && (group ?? each.group) === each.group);
+  return found.filter((each) => isOfKind(each, kind, group));
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
 import { physicalPath, showPath } from '../io/paths.js';
-import { findTool, runProgram } from '../io/process.js';
+import { commitOf } from '../io/revision.js';
 import type { Mirror } from '../spec/model.js';
 import type { Context } from './context.js';
 import { unread } from './field-table.js';
@@ -49,22 +49,15 @@ export function checkoutOf(url: string, repository: Repository): string | undefi
 }
 
 /** A checkout at another commit is not what is deployed. A folder without `.git` is taken at the user's word. */
-export async function checkoutDoubts(
+export function checkoutDoubts(
   { folder, revision }: Checkout,
   context: Context,
   at?: Position,
-): Promise<Diagnostic[]> {
+): Diagnostic[] {
   if (!revision || revision === 'HEAD' || !context.files.kindOf(join(folder, '.git'))) return [];
-  const git = findTool('git');
-  const commitOf = (name: string): Promise<string> =>
-    context.once(['commit', folder, name], async () => {
-      // Inside a Git hook, GIT_DIR would name the user's own repository.
-      const args = ['--git-dir=.git', 'rev-parse', '--verify', '--end-of-options', `${name}^{commit}`];
-      // git's exit code for a name that it does not know is one that other programs crash with.
-      const result = git && (await runProgram(git, args, { cwd: folder }).catch(() => undefined));
-      return result ? result.stdout.trim() : '';
-    });
-  const [head, ...meant] = await Promise.all(['HEAD', revision, `origin/${revision}`].map(commitOf));
+  const [head, ...meant] = ['HEAD', revision, `origin/${revision}`].map((name) =>
+    context.once(['commit', folder, name], () => commitOf(folder, name)),
+  );
   if (head && meant.includes(head)) return [];
   const shown = showPath(folder);
   const cause = `the mirror ${shown} is at ${head ? `the commit ${head.slice(0, 12)}` : 'an unknown commit'}, and ${revision} is deployed`;

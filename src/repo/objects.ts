@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Position } from '../diagnostics/diagnostic.js';
 import { showPath } from '../io/paths.js';
+import { isBuiltInGroup, type KindTable } from '../kube/kinds.js';
 import { remembered } from '../kube/memo.js';
 import { type Data, dataAt, type Path } from '../kube/path.js';
 import { type Identity, identityOf, isListKind, objectsIn } from '../kube/workload.js';
@@ -67,6 +68,13 @@ export const isSameOrigin = (one: Origin | undefined, other: Origin | undefined)
   one.path === other?.path &&
   one.index === other.index &&
   isDeepStrictEqual(one.within, other.within);
+
+export const isOfKind = (object: Identity, kind: string, group = object.group): boolean =>
+  object.kind === kind && object.group === group;
+
+/** Whether an object is a custom resource of a kind that the table lacks. */
+export const isUnknownKind = ({ kind, group }: Identity, kinds: KindTable): boolean =>
+  !isBuiltInGroup(group) && !kinds.get(kind)?.has(group);
 
 export const mayHoldKind = (document: RawDocument, kind: string): boolean => {
   const own = peek(document, 'kind');

@@ -43,11 +43,11 @@ async function bringCharts(
 }
 
 /** A remote base as its mirror has it: an entry for the kustomization, and the path of that if it is local. */
-async function mirroredBase(
+function mirroredBase(
   entry: string,
   folder: string,
   context: Context,
-): Promise<{ entry: string; path?: string; doubts?: Diagnostic[] }> {
+): { entry: string; path?: string; doubts?: Diagnostic[] } {
   const [url = '', query] = entry.replace(/^git::/, '').split('?');
   const mirror = mirrorOf(url, context.mirrors);
   if (mirror?.url)
@@ -61,8 +61,7 @@ async function mirroredBase(
     folder: inner === undefined ? mirror.folder : join(mirror.folder, top),
     revision: options.get('ref') ?? options.get('version') ?? undefined,
   };
-  const doubts = await checkoutDoubts(checkout, context, mirror.at);
-  return { entry: posixRelative(folder, path), path, doubts };
+  return { entry: posixRelative(folder, path), path, doubts: checkoutDoubts(checkout, context, mirror.at) };
 }
 
 function refuseRemotes({ file, folder }: Kustomization, data: Data, context: Context): void {
@@ -75,12 +74,11 @@ function refuseRemotes({ file, folder }: Kustomization, data: Data, context: Con
 
 /** Kustomize hands a base's `ref` to Git as it is, and an option such as `--upload-pack` names a command. */
 function refuseGitOptions({ file, data }: Kustomization): void {
-  const isOption = (entry: string): boolean =>
-    [...new URLSearchParams(entry.slice(entry.indexOf('?') + 1))].some(
-      ([key, value]) => /^(?:ref|version)$/.test(key) && value.startsWith('-'),
-    );
-  if (!stringsIn(data).some((entry) => !entry.includes('\n') && entry.includes('?') && isOption(entry)))
-    return;
+  const hasOption = stringsIn(data)
+    .filter((entry) => !entry.includes('\n') && entry.includes('?'))
+    .flatMap((entry) => [...new URLSearchParams(entry.slice(entry.indexOf('?') + 1))])
+    .some(([key, value]) => /^(?:ref|version)$/.test(key) && value.startsWith('-'));
+  if (!hasOption) return;
   const message = 'the ref of a remote base starts with "-", so Git would take it for an option';
   throw badInput('needs-consent', message, 'name a branch, a tag or a commit', startOf(showPath(file)));
 }
@@ -106,7 +104,7 @@ export async function bringRemotes(
       for (const entries of BASE_KEYS.map((key) => listAt(data, key) as unknown[])) {
         for (const [index, entry] of entries.entries()) {
           if (!isRemote(entry, folder, context)) continue;
-          const base = await mirroredBase(entry, folder, context);
+          const base = mirroredBase(entry, folder, context);
           entries[index] = base.entry;
           doubts.push(...(base.doubts ?? []));
           if (!base.path || !kustomizationIn(base.path, context.files)) continue;

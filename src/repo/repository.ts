@@ -6,12 +6,11 @@ import { LEDGER, readLedger } from '../io/ledger.js';
 import { ancestorsOf, isWithin, posixRelative, workTreeOf } from '../io/paths.js';
 import { isRegularFile } from '../io/read.js';
 import { isHidden } from '../io/walk.js';
-import { isBuiltInGroup } from '../kube/kinds.js';
 import { addTo } from '../kube/memo.js';
 import { type Data, escapeRegExp, isData } from '../kube/path.js';
 import { isPodless } from '../kube/podless.js';
 import { loadStream } from '../yaml/load.js';
-import { type Build, ofKind } from './built.js';
+import type { RawDocument } from '../yaml/stream.js';
 import type { Context } from './context.js';
 import { isOurFolder, isRendered } from './generated.js';
 import {
@@ -20,7 +19,7 @@ import {
   parseKustomization,
   readKustomization,
 } from './kustomization.js';
-import { type Resource, resourcesOfFile } from './objects.js';
+import { isOfKind, isUnknownKind, mayHoldKind, type Resource, resourcesOfFile } from './objects.js';
 
 const DESCRIBES_OBJECTS = /(?:^|\/)(?:[^./][^/]*\.(?:ya?ml|json|gotmpl)|Kustomization)$/i;
 
@@ -65,14 +64,10 @@ export class Repository {
   private listing(folder: string): { shown: Set<string>; hidden: string[] } {
     return this.context.once(['listing', folder], () => {
       const { files: names } = this.context.files.list(folder);
-      const ours = new Set(
-        names
-          .filter((name) => name.endsWith(LEDGER))
-          .map((name) => dirname(join(folder, name)))
-          .flatMap(
-            (each) => collecting([], () => readLedger(each))?.files.map((name) => join(each, name)) ?? [],
-          ),
-      );
+      const writtenTo = (output: string): string[] =>
+        collecting([], () => readLedger(output))?.files.map((name) => join(output, name)) ?? [];
+      const ledgers = names.filter((name) => name.endsWith(LEDGER));
+      const ours = new Set(ledgers.flatMap((name) => writtenTo(dirname(join(folder, name)))));
       const pathsOf = (isHidden: boolean): string[] =>
         names
           .filter((name) => DESCRIBES_OBJECTS.test(name) && isInHiddenFolder(name) === isHidden)
@@ -87,23 +82,24 @@ export class Repository {
     return (this.shown ??= this.listing(this.root).shown);
   }
 
-  /** Those below a folder, even one that is hidden or ignored. */
-  filesBelow(folder: string): readonly string[] {
-    const byFolder = this.once(['files by folder'], () => {
+  private filesByFolder(): Map<string, string[]> {
+    return this.once(['files by folder'], () => {
       const all = new Map<string, string[]>();
       for (const file of this.files) for (const each of this.foldersAbove(file)) addTo(all, each, file);
       return all;
     });
-    return byFolder.get(folder) ?? [...this.listing(folder).shown];
+  }
+
+  /** Those below a folder, even one that is hidden or ignored. */
+  filesBelow(folder: string): readonly string[] {
+    return this.filesByFolder().get(folder) ?? [...this.listing(folder).shown];
   }
 
   /** The files below a folder that are hidden themselves, or lie in a hidden folder there. */
   hiddenBelow(folder: string): string[] {
+    const { files } = this.context.files.list(this.root);
     const all = this.once(['hidden files'], () =>
-      this.context.files
-        .list(this.root)
-        .files.filter(isHidden)
-        .map((name) => `${this.root}/${name}`),
+      files.filter(isHidden).map((name) => `${this.root}/${name}`),
     );
     return all.filter((file) => file.startsWith(`${folder}/`) && isHidden(file.slice(folder.length)));
   }
@@ -116,7 +112,7 @@ export class Repository {
   /** Every folder that holds a listed file, as a path from the root. */
   folders(): string[] {
     return this.once(['folders'], () =>
-      [...new Set([...this.files].flatMap((file) => this.foldersAbove(file)))]
+      [...this.filesByFolder().keys()]
         .map((each) => posixRelative(this.root, each))
         .filter((each) => each !== '.')
         .sort(),
@@ -159,27 +155,21 @@ export class Repository {
       const faults: Diagnostic[] = [];
       const found = this.texts().flatMap(([file, text]) => {
         if (!text.includes(kind)) return [];
-        const select: Build['select'] = (isWanted) => resourcesOfFile(file, text, isWanted);
-        const counts = text.includes(`${group}/`) && !this.context.ignores(file);
-        return collecting(counts ? faults : [], () => ofKind({ select }, kind, group)) ?? [];
+        const sink = text.includes(`${group}/`) && !this.context.ignores(file) ? faults : [];
+        return collecting(sink, () => resourcesOfFile(file, text, (each) => mayHoldKind(each, kind))) ?? [];
       });
-      return { found, faults };
+      return { found: found.filter((each) => isOfKind(each, kind, group)), faults };
     });
   }
 
   /** The custom resources of kinds that tolerate has no row for, in the documents that show a sign. */
   strangers(sign: RegExp): Resource[] {
     const { kinds, ignores } = this.context;
+    const showsSign = ({ text }: RawDocument): boolean => sign.test(text);
     return this.texts()
       .filter(([file, text]) => sign.test(text) && !ignores(file))
-      .flatMap(
-        ([file, text]) =>
-          collecting([], () => resourcesOfFile(file, text, (each) => sign.test(each.text))) ?? [],
-      )
-      .filter(
-        ({ kind, group }) =>
-          !isBuiltInGroup(group) && !kinds.get(kind)?.has(group) && !isPodless(group, kind),
-      );
+      .flatMap(([file, text]) => collecting([], () => resourcesOfFile(file, text, showsSign)) ?? [])
+      .filter((each) => isUnknownKind(each, kinds) && !isPodless(each.group, each.kind));
   }
 
   /** The YAML files that are not text, or too large. Any of them may hold anything. */

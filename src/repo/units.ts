@@ -17,7 +17,7 @@ import { isOurFolder } from './generated.js';
 import { emptyGraph } from './graph.js';
 import { chartsIn, holdsObjects } from './holders.js';
 import type { Kustomization } from './kustomization.js';
-import { declarationOf, type Resource } from './objects.js';
+import { declarationOf, isUnknownKind, type Resource } from './objects.js';
 import { findRunTimePods } from './run-time-pods.js';
 import { stampedIn } from './trail.js';
 import { type Tree, treeOf } from './tree.js';
@@ -58,11 +58,9 @@ export class UnitLister {
     return [...way].flatMap((each) => this.graph.kustomizations.get(each) ?? []);
   }
 
-  /** The folders of those that are the user's. */
-  private wayTo(path: string): string[] {
-    return this.listersOf(path).flatMap(({ file, folder }) =>
-      this.scope.repository.files.has(file) ? folder : [],
-    );
+  /** The folder of the outermost of those that is the user's. */
+  private rootOf(path: string): string | undefined {
+    return this.listersOf(path).findLast(({ file }) => this.scope.repository.files.has(file))?.folder;
   }
 
   private namespaceOf({ namespace, origin, stamps }: Resource): string | undefined {
@@ -80,7 +78,7 @@ export class UnitLister {
     const makers = folders
       .flatMap((folder) => this.graph.kustomizations.get(folder) ?? [])
       .filter((each) => makesObjects(each, this.context));
-    const roots = new Set(makers.map(({ folder }) => this.wayTo(folder).at(-1) ?? folder));
+    const roots = new Set(makers.map(({ folder }) => this.rootOf(folder) ?? folder));
     return [...roots].map((root) => {
       const settings = { kustomize: this.scope.way(root), emit: 'auto' };
       return { ...unit(root), root, proposal: { name: basename(root), home: root, settings } };
@@ -113,7 +111,7 @@ export class UnitLister {
       path,
       at: resource.at,
       deployer,
-      root: this.wayTo(path).at(-1),
+      root: this.rootOf(path),
       placed: { name: resource.name ?? undefined, namespace: this.namespaceOf(resource) },
     });
     if (hidesKind(object)) return [{ ...unit(), kind: 'file', name: null, doubt: doubtOf('sops') }];
@@ -142,21 +140,16 @@ export class UnitLister {
 
   private asWritten(): Unit[] {
     const { context, graph } = this;
-    const paths = [...graph.resources].filter(
-      (path) => !graph.kustomizations.has(path) && context.files.kindOf(path) !== 'folder',
-    );
+    const paths = [...graph.resources].filter((path) => !graph.kustomizations.has(path));
     const remotes = new Set([...graph.kustomizations.values()].flatMap((each) => each.remotes));
-    const missing = paths.find(
-      (path) => !remotes.has(path) && !context.files.kindOf(path) && !isOurFolder(path, context),
-    );
-    if (missing) throw new InputError(notFound({ path: missing }));
-    const files = paths
-      .filter((path) => context.files.kindOf(path))
-      .map((path) => ({ path, ...writtenIn(path, context) }));
+    const files = paths.flatMap((path) => {
+      const kind = context.files.kindOf(path);
+      if (!kind && !remotes.has(path) && !isOurFolder(path, context))
+        throw new InputError(notFound({ path }));
+      return kind === 'file' ? { path, ...writtenIn(path, context) } : [];
+    });
     const resources = files.flatMap((each) => each.resources);
-    const isCustom = resources.some(
-      ({ kind, group }) => !isBuiltInGroup(group) && !context.kinds.get(kind)?.has(group),
-    );
+    const isCustom = resources.some((each) => isUnknownKind(each, context.kinds));
     const kinds = isCustom ? this.kindsIn(files.flatMap(({ documents }) => documents)) : context.kinds;
     const beside: Build = {
       graph,

@@ -28,7 +28,7 @@ import { unread } from './field-table.js';
 import { isOurFolder } from './generated.js';
 import { holdsObjects } from './holders.js';
 import type { Kustomization } from './kustomization.js';
-import { isSameOrigin, type Resource, resourceOf } from './objects.js';
+import { isOfKind, isSameOrigin, type Resource, resourceOf } from './objects.js';
 import type { Repository } from './repository.js';
 import { type Tree, treeOf } from './tree.js';
 
@@ -161,7 +161,7 @@ class Walker {
         return [];
       });
       resources = parent.made = this.deployersAmong((kind, group) =>
-        objects.filter((each) => each.kind === kind && each.group === group),
+        objects.filter((each) => isOfKind(each, kind, group)),
       );
     } else if (graph && resources.length > 0 && [...graph.kustomizations.values()].some(changesObjects)) {
       const build = await buildDeployer(parent, tree);
