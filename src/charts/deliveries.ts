@@ -1,43 +1,35 @@
-import { join } from 'node:path';
-import { asDoubt, asGap, type Diagnostic, metIn, warning } from '../diagnostics/diagnostic.js';
-import { allOrFail, InputError, type TolerateError } from '../diagnostics/failure.js';
-import { Layout } from '../forms/layout.js';
+import { asDoubt, type Diagnostic, metIn, warning } from '../diagnostics/diagnostic.js';
+import { allOrFail, type TolerateError } from '../diagnostics/failure.js';
+import type { Layout } from '../forms/layout.js';
 import { showPath } from '../io/paths.js';
 import { lazy } from '../kube/memo.js';
-import { describe, identityText, isTestHook, SETTING } from '../kube/workload.js';
+import { identityText, isTestHook, SETTING } from '../kube/workload.js';
 import { builtDeliveries } from '../place/built.js';
 import { asWrittenIn, type Delivery, type Emitted, oneOutput, type Planned } from '../place/delivery.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { wiringNotChecked } from '../repo/arrangement.js';
 import { isAnswer } from '../repo/deployer.js';
-import { mustWireOrphans, repositoryOf } from '../repo/deployers.js';
+import { mustWireOrphans } from '../repo/deployers.js';
 import { unread } from '../repo/field-table.js';
 import { type Job, valuesFileOf } from '../repo/job.js';
-import { walkRepository } from '../repo/walk.js';
 import { linesOf } from '../repo/wiring.js';
 import { writeRoute } from '../routes/index.js';
-import { checkAlone, checkRelease, checkUnseen, pathsInUse, type PlannedView } from './check.js';
+import { checkAlone, checkRelease, checkUnseen } from './check.js';
 import { planUnseen } from './declared.js';
+import type { PlannedView } from './planning.js';
 import type { RenderedWorkload } from './probe/questions.js';
 import { harmWarnings, hiddenIn, isPatchedOver, overrideWarnings, reconcile } from './reconcile.js';
 import type { Instance, Outcome, ReleaseSource } from './source.js';
 import { loadValues } from './values.js';
-import {
-  openView,
-  placeOfView,
-  repeatedWith,
-  takesOutput,
-  unvouched,
-  type View,
-  wiringOf,
-  writable,
-} from './view.js';
+import { openView, placeOfView, repeatedWith, takesOutput, type View, wiringOf, writable } from './view.js';
+
+type Failure = [Instance, TolerateError];
 
 /** Takes a step with each instance. One that fails is left unread, unless the spec names it or none is left. */
 async function tryEach<In extends Instance, Out>(
   instances: readonly In[],
   step: (instance: In) => Promise<Out>,
-  failures: [Instance, TolerateError][],
+  failures: Failure[],
 ): Promise<Out[]> {
   const attempt = async (instance: In): Promise<Out[]> => {
     try {
@@ -51,46 +43,16 @@ async function tryEach<In extends Instance, Out>(
   return (await allOrFail(instances.map(attempt))).flat();
 }
 
-/** A release that a chart makes is no unit unless the walk has rendered that chart too. */
-async function doubtUnwalked(job: Job): Promise<void> {
-  const { deployers } = await walkRepository(repositoryOf(job), job.run);
-  for (const [index, finding] of job.findings.entries()) {
-    const { code, object } = finding;
-    if (code !== 'release-not-read' || !object) continue;
-    const isWalked = deployers.some(
-      ({ objects, path }) => objects && job.target.selected?.files.includes(join(path, 'values.yaml')),
-    );
-    const message = `the chart makes ${describe(object)}, whose own pods are not reached`;
-    const fix = 'set their placement in the values of this release, or move that object into a file';
-    job.findings[index] = isWalked ? finding : asGap({ ...finding, message, fix }, object);
-  }
-}
-
 async function planView(view: View): Promise<PlannedView> {
-  const { job, release, description } = view;
-  if (!release) throw new InputError(description.noChart ?? job.findings);
-  const { planRelease } = await job.run.once(['planning'], () => import('./planning.js'));
-  const planned = await planRelease(job, release, description, pathsInUse(view));
-  if (job.target.selected) await doubtUnwalked(job);
-  const settled = await planned.settledDoubts();
-  job.findings.push(
-    ...unvouched(
-      job,
-      description.findings.filter((each) => !settled.includes(each)),
-    ),
-  );
-  return { ...view, release, planned };
+  const planning = await view.job.run.once(['planning'], () => import('./planning.js'));
+  return planning.planView(view);
 }
 
-const unreadView = ([instance, failure]: [Instance, TolerateError]): Diagnostic =>
-  metIn(
-    instance.deployer,
-    unread(
-      `the release${placeOfView(instance)}, which cannot be rendered here:\n${failure.diagnostics[0]?.message}`,
-      failure.diagnostics[0]?.fix ?? '',
-      instance.deployer?.at ?? instance.description.at,
-    ),
-  );
+function unreadView([instance, { diagnostics }]: Failure): Diagnostic {
+  const { deployer, description } = instance;
+  const cause = `the release${placeOfView(instance)}, which cannot be rendered here:\n${diagnostics[0]?.message}`;
+  return metIn(deployer, unread(cause, diagnostics[0]?.fix ?? '', deployer?.at ?? description.at));
+}
 
 /** Says that nothing in the repository is known to deploy the output. */
 function assumedWiring(view: View): Diagnostic[] {
@@ -98,10 +60,9 @@ function assumedWiring(view: View): Diagnostic[] {
   const line = !isByHand && linesOf(wiringOf(view));
   if (!line) return [];
   if (!job.route.isValuesFile) return [wiringNotChecked(job)];
+  if (isFinal) return [];
   const cause = `whether ${showPath(valuesFileOf(job.folder))} is deployed. The release does not list it`;
-  return isFinal
-    ? []
-    : [asDoubt(warning('wiring-not-checked', `not checked: ${cause}`, line, job.target.at), cause)];
+  return [asDoubt(warning('wiring-not-checked', `not checked: ${cause}`, line, job.target.at), cause)];
 }
 
 /** Sets the declared paths without rendering. */
@@ -129,11 +90,11 @@ function unrendered(job: Job, view: View, deployed: readonly View[]): Planned {
 }
 
 /** The major version of helm, if a pod needs a patch that a post-renderer could apply. A test is not worth one. */
-async function postRendererFor({ planned }: PlannedView): Promise<number | undefined> {
-  const { remainders } = await planned.output();
+async function postRendererFor({ output, postRendering, probe }: PlannedView): Promise<number | undefined> {
+  const { remainders } = await output();
   const workloads = remainders.map(({ plan }) => plan.workload as RenderedWorkload);
-  const isNeeded = workloads.some((each) => planned.postRendering.sees(each) && !isTestHook(each));
-  return isNeeded ? planned.probe.helm.major : undefined;
+  const isNeeded = workloads.some((each) => postRendering.sees(each) && !isTestHook(each));
+  return isNeeded ? probe.helm.major : undefined;
 }
 
 const deliveryOf = (view: PlannedView): Delivery & { view: PlannedView } => ({
@@ -151,29 +112,24 @@ const deliveryOf = (view: PlannedView): Delivery & { view: PlannedView } => ({
 
 /** Workloads that are planned alike in several views are shown once. */
 function distinctPlans(views: readonly PlannedView[]): WorkloadPlan[] {
-  if (views.length === 1) return views[0]?.planned.plans ?? [];
+  if (views.length === 1) return views[0]?.plans ?? [];
   const keyOf = ({ workload, slots }: WorkloadPlan): string =>
     JSON.stringify([
       identityText(workload),
       slots.map(({ fields }) => Object.values(fields).map(({ wanted }) => wanted)),
     ]);
-  return [
-    ...new Map(views.flatMap(({ planned }) => planned.plans).map((plan) => [keyOf(plan), plan])).values(),
-  ];
+  return [...new Map(views.flatMap(({ plans }) => plans).map((plan) => [keyOf(plan), plan])).values()];
 }
 
 /** Plans a chart release, whoever describes it, for every deployer of it. */
 export async function planReleases(job: Job, source: ReleaseSource): Promise<Planned> {
-  const ownFailures: [Instance, TolerateError][] = [];
-  const failures: [Instance, TolerateError][] = [];
+  const ownFailures: Failure[] = [];
+  const failures: Failure[] = [];
   const open = (instance: Instance): Promise<View> => openView(instance, source);
   const isOrphan = ({ deployer }: Instance): boolean => deployer?.standing === 'orphan';
   const ownViews = await tryEach(source.own, open, ownFailures);
-  const opened = await tryEach(
-    source.deployed.filter((each) => !isOrphan(each)),
-    open,
-    failures,
-  );
+  const known = source.deployed.filter((each) => !isOrphan(each));
+  const opened = await tryEach(known, open, failures);
   if (ownViews[0] && !ownViews[0].release && !opened.some(({ release }) => release))
     return unrendered(job, ownViews[0], opened);
 
@@ -204,20 +160,18 @@ export async function planReleases(job: Job, source: ReleaseSource): Promise<Pla
 
   const orphans = lazy(async () => {
     const candidates = source.deployed.filter((each) => isOrphan(each) && each.isJudged);
-    const wiresAll = mustWireOrphans(
-      job,
-      source.deployed.map(({ deployer }) => deployer),
-    );
+    const deployers = source.deployed.map(({ deployer }) => deployer);
+    const wiresAll = mustWireOrphans(job, deployers);
     const views = (await tryEach(candidates, open, [])).filter((each) => wiresAll || takesOutput(each));
     return tryEach(views, planView, []);
   });
   const checked = new Set(shown);
   const namesSetting = job.target.rules.some(({ match }) => match.kind === SETTING);
-  const settings = namesSetting ? await allOrFail(shown.map(({ planned }) => planned.settings())) : [];
+  const settings = namesSetting ? await allOrFail(shown.map((view) => view.settings())) : [];
   const planned: Planned<ReturnType<typeof deliveryOf>, Outcome> = {
     plans: distinctPlans(shown),
-    asWritten: [...own.flatMap(({ planned }) => planned.probe.workloads), ...settings.flat()],
-    blind: shown[0]?.planned.blind,
+    asWritten: [...own.flatMap(({ probe }) => probe.workloads), ...settings.flat()],
+    blind: shown[0]?.blind,
     findings: () => [...unreadAll, ...[...checked].flatMap((view) => view.job.findings)],
     served: async () => views.map(deliveryOf),
     async reconcile(members, isShared) {
@@ -228,23 +182,23 @@ export async function planReleases(job: Job, source: ReleaseSource): Promise<Pla
     async write(members, outcome, layout) {
       const [lead] = members.map(({ view }) => view) as [PlannedView];
       for (const { view } of members)
-        job.findings.push(...(await view.planned.output()).findings, ...(await overrideWarnings(view)));
+        job.findings.push(...(await view.output()).findings, ...(await overrideWarnings(view)));
       for (const view of job.route.editsSource ? await orphans() : [])
         job.findings.push(...(await harmWarnings(view, outcome)));
       const output = writeRoute(job, lead.description.home.changes(outcome), layout);
       return { ...output, probed: true, repeats: repeatedWith(lead, outcome.assignments) };
     },
     async judged() {
-      const known = [...judged, ...(await orphans())].map(deliveryOf);
+      const deliveries = [...judged, ...(await orphans())].map(deliveryOf);
       const [first] = judged.length > 0 ? [] : own;
-      if (!first) return { own: [], deployed: known, unread: unreadAll, assumed: [] };
+      if (!first) return { own: [], deployed: deliveries, unread: unreadAll, assumed: [] };
       for (const view of own) checked.add(view);
       const { paths, follow } = source.inflated ?? {};
-      const { plans, probe } = first.planned;
+      const { plans, probe } = first;
       const built = paths && follow && (await builtDeliveries(job, plans, paths, follow(probe.workloads)));
       return {
         own: own.map(deliveryOf),
-        deployed: [...(built?.deployed ?? []), ...known],
+        deployed: [...(built?.deployed ?? []), ...deliveries],
         unread: [...unreadAll, ...(built?.unread ?? [])],
         assumed: assumedWiring(first),
       };

@@ -26,7 +26,7 @@ export async function renderedBy(
   );
   let text = entry.read();
   if (text === undefined) {
-    const result = await renderRelease(helm, chart, release, [], 'install');
+    const result = await renderRelease(helm, chart, release, 'install');
     if (!result.ok) throw toolFailure('source-failed', messageOf(result), 'make "helm template" work');
     entry.write((text = result.stdout));
   }

@@ -16,27 +16,19 @@ function listsIn(value: unknown, path: Path): string[] {
 /** Warns of each toleration list that is set with a higher precedence than our values have. */
 export function outrankingWarnings(
   { overrides, flags }: Pick<Release, 'overrides' | 'flags'>,
-
   at?: Position,
 ): Diagnostic[] {
   const set = flags.map((flag) => flag.split('=')[1] ?? '').filter((path) => TOLERATIONS.test(path));
+  const hiding = (name: string, paths: string[], fix: string): Diagnostic[] => {
+    const message = `${name} sets ${listed(paths)} with a higher precedence, and would hide the generated list there`;
+    return paths.length > 0 ? [warning('list-hidden', message, fix, at)] : [];
+  };
+  const fix =
+    'move the list to values of lower precedence, or choose an "emit" whose values have a higher precedence';
   return [
     ...overrides
       .filter(({ name }) => name !== ONE_SETTING)
-      .map((given) => ({
-        name: given.name,
-        paths: listsIn(loadValues([given]), []),
-        fix: 'move the list to values of lower precedence, or choose an "emit" whose values have a higher precedence',
-      })),
-    { name: ONE_SETTING, paths: set, fix: "move it from that setting into the release's values" },
-  ]
-    .filter(({ paths }) => paths.length > 0)
-    .map(({ name, paths, fix }) =>
-      warning(
-        'list-hidden',
-        `${name} sets ${listed(paths)} with a higher precedence, and would hide the generated list there`,
-        fix,
-        at,
-      ),
-    );
+      .flatMap((given) => hiding(given.name, listsIn(loadValues([given]), []), fix)),
+    ...hiding(ONE_SETTING, set, "move it from that setting into the release's values"),
+  ];
 }

@@ -1,25 +1,27 @@
-import { asGap, type Diagnostic, isError, warning } from '../diagnostics/diagnostic.js';
-import { allOrFail, ToolError, toolFailure } from '../diagnostics/failure.js';
+import { join } from 'node:path';
+import { asGap, type Diagnostic, isError } from '../diagnostics/diagnostic.js';
+import { InputError, ToolError, toolFailure } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
 import { FIELDS } from '../fields/index.js';
-import { TOLERATIONS } from '../fields/tolerations/index.js';
-import { workloadsIn } from '../fields/workloads.js';
+import { unspell } from '../fields/tolerations/spelling.js';
 import { lazy } from '../kube/memo.js';
-import { formatPath, getAt, listAt, type Path, textAt } from '../kube/path.js';
+import { getAt, listAt, type Path, textAt } from '../kube/path.js';
 import { type Assignment, listAround } from '../kube/values.js';
 import { describe, identityText, SETTING, type Workload } from '../kube/workload.js';
-import { planOf } from '../plan/changes.js';
-import type { BlindPlan, SlotPlan, WorkloadPlan } from '../plan/model.js';
+import type { BlindPlan, WorkloadPlan } from '../plan/model.js';
 import { isSkipped, planner } from '../plan/plan.js';
 import type { Comparison } from '../prove/compare.js';
-import type { Context } from '../repo/context.js';
+import { repositoryOf } from '../repo/deployers.js';
 import { type Job, planWorkloads } from '../repo/job.js';
+import { walkRepository } from '../repo/walk.js';
+import type { DeclaredPath } from '../spec/model.js';
 import { planDeclared } from './declared.js';
 import { openChart } from './fetch/chart.js';
 import { floatingPatchWarnings, versionWarnings } from './fetch/floating.js';
+import { pathsInUse } from './on-disk.js';
 import { postRender } from './post-render.js';
 import { openProbe, type ReleaseProbe } from './probe/probe.js';
-import type { RenderedWorkload, SideEffect } from './probe/questions.js';
+import type { Candidate, RenderedWorkload, SideEffect } from './probe/questions.js';
 import type { Release } from './release.js';
 import {
   brokenPathNotices,
@@ -30,20 +32,25 @@ import {
 } from './solve/findings.js';
 import { type Remainder, remaindersOf } from './solve/remainder.js';
 import { withRequired } from './solve/required.js';
-import { checkDeclared, declaredCandidates } from './solve/settings/declared.js';
-import type { Setting } from './solve/settings/find.js';
-import { compareSettings, settingFindings, unexplained, workloadOf } from './solve/settings/findings.js';
+import {
+  checkDeclared,
+  compareSettings,
+  settingFindings,
+  unexplained,
+  unplacedSettings,
+  workloadOf,
+} from './solve/settings/findings.js';
 import {
   mayHaveSettings,
   type SettingOptions,
   type Settled,
   solveWithSettings,
 } from './solve/settings/index.js';
-import { type Description, isPatched, type PostRendering } from './source.js';
-import { placesAlike } from './unknowns.js';
-import type { Unknowns } from './values.js';
+import { isPatched, type PostRendering } from './source.js';
+import { settledDoubts } from './unknowns.js';
+import { unvouched, type View } from './view.js';
 
-export interface ReleaseOutput {
+interface ReleaseOutput {
   /** One inside a list stands alone here: `withWholeLists` makes them fit for a values file. */
   assignments: Assignment[];
   /** The workloads that values leave short. */
@@ -55,22 +62,19 @@ export interface ReleaseOutput {
   findings: Diagnostic[];
 }
 
-/** A Helm release that has been rendered and planned, wherever it was described. */
-export interface PlannedRelease {
+/** A view whose chart has been rendered and planned. */
+export interface PlannedView extends View {
+  release: Release;
   probe: ReleaseProbe;
   plans: WorkloadPlan[];
   blind: BlindPlan[];
   postRendering: PostRendering;
   /** Chooses the values, and proves them. */
   output(): Promise<ReleaseOutput>;
-  /** The doubts about values on which, as renders show, no pod depends. */
-  settledDoubts(): Promise<Diagnostic[]>;
   /** Each setting from which pods are made at run time, as if it were a workload. */
   settings(): Promise<Workload[]>;
   /** What the settings that are set lack in a render with these side effects, and why the others are not set. */
-  checkSettings(
-    effects: readonly SideEffect[],
-  ): Promise<{ comparisons: Comparison[]; findings: Diagnostic[] }>;
+  checkSettings(effects: SideEffect[]): Promise<{ comparisons: Comparison[]; findings: Diagnostic[] }>;
 }
 
 const MAY_PLACE_PODS = new RegExp(
@@ -82,25 +86,21 @@ const MAY_PLACE_PODS = new RegExp(
 
 /** What the user's own post-renderers leave of each pod, with these values set. */
 async function afterOwnPatches(
+  view: View,
   probe: ReleaseProbe,
-  { postRenderers, postRendering, at }: Description,
-  assignments: readonly Assignment[],
-  context: Context,
+  assignments: Assignment[],
 ): Promise<RenderedWorkload[]> {
-  const { trial, texts } = await probe.render({ ours: [await probe.asValues(assignments)] }, false);
-  const { became, failure } = await postRender(
-    texts,
-    postRenderers,
-    postRendering(probe.helm.major),
-    context,
-  );
-  if (failure !== undefined)
+  const { trial, texts } = await probe.renderWith(assignments);
+  const { became, failure } = await postRender(view, probe, texts);
+  if (failure !== undefined) {
+    const fix = 'correct them so that they apply to what the chart renders';
     throw toolFailure(
       'source-failed',
       `the release's postRenderers fail:\n${failure}`,
-      'correct them so that they apply to what the chart renders',
-      at,
+      fix,
+      view.description.at,
     );
+  }
   return probe.workloads.map((workload, index) => {
     const rendered = (trial.ok && trial.workloads[index]) || workload;
     const { slots, name } = became(rendered) ?? rendered;
@@ -108,168 +108,136 @@ async function afterOwnPatches(
   });
 }
 
-/** No render shows whether a setting's pods are a DaemonSet's, which a selector would take off its nodes. */
-function unplacedSettings(job: Job, { settings: all, skipped }: Settled): Diagnostic[] {
-  const settings = all.filter((each) => !skipped.includes(each));
-  if (settings.length === 0) return [];
-  const pod = workloadsIn({ apiVersion: 'v1', kind: 'Pod', spec: {} }, job.run.kinds);
-  const apart = { ...job, target: { ...job.target, rules: [] }, findings: [] };
-  const plan = planWorkloads(apart, pod)[0]?.slots[0] as SlotPlan;
-  const names = FIELDS.filter((each) => each !== TOLERATIONS && planOf(plan, each).changed).map(
-    ({ name }) => name,
-  );
-  const paths = settings.map(({ path }) => formatPath(path));
-  const message = `pods made from ${listed(paths)} get their tolerations, but not the ${listed(names)} that the spec asks for`;
-  const fix = 'unless they must run on every node, set that in your own values';
-  return names.length > 0 ? [asGap(warning('setting-not-placed', message, fix))] : [];
+async function optionsOf(view: View, probe: ReleaseProbe): Promise<SettingOptions> {
+  const { target, route } = view.job;
+  const paths = target.helm.paths ?? [];
+  const values = paths.length > 0 ? await probe.values() : {};
+  const candidateOf = ({ path, as }: DeclaredPath): Candidate => ({
+    path,
+    evidence: 'declared',
+    spelling: as ?? (typeof getAt(values, path) === 'string' ? 'yaml' : 'list'),
+    stringSpelling: 'yaml',
+    current: unspell(getAt(values, path), as ?? 'yaml') ?? [],
+  });
+  // A list that is edited where it stands need not be repeated.
+  const editsList = (path: Path): boolean =>
+    route.editsSource === true && Array.isArray(getAt(view.description.home.present(), path));
+  const layers = isSkipped(target.layers) ? [] : target.layers;
+  const rules = target.rules.filter(({ match }) => match.kind === SETTING);
+  return {
+    declared: paths.filter(({ as }) => !as).map(candidateOf),
+    spelled: paths.filter(({ as }) => as).map(candidateOf),
+    layers,
+    skips: (setting) => planner({ layers, rules }, [])(workloadOf(setting)).skipped,
+    runTimePods: target.runTimePods,
+    mayEnterList: (path) => editsList(listAround(path) ?? []),
+    editsList,
+    isInUse: pathsInUse(view),
+  };
 }
 
-export async function planRelease(
-  job: Job,
-  release: Release,
-  description: Description,
-  isInUse: SettingOptions['isInUse'],
-): Promise<PlannedRelease> {
+/** A release that a chart makes is no unit unless the walk has rendered that chart too. */
+async function doubtUnwalked(job: Job): Promise<void> {
+  const { deployers } = await walkRepository(repositoryOf(job), job.run);
+  for (const [index, finding] of job.findings.entries()) {
+    const { code, object } = finding;
+    if (code !== 'release-not-read' || !object) continue;
+    const isWalked = deployers.some(
+      ({ objects, path }) => objects && job.target.selected?.files.includes(join(path, 'values.yaml')),
+    );
+    const message = `the chart makes ${describe(object)}, whose own pods are not reached`;
+    const fix = 'set their placement in the values of this release, or move that object into a file';
+    job.findings[index] = isWalked ? finding : asGap({ ...finding, message, fix }, object);
+  }
+}
+
+export async function planView(view: View): Promise<PlannedView> {
+  const { job, release, description } = view;
+  if (!release) throw new InputError(description.noChart ?? job.findings);
   const { run, target } = job;
-  const { doubts, parts } = await openChart(release.chart, run, release.values);
+  const { chart, namespace } = release;
+  const { doubts, parts } = await openChart(chart, run, release.values);
   // That the chart is of another version may well be why it does not render.
   const probe = await openProbe(release, run).catch((failure: unknown) => {
     throw failure instanceof ToolError ? new ToolError([...failure.diagnostics, ...doubts]) : failure;
   });
   const placed = (findings: Diagnostic[]): Diagnostic[] =>
     findings.map((finding) => ({ ...finding, at: finding.at ?? target.at }));
-  job.findings.push(...placed([...versionWarnings(release.chart), ...doubts, ...probe.findings]));
+  job.findings.push(...placed([...versionWarnings(chart), ...doubts, ...probe.findings]));
   const isRepatched = description.postRenderers.some((each) =>
     listAt(each, 'patches').some((patch) => MAY_PLACE_PODS.test(`${textAt(patch, 'patch')}\n`)),
   );
-  const patched = (assignments: readonly Assignment[]): Promise<RenderedWorkload[]> =>
-    afterOwnPatches(probe, description, assignments, run);
   const fromHelm = planWorkloads(job, probe.workloads);
-  const plans = isRepatched ? planWorkloads(job, await patched([])) : fromHelm;
-  const paths = target.helm.paths ?? [];
-  const settings = paths.filter(({ as }) => as);
-  const blind = settings.length > 0 ? planDeclared(job, settings, await probe.values()).blind : [];
+  const plans = isRepatched ? planWorkloads(job, await afterOwnPatches(view, probe, [])) : fromHelm;
+  const spelled = (target.helm.paths ?? []).filter(({ as }) => as);
+  const blind = spelled.length > 0 ? planDeclared(job, spelled, await probe.values()).blind : [];
   const postRendering = description.postRendering(probe.helm.major);
-  const layers = isSkipped(target.layers) ? [] : target.layers;
-
-  async function settingOptions(): Promise<SettingOptions> {
-    const declared = await declaredCandidates(
-      probe,
-      paths.filter(({ as }) => !as),
-    );
-    const spelled = await declaredCandidates(probe, settings);
-    // A list that is edited where it stands need not be repeated.
-    const editsList = (path: Path): boolean =>
-      job.route.editsSource === true && Array.isArray(getAt(description.home.present(), path));
-    const mayEnterList = (path: Path): boolean => editsList(listAround(path) ?? []);
-    const skips = (setting: Setting): boolean =>
-      planner(
-        { layers, rules: target.rules.filter(({ match }) => match.kind === SETTING) },
-        [],
-      )(workloadOf(setting)).skipped;
-    return {
-      declared,
-      spelled,
-      layers,
-      skips,
-      runTimePods: target.runTimePods,
-      mayEnterList,
-      editsList,
-      isInUse,
-    };
-  }
+  const options = await optionsOf(view, probe);
 
   async function settle(): Promise<Settled & { findings: Diagnostic[] }> {
-    const found = await solveWithSettings(probe, fromHelm, await settingOptions());
+    const found = await solveWithSettings(probe, fromHelm, options);
     job.findings.splice(0, Infinity, ...unexplained(job.findings, found));
-    const findings = [
-      ...(await checkDeclared(job, probe, found)),
-      ...settingFindings(found, release.namespace),
-      ...unplacedSettings(job, found),
-    ];
+    const ofDeclared = await checkDeclared(job, probe, found);
+    const findings = [...ofDeclared, ...settingFindings(found, namespace), ...unplacedSettings(job, found)];
     return { ...found, findings };
   }
   let settling: ReturnType<typeof settle> | undefined;
   const settled = (): ReturnType<typeof settle> => (settling ??= settle());
+  const settledIfAny = async (): Promise<Awaited<typeof settling>> =>
+    settling || (await mayHaveSettings({ ...options, probe, plans: fromHelm })) ? settled() : undefined;
 
-  const settledIfAny = async (): Promise<Awaited<ReturnType<typeof settle>> | undefined> =>
-    settling ?? ((await mayHaveSettings(probe, await settingOptions())) ? settled() : undefined);
-
-  async function checkSettings(effects: readonly SideEffect[]): ReturnType<PlannedRelease['checkSettings']> {
-    const found = await settledIfAny();
-    return {
-      comparisons: found ? compareSettings(found, effects, layers) : [],
-      findings: placed(found?.findings ?? []),
-    };
-  }
-
-  async function settledDoubts(): Promise<Diagnostic[]> {
-    const { unknowns = [] } = description;
-    if (unknowns.length === 0) return [];
-    const { assignments } = await planned.output();
-    const settles = async (some: readonly Unknowns[]): Promise<boolean> =>
-      placesAlike(
-        probe,
-        await parts(),
-        some.flatMap(({ values }) => values),
-        assignments,
-      );
-    if (await settles(unknowns)) return unknowns.map(({ finding }) => finding);
-    const alone = unknowns.length > 1 ? await allOrFail(unknowns.map((each) => settles([each]))) : [];
-    // Where each is harmless alone, they matter together.
-    return alone.every(Boolean)
-      ? []
-      : unknowns.filter((_, index) => alone[index]).map(({ finding }) => finding);
-  }
-
-  async function output(): Promise<ReleaseOutput> {
+  const output = lazy(async (): Promise<ReleaseOutput> => {
     const { solution, verdicts, findings: ofSettings } = await settled();
     const { sideEffects, broken } = solution;
     const { assignments, rendered } = await withRequired(probe, solution);
-    const meant = verdicts.flatMap(({ setting, isSet }) =>
-      isSet ? setting.echoes.map(({ place }) => place) : [],
-    );
-    const findings = [
-      ...sideEffectFindings(sideEffects.filter(({ place }) => !meant.includes(place))),
-      ...ofSettings,
-      ...brokenPathNotices(broken),
-    ];
+    const meant = verdicts
+      .flatMap(({ setting, isSet }) => (isSet ? setting.echoes : []))
+      .map(({ place }) => place);
+    const unmeant = sideEffects.filter(({ place }) => !meant.includes(place));
+    const findings = [...sideEffectFindings(unmeant), ...ofSettings, ...brokenPathNotices(broken)];
     const short = remaindersOf(fromHelm, rendered);
-    const remainders = isRepatched ? remaindersOf(plans, await patched(assignments)) : short;
+    const remainders = isRepatched
+      ? remaindersOf(plans, await afterOwnPatches(view, probe, assignments))
+      : short;
     const unreached = new Map<string, Diagnostic>();
     for (const remainder of remainders) {
       const workload = remainder.original.workload as RenderedWorkload;
-      const ofValues = short.find(
-        ({ original }) => identityText(original.workload) === identityText(workload),
-      );
+      const identity = identityText(workload);
+      const ofValues = short.find(({ original }) => identityText(original.workload) === identity);
       const cause = ofValues
         ? whyShort(ofValues, solution)
         : `the release's own postRenderers set the placement of ${describe(workload)}`;
-      const finding = remainderFinding(
-        remainder,
-        cause,
-        postRendering,
-        podSpecLine(release.chart, workload, run),
-      );
-      if (finding.code === 'unreached') unreached.set(identityText(workload), finding);
+      const finding = remainderFinding(remainder, cause, postRendering, podSpecLine(chart, workload, run));
+      if (finding.code === 'unreached') unreached.set(identity, finding);
       if (!isError(finding) && !description.takesOnlyPatches) findings.push(finding);
     }
-    const patchedPods = remainders
+    const patched = remainders
       .map(({ plan }) => plan.workload as RenderedWorkload)
       .filter((workload) => isPatched(postRendering, workload));
-    if (patchedPods.length > 0)
-      findings.push(...floatingPatchWarnings(release.chart, listed(patchedPods.map(describe))));
+    if (patched.length > 0) findings.push(...floatingPatchWarnings(chart, listed(patched.map(describe))));
     return { assignments, remainders, sideEffects, unreached, findings: placed(findings) };
-  }
-  const planned: PlannedRelease = {
+  });
+
+  if (target.selected) await doubtUnwalked(job);
+  const { unknowns = [] } = description;
+  const harmless = unknowns[0]
+    ? await settledDoubts(probe, await parts(), unknowns, (await output()).assignments)
+    : [];
+  const open = description.findings.filter((each) => !harmless.includes(each));
+  job.findings.push(...unvouched(job, open));
+  return {
+    ...view,
+    release,
     probe,
     plans,
     blind,
     postRendering,
-    settledDoubts,
+    output,
     settings: async () => (await settledIfAny())?.settings.map(workloadOf) ?? [],
-    checkSettings,
-    output: lazy(output),
+    async checkSettings(effects) {
+      const found = await settledIfAny();
+      const comparisons = found ? compareSettings(found, effects, options.layers) : [];
+      return { comparisons, findings: placed(found?.findings ?? []) };
+    },
   };
-  return planned;
 }

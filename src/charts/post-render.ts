@@ -1,14 +1,14 @@
 import { workloadsIn } from '../fields/workloads.js';
-import { type Data, getAt } from '../kube/path.js';
+import { getAt } from '../kube/path.js';
 import { identityOf, identityText, objectsIn, type Workload } from '../kube/workload.js';
 import { buildWithComponents } from '../repo/build.js';
-import type { Context } from '../repo/context.js';
 import { withoutTrail } from '../repo/trail.js';
 import { joinStreams } from '../yaml/join.js';
 import { loadStream } from '../yaml/load.js';
 import { printYaml } from '../yaml/print.js';
+import type { ReleaseProbe } from './probe/probe.js';
 import { readRender, type RenderedDocument } from './probe/render.js';
-import type { PostRendering } from './source.js';
+import type { Instance } from './source.js';
 
 const PLACE = 'tolerate-trail-place';
 
@@ -20,16 +20,18 @@ export interface PostRendered {
   failure?: string;
 }
 
-/** Applies post-renderers to what they are shown of some renders: the workloads, or with `isWhole` every object. */
+/** Applies a release's post-renderers to what they are shown of some renders: the workloads, or with `isWhole` every object. */
 export async function postRender(
+  { job, description }: Instance,
+  { helm }: ReleaseProbe,
   texts: readonly string[],
-  postRenderers: readonly (string | Data)[],
-  { sees }: PostRendering,
-  context: Context,
   isWhole = false,
 ): Promise<PostRendered> {
-  if (postRenderers.length === 0) return { became: (workload) => workload, text: () => joinStreams(texts) };
-  const { kinds } = context;
+  const { postRenderers, postRendering } = description;
+  if (postRenderers.length === 0 || texts.length === 0)
+    return { became: (workload) => workload, text: () => joinStreams(texts) };
+  const { sees } = postRendering(helm.major);
+  const { kinds } = job.run;
   const documents = texts.flatMap((text) => readRender(text, kinds));
   const isShown = ({ workloads }: RenderedDocument): boolean =>
     workloads.length > 0 ? Boolean(workloads[0]?.name) && workloads.every(sees) : isWhole;
@@ -37,28 +39,21 @@ export async function postRender(
   const shown = new Map(
     documents
       .filter(isShown)
-      .flatMap(({ value }) => objectsIn(value))
+      .flatMap(({ load }) => objectsIn(load().value))
       .map(({ object }) => [identityText(identityOf(object)), object]),
   );
   const objects = [...shown].map(([identity, object]) => printYaml({ ...object, [PLACE]: identity }));
   // Each is a run of Kustomize by itself, which knows no name that an earlier one has changed.
   let [ok, stdout, stderr] = [true, objects.join('---\n'), ''];
   for (const each of postRenderers)
-    if (ok) ({ ok, stdout, stderr } = await buildWithComponents(context, stdout, [each]));
-  const patched = new Map(
-    loadStream(stdout, 'kustomize build').map((object) => [
-      getAt(object, [PLACE]),
-      workloadsIn(object, kinds)[0],
-    ]),
-  );
+    if (ok) ({ ok, stdout, stderr } = await buildWithComponents(job.run, stdout, [each]));
+  const built = loadStream(stdout, 'kustomize build');
+  const patched = new Map(built.map((object) => [getAt(object, [PLACE]), workloadsIn(object, kinds)[0]]));
+  const hidden = documents.filter((each) => !isShown(each)).map(({ raw }) => raw.text);
   return {
     became: (workload) =>
       ok && shown.has(identityText(workload)) ? patched.get(identityText(workload)) : workload,
-    text: () =>
-      joinStreams([
-        withoutTrail(stdout),
-        ...documents.filter((each) => !isShown(each)).map(({ raw }) => raw.text),
-      ]),
+    text: () => joinStreams([withoutTrail(stdout), ...hidden]),
     failure: ok ? undefined : stderr,
   };
 }

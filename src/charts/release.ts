@@ -41,11 +41,18 @@ export interface Release {
   values: ValuesText[];
   /** Laid over `values` only to render. */
   stubs?: ValuesText;
+  /** Set only to render it with our values. */
+  ours?: ValuesText;
   /** The user's values that outrank ours. */
   overrides: ValuesText[];
   /** Flags such as `--set=a=b`, which outrank everything. */
   flags: string[];
 }
+
+/** The texts of a release's values, in the order in which helm is given them. */
+export const valuesStack = (
+  release: Pick<Release, 'values' | 'stubs' | 'ours' | 'overrides'>,
+): ValuesText[] => [release.values, release.stubs ?? [], release.ours ?? [], release.overrides].flat();
 
 /** A chart need not have a values.yaml. One that is to be edited in place is then made. */
 export const isAbsentDefaults = (path: string): boolean =>

@@ -12,11 +12,11 @@ import { readStoredChart } from './fetch/chart-files.js';
 import { digestOf, openChart } from './fetch/chart.js';
 import { asOnDisk, renderOnDisk, writtenOf } from './on-disk.js';
 import { openProbe } from './probe/probe.js';
-import { readRender } from './probe/render.js';
-import type { ChartReference } from './release.js';
-import type { Description, Instance, ReleaseSource } from './source.js';
-import type { Stacked } from './stacking.js';
-import { openView } from './view.js';
+import { readRender, workloadsInRender } from './probe/render.js';
+import { type ChartReference, valuesStack } from './release.js';
+import type { Instance, ReleaseSource } from './source.js';
+import { openView, type View } from './view.js';
+
 /** What tells a chart from any other. One that needs a download is told by its address. */
 async function inputsOfChart(chart: ChartReference, context: Context): Promise<unknown> {
   const opened = (): Promise<string> =>
@@ -30,58 +30,43 @@ async function inputsOfChart(chart: ChartReference, context: Context): Promise<u
   return [stored, context.files.changesIn(physicalPath(path)), hasLocalParts && (await opened())];
 }
 
+/** What a release is made of, beside its chart. */
+const inputsOfView = ({ job, description, stacked }: View): unknown => [
+  description.madeFrom,
+  valuesStack(stacked).map(({ text }) => text),
+  description.postRenderers.map((each) =>
+    typeof each === 'string' ? job.run.files.peek(join(each, 'kustomization.yaml')) : each,
+  ),
+];
+
 async function snapshotRelease(instance: Instance, source: ReleaseSource): Promise<Snapshot[]> {
   const view = await openView(instance, source);
   const { job, deployer, release, beyondHelm = [] } = view;
   const { run } = job;
-  const asItIs: [Description, Stacked] = [view.description, view.stacked];
-  const onDisk = deployer || hasMainFile(job) ? await asOnDisk(view) : asItIs;
-  if (!onDisk)
-    throw toolFailure(
-      'build-failed',
-      `the release ${view.description.name} cannot be built`,
-      REGENERATE,
-      job.target.at,
-    );
-  const [description, stacked] = onDisk;
+  const fail = (message: string): ToolError =>
+    toolFailure('build-failed', message, REGENERATE, job.target.at);
+  const onDisk = deployer || hasMainFile(job) ? await asOnDisk(view) : view;
+  if (!onDisk) throw fail(`the release ${view.description.name} cannot be built`);
   if (!release) return [];
-  const written = writtenOf(view, description, stacked);
+  const { description } = onDisk;
+  const written = writtenOf(onDisk);
   const rendered = lazy(async () => {
     const byOwnTool = beyondHelm.length > 0 ? await view.template?.(release, true) : undefined;
     if (typeof byOwnTool === 'object') throw new ToolError(byOwnTool);
     if (byOwnTool !== undefined)
       return {
-        workloads: readRender(byOwnTool, run.kinds).flatMap((each) => each.workloads),
+        workloads: workloadsInRender(readRender(byOwnTool, run.kinds)),
         manifests: async () => byOwnTool,
       };
-    const { trial, message, failure, became, manifests } = await renderOnDisk(
-      await openProbe(release, run),
-      description,
-      written,
-      run,
-    );
+    const probe = await openProbe(release, run);
+    const { trial, message, failure, became, manifests } = await renderOnDisk(onDisk, probe);
     if (!trial.ok || failure !== undefined)
-      throw toolFailure(
-        'build-failed',
-        `the release ${written.name} does not render:\n${message ?? failure}`,
-        REGENERATE,
-        job.target.at,
-      );
+      throw fail(`the release ${written.name} does not render:\n${message ?? failure}`);
     return { workloads: trial.workloads.flatMap((each) => (each && became(each)) ?? []), manifests };
   });
-  const inputsOf = ([{ madeFrom, postRenderers }, { values, ours, overrides }]: [
-    Description,
-    Stacked,
-  ]): unknown => [
-    madeFrom,
-    [...values, ...(ours ? [ours] : []), ...overrides].map(({ text }) => text),
-    postRenderers.map((each) =>
-      typeof each === 'string' ? run.files.peek(join(each, 'kustomization.yaml')) : each,
-    ),
-  ];
   const inputs = [
     { ...release, chart: await inputsOfChart(release.chart, run), values: null, overrides: null },
-    [onDisk, asItIs].map(inputsOf),
+    [onDisk, view].map(inputsOfView),
     inputsAround(deployer, [...description.findings, ...source.unread]),
     // The files that such fields name are not known.
     beyondHelm.length > 0 && randomUUID(),

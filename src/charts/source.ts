@@ -66,7 +66,9 @@ export interface Stack {
 }
 
 /** One release, as its source describes it. Placeholders are filled. */
-export interface Description extends Partial<Omit<Release, 'name' | 'values' | 'stubs' | 'overrides'>> {
+export interface Description extends Partial<
+  Omit<Release, 'name' | 'values' | 'stubs' | 'ours' | 'overrides'>
+> {
   name: string;
   /** Why there is no chart. It is an error unless the spec makes up for it. */
   noChart?: Diagnostic;

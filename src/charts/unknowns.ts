@@ -1,11 +1,12 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail } from '../diagnostics/failure.js';
 import { FIELDS } from '../fields/index.js';
 import { type Data, escapeRegExp, formatPath, getAt, type Path } from '../kube/path.js';
 import type { Assignment } from '../kube/values.js';
-import { type ChartPart, effectiveValues } from './fetch/chart-tree.js';
+import { type ChartPart, effectiveValues, templatesOf } from './fetch/chart-tree.js';
 import { TEMPLATE_ACTION } from './placeholders.js';
-import { ReleaseProbe } from './probe/probe.js';
-import type { Unknown } from './values.js';
+import type { ReleaseProbe } from './probe/probe.js';
+import type { Unknown, Unknowns } from './values.js';
 
 // Some values only the cluster knows, such as a host name or a password. Renders with samples in their place show
 // whether any pod depends on them.
@@ -15,9 +16,7 @@ const PLACEMENT = new RegExp(FIELDS.map(({ probing }) => probing.names.source).j
 /** The words with which the chart's templates compare a value of this name. */
 function wordsFor(path: Path, parts: readonly ChartPart[]): string[] {
   const name = new RegExp(`\\.${escapeRegExp(String(path.at(-1)))}\\b`);
-  const actions = parts.flatMap(({ templates }) =>
-    [...templates.values()].flatMap((text) => text.match(TEMPLATE_ACTION) ?? []),
-  );
+  const actions = [...templatesOf(parts).values()].flatMap((text) => text.match(TEMPLATE_ACTION) ?? []);
   const tests = actions.filter((each) => name.test(each) && /\b(?:eq|ne|has\w*|contains)\b/.test(each));
   return [...new Set(tests.flatMap((each) => [...each.matchAll(/"([^"]+)"/g)].map(([, word = '']) => word)))];
 }
@@ -31,10 +30,8 @@ function samplesOf(
   const sample = ({ path, around }: Unknown, isOn: boolean): Assignment => {
     const type = typeof getAt(defaults, path);
     const text = isOn ? '3' : '';
-    return {
-      path,
-      value: around ? around(text) : type === 'boolean' ? isOn : type === 'number' ? Number(text) : text,
-    };
+    if (around) return { path, value: around(text) };
+    return { path, value: type === 'boolean' ? isOn : type === 'number' ? Number(text) : text };
   };
   const wholes = unknowns.filter(({ around }) => !around);
   const bits = wholes.length > 1 ? [...(wholes.length - 1).toString(2)].map((_, bit) => bit) : [];
@@ -51,7 +48,7 @@ function samplesOf(
 }
 
 /** Whether every sample leaves the same pods with the same placement. `ours` are the values that we add. */
-export async function placesAlike(
+async function placesAlike(
   probe: ReleaseProbe,
   parts: readonly ChartPart[],
   unknowns: readonly Unknown[],
@@ -73,4 +70,18 @@ export async function placesAlike(
   return (
     plain !== null && (await allOrFail(samplesOf(unknowns, parts, defaults).map(isAlike))).every(Boolean)
   );
+}
+
+/** The doubts about values on which, as renders show, no pod depends. */
+export async function settledDoubts(
+  probe: ReleaseProbe,
+  parts: readonly ChartPart[],
+  doubts: readonly Unknowns[],
+  ours: readonly Assignment[],
+): Promise<Diagnostic[]> {
+  const settles = (values: Unknown[]): Promise<boolean> => placesAlike(probe, parts, values, ours);
+  if (await settles(doubts.flatMap(({ values }) => values))) return doubts.map(({ finding }) => finding);
+  const alone = doubts.length > 1 ? await allOrFail(doubts.map(({ values }) => settles(values))) : [];
+  // Where each is harmless alone, they matter together.
+  return alone.every(Boolean) ? [] : doubts.filter((_, index) => alone[index]).map(({ finding }) => finding);
 }

@@ -3,7 +3,7 @@ import { asDoubt, type Diagnostic, type Position, warning } from '../diagnostics
 import { digest } from '../io/cache.js';
 import type { Located } from '../io/read.js';
 import type { Context } from '../repo/context.js';
-import { readStoredChart, unpack } from './fetch/chart-files.js';
+import { filesOf, unpack } from './fetch/chart-files.js';
 import { openChart } from './fetch/chart.js';
 import type { ChartReference } from './release.js';
 
@@ -24,9 +24,8 @@ export async function fileOfChart(
   context: Context,
 ): Promise<string | undefined> {
   const { path } = await openChart(chart, context);
-  const files = await context.once(['chart files', path], () => unpack(readStoredChart(path).files, path));
-  const bytes = files.get(posix.normalize(name));
-  return bytes && Buffer.from(bytes).toString();
+  const files = await context.once(['chart files', path], async () => unpack(await filesOf(path), path));
+  return files.get(posix.normalize(name))?.toString();
 }
 
 /** `--set-file`. Renders are cached by their flags, so a hash of the content goes first, and is outranked. */

@@ -1,6 +1,7 @@
 import { type Diagnostic, startOf } from '../diagnostics/diagnostic.js';
 import { badInput } from '../diagnostics/failure.js';
 import { type Data, dataAt, isData, type Path } from '../kube/path.js';
+import { type Assignment, valuesOf } from '../kube/values.js';
 import { type LoadOptions, loadStream } from '../yaml/load.js';
 
 /** One values file, as helm is to get it. */
@@ -15,6 +16,11 @@ export interface ValuesText {
   /** A template has printed it, and may have a key twice. Helm takes the last. */
   isLenient?: boolean;
 }
+
+export const asValuesText = (name: string, assignments: readonly Assignment[]): ValuesText => ({
+  name,
+  text: JSON.stringify(valuesOf(assignments)),
+});
 
 /** As Helm merges values: maps key by key, and anything else, lists included, replaced. */
 export function mergeValues(under: Data, over: Data): Data {

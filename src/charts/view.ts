@@ -5,14 +5,19 @@ import { readLedger } from '../io/ledger.js';
 import { type Data, getAt, isData, type Path, stringsIn } from '../kube/path.js';
 import { type Assignment, isInList, listAround, withWholeLists } from '../kube/values.js';
 import { placeOf } from '../prove/rendering.js';
-import type { Job } from '../repo/job.js';
+import { type Job, valuesFileOf } from '../repo/job.js';
+import { standInFor } from '../repo/state.js';
+import { treeOf } from '../repo/tree.js';
 import type { Wiring } from '../repo/wiring.js';
-import type { Layer, Rule } from '../spec/model.js';
+import type { FileReference, Layer, Rule, Target } from '../spec/model.js';
 import { outrankingWarnings } from './outranking.js';
 import type { Placeholders } from './placeholders.js';
-import { type Release, releaseOf } from './release.js';
-import type { Instance, ReleaseSource } from './source.js';
-import { copiesOf, stackAround, type Stacked } from './stacking.js';
+import { type ChartReference, readValuesFile, type Release, releaseOf, type Revision } from './release.js';
+import type { Description, Instance, ReleaseSource } from './source.js';
+import { asValuesText } from './values.js';
+
+/** The user's values below and above the place where ours go, and our values file if the release lists it. */
+export type Stacked = Pick<Release, 'values' | 'ours' | 'overrides'> & { revision?: Revision };
 
 /** An instance, ready to be planned. Its job has findings of its own, and its tolerations' placeholders filled. */
 export interface View extends Instance {
@@ -22,8 +27,8 @@ export interface View extends Instance {
   release?: Release;
 }
 
-function withFilled(job: Job, placeholders: Placeholders | undefined): Job {
-  if (!placeholders) return job;
+function withFilled(target: Target, placeholders: Placeholders | undefined): Target {
+  if (!placeholders) return target;
   const fill = (layer: Layer): Layer => ({
     ...layer,
     additions: layer.additions.map((addition) => ({
@@ -31,22 +36,42 @@ function withFilled(job: Job, placeholders: Placeholders | undefined): Job {
       tolerations: addition.tolerations.map((each) => placeholders.fillToleration(each)),
     })),
   });
-  const { layers, rules } = job.target;
-  const filled = {
-    layers: layers.map(fill),
-    rules: rules.map((rule) => ({ ...rule, layer: fill(rule.layer) })),
-  };
-  return { ...job, target: { ...job.target, ...filled } };
+  const layers = target.layers.map(fill);
+  return { ...target, layers, rules: target.rules.map((rule) => ({ ...rule, layer: fill(rule.layer) })) };
 }
 
 /** A rule that names a workload of the source also means it where a deployer has renamed the release. */
-function withRenamedRules(job: Job, from: string, to: string): Job {
-  const renamed = (rule: Rule): Rule[] => {
-    const name = rule.match.name?.replace(from, () => to);
-    const isNew = from !== to && name !== rule.match.name && !rule.match.name?.includes(to);
-    return isNew ? [rule, { ...rule, match: { ...rule.match, name } }] : [rule];
-  };
-  return { ...job, target: { ...job.target, rules: job.target.rules.flatMap(renamed) } };
+function withRenamed(rule: Rule, from: string, to: string): Rule[] {
+  const name = rule.match.name?.replace(from, () => to);
+  const isNew = name !== rule.match.name && !rule.match.name?.includes(to);
+  return isNew ? [rule, { ...rule, match: { ...rule.match, name } }] : [rule];
+}
+
+/** Beside another source key, `helm.values` stand for values that cannot be read. */
+const copiesOf = ({ target }: Job): FileReference[] =>
+  target.source.paths.length > 0 ? target.helm.values : [];
+
+export async function stackAround(
+  job: Job,
+  { stack, home, placeholders }: Description,
+  chart?: ChartReference,
+): Promise<Stacked> {
+  const { run, route } = job;
+  const { listed, inline = [], above = [], revision, lacksLowest } = await stack(chart);
+  const copies = copiesOf(job).map((file) => readValuesFile(file, treeOf(run, 'nothing')));
+  const wholes = (placeholders?.wholes ?? []).filter(({ path }) => !isInList(path));
+  const fixed = wholes.length > 0 ? [...above, asValuesText('a placeholder', wholes)] : above;
+  const file = route.isValuesFile ? valuesFileOf(job.folder) : home.file;
+  if (file === undefined) return { values: [...listed, ...copies, ...inline], overrides: fixed, revision };
+
+  // Through a ConfigMap, only its text shows a file to be ours.
+  const texts = [standInFor(file), run.files.peek(file)];
+  const found = listed.findLastIndex((each) => each.file === file || texts.includes(each.typed ?? ''));
+  const place = found === -1 ? listed.length : found;
+  const below = listed.slice(0, place).toSpliced(lacksLowest ? 0 : place, 0, ...copies);
+  const overrides = [...listed.slice(place + 1), ...inline, ...fixed];
+  if (route.isValuesFile) return { values: below, ours: listed[place], overrides, revision };
+  return { values: [...below, ...listed.slice(place, place + 1)], overrides, revision };
 }
 
 /** Each readable copy under `helm.values` vouches for one text of values that cannot be read. */
@@ -77,19 +102,11 @@ export async function openView(instance: Instance, source: ReleaseSource): Promi
   const { description, deployer } = instance;
   const ownName =
     (deployer && source.own.length === 1 && source.own[0]?.description.name) || description.name;
-  const job = withRenamedRules(
-    withFilled(
-      {
-        ...instance.job,
-        target: { ...instance.job.target, changesJobs: description.replaces },
-        findings: [],
-      },
-      description.placeholders,
-    ),
-    ownName,
-    description.name,
-  );
-  const { target, run, findings } = job;
+  const filled = withFilled(instance.job.target, description.placeholders);
+  const rules = filled.rules.flatMap((rule) => withRenamed(rule, ownName, description.name));
+  const target = { ...filled, rules, changesJobs: description.replaces };
+  const job: Job = { ...instance.job, target, findings: [] };
+  const { run, findings } = job;
   const { noChart, flags = [], at = target.at } = description;
   const bare = releaseOf(target.helm, description, run.spec.folder);
   if (!bare && !source.isByHand && !doesWithoutChart(job)) throw new InputError(noChart ?? []);
@@ -120,13 +137,9 @@ export function writable(
     // Nothing fills in the name of a release in a plain values file.
     return job.route.isValuesFile ? typed : placeholders.restoreInPodRules(typed);
   };
-  return [
-    ...assignments.filter(isHere),
-    ...withWholeLists(
-      assignments.filter((each) => !isHere(each)),
-      () => allValues,
-    ),
-  ].map(({ path, value }) => ({ path, value: restored(value, path) }));
+  const elsewhere = assignments.filter((each) => !isHere(each));
+  const all = [...assignments.filter(isHere), ...withWholeLists(elsewhere, () => allValues)];
+  return all.map(({ path, value }) => ({ path, value: restored(value, path) }));
 }
 
 /** What of the user's values is written along with these: a string of values, and each list of which we set a part. */

@@ -42,7 +42,7 @@ it('gives no pod more than it asked for, takes none that it should keep, and own
         need,
       };
     });
-    const { values, short } = choose(demands, () => false);
+    const { values, short } = choose(demands, { echoes: new Map() });
     for (const demand of demands) {
       const [had, wanted] = [keysOf(demand.had), keysOf(demand.wanted)];
       const result = keysOf([

@@ -1,27 +1,27 @@
 import type { Field } from '../../fields/field.js';
 import { isTolerationShaped, TOLERATIONS } from '../../fields/tolerations/index.js';
 import {
+  type Data,
   dataAt,
   depthPresent,
   formatPath,
   getAt,
   isData,
-  startsWith,
-  type Data,
   type Path,
+  startsWith,
 } from '../../kube/path.js';
-import type { ChartPart } from '../fetch/chart-tree.js';
-import type { Candidate, RenderedWorkload } from '../probe/questions.js';
+import { type ChartPart, templatesOf } from '../fetch/chart-tree.js';
+import { type Candidate, EVIDENCE, type RenderedWorkload } from '../probe/questions.js';
 import {
   guessPaths,
   isInPodMap,
   isMisshapen,
   pathsThroughCopies,
+  pathsThroughLevels,
   POD_PASSTHROUGH,
   uniquePaths,
 } from './guesses.js';
-import { pathsThroughLevels } from './levels.js';
-import { isUsedAsString, mergedPaths, templatesReaching, valuesPaths } from './mentions.js';
+import { endsInName, isUsedAsString, mergedPaths, templatesReaching, valuesPaths } from './mentions.js';
 import { schemaPaths } from './schema-paths.js';
 import { atTop, ownerOf, usesOf } from './uses.js';
 
@@ -44,7 +44,7 @@ function hasRoom(values: Data, path: Path, field: Field): boolean {
 }
 
 function pathsInValues(value: unknown, path: Path, field: Field, isUnderName: boolean): Path[] {
-  const isNamed = isUnderName || field.probing.names.test(String(path.at(-1) ?? ''));
+  const isNamed = isUnderName || endsInName(path, field);
   const isFull = isData(value) && Object.keys(value).length > 0;
   if (isNamed && !(isFull && !field.probing.mayReplace({})))
     return isUnderName && !field.probing.mayReplace(value) ? [] : [path];
@@ -75,19 +75,18 @@ type Lead = Pick<Candidate, 'path' | 'evidence' | 'templates'> & { wantsString?:
 
 /** What one chart or subchart says, as paths from the top of the values. */
 function leadsOf(part: ChartPart, parts: readonly ChartPart[], values: Data, field: Field): Lead[] {
-  const isName = (key: unknown): boolean => field.probing.names.test(String(key));
   const { prefix, source: templates } = ownerOf(part, parts);
   const own = getAt(values, prefix);
   const text = [...part.templates.values()].join('\n');
   const subcharts = parts
     .filter((each) => each.prefix.length === prefix.length + 1 && startsWith(each.prefix, prefix))
     .map((each) => each.prefix.at(-1));
-  const guesses = guessPaths(text, isData(own) ? own : {}, field, isName, subcharts);
-  const mentioned = uniquePaths(valuesPaths(text).filter((path) => isName(path.at(-1))));
+  const guesses = guessPaths(text, dataAt(own), field, subcharts);
+  const mentioned = uniquePaths(valuesPaths(text).filter((path) => endsInName(path, field)));
   const leads: Lead[] = [
     ...mentioned.map((path): Lead => ({ path, evidence: 'named', wantsString: isUsedAsString(text, path) })),
     ...pathsInValues(part.defaults, [], field, false).map((path): Lead => ({ path, evidence: 'named' })),
-    ...schemaPaths(part.schema, own, isName).map(({ path, wantsString }): Lead => {
+    ...schemaPaths(part.schema, own, field).map(({ path, wantsString }): Lead => {
       const hasParent = depthPresent(own, path) >= path.length - 1;
       return { path, wantsString, evidence: hasParent ? 'named' : 'likely', templates };
     }),
@@ -116,11 +115,9 @@ function leadsThrough(
   return GUESSES.flatMap((evidence) =>
     guesses[evidence]
       .filter((path) => !isMisshapen(own, path))
-      .map((path) => ({
-        path: atTop(part.prefix, path),
-        evidence,
-        templates: evidence === 'likely' ? part.source : template,
-      })),
+      .map((path) => atTop(part.prefix, path))
+      .filter((path) => hasRoom(values, path, field))
+      .map((path) => ({ path, evidence, templates: evidence === 'likely' ? part.source : template })),
   );
 }
 
@@ -137,15 +134,13 @@ export function survey(
       ({ prefix, isLibrary }) =>
         prefix.length > 0 && startsWith(path, isLibrary ? prefix : [...prefix, 'global']),
     );
-  const allTemplates = new Map(parts.flatMap(({ templates }) => [...templates]));
+  const allTemplates = templatesOf(parts);
   const mergedKeys = mergedPaths([...allTemplates.values()].join('\n')).keys;
   const uses = usesOf(parts, values, field);
   const through = new Map(
     workloads.map((workload) => [
       workload.template,
-      leadsThrough(workload, parts, values, mergedKeys, field).filter(({ path }) =>
-        hasRoom(values, path, field),
-      ),
+      leadsThrough(workload, parts, values, mergedKeys, field),
     ]),
   );
   const leads = [
@@ -159,9 +154,8 @@ export function survey(
   const strings = new Set(leads.filter(({ wantsString }) => wantsString).map(({ path }) => formatPath(path)));
 
   const candidates = new Map<string, Candidate>();
-  for (const { path, evidence, templates } of ['named', ...GUESSES].flatMap((level) =>
-    leads.filter((lead) => lead.evidence === level),
-  )) {
+  const ranked = leads.toSorted((a, b) => EVIDENCE.indexOf(a.evidence) - EVIDENCE.indexOf(b.evidence));
+  for (const { path, evidence, templates } of ranked) {
     const key = formatPath(path);
     if (candidates.has(key) || !hasRoom(values, path, field)) continue;
     const present = getAt(values, path);
@@ -169,13 +163,12 @@ export function survey(
     const asString = field === TOLERATIONS ? stringSpelling(path, present, owner) : 'yaml';
     const wantsString =
       typeof present === 'string' || strings.has(key) || (!present && /taint/i.test(String(path.at(-1))));
-    const current = field.probing.replaced(present);
     candidates.set(key, {
       path,
       evidence,
       spelling: wantsString ? asString : 'list',
       stringSpelling: asString,
-      current,
+      current: field.probing.replaced(present),
       templates,
       isLongShot: evidence !== 'named' && !allTemplates.has(templates ?? '') && !isInPodMap(values, path),
       isList: Array.isArray(present),
@@ -185,11 +178,9 @@ export function survey(
     });
   }
 
+  const mayRender = new RegExp(`${field.probing.names.source}|${POD_PASSTHROUGH.source}`, 'i');
   const openTemplates = [
-    ...templatesReaching(
-      allTemplates,
-      new RegExp(`${field.probing.names.source}|${POD_PASSTHROUGH.source}`, 'i'),
-    ),
+    ...templatesReaching(allTemplates, mayRender),
     ...[...through].filter(([, own]) => own.length > 0).map(([template]) => template),
   ];
   return { candidates: [...candidates.values()], openTemplates };

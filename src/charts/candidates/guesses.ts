@@ -1,14 +1,23 @@
 import type { Field } from '../../fields/field.js';
 import { TOLERATIONS } from '../../fields/tolerations/index.js';
-import { formatPath, getAt, isData, type Data, type Path } from '../../kube/path.js';
-import { copiedPaths, pathsNear, relativePaths, scopesOf, valuesPaths } from './mentions.js';
+import { type Data, expand, formatPath, getAt, isData, type Path, startsWith } from '../../kube/path.js';
+import {
+  copiedPaths,
+  endsInName,
+  mergedPaths,
+  pathsNear,
+  relativePaths,
+  scopesOf,
+  valuesPaths,
+} from './mentions.js';
+import { readsOf } from './reads.js';
 
 /** Keys under which a chart takes a piece of a pod spec whole, so that no template names its fields. */
 export const POD_PASSTHROUGH =
   /\.(?:pod|\w*pod_?(?:spec|template|options|config|overrides?|settings)\w*|\w*scheduling|\w*placement|(?:extra|additional)\w*spec|spec)\b/i;
 
 /** A map that has one of these describes a pod. */
-export const POD_KEY =
+const POD_KEY =
   /^(?:image|containers|replicas|replicaCount|resources|nodeSelector|tolerations|affinity|schedule|command|podAnnotations|priorityClassName)$/;
 
 /** Maps that are copied into a manifest as they are, where a stray key would only do harm. */
@@ -35,14 +44,20 @@ export const isMisshapen = (values: Data, path: Path): boolean =>
   });
 
 const MAX_GUESSES = 400;
+const MAX_OVERLAY_DEPTH = 3;
 
-export function childrenOf(value: unknown, path: Path): Path[] {
+function childrenOf(values: Data, path: Path): Path[] {
+  const value = getAt(values, path);
   const keys = Array.isArray(value) ? [...value.keys()] : Object.keys(isData(value) ? value : {});
   return keys.filter((key) => typeof getAt(value, [key]) === 'object').map((key) => [...path, key]);
 }
 
-export const isOpaque = (path: Path): boolean =>
-  OPAQUE_KEY.test(String(path.at(-1) ?? '')) && !POD_PASSTHROUGH.test(`.${path.at(-1)}`);
+const endsInHolder = (path: Path): boolean => POD_PASSTHROUGH.test(`.${path.at(-1)}`);
+
+const isOpaque = (path: Path): boolean => OPAQUE_KEY.test(String(path.at(-1) ?? '')) && !endsInHolder(path);
+
+/** Whether a map that a template copies or merges whole may be a part of a pod spec, other than one of its fields. */
+const mayHoldFields = (path: Path): boolean => !isOpaque(path) && !POD_KEY.test(String(path.at(-1)));
 
 const isPodLike = (value: unknown): boolean =>
   isData(value) && Object.keys(value).some((key) => POD_KEY.test(key));
@@ -50,15 +65,14 @@ const isPodLike = (value: unknown): boolean =>
 /** Whether a path lies in a map that describes a pod, or under a key that takes part of a pod spec. */
 export const isInPodMap = (values: Data, path: Path): boolean =>
   isPodLike(getAt(values, path.slice(0, -1))) ||
-  (POD_PASSTHROUGH.test(`.${path.at(-2)}`) &&
+  (endsInHolder(path.slice(0, -1)) &&
     (isData(getAt(values, path.slice(0, -1))) || isPodLike(getAt(values, path.slice(0, -2)))));
 
 function podLikeMaps(values: Data, path: Path, skip: readonly unknown[]): Path[] {
-  const children = childrenOf(getAt(values, path), path).filter((child) => !skip.includes(child[0]));
   // A map's own name proves little: a pod may well be called `configServer`. What it holds is weighed too.
-  const open = children.filter(
-    (child) => !isOpaque(child) || getAt(values, [...child, 'image']) !== undefined,
-  );
+  const open = childrenOf(values, path)
+    .filter((child) => !skip.includes(child[0]))
+    .filter((child) => !isOpaque(child) || getAt(values, [...child, 'image']) !== undefined);
   return [
     ...(isPodLike(getAt(values, path)) ? [path] : []),
     ...open.flatMap((child) => podLikeMaps(values, child, skip)),
@@ -77,55 +91,46 @@ export function guessPaths(
   text: string,
   values: Data,
   field: Field,
-  isName: (key: unknown) => boolean,
   subcharts: readonly unknown[],
 ): Record<'likely' | 'possible', Path[]> {
   const relative = relativePaths(text);
-  const isHolder = (key: unknown): boolean => POD_PASSTHROUGH.test(`.${key}`);
   const tails = relative
-    .filter((chain) => isName(chain.at(-1)))
+    .filter((chain) => endsInName(chain, field))
     .flatMap((chain) => [chain.slice(-1), chain.slice(-2), chain]);
-  const holders = relative
-    .filter((chain) => isHolder(chain.at(-1)))
-    .map((chain) => [...chain.slice(-1), field.name]);
+  const holders = relative.filter(endsInHolder).map((chain) => [...chain.slice(-1), field.name]);
   const suffixes = uniquePaths([[field.name], ...tails, ...holders]);
 
   const { entered, ranged } = scopesOf(text);
   const collections = new Set(ranged.map(formatPath));
-  const items = [
-    ...ranged,
-    ...entered.filter((path) =>
-      childrenOf(getAt(values, path), path).some(
-        (child) => getAt(values, [...child, 'enabled']) !== undefined,
-      ),
-    ),
-  ]
+  const hasSwitchedParts = (path: Path): boolean =>
+    childrenOf(values, path).some((child) => getAt(values, [...child, 'enabled']) !== undefined);
+  const items = [...ranged, ...entered.filter(hasSwitchedParts)]
     .filter((path) => !/annotations|labels|env$|volume|ports$/i.test(String(path.at(-1))))
-    .flatMap((path) => childrenOf(getAt(values, path), path));
+    .flatMap((path) => childrenOf(values, path));
   const isOwn = (path: Path): boolean => !subcharts.includes(path[0]) && !collections.has(formatPath(path));
-  const below = (scopes: Path[]): Path[] =>
-    suffixes.flatMap((suffix) =>
-      uniquePaths(scopes)
-        .filter(isOwn)
-        .map((scope) => [...scope, ...suffix]),
-    );
+  const below = (scopes: Path[]): Path[] => {
+    const own = uniquePaths(scopes).filter(isOwn);
+    return suffixes.flatMap((suffix) => own.map((scope) => [...scope, ...suffix]));
+  };
   const likely = [
     ...pathsNear(text, field.name).filter(
       (path) => field !== TOLERATIONS || Array.isArray(getAt(values, path) ?? []),
     ),
     ...valuesPaths(text)
-      .filter((path) => isHolder(path.at(-1)))
+      .filter(endsInHolder)
       .map((path) => [...path, field.name]),
     ...below([...items, ...podLikeMaps(values, [], subcharts), []]),
   ];
   const possible = below(
-    entered.filter((path) => !isName(path.at(-1)) && !isOpaque(path) && isData(getAt(values, path) ?? {})),
+    entered.filter(
+      (path) => !endsInName(path, field) && !isOpaque(path) && isData(getAt(values, path) ?? {}),
+    ),
   );
-  const fits = (path: Path): boolean => !isMisshapen(values, path);
-  return {
-    likely: uniquePaths(likely).filter(fits).slice(0, MAX_GUESSES),
-    possible: uniquePaths(possible).filter(fits).slice(0, MAX_GUESSES),
-  };
+  const fitting = (paths: Path[]): Path[] =>
+    uniquePaths(paths)
+      .filter((path) => !isMisshapen(values, path))
+      .slice(0, MAX_GUESSES);
+  return { likely: fitting(likely), possible: fitting(possible) };
 }
 
 /**
@@ -140,7 +145,51 @@ export function pathsThroughCopies(template: string, field: Path): Path[] {
       .filter((path) => keys.has(formatPath(path)) && (!isOpaque(path) || path.at(-1) === key))
       .map((path) => [...path, ...field.slice(depth + 1)]),
   );
-  const elsewhere =
-    field.length > 0 ? copied.filter((path) => !isOpaque(path) && !POD_KEY.test(String(path.at(-1)))) : [];
+  const elsewhere = field.length > 0 ? copied.filter(mayHoldFields) : [];
   return uniquePaths([...underParents, ...elsewhere.map((path) => [...path, ...field.slice(-1)])]);
+}
+
+/** The maps at or below a path that have one of these names. */
+function mapsNamed(values: Data, path: Path, names: readonly string[], depth = 0): Path[] {
+  if (isOpaque(path) || depth > MAX_OVERLAY_DEPTH) return [];
+  if (names.includes(String(path.at(-1)))) return [path];
+  return childrenOf(values, path).flatMap((child) => mapsNamed(values, child, names, depth + 1));
+}
+
+/** The part of a field's path that lies within a map, where the map's name says what it stands for. */
+function tailWithin(map: Path, kind: string, field: Path): Path | undefined {
+  if (kind !== 'Pod' && map.slice(-2).some((step) => String(step).toLowerCase() === kind.toLowerCase()))
+    return field;
+  return /podTemplate/i.test(map.slice(-2).join('.')) ? field.slice(-2) : undefined;
+}
+
+/**
+ * A map that a template copies or merges whole may stand for any level of the object, so the field may lie at any
+ * tail of its path. `mergedKeys` are the keys that the chart's helpers merge.
+ */
+export function pathsThroughLevels(
+  template: string,
+  values: Data,
+  mergedKeys: readonly string[],
+  { kind, field }: { kind: string; field: Path },
+): Path[] {
+  const everyTail = field.map((_, level) => field.slice(level));
+  const copies = readsOf(template).flatMap(({ path, isCopied }) => (isCopied ? expand(values, path) : []));
+  const whole = [...copiedPaths(template), ...copies, ...mergedPaths(template).paths].filter(
+    (path) => path.length > 0 && mayHoldFields(path),
+  );
+  const mentioned = uniquePaths(valuesPaths(template));
+  // A helper may merge any map below those that the template hands it, so only the nearest are tried at each level.
+  const tailsIn = (overlay: Path): Path[] => {
+    const known = tailWithin(overlay, kind, field);
+    if (known) return [known];
+    const isNear = mentioned.some((path) => startsWith(overlay, path) && overlay.length <= path.length + 1);
+    return isNear ? everyTail : [];
+  };
+  return uniquePaths([
+    ...whole.flatMap((map) => everyTail.map((tail) => [...map, ...tail])),
+    ...mentioned
+      .flatMap((path) => mapsNamed(values, path, mergedKeys))
+      .flatMap((overlay) => tailsIn(overlay).map((tail) => [...overlay, ...tail])),
+  ]);
 }

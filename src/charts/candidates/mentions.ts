@@ -1,4 +1,5 @@
-import type { Path } from '../../kube/path.js';
+import type { Field } from '../../fields/field.js';
+import type { Path, Pattern } from '../../kube/path.js';
 
 // What a chart's templates say of its values, read by pattern. It only has to find candidates: helm decides.
 
@@ -9,6 +10,10 @@ const ACTION = /\{\{[\s\S]*?\}\}/g;
 export const PRINTS = /\bto(?:Yaml|Json)\b/;
 
 export const actionsOf = (text: string): string[] => text.match(ACTION) ?? [];
+
+/** Whether the last key of a path is one that charts call the field by. */
+export const endsInName = (path: Pattern, { probing }: Field): boolean =>
+  probing.names.test(String(path.at(-1) ?? ''));
 
 const fields = (chain = ''): string[] => chain.split('.').filter((key) => key !== '' && key !== 'AsMap');
 const quoted = (words = ''): string[] => [...words.matchAll(/"([^"]+)"/g)].map(([, word]) => word ?? '');
@@ -34,14 +39,8 @@ export const relativePaths = (text: string): string[][] =>
     .map(([, chain]) => fields(chain))
     .filter((chain) => !chain.includes('Values'));
 
-export interface Scopes {
-  /** Maps that become the dot, a variable or a helper's argument. */
-  entered: Path[];
-  /** Maps and lists whose items do. */
-  ranged: Path[];
-}
-
-export function scopesOf(text: string): Scopes {
+/** The maps that become the dot, a variable or a helper's argument, and the maps and lists whose items do. */
+export function scopesOf(text: string): Record<'entered' | 'ranged', Path[]> {
   const actions = actionsOf(text);
   const pathsIn = (kind: RegExp): Path[] =>
     actions.filter((action) => kind.test(action)).flatMap(valuesPaths);
@@ -92,16 +91,13 @@ export function templatesReaching(templates: ReadonlyMap<string, string>, patter
   // A helper whose name is computed could be any. `print $.Template.BasePath` is only the checksum idiom.
   const reaches = (text: string): boolean =>
     pattern.test(text) || /\binclude\s+(?!"|\(\s*print[^)]*Template\.BasePath)[$(.]/.test(text);
-  const helpers = [...templates.values()].flatMap((text) =>
-    text
-      .split(/(?=\bdefine\s+")/)
-      .slice(1)
-      .map((body) => ({
-        name: quoted(body.slice(0, 300))[0] ?? '',
-        direct: reaches(body),
-        uses: includes(body),
-      })),
-  );
+  const helpers = [...templates.values()]
+    .flatMap((text) => text.split(/(?=\bdefine\s+")/).slice(1))
+    .map((body) => ({
+      name: quoted(body.slice(0, 300))[0] ?? '',
+      direct: reaches(body),
+      uses: includes(body),
+    }));
   const found = new Set<string>();
   for (let before = -1; found.size > before;) {
     before = found.size;

@@ -1,6 +1,8 @@
-import { getAt, isData, type Path } from '../../kube/path.js';
+import type { Field } from '../../fields/field.js';
+import { dataAt, getAt, isData, type Path } from '../../kube/path.js';
+import { endsInName } from './mentions.js';
 
-export interface SchemaPath {
+interface SchemaPath {
   path: Path;
   /** The schema takes a string there, and no list. */
   wantsString: boolean;
@@ -20,23 +22,14 @@ function alternatives(schema: unknown, root: unknown, seen = new Set<unknown>())
   return [schema, ...others.flatMap((each) => alternatives(each, root, seen))];
 }
 
-/** The paths of a values schema whose last key passes a test. Maps named by the user follow `values`. */
-export function schemaPaths(
-  root: unknown,
-  values: unknown,
-  isWanted: (key: string) => boolean,
-): SchemaPath[] {
+/** The paths of a values schema that go by a field's name. Maps named by the user follow `values`. */
+export function schemaPaths(root: unknown, values: unknown, field: Field): SchemaPath[] {
   function visit(schema: unknown, value: unknown, path: Path, absent: number): SchemaPath[] {
     const options = alternatives(schema, root);
-    const key = path.at(-1);
-    if (typeof key === 'string' && isWanted(key)) {
+    if (endsInName(path, field)) {
       const types = options.flatMap(({ type }) => type ?? []);
-      return [
-        {
-          path,
-          wantsString: types.includes('string') && !types.includes('array') && !types.includes('object'),
-        },
-      ];
+      const wantsString = types.includes('string') && !types.includes('array') && !types.includes('object');
+      return [{ path, wantsString }];
     }
     if (absent >= MAX_ABSENT_DEPTH) return [];
     const child = (step: string | number, childSchema: unknown): SchemaPath[] => {
@@ -44,12 +37,9 @@ export function schemaPaths(
       return visit(childSchema, childValue, [...path, step], childValue === undefined ? absent + 1 : 0);
     };
     return options.flatMap(({ properties, additionalProperties, patternProperties, items }) => {
-      const named = isData(properties) ? properties : {};
-      const open = [
-        additionalProperties,
-        ...Object.values(isData(patternProperties) ? patternProperties : {}),
-      ];
-      const ownKeys = Object.keys(isData(value) ? value : {}).filter((each) => !Object.hasOwn(named, each));
+      const named = dataAt(properties);
+      const open = [additionalProperties, ...Object.values(dataAt(patternProperties))];
+      const ownKeys = Object.keys(dataAt(value)).filter((each) => !Object.hasOwn(named, each));
       return [
         ...Object.entries(named).flatMap(([name, each]) => child(name, each)),
         ...ownKeys.flatMap((name) => open.filter(isData).flatMap((each) => child(name, each))),

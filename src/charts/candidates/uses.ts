@@ -1,12 +1,13 @@
 import type { Field } from '../../fields/field.js';
 import { remembered } from '../../kube/memo.js';
-import { dataAt, expand, formatPath, getAt, type Data, type Path } from '../../kube/path.js';
+import { type Data, dataAt, expand, formatPath, getAt, type Path, type Pattern } from '../../kube/path.js';
 import type { Assignment } from '../../kube/values.js';
 import type { ChartPart } from '../fetch/chart-tree.js';
 import type { Candidate } from '../probe/questions.js';
+import { endsInName } from './mentions.js';
 import { readsOf } from './reads.js';
 
-export type Use = Pick<Candidate, 'path' | 'templates' | 'switch'> & { readBy: string[] };
+type Use = Pick<Candidate, 'path' | 'templates' | 'switch'> & { readBy: string[] };
 
 /** While one of these is off the part makes no pods, so its settings do not matter. */
 const MAKES_PART = /^(?:enabled?|create|install|deploy)$/i;
@@ -32,25 +33,23 @@ function switchAmong(conditions: readonly Path[], path: Path, values: Data): Ass
 }
 
 /** The values that go by a field's name and that some template reads, by their paths. */
-export function usesOf(parts: readonly ChartPart[], values: Data, { probing }: Field): Map<string, Use> {
+export function usesOf(parts: readonly ChartPart[], values: Data, field: Field): Map<string, Use> {
   const uses = new Map<string, Use>();
   for (const part of parts) {
     const { prefix, source } = ownerOf(part, parts);
-    const own = dataAt(values, ...prefix);
+    const pathsOf = (pattern: Pattern): Path[] =>
+      expand(dataAt(values, ...prefix), pattern).map((each) => atTop(prefix, each));
     for (const [template, text] of part.templates) {
-      const reads = probing.names.test(text) ? readsOf(text) : [];
-      for (const read of reads.filter(({ path }) => probing.names.test(String(path.at(-1))))) {
-        const conditions = read.conditions
-          .flatMap((each) => expand(own, each))
-          .map((each) => atTop(prefix, each));
-        for (const path of expand(own, read.path).map((each) => atTop(prefix, each))) {
+      const reads = field.probing.names.test(text) ? readsOf(text) : [];
+      for (const read of reads.filter(({ path }) => endsInName(path, field))) {
+        for (const path of pathsOf(read.path)) {
           const use = remembered(uses, formatPath(path), (): Use => ({
             path,
             templates: source,
             readBy: [],
           }));
           if (!use.readBy.includes(template)) use.readBy.push(template);
-          use.switch ??= switchAmong(conditions, path, values);
+          use.switch ??= switchAmong(read.conditions.flatMap(pathsOf), path, values);
         }
       }
     }

@@ -2,8 +2,7 @@ import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import type { Position } from '../../diagnostics/diagnostic.js';
 import { type ToolError, toolFailure } from '../../diagnostics/failure.js';
-import { type Access, type ChartRepository, helmRepositories } from '../../io/helm-settings.js';
-import type { Context } from '../../repo/context.js';
+import type { Access, ChartRepository } from '../../io/helm-settings.js';
 import { isExact } from './versions.js';
 import type { RemoteChart, Selection, Wanted } from './wanted.js';
 
@@ -51,12 +50,6 @@ export function wantedOf(chart: RemoteChart): Wanted {
 /** Whether it can come to mean another chart with no commit, short of a version that is published twice. */
 export const floats = ({ version, digest }: Wanted): boolean => !digest && !isExact(version);
 
-/** Those that the release's own tool names come before helm's. */
-export const knownRepositories = (
-  context: Context,
-  own: readonly ChartRepository[] = [],
-): ChartRepository[] => [...own, ...context.once(['helm repositories'], helmRepositories)];
-
 /** Credentials are found by the address that is fetched, so that those of one place never go to another. */
 function accessTo(
   typed: string,
@@ -85,16 +78,10 @@ export const describeWanted = ({ version, tag, digest }: Wanted): string =>
 export const chartRepositoryOf = ({ url, name, kind }: Address): string =>
   kind === 'archive' ? url.replace(/\/[^/?]*(?:\?.*)?$/, '') : url.slice(0, -name.length - 1);
 
-export const unavailable = (address: Address, cause: string, fix: string): ToolError =>
-  toolFailure(
-    'chart-unavailable',
-    `cannot pull ${address.name}: ${describeWanted(address)} in ${chartRepositoryOf(address)} ${cause}`.replace(
-      QUERY,
-      '',
-    ),
-    fix,
-    address.at,
-  );
+export function unavailable(address: Address, cause: string, fix: string): ToolError {
+  const message = `cannot pull ${address.name}: ${describeWanted(address)} in ${chartRepositoryOf(address)} ${cause}`;
+  return toolFailure('chart-unavailable', message.replace(QUERY, ''), fix, address.at);
+}
 
 /** Resolves `ALIAS/NAME`, and a repository that is given as `@ALIAS` or `alias:ALIAS`. */
 export function addressOf(
@@ -133,18 +120,10 @@ export function movedTo(
   // The mirror of a single chart may be given as the repository that has it.
   const typed =
     kind === 'repository' && !(base + tail).endsWith(`/${name}`) ? `${base}/${name}` : base + tail;
-  const moved: Address = {
-    ...address,
-    kind,
-    url: trimmed(typed),
-    access: accessTo(typed, kind, name, repositories),
-  };
+  const access = accessTo(typed, kind, name, repositories);
+  const moved: Address = { ...address, kind, url: trimmed(typed), access };
   if (isRegistry) return moved;
-  if (!version && (tag ?? digest))
-    throw unavailable(
-      moved,
-      'cannot be fetched: only an OCI registry has tags and digests',
-      'mirror it to an oci:// address',
-    );
-  return { ...moved, digest: undefined, selection: undefined };
+  if (version || !(tag ?? digest)) return { ...moved, digest: undefined, selection: undefined };
+  const cause = 'cannot be fetched: only an OCI registry has tags and digests';
+  throw unavailable(moved, cause, 'mirror it to an oci:// address');
 }

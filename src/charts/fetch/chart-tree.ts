@@ -1,4 +1,4 @@
-import { getAt, isData, textAt, type Data, type Path } from '../../kube/path.js';
+import { type Data, getAt, isData, type Path, textAt, withAt } from '../../kube/path.js';
 import { loadStream } from '../../yaml/load.js';
 import { mergeValues } from '../values.js';
 
@@ -28,7 +28,7 @@ export interface Dependency {
   version?: string;
 }
 
-const textOf = (files: ChartFiles, name: string): string => files.get(name)?.toString() ?? '';
+export const textOf = (files: ChartFiles, name: string): string => files.get(name)?.toString() ?? '';
 
 /** A chart's own mistakes are for helm to report. */
 export function dataOf(text: string): Data {
@@ -41,7 +41,13 @@ export function dataOf(text: string): Data {
   }
 }
 
-export const versionIn = (chartYaml: string): string => textAt(dataOf(chartYaml), 'version') ?? '';
+/** What the text of a Chart.yaml calls its chart. */
+export function nameAndVersionIn(chartYaml: string): { name?: string; version: string } {
+  const metadata = dataOf(chartYaml);
+  return { name: textAt(metadata, 'name'), version: textAt(metadata, 'version') ?? '' };
+}
+
+export const versionIn = (files: ChartFiles): string => nameAndVersionIn(textOf(files, 'Chart.yaml')).version;
 
 export function dependenciesOf(files: ChartFiles): Dependency[] {
   const listed = ['Chart.yaml', 'requirements.yaml'].flatMap(
@@ -57,25 +63,21 @@ const below = (files: ChartFiles, folder: string): ChartFiles =>
       .map(([name, bytes]) => [name.slice(folder.length), bytes]),
   );
 
-/** The subcharts that are there, by the name in their Chart.yaml. */
-function subchartsOf(files: ChartFiles): Map<string, ChartFiles> {
-  const folders = [...files.keys()].flatMap((name) => /^charts\/[^/]+\/(?=Chart\.yaml$)/.exec(name) ?? []);
-  return new Map(
-    folders.map((folder) => [
-      String(dataOf(textOf(files, `${folder}Chart.yaml`)).name),
-      below(files, folder),
-    ]),
-  );
-}
+/** The subcharts that are there. `place` is the folder or archive of one, from the top of the chart. */
+export const subchartsIn = (files: ChartFiles): { name?: string; version: string; place: string }[] =>
+  [...files.keys()].flatMap((file) => {
+    const place = /^charts\/[^/]+(?=\/Chart\.yaml$)/.exec(file)?.[0];
+    return place ? { ...nameAndVersionIn(textOf(files, file)), place } : [];
+  });
 
 /** A chart and its subcharts, parents first. A subchart with two aliases is there twice. */
 export function partsOf(files: ChartFiles, prefix: Path = [], parent = ''): ChartPart[] {
   const metadata = dataOf(textOf(files, 'Chart.yaml'));
   const source = parent === '' ? `${metadata.name}/` : `${parent}charts/${prefix.at(-1)}/`;
   const defaultsText = textOf(files, 'values.yaml');
-  const templates = [...below(files, 'templates/')].map(
-    ([name, bytes]) => [`${source}templates/${name}`, bytes.toString()] as const,
-  );
+  const templates = new Map<string, string>();
+  for (const [name, bytes] of below(files, 'templates/'))
+    templates.set(`${source}templates/${name}`, String(bytes));
   let schema: unknown;
   try {
     schema = JSON.parse(textOf(files, 'values.schema.json'));
@@ -83,29 +85,24 @@ export function partsOf(files: ChartFiles, prefix: Path = [], parent = ''): Char
     // It has none.
   }
   const dependencies = dependenciesOf(files);
-  const subparts = [...subchartsOf(files)].flatMap(([name, subchart]) => {
+  const places = new Map(subchartsIn(files).map(({ name = '', place }) => [name, place]));
+  const subparts = [...places].flatMap(([name, place]) => {
+    const subchart = below(files, `${place}/`);
     const keys = dependencies.filter((each) => each.name === name).map(({ alias }) => alias ?? name);
     return (keys.length > 0 ? keys : [name]).flatMap((key) => partsOf(subchart, [...prefix, key], source));
   });
   const isLibrary = metadata.type === 'library';
-  return [
-    {
-      prefix,
-      source,
-      isLibrary,
-      defaults: dataOf(defaultsText),
-      defaultsText,
-      schema,
-      templates: new Map(templates),
-      crds: [...below(files, 'crds/').values()],
-    },
-    ...subparts,
-  ];
+  const defaults = dataOf(defaultsText);
+  const crds = [...below(files, 'crds/').values()];
+  return [{ prefix, source, isLibrary, defaults, defaultsText, schema, templates, crds }, ...subparts];
 }
+
+/** The text of every template of a chart and its subcharts, by its name. */
+export const templatesOf = (parts: readonly ChartPart[]): Map<string, string> =>
+  new Map(parts.flatMap(({ templates }) => [...templates]));
 
 /** The values that the templates see: each chart's defaults under its parent's, and the user's on top. */
 export function effectiveValues(parts: readonly ChartPart[], user: Data): Data {
-  const nested = ({ prefix, defaults }: ChartPart): Data =>
-    prefix.reduceRight((inner: Data, key) => ({ [key]: inner }), defaults);
-  return [...parts.toReversed().map(nested), user].reduce(mergeValues, {});
+  const defaults = parts.toReversed().map(({ prefix, defaults }) => withAt({}, prefix, defaults) as Data);
+  return [...defaults, user].reduce(mergeValues, {});
 }

@@ -1,22 +1,25 @@
 import { join, resolve } from 'node:path';
-import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { allOrFail, badInput, InputError, TolerateError, toolFailure } from '../../diagnostics/failure.js';
-import { digest } from '../../io/cache.js';
-import { physicalPath, showPath } from '../../io/paths.js';
+import type { Diagnostic, Position } from '../../diagnostics/diagnostic.js';
+import { allOrFail, badInput, InputError, toolFailure } from '../../diagnostics/failure.js';
+import { cached, digest } from '../../io/cache.js';
+import { isWithin, physicalPath, showPath } from '../../io/paths.js';
 import { kindOf, type Located, notFound } from '../../io/read.js';
+import { lazy } from '../../kube/memo.js';
+import { type Data, dataAt, listAt } from '../../kube/path.js';
 import { type Context, newScratch } from '../../repo/context.js';
 import { isAnswer } from '../../repo/deployer.js';
+import { unread } from '../../repo/field-table.js';
 import { checkoutDoubts } from '../../repo/mirrors.js';
-import type { ChartReference } from '../release.js';
+import { loadStream } from '../../yaml/load.js';
+import type { ChartReference, Revision } from '../release.js';
 import type { ValuesText } from '../values.js';
-import { wantedOf } from './address.js';
-import { type Chart, readStoredChart, unpack } from './chart-files.js';
-import { type ChartFiles, type ChartPart, type Dependency, partsOf } from './chart-tree.js';
-import { copyDoubts, versionOf } from './copy.js';
+import { describeWanted, wantedOf } from './address.js';
+import { type Chart, filesOf, readStoredChart, unpack } from './chart-files.js';
+import { type ChartFiles, type Dependency, partsOf, textOf, versionIn } from './chart-tree.js';
 import { checkDependencies, packed } from './dependencies.js';
 import { inScratch, locate } from './remote.js';
-import { withFiles, writeRevision } from './revision.js';
-import { satisfies } from './versions.js';
+import { isWanted, satisfies } from './versions.js';
+import type { RemoteChart, Wanted } from './wanted.js';
 
 /** What a chart is opened with. `parents` are the folders of the charts that it is a dependency of. */
 interface Opening extends Pick<ChartReference, 'repositories'> {
@@ -34,21 +37,34 @@ function checkLocalChart(chart: Located): void {
   throw badInput('wrong-source', message, "name the chart's own folder", chart.at);
 }
 
-export const readParts = async (path: string): Promise<ChartPart[]> =>
-  partsOf(await unpack(readStoredChart(path).files, path));
-
 export const digestOf = (files: ChartFiles): string =>
   digest([...files].sort(([a], [b]) => (a < b ? -1 : 1)).flat());
 
 function chartAt({ path, digest }: Pick<Chart, 'path' | 'digest'>, doubts: Diagnostic[] = []): Chart {
-  let parts: Promise<ChartPart[]> | undefined;
-  return { path, digest, doubts, parts: () => (parts ??= readParts(path)) };
+  return { path, digest, doubts, parts: lazy(async () => partsOf(await unpack(await filesOf(path), path))) };
 }
 
 const doubting = (chart: Chart, doubts: Diagnostic[]): Chart => ({
   ...chart,
   doubts: [...chart.doubts, ...doubts],
 });
+
+const versionOf = ({ path, digest }: Chart): Promise<string> =>
+  cached(['version', digest], async () => versionIn(await filesOf(path)));
+
+/** A copy of a chart proves nothing about a release of another version. `name` is what the user calls the copy. */
+async function copyDoubts(copy: Chart, name: string, wanted: Wanted): Promise<Diagnostic[]> {
+  const { version, filter, tag, digest } = wanted;
+  if (!(version ?? tag ?? digest)) return [];
+  const has = await versionOf(copy);
+  const fact = `the chart ${name} is version ${has}`;
+  if (!version) {
+    const cause = `${fact}, and only the registry can tell whether that is ${describeWanted(wanted)}`;
+    return [unread(cause, 'deploy it by its version, or mirror it to an oci:// address')];
+  }
+  const cause = `${fact}, and ${version}${filter ? ` with the filter ${filter}` : ''} is deployed`;
+  return isWanted(has, wanted) ? [] : [unread(cause, 'replace the copy with the version that is deployed')];
+}
 
 async function openDependency(
   { name, repository, version }: Dependency,
@@ -73,10 +89,8 @@ async function openDependency(
     const fix = 'ask for that version in Chart.yaml, and run "helm dependency update"';
     throw toolFailure('chart-unavailable', `${showPath(path)} is version ${has}, and not ${version}`, fix);
   } catch (failure) {
-    const [first] = failure instanceof TolerateError ? failure.diagnostics : [];
-    throw first && isAnswer(failure) && first.code !== 'tool-missing'
-      ? fail(first.message, first.fix)
-      : failure;
+    const [first] = isAnswer(failure) ? failure.diagnostics : [];
+    throw first && first.code !== 'tool-missing' ? fail(first.message, first.fix) : failure;
   }
 }
 
@@ -96,25 +110,46 @@ async function openLocal(path: string, opening: Opening, defaults?: string): Pro
   for (const [name, bytes] of own) scratch.write(join('chart', name), bytes);
   for (const [index, subchart] of subcharts.entries())
     scratch.write(`chart/charts/fetched-${index}.tgz`, await packed(subchart, context));
-  return chartAt(
-    {
-      path: join(scratch.folder, 'chart'),
-      digest: digest([digestOf(own), ...subcharts.map((each) => each.digest)]),
-    },
-    [...doubts, ...subcharts.flatMap((each) => each.doubts)],
-  );
+  const whole = digest([digestOf(own), ...subcharts.map((each) => each.digest)]);
+  doubts.push(...subcharts.flatMap((each) => each.doubts));
+  return chartAt({ path: join(scratch.folder, 'chart'), digest: whole }, doubts);
 }
 
-async function openRemote(
-  chart: Exclude<ChartReference, { path: string }>,
-  opening: Opening,
-): Promise<Chart> {
+async function openRemote(chart: RemoteChart & { at?: Position }, opening: Opening): Promise<Chart> {
   const { context, repositories } = opening;
   if (chart.archive) return chartAt(inScratch(Buffer.from(chart.archive, 'base64'), context));
   const found = await locate({ ...chart, repositories }, context);
   if (typeof found !== 'string') return chartAt(found);
   const copy = await openLocal(physicalPath(found), opening);
   return doubting(copy, await copyDoubts(copy, showPath(found), wantedOf(chart)));
+}
+
+const metadataOf = (files: ChartFiles): Data =>
+  dataAt(loadStream(textOf(files, 'Chart.yaml'), 'Chart.yaml')[0]);
+
+/** A copy of a chart with a deploy's changes. Its doubts are those about the subcharts that were added. */
+async function revise({ path }: Chart, revision: Revision, context: Context): Promise<Chart> {
+  const scratch = newScratch(context);
+  const write = (files: ChartFiles, folder: string): void => {
+    for (const [name, bytes] of files)
+      if (isWithin(join(folder, name), folder)) scratch.write(join(folder, name), bytes);
+  };
+  const files = await filesOf(path);
+  write(files, 'chart');
+  if (revision.defaults !== undefined) scratch.write('chart/values.yaml', revision.defaults);
+  const added: Data[] = [];
+  const doubts: Diagnostic[] = [];
+  for (const [index, { chart, alias }] of (revision.dependencies ?? []).entries()) {
+    const subchart = await fetchFiles(chart, context);
+    doubts.push(...subchart.doubts);
+    write(subchart.files, `chart/charts/added-${index}`);
+    added.push({ name: metadataOf(subchart.files).name, version: '>=0.0.0-0', alias });
+  }
+  const metadata = metadataOf(files);
+  const dependencies = [...listAt(metadata, 'dependencies'), ...added];
+  if (added.length > 0) scratch.write('chart/Chart.yaml', JSON.stringify({ ...metadata, dependencies }));
+  const folder = join(scratch.folder, 'chart');
+  return chartAt({ path: folder, digest: digestOf(readStoredChart(folder).files) }, doubts);
 }
 
 export async function openChart(
@@ -126,13 +161,8 @@ export async function openChart(
   const opening = { context, repositories: chart.repositories, parents: [] };
   if (revision) {
     const base = await openChart({ ...chart, revision: undefined }, context, values);
-    const revised = await context.once(['revised chart', base.path, revision], async () => {
-      const { folder, doubts } = await writeRevision(base.path, revision, context, (each) =>
-        openChart(each, context),
-      );
-      return chartAt({ path: folder, digest: digestOf(readStoredChart(folder).files) }, doubts);
-    });
-    return doubting(revised, base.doubts);
+    const key = ['revised chart', base.path, revision];
+    return doubting(await context.once(key, () => revise(base, revision, context)), base.doubts);
   }
   if ('path' in plain) checkLocalChart({ path: plain.path, at });
   // Where the file that is edited in place is the chart's own, its defaults too are read without our entries.
@@ -151,5 +181,10 @@ export async function openChart(
   ]);
 }
 
-export const fetchFiles = async (chart: ChartReference, context: Context): ReturnType<typeof withFiles> =>
-  withFiles(await openChart(chart, context));
+export async function fetchFiles(
+  chart: ChartReference,
+  context: Context,
+): Promise<{ files: ChartFiles; doubts: Diagnostic[] }> {
+  const { path, doubts } = await openChart(chart, context);
+  return { files: await filesOf(path), doubts };
+}

@@ -10,23 +10,16 @@ import { listAt, textAt } from '../../kube/path.js';
 import type { Context } from '../../repo/context.js';
 import { unread } from '../../repo/field-table.js';
 import { type Chart, unpack } from './chart-files.js';
-import { type ChartFiles, dataOf, dependenciesOf, type Dependency, versionIn } from './chart-tree.js';
+import {
+  type ChartFiles,
+  dataOf,
+  dependenciesOf,
+  type Dependency,
+  subchartsIn,
+  textOf,
+} from './chart-tree.js';
 import { helmOf } from './tools.js';
 import { satisfies } from './versions.js';
-
-interface Subchart {
-  name?: string;
-  version: string;
-  /** Its folder or archive, from the top of the chart. */
-  place: string;
-}
-
-const subchartsIn = async (files: ChartFiles, path: string): Promise<Subchart[]> =>
-  [...(await unpack(files, path))].flatMap(([file, bytes]) => {
-    const place = /^charts\/[^/]+(?=\/Chart\.yaml$)/.exec(file)?.[0];
-    const text = place ? bytes.toString() : '';
-    return place ? { name: textAt(dataOf(text), 'name'), version: versionIn(text), place } : [];
-  });
 
 /** What a chart's folder lacks, each at the version that helm would fetch, and what it holds at another. */
 export async function checkDependencies(
@@ -35,11 +28,12 @@ export async function checkDependencies(
   digest: string,
 ): Promise<{ missing: Dependency[]; doubts: Diagnostic[] }> {
   const declared = dependenciesOf(files);
-  const [missing, doubts] = [new Map<string, Dependency>(), [] as Diagnostic[]];
-  const present =
-    declared.length > 0 ? await cached(['subcharts', digest], () => subchartsIn(files, path)) : [];
+  const missing = new Map<string, Dependency>();
+  const doubts: Diagnostic[] = [];
+  if (declared.length === 0) return { missing: [], doubts };
+  const present = await cached(['subcharts', digest], async () => subchartsIn(await unpack(files, path)));
   const lockFile = files.has('requirements.lock') ? 'requirements.lock' : 'Chart.lock';
-  const lock = listAt(dataOf(files.get(lockFile)?.toString() ?? ''), 'dependencies');
+  const lock = listAt(dataOf(textOf(files, lockFile)), 'dependencies');
   const shown = showPath(path);
   for (const dependency of declared) {
     const { name, repository } = dependency;
@@ -58,9 +52,8 @@ export async function checkDependencies(
     const isFetched = repository && copies.every(({ place }) => place.endsWith('.tgz'));
     if (copy && isFetched && version && !copies.some((each) => satisfies(each.version, version))) {
       const cause = `${showPath(join(path, copy.place))} is ${name} ${copy.version}, and ${locked ? lockFile : 'Chart.yaml'} asks for ${version}`;
-      doubts.push(
-        unread(cause, `run "helm dependency ${locked ? 'build' : 'update'} ${shown}", or delete the archive`),
-      );
+      const fix = `run "helm dependency ${locked ? 'build' : 'update'} ${shown}", or delete the archive`;
+      doubts.push(unread(cause, fix));
     }
   }
   return { missing: [...missing.values()], doubts };

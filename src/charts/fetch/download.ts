@@ -13,7 +13,7 @@ import { type Scratch, withScratch } from '../../io/scratch.js';
 import { listAt, textAt } from '../../kube/path.js';
 import { type Context, newScratch } from '../../repo/context.js';
 import { type Address, chartRepositoryOf, unavailable } from './address.js';
-import { unpack } from './chart-files.js';
+import { readPacked } from './chart-files.js';
 import { dataOf, versionIn } from './chart-tree.js';
 import { helmOf } from './tools.js';
 
@@ -58,19 +58,15 @@ const patiently = (run: () => Promise<Finished>): Promise<Finished> =>
 
 /** Downloads a repository's index, once in a run. Returns the variables with which helm uses it, or helm's refusal. */
 function indexOf(address: Address, context: Context): Promise<Record<string, string> | string> {
-  return context.once(
-    ['index', chartRepositoryOf(address), basicAuth(address.access), address.access.caFile],
-    async () => {
-      const scratch = newScratch(context);
-      const env = listing(address, scratch);
-      const { stdout, stderr } = await patiently(async () =>
-        (await helmOf(context)).run(['repo', 'update'], { env }),
-      );
-      return kindOf(join(scratch.folder, INDEX))
-        ? env
-        : (/Unable to get.*\n\s*(.*)/.exec(stdout + stderr)?.[1] ?? stderr);
-    },
-  );
+  const key = ['index', chartRepositoryOf(address), basicAuth(address.access), address.access.caFile];
+  return context.once(key, async () => {
+    const scratch = newScratch(context);
+    const env = listing(address, scratch);
+    const helm = await helmOf(context);
+    const { stdout, stderr } = await patiently(() => helm.run(['repo', 'update'], { env }));
+    if (kindOf(join(scratch.folder, INDEX))) return env;
+    return /Unable to get.*\n\s*(.*)/.exec(stdout + stderr)?.[1] ?? stderr;
+  });
 }
 
 interface Request {
@@ -100,10 +96,7 @@ function fromRegistry({ url, version, digest, access }: Address, scratch: Scratc
 function fromArchive(address: Address, scratch: Scratch): Request {
   const entries = { chart: [{ apiVersion: 'v2', name: 'chart', version: '1.0.0', urls: [address.url] }] };
   scratch.write(INDEX, JSON.stringify({ apiVersion: 'v1', entries }));
-  return {
-    chart: `${ALIAS}/chart`,
-    env: listing(address, scratch),
-  };
+  return { chart: `${ALIAS}/chart`, env: listing(address, scratch) };
 }
 
 async function requestFor(address: Address, scratch: Scratch, context: Context): Promise<Request> {
@@ -121,9 +114,7 @@ export async function contradictsIndex(address: Address, bytes: Buffer, context:
   const index = readBytes({ path: join(env.HELM_REPOSITORY_CACHE ?? '', INDEX) });
   // An index can take seconds to parse.
   if (index.includes(createHash('sha256').update(bytes).digest('hex'))) return false;
-  const version = versionIn(
-    (await unpack(new Map([['', bytes]]), address.name)).get('Chart.yaml')?.toString() ?? '',
-  );
+  const version = versionIn(await readPacked(bytes, address.name));
   const entry = listAt(dataOf(index.toString()), 'entries', address.name).find(
     (each) => textAt(each, 'version') === version,
   );
@@ -136,19 +127,9 @@ export const pullWithHelm = (address: Address, context: Context): Promise<Buffer
     const helm = await helmOf(context);
     const { chart, version, flags = [], env } = await requestFor(address, scratch, context);
     const folder = join(scratch.write('pulled/.keep', ''), '..');
-    const pull = (...more: string[]): Promise<Finished> =>
-      helm.run(
-        [
-          'pull',
-          `--destination=${folder}`,
-          ...(version ? [`--version=${version}`] : []),
-          ...flags,
-          ...more,
-          '--',
-          chart,
-        ],
-        { env: { ...env, HELM_CONTENT_CACHE: join(scratch.folder, 'content') } },
-      );
+    const args = ['pull', `--destination=${folder}`, ...(version ? [`--version=${version}`] : []), ...flags];
+    const options = { env: { ...env, HELM_CONTENT_CACHE: join(scratch.folder, 'content') } };
+    const pull = (...more: string[]): Promise<Finished> => helm.run([...args, ...more, '--', chart], options);
     let result = await patiently(pull);
     if (!result.ok && address.access.plainHttp && /HTTP response to HTTPS/.test(result.stderr))
       result = await pull('--plain-http');

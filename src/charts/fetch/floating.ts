@@ -3,10 +3,8 @@ import type { ChartReference } from '../release.js';
 import { floats, wantedOf } from './address.js';
 import type { Wanted } from './wanted.js';
 
-const PIN = 'pin an exact version, or run "tolerate generate --check" on a schedule';
-
-function floatingOf(name: string, wanted: Wanted | undefined): string | undefined {
-  if (!wanted || !floats(wanted)) return undefined;
+function floatingOf(name: string, wanted: Wanted): string | undefined {
+  if (!floats(wanted)) return undefined;
   if (wanted.tag) return `the tag "${wanted.tag}" of ${name} can move`;
   return wanted.version ? `the version "${wanted.version}" of ${name} is a range` : `${name} has no version`;
 }
@@ -18,23 +16,14 @@ const whyItFloats = (chart: ChartReference): string | undefined =>
 export function versionWarnings(chart: ChartReference): Diagnostic[] {
   const why = whyItFloats(chart);
   const message = `${why}, so the chart that is deployed may not be the one that tolerate rendered`;
-  return why ? [warning('version-range', message, PIN, chart.at)] : [];
+  const fix = 'pin an exact version, or run "tolerate generate --check" on a schedule';
+  return why ? [warning('version-range', message, fix, chart.at)] : [];
 }
 
 /** Our patches test what they are applied to, so that they never drop what a newer chart adds. */
 export function floatingPatchWarnings(chart: ChartReference, workloads: string): Diagnostic[] {
   const why = chart.deployed ? floatingOf('the chart', chart.deployed) : whyItFloats(chart);
   const message = `${why}, and a new release of the chart can make the patch for ${workloads} fail, and the deploy with it`;
-  return why
-    ? [
-        holding(
-          warning(
-            'patch-on-range',
-            message,
-            'pin an exact version, or give the pod a workload rule with "skip: true"',
-            chart.at,
-          ),
-        ),
-      ]
-    : [];
+  const fix = 'pin an exact version, or give the pod a workload rule with "skip: true"';
+  return why ? [holding(warning('patch-on-range', message, fix, chart.at))] : [];
 }

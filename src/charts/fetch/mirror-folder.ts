@@ -6,20 +6,19 @@ import { type Data, listAt, textAt } from '../../kube/path.js';
 import type { Context } from '../../repo/context.js';
 import type { Mirror } from '../../spec/model.js';
 import { type Address, archiveName, describeWanted } from './address.js';
-import { dataOf, versionIn } from './chart-tree.js';
+import { dataOf, nameAndVersionIn } from './chart-tree.js';
 import { isWanted, newestFirst } from './versions.js';
 
 /** A chart on this machine, and the version that its name or its Chart.yaml gives. */
 interface Copy {
   path: string;
   version: string;
+  name?: string;
 }
 
-function unpackedAt(path: string, context: Context): (Copy & { name?: string })[] {
+function unpackedAt(path: string, context: Context): Copy[] {
   const file = join(path, 'Chart.yaml');
-  if (kindOf(file) !== 'file') return [];
-  const text = context.files.read({ path: file });
-  return [{ path, version: versionIn(text), name: textAt(dataOf(text), 'name') }];
+  return kindOf(file) === 'file' ? [{ path, ...nameAndVersionIn(context.files.read({ path: file })) }] : [];
 }
 
 function indexed(folder: string, name: string, context: Context): Copy[] {

@@ -1,9 +1,9 @@
-import type { Position } from '../../diagnostics/diagnostic.js';
 import { type Archive, archiveDigest, chartTtl, keepChart, keptChart } from '../../io/chart-cache.js';
+import { helmRepositories } from '../../io/helm-settings.js';
 import { type Context, newScratch } from '../../repo/context.js';
 import { mirrorOf } from '../../repo/mirrors.js';
 import type { ChartReference } from '../release.js';
-import { type Address, addressOf, floats, knownRepositories, movedTo, unavailable } from './address.js';
+import { type Address, addressOf, floats, movedTo, unavailable } from './address.js';
 import { contradictsIndex, pullWithHelm, refused } from './download.js';
 import { findInFolder } from './mirror-folder.js';
 import type { RemoteChart } from './wanted.js';
@@ -48,10 +48,14 @@ function pull(address: Address, context: Context): Promise<Archive> {
 
 /** A remote chart as a packed file, or as the path of its copy in a mirror's folder. */
 export async function locate(
-  chart: RemoteChart & Pick<ChartReference, 'repositories'> & { at?: Position },
+  chart: RemoteChart & ChartReference,
   context: Context,
 ): Promise<Archive | string> {
-  const repositories = knownRepositories(context, chart.repositories);
+  // Those that the release's own tool names come before helm's.
+  const repositories = [
+    ...(chart.repositories ?? []),
+    ...context.once(['helm repositories'], helmRepositories),
+  ];
   const address = addressOf(chart, repositories);
   const mirror = mirrorOf(address.url, context.mirrors);
   if (mirror?.folder) return findInFolder(address, { ...mirror, folder: mirror.folder }, context);

@@ -3,7 +3,7 @@ import { ToolError } from '../../diagnostics/failure.js';
 import type { KindRow } from '../../kube/kinds.js';
 import { identityText } from '../../kube/workload.js';
 import { templatesReaching } from '../candidates/mentions.js';
-import type { ChartPart } from '../fetch/chart-tree.js';
+import { type ChartPart, templatesOf } from '../fetch/chart-tree.js';
 import type { PlainRender } from './plain-render.js';
 import type { RenderedWorkload } from './questions.js';
 import type { Mode } from './renderer.js';
@@ -28,7 +28,7 @@ function holdsOnlyData(template: string): boolean {
 
 /** Secrets and notes ask too, about passwords, and add no pod. */
 function mayAddPods(parts: readonly ChartPart[]): boolean {
-  const templates = new Map(parts.flatMap((part) => [...part.templates]));
+  const templates = templatesOf(parts);
   const asking = templatesReaching(templates, ASKS_FOR_UPGRADE);
   return asking.some(
     (name) => !/\/_[^/]*$|NOTES\.txt$/.test(name) && !holdsOnlyData(templates.get(name) ?? ''),
@@ -51,6 +51,18 @@ async function renderUpgrade(
   }
 }
 
+/** Whether each upgrade gives a workload another name. `helm template` always renders the first revision. */
+export const isNamedAnew = (
+  { name, unstableName, template }: RenderedWorkload,
+  parts: readonly ChartPart[],
+): boolean =>
+  unstableName ??
+  [...templatesOf(parts)].some(([file, text]) =>
+    file === template
+      ? /^[^#\n]*\bname:.*\.Release\.Revision/m.test(text)
+      : file.endsWith('.tpl') && /-1$/.test(name ?? '') && text.includes('.Release.Revision'),
+  );
+
 export async function baselineOf(
   plain: (mode: Mode) => Promise<PlainRender>,
   parts: readonly ChartPart[],
@@ -70,23 +82,6 @@ export async function baselineOf(
   const later = [...render.workloads.entries()].filter(([, each]) => !installed.has(identityText(each)));
   if (later.length === 0) return baseline;
   const added = later.map(([, each]): RenderedWorkload => ({ ...each, upgradeOnly: true }));
-  return {
-    ...baseline,
-    workloads: [...workloads, ...added],
-    upgrade: { mode, indexes: later.map(([index]) => index) },
-  };
+  const indexes = later.map(([index]) => index);
+  return { ...baseline, workloads: [...workloads, ...added], upgrade: { mode, indexes } };
 }
-
-/** Whether each upgrade gives a workload another name. `helm template` always renders the first revision. */
-export const isNamedAnew = (
-  { name, unstableName, template }: RenderedWorkload,
-  parts: readonly ChartPart[],
-): boolean =>
-  unstableName ??
-  parts.some(({ templates }) =>
-    [...templates].some(([file, text]) =>
-      file === template
-        ? /^[^#\n]*\bname:.*\.Release\.Revision/m.test(text)
-        : file.endsWith('.tpl') && /-1$/.test(name ?? '') && text.includes('.Release.Revision'),
-    ),
-  );

@@ -1,5 +1,6 @@
+import { startsWith } from '../../kube/path.js';
+import type { Assignment } from '../../kube/values.js';
 import type { Trial } from './questions.js';
-import { startsWith, type Path } from '../../kube/path.js';
 
 /** What a schema error points at, relative to the chart named in the line above it. */
 function refusals(message: string): { chart: string; path: string[] }[] {
@@ -25,14 +26,10 @@ export const blamesChart = (message: string): boolean =>
   refusals(message).length > 0;
 
 /** Reads from helm's message which of the assigned paths it failed on. The message itself may hold secrets. */
-export function blame(
-  message: string,
-  paths: readonly Path[],
-  rootChart: string,
-): Extract<Trial, { ok: false }> {
+export function blame(message: string, assignments: readonly Assignment[], rootChart: string): Trial {
   const named = refusals(message);
   const indexesWhere = (test: (path: string[]) => boolean): number[] =>
-    paths.flatMap((path, index) => (test(path.map(String)) ? [index] : []));
+    assignments.flatMap(({ path }, index) => (test(path.map(String)) ? [index] : []));
   const seenBy = (chart: string, path: string[]): string[] | undefined => {
     if (chart === rootChart || path[0] === 'global') return path;
     return path.includes(chart) ? path.slice(path.indexOf(chart) + 1) : undefined;

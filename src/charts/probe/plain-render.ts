@@ -7,54 +7,45 @@ import { formatPath } from '../../kube/path.js';
 import type { Knowledge } from '../../repo/context.js';
 import { findRunTimePods } from '../../repo/run-time-pods.js';
 import { splitStream } from '../../yaml/stream.js';
+import type { ChartPart } from '../fetch/chart-tree.js';
 import type { RenderedWorkload } from './questions.js';
 import { type Change, diffRenders, type RenderDiff } from './render-diff.js';
-import { readRender, type Render } from './render.js';
+import { readRender, type Render, workloadsInRender } from './render.js';
 import { unsteadyHelm } from './renderer.js';
 
 const MAX_SAMPLES = 3;
 
 const placeOf = ({ index, path }: Change): string => `${index} ${formatPath(path)}`;
 
-/** What a render is read with. */
-interface Surroundings {
-  knowledge: Knowledge;
-  /** The CRDs that the chart installs without rendering them. */
-  shipped: readonly Buffer[];
-  namespace?: string;
-}
-
 /** A release as the user has it, on install or on upgrade, and the yardstick for other renders of it. */
 export class PlainRender {
   readonly findings: Diagnostic[];
   readonly learned: KindRow[];
+  readonly workloads: RenderedWorkload[];
   private readonly kinds: KindTable;
-  readonly documents: Render;
+  private readonly documents: Render;
   private readonly samples: Promise<RenderDiff>[] = [];
 
-  private constructor(
-    text: string,
-    { knowledge, shipped, namespace }: Surroundings,
+  constructor(
+    first: Finished,
     private readonly render: () => Promise<Finished>,
+    knowledge: Knowledge,
+    parts: readonly ChartPart[],
+    namespace: string,
   ) {
-    const documents = [text, ...shipped].flatMap((each) => [...splitStream(String(each), 'helm template')]);
+    if (!first.ok) {
+      const fix =
+        'make "helm template" work with the same values. Give placeholders for secrets in helm.stubs, and set helm.kubeVersion, apiVersions or release if the chart needs them';
+      throw toolFailure('source-failed', `the chart does not render as given:\n${messageOf(first)}`, fix);
+    }
+    const installed = [first.stdout, ...parts.flatMap(({ crds }) => crds)];
+    const documents = installed.flatMap((each) => [...splitStream(String(each), 'helm template')]);
     const { learned, findings } = findRunTimePods(documents, knowledge, { namespace });
     this.learned = learned;
     this.findings = findings.map((finding) => ({ ...finding, at: undefined }));
     this.kinds = withRows(knowledge.kinds, learned);
-    this.documents = readRender(text, this.kinds, this.findings);
-  }
-
-  static async of(render: () => Promise<Finished>, surroundings: Surroundings): Promise<PlainRender> {
-    const result = await render();
-    if (result.ok) return new PlainRender(result.stdout, surroundings, render);
-    const fix =
-      'make "helm template" work with the same values. Give placeholders for secrets in helm.stubs, and set helm.kubeVersion, apiVersions or release if the chart needs them';
-    throw toolFailure('source-failed', `the chart does not render as given:\n${messageOf(result)}`, fix);
-  }
-
-  get workloads(): RenderedWorkload[] {
-    return this.documents.flatMap(({ workloads }) => workloads);
+    this.documents = readRender(first.stdout, this.kinds, this.findings);
+    this.workloads = workloadsInRender(this.documents);
   }
 
   /** Renders it once more, to see more of what is random in it. False once that has been done often enough. */
@@ -84,11 +75,8 @@ export class PlainRender {
     const workloads = diff.workloads.map((workload, index): RenderedWorkload | null => {
       const twins = samples.map((sample) => sample.workloads[index]);
       if (!workload || !twins.some((twin) => isRenamed(twin, index))) return workload;
-      return {
-        ...workload,
-        name: stablePart([workload, before[index], ...twins].map((each) => each?.name ?? '')),
-        unstableName: true,
-      };
+      const names = [workload, before[index], ...twins].map((each) => each?.name ?? '');
+      return { ...workload, name: stablePart(names), unstableName: true };
     });
     return { workloads, changes: diff.changes.filter((change) => !random.has(placeOf(change))) };
   }

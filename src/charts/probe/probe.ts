@@ -7,8 +7,8 @@ import { type Helm, messageOf } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
 import { type KindRow, rowsOf, withRows } from '../../kube/kinds.js';
 import { remembered } from '../../kube/memo.js';
-import { sortedJson, type Data, dataAt } from '../../kube/path.js';
-import { type Assignment, isInList, valuesOf, withWholeLists } from '../../kube/values.js';
+import { type Data, dataAt, sortedJson } from '../../kube/path.js';
+import { type Assignment, isInList, withWholeLists } from '../../kube/values.js';
 import type { Context, Knowledge } from '../../repo/context.js';
 import type { RawDocument } from '../../yaml/stream.js';
 import { type ChartSurvey, survey } from '../candidates/candidates.js';
@@ -16,19 +16,16 @@ import type { Chart } from '../fetch/chart-files.js';
 import { effectiveValues } from '../fetch/chart-tree.js';
 import { openChart } from '../fetch/chart.js';
 import { helmOf } from '../fetch/tools.js';
-import type { Release } from '../release.js';
-import { loadValues, mergeValues, type ValuesText } from '../values.js';
+import { type Release, valuesStack } from '../release.js';
+import { asValuesText, loadValues, mergeValues, type ValuesText } from '../values.js';
 import { type Baseline, baselineOf, isNamedAnew } from './baseline.js';
 import { blame } from './blame.js';
 import { PlainRender } from './plain-render.js';
-import type { Candidate, ChartProbe, RenderedWorkload, Trial } from './questions.js';
-import { readRender } from './render.js';
+import type { RenderedWorkload, Trial } from './questions.js';
+import { readRender, workloadsInRender } from './render.js';
 import { type Mode, renderRelease } from './renderer.js';
 import { borrowed, shapeOf } from './siblings.js';
 import { classify } from './side-effects.js';
-
-/** A release with our values, or with other changes. */
-export type Rewritten = Partial<Release> & { ours?: ValuesText[] };
 
 /** A trial, with what helm printed. */
 export interface FreshTrial {
@@ -49,7 +46,7 @@ const hasOtherEffects = (trial: Trial): boolean =>
   trial.ok && trial.sideEffects.some(({ kind }) => kind === 'other');
 
 /** Asks a release's chart by running helm. Every answer is cached under a hash of all that went into it. */
-export class ReleaseProbe implements ChartProbe {
+export class ReleaseProbe {
   private readonly answers = new Map<string, Promise<unknown>>();
   private readonly key: string;
   private baseline!: Baseline;
@@ -65,45 +62,31 @@ export class ReleaseProbe implements ChartProbe {
   ) {
     const { name, namespace, kubeVersion, apiVersions, flags, values, stubs, overrides } = release;
     const texts = [values, stubs ? [stubs] : [], overrides].map((stack) => stack.map(({ text }) => text));
-    this.key = digest([
-      JSON.stringify([
-        helm.version,
-        chart.digest,
-        kindsDigest,
-        FIELDS.map((field) => field.name),
-        name,
-        namespace,
-        kubeVersion,
-        apiVersions,
-        flags,
-        texts,
-      ]),
-    ]);
+    const tools = [helm.version, chart.digest, kindsDigest, FIELDS.map((field) => field.name)];
+    this.key = digest([JSON.stringify([...tools, name, namespace, kubeVersion, apiVersions, flags, texts])]);
   }
 
   private once<T>(question: unknown[], work: () => Promise<T>): Promise<T> {
-    const text = JSON.stringify(question);
-    if (!this.answers.has(text)) this.answers.set(text, work());
-    return this.answers.get(text) as Promise<T>;
+    return remembered(this.answers, JSON.stringify(question), work) as Promise<T>;
   }
 
   private remembered<T>(question: unknown[], work: () => Promise<T>): Promise<T> {
     return this.once(question, () => cached([this.key, question], work));
   }
 
+  private template(changed: Partial<Release>, mode: Mode): Promise<Finished> {
+    return renderRelease(this.helm, this.chart, { ...this.release, ...changed }, mode);
+  }
+
   private plain(mode: Mode): Promise<PlainRender> {
-    const render = (): Promise<Finished> => renderRelease(this.helm, this.chart, this.release, [], mode);
+    const render = (): Promise<Finished> => this.template({}, mode);
     return this.once(['plain', mode], async () => {
-      const shipped = (await this.chart.parts()).flatMap(({ crds }) => crds);
-      return PlainRender.of(render, {
-        knowledge: this.knowledge,
-        shipped,
-        namespace: this.release.namespace,
-      });
+      const parts = await this.chart.parts();
+      return new PlainRender(await render(), render, this.knowledge, parts, this.release.namespace);
     });
   }
 
-  private survey(field: Field): Promise<ChartSurvey> {
+  survey(field: Field): Promise<ChartSurvey> {
     return this.remembered(['survey', field.name], async () =>
       survey(await this.chart.parts(), await this.values(), this.workloads, field),
     );
@@ -122,6 +105,7 @@ export class ReleaseProbe implements ChartProbe {
     return this;
   }
 
+  /** Of the plain render. */
   get workloads(): RenderedWorkload[] {
     return this.baseline.workloads;
   }
@@ -141,41 +125,28 @@ export class ReleaseProbe implements ChartProbe {
     );
   }
 
-  private async valuesKeys(): Promise<string[][]> {
-    const values = await this.values();
-    return (await this.chart.parts()).map(({ prefix }) => Object.keys(dataAt(values, ...prefix)));
-  }
-
-  async candidates(field: Field): Promise<Candidate[]> {
-    return (await this.survey(field)).candidates;
-  }
-
-  async mayRender(template: string, field: Field): Promise<boolean> {
-    return (await this.survey(field)).openTemplates.includes(template);
-  }
-
   /** Assignments as a values file must hold them: one inside a list becomes the whole list. */
-  async asValues(assignments: readonly Assignment[]): Promise<ValuesText> {
+  private async asValues(assignments: readonly Assignment[]): Promise<ValuesText> {
     const values = assignments.some(({ path }) => isInList(path)) ? await this.values() : {};
-    return {
-      name: 'the generated values',
-      text: JSON.stringify(valuesOf(withWholeLists(assignments, () => values))),
-    };
+    return asValuesText(
+      'the generated values',
+      withWholeLists(assignments, () => values),
+    );
   }
 
+  /** With `exact`, fields that differ in each render are told from side effects, which can take one more. */
   async attempt(assignments: readonly Assignment[], exact: boolean): Promise<Trial> {
     if (assignments.length === 0) return { ok: true, workloads: this.workloads, sideEffects: [] };
     return this.remembered(['attempt', assignments, exact], async () => {
-      const rewritten = { ours: [await this.asValues(assignments)] };
-      const { trial, message = '' } = await (exact ? this.known(rewritten) : this.render(rewritten, false));
-      return trial.ok
-        ? trial
-        : blame(
-            message,
-            assignments.map(({ path }) => path),
-            this.baseline.chartName,
-          );
+      const changed = { ours: await this.asValues(assignments) };
+      const { trial, message = '' } = await (exact ? this.known(changed) : this.render(changed, false));
+      return trial.ok ? trial : blame(message, assignments, this.baseline.chartName);
     });
+  }
+
+  /** The same afresh, for one who needs what helm printed. */
+  async renderWith(assignments: readonly Assignment[]): Promise<FreshTrial> {
+    return this.render({ ours: await this.asValues(assignments) }, false);
   }
 
   /** The releases of a chart are mostly alike, and one of them can show for all which pod each marker reaches. */
@@ -194,33 +165,23 @@ export class ReleaseProbe implements ChartProbe {
       const values = await this.values();
       const mine = await this.asValues(ours);
       const wholes = withWholeLists(above, () => mergeValues(values, loadValues([mine])));
-      const overrides = [
-        ...this.release.overrides,
-        { name: 'a sample', text: JSON.stringify(valuesOf(wholes)) },
-      ];
-      const { ok, stdout } = await renderRelease(
-        this.helm,
-        this.chart,
-        { ...this.release, overrides },
-        [mine],
-        'install',
-      );
-      const documents = ok
-        ? collecting([], () => readRender(stdout, withRows(this.knowledge.kinds, this.learned)))
-        : undefined;
-      return documents
-        ? digest(
-            documents.flatMap(({ workloads }) =>
-              workloads.map(({ kind, slots }) => JSON.stringify([kind, slots])),
-            ),
-          )
-        : null;
+      const overrides = [...this.release.overrides, asValuesText('a sample', wholes)];
+      const { ok, stdout } = await this.template({ ours: mine, overrides }, 'install');
+      const render =
+        ok && collecting([], () => readRender(stdout, withRows(this.knowledge.kinds, this.learned)));
+      if (!render) return null;
+      return digest(workloadsInRender(render).map(({ kind, slots }) => JSON.stringify([kind, slots])));
     });
   }
 
   private get modes(): Mode[] {
     const { upgrade } = this.baseline;
     return upgrade ? ['install', upgrade.mode] : ['install'];
+  }
+
+  private async valuesKeys(): Promise<string[][]> {
+    const values = await this.values();
+    return (await this.chart.parts()).map(({ prefix }) => Object.keys(dataAt(values, ...prefix)));
   }
 
   /** Compares a render in each mode with the plain one. */
@@ -244,11 +205,8 @@ export class ReleaseProbe implements ChartProbe {
     }
   }
 
-  private async renderOnce({ ours = [], ...changed }: Rewritten, exact: boolean): Promise<FreshTrial> {
-    const release = { ...this.release, ...changed };
-    const results = await Promise.all(
-      this.modes.map((mode) => renderRelease(this.helm, this.chart, release, ours, mode)),
-    );
+  private async renderOnce(changed: Partial<Release>, exact: boolean): Promise<FreshTrial> {
+    const results = await Promise.all(this.modes.map((mode) => this.template(changed, mode)));
     const failure = results.find(({ ok }) => !ok);
     if (failure) return failed(messageOf(failure));
     const texts = results.map(({ stdout }) => stdout);
@@ -263,43 +221,40 @@ export class ReleaseProbe implements ChartProbe {
   }
 
   /** Renders afresh, with our values or the user's as they stand, and compares that with the plain render. */
-  async render(rewritten: Rewritten, exact: boolean): Promise<FreshTrial> {
-    let result = await this.renderOnce(rewritten, exact);
+  async render(changed: Partial<Release>, exact: boolean): Promise<FreshTrial> {
+    let result = await this.renderOnce(changed, exact);
     // A random field with few values, such as a minute of the hour, can hold still for two renders.
     while (exact && hasOtherEffects(result.trial)) {
       if (!(await this.plain('install')).sampleAgain()) break;
-      result = await this.renderOnce(rewritten, exact);
+      result = await this.renderOnce(changed, exact);
     }
     return result;
   }
 
   /** Equal where helm is given the same, however the values are spread over files. */
-  private keyOf({ ours = [], ...changed }: Rewritten): string {
-    const { name, namespace, flags, values, stubs, overrides } = { ...this.release, ...changed };
-    const merged = loadValues([...values, ...(stubs ? [stubs] : []), ...ours, ...overrides]);
-    return digest([sortedJson([name, namespace, flags, merged])]);
+  private keyOf(changed: Partial<Release>): string {
+    const release = { ...this.release, ...changed };
+    return digest([
+      sortedJson([release.name, release.namespace, release.flags, loadValues(valuesStack(release))]),
+    ]);
   }
 
   /** An exact render, which may be an earlier one. Only `withTexts` keeps what helm printed. */
-  private async known(rewritten: Rewritten, withTexts = false): Promise<FreshTrial> {
-    const key = this.keyOf(rewritten);
+  private async known(changed: Partial<Release>, withTexts = false): Promise<FreshTrial> {
+    const key = this.keyOf(changed);
     if (!withTexts && key === this.keyOf({})) return { trial: await this.attempt([], true), texts: [] };
     return this.remembered(['exact', key, withTexts], async () => {
-      const result = await this.render(rewritten, true);
+      const result = await this.render(changed, true);
       return withTexts ? result : { ...result, texts: [] };
     });
   }
 
   /** An exact render of what is on disk. Deployers that give a release the same values share one. */
-  renderWritten(written: Rewritten, withTexts: boolean, isAfresh: boolean): Promise<FreshTrial> {
-    const afresh = (): Promise<FreshTrial> =>
-      this.once(['written', written], () => this.render(written, true));
+  async renderWritten(written: Partial<Release>, withTexts: boolean, isAfresh: boolean): Promise<FreshTrial> {
+    const known = !isAfresh && (await this.known(written, withTexts));
     // A failure may be chance, so it is never taken from an earlier run.
-    return isAfresh
-      ? afresh()
-      : this.known(written, withTexts).then((each) =>
-          each.trial.ok && !hasOtherEffects(each.trial) ? each : afresh(),
-        );
+    if (known && known.trial.ok && !hasOtherEffects(known.trial)) return known;
+    return this.once(['written', written], () => this.render(written, true));
   }
 }
 
@@ -316,18 +271,12 @@ export async function openProbe(release: Release, context: Context): Promise<Rel
     (stack) => collecting([], () => loadValues(stack)) ?? stack,
   );
   const sameIn = digest([sortedJson({ ...release, chart: null, values: loaded, overrides: null })]);
+  const siblings = context.lasting(['siblings'], () => new Map<string, Promise<Trial>>());
   const open = (outer: readonly RawDocument[]): Promise<ReleaseProbe> => {
     const known = digest([kindsDigest, ...outer.map(({ text }) => text)]);
     const knowledge = { kinds, crds, runTimePods, outerDocuments: () => outer };
     return context.lasting(['probe', chart.digest, known, sameIn], () =>
-      new ReleaseProbe(
-        helm,
-        chart,
-        release,
-        knowledge,
-        known,
-        context.lasting(['siblings'], () => new Map()),
-      ).open(),
+      new ReleaseProbe(helm, chart, release, knowledge, known, siblings).open(),
     );
   };
   // The repository is searched only for a chart that needs it.

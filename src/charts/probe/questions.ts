@@ -1,5 +1,6 @@
-import type { Field, Item } from '../../fields/field.js';
-import type { Data, Path } from '../../kube/path.js';
+import { listed } from '../../diagnostics/format.js';
+import type { Item } from '../../fields/field.js';
+import { formatPath, type Path } from '../../kube/path.js';
 import type { Assignment, Spelling } from '../../kube/values.js';
 import type { Workload } from '../../kube/workload.js';
 
@@ -8,6 +9,9 @@ import type { Workload } from '../../kube/workload.js';
 /** The start of every marker's key. The rest is a number. */
 export const MARKER = 'tolerate.probe/m';
 
+/** From the surest down. */
+export const EVIDENCE = ['declared', 'named', 'likely', 'possible'] as const;
+
 /** A values path that may feed a placement field. */
 export interface Candidate {
   path: Path;
@@ -15,7 +19,7 @@ export interface Candidate {
    * `named` in values, a template or the schema. Or a guess: `likely` where the values seem to describe a
    * pod, `possible` in any other map that the templates enter.
    */
-  evidence: 'declared' | 'named' | 'likely' | 'possible';
+  evidence: (typeof EVIDENCE)[number];
   /** The spelling to try first. `list` means plain data, whatever the field. */
   spelling: Spelling;
   /** The spelling to try if it turns out to want a string. */
@@ -37,6 +41,8 @@ export interface Candidate {
   /** It is chosen for a pod before any other path that reaches it. */
   isPreferred?: boolean;
 }
+
+export const nameOf = ({ path }: { path: Path }): string => formatPath(path);
 
 export const isGuess = ({ evidence }: Candidate): boolean => evidence === 'likely' || evidence === 'possible';
 
@@ -75,14 +81,20 @@ export interface SideEffect {
   isDoubledKey?: true;
 }
 
+/** Whether it is worse than an echo or a checksum. */
+export const isHarmful = ({ kind }: SideEffect): boolean => kind === 'other' || kind === 'broken';
+
+export function placesOf(effects: readonly { place: string }[], most = 5): string {
+  const places = effects.map(({ place }) => place);
+  return listed(places, most);
+}
+
+/** What each workload of the plain render became, in the same order. */
+export type Became = readonly (RenderedWorkload | null)[];
+
 /** The outcome of one render with some values set. */
 export type Trial =
-  | {
-      ok: true;
-      /** What each workload of the plain render became, in the same order. */
-      workloads: (RenderedWorkload | null)[];
-      sideEffects: SideEffect[];
-    }
+  | { ok: true; workloads: Became; sideEffects: SideEffect[] }
   | {
       ok: false;
       /** Indexes of the assignments that the chart's schema refuses. */
@@ -91,17 +103,3 @@ export type Trial =
       suspects: number[];
       wantsString: boolean;
     };
-
-export interface ChartProbe {
-  /** Of the plain render. */
-  workloads: RenderedWorkload[];
-  /** The chart's defaults and the user's values, merged. */
-  values(): Promise<Data>;
-  candidates(field: Field): Promise<Candidate[]>;
-  /** Whether a template has any way to render the field that a guess could find. */
-  mayRender(template: string, field: Field): Promise<boolean>;
-  /** With `exact`, fields that differ in each render are told from side effects, which can take one more. */
-  attempt(assignments: readonly Assignment[], exact: boolean): Promise<Trial>;
-  /** The same for markers in lists of tolerations, of which only those lists are looked at. */
-  markTolerations?(markers: readonly Assignment[]): Promise<Trial>;
-}

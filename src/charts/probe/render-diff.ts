@@ -1,6 +1,7 @@
-import type { RenderedWorkload } from './questions.js';
-import { getAt, isData, startsWith, type Path } from '../../kube/path.js';
-import { describe, identityOf, identityText, objectsIn, type Identity } from '../../kube/workload.js';
+import { groupsOf } from '../../kube/memo.js';
+import { dataAt, formatPath, getAt, isData, type Path, startsWith } from '../../kube/path.js';
+import { describe, type Identity, identityOf, identityText, objectsIn } from '../../kube/workload.js';
+import type { Became } from './questions.js';
 import type { Render, RenderedDocument } from './render.js';
 
 /** A field outside every slot that differs between two renders. */
@@ -9,22 +10,21 @@ export interface Change {
   index?: number;
   object: string;
   path: Path;
-  before: unknown;
+  before?: unknown;
   after: unknown;
   /** It is a key that the second render has twice. */
   duplicate?: string;
-  inWorkload: boolean;
+  inWorkload?: boolean;
   /** What `path` leads into. */
   document: unknown;
 }
 
 export interface RenderDiff {
-  /** What each workload of the first render became. */
-  workloads: (RenderedWorkload | null)[];
+  workloads: Became;
   changes: Change[];
 }
 
-const identityIn = ({ value }: RenderedDocument): Identity => identityOf(isData(value) ? value : {});
+const identityIn = ({ load }: RenderedDocument): Identity => identityOf(dataAt(load().value));
 
 /** From strict to loose. The last pairs objects whose names are random or hashed. */
 const PAIRING_KEYS: ((document: RenderedDocument) => string)[] = [
@@ -33,23 +33,6 @@ const PAIRING_KEYS: ((document: RenderedDocument) => string)[] = [
   (document) => document.template + identityIn(document).kind,
 ];
 
-function pairDocuments(
-  before: Render,
-  after: Render,
-): { pairs: (RenderedDocument | undefined)[]; added: Render } {
-  const pairs = before.map((): RenderedDocument | undefined => undefined);
-  let free = after;
-  for (const keyOf of PAIRING_KEYS) {
-    const byKey = new Map<string, Render>();
-    for (const document of free)
-      byKey.set(keyOf(document), [...(byKey.get(keyOf(document)) ?? []), document]);
-    before.forEach((document, index) => (pairs[index] ??= byKey.get(keyOf(document))?.shift()));
-    const left = new Set([...byKey.values()].flat());
-    free = free.filter((document) => left.has(document));
-  }
-  return { pairs, added: free };
-}
-
 const isEmpty = (value: unknown): boolean =>
   value === undefined || value === null || (typeof value === 'object' && Object.keys(value).length === 0);
 
@@ -57,12 +40,9 @@ const isEmpty = (value: unknown): boolean =>
 function isReordered(before: unknown, after: unknown): boolean {
   const sorted = (value: unknown): string | undefined => {
     const items = typeof value === 'string' ? value.split(/[\n,]/) : value;
-    return Array.isArray(items)
-      ? items
-          .map((item) => JSON.stringify(item))
-          .sort()
-          .join()
-      : undefined;
+    if (!Array.isArray(items)) return undefined;
+    const texts = items.map((item) => JSON.stringify(item));
+    return texts.sort().join();
   };
   return sorted(before) !== undefined && sorted(before) === sorted(after);
 }
@@ -91,43 +71,43 @@ function changesIn(before: RenderedDocument, after: RenderedDocument | undefined
       [...Object.values(fields), ...lacks].map((held) => [...within, ...(held?.path ?? [])]),
     ),
   );
+  const [had, now] = [before.load(), after?.load()];
   const about = {
     index,
     object: describe(identityIn(before)),
     inWorkload: slots.length > 0,
-    document: before.value,
+    document: had.value,
   };
-  const known = before.duplicates();
-  const duplicates = (after?.duplicates() ?? []).filter((key) => !known.includes(key));
+  const known = had.duplicates.map(({ path }) => formatPath(path));
+  const duplicates = (now?.duplicates ?? [])
+    .map(({ path }) => formatPath(path))
+    .filter((key) => !known.includes(key));
+  const paths = differingPaths(had.value, now?.value, [], slots);
   return [
-    ...differingPaths(before.value, after?.value, [], slots).map((path) => ({
+    ...paths.map((path) => ({
       ...about,
       path,
-      before: getAt(before.value, path),
-      after: getAt(after?.value, path),
+      before: getAt(had.value, path),
+      after: getAt(now?.value, path),
     })),
-    ...duplicates.map((duplicate) => ({
-      ...about,
-      path: [],
-      before: undefined,
-      after: after?.raw.text,
-      duplicate,
-    })),
+    ...duplicates.map((duplicate) => ({ ...about, path: [], after: after?.raw.text, duplicate })),
   ];
 }
 
 export function diffRenders(before: Render, after: Render): RenderDiff {
-  const { pairs, added } = pairDocuments(before, after);
-  const newcomers = added
-    .filter(({ value }) => objectsIn(value).length > 0)
-    .map((document) => ({
-      object: describe(identityIn(document)),
-      path: [],
-      before: undefined,
-      after: document.value,
-      inWorkload: false,
-      document: document.value,
-    }));
+  const pairs: (RenderedDocument | undefined)[] = [];
+  let unpaired = after;
+  for (const keyOf of PAIRING_KEYS) {
+    const byKey = groupsOf(unpaired, keyOf);
+    before.forEach((document, index) => (pairs[index] ??= byKey.get(keyOf(document))?.shift()));
+    const paired = new Set(pairs);
+    unpaired = unpaired.filter((document) => !paired.has(document));
+  }
+  const newcomers = unpaired.flatMap((each): Change[] => {
+    const { value } = each.load();
+    const object = describe(identityIn(each));
+    return objectsIn(value).length > 0 ? [{ object, path: [], after: value, document: value }] : [];
+  });
   return {
     workloads: before.flatMap(({ workloads }, index) =>
       workloads.map((_, item) => pairs[index]?.workloads[item] ?? null),

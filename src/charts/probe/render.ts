@@ -1,41 +1,18 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { KindTable } from '../../kube/kinds.js';
-import { formatPath } from '../../kube/path.js';
+import { lazy } from '../../kube/memo.js';
 import { mayMakePods, workloadsOf } from '../../repo/documents.js';
 import { loadDespiteDuplicates } from '../../repo/duplicate-keys.js';
-import { contentStart, splitStream, type RawDocument } from '../../yaml/stream.js';
+import { contentStart, type RawDocument, splitStream } from '../../yaml/stream.js';
 import type { RenderedWorkload } from './questions.js';
 
-/** One document of what `helm template` printed. It is parsed only when asked for. */
-export class RenderedDocument {
-  readonly workloads: RenderedWorkload[] = [];
-  private loaded?: ReturnType<typeof loadDespiteDuplicates>;
-
-  constructor(
-    readonly raw: RawDocument,
-    readonly template: string,
-    kinds: KindTable,
-    findings: Diagnostic[],
-  ) {
-    if (!mayMakePods(raw, kinds)) return;
-    this.workloads = workloadsOf(this.value, kinds, findings).map((workload) => ({
-      ...workload,
-      template: this.template,
-    }));
-  }
-
-  private load(): ReturnType<typeof loadDespiteDuplicates> {
-    return (this.loaded ??= loadDespiteDuplicates(this.raw, { readAs: 'helm' }));
-  }
-
-  get value(): unknown {
-    return this.load().value;
-  }
-
-  /** The paths of keys that are rendered twice. helm lets the last win; Kustomize and Flux refuse them. */
-  duplicates(): string[] {
-    return this.load().duplicates.map(({ path }) => formatPath(path));
-  }
+/** One document of what `helm template` printed. */
+export interface RenderedDocument {
+  raw: RawDocument;
+  template: string;
+  workloads: RenderedWorkload[];
+  /** Parses it at the first call. Of a key that is there twice helm takes the last; Kustomize and Flux refuse it. */
+  load(): ReturnType<typeof loadDespiteDuplicates>;
 }
 
 export type Render = RenderedDocument[];
@@ -45,6 +22,12 @@ export function readRender(text: string, kinds: KindTable, findings: Diagnostic[
   return [...splitStream(text, 'helm template')].flatMap((raw) => {
     // Where a template starts with `---`, helm's `# Source:` line is a document of its own.
     template = /^# Source: (.*)/m.exec(raw.text)?.[1] ?? template;
-    return contentStart(raw) < raw.text.length ? new RenderedDocument(raw, template, kinds, findings) : [];
+    if (contentStart(raw) >= raw.text.length) return [];
+    const load = lazy(() => loadDespiteDuplicates(raw, { readAs: 'helm' }));
+    const workloads = mayMakePods(raw, kinds) ? workloadsOf(load().value, kinds, findings) : [];
+    return { raw, template, load, workloads: workloads.map((each) => ({ ...each, template })) };
   });
 }
+
+export const workloadsInRender = (render: Render): RenderedWorkload[] =>
+  render.flatMap(({ workloads }) => workloads);

@@ -1,7 +1,7 @@
 import { remembered } from '../../kube/memo.js';
 import { sortedJson } from '../../kube/path.js';
 import type { Slot } from '../../kube/workload.js';
-import type { ChartPart } from '../fetch/chart-tree.js';
+import { type ChartPart, templatesOf } from '../fetch/chart-tree.js';
 import type { Release } from '../release.js';
 import { loadValues } from '../values.js';
 import type { RenderedWorkload, Trial } from './questions.js';
@@ -12,16 +12,10 @@ const quoted = new WeakMap<readonly ChartPart[], Set<string>>();
 
 /** The words that the templates could compare a value with. */
 const wordsOf = (parts: readonly ChartPart[]): Set<string> =>
-  remembered(
-    quoted,
-    parts,
-    () =>
-      new Set(
-        parts.flatMap(({ templates }) =>
-          [...templates.values()].flatMap((text) => text.match(/(?<=")[^"\s]+(?=")/g) ?? []),
-        ),
-      ),
-  );
+  remembered(quoted, parts, () => {
+    const texts = [...templatesOf(parts).values()];
+    return new Set(texts.flatMap((text) => text.match(/(?<=")[^"\s]+(?=")/g) ?? []));
+  });
 
 /** Equal for releases that render the same pods, and differ only in free text and in numbers above one. */
 export function shapeOf(
@@ -33,20 +27,18 @@ export function shapeOf(
   const words = wordsOf(parts);
   const blurred = (_: string, value: unknown): unknown => {
     if (typeof value === 'number') return Math.min(value, 2);
-    return typeof value === 'string' && value !== '' && !words.has(value) && !value.includes('{{')
-      ? '*'
-      : value;
+    const isFreeText =
+      typeof value === 'string' && value !== '' && !words.has(value) && !value.includes('{{');
+    return isFreeText ? '*' : value;
   };
   const stacks = [values, stubs ? [stubs] : [], overrides].map((stack) => loadValues(stack));
-  const pods = workloads.map(({ template, kind, slots }) => [
-    template,
-    kind,
-    slots.map(({ tolerations }) => tolerations),
+  const pods = workloads.map((each) => [
+    each.template,
+    each.kind,
+    each.slots.map((slot) => slot.tolerations),
   ]);
-  return (
-    JSON.stringify(JSON.parse(sortedJson([name, namespace, stacks])), blurred) +
-    JSON.stringify([kubeVersion, apiVersions, flags, pods])
-  );
+  const blurredValues = JSON.stringify(JSON.parse(sortedJson([name, namespace, stacks])), blurred);
+  return blurredValues + JSON.stringify([kubeVersion, apiVersions, flags, pods]);
 }
 
 /** A sibling's trial of tolerations, for these workloads. Undefined where it touches more than their lists. */

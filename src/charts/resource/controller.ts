@@ -4,7 +4,7 @@ import type { Build } from '../../repo/built.js';
 import type { Deployer, Variables } from '../../repo/deployer.js';
 import type { Job, Takers } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';
-import { Repository } from '../../repo/repository.js';
+import type { Repository } from '../../repo/repository.js';
 import type { Wiring } from '../../repo/wiring.js';
 import type { RenderedWorkload } from '../probe/questions.js';
 import type { Description } from '../source.js';

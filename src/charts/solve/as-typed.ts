@@ -28,8 +28,7 @@ function rendersOf(typed: readonly Item[], rendered: readonly Item[]): (Item | u
  * A list chosen from what pods show, with the entries that its path holds already as they are typed there, in
  * their order. One of those goes only if a pod must lose it. The proof finds any that is now there twice.
  */
-export function asTyped(chosen: readonly Item[], path: Candidate, demands: readonly Demand[]): Item[] {
-  const fed = demands.filter(({ paths }) => paths.includes(path));
+export function asTyped(chosen: readonly Item[], path: Candidate, fed: readonly Demand[]): Item[] {
   const unwanted = fed.flatMap(({ had, wanted }) =>
     had.filter((item) => common([item], wanted).length === 0),
   );

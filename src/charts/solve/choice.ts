@@ -1,11 +1,16 @@
 import type { Item } from '../../fields/field.js';
 import { common, without } from '../../fields/multiset.js';
+import { addTo } from '../../kube/memo.js';
 import { identityKey } from '../../kube/toleration.js';
+import type { SlotPlan } from '../../plan/model.js';
 import type { Candidate } from '../probe/questions.js';
-import type { SlotReach } from './reach.js';
+import type { Reach, SlotReach } from './reach.js';
 
 /** What one slot has and wants, and the paths that feed it. */
 export interface Demand extends SlotReach {
+  plan: SlotPlan;
+  /** The index of its workload. */
+  index: number;
   had: Item[];
   wanted: Item[];
   optional: Item[];
@@ -14,12 +19,20 @@ export interface Demand extends SlotReach {
   need: 'change' | 'guard' | 'none';
 }
 
-export interface Choice {
+/** A choice of values that has not been rendered yet. */
+export interface Draft {
+  reach: Reach;
+  demands: Demand[];
+  /** Of the paths that reach a pod, the one that reaches the most others is chosen. */
+  prefersShared: boolean;
   /** Widest first. */
   values: Map<Candidate, Item[]>;
   /** The demands that these values will not meet. */
   short: Demand[];
 }
+
+export const fedBy = (path: Candidate, demands: readonly Demand[]): Demand[] =>
+  demands.filter(({ paths }) => paths.includes(path));
 
 const sameList = (one: readonly Item[], other: readonly Item[]): boolean =>
   one.map(identityKey).join() === other.map(identityKey).join();
@@ -28,19 +41,14 @@ const sameList = (one: readonly Item[], other: readonly Item[]): boolean =>
  * Chooses a value for as few paths as will do. A path that feeds several pods gets what they all asked for
  * or had: no pod gains more than it asked for, and none loses what it should keep.
  */
-export function choose(
-  demands: readonly Demand[],
-  hasEcho: (path: Candidate) => boolean,
-  prefersShared = false,
-): Choice {
+export function choose(demands: Demand[], reach: Reach, prefersShared = false): Draft {
   const fed = new Map<Candidate, Demand[]>();
-  for (const demand of demands)
-    for (const path of demand.paths) fed.set(path, [...(fed.get(path) ?? []), demand]);
+  for (const demand of demands) for (const path of demand.paths) addTo(fed, path, demand);
   const width = (path: Candidate): number => fed.get(path)?.length ?? 0;
   const byPreference = (a: Candidate, b: Candidate): number =>
     Number(b.evidence === 'declared') - Number(a.evidence === 'declared') ||
     Number(b.isPreferred ?? false) - Number(a.isPreferred ?? false) ||
-    Number(hasEcho(a)) - Number(hasEcho(b)) ||
+    Number(reach.echoes.has(a)) - Number(reach.echoes.has(b)) ||
     (prefersShared ? width(b) - width(a) : width(a) - width(b)) ||
     // An empty path, such as `extraTolerations`, adds without freezing the chart's defaults.
     a.current.length - b.current.length;
@@ -63,12 +71,8 @@ export function choose(
     const shares = (fed.get(path) ?? []).map((demand) => {
       const elsewhere = fromElsewhere(demand, path);
       const hasLaterPath = demand.paths.some((other) => order.indexOf(other) > position);
-      return {
-        demand,
-        hasLaterPath,
-        needs: without(demand.wanted, elsewhere),
-        has: without(demand.had, elsewhere),
-      };
+      const [needs, has] = [without(demand.wanted, elsewhere), without(demand.had, elsewhere)];
+      return { demand, hasLaterPath, needs, has };
     });
     const asked = shares.reduce((all: Item[], { needs }) => [...all, ...without(needs, all)], []);
     const value = shares.reduce(
@@ -85,10 +89,9 @@ export function choose(
 
   const isShort = (demand: Demand): boolean => {
     const result = demand.paths.some((path) => values.has(path)) ? fromElsewhere(demand) : demand.had;
-    return (
-      without(demand.wanted, result).length > 0 ||
-      without(result, [...demand.wanted, ...demand.optional]).length > 0
-    );
+    const allowed = [...demand.wanted, ...demand.optional];
+    return without(demand.wanted, result).length > 0 || without(result, allowed).length > 0;
   };
-  return { values, short: demands.filter((demand) => demand.need === 'change' && isShort(demand)) };
+  const short = demands.filter((demand) => demand.need === 'change' && isShort(demand));
+  return { reach, demands, prefersShared, values, short };
 }

@@ -1,12 +1,12 @@
-import type { Field } from '../../fields/field.js';
+import type { Field, Item } from '../../fields/field.js';
 import { TOLERATIONS } from '../../fields/tolerations/index.js';
 import { remembered } from '../../kube/memo.js';
 import { formatPath, startsWith } from '../../kube/path.js';
 import type { Assignment } from '../../kube/values.js';
 import type { Slot } from '../../kube/workload.js';
-import { sameSlot } from '../../prove/compare.js';
-import { type Candidate, type ChartProbe, isGuess, MARKER, type Trial } from '../probe/questions.js';
-import { hasOwnPath, itemsIn, markerIn, type Reach, reachIn } from './reach.js';
+import type { ReleaseProbe } from '../probe/probe.js';
+import { type Candidate, EVIDENCE, isGuess, MARKER, nameOf, type Trial } from '../probe/questions.js';
+import { hasOwnPath, isWrecked, itemsIn, markerIn, type Reach, reachIn, slotIn } from './reach.js';
 
 /** A path that is left out. */
 export interface Broken {
@@ -17,8 +17,6 @@ export interface Broken {
 
 /** How often a failing batch of guesses is halved, in all, before such a batch is given up whole. */
 const MAX_HALVINGS = 3;
-
-const EVIDENCE: Candidate['evidence'][] = ['declared', 'named', 'likely', 'possible'];
 
 /** The higher, the likelier it is that the chart fails on it. */
 const riskOf = ({ evidence, isLongShot }: Candidate): number =>
@@ -48,7 +46,7 @@ export class ReachFinder {
   private halvings = 0;
 
   constructor(
-    private readonly probe: ChartProbe,
+    private readonly probe: ReleaseProbe,
     private readonly field: Field,
     /** Set in every render. */
     private readonly base: readonly Assignment[],
@@ -60,10 +58,9 @@ export class ReachFinder {
       value: this.field.probing.spell([this.field.probing.marker(MARKER + index)], spelling, { path }),
     }));
     const isPlain = this.field === TOLERATIONS && this.base.length === 0 && markers.length > 0;
-    return (
-      (isPlain && this.probe.markTolerations?.(markers)) ||
-      this.probe.attempt([...markers, ...this.base], false)
-    );
+    return isPlain
+      ? this.probe.markTolerations(markers)
+      : this.probe.attempt([...markers, ...this.base], false);
   }
 
   /** The candidates that a trial shows to be at fault; undefined when it is sound. */
@@ -71,14 +68,11 @@ export class ReachFinder {
     const at = (indexes: number[]): Candidate[] => indexes.flatMap((index) => candidates[index] ?? []);
     if (!trial.ok) return at(trial.refused.length > 0 ? trial.refused : trial.suspects);
     const wrong = trial.sideEffects.filter(({ kind }) => kind === 'broken');
+    const isGarbled = (item: Item): boolean => markerIn(item) === -1 && JSON.stringify(item).includes(MARKER);
     const isDamaged = this.probe.workloads.some(({ slots }, index) =>
       slots.some((slot) => {
-        const now = sameSlot(trial.workloads[index] ?? undefined, slot);
-        if (!now || (now.fields[this.field.name]?.malformed && !slot.fields[this.field.name]?.malformed))
-          return true;
-        return itemsIn(now, this.field).some(
-          (item) => markerIn(item) === -1 && JSON.stringify(item).includes(MARKER),
-        );
+        const now = slotIn(trial.workloads, index, slot);
+        return isWrecked(slot, now, this.field) || itemsIn(now, this.field).some(isGarbled);
       }),
     );
     return wrong.length > 0 || isDamaged ? at(wrong.flatMap(({ markers }) => markers)) : undefined;
@@ -86,16 +80,14 @@ export class ReachFinder {
 
   /** A candidate that failed gets one more try, in its other spelling. */
   private respell(candidate: Candidate, worthTrying: boolean, why: string): Candidate[] {
-    const key = formatPath(candidate.path);
+    const key = nameOf(candidate);
     const reason = remembered(this.reasons, key, () => why);
     if (!worthTrying || this.respelled.has(key)) {
       this.broken.set(key, { candidate, reason });
       return [];
     }
-    const other: Candidate = {
-      ...candidate,
-      spelling: candidate.spelling === 'list' ? candidate.stringSpelling : 'list',
-    };
+    const spelling = candidate.spelling === 'list' ? candidate.stringSpelling : 'list';
+    const other: Candidate = { ...candidate, spelling };
     this.respelled.set(key, other);
     return [other];
   }
@@ -109,9 +101,8 @@ export class ReachFinder {
     ];
     const safer = parts.find(({ length }) => length > 0 && length < batch.length);
     if (safer) return safer;
-    return batch.every(isGuess) && ++this.halvings > MAX_HALVINGS
-      ? undefined
-      : batch.slice(0, batch.length >> 1);
+    if (batch.every(isGuess) && ++this.halvings > MAX_HALVINGS) return undefined;
+    return batch.slice(0, batch.length >> 1);
   }
 
   private abandon(sound: Candidate[], guesses: readonly Candidate[]): Candidate[] {
@@ -120,11 +111,7 @@ export class ReachFinder {
   }
 
   /** Adds to `sound` those of `batch` that render. */
-  private async admit(
-    sound: Candidate[],
-    batch: Candidate[],
-    lacking: readonly Slot[],
-  ): Promise<Candidate[]> {
+  private async admit(sound: Candidate[], batch: Candidate[], lacking: Slot[]): Promise<Candidate[]> {
     if (batch.length === 0) return sound;
     const all = [...sound, ...batch];
     const trial = await this.mark(all);
@@ -137,18 +124,14 @@ export class ReachFinder {
     const isPinpointed = trial.ok
       ? !trial.sideEffects.some(({ isDoubledKey }) => isDoubledKey)
       : trial.refused.length > 0;
-    const isCertain = batch.length === 1 || (isPinpointed && faults.length > 0);
-    if (isCertain) {
+    if (batch.length === 1 || (isPinpointed && faults.length > 0)) {
       const guilty = batch.length === 1 ? batch : faults;
-      return this.admit(
-        sound,
-        batch.flatMap((each) =>
-          guilty.includes(each)
-            ? this.respell(each, mayWantOther(each), reasonIn(trial, all.indexOf(each)))
-            : each,
-        ),
-        lacking,
+      const next = batch.flatMap((each) =>
+        guilty.includes(each)
+          ? this.respell(each, mayWantOther(each), reasonIn(trial, all.indexOf(each)))
+          : each,
       );
+      return this.admit(sound, next, lacking);
     }
     const first = this.saferPart(batch, faults);
     if (!first) return this.abandon(sound, batch);
@@ -161,14 +144,14 @@ export class ReachFinder {
   }
 
   /** Where the chart fails on some guesses, they are sifted only until each of `lacking` has a path of its own. */
-  async find(pool: readonly Candidate[], lacking: readonly Slot[] = []): Promise<Reach> {
+  async find(pool: readonly Candidate[], lacking: Slot[] = []): Promise<Reach> {
     const usable = pool
       .filter(({ path }) => !this.broken.has(formatPath(path)) && !this.abandoned.has(formatPath(path)))
       .filter(
         ({ path }, index, all) =>
           !all.slice(0, index).some((other) => startsWith(path, other.path) || startsWith(other.path, path)),
       )
-      .map((each) => this.respelled.get(formatPath(each.path)) ?? each)
+      .map((each) => this.respelled.get(nameOf(each)) ?? each)
       .sort((a, b) => riskOf(a) - riskOf(b));
     return this.reachOf(await this.admit([], usable, lacking));
   }

@@ -1,14 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { valueIn, type Field, type Item } from '../../fields/field.js';
+import { type Field, type Item, valueIn } from '../../fields/field.js';
 import { FIELDS } from '../../fields/index.js';
 import { common, without } from '../../fields/multiset.js';
 import { mergeList } from '../../fields/tolerations/merge.js';
 import type { Assignment } from '../../kube/values.js';
-import { compareField, sameSlot } from '../../prove/compare.js';
-import type { Candidate, RenderedWorkload, SideEffect, Trial } from '../probe/questions.js';
+import { compareField } from '../../prove/compare.js';
+import { type Became, type Candidate, isHarmful, type SideEffect, type Trial } from '../probe/questions.js';
 import { asTyped } from './as-typed.js';
-import { itemsIn } from './reach.js';
-import { chooseFor, type Draft, type PlannedDemand, type Search } from './search.js';
+import { choose, type Demand, type Draft, fedBy } from './choice.js';
+import type { Broken } from './finder.js';
+import { isWrecked, itemsIn, slotIn } from './reach.js';
+import type { Search } from './search.js';
 
 export interface Proved {
   draft: Draft;
@@ -16,15 +18,8 @@ export interface Proved {
   trial: Extract<Trial, { ok: true }>;
 }
 
-export interface Culprit {
-  culprit: Candidate;
-  /** Reads on from the path. */
-  reason: string;
-}
-
 interface Damage {
-  demand: PlannedDemand;
-  lost: Item[];
+  demand: Demand;
   surplus: Item[];
   /** In the field's own words. It sees more than items show, such as a term that went without its successor. */
   loss?: string;
@@ -37,27 +32,23 @@ function damageIn(trial: Trial, { field }: Search, { demands }: Draft): Damage[]
   if (!trial.ok) return [];
   return demands.flatMap((demand) => {
     const { had, wanted, optional, plan, index } = demand;
-    const slot = sameSlot(trial.workloads[index] ?? undefined, plan.slot);
-    const now = slot ? itemsIn(slot, field) : [];
+    const slot = slotIn(trial.workloads, index, plan.slot);
+    const now = itemsIn(slot, field);
     const unwanted = without(had, wanted);
     const lost = without(without(had, unwanted), now);
     const surplus = without(now, [...wanted, ...optional, ...unwanted]);
-    const isBroken =
-      !slot || (slot.fields[field.name]?.malformed && !plan.slot.fields[field.name]?.malformed);
     const loss = slot && compareField(plan, field, slot).find(({ code }) => code === 'lost')?.text;
-    return isBroken || loss || lost.length + surplus.length > 0 ? [{ demand, lost, surplus, loss }] : [];
+    const isDamaged = isWrecked(plan.slot, slot, field) || loss || lost.length + surplus.length > 0;
+    return isDamaged ? [{ demand, surplus, loss }] : [];
   });
 }
 
 /** A field that is not being set, and is neither as it was nor as it is wanted. */
-const otherFieldHarmed = (
-  workloads: readonly (RenderedWorkload | null)[],
-  { field, plans, earlier }: Search,
-): Field | undefined =>
+const otherFieldHarmed = (workloads: Became, { field, plans, earlier }: Search): Field | undefined =>
   FIELDS.filter((other) => other !== field).find((other) =>
     plans.some(({ slots }, index) =>
       slots.some((plan) => {
-        const [before, now] = [earlier, workloads].map((all) => sameSlot(all[index] ?? undefined, plan.slot));
+        const [before, now] = [earlier, workloads].map((all) => slotIn(all, index, plan.slot));
         if (!before || !now || isDeepStrictEqual(valueIn(before, other), valueIn(now, other))) return false;
         return compareField(plan, other, now).length > 0;
       }),
@@ -65,11 +56,7 @@ const otherFieldHarmed = (
   );
 
 /** A list outside the pods, such as an operator's, that the values take an entry from, though no pod is to lose it. */
-function listHarmed(
-  effects: readonly SideEffect[],
-  { layers }: Search,
-  { demands }: Draft,
-): string | undefined {
+function listHarmed(effects: SideEffect[], { layers }: Search, { demands }: Draft): string | undefined {
   const dropped = demands.flatMap(({ had, wanted }) => without(had, wanted));
   const isRendered = (item: Item): boolean => !JSON.stringify(item).includes('{{');
   return effects
@@ -82,7 +69,7 @@ function listHarmed(
 /** Why a trial cannot be used, if it cannot. */
 function objection(trial: Trial, search: Search, draft: Draft): string | undefined {
   if (!trial.ok) return 'makes the chart fail to render with these values';
-  const effect = trial.sideEffects.find(({ kind }) => kind === 'other' || kind === 'broken');
+  const effect = trial.sideEffects.find(isHarmful);
   if (effect) return `also changes ${effect.place}`;
   const other = otherFieldHarmed(trial.workloads, search);
   if (other) return `also changes the ${other.name} of a pod`;
@@ -97,7 +84,7 @@ function objection(trial: Trial, search: Search, draft: Draft): string | undefin
 
 /** What markers could not show: a pod that falls back on another's path, and entries that come in by another way. */
 function repaired(draft: Draft, damages: readonly Damage[]): Draft {
-  const demands = draft.demands.map((demand): PlannedDemand => {
+  const demands = draft.demands.map((demand): Demand => {
     const damage = damages.find((each) => each.demand === demand);
     if (!damage) return demand;
     if (!demand.paths.some((path) => draft.values.has(path)))
@@ -105,21 +92,17 @@ function repaired(draft: Draft, damages: readonly Damage[]): Draft {
     const doubled = common(damage.surplus, demand.wanted);
     return { ...demand, fixed: [...demand.fixed, ...doubled] };
   });
-  return chooseFor(demands, draft.reach, draft.prefersShared);
+  return choose(demands, draft.reach, draft.prefersShared);
 }
 
 /** Renders a draft. Where it does harm that cannot be repaired, finds the one path that is to blame. */
-export async function prove(
-  search: Search,
-  first: Draft,
-  base: readonly Assignment[],
-): Promise<Proved | Culprit> {
+export async function prove(search: Search, first: Draft): Promise<Proved | Broken> {
   const assignmentsOf = (values: [Candidate, Item[]][]): Assignment[] => [
-    ...base,
+    ...search.base,
     ...values.map(([candidate, items]) => {
       const { path, spelling } = candidate;
-      const list = search.editsList?.(path) ? asTyped(items, candidate, first.demands) : items;
-      const fed = first.demands.filter(({ paths }) => paths.includes(candidate));
+      const fed = fedBy(candidate, first.demands);
+      const list = search.editsList?.(path) ? asTyped(items, candidate, fed) : items;
       const gone = fed.flatMap(({ had, wanted }) => without(had, wanted));
       const staying = fed.flatMap(({ fixed }) => fixed);
       return { path, value: search.field.probing.spell(list, spelling, { path, gone, staying }) };
@@ -131,17 +114,14 @@ export async function prove(
     const trial = await search.probe.attempt(assignments, true);
     if (trial.ok && !objection(trial, search, draft)) return { draft, assignments, trial };
     const next = repaired(draft, damageIn(trial, search, draft));
-    if (
-      repairs === MAX_REPAIRS ||
-      JSON.stringify(assignmentsOf([...next.values])) === JSON.stringify(assignments)
-    )
-      break;
+    if (repairs === MAX_REPAIRS) break;
+    if (JSON.stringify(assignmentsOf([...next.values])) === JSON.stringify(assignments)) break;
     draft = next;
   }
 
   // Guards first, so that a path is not blamed for a leak that they stop.
   const isGuard = (path: Candidate): boolean =>
-    draft.demands.some(({ need, paths }) => need === 'guard' && paths.includes(path));
+    fedBy(path, draft.demands).some(({ need }) => need === 'guard');
   const values = [...draft.values].reverse().sort(([a], [b]) => Number(isGuard(b)) - Number(isGuard(a)));
   const objectionTo = async (length: number): Promise<string | undefined> =>
     objection(await search.probe.attempt(assignmentsOf(values.slice(0, length)), true), search, draft);
@@ -153,5 +133,5 @@ export async function prove(
   }
   const [culprit] = values[harmful - 1] ?? [];
   if (!culprit) throw new Error('a render with no new values was found harmful');
-  return { culprit, reason: (await objectionTo(harmful)) ?? 'does not render the same way twice' };
+  return { candidate: culprit, reason: (await objectionTo(harmful)) ?? 'does not render the same way twice' };
 }

@@ -1,9 +1,10 @@
-import { valueIn, type Field, type Item } from '../../fields/field.js';
+import { type Field, type Item, valueIn } from '../../fields/field.js';
 import type { Slot } from '../../kube/workload.js';
 import { sameSlot } from '../../prove/compare.js';
 import {
-  MARKER,
+  type Became,
   type Candidate,
+  MARKER,
   type RenderedWorkload,
   type SideEffect,
   type Trial,
@@ -29,11 +30,8 @@ export interface FedList {
 }
 
 /** A field outside any pod spec in which a marker shows. */
-export interface Echo {
-  place: string;
-  kind: SideEffect['kind'];
+export interface Echo extends Pick<SideEffect, 'place' | 'kind' | 'isDump'> {
   isGarbled: boolean;
-  isDump: boolean;
   /** Empty where the marker cannot be read back as a toleration. */
   lists: FedList[];
 }
@@ -45,7 +43,16 @@ export interface Reach {
   echoes: Map<Candidate, Echo[]>;
 }
 
-export const itemsIn = (slot: Slot, field: Field): Item[] => field.probing.items(valueIn(slot, field));
+/** What a slot of the workload with this index became. */
+export const slotIn = (workloads: Became, index: number, slot: Slot): Slot | undefined =>
+  sameSlot(workloads[index] ?? undefined, slot);
+
+/** Whether a slot is gone, or its field has come to be of the wrong type. */
+export const isWrecked = (before: Slot, now: Slot | undefined, { name }: Field): boolean =>
+  !now || Boolean(now.fields[name]?.malformed && !before.fields[name]?.malformed);
+
+export const itemsIn = (slot: Slot | undefined, field: Field): Item[] =>
+  slot ? field.probing.items(valueIn(slot, field)) : [];
 
 export const markerIn = ({ key }: Item): number =>
   String(key).startsWith(MARKER) ? Number(key?.slice(MARKER.length)) : -1;
@@ -53,7 +60,7 @@ export const markerIn = ({ key }: Item): number =>
 function echoesOf(index: number, candidates: readonly Candidate[], effects: readonly SideEffect[]): Echo[] {
   return effects
     .filter(({ markers }) => markers.includes(index))
-    .map(({ place, kind, garbled, isDump = false, lists }) => ({
+    .map(({ place, kind, garbled, isDump, lists }) => ({
       place,
       kind,
       isGarbled: garbled.includes(index),
@@ -83,7 +90,7 @@ export function reachIn(
   const reach: Reach = { candidates, slots: new Map(), echoes: new Map() };
   for (const [index, { slots }] of plain.entries()) {
     for (const slot of slots) {
-      const items = itemsIn(sameSlot(workloads[index] ?? undefined, slot) ?? slot, field);
+      const items = itemsIn(slotIn(workloads, index, slot) ?? slot, field);
       const paths = [...new Set(items.flatMap((item) => candidates[markerIn(item)] ?? []))];
       reach.slots.set(slot, { paths, fixed: items.filter((item) => markerIn(item) === -1) });
     }

@@ -1,7 +1,8 @@
 import type { Path } from '../../kube/path.js';
 import type { Assignment } from '../../kube/values.js';
 import type { Slot } from '../../kube/workload.js';
-import type { ChartProbe } from '../probe/questions.js';
+import type { ReleaseProbe } from '../probe/probe.js';
+import { isHarmful } from '../probe/questions.js';
 import type { Solution } from './solve.js';
 
 type Rendered = Pick<Solution, 'assignments' | 'rendered'>;
@@ -31,12 +32,12 @@ function mirrored({ lacks = [], fields }: Slot, assignments: readonly Assignment
  * Values that bring a part of a resource into being must also give it what its CRD requires, such as `containers`.
  * Where the chart does not pass that on, the part is left for a patch after rendering.
  */
-export async function withRequired(probe: ChartProbe, solution: Rendered): Promise<Rendered> {
+export async function withRequired(probe: ReleaseProbe, solution: Rendered): Promise<Rendered> {
   const slots = solution.rendered.flatMap((workload) => workload?.slots ?? []);
   const required = slots.flatMap((slot) => mirrored(slot, solution.assignments));
   if (required.length === 0) return solution;
   const assignments = [...solution.assignments, ...required];
   const trial = await probe.attempt(assignments, true);
-  const isSound = trial.ok && !trial.sideEffects.some(({ kind }) => kind === 'other' || kind === 'broken');
+  const isSound = trial.ok && !trial.sideEffects.some(isHarmful);
   return isSound ? { assignments, rendered: trial.workloads } : solution;
 }

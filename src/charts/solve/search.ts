@@ -1,60 +1,54 @@
 import type { Field } from '../../fields/field.js';
 import { without } from '../../fields/multiset.js';
 import { formatPath, type Path } from '../../kube/path.js';
+import type { Assignment } from '../../kube/values.js';
+import type { Slot } from '../../kube/workload.js';
 import { planOf } from '../../plan/changes.js';
-import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
+import type { WorkloadPlan } from '../../plan/model.js';
 import type { Layer } from '../../spec/model.js';
-import type { Candidate, ChartProbe, RenderedWorkload } from '../probe/questions.js';
-import { choose, type Choice, type Demand } from './choice.js';
+import type { ReleaseProbe } from '../probe/probe.js';
+import { type Became, type Candidate, nameOf } from '../probe/questions.js';
+import { choose, type Demand, type Draft, fedBy } from './choice.js';
 import type { ReachFinder } from './finder.js';
-import { itemsIn, type Reach } from './reach.js';
+import { itemsIn } from './reach.js';
 
-export interface PlannedDemand extends Demand {
-  plan: SlotPlan;
-  /** The index of its workload. */
-  index: number;
-}
-
-/** A choice of values that has not been rendered yet. */
-export interface Draft extends Choice {
-  /** Of the paths that reach a pod, the one that reaches the most others is chosen. */
-  prefersShared: boolean;
-  reach: Reach;
-  demands: PlannedDemand[];
-  short: PlannedDemand[];
-}
-
-export interface Search {
-  probe: ChartProbe;
-  finder: ReachFinder;
-  field: Field;
+/** The plans for a chart's pods, and what bears on the choice of values for them. */
+export interface Task {
+  probe: ReleaseProbe;
   plans: readonly WorkloadPlan[];
-  /** The workloads as the values of the earlier fields render them. */
-  earlier: readonly (RenderedWorkload | null)[];
   /** The component's layers, which apply to lists outside its pods. */
   layers: readonly Layer[];
+  /** The spec's `paths`, which are tried first. */
+  declared: readonly Candidate[];
+  /** Paths to choose before others that reach the same pod. */
+  preferred?: readonly Path[];
+  /** Whether a path inside a list may be set. */
+  mayEnterList(path: Path): boolean;
   /** Whether the list at a path is edited in the user's own file, where their entries must stay as typed. */
   editsList?(path: Path): boolean;
+  /** Whether the output of an earlier run sets a path. Values that are right are not traded for fewer. */
+  isInUse?(path: Path): Promise<boolean>;
+}
+
+/** The work on one field. */
+export interface Search extends Task {
+  field: Field;
+  finder: ReachFinder;
+  /** The values of the earlier fields, and the workloads as those render them. */
+  base: readonly Assignment[];
+  earlier: Became;
 }
 
 const MAX_PEELS = 6;
 
-export const chooseFor = (demands: PlannedDemand[], reach: Reach, prefersShared = false): Draft => {
-  const { values, short } = choose(demands, (path) => reach.echoes.has(path), prefersShared);
-  return { reach, demands, values, short: short as PlannedDemand[], prefersShared };
-};
-
 export async function draftFor(
   { finder, field, plans }: Search,
   pool: readonly Candidate[],
-  short: readonly PlannedDemand[],
+  lacking: Slot[] = [],
 ): Promise<Draft> {
-  const reach = await finder.find(
-    pool,
-    short.map(({ plan }) => plan.slot),
-  );
+  const reach = await finder.find(pool, lacking);
   const demands = plans.flatMap(({ slots }, index) =>
-    slots.map((plan): PlannedDemand => {
+    slots.map((plan): Demand => {
       const { paths = [], fixed = [] } = reach.slots.get(plan.slot) ?? {};
       const [had, wanted] = [itemsIn(plan.slot, field), field.probing.items(planOf(plan, field).wanted)];
       return {
@@ -71,25 +65,21 @@ export async function draftFor(
       };
     }),
   );
-  return chooseFor(demands, reach);
+  return choose(demands, reach);
 }
 
-/** The guesses that could reach the workloads with these indexes. */
+/** The guesses that could reach the workloads with these indexes. A template may have no way to render the field. */
 export async function guessesFor(
-  probe: ChartProbe,
-  field: Field,
+  { probe, field }: Pick<Search, 'probe' | 'field'>,
   candidates: readonly Candidate[],
   indexes: readonly number[],
 ): Promise<Candidate[]> {
-  const templates: string[] = [];
-  for (const index of indexes) {
-    const template = probe.workloads[index]?.template ?? '';
-    if (await probe.mayRender(template, field)) templates.push(template);
-  }
-  return candidates.filter((each) =>
-    templates.some(
-      (template) => template === each.templates || template.startsWith(`${each.templates}templates/`),
-    ),
+  const { openTemplates } = await probe.survey(field);
+  const open = indexes
+    .map((index) => probe.workloads[index]?.template ?? '')
+    .filter((each) => openTemplates.includes(each));
+  return candidates.filter(({ templates }) =>
+    open.some((template) => template === templates || template.startsWith(`${templates}templates/`)),
   );
 }
 
@@ -106,7 +96,8 @@ export async function search(
     candidates.filter((each) => each.evidence === evidence);
   let pool = withEvidence('declared');
   const consider = async (other: Candidate[], best?: Draft): Promise<Draft> => {
-    const draft = await draftFor(context, other, best?.short ?? []);
+    const lacking = best?.short.map(({ plan }) => plan.slot);
+    const draft = await draftFor(context, other, lacking);
     drafts.push(draft);
     return best && best.short.length <= draft.short.length ? best : draft;
   };
@@ -114,11 +105,8 @@ export async function search(
   let best = await consider(pool);
   for (const evidence of ['named', 'likely', 'possible'] as const) {
     const short = best.short.map(({ index }) => index);
-    const { probe, field } = context;
-    const more =
-      evidence === 'named'
-        ? withEvidence(evidence)
-        : await guessesFor(probe, field, withEvidence(evidence), short);
+    const found = withEvidence(evidence);
+    const more = evidence === 'named' ? found : await guessesFor(context, found, short);
     if (short.length === 0 || more.length === 0) continue;
     pool = [...pool, ...more];
     // The named draft is kept even on a tie: it knows which paths the short pods share.
@@ -127,10 +115,10 @@ export async function search(
 
   const tried = new Set<string>();
   while (tried.size < MAX_PEELS) {
-    const shared = best.short.flatMap(({ paths }) =>
-      paths.filter((path) => best.demands.filter((each) => each.paths.includes(path)).length > 1),
-    );
-    const blocker = shared.map(({ path }) => formatPath(path)).find((path) => !tried.has(path));
+    const shared = best.short
+      .flatMap(({ paths }) => paths)
+      .filter((path) => fedBy(path, best.demands).length > 1);
+    const blocker = shared.map(nameOf).find((path) => !tried.has(path));
     if (blocker === undefined) break;
     tried.add(blocker);
     const peeled = pool.filter(({ path }) => formatPath(path) !== blocker);

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { without } from '../../fields/multiset.js';
-import { type Path, startsWith } from '../../kube/path.js';
-import type { Assignment } from '../../kube/values.js';
+import { startsWith } from '../../kube/path.js';
 import type { Candidate } from '../probe/questions.js';
+import { choose, type Demand, type Draft } from './choice.js';
 import { prove, type Proved } from './proof.js';
 import { shortSlots } from './remainder.js';
-import { chooseFor, type Draft, draftFor, type PlannedDemand, type Search } from './search.js';
+import { draftFor, type Search } from './search.js';
 
 // One value, such as `global.tolerations`, may do the work of many. A pod's own path hides it while that has a marker.
 
@@ -20,13 +20,15 @@ const isAbove = ({ path }: Candidate, own: Candidate): boolean =>
   path.length < own.path.length + Number(path[0] === 'global') &&
   (path.includes('global') || startsWith(own.path, path.slice(0, -1)));
 
+/** Whether a template is seen to read a candidate, or a helper is, which any template may include. */
+export const mayBeReadBy = ({ readBy = [] }: Candidate, template: string | undefined): boolean =>
+  readBy.some((each) => each === template || basename(each).startsWith('_'));
+
 /** Whether the chart may fall back on a candidate where a pod's own path is empty. */
 const mayStandIn = (candidate: Candidate, own: Candidate, template: string): boolean =>
   !candidate.isSwitchedOff &&
   own.path[0] !== 'global' &&
-  (isAbove(candidate, own) ||
-    candidate.path[0] === 'global' ||
-    (candidate.readBy ?? []).some((each) => each === template || basename(each).startsWith('_')));
+  (isAbove(candidate, own) || candidate.path[0] === 'global' || mayBeReadBy(candidate, template));
 
 /** The draft in which each pod takes what its empty paths hide. Undefined where that could save nothing. */
 async function levelAbove(search: Search, { demands, reach, values }: Draft): Promise<Draft | undefined> {
@@ -45,31 +47,20 @@ async function levelAbove(search: Search, { demands, reach, values }: Draft): Pr
   const peeled = [...hiding].filter((own) => ![...hiding].some((other) => isAbove(own, other)));
   const maySave = values.size > 1 || [...hidden].some(({ current }) => current.length > 0);
   if (peeled.length === 0 || !maySave) return undefined;
-  const next = await draftFor(
-    search,
-    reach.candidates.filter((each) => !peeled.includes(each)),
-    [],
-  );
+  const pool = reach.candidates.filter((each) => !peeled.includes(each));
+  const next = await draftFor(search, pool);
   const echoes = new Map([...reach.echoes, ...next.reach.echoes]);
   // A pod that falls back on nothing keeps its own path.
-  return chooseFor(
-    next.demands.map((each, index) => (each.paths.length > 0 ? each : (demands[index] as PlannedDemand))),
-    { ...next.reach, echoes },
-    true,
-  );
+  const fed = next.demands.map((each, index) => (each.paths.length > 0 ? each : (demands[index] as Demand)));
+  return choose(fed, { ...next.reach, echoes }, true);
 }
 
 const echoedIn = ({ values, reach }: Draft): string[] =>
   [...values.keys()].flatMap((path) => reach.echoes.get(path) ?? []).map(({ place }) => place);
 
-/** Proved values that do all that a draft does, with less to write. `isInUse` tells the paths that our output sets. */
-export async function provedShared(
-  search: Search,
-  draft: Draft,
-  base: readonly Assignment[],
-  isInUse?: (path: Path) => Promise<boolean>,
-): Promise<Proved | undefined> {
-  const drafts = [chooseFor(draft.demands, draft.reach, true)];
+/** Proved values that do all that a draft does, with less to write. */
+export async function provedShared(search: Search, draft: Draft): Promise<Proved | undefined> {
+  const drafts = [choose(draft.demands, draft.reach, true)];
   for (let level = 0; level < MOST_LEVELS; level++) {
     const above = await levelAbove(search, drafts[0] as Draft);
     if (!above || sizeOf(above) >= sizeOf(drafts[0] as Draft)) break;
@@ -81,9 +72,9 @@ export async function provedShared(
     echoedIn(each).every((place) => echoedIn(draft).includes(place));
   for (const each of drafts.filter(isBetter)) {
     for (const candidate of draft.values.keys())
-      if (!each.values.has(candidate) && (await isInUse?.(candidate.path))) return undefined;
-    const outcome = await prove(search, each, base);
-    if ('culprit' in outcome || !isBetter(outcome.draft)) continue;
+      if (!each.values.has(candidate) && (await search.isInUse?.(candidate.path))) return undefined;
+    const outcome = await prove(search, each);
+    if ('reason' in outcome || !isBetter(outcome.draft)) continue;
     if (shortSlots(search.plans, outcome.trial.workloads, search.field).length <= draft.short.length)
       return outcome;
   }

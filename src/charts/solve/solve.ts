@@ -1,24 +1,29 @@
-import { basename } from 'node:path';
 import type { Field } from '../../fields/field.js';
 import { FIELDS } from '../../fields/index.js';
 import { TOLERATIONS } from '../../fields/tolerations/index.js';
-import { formatPath, type Path } from '../../kube/path.js';
+import { formatPath } from '../../kube/path.js';
 import { type Assignment, isInList } from '../../kube/values.js';
+import type { Slot } from '../../kube/workload.js';
 import { planOf } from '../../plan/changes.js';
-import type { WorkloadPlan } from '../../plan/model.js';
-import type { Candidate, ChartProbe, RenderedWorkload, SideEffect } from '../probe/questions.js';
+import { type Became, type Candidate, nameOf, type SideEffect } from '../probe/questions.js';
+import { type Demand, type Draft, fedBy } from './choice.js';
 import { type Broken, ReachFinder } from './finder.js';
-import { type Obstacle, obstaclesTo } from './obstacles.js';
-import { prove } from './proof.js';
-import { itemsIn, type Reach } from './reach.js';
+import { prove, type Proved } from './proof.js';
+import { itemsIn } from './reach.js';
 import { shortSlots } from './remainder.js';
-import { search, type Search } from './search.js';
-import { provedShared } from './shared.js';
+import { search, type Search, type Task } from './search.js';
+import { mayBeReadBy, provedShared } from './shared.js';
+
+/** A path that does not give a slot what it wants. */
+interface Obstacle extends Broken {
+  slot: Slot;
+  field: Field;
+}
 
 export interface Solution {
   assignments: Assignment[];
   /** What each workload renders to with them. */
-  rendered: (RenderedWorkload | null)[];
+  rendered: Became;
   /** Echoes and checksums: nothing worse is accepted. */
   sideEffects: SideEffect[];
   /** The paths that the chart names and fails on, that may matter and that no obstacle names. */
@@ -26,92 +31,105 @@ export interface Solution {
   /** What stood in the way of the slots that the values leave short. One for which no path was found has none. */
   obstacles: Obstacle[];
   /** Every path that was seen to reach a pod. */
-  reaching: Set<string>;
+  reaching: string[];
   /** Every path that was given up, as failing or as one of a batch that fails. */
-  failing: Set<string>;
-}
-
-export interface SolveOptions {
-  /** The spec's `paths`, which are tried first. */
-  declared: readonly Candidate[];
-  /** Whether a path inside a list may be set. */
-  mayEnterList(path: Path): boolean;
-  editsList?: Search['editsList'];
-  layers: Search['layers'];
-  /** Paths to choose before others that reach the same pod. */
-  preferred?: readonly Path[];
-  /** Whether the output of an earlier run sets a path. Values that are right are not traded for fewer. */
-  isInUse?(path: Path): Promise<boolean>;
+  failing: string[];
 }
 
 /** The paths that may feed a field, the declared ones first, apart from those inside a list that may not be set. */
 export async function candidatesFor(
-  probe: ChartProbe,
+  task: Task,
   field: Field,
-  options: SolveOptions,
 ): Promise<Record<'usable' | 'unusable', Candidate[]>> {
-  const declared = field === TOLERATIONS ? options.declared : [];
-  const taken = new Set(declared.map(({ path }) => formatPath(path)));
-  const preferred = new Set(options.preferred?.map(formatPath));
-  const found = (await probe.candidates(field))
-    .filter(({ path }) => !taken.has(formatPath(path)))
-    .map((each) => ({ ...each, isPreferred: preferred.has(formatPath(each.path)) }));
-  const isUsable = ({ path }: Candidate): boolean => !isInList(path) || options.mayEnterList(path);
+  const declared = field === TOLERATIONS ? task.declared : [];
+  const taken = new Set(declared.map(nameOf));
+  const preferred = new Set(task.preferred?.map(formatPath));
+  const found = (await task.probe.survey(field)).candidates
+    .filter((each) => !taken.has(nameOf(each)))
+    .map((each) => ({ ...each, isPreferred: preferred.has(nameOf(each)) }));
+  const isUsable = ({ path }: Candidate): boolean => !isInList(path) || task.mayEnterList(path);
   return {
     usable: [...declared, ...found.filter(isUsable)],
     unusable: found.filter((each) => !isUsable(each)),
   };
 }
 
-async function solveField(
-  probe: ChartProbe,
-  plans: readonly WorkloadPlan[],
-  field: Field,
-  options: SolveOptions,
-  before: Solution,
-): Promise<Solution> {
-  const { usable, unusable } = await candidatesFor(probe, field, options);
-  const finder = new ReachFinder(probe, field, before.assignments);
-  const { editsList, layers } = options;
-  const context = { probe, finder, field, plans, earlier: before.rendered, editsList, layers };
+const IN_LIST =
+  'is inside a list, which would have to be repeated whole: to accept that, name it in helm.paths';
+
+function whyNotEnough(path: Candidate, { wanted }: Demand, { demands }: Draft): string {
+  const isShared = fedBy(path, demands).some(
+    (other) => JSON.stringify(other.wanted) !== JSON.stringify(wanted),
+  );
+  return isShared
+    ? 'also feeds pods for which the spec asks something else'
+    : 'cannot override what the template hard-codes or uses as its default';
+}
+
+/**
+ * Why the proved values leave pods short, and the other broken paths that may matter: a pod may read one through a
+ * helper, and one may be a setting. `inLists` are the candidates that were not to be set.
+ */
+async function obstaclesTo(
+  { draft, trial }: Proved,
+  { probe, finder, field, plans }: Search,
+  inLists: readonly Candidate[],
+): Promise<{ obstacles: Obstacle[]; broken: Broken[] }> {
+  const slots = new Set(shortSlots(plans, trial.workloads, field).map(({ slot }) => slot));
+  const short = draft.demands.filter(({ plan }) => slots.has(plan.slot));
+  const { faulty } = finder;
+  const inListReach = draft.short.length > 0 && inLists.length > 0 ? await finder.find(inLists) : undefined;
+  const obstacles = short.flatMap((demand) => {
+    const { slot } = demand.plan;
+    const template = probe.workloads[demand.index]?.template ?? '';
+    return [
+      ...demand.paths.map((candidate) => ({ candidate, reason: whyNotEnough(candidate, demand, draft) })),
+      ...faulty.filter(({ candidate }) => candidate.readBy?.includes(template)),
+      ...(inListReach?.slots.get(slot)?.paths ?? []).map((candidate) => ({ candidate, reason: IN_LIST })),
+    ].map((each) => ({ ...each, slot, field }));
+  });
+  const named = new Set(obstacles.map(({ candidate }) => nameOf(candidate)));
+  const matters = ({ path, readBy, isSwitchedOff }: Candidate): boolean =>
+    !named.has(formatPath(path)) && !isSwitchedOff && (short.length > 0 || readBy !== undefined);
+  return { obstacles, broken: faulty.filter(({ candidate }) => matters(candidate)) };
+}
+
+async function solveField(task: Task, field: Field, before: Solution): Promise<Solution> {
+  const { usable, unusable } = await candidatesFor(task, field);
+  const finder = new ReachFinder(task.probe, field, before.assignments);
+  const context = { ...task, finder, field, base: before.assignments, earlier: before.rendered };
   const obstacles = [...before.obstacles];
-  const reaches: Reach[] = [];
+  const reaching = [...before.reaching];
 
   for (let candidates = usable; ;) {
     const { best, drafts } = await search(context, candidates);
-    reaches.push(...drafts.map(({ reach }) => reach));
+    reaching.push(...drafts.flatMap(({ demands }) => demands.flatMap(({ paths }) => paths.map(nameOf))));
     const isFree = ![...best.values.keys()].some((each) => each.evidence === 'declared' || each.isPreferred);
-    const outcome =
-      (isFree && (await provedShared(context, best, before.assignments, options.isInUse))) ||
-      (await prove(context, best, before.assignments));
-    if ('culprit' in outcome) {
-      const { culprit: candidate, reason } = outcome;
-      const fed = best.demands.filter(({ paths }) => paths.includes(candidate));
-      obstacles.push(...fed.map(({ plan }) => ({ slot: plan.slot, field, candidate, reason })));
-      candidates = candidates.filter(({ path }) => formatPath(path) !== formatPath(candidate.path));
+    const outcome = (isFree && (await provedShared(context, best))) || (await prove(context, best));
+    if ('reason' in outcome) {
+      for (const { plan } of fedBy(outcome.candidate, best.demands))
+        obstacles.push({ ...outcome, slot: plan.slot, field });
+      candidates = candidates.filter((each) => nameOf(each) !== nameOf(outcome.candidate));
       continue;
     }
 
     const { assignments, trial } = outcome;
     const left = await obstaclesTo(outcome, context, unusable);
-    const reaching = reaches.flatMap(({ slots }) =>
-      [...slots.values()].flatMap(({ paths }) => paths.map(({ path }) => formatPath(path))),
-    );
     return {
       assignments,
       rendered: trial.workloads,
       sideEffects: trial.sideEffects,
       broken: [...before.broken, ...left.broken],
       obstacles: [...obstacles, ...left.obstacles],
-      reaching: new Set([...before.reaching, ...reaching]),
-      failing: new Set([...before.failing, ...finder.failing]),
+      reaching,
+      failing: [...before.failing, ...finder.failing],
     };
   }
 }
 
 const MOST_SWITCHES = 4;
 
-const fieldsOf = (workloads: readonly (RenderedWorkload | null)[], fields: readonly Field[]): string =>
+const fieldsOf = (workloads: Became, fields: readonly Field[]): string =>
   JSON.stringify(
     workloads.map((each) => each?.slots.map((slot) => fields.map((field) => itemsIn(slot, field)))),
   );
@@ -121,18 +139,18 @@ const fieldsOf = (workloads: readonly (RenderedWorkload | null)[], fields: reado
  * or a switch beside it. `own` are the field's assignments so far.
  */
 async function withOtherValues(
-  probe: ChartProbe,
-  plans: readonly WorkloadPlan[],
+  task: Task,
   field: Field,
-  options: SolveOptions,
-  [first, own]: [Solution, readonly Assignment[]],
+  first: Solution,
+  own: Assignment[],
 ): Promise<Solution> {
+  const { probe, plans } = task;
   const shortIn = ({ rendered }: Solution): ReturnType<typeof shortSlots> =>
     shortSlots(plans, rendered, field);
-  const mayFeed = ({ readBy = [] }: Candidate, index: number): boolean =>
-    readBy.some((each) => each === probe.workloads[index]?.template || basename(each).startsWith('_'));
+  const mayFeed = (each: Candidate, index: number): boolean =>
+    mayBeReadBy(each, probe.workloads[index]?.template);
   if (shortIn(first).length === 0) return first;
-  const switched = (await candidatesFor(probe, field, options)).usable
+  const switched = (await candidatesFor(task, field)).usable
     .filter((each) => each.switch && shortIn(first).some(({ index }) => mayFeed(each, index)))
     .slice(0, MOST_SWITCHES);
   let solution = first;
@@ -153,7 +171,7 @@ async function withOtherValues(
       fieldsOf(on.workloads, [field]) === fieldsOf(probe.workloads, [field]);
     if (isHarmless) {
       const obstacles = solution.obstacles.filter((each) => each.field !== field);
-      const next = await solveField(probe, plans, field, options, {
+      const next = await solveField(task, field, {
         ...solution,
         assignments,
         obstacles,
@@ -171,19 +189,16 @@ async function withOtherValues(
 }
 
 /** Finds the values that bring a chart's pods as near to the plan as values can, and proves them by a render. */
-export async function solve(
-  probe: ChartProbe,
-  plans: readonly WorkloadPlan[],
-  options: SolveOptions,
-): Promise<Solution> {
+export async function solve(task: Task): Promise<Solution> {
+  const { probe, plans } = task;
   let solution: Solution = {
     assignments: [],
     rendered: probe.workloads,
     sideEffects: [],
     broken: [],
     obstacles: [],
-    reaching: new Set(),
-    failing: new Set(),
+    reaching: [],
+    failing: [],
   };
   const own = new Map<Field, Assignment[]>();
   for (const field of FIELDS) {
@@ -191,11 +206,11 @@ export async function solve(
       field === TOLERATIONS || plans.some(({ slots }) => slots.some((plan) => planOf(plan, field).changed));
     if (!isNeeded) continue;
     const { length } = solution.assignments;
-    solution = await solveField(probe, plans, field, options, solution);
+    solution = await solveField(task, field, solution);
     own.set(field, solution.assignments.slice(length));
   }
   // Tolerations come last here, since a chart may render them only along with a selector.
   for (const [field, assignments] of [...own].reverse())
-    solution = await withOtherValues(probe, plans, field, options, [solution, assignments]);
+    solution = await withOtherValues(task, field, solution, assignments);
   return solution;
 }

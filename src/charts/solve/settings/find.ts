@@ -1,9 +1,12 @@
 import { TOLERATIONS } from '../../../fields/tolerations/index.js';
 import { formatPath, type Path } from '../../../kube/path.js';
 import type { Assignment, Spelling } from '../../../kube/values.js';
-import type { Candidate, ChartProbe } from '../../probe/questions.js';
+import type { ReleaseProbe } from '../../probe/probe.js';
+import { type Candidate, isGuess, nameOf } from '../../probe/questions.js';
 import { ReachFinder } from '../finder.js';
 import type { Echo, Reach } from '../reach.js';
+import type { Task } from '../search.js';
+import { candidatesFor } from '../solve.js';
 
 /** A value whose tolerations go to something other than a rendered pod: most often, to an operator. */
 export interface Setting {
@@ -26,31 +29,26 @@ export interface FoundSettings {
   stored: Setting[];
 }
 
-const nameOf = ({ path }: { path: Path }): string => formatPath(path);
-
-function settingOf(candidate: Candidate, { slots, echoes }: Reach): Setting {
-  return {
-    path: candidate.path,
-    as: candidate.spelling,
-    echoes: echoes.get(candidate) ?? [],
-    reachesPods: [...slots.values()].some(({ paths }) => paths.includes(candidate)),
-  };
+function settingsIn({ candidates, slots, echoes }: Reach): Map<string, Setting> {
+  const reaching = new Set([...slots.values()].flatMap(({ paths }) => paths));
+  const settings = candidates.map((each) => ({
+    path: each.path,
+    as: each.spelling,
+    echoes: echoes.get(each) ?? [],
+    reachesPods: reaching.has(each),
+  }));
+  return new Map(settings.map((each) => [nameOf(each), each]));
 }
 
 /** What each candidate feeds. One that the chart prints as `map[...]` is asked again, as text. */
 async function trace(
-  probe: ChartProbe,
+  probe: ReleaseProbe,
   pool: readonly Candidate[],
   base: readonly Assignment[] = [],
 ): Promise<Map<string, Setting>> {
   if (pool.length === 0) return new Map();
   const finder = new ReachFinder(probe, TOLERATIONS, base);
-  const settingsIn = (reach: Reach): Map<string, Setting> =>
-    new Map(reach.candidates.map((each) => [nameOf(each), settingOf(each, reach)]));
   const reach = await finder.find(pool);
-  const garbled = reach.candidates.filter(
-    (each) => each.evidence !== 'declared' && reach.echoes.get(each)?.some(({ isGarbled }) => isGarbled),
-  );
   const settings = settingsIn(reach);
   // Where a list fails, text may get through as one long string, which no operator takes for a list.
   for (const { path, spelling, isList } of pool) {
@@ -58,17 +56,17 @@ async function trace(
     if (!setting || !isList || setting.as === spelling) continue;
     settings.set(formatPath(path), { ...setting, as: spelling, failsAsList: true });
   }
-  const asText = garbled
+  const asText = reach.candidates
+    .filter(
+      (each) => each.evidence !== 'declared' && reach.echoes.get(each)?.some(({ isGarbled }) => isGarbled),
+    )
     .filter((each) => !settings.get(nameOf(each))?.reachesPods)
     .map((each) => ({ ...each, spelling: each.isList ? ('taint-list' as const) : each.stringSpelling }));
   return asText.length > 0 ? new Map([...settings, ...settingsIn(await finder.find(asText))]) : settings;
 }
 
 /** The settings that the spec names, whatever they turn out to feed. */
-export async function declaredSettings(
-  probe: ChartProbe,
-  declared: readonly Candidate[],
-): Promise<Setting[]> {
+export async function declaredSettings(probe: ReleaseProbe, declared: Candidate[]): Promise<Setting[]> {
   const traced = await trace(probe, declared);
   return declared.map((candidate) => ({
     echoes: [],
@@ -82,16 +80,12 @@ export async function declaredSettings(
 
 const feedsSomething = ({ echoes }: Setting): boolean => echoes.some(({ isDump }) => !isDump);
 
-/**
- * Finds a chart's settings. `pool` is what the search for its pods marks first, so most charts need no render
- * for this. `failing` are the paths that it gave up.
- */
-export async function findSettings(
-  probe: ChartProbe,
-  pool: readonly Candidate[],
-  failing: ReadonlySet<string>,
-): Promise<FoundSettings> {
-  const candidates = await probe.candidates(TOLERATIONS);
+/** Finds a chart's settings. `failing` are the paths that the search for its pods gave up. */
+export async function findSettings(task: Task, failing: readonly string[] = []): Promise<FoundSettings> {
+  const { probe } = task;
+  const { candidates } = await probe.survey(TOLERATIONS);
+  // That search marks these first, so most charts need no render for this.
+  const pool = (await candidatesFor(task, TOLERATIONS)).usable.filter((each) => !isGuess(each));
   const traced = await trace(probe, pool);
   const isIdle = (each: Candidate): boolean => {
     const setting = traced.get(nameOf(each));

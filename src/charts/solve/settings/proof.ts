@@ -1,13 +1,15 @@
+import type { Difference, Item } from '../../../fields/field.js';
 import { FIELDS } from '../../../fields/index.js';
-import { takesOut } from '../../../fields/tolerations/merge.js';
+import { planOfList, TOLERATIONS } from '../../../fields/tolerations/index.js';
+import { mergeList, takesOut } from '../../../fields/tolerations/merge.js';
 import { describe } from '../../../kube/workload.js';
-import type { WorkloadPlan } from '../../../plan/model.js';
-import { compareField, sameSlot } from '../../../prove/compare.js';
+import { compareField } from '../../../prove/compare.js';
 import type { Layer } from '../../../spec/model.js';
-import type { RenderedWorkload, SideEffect, Trial } from '../../probe/questions.js';
+import type { Became, SideEffect, Trial } from '../../probe/questions.js';
+import { type FedList, slotIn } from '../reach.js';
+import type { Task } from '../search.js';
 import type { Solution } from '../solve.js';
 import type { Setting } from './find.js';
-import { differencesOf, heldIn, listsOf, shortfallOf } from './lists.js';
 
 export interface Objection {
   /** Reads on from the path. */
@@ -17,20 +19,35 @@ export interface Objection {
 }
 
 /** What a render with settings is held against. */
-export interface Standard {
-  plans: readonly WorkloadPlan[];
-  layers: readonly Layer[];
+export interface Standard extends Task {
   /** The values for the pods alone. */
   plain: Solution;
 }
 
 export const FAILS_RENDER = 'makes the chart fail to render';
 
-function harmToPods({ plans, plain }: Standard, rendered: readonly (RenderedWorkload | null)[]): Objection[] {
+// The lists that settings feed are planned and compared as those of pods are.
+
+export const listsOf = ({ echoes }: Setting): FedList[] => echoes.flatMap(({ lists }) => lists);
+
+/** What a list holds in a render that has these side effects. */
+const heldIn = (effects: SideEffect[], { place, had }: { place: string; had: Item[] }): Item[] =>
+  effects.flatMap(({ lists }) => lists).find((list) => list.place === place)?.now ?? had;
+
+const differencesOf = (had: Item[], now: Item[], layers: readonly Layer[]): Difference[] =>
+  TOLERATIONS.compare(planOfList(mergeList(had, layers)), had, now);
+
+/** What a list lacks or should have lost. It may have more, from a value that it shares with a pod. */
+export const shortfallOf = (list: FedList, effects: SideEffect[], layers: readonly Layer[]): Difference[] =>
+  differencesOf(list.had, heldIn(effects, list), layers).filter(
+    ({ code }) => code !== 'unwanted' && code !== 'doubled',
+  );
+
+function harmToPods({ plans, plain }: Standard, rendered: Became): Objection[] {
   return plans.flatMap(({ workload, slots }, index) => {
-    const differencesIn = (all: typeof rendered): string[] =>
+    const differencesIn = (all: Became): string[] =>
       slots.flatMap((plan) => {
-        const slot = sameSlot(all[index] ?? undefined, plan.slot);
+        const slot = slotIn(all, index, plan.slot);
         return slot
           ? FIELDS.flatMap((field) => compareField(plan, field, slot).map(({ text }) => text))
           : 'is gone';
@@ -54,16 +71,11 @@ function harmIn(effect: SideEffect, settings: readonly Setting[], { layers, plai
   if (kind === 'broken' || (kind === 'other' && !isOwnObject))
     return [{ reason: `also changes ${place}`, culprits: feeding }];
   const isKnown = plain.sideEffects.some((each) => each.stray === stray);
-  if (kind === 'echo' && stray !== undefined && !isKnown)
-    return [
-      {
-        reason:
-          stray === place
-            ? 'would create that section, which may switch a feature on'
-            : `also changes ${stray}`,
-        culprits: feeding.length === 1 ? feeding : [],
-      },
-    ];
+  if (kind === 'echo' && stray !== undefined && !isKnown) {
+    const reason =
+      stray === place ? 'would create that section, which may switch a feature on' : `also changes ${stray}`;
+    return [{ reason, culprits: feeding.length === 1 ? feeding : [] }];
+  }
 
   return lists.flatMap((list) => {
     const before = heldIn(plain.sideEffects, list);
