@@ -2,12 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { asGap } from '../diagnostics/diagnostic.js';
 import { type Data, getAt } from '../kube/path.js';
 import type { Toleration } from '../kube/toleration.js';
-import { type Assignment, valuesOf } from '../kube/values.js';
-import type { BlindPlan } from '../plan/model.js';
+import { valuesOf } from '../kube/values.js';
 import { unread } from '../repo/field-table.js';
 import type { Job } from '../repo/job.js';
-import { planDeclared } from './declared.js';
+import { type Declared, planDeclared } from './declared.js';
 import { mergeValues } from './values.js';
+
 const CRITICAL = { key: 'CriticalAddonsOnly', operator: 'Exists' };
 
 /**
@@ -41,14 +41,8 @@ const listsOf = (name: string): Record<string, Toleration[]> | undefined =>
 
 export const toleratesAll = (name: string): boolean => JSON.stringify(listsOf(name)) === '{}';
 
-export interface PlannedAddon {
-  blind: BlindPlan[];
-  /** Only those that differ from what the add-on has. */
-  assignments: Assignment[];
-}
-
-/** An add-on has no chart to render, so its values are set unseen. `own` is its configuration. */
-export function planAddon(job: Job, name: string, own: Data): PlannedAddon {
+/** An add-on has no chart to render, so its values are set unseen. `own` is its configuration, of which nothing is repeated. */
+export function planAddon(job: Job, name: string, own: Data): Declared {
   const { target, findings } = job;
   const known = Object.entries(listsOf(name) ?? {}).map(([path, value]) => ({
     path: path.split('.'),
@@ -71,8 +65,6 @@ export function planAddon(job: Job, name: string, own: Data): PlannedAddon {
     );
   const values = mergeValues(valuesOf(known), own);
   const { blind, assignments } = planDeclared(job, paths, values);
-  return {
-    blind,
-    assignments: assignments.filter(({ path, value }) => !isDeepStrictEqual(value, getAt(values, path))),
-  };
+  const differing = assignments.filter(({ path, value }) => !isDeepStrictEqual(value, getAt(values, path)));
+  return { blind, assignments: differing };
 }

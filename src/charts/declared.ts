@@ -3,7 +3,7 @@ import { badInput } from '../diagnostics/failure.js';
 import { FIELDS } from '../fields/index.js';
 import { mergeList, takesOut, tolerationsOf } from '../fields/tolerations/merge.js';
 import { spell, unspell } from '../fields/tolerations/spelling.js';
-import { formatPath, getAt, type Data } from '../kube/path.js';
+import { type Data, formatPath, getAt, listAt } from '../kube/path.js';
 import type { Assignment } from '../kube/values.js';
 import { defaultWarning } from '../plan/cautions.js';
 import type { BlindPlan } from '../plan/model.js';
@@ -18,30 +18,28 @@ export interface Declared {
 
 /** Plans values paths whose pods cannot be seen, starting from the lists that `values` holds there. */
 export function planDeclared({ target }: Job, paths: readonly DeclaredPath[], values: Data): Declared {
-  if (isSkipped(target.layers)) return { blind: [], assignments: [] };
-  const planned = paths.map(({ path, as, at = target.at }) => {
+  const declared: Declared = { blind: [], assignments: [] };
+  if (isSkipped(target.layers)) return declared;
+  for (const { path, as, at = target.at } of paths) {
     const inList = path.slice(0, path.findLastIndex((step) => typeof step === 'number') + 1);
     const present = getAt(values, path);
     const spelling = as ?? (typeof present === 'string' ? 'yaml' : 'list');
     const had = getAt(values, inList) === undefined ? undefined : unspell(present, spelling);
-    if (had) {
-      const list = mergeList(had, target.layers, 'the values');
-      return { path, list, value: spell(tolerationsOf(list), spelling, at) };
+    if (!had) {
+      const message =
+        present === undefined
+          ? `the values have no ${formatPath(inList)}, and setting part of a list means repeating all of it`
+          : `the values hold something other than tolerations at ${formatPath(path)}, which would be lost`;
+      const fix = 'check the path and its "as", and list your values files under "values"';
+      throw badInput('invalid-value', message, fix, at);
     }
-    const message =
-      present === undefined
-        ? `the values have no ${formatPath(inList)}, and setting part of a list means repeating all of it`
-        : `the values hold something other than tolerations at ${formatPath(path)}, which would be lost`;
-    const fix = 'check the path and its "as", and list your values files under "values"';
-    throw badInput('invalid-value', message, fix, at);
-  });
-  // An empty list would wipe the chart's own, so it is written only where the spec takes entries out.
-  return {
-    blind: planned.map(({ path, list }) => ({ path, list })),
-    assignments: planned
-      .filter(({ list }) => takesOut(target.layers) || list.entries.length > 0)
-      .map(({ path, value }) => ({ path, value })),
-  };
+    const list = mergeList(had, target.layers, 'the values');
+    declared.blind.push({ path, list });
+    // An empty list would wipe the chart's own, so it is written only where the spec takes entries out.
+    if (list.entries.length > 0 || takesOut(target.layers))
+      declared.assignments.push({ path, value: spell(tolerationsOf(list), spelling, at) });
+  }
+  return declared;
 }
 
 /** Charts keep the other fields beside their tolerations. */
@@ -49,9 +47,8 @@ function fieldsBeside({ target, findings }: Job, paths: readonly DeclaredPath[],
   if (isSkipped(target.layers)) return [];
   const lists = paths.filter(({ path, as }) => as === undefined && path.at(-1) === 'tolerations');
   return FIELDS.flatMap((field) => {
-    const places = lists
-      .map(({ path }) => [...path.slice(0, -1), field.name])
-      .map((path) => ({ path, value: getAt(values, path) }));
+    const beside = lists.map(({ path }) => [...path.slice(0, -1), field.name]);
+    const places = beside.map((path) => ({ path, value: getAt(values, path) }));
     return field.planUnseen?.(target.layers, places, findings) ?? [];
   });
 }
@@ -65,11 +62,7 @@ export function planUnseen(job: Job, values: Data): Declared {
   if (target.layers.some(({ isDefault }) => isDefault))
     findings.push(defaultWarning(`the pods that use ${names}`, target.at));
   // A list in the user's values has replaced the chart's already, and is kept, so nothing can be lost there.
-  const mayReplaceDefaults = paths.some(({ path }) => {
-    const present = getAt(values, path);
-    return !Array.isArray(present) || present.length === 0;
-  });
-  if (mayReplaceDefaults) {
+  if (paths.some(({ path }) => listAt(values, ...path).length === 0)) {
     const message = `not checked: without a chart no pod can be rendered, and ${names} replaces the chart's own list`;
     const fix = 'to keep its defaults and prove the result, name it as helm.chart in a tolerate.yaml';
     findings.push(notice('not-checked', message, fix, target.at));

@@ -102,13 +102,11 @@ export class Placeholders {
     }
     if (!isData(value)) return value;
     if (!path && isToleration(value)) return this.entries.get(identityKey(value)) ?? value;
-    const requirement = this.entries.get(requirementKey(value) ?? '');
-    return (
-      requirement ??
-      Object.fromEntries(
-        Object.entries(value).map(([key, each]) => [key, this.restore(each, path && [...path, key])]),
-      )
-    );
+    const entries = Object.entries(value).map(([key, each]) => [
+      key,
+      this.restore(each, path && [...path, key]),
+    ]);
+    return this.entries.get(requirementKey(value) ?? '') ?? Object.fromEntries(entries);
   }
 
   /**
@@ -128,9 +126,8 @@ export class Placeholders {
       return [around('') === '' ? { path } : { path, around }];
     };
     const all = visit(this.typedValues, []);
-    return this.hasUntyped || all.includes(undefined) || stringsIn(rest).some(has)
-      ? undefined
-      : (all as Unknown[]);
+    if (this.hasUntyped || all.includes(undefined) || stringsIn(rest).some(has)) return undefined;
+    return all as Unknown[];
   }
 
   restoreName(name: string): string {
@@ -155,10 +152,8 @@ export class Placeholders {
     byValue.delete('');
     if (byValue.size === 0) return text;
     const words = [...byValue.keys()].sort((a, b) => b.length - a.length).map(escapeRegExp);
-    return text.replace(
-      new RegExp(`(?<!\\w)(?:${words.join('|')})(?!\\w)`, 'g'),
-      (word) => byValue.get(word) ?? word,
-    );
+    const anyWord = new RegExp(`(?<!\\w)(?:${words.join('|')})(?!\\w)`, 'g');
+    return text.replace(anyWord, (word) => byValue.get(word) ?? word);
   }
 
   private learn(typed: unknown, filled: unknown, path: Path): void {

@@ -14,10 +14,8 @@ const isSame = (unit: Declaration, own: Declaration): boolean =>
     (key) => unit[key] === undefined || unit[key] === own[key],
   );
 
-function describes(
-  { job, description }: Instance,
-  { release, chart, oneOfMany, values = [] }: Unit,
-): boolean {
+function describes({ job, description }: Instance, unit: Unit): boolean {
+  const { release, chart, oneOfMany, values = [] } = unit;
   const hasChart = (): boolean =>
     [description.chart, releaseOf(job.target.helm, description, job.run.spec.folder)?.chart].some(
       (each) => each && ('path' in each ? physicalPath(each.path) : each.name) === chart,

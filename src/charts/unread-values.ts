@@ -7,15 +7,12 @@ import { filesOf, unpack } from './fetch/chart-files.js';
 import { openChart } from './fetch/chart.js';
 import type { ChartReference } from './release.js';
 
-export const unreadValues = (cause: string, at?: Position): Diagnostic =>
-  asDoubt(
-    warning(
-      'values-not-read',
-      `${cause}, so "nothing lost" is not proved: a list in those values could hide the generated list, or be hidden by it`,
-      'if it holds tolerations, or turns pods on, list a readable copy under helm.values. Give placeholders for secrets in helm.stubs',
-      at,
-    ),
-  );
+export function unreadValues(cause: string, at?: Position): Diagnostic {
+  const message = `${cause}, so "nothing lost" is not proved: a list in those values could hide the generated list, or be hidden by it`;
+  const fix =
+    'if it holds tolerations, or turns pods on, list a readable copy under helm.values. Give placeholders for secrets in helm.stubs';
+  return asDoubt(warning('values-not-read', message, fix, at));
+}
 
 /** The text of a file inside a chart, be that a folder, an archive or remote. */
 export async function fileOfChart(

@@ -56,15 +56,8 @@ export function fileHome({ run, findings }: Job, edited?: FileReference): { home
   const editsOf = ({ assignments }: Outcome): DocumentEdit[] => [
     { path: edited.path, index, text: editInPlace(document, valuesEdits(assignments, present), findings) },
   ];
-  return {
-    home: {
-      ...home,
-      file,
-      present: () => present,
-      changes: (outcome) => ({ ...home.changes(outcome), edits: () => editsOf(outcome) }),
-    },
-    tree: tree.with([[file, text]]),
-  };
+  const changes: Home['changes'] = (outcome) => ({ ...home.changes(outcome), edits: () => editsOf(outcome) });
+  return { home: { ...home, file, present: () => present, changes }, tree: tree.with([[file, text]]) };
 }
 
 /** Our patches, where the spec or the release says that a post-renderer applies them. */
@@ -74,11 +67,7 @@ export function ownPostRenderer({ run, folder, target }: Job, isListed = false):
 }
 
 /** Post-rendering by helm itself. Helm 3 hides hooks from it. */
-export const byHelm = (
-  { target }: Job,
-  major: number,
-  advice: (isHidden: boolean) => string,
-): PostRendering => {
+export function byHelm({ target }: Job, major: number, advice: (isHidden: boolean) => string): PostRendering {
   const sees = ({ hooks }: Workload): boolean => major >= 4 || hooks.length === 0;
   return { isOn: target.helm.postRender === true, sees, advice: (workload) => advice(!sees(workload)) };
-};
+}

@@ -1,6 +1,6 @@
 import { type Diagnostic, startOf } from '../diagnostics/diagnostic.js';
 import { badInput } from '../diagnostics/failure.js';
-import { type Data, dataAt, isData, type Path } from '../kube/path.js';
+import { type Data, isData, type Path } from '../kube/path.js';
 import { type Assignment, valuesOf } from '../kube/values.js';
 import { type LoadOptions, loadStream } from '../yaml/load.js';
 
@@ -56,12 +56,6 @@ export interface Unknowns {
   finding: Diagnostic;
   values: Unknown[];
 }
-
-/** The places of the nulls in a value, but for those inside a list. */
-export const nullsIn = (value: unknown, path: Path): Path[] =>
-  value === null
-    ? [path]
-    : Object.entries(dataAt(value)).flatMap(([key, each]) => nullsIn(each, [...path, key]));
 
 export const withoutNulls = (value: unknown): unknown =>
   isData(value)

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { readsOf } from '../../src/charts/candidates/reads.js';
+import { readsOf } from '../../src/charts/candidates/uses.js';
 import { formatPath } from '../../src/kube/path.js';
 
 it.each([

@@ -10,7 +10,7 @@ import {
   scopesOf,
   valuesPaths,
 } from './mentions.js';
-import { readsOf } from './reads.js';
+import { readsOf } from './uses.js';
 
 /** Keys under which a chart takes a piece of a pod spec whole, so that no template names its fields. */
 export const POD_PASSTHROUGH =

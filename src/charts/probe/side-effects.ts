@@ -1,8 +1,8 @@
 import { FIELDS } from '../../fields/index.js';
 import { formatPath, isData } from '../../kube/path.js';
-import { contentsOf, MENTIONS_TOLERATIONS, type Contents } from './contents.js';
+import { type Contents, contentsOf, MENTIONS_TOLERATIONS } from './contents.js';
 import { MARKER, type SideEffect } from './questions.js';
-import type { Change } from './render-diff.js';
+import type { Change } from './render.js';
 
 const MARKERS = new RegExp(`${MARKER.replaceAll('.', '\\.')}(\\d+)`, 'g');
 const PLACEMENT_WORDS = new RegExp(

@@ -7,7 +7,7 @@ import type { Identity } from '../../kube/workload.js';
 import { fullName } from '../../repo/objects.js';
 import type { FileReference, SourceKey } from '../../spec/model.js';
 
-type Named = Pick<Identity, 'name' | 'namespace'>;
+export type Named = Pick<Identity, 'name' | 'namespace'>;
 
 /** The one release that a source's `name`, NAME or NAMESPACE/NAME, stands for. */
 export function chooseRelease<T extends Named>(
@@ -27,13 +27,9 @@ export function chooseRelease<T extends Named>(
   if (chosen.length === 0)
     throw fail('wrong-source', `no ${noun} named "${name}"`, chooseFrom(name ?? '', releases.map(fullName)));
   const names = [...new Set(chosen.map(fullName))];
-  throw fail(
-    'wrong-source',
-    `more than one ${noun}${name === undefined ? '' : ` named "${name}"`}: ${listed(names, 100)}`,
-    names.length > 1
-      ? `choose one, as in ${type}: {path: ..., name: ${names[0]}}`
-      : 'point "path" at one of them',
-  );
+  const problem = `more than one ${noun}${name === undefined ? '' : ` named "${name}"`}: ${listed(names, 100)}`;
+  const byName = `choose one, as in ${type}: {path: ..., name: ${names[0]}}`;
+  throw fail('wrong-source', problem, names.length > 1 ? byName : 'point "path" at one of them');
 }
 
 /** The first of these tests that any object passes picks the objects. */

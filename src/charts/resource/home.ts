@@ -1,17 +1,18 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { badInput, type InputError } from '../../diagnostics/failure.js';
-import { POST_RENDER, type DocumentEdit } from '../../forms/form.js';
+import { type DocumentEdit, POST_RENDER } from '../../forms/form.js';
 import { editInPlace } from '../../forms/in-place.js';
 import { mergePatchOf, operationsOfEdits } from '../../forms/json-patch.js';
-import { patchesFor, patchFor, type Patch } from '../../forms/patches.js';
+import { type Patch, patchesFor, patchFor } from '../../forms/patches.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { depthPresent, formatPath, getAt, isData, listAt } from '../../kube/path.js';
 import { describe, type Workload } from '../../kube/workload.js';
 import { changesOf } from '../../plan/changes.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import { RUNS_EARLY, wrongArrangement } from '../../repo/arrangement.js';
-import { sourcePathOf, type Job } from '../../repo/job.js';
+import type { Build } from '../../repo/built.js';
+import { type Job, sourcePathOf } from '../../repo/job.js';
 import { asWritten, type Origin, type Resource } from '../../repo/objects.js';
 import { asStamped } from '../../repo/trail.js';
 import type { Edit } from '../../yaml/edit/index.js';
@@ -21,14 +22,17 @@ import type { Placeholders } from '../placeholders.js';
 import type { RenderedWorkload } from '../probe/questions.js';
 import type { Home, Outcome } from '../source.js';
 import type { Controller, Surroundings } from './controller.js';
-import { InlineValues } from './inline.js';
+import { appending, InlineValues } from './inline.js';
 
 /** The folder of the Component that edits the object, if the job's form has one. */
 export const componentFolderOf = ({ folder, route }: Job): string =>
   physicalPath(route.isValuesFile ? join(folder, POST_RENDER) : folder);
 
+export const listsComponent = ({ graph }: Build, job: Job): boolean =>
+  graph.components.has(componentFolderOf(job));
+
 /** The object as our edit meets it: in its file, or where our Component is listed. */
-export function asMet(resource: Resource, job: Job): Resource | undefined {
+function asMet(resource: Resource, job: Job): Resource | undefined {
   if (job.route.editsSource) return resource.origin && asWritten(resource.origin);
   // A transformer runs last, so until it is listed it is planned for the object as that is deployed.
   return asStamped(resource, componentFolderOf(job)) ?? (job.route.runsLast ? resource : undefined);
@@ -50,10 +54,8 @@ function patchesInRelease(
   const among = plans.flatMap(({ workload }) => (workload.namespace === null ? [] : namesakesOf(workload)));
   return patchesFor(changesOf(plans), { among }).map(({ target, patch }) => {
     if (!placeholders) return { target, patch };
-    return {
-      target: { ...target, name: placeholders.restoreName(target.name) },
-      patch: printYaml(placeholders.restore(loadStream(patch, 'patch')[0])),
-    };
+    const typed = printYaml(placeholders.restore(loadStream(patch, 'patch')[0]));
+    return { target: { ...target, name: placeholders.restoreName(target.name) }, patch: typed };
   });
 }
 
@@ -61,12 +63,10 @@ function patchesInRelease(
 export function undoneBySource(job: Job, what: string): InputError {
   const source = sourcePathOf(job);
   const shown = showPath(source.path);
-  if (!job.route.editsSource)
-    return wrongArrangement(
-      job,
-      `the patch does not work when it is listed inside ${shown}, since ${RUNS_EARLY}:\n${what} does not come out as planned`,
-      componentFolderOf(job),
-    );
+  if (!job.route.editsSource) {
+    const cause = `the patch does not work when it is listed inside ${shown}, since ${RUNS_EARLY}:\n${what} does not come out as planned`;
+    return wrongArrangement(job, cause, componentFolderOf(job));
+  }
   const message = `a patch in ${shown} overrides an edit in place: ${what} does not come out as planned`;
   const fix = `use "emit: transformer", which runs after the patches of ${shown}`;
   return badInput('arrangement', message, fix, source.at);
@@ -77,10 +77,10 @@ export function objectHome(
   controller: Controller,
   resource: Resource,
   surroundings: Surroundings,
-  placeholders?: Placeholders,
-  inSource = resource,
+  placeholders: Placeholders | undefined,
+  inSource: Resource,
 ): Home {
-  const { job, build, deployer } = surroundings;
+  const { job, build, deployer, repository } = surroundings;
   const { patching } = controller;
   const { isValuesFile } = job.route;
   const met = asMet(resource, job) ?? inSource;
@@ -92,18 +92,9 @@ export function objectHome(
     if (!patching || patches.length === 0) return [];
     const { path } = patching;
     const [before, after] = [listAt(met.object, ...path), listAt(resource.object, ...path)];
-    if (
-      !deployer &&
-      !isDeepStrictEqual(before, after) &&
-      (before.length === 0 || !isDeepStrictEqual(before, after.slice(0, before.length)))
-    )
-      throw undoneBySource(job, `${formatPath(path)} of ${describe(resource)}`);
-    return [
-      {
-        path,
-        items: [...before.map((_, keep) => ({ keep })), ...patching.entries(patches).map((add) => ({ add }))],
-      },
-    ];
+    const isKept = isDeepStrictEqual(before, before.length > 0 ? after.slice(0, before.length) : after);
+    if (!deployer && !isKept) throw undoneBySource(job, `${formatPath(path)} of ${describe(resource)}`);
+    return [appending(met, path, patching.entries(patches))];
   }
 
   const editsOf = ({ assignments, patches }: Outcome): Edit[] => [
@@ -112,15 +103,12 @@ export function objectHome(
   ];
 
   function asPatches(edits: readonly Edit[]): Patch[] {
-    // A namespace that a kustomization sets is not there yet when its own Components run.
-    const isAlone =
-      controller.releasesIn(build, surroundings.repository).filter(({ name }) => name === resource.name)
-        .length < 2;
-    const isMoved =
-      (resource.origin && asWritten(resource.origin).namespace) !==
-      (deployer ? inSource : resource).namespace;
-    const namespace = isAlone && isMoved ? null : met.namespace;
     if (edits.length === 0) return [];
+    // A namespace that a kustomization sets is not there yet when its own Components run.
+    const namesakes = controller.releasesIn(build, repository).filter(({ name }) => name === resource.name);
+    const typedNamespace = resource.origin && asWritten(resource.origin).namespace;
+    const isMoved = typedNamespace !== (deployer ? inSource : resource).namespace;
+    const namespace = namesakes.length < 2 && isMoved ? null : met.namespace;
     const { target, patch } = patchFor([{ ...met, namespace }], operationsOfEdits(met.object, edits));
     // The deployer's folder must still build by itself, without what the deployer's own patches make.
     const needsItsPatches =
@@ -134,13 +122,9 @@ export function objectHome(
     const origin = met.origin as Origin;
     const { path, index, document, within } = origin;
     const edits = editsOf(outcome).map((edit) => ({ ...edit, path: [...within, ...edit.path] }));
-    return [
-      {
-        path,
-        index,
-        text: values.markedInside(origin, outcome.assignments) ?? editInPlace(document, edits, job.findings),
-      },
-    ];
+    const text =
+      values.markedInside(origin, outcome.assignments) ?? editInPlace(document, edits, job.findings);
+    return [{ path, index, text }];
   }
 
   return {
@@ -156,16 +140,16 @@ export function objectHome(
       const operations = operationsOfEdits(resource.object, valuesOf(resource).edits(assignments));
       return operations.length > 0 ? [patchFor([{ ...met, namespace: null }], operations)] : [];
     },
-    patchesFor: (short, all) =>
-      patchesInRelease(
-        short.filter(({ workload }) => patching?.sees(resource, workload as RenderedWorkload, true)),
-        all,
-        placeholders,
-      ),
+    patchesFor(short, all) {
+      const seen = short.filter(({ workload }) =>
+        patching?.sees(resource, workload as RenderedWorkload, true),
+      );
+      return patchesInRelease(seen, all, placeholders);
+    },
     changes(outcome) {
       const own = isValuesFile ? asPatches(patchEdits(outcome.patches)) : [];
       // A Component that is listed must exist, even with nothing left to patch.
-      const isNeeded = own.length > 0 || (isValuesFile && build.graph.components.has(componentFolderOf(job)));
+      const isNeeded = own.length > 0 || (isValuesFile && listsComponent(build, job));
       return {
         values: () => [...outcome.assignments],
         patches: () => asPatches(editsOf(outcome)),

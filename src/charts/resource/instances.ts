@@ -1,6 +1,7 @@
 import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { showPath } from '../../io/paths.js';
+import { lazy } from '../../kube/memo.js';
 import { dataAt } from '../../kube/path.js';
 import { describe, identityText } from '../../kube/workload.js';
 import { judgeFailure } from '../../prove/objects.js';
@@ -18,7 +19,7 @@ import { printYaml } from '../../yaml/print.js';
 import type { RenderedWorkload } from '../probe/questions.js';
 import type { Description, Instance, PostRendering } from '../source.js';
 import type { Controller, Described, Surroundings } from './controller.js';
-import { componentFolderOf, objectHome } from './home.js';
+import { componentFolderOf, listsComponent, objectHome } from './home.js';
 import { neighboursOf } from './references.js';
 import { objectWiring } from './wiring.js';
 
@@ -28,11 +29,10 @@ function postRenderingOf(
   { job, build }: Surroundings,
 ): PostRendering {
   const { helm } = job.target;
-  const component = componentFolderOf(job);
-  const isOn = !job.route.isValuesFile || helm.postRender === true || build.graph.components.has(component);
+  const isOn = !job.route.isValuesFile || helm.postRender === true || listsComponent(build, job);
   const sees = (workload: RenderedWorkload): boolean =>
     patching?.sees(resource, workload, helm.postRender === true) ?? false;
-  const listIt = `list ${showPath(component)} under "components" in a kustomization above the release and set helm.postRender to true, or use "emit: component"`;
+  const listIt = `list ${showPath(componentFolderOf(job))} under "components" in a kustomization above the release and set helm.postRender to true, or use "emit: component"`;
   return {
     isOn,
     sees,
@@ -47,17 +47,13 @@ async function underOurComponent(resource: Resource, job: Job): Promise<Resource
   const folder = componentFolderOf(job);
   if (editsSource || (isValuesFile && !((helm.postRender || via) && job.run.files.kindOf(folder))))
     return [resource];
-  const { ok, stdout, stderr } = await buildWithComponents(
-    job.run,
-    printYaml(resource.object),
-    [folder],
-    listKey,
-  );
+  const text = printYaml(resource.object);
+  const { ok, stdout, stderr } = await buildWithComponents(job.run, text, [folder], listKey);
   noteFailure(job, ok ? undefined : stderr, showPath(folder));
   return loadStream(stdout, 'kustomize build').map((object) => ({ ...resource, object: dataAt(object) }));
 }
 
-export function describeResource(
+function describeResource(
   { controller, resource: inSource }: Described,
   resource: Resource,
   surroundings: Surroundings,
@@ -72,15 +68,6 @@ export function describeResource(
   }));
 }
 
-const copiesIn = (build: Build, { controller, resource, surroundings }: Described): Resource[] =>
-  controller
-    .releasesIn(build, surroundings.repository)
-    .filter((each) =>
-      resource.origin
-        ? isSameOrigin(each.origin, resource.origin)
-        : identityText(each) === identityText(resource),
-    );
-
 /** What an object is read with where a deployer gives it. `all` are the deployers of the repository. */
 export async function placedIn(
   resource: Resource,
@@ -93,60 +80,43 @@ export async function placedIn(
   return { ...near, deployer, neighbours, variables };
 }
 
-/** Each copy of the object that a deployer gives, with what it is read with there. */
-async function inDeployer(
-  described: Described,
-  job: Job,
-  deployer: Deployer,
-  build: Build,
-  tree: Tree,
-): Promise<[Resource, Surroundings][]> {
-  const { repository } = described.surroundings;
-  const place = async (resource: Resource): Promise<[Resource, Surroundings]> => [
-    resource,
-    await placedIn(resource, deployer, described.all, { job, tree, build, repository }),
-  ];
-  return allOrFail(copiesIn(build, described).map(place));
-}
+/** What the release as the source has it takes from its first deployer. */
+type Borrowed = Pick<Surroundings, 'variables' | 'neighbours'> & Pick<Resource, 'namespace'>;
 
 /** The releases of an object as the source has it. */
 export function ownInstances(
   described: Described,
   source: Bundle | undefined,
-  borrowed?: Partial<Resource & Surroundings>,
+  borrowed?: Borrowed,
 ): Instance[] {
   const { controller, resource } = described;
-  const surroundings = {
-    ...described.surroundings,
-    variables: borrowed?.variables,
-    neighbours: borrowed?.neighbours,
-  };
-  const { job } = surroundings;
-  const listsComponent = surroundings.build.graph.components.has(componentFolderOf(job));
-  let after: Promise<Description[]> | undefined;
-  async function onDisk(): Promise<Description[]> {
+  const { variables, neighbours, namespace } = borrowed ?? {};
+  const surroundings = { ...described.surroundings, variables, neighbours };
+  const { job, repository } = surroundings;
+  const isListed = listsComponent(surroundings.build, job);
+  const after = lazy(async (): Promise<Description[]> => {
     const tree = treeOf(job.run, 'nothing');
     const build = source ? await tree.build(source) : surroundings.build;
     noteFailure(job, build.failure, showPath(source?.path ?? ''));
-    const found = source
-      ? controller
-          .releasesIn(build, surroundings.repository)
-          .find((each) => identityText(each) === identityText(resource))
-      : resource;
-    const [final] = found && !listsComponent && source ? await underOurComponent(found, job) : [found];
+    if (!source) return describeResource(described, resource, { ...surroundings, tree });
+    const found = controller
+      .releasesIn(build, repository)
+      .find((each) => identityText(each) === identityText(resource));
+    const [final] = found && !isListed ? await underOurComponent(found, job) : [found];
     return final ? describeResource(described, final, { ...surroundings, tree, build }) : [];
-  }
-  const placed = { ...resource, namespace: borrowed?.namespace ?? resource.namespace };
+  });
   const homes = describeResource(described, resource, surroundings);
-  const descriptions =
-    placed.namespace === resource.namespace ? homes : describeResource(described, placed, surroundings);
+  const isMoved = namespace && namespace !== resource.namespace;
+  const descriptions = isMoved
+    ? describeResource(described, { ...resource, namespace }, surroundings)
+    : homes;
   return descriptions.map((description, index) => ({
     job,
     description: { ...description, home: homes[index]?.home ?? description.home },
     isJudged: true,
     isFinal: controller.isFinal,
-    listsComponent,
-    after: async () => (await (after ??= onDisk()))[index],
+    listsComponent: isListed,
+    after: async () => (await after())[index],
     wiring: (lacks) => objectWiring(described, job, lacks),
   }));
 }
@@ -157,33 +127,40 @@ export async function deployedInstances(
   deployer: Deployer,
   isJudged: boolean,
   unread: Diagnostic[],
-): Promise<(Instance & { borrowed: Partial<Resource & Surroundings> })[]> {
-  const { job: shared, tree } = described.surroundings;
+): Promise<(Instance & { borrowed: Borrowed })[]> {
+  const { controller, resource: own, all } = described;
+  const { job: shared, tree, repository } = described.surroundings;
   const job = jobIn(shared, deployer);
+  const isCopy = (each: Resource): boolean =>
+    own.origin ? isSameOrigin(each.origin, own.origin) : identityText(each) === identityText(own);
+  /** Each copy of the object in a build, with what it is read with there. */
+  function copiesIn(build: Build, tree: Tree): Promise<(readonly [Resource, Surroundings])[]> {
+    const near = { job, tree, build, repository };
+    const copies = controller.releasesIn(build, repository).filter(isCopy);
+    return allOrFail(copies.map(async (copy) => [copy, await placedIn(copy, deployer, all, near)] as const));
+  }
+
   const build = await buildDeployer(deployer, tree);
-  const isNamed = deployer.standing === 'named' || (isJudged && shared.target.via !== undefined);
   if (build.failure !== undefined) {
     const doubts = judgeFailure(job, deployer, build.failure) ?? [];
     if (isJudged && deployer.standing !== 'orphan') unread.push(...doubts);
     return [];
   }
-  const copies = await inDeployer(described, job, deployer, build, tree);
+  const copies = await copiesIn(build, tree);
   if (isJudged) unread.push(...copies.flatMap(([resource]) => deployer.withholds?.(resource) ?? []));
+  const isNamed = deployer.standing === 'named' || (isJudged && shared.target.via !== undefined);
   if (copies.length === 0 && isNamed) {
-    const message = `${describe(described.resource)} is not in ${deployer.name}`;
+    const message = `${describe(own)} is not in ${deployer.name}`;
     shared.findings.push(
       error('not-rendered', message, 'name the kustomization that deploys it', deployer.at),
     );
   }
-  let after: Promise<Description[]> | undefined;
-  async function onDisk(): Promise<Description[]> {
+  const after = lazy(async (): Promise<Description[]> => {
     const disk = treeOf(job.run, 'nothing');
     const rebuilt = await buildDeployer(deployer, disk);
     if (deployer.standing !== 'orphan') noteFailure(shared, rebuilt.failure, deployer);
-    return (await inDeployer(described, job, deployer, rebuilt, disk)).flatMap((each) =>
-      describeResource(described, ...each),
-    );
-  }
+    return (await copiesIn(rebuilt, disk)).flatMap((each) => describeResource(described, ...each));
+  });
   return copies
     .flatMap(([resource, surroundings]) =>
       describeResource(described, resource, surroundings).map((description) => ({
@@ -196,8 +173,8 @@ export async function deployedInstances(
       job,
       deployer,
       isJudged,
-      listsComponent: build.graph.components.has(componentFolderOf(job)),
-      after: async () => (await (after ??= onDisk()))[index],
+      listsComponent: listsComponent(build, job),
+      after: async () => (await after())[index],
       wiring: (lacks) => objectWiring(described, job, lacks),
     }));
 }

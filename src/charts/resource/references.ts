@@ -3,7 +3,6 @@ import { type Diagnostic, warning } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { physicalPath } from '../../io/paths.js';
 import { dataAt, textAt } from '../../kube/path.js';
-import type { Identity } from '../../kube/workload.js';
 import { type Build, ofKind } from '../../repo/built.js';
 import { buildDeployer, type Deployer, lineageOf, takesAny } from '../../repo/deployer.js';
 import { type GeneratorEntry, KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
@@ -12,15 +11,13 @@ import type { Repository } from '../../repo/repository.js';
 import type { Tree } from '../../repo/tree.js';
 import { isSops } from '../../yaml/edit/index.js';
 import type { ValuesText } from '../values.js';
-import { narrowed } from './choice.js';
+import { type Named, narrowed } from './choice.js';
 
-export interface Reference {
+interface Reference {
   kind: string;
   name: string;
   namespace: string | null;
 }
-
-type Named = Pick<Identity, 'name' | 'namespace'>;
 
 /** Those that a reference may mean. An object with no namespace gets one when it is deployed. */
 export const meantBy = <T extends Named>({ name, namespace }: Reference, objects: readonly T[]): T[] =>
@@ -31,7 +28,7 @@ export const meantBy = <T extends Named>({ name, namespace }: Reference, objects
   );
 
 /** An object, or a generator that makes one. */
-export type Holder = Resource & { generator?: GeneratorEntry; file?: string };
+type Holder = Resource & { generator?: GeneratorEntry; file?: string };
 
 /** Where the references of an object are looked for. */
 export interface Vicinity {
@@ -53,21 +50,16 @@ interface Neighbours {
 
 /** The objects of a kind, and the generators that make one, each with its file. */
 const holdersOf = (kind: string, repository: Repository): (Holder & { file: string })[] =>
-  repository.context.once(['holders', repository.root, kind], () => findHolders(kind, repository));
-
-function findHolders(kind: string, repository: Repository): (Holder & { file: string })[] {
-  const generated = repository
-    .kustomizations()
-    .flatMap(({ file, generators }) =>
-      generators
-        .filter((each) => each.kind === kind)
-        .map((generator) => ({ ...generator, group: '', object: {}, generator, file })),
-    );
-  return [
+  repository.context.once(['holders', repository.root, kind], () => [
     ...repository.ofKind(kind).map((each) => ({ ...each, file: each.origin?.path ?? '' })),
-    ...generated,
-  ];
-}
+    ...repository
+      .kustomizations()
+      .flatMap(({ file, generators }) =>
+        generators
+          .filter((each) => each.kind === kind)
+          .map((generator) => ({ ...generator, group: '', object: {}, generator, file })),
+      ),
+  ]);
 
 const REFERRED_KIND = /^(?:ConfigMap|Secret|HelmChart|\w+Repository)$/;
 
@@ -88,16 +80,11 @@ export async function neighboursOf(
   const holdsIt = (each: Deployer): boolean =>
     !own.includes(each) && takesAny(each, [resource.origin?.path ?? ''], tree);
   // One cluster is not given the same object twice, nor two deployers of one name.
-  const twins = all.filter(
-    (each) =>
-      holdsIt(each) ||
-      (each.resource !== undefined &&
-        each.resource.name === deployer.resource?.name &&
-        each.cluster !== deployer.cluster),
-  );
-  const otherClusters = new Set(
-    twins.map(({ cluster }) => cluster).filter((cluster) => cluster !== deployer.cluster),
-  );
+  const isAway = (each: Deployer): boolean => each.cluster !== deployer.cluster;
+  const isNamesake = (each: Deployer): boolean =>
+    each.resource !== undefined && each.resource.name === deployer.resource?.name;
+  const twins = all.filter((each) => holdsIt(each) || (isAway(each) && isNamesake(each)));
+  const otherClusters = new Set(twins.filter(isAway).map(({ cluster }) => cluster));
   const isForeign = (each: Deployer): boolean => twins.includes(each) || otherClusters.has(each.cluster);
   const takersOf = (file: string): Deployer[] =>
     all.filter((each) =>
@@ -105,14 +92,9 @@ export async function neighboursOf(
     );
   const files = referencesIn(resource.object.spec)
     .filter(({ kind, name }) => !ofKind(build, kind).some((each) => each.name === name))
-    .flatMap(({ kind, name }) =>
-      holdersOf(kind, repository)
-        .filter((each) => each.name === name)
-        .map(({ file }) => file),
-    );
-  const near = [...new Set(files.flatMap(takersOf))].filter(
-    (each) => each.cluster === deployer.cluster && !isForeign(each),
-  );
+    .flatMap(({ kind, name }) => holdersOf(kind, repository).filter((each) => each.name === name))
+    .map(({ file }) => file);
+  const near = [...new Set(files.flatMap(takersOf))].filter((each) => !isAway(each) && !isForeign(each));
   return {
     builds: await allOrFail(near.map((each) => buildDeployer(each, tree))),
     cluster: deployer.cluster,
@@ -125,23 +107,18 @@ export function lookUpReference(
   reference: Reference,
   { build, repository, tree, neighbours }: Vicinity,
 ): Holder[] {
-  const built = [[build], neighbours?.builds ?? []].map((builds) =>
-    meantBy(
-      reference,
-      builds.flatMap((each) => ofKind(each, reference.kind)),
-    ),
-  );
-  const beside = built.find((some) => some.length > 0);
-  if (beside) return beside;
+  for (const builds of [[build], neighbours?.builds ?? []]) {
+    const objects = builds.flatMap((each) => ofKind(each, reference.kind));
+    const built = meantBy(reference, objects);
+    if (built.length > 0) return built;
+  }
   const alike = holdersOf(reference.kind, repository).filter(
     (each) => meantBy(reference, [each]).length > 0 && !neighbours?.isElsewhere(each.file),
   );
   const nearness = ({ file }: { file: string }): number => repository.nearness(file, neighbours?.cluster);
-  const nearest = Math.max(...alike.map(nearness));
-  const found = meantBy(
-    reference,
-    alike.filter((each) => nearness(each) === nearest),
-  );
+  const most = Math.max(...alike.map(nearness));
+  const nearest = alike.filter((each) => nearness(each) === most);
+  const found = meantBy(reference, nearest);
   for (const { file } of found) tree.context.files.dependOn(file);
   return found;
 }
@@ -161,41 +138,35 @@ export function hashedName(
   return warning('arrangement', message, fix, at);
 }
 
-export type Content = Pick<ValuesText, 'text' | 'file'>;
+type Content = Pick<ValuesText, 'text' | 'file'>;
 
 /** The keys of a ConfigMap or Secret. */
 export function contentsOf({ object, kind, generator }: Holder, tree: Tree): Map<string, Content> {
-  if (generator) {
-    const files = [...generator.files]
-      .map(([key, path]) => [key, physicalPath(path)] as const)
-      .filter(([, path]) => tree.has(path));
-    return new Map<string, Content>([
-      ...[...generator.literals].map(([key, text]) => [key, { text }] as const),
-      ...generator.envs
-        .filter((path) => tree.has(path))
-        .flatMap((path) => [...tree.read({ path }).matchAll(/^\s*([\w.-]+)=(.*)/gm)])
-        .map(([, key = '', text = '']) => [key, { text }] as const),
-      ...files.map(([key, file]) => [key, { text: tree.read({ path: file }), file }] as const),
-    ]);
+  const contents = new Map<string, Content>();
+  if (!generator) {
+    const encodings = { data: kind === 'Secret' ? 'base64' : 'utf8', stringData: 'utf8' } as const;
+    for (const [field, encoding] of Object.entries(encodings))
+      for (const [key, value] of Object.entries(dataAt(object, field)))
+        contents.set(key, { text: Buffer.from(String(value ?? ''), encoding).toString() });
+    return contents;
   }
-  const entries = (field: string, encoding: BufferEncoding): [string, Content][] =>
-    Object.entries(dataAt(object, field)).map(([key, value]) => [
-      key,
-      { text: Buffer.from(String(value ?? ''), encoding).toString() },
-    ]);
-  return new Map([
-    ...entries('data', kind === 'Secret' ? 'base64' : 'utf8'),
-    ...entries('stringData', 'utf8'),
-  ]);
+  for (const [key, text] of generator.literals) contents.set(key, { text });
+  for (const path of generator.envs.filter((each) => tree.has(each)))
+    for (const [, key = '', text = ''] of tree.read({ path }).matchAll(/^\s*([\w.-]+)=(.*)/gm))
+      contents.set(key, { text });
+  for (const [key, path] of generator.files) {
+    const file = physicalPath(path);
+    if (tree.has(file)) contents.set(key, { text: tree.read({ path: file }), file });
+  }
+  return contents;
 }
 
 export const ENCRYPTED = /\bENC\[AES256_GCM,/;
-export const ABSENT = 'is not in this repository';
 
 /** The content of one key of a ConfigMap or Secret, or why it cannot be read. */
 export function readKey(reference: Reference, key: string, surroundings: Vicinity): Content | string {
   const found = lookUpReference(reference, surroundings);
-  if (found.length === 0) return ABSENT;
+  if (found.length === 0) return 'is not in this repository';
   const contents = found.map((each) => contentsOf(each, surroundings.tree).get(key));
   if (found.some(({ object }) => isSops(object)) || contents.some((each) => ENCRYPTED.test(each?.text ?? '')))
     return 'is encrypted with SOPS';

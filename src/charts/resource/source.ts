@@ -33,11 +33,8 @@ async function ownRelease(job: Job, controller: Controller, tree: Tree): Promise
   const file = sourcePathOf(job);
   const build = await buildSource(file, tree);
   const repository = new Repository(file.path, run.spec.folder, run);
-  const chosen = chooseRelease(
-    controller.releasesIn(build, repository),
-    { ...target.source, file },
-    controller.noun,
-  );
+  const releases = controller.releasesIn(build, repository);
+  const chosen = chooseRelease(releases, { ...target.source, file }, controller.noun);
   const resource = { ...chosen, at: chosen.at ?? file.at };
   const surroundings = { job, tree, build, repository };
   if (!job.route.editsSource) return [resource, surroundings];
@@ -50,16 +47,11 @@ async function ownRelease(job: Job, controller: Controller, tree: Tree): Promise
   const written = asWritten(origin);
   refuseSops(origin.document, written.object);
   const document = { ...origin.document, text: withdraw(origin.document) };
-  const text = new InlineValues(written, controller.inline(written, surroundings)).withdrawnInside({
-    ...origin,
-    document,
-  });
+  const values = new InlineValues(written, controller.inline(written, surroundings));
+  const text = values.withdrawnInside({ ...origin, document });
   if (text === origin.document.text) return [resource, surroundings];
-  return ownRelease(
-    job,
-    controller,
-    tree.with([[origin.path, withDocument(tree.readObjects(origin.path), origin.index, text)]]),
-  );
+  const withdrawn = withDocument(tree.readObjects(origin.path), origin.index, text);
+  return ownRelease(job, controller, tree.with([[origin.path, withdrawn]]));
 }
 
 /** The source of a release that a Kubernetes object describes. */
@@ -69,24 +61,19 @@ export async function resourceSource(job: Job, controller: Controller): Promise<
   const [resource, surroundings] = await ownRelease(job, controller, bareTreeOf(job));
   // An edit in place reaches whoever takes the file. Any other output is for those that take the source's kustomization.
   const { tops, kustomizations } = surroundings.build.graph;
+  const own = resource.origin && [resource.origin.path];
   const built = tops.filter(
-    (top) =>
-      kustomizations.has(top) &&
-      (!resource.origin || takesAny({ path: top }, [resource.origin.path], surroundings.tree)),
+    (top) => kustomizations.has(top) && (!own || takesAny({ path: top }, own, surroundings.tree)),
   );
-  const paths =
-    resource.origin && (job.route.editsSource || built.length === 0) ? [resource.origin.path] : built;
+  const paths = own && (job.route.editsSource || built.length === 0) ? own : built;
   const { takers, judged, all, findings: unread } = await deployersOf(job, paths);
   const described = { controller, resource, surroundings, all, takers: { paths, deployers: [...judged] } };
   const others = takers.filter((each) => each.standing !== 'orphan' || !built.includes(each.path));
   const unreadBy = others.map((): Diagnostic[] => []);
-  const deployed = (
-    await allOrFail(
-      others.map((each, index) =>
-        deployedInstances(described, each, judged.has(each), unreadBy[index] ?? []),
-      ),
-    )
-  ).flat();
+  const reading = others.map((each, index) =>
+    deployedInstances(described, each, judged.has(each), unreadBy[index] ?? []),
+  );
+  const deployed = (await allOrFail(reading)).flat();
   const lead = deployed.find(({ deployer }) => deployer?.standing !== 'orphan');
   return {
     own: ownInstances(described, file, lead?.borrowed),

@@ -27,11 +27,8 @@ export function proposalFor(
   const path = scope.way(origin.path);
   // Of the releases that one template makes, the first stands for all.
   const first = madeWith?.find((each) => isSameOrigin(each.origin, origin));
-  const source = first
-    ? { path, name: fullName(first) }
-    : all.length > 1
-      ? { path, name: hasNamesake ? fullName(own) : own.name }
-      : path;
+  const name = first ? fullName(first) : hasNamesake ? fullName(own) : own.name;
+  const source = first || all.length > 1 ? { path, name } : path;
   return { name: first?.name ?? own.name, home: origin.path, settings: { [type]: source, emit: 'auto' } };
 }
 

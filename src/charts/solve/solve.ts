@@ -103,7 +103,8 @@ async function solveField(task: Task, field: Field, before: Solution): Promise<S
 
   for (let candidates = usable; ;) {
     const { best, drafts } = await search(context, candidates);
-    reaching.push(...drafts.flatMap(({ demands }) => demands.flatMap(({ paths }) => paths.map(nameOf))));
+    for (const { paths } of drafts.flatMap(({ reach }) => [...reach.slots.values()]))
+      reaching.push(...paths.map(nameOf));
     const isFree = ![...best.values.keys()].some((each) => each.evidence === 'declared' || each.isPreferred);
     const outcome = (isFree && (await provedShared(context, best))) || (await prove(context, best));
     if ('reason' in outcome) {
