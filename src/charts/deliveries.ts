@@ -17,7 +17,6 @@ import { writeRoute } from '../routes/index.js';
 import { checkAlone, checkRelease, checkUnseen } from './check.js';
 import { planUnseen } from './declared.js';
 import type { PlannedView } from './planning.js';
-import type { RenderedWorkload } from './probe/questions.js';
 import { harmWarnings, hiddenIn, isPatchedOver, overrideWarnings, reconcile } from './reconcile.js';
 import type { Instance, Outcome, ReleaseSource } from './source.js';
 import { loadValues } from './values.js';
@@ -92,8 +91,9 @@ function unrendered(job: Job, view: View, deployed: readonly View[]): Planned {
 /** The major version of helm, if a pod needs a patch that a post-renderer could apply. A test is not worth one. */
 async function postRendererFor({ output, postRendering, probe }: PlannedView): Promise<number | undefined> {
   const { remainders } = await output();
-  const workloads = remainders.map(({ plan }) => plan.workload as RenderedWorkload);
-  const isNeeded = workloads.some((each) => postRendering.sees(each) && !isTestHook(each));
+  const isNeeded = remainders.some(
+    ({ plan }) => postRendering.sees(plan.workload) && !isTestHook(plan.workload),
+  );
   return isNeeded ? probe.helm.major : undefined;
 }
 

@@ -23,13 +23,7 @@ import { postRender } from './post-render.js';
 import { openProbe, type ReleaseProbe } from './probe/probe.js';
 import type { Candidate, RenderedWorkload, SideEffect } from './probe/questions.js';
 import type { Release } from './release.js';
-import {
-  brokenPathNotices,
-  podSpecLine,
-  remainderFinding,
-  sideEffectFindings,
-  whyShort,
-} from './solve/findings.js';
+import { brokenPathNotices, remainderFinding, sideEffectFindings, whyShort } from './solve/findings.js';
 import { type Remainder, remaindersOf } from './solve/remainder.js';
 import { withRequired } from './solve/required.js';
 import {
@@ -94,12 +88,8 @@ async function afterOwnPatches(
   const { became, failure } = await postRender(view, probe, texts);
   if (failure !== undefined) {
     const fix = 'correct them so that they apply to what the chart renders';
-    throw toolFailure(
-      'source-failed',
-      `the release's postRenderers fail:\n${failure}`,
-      fix,
-      view.description.at,
-    );
+    const message = `the release's postRenderers fail:\n${failure}`;
+    throw toolFailure('source-failed', message, fix, view.description.at);
   }
   return probe.workloads.map((workload, index) => {
     const rendered = (trial.ok && trial.workloads[index]) || workload;
@@ -139,15 +129,15 @@ async function optionsOf(view: View, probe: ReleaseProbe): Promise<SettingOption
 /** A release that a chart makes is no unit unless the walk has rendered that chart too. */
 async function doubtUnwalked(job: Job): Promise<void> {
   const { deployers } = await walkRepository(repositoryOf(job), job.run);
+  const { selected } = job.target;
+  if (deployers.some(({ objects, path }) => objects && selected?.files.includes(join(path, 'values.yaml'))))
+    return;
   for (const [index, finding] of job.findings.entries()) {
     const { code, object } = finding;
     if (code !== 'release-not-read' || !object) continue;
-    const isWalked = deployers.some(
-      ({ objects, path }) => objects && job.target.selected?.files.includes(join(path, 'values.yaml')),
-    );
     const message = `the chart makes ${describe(object)}, whose own pods are not reached`;
     const fix = 'set their placement in the values of this release, or move that object into a file';
-    job.findings[index] = isWalked ? finding : asGap({ ...finding, message, fix }, object);
+    job.findings[index] = asGap({ ...finding, message, fix }, object);
   }
 }
 
@@ -190,10 +180,8 @@ export async function planView(view: View): Promise<PlannedView> {
     const { solution, verdicts, findings: ofSettings } = await settled();
     const { sideEffects, broken } = solution;
     const { assignments, rendered } = await withRequired(probe, solution);
-    const meant = verdicts
-      .flatMap(({ setting, isSet }) => (isSet ? setting.echoes : []))
-      .map(({ place }) => place);
-    const unmeant = sideEffects.filter(({ place }) => !meant.includes(place));
+    const meant = verdicts.flatMap(({ setting, isSet }) => (isSet ? setting.echoes : []));
+    const unmeant = sideEffects.filter(({ place }) => !meant.some((each) => each.place === place));
     const findings = [...sideEffectFindings(unmeant), ...ofSettings, ...brokenPathNotices(broken)];
     const short = remaindersOf(fromHelm, rendered);
     const remainders = isRepatched
@@ -201,19 +189,19 @@ export async function planView(view: View): Promise<PlannedView> {
       : short;
     const unreached = new Map<string, Diagnostic>();
     for (const remainder of remainders) {
-      const workload = remainder.original.workload as RenderedWorkload;
+      const { workload } = remainder.original;
       const identity = identityText(workload);
       const ofValues = short.find(({ original }) => identityText(original.workload) === identity);
       const cause = ofValues
         ? whyShort(ofValues, solution)
         : `the release's own postRenderers set the placement of ${describe(workload)}`;
-      const finding = remainderFinding(remainder, cause, postRendering, podSpecLine(chart, workload, run));
+      const finding = remainderFinding(view, remainder.plan, cause, postRendering);
       if (finding.code === 'unreached') unreached.set(identity, finding);
       if (!isError(finding) && !description.takesOnlyPatches) findings.push(finding);
     }
     const patched = remainders
-      .map(({ plan }) => plan.workload as RenderedWorkload)
-      .filter((workload) => isPatched(postRendering, workload));
+      .map(({ plan }) => plan.workload)
+      .filter((each) => isPatched(postRendering, each));
     if (patched.length > 0) findings.push(...floatingPatchWarnings(chart, listed(patched.map(describe))));
     return { assignments, remainders, sideEffects, unreached, findings: placed(findings) };
   });

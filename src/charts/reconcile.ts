@@ -16,9 +16,9 @@ import { unread } from '../repo/field-table.js';
 import { harmsAmong, overrideAdvice } from './check.js';
 import type { PlannedView } from './planning.js';
 import { postRender } from './post-render.js';
-import { nameOf, type RenderedWorkload } from './probe/questions.js';
+import { nameOf } from './probe/questions.js';
 import { undoneBySource } from './resource/home.js';
-import { remaindersOf } from './solve/remainder.js';
+import { remaindersOf, type RenderedPlan } from './solve/remainder.js';
 import { isPatched, type Outcome } from './source.js';
 import { placeOfView, type View, writable } from './view.js';
 
@@ -29,7 +29,7 @@ interface Wish {
   assignments: Assignment[];
   /** Those that a patch of its deployer stands in the way of. */
   overridden: Assignment[];
-  short: WorkloadPlan[];
+  short: RenderedPlan[];
 }
 
 const isOverridden = ({ description }: View, { path }: Assignment): boolean =>
@@ -48,7 +48,7 @@ async function wishOf(view: PlannedView): Promise<Wish> {
 async function shortUnder(
   { view, assignments: own, overridden, short }: Wish,
   typed: readonly Assignment[],
-): Promise<WorkloadPlan[] | undefined> {
+): Promise<RenderedPlan[] | undefined> {
   const arriving = typed.filter((each) => !view.deployer || !isOverridden(view, each));
   if (isDeepStrictEqual(valuesOf(arriving), valuesOf(own))) return short;
   const { placeholders, postRenderers } = view.description;
@@ -92,10 +92,9 @@ function jointPatches(views: readonly PlannedView[], shorts: readonly WorkloadPl
     );
   const isForeign = (patch: Patch, index: number): boolean =>
     !singles[index]?.some((own) => isDeepStrictEqual(own, patch));
-  const isClash = views.some((view, index) =>
-    all.some((patch) => isForeign(patch, index) && hits(patch, view)),
-  );
-  return isClash ? undefined : all;
+  const isClash = (view: PlannedView, index: number): boolean =>
+    all.some((patch) => isForeign(patch, index) && hits(patch, view));
+  return views.some(isClash) ? undefined : all;
 }
 
 /** The values to try, likeliest first, and the paths on which the views disagree. */
@@ -147,9 +146,8 @@ export async function reconcile(views: readonly PlannedView[], own?: PlannedView
       const shorts = await allOrFail(wishes.map((wish) => shortUnder(wish, assignments)));
       const serves = ({ view, short }: Wish, index: number): boolean => {
         const known = new Set(short.map(({ workload }) => identityText(workload)));
-        const isServed = ({ workload }: WorkloadPlan): boolean =>
-          known.has(identityText(workload)) ||
-          (mayPatch && isPatched(view.postRendering, workload as RenderedWorkload));
+        const isServed = ({ workload }: RenderedPlan): boolean =>
+          known.has(identityText(workload)) || (mayPatch && isPatched(view.postRendering, workload));
         return shorts[index]?.every(isServed) ?? false;
       };
       const patches = wishes.every(serves) && jointPatches(views, shorts as WorkloadPlan[][]);
@@ -174,10 +172,11 @@ export async function hiddenIn(view: PlannedView): Promise<Assignment[]> {
 
 export async function overrideWarnings(view: PlannedView): Promise<Diagnostic[]> {
   const lost = await hiddenIn(view);
+  if (lost.length === 0) return [];
   const message = `a patch${placeOfView(view)} sets ${listed(lost.map(nameOf))} after tolerate's output is applied, and would hide the generated value`;
-  return lost.length > 0
-    ? [metIn(view.deployer, warning('list-hidden', message, overrideAdvice(view, lost), view.deployer?.at))]
-    : [];
+  return [
+    metIn(view.deployer, warning('list-hidden', message, overrideAdvice(view, lost), view.deployer?.at)),
+  ];
 }
 
 /** A warning where an outcome harms a release that may be deployed, though nothing shows that it is. */

@@ -1,17 +1,15 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { allOrFail } from '../diagnostics/failure.js';
-import { FIELDS } from '../fields/index.js';
 import { type Data, escapeRegExp, formatPath, getAt, type Path } from '../kube/path.js';
 import type { Assignment } from '../kube/values.js';
 import { type ChartPart, effectiveValues, templatesOf } from './fetch/chart-tree.js';
 import { TEMPLATE_ACTION } from './placeholders.js';
 import type { ReleaseProbe } from './probe/probe.js';
+import { FIELD_NAMES } from './probe/questions.js';
 import type { Unknown, Unknowns } from './values.js';
 
 // Some values only the cluster knows, such as a host name or a password. Renders with samples in their place show
 // whether any pod depends on them.
-
-const PLACEMENT = new RegExp(FIELDS.map(({ probing }) => probing.names.source).join('|'), 'i');
 
 /** The words with which the chart's templates compare a value of this name. */
 function wordsFor(path: Path, parts: readonly ChartPart[]): string[] {
@@ -57,7 +55,8 @@ async function placesAlike(
   const defaults = effectiveValues(parts, {});
   // A placeholder may stand for a whole list or mapping.
   const mayHoldList = ({ path, around }: Unknown): boolean =>
-    PLACEMENT.test(formatPath(path)) || (!around && Object(getAt(defaults, path)) === getAt(defaults, path));
+    FIELD_NAMES.test(formatPath(path)) ||
+    (!around && Object(getAt(defaults, path)) === getAt(defaults, path));
   if (unknowns.some(mayHoldList)) return false;
   const plain = await probe.placementWith(ours, []);
   async function isAlike(sample: readonly Assignment[]): Promise<boolean> {

@@ -17,7 +17,7 @@ import type { Description, Instance, ReleaseSource } from './source.js';
 import { asValuesText } from './values.js';
 
 /** The user's values below and above the place where ours go, and our values file if the release lists it. */
-export type Stacked = Pick<Release, 'values' | 'ours' | 'overrides'> & { revision?: Revision };
+type Stacked = Pick<Release, 'values' | 'ours' | 'overrides'> & { revision?: Revision };
 
 /** An instance, ready to be planned. Its job has findings of its own, and its tolerations' placeholders filled. */
 export interface View extends Instance {
@@ -112,13 +112,14 @@ export async function openView(instance: Instance, source: ReleaseSource): Promi
   if (!bare && !source.isByHand && !doesWithoutChart(job)) throw new InputError(noChart ?? []);
   const stacked = await stackAround(job, description, bare?.chart);
   const { values, overrides, revision } = stacked;
+  const isByHand = source.isByHand === true && !deployer;
   findings.push(
     ...(deployer?.findings ?? []),
     ...(bare ? [] : unvouched(job, description.findings)),
-    ...(source.isByHand && !deployer ? [] : outrankingWarnings({ overrides, flags }, at)),
+    ...(isByHand ? [] : outrankingWarnings({ overrides, flags }, at)),
   );
   const release = bare && { ...bare, chart: { ...bare.chart, revision }, values, overrides };
-  return { ...instance, isByHand: source.isByHand === true && !deployer, job, stacked, release };
+  return { ...instance, isByHand, job, stacked, release };
 }
 
 /** Values as they must be written: a list that the home lacks is repeated whole, and placeholders are put back. */

@@ -69,27 +69,22 @@ function indexOf(address: Address, context: Context): Promise<Record<string, str
   });
 }
 
+/** What `helm pull` is given. */
 interface Request {
   chart: string;
   version?: string;
   flags?: string[];
-  env?: Record<string, string>;
+  env: Record<string, string>;
 }
 
 function fromRegistry({ url, version, digest, access }: Address, scratch: Scratch): Request {
-  const { caFile, certFile, keyFile } = access;
+  const files = Object.entries({ ca: access.caFile, cert: access.certFile, key: access.keyFile });
+  const flags = files.flatMap(([name, file]) => (file ? `--${name}-file=${file}` : []));
+  if (access.insecure_skip_tls_verify) flags.push('--insecure-skip-tls-verify');
   const auth = basicAuth(access);
   const logins = JSON.stringify({ auths: { [url.split('/')[2] ?? '']: { auth } } });
-  return {
-    ...(digest ? { chart: `${url}@${digest}` } : { chart: url, version }),
-    flags: [
-      ...Object.entries({ ca: caFile, cert: certFile, key: keyFile }).flatMap(([name, file]) =>
-        file ? `--${name}-file=${file}` : [],
-      ),
-      ...(access.insecure_skip_tls_verify ? ['--insecure-skip-tls-verify'] : []),
-    ],
-    env: auth ? { HELM_REGISTRY_CONFIG: scratch.write('logins.json', logins) } : {},
-  };
+  const env: Request['env'] = auth ? { HELM_REGISTRY_CONFIG: scratch.write('logins.json', logins) } : {};
+  return digest ? { chart: `${url}@${digest}`, flags, env } : { chart: url, version, flags, env };
 }
 
 /** An archive's address is put in an index of its own, which is how helm is told the credentials for it. */

@@ -134,9 +134,8 @@ async function renderUpgrade(
   } catch (failure) {
     if (!(failure instanceof ToolError) || failure.diagnostics[0]?.code !== 'source-failed') throw failure;
     const more = [...new Set([...standIns, ...(failure.message.match(/(?<=--set )[\w.-]+(?==)/g) ?? [])])];
-    return more.length > standIns.length && more.length <= MAX_STAND_INS
-      ? renderUpgrade(plain, more)
-      : undefined;
+    if (more.length === standIns.length || more.length > MAX_STAND_INS) return undefined;
+    return renderUpgrade(plain, more);
   }
 }
 
@@ -170,7 +169,7 @@ export async function baselineOf(
   const installed = new Set(workloads.map(identityText));
   const later = [...render.workloads.entries()].filter(([, each]) => !installed.has(identityText(each)));
   if (later.length === 0) return baseline;
-  const added = later.map(([, each]): RenderedWorkload => ({ ...each, upgradeOnly: true }));
+  const added = later.map(([, each]) => each);
   const indexes = later.map(([index]) => index);
   return { ...baseline, workloads: [...workloads, ...added], upgrade: { mode, indexes } };
 }

@@ -36,9 +36,8 @@ function tolerationsIn(value: unknown, place: string): Toleration[] | undefined 
   }
   const list = [value].flat();
   if (!isTolerationShaped(list) || /match(?:Expressions|Fields)/.test(place)) return undefined;
-  return list.some(({ key, operator, effect }) => effect || (isNamed && (key || operator)))
-    ? list
-    : undefined;
+  const isTelling = list.some(({ key, operator, effect }) => effect || (isNamed && (key || operator)));
+  return isTelling ? list : undefined;
 }
 
 function parsed(text: string): unknown {
@@ -80,9 +79,7 @@ export function contentsOf(value: unknown, path: Path, document: unknown): Conte
     if (!parts) contents.rest.push({ place, value: part });
     for (const [more, child] of parts ?? []) collect(child, [...steps, ...more]);
   }
-  collect(
-    value,
-    path.flatMap((step, depth) => stepTo(getAt(document, path, depth), step)),
-  );
+  const start = path.flatMap((step, depth) => stepTo(getAt(document, path, depth), step));
+  collect(value, start);
   return contents;
 }

@@ -5,7 +5,7 @@ import { FIELDS } from '../../fields/index.js';
 import { cached, digest, SealedEntry } from '../../io/cache.js';
 import { type Helm, messageOf } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
-import { type KindRow, rowsOf, withRows } from '../../kube/kinds.js';
+import { rowsOf, withRows } from '../../kube/kinds.js';
 import { remembered } from '../../kube/memo.js';
 import { type Data, dataAt, sortedJson } from '../../kube/path.js';
 import { type Assignment, isInList, withWholeLists } from '../../kube/values.js';
@@ -48,7 +48,7 @@ const hasOtherEffects = (trial: Trial): boolean =>
 export class ReleaseProbe {
   private readonly answers = new Map<string, Promise<unknown>>();
   private readonly key: string;
-  private baseline!: Baseline;
+  baseline!: Baseline;
 
   constructor(
     readonly helm: Helm,
@@ -109,10 +109,6 @@ export class ReleaseProbe {
     return this.baseline.workloads;
   }
 
-  get learned(): KindRow[] {
-    return this.baseline.learned;
-  }
-
   get findings(): Diagnostic[] {
     return this.baseline.findings;
   }
@@ -127,10 +123,8 @@ export class ReleaseProbe {
   /** Assignments as a values file must hold them: one inside a list becomes the whole list. */
   private async asValues(assignments: readonly Assignment[]): Promise<ValuesText> {
     const values = assignments.some(({ path }) => isInList(path)) ? await this.values() : {};
-    return asValuesText(
-      'the generated values',
-      withWholeLists(assignments, () => values),
-    );
+    const wholes = withWholeLists(assignments, () => values);
+    return asValuesText('the generated values', wholes);
   }
 
   /** With `exact`, fields that differ in each render are told from side effects, which can take one more. */
@@ -166,8 +160,8 @@ export class ReleaseProbe {
       const wholes = withWholeLists(above, () => mergeValues(values, loadValues([mine])));
       const overrides = [...this.release.overrides, asValuesText('a sample', wholes)];
       const { ok, stdout } = await this.template({ ours: mine, overrides }, 'install');
-      const render =
-        ok && collecting([], () => readRender(stdout, withRows(this.knowledge.kinds, this.learned)));
+      const kinds = withRows(this.knowledge.kinds, this.baseline.learned);
+      const render = ok && collecting([], () => readRender(stdout, kinds));
       if (!render) return null;
       return digest(workloadsInRender(render).map(({ kind, slots }) => JSON.stringify([kind, slots])));
     });
@@ -233,9 +227,8 @@ export class ReleaseProbe {
   /** Equal where helm is given the same, however the values are spread over files. */
   private keyOf(changed: Partial<Release>): string {
     const release = { ...this.release, ...changed };
-    return digest([
-      sortedJson([release.name, release.namespace, release.flags, loadValues(valuesStack(release))]),
-    ]);
+    const values = loadValues(valuesStack(release));
+    return digest([sortedJson([release.name, release.namespace, release.flags, values])]);
   }
 
   /** An exact render, which may be an earlier one. Only `withTexts` keeps what helm printed. */
@@ -282,6 +275,6 @@ export async function openProbe(release: Release, context: Context): Promise<Rel
   const alone = await open([]);
   const hides = alone.workloads.some(({ slots }) => slots.some((slot) => slot.hides));
   const probe = hides ? await open(context.outerDocuments?.() ?? []) : alone;
-  context.learn(probe.learned);
+  context.learn(probe.baseline.learned);
   return probe;
 }

@@ -1,5 +1,6 @@
 import { listed } from '../../diagnostics/format.js';
 import type { Item } from '../../fields/field.js';
+import { FIELDS } from '../../fields/index.js';
 import { formatPath, type Path } from '../../kube/path.js';
 import type { Assignment, Spelling } from '../../kube/values.js';
 import type { Workload } from '../../kube/workload.js';
@@ -8,6 +9,9 @@ import type { Workload } from '../../kube/workload.js';
 
 /** The start of every marker's key. The rest is a number. */
 export const MARKER = 'tolerate.probe/m';
+
+/** What charts call any field of placement. */
+export const FIELD_NAMES = new RegExp(FIELDS.map(({ probing }) => probing.names.source).join('|'), 'i');
 
 /** From the surest down. */
 export const EVIDENCE = ['declared', 'named', 'likely', 'possible'] as const;
@@ -51,8 +55,6 @@ export interface RenderedWorkload extends Workload {
   template: string;
   /** What the release's own post-renderers call it. A later one does not know its first name. */
   patchedName?: string | null;
-  /** Only an upgrade renders it. */
-  upgradeOnly?: true;
 }
 
 /** A difference from the plain render, other than in a pod's placement. */

@@ -1,12 +1,12 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { KindTable } from '../../kube/kinds.js';
 import { groupsOf, lazy } from '../../kube/memo.js';
-import { dataAt, formatPath, getAt, isData, type Path, startsWith } from '../../kube/path.js';
+import { dataAt, getAt, isData, type Path, startsWith } from '../../kube/path.js';
 import { describe, type Identity, identityOf, identityText, objectsIn } from '../../kube/workload.js';
 import { mayMakePods, workloadsOf } from '../../repo/documents.js';
 import { loadDespiteDuplicates } from '../../repo/duplicate-keys.js';
 import { contentStart, type RawDocument, splitStream } from '../../yaml/stream.js';
-import type { Became, RenderedWorkload } from './questions.js';
+import { type Became, nameOf, type RenderedWorkload } from './questions.js';
 
 /** One document of what `helm template` printed. */
 export interface RenderedDocument {
@@ -56,6 +56,8 @@ export interface RenderDiff {
 
 const identityIn = ({ load }: RenderedDocument): Identity => identityOf(dataAt(load().value));
 
+const duplicatesIn = ({ load }: RenderedDocument): string[] => load().duplicates.map(nameOf);
+
 /** From strict to loose. The last pairs objects whose names are random or hashed. */
 const PAIRING_KEYS: ((document: RenderedDocument) => string)[] = [
   ({ raw }) => raw.text.trimEnd(),
@@ -101,25 +103,14 @@ function changesIn(before: RenderedDocument, after: RenderedDocument | undefined
       [...Object.values(fields), ...lacks].map((held) => [...within, ...(held?.path ?? [])]),
     ),
   );
-  const [had, now] = [before.load(), after?.load()];
-  const about = {
-    index,
-    object: describe(identityIn(before)),
-    inWorkload: slots.length > 0,
-    document: had.value,
-  };
-  const known = had.duplicates.map(({ path }) => formatPath(path));
-  const duplicates = (now?.duplicates ?? [])
-    .map(({ path }) => formatPath(path))
-    .filter((key) => !known.includes(key));
-  const paths = differingPaths(had.value, now?.value, [], slots);
+  const [had, now] = [before.load().value, after?.load().value];
+  const object = describe(identityIn(before));
+  const about = { index, object, inWorkload: slots.length > 0, document: had };
+  const known = duplicatesIn(before);
+  const duplicates = after ? duplicatesIn(after).filter((key) => !known.includes(key)) : [];
+  const paths = differingPaths(had, now, [], slots);
   return [
-    ...paths.map((path) => ({
-      ...about,
-      path,
-      before: getAt(had.value, path),
-      after: getAt(now?.value, path),
-    })),
+    ...paths.map((path) => ({ ...about, path, before: getAt(had, path), after: getAt(now, path) })),
     ...duplicates.map((duplicate) => ({ ...about, path: [], after: after?.raw.text, duplicate })),
   ];
 }

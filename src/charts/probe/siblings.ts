@@ -32,10 +32,10 @@ export function shapeOf(
     return isFreeText ? '*' : value;
   };
   const stacks = [values, stubs ? [stubs] : [], overrides].map((stack) => loadValues(stack));
-  const pods = workloads.map((each) => [
-    each.template,
-    each.kind,
-    each.slots.map((slot) => slot.tolerations),
+  const pods = workloads.map(({ template, kind, slots }) => [
+    template,
+    kind,
+    slots.map((each) => each.tolerations),
   ]);
   const blurredValues = JSON.stringify(JSON.parse(sortedJson([name, namespace, stacks])), blurred);
   return blurredValues + JSON.stringify([kubeVersion, apiVersions, flags, pods]);

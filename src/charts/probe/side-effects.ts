@@ -1,14 +1,12 @@
 import { FIELDS } from '../../fields/index.js';
 import { formatPath, isData } from '../../kube/path.js';
 import { type Contents, contentsOf, MENTIONS_TOLERATIONS } from './contents.js';
-import { MARKER, type SideEffect } from './questions.js';
+import { FIELD_NAMES, MARKER, type SideEffect } from './questions.js';
 import type { Change } from './render.js';
 
 const MARKERS = new RegExp(`${MARKER.replaceAll('.', '\\.')}(\\d+)`, 'g');
 const PLACEMENT_WORDS = new RegExp(
-  [/tolerat|\b(?:No|PreferNo)(?:Schedule|Execute)\b/, ...FIELDS.map(({ probing }) => probing.names)]
-    .map(({ source }) => source)
-    .join('|'),
+  `tolerat|\\b(?:No|PreferNo)(?:Schedule|Execute)\\b|${FIELD_NAMES.source}`,
   'i',
 );
 const HASH = /[0-9a-f]{5,}/g;
@@ -30,9 +28,8 @@ const wordsOf = (value: unknown): string[] => textOf(value).match(/(?!null\b)\b\
 
 function decoded(value: unknown): unknown {
   if (typeof value === 'string') return Buffer.from(value, 'base64').toString();
-  return isData(value)
-    ? Object.fromEntries(Object.entries(value).map(([key, child]) => [key, decoded(child)]))
-    : value;
+  if (!isData(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, decoded(child)]));
 }
 
 function kindOf(change: Change, before: string, after: string): SideEffect['kind'] {

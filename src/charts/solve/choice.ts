@@ -9,8 +9,9 @@ import type { Reach, SlotReach } from './reach.js';
 /** What one slot has and wants, and the paths that feed it. */
 export interface Demand extends SlotReach {
   plan: SlotPlan;
-  /** The index of its workload. */
+  /** The index of its workload, and the template that renders that. */
   index: number;
+  template: string;
   had: Item[];
   wanted: Item[];
   optional: Item[];

@@ -1,6 +1,5 @@
 import type { Field, Item } from '../../fields/field.js';
 import { TOLERATIONS } from '../../fields/tolerations/index.js';
-import { remembered } from '../../kube/memo.js';
 import { formatPath, startsWith } from '../../kube/path.js';
 import type { Assignment } from '../../kube/values.js';
 import type { Slot } from '../../kube/workload.js';
@@ -15,6 +14,8 @@ export interface Broken {
   reason: string;
 }
 
+export const FAILS_RENDER = 'makes the chart fail to render';
+
 /** How often a failing batch of guesses is halved, in all, before such a batch is given up whole. */
 const MAX_HALVINGS = 3;
 
@@ -24,8 +25,7 @@ const riskOf = ({ evidence, isLongShot }: Candidate): number =>
 
 /** What a trial shows to be wrong with the candidate that has this marker. */
 function reasonIn(trial: Trial, marker: number): string {
-  if (!trial.ok)
-    return trial.refused.length > 0 ? "is refused by the chart's schema" : 'makes the chart fail to render';
+  if (!trial.ok) return trial.refused.length > 0 ? "is refused by the chart's schema" : FAILS_RENDER;
   const wrong = trial.sideEffects.filter(({ kind }) => kind === 'broken');
   const effect = wrong.find(({ markers }) => markers.includes(marker)) ?? wrong[0];
   if (!effect) return 'is rendered in a shape that is not valid in a pod spec';
@@ -38,9 +38,8 @@ function reasonIn(trial: Trial, marker: number): string {
 export class ReachFinder {
   /** Paths that fail the render, or put their value where no pod spec has it. */
   private readonly broken = new Map<string, Broken>();
-  /** Why each path failed in its first spelling, which tells more than a failure in the other. */
-  private readonly reasons = new Map<string, string>();
-  private readonly respelled = new Map<string, Candidate>();
+  /** Paths in their other spelling, each with why it failed in the first, which tells more than a second failure. */
+  private readonly respelled = new Map<string, Broken>();
   /** Guesses in a batch that failed, which were not worth the renders to tell apart. */
   private readonly abandoned = new Set<string>();
   private halvings = 0;
@@ -53,14 +52,13 @@ export class ReachFinder {
   ) {}
 
   private mark(candidates: readonly Candidate[]): Promise<Trial> {
+    const { probe, field, base } = this;
     const markers = candidates.map(({ path, spelling }, index) => ({
       path,
-      value: this.field.probing.spell([this.field.probing.marker(MARKER + index)], spelling, { path }),
+      value: field.probing.spell([field.probing.marker(MARKER + index)], spelling, { path }),
     }));
-    const isPlain = this.field === TOLERATIONS && this.base.length === 0 && markers.length > 0;
-    return isPlain
-      ? this.probe.markTolerations(markers)
-      : this.probe.attempt([...markers, ...this.base], false);
+    const isPlain = field === TOLERATIONS && base.length === 0 && markers.length > 0;
+    return isPlain ? probe.markTolerations(markers) : probe.attempt([...markers, ...base], false);
   }
 
   /** The candidates that a trial shows to be at fault; undefined when it is sound. */
@@ -79,16 +77,16 @@ export class ReachFinder {
   }
 
   /** A candidate that failed gets one more try, in its other spelling. */
-  private respell(candidate: Candidate, worthTrying: boolean, why: string): Candidate[] {
+  private respell(candidate: Candidate, worthTrying: boolean, reason: string): Candidate[] {
     const key = nameOf(candidate);
-    const reason = remembered(this.reasons, key, () => why);
-    if (!worthTrying || this.respelled.has(key)) {
-      this.broken.set(key, { candidate, reason });
+    const first = this.respelled.get(key);
+    if (first || !worthTrying) {
+      this.broken.set(key, { candidate, reason: first?.reason ?? reason });
       return [];
     }
     const spelling = candidate.spelling === 'list' ? candidate.stringSpelling : 'list';
     const other: Candidate = { ...candidate, spelling };
-    this.respelled.set(key, other);
+    this.respelled.set(key, { candidate: other, reason });
     return [other];
   }
 
@@ -151,7 +149,7 @@ export class ReachFinder {
         ({ path }, index, all) =>
           !all.slice(0, index).some((other) => startsWith(path, other.path) || startsWith(other.path, path)),
       )
-      .map((each) => this.respelled.get(nameOf(each)) ?? each)
+      .map((each) => this.respelled.get(nameOf(each))?.candidate ?? each)
       .sort((a, b) => riskOf(a) - riskOf(b));
     return this.reachOf(await this.admit([], usable, lacking));
   }

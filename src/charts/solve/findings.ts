@@ -8,12 +8,11 @@ import { describe, isTestHook } from '../../kube/workload.js';
 import { planOf } from '../../plan/changes.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import { compareField } from '../../prove/compare.js';
-import type { Context } from '../../repo/context.js';
 import { nameOf, placesOf, type RenderedWorkload, type SideEffect } from '../probe/questions.js';
-import type { ChartReference } from '../release.js';
 import { isPatched, type PostRendering } from '../source.js';
+import type { View } from '../view.js';
 import type { Broken } from './finder.js';
-import type { Remainder } from './remainder.js';
+import type { Remainder, RenderedPlan } from './remainder.js';
 import type { Solution } from './solve.js';
 
 export const brokenPathNotices = (broken: readonly Broken[]): Diagnostic[] =>
@@ -57,8 +56,8 @@ export function whyShort({ original, plan }: Remainder, { obstacles }: Solution)
 }
 
 /** Helm merges mappings, so a key that the user's values set is best removed there, and then needs no patch. */
-function adviceFor(plan: WorkloadPlan, postRendering: PostRendering): string {
-  const advice = postRendering.advice(plan.workload as RenderedWorkload);
+function adviceFor(plan: RenderedPlan, postRendering: PostRendering): string {
+  const advice = postRendering.advice(plan.workload);
   const keepsKey = (field: Field): boolean =>
     plan.slots.some((each) =>
       compareField(each, field, each.slot).some(({ code }) => code === 'not-removed'),
@@ -69,39 +68,33 @@ function adviceFor(plan: WorkloadPlan, postRendering: PostRendering): string {
     : advice;
 }
 
-/** `line` is where the workload's pod spec stands in a chart of the repository. A test is worth only a warning. */
+/** The file and line of a workload's pod spec, where its template is in the repository and prints no tolerations. */
+function podSpecLine({ job, release }: View, { template }: RenderedWorkload): string | undefined {
+  const chart = release?.chart;
+  if (!chart || !('path' in chart) || chart.checkout || chart.deployed) return undefined;
+  const file = join(chart.path, ...template.split('/').slice(1));
+  const lines = job.run.files.peek(file)?.split('\n') ?? [];
+  const index = lines.findIndex((line) => /^\s*containers:/.test(line));
+  if (index === -1 || lines.some((line) => line.includes('tolerations'))) return undefined;
+  return `${showPath(file)}:${index + 1}`;
+}
+
+/** Says that a patch makes up what a workload lacks, or that none does. A test is worth only a warning. */
 export function remainderFinding(
-  remainder: Remainder,
+  view: View,
+  plan: RenderedPlan,
   cause: string,
   postRendering: PostRendering,
-  line?: string,
 ): Diagnostic {
-  const workload = remainder.plan.workload as RenderedWorkload;
+  const { workload } = plan;
   const hasName = !workload.unstableName && workload.name !== null;
   if (hasName && isPatched(postRendering, workload))
     return notice('post-rendered', `${cause}. It is patched after rendering`, postRendering.advice(workload));
-  const need = hasName
-    ? 'It needs a patch after rendering'
-    : 'Its name is not fixed, so no patch can target it';
-  const advice = hasName
-    ? adviceFor(remainder.plan, postRendering)
-    : 'pipe the render through "tolerate inject"';
+  const [need, advice] = hasName
+    ? ['It needs a patch after rendering', adviceFor(plan, postRendering)]
+    : ['Its name is not fixed, so no patch can target it', 'pipe the render through "tolerate inject"'];
+  const line = podSpecLine(view, workload);
   const own = `have the pod spec at ${line} print a value, as in "tolerations: {{ toJson .Values.tolerations }}". Or: `;
   const make = isTestHook(workload) ? warning : error;
   return make('unreached', `${cause}. ${need}`, (line ? own : '') + advice);
-}
-
-/** The file and line of a workload's pod spec, where its template is in the repository and prints no tolerations. */
-export function podSpecLine(
-  reference: ChartReference,
-  { template }: RenderedWorkload,
-  { files }: Context,
-): string | undefined {
-  if (!('path' in reference) || reference.checkout || reference.deployed) return undefined;
-  const file = join(reference.path, ...template.split('/').slice(1));
-  const lines = files.peek(file)?.split('\n') ?? [];
-  const index = lines.findIndex((line) => /^\s*containers:/.test(line));
-  return index === -1 || lines.some((line) => line.includes('tolerations'))
-    ? undefined
-    : `${showPath(file)}:${index + 1}`;
 }

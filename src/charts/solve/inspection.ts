@@ -30,7 +30,7 @@ export async function inspectChart(probe: ReleaseProbe): Promise<Inspection> {
     // A pod that shares its path may have one of its own. Remote guesses are only for pods that have none.
     const isEnough = (path: string): boolean =>
       evidence === 'possible' || paths.filter((own) => own.includes(path)).length === 1;
-    const lacking = [...paths.keys()].filter((index) => !paths[index]?.some(isEnough));
+    const lacking = probe.workloads.filter((_, index) => !paths[index]?.some(isEnough));
     const guesses = candidates.filter((each) => each.evidence === evidence);
     pool = [...pool, ...(await guessesFor({ probe, field: TOLERATIONS }, guesses, lacking))];
     paths = pathsOf(await finder.find(pool));

@@ -1,14 +1,7 @@
 import { type Field, type Item, valueIn } from '../../fields/field.js';
-import type { Slot } from '../../kube/workload.js';
+import type { Slot, Workload } from '../../kube/workload.js';
 import { sameSlot } from '../../prove/compare.js';
-import {
-  type Became,
-  type Candidate,
-  MARKER,
-  type RenderedWorkload,
-  type SideEffect,
-  type Trial,
-} from '../probe/questions.js';
+import { type Became, type Candidate, MARKER, type SideEffect, type Trial } from '../probe/questions.js';
 
 /** What one slot shows while every candidate holds a marker. */
 export interface SlotReach {
@@ -58,33 +51,24 @@ export const markerIn = ({ key }: Item): number =>
   String(key).startsWith(MARKER) ? Number(key?.slice(MARKER.length)) : -1;
 
 function echoesOf(index: number, candidates: readonly Candidate[], effects: readonly SideEffect[]): Echo[] {
+  const isOwn = (item: Item): boolean => markerIn(item) === index;
+  const fedList = ({ place, had, now }: SideEffect['lists'][number]): FedList => ({
+    place,
+    had,
+    fixed: now.filter((item) => markerIn(item) === -1),
+    others: now.flatMap((item) => (isOwn(item) ? [] : (candidates[markerIn(item)]?.current ?? []))),
+  });
   return effects
     .filter(({ markers }) => markers.includes(index))
-    .map(({ place, kind, garbled, isDump, lists }) => ({
-      place,
-      kind,
-      isGarbled: garbled.includes(index),
-      isDump,
-      lists: lists
-        .filter(({ now }) => now.some((item) => markerIn(item) === index))
-        .map((list) => ({
-          place: list.place,
-          had: list.had,
-          fixed: list.now.filter((item) => markerIn(item) === -1),
-          others: list.now.flatMap((item) =>
-            markerIn(item) === index ? [] : (candidates[markerIn(item)]?.current ?? []),
-          ),
-        })),
+    .map((effect) => ({
+      ...effect,
+      isGarbled: effect.garbled.includes(index),
+      lists: effect.lists.filter(({ now }) => now.some(isOwn)).map(fedList),
     }));
 }
 
 /** Reads a trial in which each candidate holds the marker of its index. `plain` are the workloads without them. */
-export function reachIn(
-  trial: Trial,
-  candidates: Candidate[],
-  plain: readonly RenderedWorkload[],
-  field: Field,
-): Reach {
+export function reachIn(trial: Trial, candidates: Candidate[], plain: Workload[], field: Field): Reach {
   const { workloads, sideEffects } = trial.ok ? trial : { workloads: [], sideEffects: [] };
 
   const reach: Reach = { candidates, slots: new Map(), echoes: new Map() };

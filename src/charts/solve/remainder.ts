@@ -6,11 +6,13 @@ import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
 import { compareField, lackingIn, sameSlot } from '../../prove/compare.js';
 import type { Became, RenderedWorkload } from '../probe/questions.js';
 
+export type RenderedPlan = WorkloadPlan & { workload: RenderedWorkload };
+
 /** A workload that the values leave short. */
 export interface Remainder {
   original: WorkloadPlan;
   /** The plan that takes it from what the values render to what is wanted. */
-  plan: WorkloadPlan;
+  plan: RenderedPlan;
 }
 
 function remainingIn(plan: SlotPlan, rendered: RenderedWorkload): SlotPlan {
@@ -37,15 +39,14 @@ export const remaindersOf = (plans: readonly WorkloadPlan[], rendered: Became): 
     return workload && slots.some(changesSlot) ? [{ original, plan: { ...original, workload, slots } }] : [];
   });
 
-/** The pod specs whose field is not yet as it is wanted, each with the index of its workload. */
+/** The pod specs whose field is not yet as it is wanted, each with the template that renders it. */
 export const shortSlots = (
-  plans: readonly WorkloadPlan[],
+  { plans, field }: { plans: readonly WorkloadPlan[]; field: Field },
   rendered: Became,
-  field: Field,
-): { slot: Slot; index: number }[] =>
+): { slot: Slot; template: string }[] =>
   plans.flatMap(({ slots }, index) => {
     const workload = rendered[index];
-    return slots.flatMap((plan) =>
-      workload && planOf(remainingIn(plan, workload), field).changed ? { slot: plan.slot, index } : [],
-    );
+    if (!workload) return [];
+    const short = slots.filter((plan) => planOf(remainingIn(plan, workload), field).changed);
+    return short.map(({ slot }) => ({ slot, template: workload.template }));
   });

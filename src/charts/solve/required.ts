@@ -22,9 +22,8 @@ function mirrored({ lacks = [], fields }: Slot, assignments: readonly Assignment
   return lacks.flatMap(({ path, wanted }) => {
     const fork = shared(path, field);
     const up = field.length - fork;
-    return likeness(closest) < up
-      ? []
-      : { path: [...closest.slice(0, -up), ...path.slice(fork)], value: wanted };
+    if (likeness(closest) < up) return [];
+    return { path: [...closest.slice(0, -up), ...path.slice(fork)], value: wanted };
   });
 }
 

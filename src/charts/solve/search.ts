@@ -42,7 +42,7 @@ export interface Search extends Task {
 const MAX_PEELS = 6;
 
 export async function draftFor(
-  { finder, field, plans }: Search,
+  { probe, finder, field, plans }: Search,
   pool: readonly Candidate[],
   lacking: Slot[] = [],
 ): Promise<Draft> {
@@ -62,24 +62,23 @@ export async function draftFor(
         need: planOf(plan, field).changed ? 'change' : 'none',
         plan,
         index,
+        template: probe.workloads[index]?.template ?? '',
       };
     }),
   );
   return choose(demands, reach);
 }
 
-/** The guesses that could reach the workloads with these indexes. A template may have no way to render the field. */
+/** The guesses that could reach these workloads. A template may have no way to render the field. */
 export async function guessesFor(
   { probe, field }: Pick<Search, 'probe' | 'field'>,
   candidates: readonly Candidate[],
-  indexes: readonly number[],
+  workloads: readonly { template: string }[],
 ): Promise<Candidate[]> {
   const { openTemplates } = await probe.survey(field);
-  const open = indexes
-    .map((index) => probe.workloads[index]?.template ?? '')
-    .filter((each) => openTemplates.includes(each));
+  const open = workloads.filter(({ template }) => openTemplates.includes(template));
   return candidates.filter(({ templates }) =>
-    open.some((template) => template === templates || template.startsWith(`${templates}templates/`)),
+    open.some(({ template }) => template === templates || template.startsWith(`${templates}templates/`)),
   );
 }
 
@@ -104,10 +103,10 @@ export async function search(
 
   let best = await consider(pool);
   for (const evidence of ['named', 'likely', 'possible'] as const) {
-    const short = best.short.map(({ index }) => index);
+    if (best.short.length === 0) break;
     const found = withEvidence(evidence);
-    const more = evidence === 'named' ? found : await guessesFor(context, found, short);
-    if (short.length === 0 || more.length === 0) continue;
+    const more = evidence === 'named' ? found : await guessesFor(context, found, best.short);
+    if (more.length === 0) continue;
     pool = [...pool, ...more];
     // The named draft is kept even on a tie: it knows which paths the short pods share.
     best = await consider(pool, evidence === 'named' ? undefined : best);
@@ -115,9 +114,8 @@ export async function search(
 
   const tried = new Set<string>();
   while (tried.size < MAX_PEELS) {
-    const shared = best.short
-      .flatMap(({ paths }) => paths)
-      .filter((path) => fedBy(path, best.demands).length > 1);
+    const { short, demands } = best;
+    const shared = short.flatMap(({ paths }) => paths).filter((path) => fedBy(path, demands).length > 1);
     const blocker = shared.map(nameOf).find((path) => !tried.has(path));
     if (blocker === undefined) break;
     tried.add(blocker);

@@ -21,7 +21,7 @@ const isAbove = ({ path }: Candidate, own: Candidate): boolean =>
   (path.includes('global') || startsWith(own.path, path.slice(0, -1)));
 
 /** Whether a template is seen to read a candidate, or a helper is, which any template may include. */
-export const mayBeReadBy = ({ readBy = [] }: Candidate, template: string | undefined): boolean =>
+export const mayBeReadBy = ({ readBy = [] }: Candidate, template: string): boolean =>
   readBy.some((each) => each === template || basename(each).startsWith('_'));
 
 /** Whether the chart may fall back on a candidate where a pod's own path is empty. */
@@ -34,8 +34,7 @@ const mayStandIn = (candidate: Candidate, own: Candidate, template: string): boo
 async function levelAbove(search: Search, { demands, reach, values }: Draft): Promise<Draft | undefined> {
   const hiding = new Set<Candidate>();
   const hidden = new Set<Candidate>();
-  for (const { paths, index } of demands) {
-    const template = search.probe.workloads[index]?.template ?? '';
+  for (const { paths, template } of demands) {
     for (const own of paths.filter((each) => values.has(each) && each.current.length === 0)) {
       const above = reach.candidates.filter(
         (each) => !paths.includes(each) && mayStandIn(each, own, template),
@@ -75,8 +74,7 @@ export async function provedShared(search: Search, draft: Draft): Promise<Proved
       if (!each.values.has(candidate) && (await search.isInUse?.(candidate.path))) return undefined;
     const outcome = await prove(search, each);
     if ('reason' in outcome || !isBetter(outcome.draft)) continue;
-    if (shortSlots(search.plans, outcome.trial.workloads, search.field).length <= draft.short.length)
-      return outcome;
+    if (shortSlots(search, outcome.trial.workloads).length <= draft.short.length) return outcome;
   }
   return undefined;
 }

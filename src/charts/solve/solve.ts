@@ -48,10 +48,8 @@ export async function candidatesFor(
     .filter((each) => !taken.has(nameOf(each)))
     .map((each) => ({ ...each, isPreferred: preferred.has(nameOf(each)) }));
   const isUsable = ({ path }: Candidate): boolean => !isInList(path) || task.mayEnterList(path);
-  return {
-    usable: [...declared, ...found.filter(isUsable)],
-    unusable: found.filter((each) => !isUsable(each)),
-  };
+  const unusable = found.filter((each) => !isUsable(each));
+  return { usable: [...declared, ...found.filter(isUsable)], unusable };
 }
 
 const IN_LIST =
@@ -72,19 +70,18 @@ function whyNotEnough(path: Candidate, { wanted }: Demand, { demands }: Draft): 
  */
 async function obstaclesTo(
   { draft, trial }: Proved,
-  { probe, finder, field, plans }: Search,
+  { finder, field, plans }: Search,
   inLists: readonly Candidate[],
 ): Promise<{ obstacles: Obstacle[]; broken: Broken[] }> {
-  const slots = new Set(shortSlots(plans, trial.workloads, field).map(({ slot }) => slot));
+  const slots = new Set(shortSlots({ plans, field }, trial.workloads).map(({ slot }) => slot));
   const short = draft.demands.filter(({ plan }) => slots.has(plan.slot));
   const { faulty } = finder;
   const inListReach = draft.short.length > 0 && inLists.length > 0 ? await finder.find(inLists) : undefined;
   const obstacles = short.flatMap((demand) => {
     const { slot } = demand.plan;
-    const template = probe.workloads[demand.index]?.template ?? '';
     return [
       ...demand.paths.map((candidate) => ({ candidate, reason: whyNotEnough(candidate, demand, draft) })),
-      ...faulty.filter(({ candidate }) => candidate.readBy?.includes(template)),
+      ...faulty.filter(({ candidate }) => candidate.readBy?.includes(demand.template)),
       ...(inListReach?.slots.get(slot)?.paths ?? []).map((candidate) => ({ candidate, reason: IN_LIST })),
     ].map((each) => ({ ...each, slot, field }));
   });
@@ -146,13 +143,11 @@ async function withOtherValues(
   own: Assignment[],
 ): Promise<Solution> {
   const { probe, plans } = task;
-  const shortIn = ({ rendered }: Solution): ReturnType<typeof shortSlots> =>
-    shortSlots(plans, rendered, field);
-  const mayFeed = (each: Candidate, index: number): boolean =>
-    mayBeReadBy(each, probe.workloads[index]?.template);
+  const shortIn = (each: Solution): ReturnType<typeof shortSlots> =>
+    shortSlots({ plans, field }, each.rendered);
   if (shortIn(first).length === 0) return first;
   const switched = (await candidatesFor(task, field)).usable
-    .filter((each) => each.switch && shortIn(first).some(({ index }) => mayFeed(each, index)))
+    .filter((each) => each.switch && shortIn(first).some(({ template }) => mayBeReadBy(each, template)))
     .slice(0, MOST_SWITCHES);
   let solution = first;
   let base = first.assignments.filter((each) => !own.includes(each));
@@ -172,18 +167,14 @@ async function withOtherValues(
       fieldsOf(on.workloads, [field]) === fieldsOf(probe.workloads, [field]);
     if (isHarmless) {
       const obstacles = solution.obstacles.filter((each) => each.field !== field);
-      const next = await solveField(task, field, {
-        ...solution,
-        assignments,
-        obstacles,
-        rendered: on.workloads,
-      });
+      const start = { ...solution, assignments, obstacles, rendered: on.workloads };
+      const next = await solveField(task, field, start);
       if (shortIn(next).length < short.length) [solution, base] = [next, assignments];
     } else if (candidate?.switch) {
       const { path, value } = candidate.switch;
       const reason = `has an effect only with ${formatPath(path)}: ${value}, which changes more than that`;
-      for (const { slot, index } of short)
-        if (mayFeed(candidate, index)) named.push({ slot, field, candidate, reason });
+      for (const { slot, template } of short)
+        if (mayBeReadBy(candidate, template)) named.push({ slot, field, candidate, reason });
     }
   }
   return { ...solution, obstacles: [...solution.obstacles, ...named] };

@@ -17,9 +17,10 @@ import { printFlow } from '../../../yaml/print.js';
 import { planDeclared } from '../../declared.js';
 import type { ReleaseProbe } from '../../probe/probe.js';
 import { nameOf, placesOf, type SideEffect } from '../../probe/questions.js';
+import { FAILS_RENDER } from '../finder.js';
 import type { Setting } from './find.js';
 import type { Settled, Verdict } from './index.js';
-import { FAILS_RENDER, listsOf, shortfallOf } from './proof.js';
+import { listsOf, shortfallOf } from './proof.js';
 
 const placeOf = ({ echoes }: Setting): string => placesOf(echoes, 2);
 
@@ -36,11 +37,10 @@ function unsetFinding({ setting, refusal }: Verdict, namespace: string): Diagnos
   const { path, as, behind, isDeclared, reachesPods } = setting;
   const name = formatPath(path);
   const byHand = `set it in your own values${behind ? ', together with the value that enables it' : ''}`;
-  if (isDeclared)
-    return orByPolicy(
-      warning('setting-left-out', `the value ${name} is left out: it ${refusal}`, byHand),
-      namespace,
-    );
+  if (isDeclared) {
+    const message = `the value ${name} is left out: it ${refusal}`;
+    return orByPolicy(warning('setting-left-out', message, byHand), namespace);
+  }
   const unreached = 'Pods made from that at run time are not reached';
   if (refusal) {
     const message = `the value ${name} feeds ${placeOf(setting)}, and cannot be set: it ${refusal}. ${unreached}`;
@@ -98,9 +98,8 @@ export function unplacedSettings(job: Job, { settings: all, skipped }: Settled):
   const pod = workloadsIn({ apiVersion: 'v1', kind: 'Pod', spec: {} }, job.run.kinds);
   const apart = { ...job, target: { ...job.target, rules: [] }, findings: [] };
   const plan = planWorkloads(apart, pod)[0]?.slots[0] as SlotPlan;
-  const names = FIELDS.filter((each) => each !== TOLERATIONS && planOf(plan, each).changed).map(
-    ({ name }) => name,
-  );
+  const others = FIELDS.filter((each) => each !== TOLERATIONS && planOf(plan, each).changed);
+  const names = others.map(({ name }) => name);
   const message = `pods made from ${listed(settings.map(nameOf))} get their tolerations, but not the ${listed(names)} that the spec asks for`;
   const fix = 'unless they must run on every node, set that in your own values';
   return names.length > 0 ? [asGap(warning('setting-not-placed', message, fix))] : [];
@@ -116,10 +115,7 @@ export function compareSettings(
     plan: { workload: workloadOf(setting), skipped: !isSet, slots: [] },
     rendered: undefined,
     differences: (isSet ? listsOf(setting) : []).flatMap((list) =>
-      shortfallOf(list, effects, layers).map(({ code, text }) => ({
-        code,
-        text: `${text} at ${list.place}`,
-      })),
+      shortfallOf(list, effects, layers).map((each) => ({ ...each, text: `${each.text} at ${list.place}` })),
     ),
   });
   return [

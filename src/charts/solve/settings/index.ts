@@ -9,10 +9,11 @@ import type { WorkloadPlan } from '../../../plan/model.js';
 import type { Layer, RunTimePods } from '../../../spec/model.js';
 import type { ReleaseProbe } from '../../probe/probe.js';
 import { type Candidate, nameOf } from '../../probe/questions.js';
+import { FAILS_RENDER } from '../finder.js';
 import type { Task } from '../search.js';
 import { type Solution, solve } from '../solve.js';
 import { declaredSettings, findSettings, type FoundSettings, type Setting } from './find.js';
-import { FAILS_RENDER, listsOf, type Objection, objectionsTo, shortfallOf, type Standard } from './proof.js';
+import { listsOf, type Objection, objectionsTo, shortfallOf, type Standard } from './proof.js';
 
 /** What became of a setting that the values for the pods do not serve. */
 export interface Verdict {
@@ -181,10 +182,6 @@ export async function solveWithSettings(
   const values = settings.length > 0 ? await probe.values() : {};
   const skipped = settings.filter(task.skips);
   const open = settings.filter((each) => !skipped.includes(each));
-  return {
-    ...(await settle(open, { ...task, plain, values })),
-    settings,
-    skipped,
-    stored: found.stored.filter(isNew),
-  };
+  const { solution, verdicts } = await settle(open, { ...task, plain, values });
+  return { solution, verdicts, settings, skipped, stored: found.stored.filter(isNew) };
 }

@@ -6,6 +6,7 @@ import { describe } from '../../../kube/workload.js';
 import { compareField } from '../../../prove/compare.js';
 import type { Layer } from '../../../spec/model.js';
 import type { Became, SideEffect, Trial } from '../../probe/questions.js';
+import { FAILS_RENDER } from '../finder.js';
 import { type FedList, slotIn } from '../reach.js';
 import type { Task } from '../search.js';
 import type { Solution } from '../solve.js';
@@ -23,8 +24,6 @@ export interface Standard extends Task {
   /** The values for the pods alone. */
   plain: Solution;
 }
-
-export const FAILS_RENDER = 'makes the chart fail to render';
 
 // The lists that settings feed are planned and compared as those of pods are.
 
@@ -48,9 +47,8 @@ function harmToPods({ plans, plain }: Standard, rendered: Became): Objection[] {
     const differencesIn = (all: Became): string[] =>
       slots.flatMap((plan) => {
         const slot = slotIn(all, index, plan.slot);
-        return slot
-          ? FIELDS.flatMap((field) => compareField(plan, field, slot).map(({ text }) => text))
-          : 'is gone';
+        if (!slot) return 'is gone';
+        return FIELDS.flatMap((field) => compareField(plan, field, slot).map(({ text }) => text));
       });
     const known = differencesIn(plain.rendered);
     const harm = differencesIn(rendered).find((text) => !known.includes(text));
