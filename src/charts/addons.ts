@@ -41,7 +41,7 @@ const listsOf = (name: string): Record<string, Toleration[]> | undefined =>
 
 export const toleratesAll = (name: string): boolean => JSON.stringify(listsOf(name)) === '{}';
 
-/** An add-on has no chart to render, so its values are set unseen. `own` is its configuration, of which nothing is repeated. */
+/** An add-on has no chart to render, so its values are set unseen. `own` is its configuration. Only values that differ are returned. */
 export function planAddon(job: Job, name: string, own: Data): Declared {
   const { target, findings } = job;
   const known = Object.entries(listsOf(name) ?? {}).map(([path, value]) => ({

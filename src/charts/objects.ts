@@ -1,23 +1,20 @@
 import { toolFailure } from '../diagnostics/failure.js';
+import { SealedEntry } from '../io/cache.js';
 import { messageOf } from '../io/helm.js';
 import { isData } from '../kube/path.js';
 import type { Context } from '../repo/context.js';
 import { type Resource, resourceOf } from '../repo/objects.js';
 import { loadStream } from '../yaml/load.js';
-import type { Release } from './release.js';
+import { helmOf } from './fetch/tools.js';
+import { type Release, releaseOf } from './release.js';
 
 /** The objects of a release, any of which may be a deployer. */
 export async function renderedBy(
   described: Partial<Release> & { name: string },
   context: Context,
 ): Promise<Resource[]> {
-  const [{ helmOf }, { openChart }, { renderRelease }, { releaseOf }, { SealedEntry }] = await Promise.all([
-    import('./fetch/tools.js'),
-    import('./fetch/chart.js'),
-    import('./probe/renderer.js'),
-    import('./release.js'),
-    import('../io/cache.js'),
-  ]);
+  const { openChart } = await import('./fetch/chart.js');
+  const { renderRelease } = await import('./probe/renderer.js');
   const release = releaseOf({ values: [] }, described, '') as Release;
   const [helm, chart] = [await helmOf(context), await openChart(release.chart, context)];
   const entry = new SealedEntry<string>(

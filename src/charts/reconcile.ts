@@ -16,9 +16,9 @@ import { unread } from '../repo/field-table.js';
 import { harmsAmong, overrideAdvice } from './check.js';
 import type { PlannedView } from './planning.js';
 import { postRender } from './post-render.js';
-import { nameOf } from './probe/questions.js';
+import { nameOf, type RenderedPlan } from './probe/questions.js';
 import { undoneBySource } from './resource/home.js';
-import { remaindersOf, type RenderedPlan } from './solve/remainder.js';
+import { remaindersOf } from './solve/remainder.js';
 import { isPatched, type Outcome } from './source.js';
 import { placeOfView, type View, writable } from './view.js';
 
@@ -70,14 +70,14 @@ async function shortUnder(
   return remaindersOf(plans, workloads).map(({ plan }) => plan);
 }
 
-const patchesIn = (view: PlannedView, short: readonly WorkloadPlan[]): Patch[] =>
+const patchesIn = (view: PlannedView, short: readonly RenderedPlan[]): Patch[] =>
   view.description.home.patchesFor(
     short.filter(({ workload }) => workload.name !== null && !workload.unstableName),
     view.probe.workloads,
   );
 
 /** The patches of all views together. Undefined where one view's would hit a workload of another that wants something else. */
-function jointPatches(views: readonly PlannedView[], shorts: readonly WorkloadPlan[][]): Patch[] | undefined {
+function jointPatches(views: readonly PlannedView[], shorts: readonly RenderedPlan[][]): Patch[] | undefined {
   const [first = [], ...others] = views.map((view, index) => patchesIn(view, shorts[index] ?? []));
   if (others.every((each) => isDeepStrictEqual(each, first))) return first;
   const singles = views.map((view, index) =>
@@ -150,7 +150,7 @@ export async function reconcile(views: readonly PlannedView[], own?: PlannedView
           known.has(identityText(workload)) || (mayPatch && isPatched(view.postRendering, workload));
         return shorts[index]?.every(isServed) ?? false;
       };
-      const patches = wishes.every(serves) && jointPatches(views, shorts as WorkloadPlan[][]);
+      const patches = wishes.every(serves) && jointPatches(views, shorts as RenderedPlan[][]);
       if (patches && isWrittenAlike(views, { assignments, patches })) return { assignments, patches };
     }
   }

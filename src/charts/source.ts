@@ -4,14 +4,13 @@ import type { Patch } from '../forms/patches.js';
 import type { Data, Path } from '../kube/path.js';
 import type { Assignment } from '../kube/values.js';
 import type { Workload } from '../kube/workload.js';
-import type { WorkloadPlan } from '../plan/model.js';
 import type { Follower } from '../prove/as-deployed.js';
 import type { Deployer } from '../repo/deployer.js';
 import type { Job } from '../repo/job.js';
 import type { Declaration } from '../repo/objects.js';
 import type { Wiring } from '../repo/wiring.js';
 import type { Placeholders } from './placeholders.js';
-import type { RenderedWorkload } from './probe/questions.js';
+import type { RenderedPlan, RenderedWorkload } from './probe/questions.js';
 import type { ChartReference, Release, Revision } from './release.js';
 import type { Unknowns, ValuesText } from './values.js';
 
@@ -43,7 +42,7 @@ export interface Home {
   /** The string that holds them, which a patch can only replace as a whole. */
   text?: string;
   /** The patches for workloads that values leave short. `all` is every workload of the render. */
-  patchesFor(short: readonly WorkloadPlan[], all: readonly Workload[]): Patch[];
+  patchesFor(short: readonly RenderedPlan[], all: readonly Workload[]): Patch[];
   /** Whether something changes this value after our edit, so that the edit may not arrive. */
   isOverridden?(path: Path): boolean;
   /** The patches that set such values once more, after all else. */

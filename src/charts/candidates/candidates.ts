@@ -55,13 +55,9 @@ function pathsInValues(value: unknown, path: Path, field: Field, isUnderName: bo
 }
 
 /** How a setting that is a string is spelled, going by its name and by the chart's comments on it. */
-function stringSpelling(
-  path: Path,
-  present: unknown,
-  part: ChartPart | undefined,
-): Candidate['stringSpelling'] {
+function stringSpelling(path: Path, present: unknown, defaultsText = ''): Candidate['stringSpelling'] {
   const key = String(path.at(-1));
-  const lines = part?.defaultsText.split('\n') ?? [];
+  const lines = defaultsText.split('\n');
   const line = lines.findIndex((each) => each.trimStart().startsWith(`${key}:`));
   const start = lines.slice(0, Math.max(line, 0)).findLastIndex((each) => !each.trimStart().startsWith('#'));
   const hints = `${key} ${present} ${line === -1 ? '' : lines.slice(start + 1, line + 1).join(' ')}`;
@@ -129,23 +125,16 @@ export function survey(
   field: Field,
 ): ChartSurvey {
   // No template reads a library's own values, or a subchart's copy of `global`.
-  const isUnread = (path: Path): boolean =>
-    parts.some(
-      ({ prefix, isLibrary }) =>
-        prefix.length > 0 && startsWith(path, isLibrary ? prefix : [...prefix, 'global']),
-    );
+  const unread = parts.slice(1).map(({ prefix, isLibrary }) => (isLibrary ? prefix : [...prefix, 'global']));
   const allTemplates = templatesOf(parts);
   const mergedKeys = mergedPaths([...allTemplates.values()].join('\n')).keys;
   const uses = usesOf(parts, values, field);
   const through = new Map(
-    workloads.map((workload) => [
-      workload.template,
-      leadsThrough(workload, parts, values, mergedKeys, field),
-    ]),
+    workloads.map((each) => [each.template, leadsThrough(each, parts, values, mergedKeys, field)]),
   );
   const leads = [
     ...pathsInValues(values, [], field, false)
-      .filter((path) => !isUnread(path))
+      .filter((path) => !unread.some((each) => startsWith(path, each)))
       .map((path): Lead => ({ path, evidence: 'named' })),
     ...[...through.values()].flat(),
     ...parts.flatMap((part) => leadsOf(part, parts, values, field)),
@@ -160,7 +149,7 @@ export function survey(
     if (candidates.has(key) || !hasRoom(values, path, field)) continue;
     const present = getAt(values, path);
     const owner = parts.findLast(({ prefix }) => startsWith(path, prefix));
-    const asString = field === TOLERATIONS ? stringSpelling(path, present, owner) : 'yaml';
+    const asString = field === TOLERATIONS ? stringSpelling(path, present, owner?.defaultsText) : 'yaml';
     const wantsString =
       typeof present === 'string' || strings.has(key) || (!present && /taint/i.test(String(path.at(-1))));
     candidates.set(key, {

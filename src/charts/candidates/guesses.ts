@@ -1,6 +1,15 @@
 import type { Field } from '../../fields/field.js';
 import { TOLERATIONS } from '../../fields/tolerations/index.js';
-import { type Data, expand, formatPath, getAt, isData, type Path, startsWith } from '../../kube/path.js';
+import {
+  type Data,
+  dataAt,
+  expand,
+  formatPath,
+  getAt,
+  isData,
+  type Path,
+  startsWith,
+} from '../../kube/path.js';
 import {
   copiedPaths,
   endsInName,
@@ -37,10 +46,9 @@ const NAME_KEY = /(?:name|namespace)(?:Override)?$/i;
 /** Whether a guess would put the field inside a map of strings, or a map where the chart takes something else. */
 export const isMisshapen = (values: Data, path: Path): boolean =>
   path.slice(0, -1).some((step, depth) => {
+    const key = String(step);
     const isEmpty = Object.keys(getAt(values, path, depth + 1) ?? {}).length === 0;
-    return (
-      STRING_MAP.test(String(step)) || (isEmpty && [LIST_KEY, NAME_KEY].some((key) => key.test(String(step))))
-    );
+    return STRING_MAP.test(key) || (isEmpty && (LIST_KEY.test(key) || NAME_KEY.test(key)));
   });
 
 const MAX_GUESSES = 400;
@@ -48,7 +56,7 @@ const MAX_OVERLAY_DEPTH = 3;
 
 function childrenOf(values: Data, path: Path): Path[] {
   const value = getAt(values, path);
-  const keys = Array.isArray(value) ? [...value.keys()] : Object.keys(isData(value) ? value : {});
+  const keys = Array.isArray(value) ? [...value.keys()] : Object.keys(dataAt(value));
   return keys.filter((key) => typeof getAt(value, [key]) === 'object').map((key) => [...path, key]);
 }
 
@@ -121,11 +129,8 @@ export function guessPaths(
       .map((path) => [...path, field.name]),
     ...below([...items, ...podLikeMaps(values, [], subcharts), []]),
   ];
-  const possible = below(
-    entered.filter(
-      (path) => !endsInName(path, field) && !isOpaque(path) && isData(getAt(values, path) ?? {}),
-    ),
-  );
+  const maps = entered.filter((path) => !isOpaque(path) && isData(getAt(values, path) ?? {}));
+  const possible = below(maps.filter((path) => !endsInName(path, field)));
   const fitting = (paths: Path[]): Path[] =>
     uniquePaths(paths)
       .filter((path) => !isMisshapen(values, path))

@@ -2,7 +2,7 @@ import { type Data, getAt, isData, type Path, textAt, withAt } from '../../kube/
 import { loadStream } from '../../yaml/load.js';
 import { mergeValues } from '../values.js';
 
-/** A chart's files, by their paths below its folder, with every packed subchart unpacked. */
+/** A chart's files, by their paths below its folder. */
 export type ChartFiles = ReadonlyMap<string, Buffer>;
 
 /** A chart, or one use of a subchart. */
@@ -70,7 +70,7 @@ export const subchartsIn = (files: ChartFiles): { name?: string; version: string
     return place ? { ...nameAndVersionIn(textOf(files, file)), place } : [];
   });
 
-/** A chart and its subcharts, parents first. A subchart with two aliases is there twice. */
+/** An unpacked chart and its subcharts, parents first. A subchart with two aliases is there twice. */
 export function partsOf(files: ChartFiles, prefix: Path = [], parent = ''): ChartPart[] {
   const metadata = dataOf(textOf(files, 'Chart.yaml'));
   const source = parent === '' ? `${metadata.name}/` : `${parent}charts/${prefix.at(-1)}/`;

@@ -66,17 +66,13 @@ async function copyDoubts(copy: Chart, name: string, wanted: Wanted): Promise<Di
   return isWanted(has, wanted) ? [] : [unread(cause, 'replace the copy with the version that is deployed')];
 }
 
-async function openDependency(
-  { name, repository, version }: Dependency,
-  folder: string,
-  opening: Opening,
-): Promise<Chart> {
-  const fail = (
-    cause: string,
-    fix = 'make "helm dependency build" work, or put the subchart in charts/',
-  ): Error => toolFailure('chart-unavailable', `${showPath(folder)} depends on ${name}: ${cause}`, fix);
-  if (!repository) throw fail('it is not in charts/, and has no repository');
-  if (opening.parents.includes(folder)) throw fail('the charts depend on each other');
+async function openDependency(dependency: Dependency, folder: string, opening: Opening): Promise<Chart> {
+  const { name, repository, version } = dependency;
+  const fail = (cause: string, fix: string): Error =>
+    toolFailure('chart-unavailable', `${showPath(folder)} depends on ${name}: ${cause}`, fix);
+  const byHand = 'make "helm dependency build" work, or put the subchart in charts/';
+  if (!repository) throw fail('it is not in charts/, and has no repository', byHand);
+  if (opening.parents.includes(folder)) throw fail('the charts depend on each other', byHand);
   const inner = { ...opening, parents: [...opening.parents, folder] };
   try {
     if (!repository.startsWith('file://'))
@@ -164,11 +160,10 @@ export async function openChart(
     const key = ['revised chart', base.path, revision];
     return doubting(await context.once(key, () => revise(base, revision, context)), base.doubts);
   }
-  if ('path' in plain) checkLocalChart({ path: plain.path, at });
+  const path = 'path' in plain && plain.path;
+  if (path) checkLocalChart({ path, at });
   // Where the file that is edited in place is the chart's own, its defaults too are read without our entries.
-  const defaults = values.find(
-    ({ name }) => 'path' in plain && name === showPath(join(plain.path, 'values.yaml')),
-  )?.text;
+  const defaults = values.find(({ name }) => path && name === showPath(join(path, 'values.yaml')))?.text;
   const opened = await context.once(['chart', plain, defaults], () =>
     'path' in plain
       ? openLocal(physicalPath(plain.path), opening, defaults)

@@ -110,9 +110,8 @@ export async function contradictsIndex(address: Address, bytes: Buffer, context:
   // An index can take seconds to parse.
   if (index.includes(createHash('sha256').update(bytes).digest('hex'))) return false;
   const version = versionIn(await readPacked(bytes, address.name));
-  const entry = listAt(dataOf(index.toString()), 'entries', address.name).find(
-    (each) => textAt(each, 'version') === version,
-  );
+  const entries = listAt(dataOf(index.toString()), 'entries', address.name);
+  const entry = entries.find((each) => textAt(each, 'version') === version);
   return !entry || Boolean(textAt(entry, 'digest'));
 }
 

@@ -51,11 +51,9 @@ export async function locate(
   chart: RemoteChart & ChartReference,
   context: Context,
 ): Promise<Archive | string> {
-  // Those that the release's own tool names come before helm's.
-  const repositories = [
-    ...(chart.repositories ?? []),
-    ...context.once(['helm repositories'], helmRepositories),
-  ];
+  const ofHelm = context.once(['helm repositories'], helmRepositories);
+  // Those that the release's own tool names come first.
+  const repositories = [...(chart.repositories ?? []), ...ofHelm];
   const address = addressOf(chart, repositories);
   const mirror = mirrorOf(address.url, context.mirrors);
   if (mirror?.folder) return findInFolder(address, { ...mirror, folder: mirror.folder }, context);

@@ -4,6 +4,7 @@ import { FIELDS } from '../../fields/index.js';
 import { formatPath, type Path } from '../../kube/path.js';
 import type { Assignment, Spelling } from '../../kube/values.js';
 import type { Workload } from '../../kube/workload.js';
+import type { WorkloadPlan } from '../../plan/model.js';
 
 // What can be asked of a chart. probe/ answers by running helm, and solve/ decides what to ask.
 
@@ -56,6 +57,8 @@ export interface RenderedWorkload extends Workload {
   /** What the release's own post-renderers call it. A later one does not know its first name. */
   patchedName?: string | null;
 }
+
+export type RenderedPlan = WorkloadPlan & { workload: RenderedWorkload };
 
 /** A difference from the plain render, other than in a pod's placement. */
 export interface SideEffect {

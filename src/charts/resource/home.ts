@@ -9,7 +9,6 @@ import { physicalPath, showPath } from '../../io/paths.js';
 import { depthPresent, formatPath, getAt, isData, listAt } from '../../kube/path.js';
 import { describe, type Workload } from '../../kube/workload.js';
 import { changesOf } from '../../plan/changes.js';
-import type { WorkloadPlan } from '../../plan/model.js';
 import { RUNS_EARLY, wrongArrangement } from '../../repo/arrangement.js';
 import type { Build } from '../../repo/built.js';
 import { type Job, sourcePathOf } from '../../repo/job.js';
@@ -19,7 +18,7 @@ import type { Edit } from '../../yaml/edit/index.js';
 import { loadStream } from '../../yaml/load.js';
 import { printYaml } from '../../yaml/print.js';
 import type { Placeholders } from '../placeholders.js';
-import type { RenderedWorkload } from '../probe/questions.js';
+import type { RenderedPlan } from '../probe/questions.js';
 import type { Home, Outcome } from '../source.js';
 import type { Controller, Surroundings } from './controller.js';
 import { appending, InlineValues } from './inline.js';
@@ -40,16 +39,16 @@ function asMet(resource: Resource, job: Job): Resource | undefined {
 
 /** Patches as they are written into a release. Its namespace may be set on the way, and a target that misses is silent. */
 function patchesInRelease(
-  short: readonly WorkloadPlan[],
+  short: readonly RenderedPlan[],
   all: readonly Workload[],
   placeholders?: Placeholders,
 ): Patch[] {
   const namesakesOf = ({ kind, name }: Workload): Workload[] =>
     all.filter((each) => each.kind === kind && each.name === name);
-  const isAlone = ({ workload }: WorkloadPlan): boolean => namesakesOf(workload).length === 1;
-  const plans = short.map((plan) => {
-    const { patchedName: name = plan.workload.name, namespace } = plan.workload as RenderedWorkload;
-    return { ...plan, workload: { ...plan.workload, name, namespace: isAlone(plan) ? null : namespace } };
+  const plans = short.map(({ workload, ...plan }) => {
+    const { patchedName: name = workload.name } = workload;
+    const namespace = namesakesOf(workload).length === 1 ? null : workload.namespace;
+    return { ...plan, workload: { ...workload, name, namespace } };
   });
   const among = plans.flatMap(({ workload }) => (workload.namespace === null ? [] : namesakesOf(workload)));
   return patchesFor(changesOf(plans), { among }).map(({ target, patch }) => {
@@ -141,9 +140,7 @@ export function objectHome(
       return operations.length > 0 ? [patchFor([{ ...met, namespace: null }], operations)] : [];
     },
     patchesFor(short, all) {
-      const seen = short.filter(({ workload }) =>
-        patching?.sees(resource, workload as RenderedWorkload, true),
-      );
+      const seen = short.filter(({ workload }) => patching?.sees(resource, workload, true));
       return patchesInRelease(seen, all, placeholders);
     },
     changes(outcome) {

@@ -99,9 +99,8 @@ export function ownInstances(
     const build = source ? await tree.build(source) : surroundings.build;
     noteFailure(job, build.failure, showPath(source?.path ?? ''));
     if (!source) return describeResource(described, resource, { ...surroundings, tree });
-    const found = controller
-      .releasesIn(build, repository)
-      .find((each) => identityText(each) === identityText(resource));
+    const releases = controller.releasesIn(build, repository);
+    const found = releases.find((each) => identityText(each) === identityText(resource));
     const [final] = found && !isListed ? await underOurComponent(found, job) : [found];
     return final ? describeResource(described, final, { ...surroundings, tree, build }) : [];
   });
@@ -151,9 +150,8 @@ export async function deployedInstances(
   const isNamed = deployer.standing === 'named' || (isJudged && shared.target.via !== undefined);
   if (copies.length === 0 && isNamed) {
     const message = `${describe(own)} is not in ${deployer.name}`;
-    shared.findings.push(
-      error('not-rendered', message, 'name the kustomization that deploys it', deployer.at),
-    );
+    const fix = 'name the kustomization that deploys it';
+    shared.findings.push(error('not-rendered', message, fix, deployer.at));
   }
   const after = lazy(async (): Promise<Description[]> => {
     const disk = treeOf(job.run, 'nothing');

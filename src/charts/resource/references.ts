@@ -79,10 +79,10 @@ export async function neighboursOf(
   const own = lineageOf(deployer);
   const holdsIt = (each: Deployer): boolean =>
     !own.includes(each) && takesAny(each, [resource.origin?.path ?? ''], tree);
-  // One cluster is not given the same object twice, nor two deployers of one name.
   const isAway = (each: Deployer): boolean => each.cluster !== deployer.cluster;
   const isNamesake = (each: Deployer): boolean =>
     each.resource !== undefined && each.resource.name === deployer.resource?.name;
+  // One cluster is not given the same object twice, nor two deployers of one name.
   const twins = all.filter((each) => holdsIt(each) || (isAway(each) && isNamesake(each)));
   const otherClusters = new Set(twins.filter(isAway).map(({ cluster }) => cluster));
   const isForeign = (each: Deployer): boolean => twins.includes(each) || otherClusters.has(each.cluster);

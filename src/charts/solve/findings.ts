@@ -8,11 +8,17 @@ import { describe, isTestHook } from '../../kube/workload.js';
 import { planOf } from '../../plan/changes.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import { compareField } from '../../prove/compare.js';
-import { nameOf, placesOf, type RenderedWorkload, type SideEffect } from '../probe/questions.js';
+import {
+  nameOf,
+  placesOf,
+  type RenderedPlan,
+  type RenderedWorkload,
+  type SideEffect,
+} from '../probe/questions.js';
 import { isPatched, type PostRendering } from '../source.js';
 import type { View } from '../view.js';
 import type { Broken } from './finder.js';
-import type { Remainder, RenderedPlan } from './remainder.js';
+import type { Remainder } from './remainder.js';
 import type { Solution } from './solve.js';
 
 export const brokenPathNotices = (broken: readonly Broken[]): Diagnostic[] =>

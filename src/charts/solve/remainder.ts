@@ -4,9 +4,7 @@ import type { Slot } from '../../kube/workload.js';
 import { changesSlot, planOf } from '../../plan/changes.js';
 import type { SlotPlan, WorkloadPlan } from '../../plan/model.js';
 import { compareField, lackingIn, sameSlot } from '../../prove/compare.js';
-import type { Became, RenderedWorkload } from '../probe/questions.js';
-
-export type RenderedPlan = WorkloadPlan & { workload: RenderedWorkload };
+import type { Became, RenderedPlan, RenderedWorkload } from '../probe/questions.js';
 
 /** A workload that the values leave short. */
 export interface Remainder {
