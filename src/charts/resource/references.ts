@@ -13,7 +13,7 @@ import { isSops } from '../../yaml/edit/index.js';
 import type { ValuesText } from '../values.js';
 import { type Named, narrowed } from './choice.js';
 
-interface Reference {
+export interface Reference {
   kind: string;
   name: string;
   namespace: string | null;
