@@ -15,8 +15,9 @@ import { isOurFolder } from '../../repo/generated.js';
 import type { Job } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import type { Tree } from '../../repo/tree.js';
-import type { HelmfileRelease } from './release.js';
+import { type HelmfileRelease, isInstalled } from './release.js';
 import { buildState, emptyFiles, type StateRelease } from './state.js';
+import { contextOf } from './typed.js';
 
 const isRemote = (entry: string): boolean => /::|:\/\//.test(entry);
 
@@ -44,8 +45,9 @@ async function embedded({ source, chosen, all }: HelmfileRelease, context: Conte
     .map((path) => path.replace(/\*+|\?/g, '_').replace(/\[(.)[^\]]*\]/g, '$1'));
   const flags = ['--embed-values', `--selector=name=${chosen.name}`];
   const releases = await buildState(source, context, { flags, standIns: emptyFiles(absent), through: all });
-  const same = releases.find((each) => each.file === chosen.file && fullName(each) === fullName(chosen));
-  return listAt(same?.release, 'values');
+  const keyOf = (each: StateRelease): string =>
+    JSON.stringify([each.file, fullName(each), contextOf(each.release), isInstalled(each)]);
+  return listAt(releases.find((each) => keyOf(each) === keyOf(chosen))?.release, 'values');
 }
 
 /** SOPS leaves the keys of a file in the clear. Undefined where it has a list, or is encrypted as a whole. */

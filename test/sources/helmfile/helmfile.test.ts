@@ -186,6 +186,15 @@ describe.skipIf(lacksTools || !tools.helmfile)('what helmfile installs', () => {
     ]);
   });
 
+  it('has in each context what its own .gotmpl values give it', async () => {
+    const inContext = (at) => release({ kubeContext: at, labels: { at }, values: [`${at}.yaml.gotmpl`] });
+    const p = selecting({ releases: [inContext('a'), inContext('b')] });
+    p.write({ 'env/a.yaml.gotmpl': listOf(exists('a')), 'env/b.yaml.gotmpl': listOf(exists('b')) });
+    expect((await generate()).ok).toBe(true);
+    expect(podsOf(p, '-l', 'at=a')).toEqual({ 'shop-web': [exists('a'), INFRA] });
+    expect(podsOf(p, '-l', 'at=b')).toEqual({ 'shop-web': [exists('b'), INFRA] });
+  });
+
   it.each([
     ['--set web.tolerations[0].key=set', true, 'post-rendered'],
     ['--values more.yaml', false, 'not-checked'],
