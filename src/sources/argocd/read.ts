@@ -14,13 +14,27 @@ import type { Resource } from '../../repo/objects.js';
 import { byHand, intoObject, type Wiring } from '../../repo/wiring.js';
 import { templatesOf, withoutRepeats } from './applications.js';
 import { helmSourceOf } from './chart.js';
+import { withOverrides } from './folder.js';
 import { GROUP, KINDS } from './index.js';
 import { inlineOf, readRelease } from './release.js';
+import type { AppSource } from './source.js';
 import type { Template } from './template.js';
 import { ValueFiles } from './value-files.js';
 
 const haveOneChart = (sources: readonly { template: Template; typed: Data }[]): boolean =>
   withoutRepeats(sources, ({ template, typed }) => template.known([typed.chart, typed.path])).length === 1;
+
+/** What helm sees of an Application. Its name also chooses files, and fills variables. */
+function inputOf(source: AppSource): unknown {
+  const { template, typed } = source;
+  const { helm = {} } = withOverrides(source, source.folder).fields;
+  const name = textAt(typed, 'helm', 'releaseName') ?? template.typedName;
+  return [
+    template.known([typed, helm, name]),
+    template.namespace,
+    source.withBuildVariables(JSON.stringify(helm)),
+  ];
+}
 
 /** Applications that differ in nothing that helm sees are one release. */
 function readAll(resource: Resource, surroundings: Surroundings): Reading[] {
@@ -33,10 +47,7 @@ function readAll(resource: Resource, surroundings: Surroundings): Reading[] {
     const fix = 'give each chart a component with a "helm" source, and an "output" that valueFiles reads';
     throw badInput('wrong-source', message, fix, resource.at);
   }
-  return withoutRepeats(all, ({ template, typed }) => [
-    template.known([typed, textAt(typed, 'helm', 'releaseName') ?? template.typedName]),
-    template.namespace,
-  ]).map((source) => ({
+  return withoutRepeats(all, inputOf).map((source) => ({
     ...readRelease(source),
     ...(all.length > 1 && { label: `Application ${source.template.name}` }),
   }));
@@ -50,12 +61,8 @@ function valuesWiring(resource: Resource, surroundings: Surroundings): Wiring {
   const [reference = 'values'] = referable.keys();
   const file = valuesFileOf(job.folder);
   const from = folder ? source : referable.get(reference);
-  if (from?.pin)
-    return byHand(
-      job,
-      `list ${showPath(file)} last under valueFiles`,
-      `the revision ${from.pin} does not have that file`,
-    );
+  const step = `list ${showPath(file)} last under valueFiles`;
+  if (from?.pin) return byHand(job, step, `the revision ${from.pin} does not have that file`);
   const entry = folder ? wayFrom(folder, file) : `$${reference}/${wayFrom(root, file)}`;
   const wiring = intoObject(job, resource, { path: [...source.path, 'helm', 'valueFiles'], entry });
   if (!from)

@@ -135,6 +135,21 @@ describe.skipIf(lacksTools)('a chart that Argo CD deploys', () => {
     });
   });
 
+  const withWorker = { worker: { enabled: true } };
+  it.each([
+    [
+      'values file',
+      ['$ARGOCD_APP_NAME.yaml'],
+      { 'charts/shop/dev.yaml': {}, 'charts/shop/prod.yaml': withWorker },
+    ],
+    ['override', [], { 'charts/shop/.argocd-source-prod.yaml': { helm: { valuesObject: withWorker } } }],
+  ])('is planned for an Application that has its own %s by its name alone', async (_, valueFiles, files) => {
+    const generators = [{ list: { elements: [{ name: 'dev' }, { name: 'prod' }] } }];
+    const source = { path: 'charts/shop', helm: { ...helm, valueFiles } };
+    inPlace(applicationSet(generators, source, '{{ .name }}'), files);
+    expect(statusesOf((await settle()).report)).toEqual({ 'shop-web': 'ok', 'shop-worker': 'ok' });
+  });
+
   it('is not edited where that would hide the list of one cluster', async () => {
     inPlace(
       applicationSet([{ clusters: {} }], {
