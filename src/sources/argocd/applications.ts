@@ -56,10 +56,8 @@ const expansions = new WeakMap<Data, ParameterSet[]>();
 export function templatesOf(found: Resource, repository: Repository): [Template, ...Template[]] {
   const templateOf = (parameters?: ParameterSet): Template =>
     new Template(found, repository.context.vars, parameters);
-  const isSet = found.kind === 'ApplicationSet';
-  const [first, ...others] = isSet
-    ? remembered(expansions, found.object, () => expand(found, repository))
-    : [];
+  if (found.kind !== 'ApplicationSet') return [templateOf()];
+  const [first, ...others] = remembered(expansions, found.object, () => expand(found, repository));
   return [templateOf(first), ...others.map(templateOf)];
 }
 

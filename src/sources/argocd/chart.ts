@@ -71,12 +71,8 @@ export function chartOf(source: AppSource, findings: Diagnostic[]): ChartReferen
     const repo = url.includes('://') ? url : `oci://${url}`;
     // Unlike helm, Argo CD counts a tag such as v1.2.3 when it resolves a range.
     const bySemver = repo.startsWith('oci://') && /[*<>~^x]/.test(version ?? '') && !isExact(version);
-    return {
-      ...(name ? { name, repo } : { name: url }),
-      version,
-      ...(bySemver && { selection: { bySemver } }),
-      at,
-    };
+    const place = name ? { name, repo } : { name: url };
+    return { ...place, version, ...(bySemver && { selection: { bySemver } }), at };
   }
 
   const path = field('path') || '.';

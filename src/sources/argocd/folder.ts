@@ -42,12 +42,9 @@ export function withOverrides(
     const [content] = loadStream(source.near.tree.read({ path }), name, { readAs: 'helm' });
     return { name, content: dataAt(content) };
   });
-  const merged = overrides.reduce(
-    (all, { content }) => dataAt(mergePatch(all, content)),
-    withoutIdleTools(own),
-  );
+  const merged = overrides.map(({ content }) => content).reduce(mergePatch, withoutIdleTools(own));
   const { chart, path, repoURL, targetRevision } = own;
-  return { fields: { ...merged, chart, path, repoURL, targetRevision }, overrides };
+  return { fields: { ...dataAt(merged), chart, path, repoURL, targetRevision }, overrides };
 }
 
 /** The tool that a source names, or else the one that its folder shows. A kustomization beats a chart. */
@@ -59,13 +56,10 @@ export function toolOf(fields: Data, folder: string, files: Files): (typeof TOOL
 }
 
 /** Up to version 3.4, an empty key in a list of sources still chooses the tool. */
-export function doubtOfTool(
-  { typed, path, template: { found }, near }: AppSource,
-  folder: string,
-): Diagnostic[] {
-  const [older, newer] = [typed, withoutIdleTools(typed)].map((each) =>
-    toolOf(each, folder, near.tree.files),
-  );
+export function doubtOfTool({ typed, path, template, near }: AppSource, folder: string): Diagnostic[] {
+  const { found } = template;
+  const older = toolOf(typed, folder, near.tree.files);
+  const newer = toolOf(withoutIdleTools(typed), folder, near.tree.files);
   if (older === newer || !path.includes('sources')) return [];
   const cause = `whether ${describe(found)} reads ${showPath(folder)} as ${older} or as ${newer}, in which versions of Argo CD differ`;
   return [unread(cause, `take the empty key "${older}" out`, found.at)];

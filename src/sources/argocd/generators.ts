@@ -60,14 +60,12 @@ const normalized = (name: string): string =>
 function ofPath(folder: string, prefix: string | undefined, filename?: string): [string, string][] {
   const path = [...(prefix ? [prefix] : []), 'path'];
   const [basename, segments] = [posix.basename(folder), folder.split('/')];
+  const ofFolder = { path: folder, segments, basename, basenameNormalized: normalized(basename) };
   const ofFile = filename && { filename, filenameNormalized: normalized(filename) };
   return [
     [path.join('.'), folder],
     ...segments.map((part, index): [string, string] => [`${path.join('.')}[${index}]`, part]),
-    ...parametersIn(
-      { path: folder, segments, basename, basenameNormalized: normalized(basename), ...ofFile },
-      path,
-    ),
+    ...parametersIn({ ...ofFolder, ...ofFile }, path),
   ];
 }
 
@@ -91,9 +89,7 @@ const listingOf = ({ context, root }: Repository): Listing =>
 function ofGit(git: Data, { set, repository, listing }: Generating): ParameterSet[] {
   const isFiles = listAt(git, 'directories').length === 0;
   const entries = listAt(git, isFiles ? 'files' : 'directories').filter(isData);
-  const [url = '', revision = '', prefix] = ['repoURL', 'revision', 'pathParamPrefix'].map((key) =>
-    textAt(git, key),
-  );
+  const [url = '', revision = ''] = [textAt(git, 'repoURL'), textAt(git, 'revision')];
   const isHere = isMainLine(revision, repository, [revision]) && whoseIs(url, repository) !== 'theirs';
   if (!isHere || JSON.stringify(entries).includes('{{')) return open();
   const globs = (exclude: boolean): string[] =>
@@ -106,14 +102,14 @@ function ofGit(git: Data, { set, repository, listing }: Generating): ParameterSe
     .map((path) => posixRelative(root, resolve(repository.root, path)))
     .filter((path) => !path.startsWith('..') && includes.some((each) => each(path)))
     .filter((path) => !excludes.some((each) => each(path)));
+  const prefix = textAt(git, 'pathParamPrefix');
   if (!isFiles) return paths.map((path) => new Map(ofPath(path, prefix)));
   return paths.flatMap((path) => {
     const file = join(root, path);
     const [content = {}] = loadStream(repository.context.files.read({ path: file }), showPath(file));
     const ofFile = ofPath(posix.dirname(path), prefix, posix.basename(path));
-    return [content]
-      .flat()
-      .flatMap((each) => (isData(each) ? new Map([...parametersIn(each), ...ofFile]) : []));
+    const items = [content].flat().filter(isData);
+    return items.map((each) => new Map([...parametersIn(each), ...ofFile]));
   });
 }
 
@@ -191,12 +187,10 @@ export function takesPath(set: Resource, repository: Repository, path: string): 
   const { context, root } = repository;
   const known = context.once(['known folders', root], () => new Set(listingOf(repository).folders));
   const isFile = context.files.kindOf(path) === 'file';
-  const files = (
-    isFile ? [path] : ['values.yaml', 'kustomization.yaml', LEDGER].map((name) => join(path, name))
-  ).filter((each) => context.files.kindOf(each));
-  const folders = isFile
-    ? []
-    : withFolders(posixRelative(root, path)).filter((each) => each !== '.' && !known.has(each));
+  const inside = ['values.yaml', 'kustomization.yaml', LEDGER].map((name) => join(path, name));
+  const files = isFile ? [path] : inside.filter((each) => context.files.kindOf(each));
+  const above = isFile ? [] : withFolders(posixRelative(root, path));
+  const folders = above.filter((each) => each !== '.' && !known.has(each));
   const amountWith = (listing: Listing): number => parameterSets({ set, repository, listing }).length;
   return amountWith({ files, folders }) > amountWith({ files: [], folders: [] });
 }

@@ -144,12 +144,8 @@ function throughFile(file: string, readers: readonly Installed[], scope: Scope):
     .filter((each) => readers.every((reader) => reader.install.values.includes(each)));
   const keys = chartKeys(install, scope);
   const name = readers.length > 1 || application.includes('{{') ? basename(chart) : application;
-  if (!keys) return undefined;
-  return {
-    name,
-    home: file,
-    settings: { helm: { ...keys, values: shared.map(scope.way) }, emit: 'in-place' },
-  };
+  const helm = { ...keys, values: shared.map(scope.way) };
+  return keys && { name, home: file, settings: { helm, emit: 'in-place' } };
 }
 
 /**
