@@ -7,7 +7,7 @@ export {
   type GenerateOptions,
   type GenerateResult,
 } from './commands/generate.js';
-export type { WiringStep } from './commands/generate/steps.js';
+export type { WiringStep } from './commands/generate/user-files.js';
 export { inspect, type InspectOptions } from './commands/inspect.js';
 export type { Progress, SpecOptions } from './commands/run.js';
 export * from './commands/inject.js';

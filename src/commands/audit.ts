@@ -4,10 +4,9 @@ import { isWithin, showPath } from '../io/paths.js';
 import { groupsOf, remembered } from '../kube/memo.js';
 import { chartFolderOf, REASONS, subjectOf, type Unit } from '../repo/unit.js';
 import type { AuditReport, Uncovered } from '../reports/model.js';
-import { passedOverNotices } from './init/passed-over.js';
 import { withRun } from './open.js';
 import type { SpecOptions } from './run.js';
-import { findGaps, type Gaps, idleIgnores } from './world.js';
+import { findGaps, type Gaps, idleIgnores, passedOverNotices } from './world.js';
 
 export type AuditOptions = Omit<SpecOptions, 'env' | 'component'>;
 
@@ -39,19 +38,12 @@ function rowsOf(found: Gaps, specFolder: string): { uncovered: Uncovered[]; char
   const charts = new Set<Uncovered>();
   for (const gap of found.gaps) {
     const { cause, fix } = reasonFor(gap, found, specFolder);
-    const { kind, name = null, namespace = null, environment, at, deployer } = gap;
+    const { kind, name = null, namespace = null, environment, at, deployer, doubt } = gap;
     const reason = `${cause.trim()}${environment ? ` in the environment ${environment}` : ''}`;
-    const status = gap.doubt ? 'not read' : 'not covered';
-    const key = JSON.stringify([gap.path, gap.doubt ? at?.line : [kind, namespace, name], reason]);
-    const what = { path: showPath(gap.path), kind, namespace, name };
-    const row = remembered(rows, key, (): Uncovered => ({
-      ...what,
-      status,
-      reason,
-      fix,
-      deployers: [],
-      ...(at && { at }),
-    }));
+    const [path, status] = [showPath(gap.path), doubt ? 'not read' : 'not covered'] as const;
+    const own = { path, kind, namespace, name, status, reason, fix, deployers: [], ...(at && { at }) };
+    const key = JSON.stringify([path, doubt ? at?.line : [kind, namespace, name], reason]);
+    const row = remembered(rows, key, (): Uncovered => own);
     if (gap.oneOfMany && chartFolderOf(gap)) charts.add(row);
     if (deployer && deployer.standing !== 'orphan' && !row.deployers.includes(deployer.name))
       row.deployers.push(deployer.name);
@@ -64,20 +56,18 @@ function rowsOf(found: Gaps, specFolder: string): { uncovered: Uncovered[]; char
 function summariesOf(rows: readonly Uncovered[], charts: ReadonlySet<Uncovered>): Diagnostic[] {
   return [...groupsOf(rows, ({ status, fix }) => status + fix).values()].map((group) => {
     const [{ status, fix, kind, name, at }] = group as [Uncovered];
-    const kinds = [...new Set(group.map((row) => row.kind))];
-    const subject =
-      group.length === 1 ? `${kind} ${name ?? ''}`.trim() : `${group.length} items (${listed(kinds, 5)})`;
-    const verb = group.length === 1 ? 'is' : 'are';
-    const code = status === 'not read' ? 'not-checked' : 'not-covered';
+    const kinds = listed([...new Set(group.map((row) => row.kind))], 5);
+    const [subject, place] =
+      group.length === 1
+        ? [`${`${kind} ${name ?? ''}`.trim()} is`, at]
+        : [`${group.length} items (${kinds}) are`];
     const caution = group.some((row) => charts.has(row))
       ? ". For one chart of many, list the chart's folder, since the path of the row would leave out all of them"
       : '';
-    return error(
-      code,
-      `${subject} ${verb} ${status}${status === 'not read' ? ', so any pods there are not checked' : ''}`,
-      `${fix}. To accept a path as it is, list it under "ignore" in the spec${caution}`,
-      group.length === 1 ? at : undefined,
-    );
+    const advice = `${fix}. To accept a path as it is, list it under "ignore" in the spec${caution}`;
+    return status === 'not read'
+      ? error('not-checked', `${subject} not read, so any pods there are not checked`, advice, place)
+      : error('not-covered', `${subject} not covered`, advice, place);
   });
 }
 

@@ -11,14 +11,13 @@ import { refuseDefaultOver } from './default-guard.js';
 import { depfileChange } from './depfile.js';
 import { Search } from './generate/attempts.js';
 import { type LastRound, lastRoundOf } from './generate/rounds.js';
-import { stepsLeft, type WiringStep } from './generate/steps.js';
+import type { WiringStep } from './generate/user-files.js';
 import { fatalAmong, nameOfTarget } from './jobs.js';
 import { specInTheWay } from './judge/pushed.js';
 import { idleAcceptances, verdictOf } from './judge/verdict.js';
-import { refuseUnknown } from './known-options.js';
 import { copiesOfSecrets, privateAmong } from './leaks.js';
 import { withRun } from './open.js';
-import type { Run, SpecOptions } from './run.js';
+import { refuseUnknown, type Run, type SpecOptions } from './run.js';
 import { withdrawingFirst } from './wire/marks.js';
 
 export interface GenerateOptions extends SpecOptions {
@@ -75,10 +74,9 @@ function describeChange({ file, before, after }: FileChange, hidden: ReadonlySet
   return hidden.has(file) ? { ...described, isPrivate: true } : described;
 }
 
-/** What is true of a whole run alone goes into a report, or out of it. */
-function completed(report: VerifyReport, run: Run, passedOver: number): VerifyReport {
+/** That something matches nothing can be said only where no unit was passed over. */
+function withIdleEntries(report: VerifyReport, run: Run, passedOver: number): VerifyReport {
   if (passedOver === 0) return { ...report, findings: [...report.findings, ...idleAcceptances(run, report)] };
-  // What is found nowhere may be among the units that were passed over.
   const rest = report.findings.filter(
     (each) => each.code !== 'nothing-selected' && (isError(each) || each.code !== 'matches-nothing'),
   );
@@ -101,15 +99,15 @@ async function changesOfPods(onDisk: Run, { run, changes }: LastRound): Promise<
 
 /** Reports what the last round has made, and writes it. */
 async function finish(search: Search, last: LastRound, options: GenerateOptions): Promise<GenerateResult> {
-  const { check, stdout, depfile, wire, keepGoing } = options;
-  const { run, finished, changes } = last;
+  const { check, stdout, depfile, keepGoing } = options;
+  const { run, finished, changes, findings, theirs } = last;
   const { all: attempts, isAlone } = search;
-  const { wiring, findings: ofWiring } = await stepsLeft(last, search, wire !== undefined);
+  const wiring = await theirs.stepsLeft(finished, changes, findings);
+  if (!isAlone) findings.push(...(await specInTheWay(run)));
   const rows = [...last.rows, ...attempts.flatMap(({ held = [] }) => held)];
-  const findings = [...last.findings, ...ofWiring, ...(isAlone ? [] : await specInTheWay(run))];
   const failed = attempts.flatMap(({ target, failure }) => (failure ? { target, failure } : []));
   const passedOver = attempts.filter(({ isPassedOver }) => isPassedOver).length;
-  const report = completed(verdictOf(run, rows, findings, failed), run, passedOver);
+  const report = withIdleEntries(verdictOf(run, rows, findings, failed), run, passedOver);
   if (!keepGoing) throwAll(fatalAmong(failed), report.findings.filter(isError));
   refuseDefaultOver(run.spec, () => changes);
   const rules = depfile === undefined ? [] : [depfileChange(depfile, changes, run.files.inputs)];

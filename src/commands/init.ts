@@ -14,15 +14,13 @@ import { readFlags } from '../spec/flags.js';
 import { type Component, componentsOf, groupUnits } from './init/components.js';
 import { deployKeysOf, type Found, foundAmong, selectOf } from './init/entries.js';
 import { printFirstSpec } from './init/first-spec.js';
-import { passedOverNotices } from './init/passed-over.js';
 import { exclusionIn, Selection } from './init/selection.js';
 import { environmentsOf, updatedSpec } from './init/update.js';
 import { readerOfSpec } from './judge/pushed.js';
-import { refuseUnknown } from './known-options.js';
 import { DEFAULT_SPEC } from './load-spec.js';
 import { withRun } from './open.js';
-import type { Run } from './run.js';
-import { findGaps, idleIgnores, isIgnored, readWorld } from './world.js';
+import { refuseUnknown, type Run } from './run.js';
+import { findGaps, idleIgnores, isIgnored, passedOverNotices, readWorld } from './world.js';
 
 export interface InitOptions {
   /** The folder to scan, which also gets the spec. Default: the current one. */
@@ -130,7 +128,7 @@ async function propose(
 ): Promise<InitResult | { entries: Data }> {
   const { toleration: typed = [], use = [], only = [], update, stdout, each: namesEach = update } = options;
   const { file, targets } = run.spec;
-  const { home: folder } = run;
+  const folder = run.home;
   const findings = !stdout && !update && isTaken(file) ? [specExists(file)] : [];
   const sets = new Map([...BUILT_IN_SETS, ...(targets[0]?.sets ?? [])]);
   const flags = readFlags({ tolerations: typed, use }, { sets, pools: new Map() }, findings);
@@ -219,8 +217,8 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
       run.spec.ignore = [...(run.spec.ignore ?? []), ...ignored];
       return propose(run, options, exclusions, entries);
     });
-    // Entries that do not render here are left to the user, whom the doubts about their files will ask for them.
     if (!('entries' in result)) return result;
+    // Entries that do not render here are left to the user, whom the doubts about their files will ask for them.
     return read(result.entries).catch((failure: unknown) =>
       failure instanceof ToolError ? read({}) : Promise.reject(failure),
     );

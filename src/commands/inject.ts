@@ -4,11 +4,11 @@ import { applyChanges } from '../io/writer.js';
 import type { Toleration } from '../kube/toleration.js';
 import { resourceListIn } from '../repo/documents.js';
 import { joinStreams } from '../yaml/join.js';
-import { Injector } from './inject/injector.js';
+import { cautionsOfInput, editStreams } from './inject/injector.js';
 import { loadSettings } from './inject/settings.js';
 import { readStreams } from './inject/streams.js';
-import { refuseUnknown } from './known-options.js';
 import type { SpecSource } from './load-spec.js';
+import { refuseUnknown } from './run.js';
 
 /** Paths are relative to the current folder. With no tolerations, sets or spec, `operator: Exists` is added. */
 export interface InjectOptions {
@@ -84,19 +84,20 @@ export async function inject(options: InjectOptions = {}): Promise<InjectResult>
   const resourceList = first && !second ? resourceListIn(first.text, first.name) : undefined;
   const flags = (toleration ?? use) && { tolerations: toleration ?? [], use: use ?? [] };
   const settings = await loadSettings(flags, options, resourceList, findings);
-  const injector = new Injector(settings, findings, streams);
-
-  const files = streams.map((stream) => {
-    const { path, name, text } = stream;
-    return { path, name, before: text, after: injector.editStream(stream) };
-  });
+  const { texts, plans } = editStreams(streams, settings, findings);
+  const files = streams.map(({ path, name, text }, index) => ({
+    path,
+    name,
+    before: text,
+    after: texts[index] ?? text,
+  }));
   throwOnErrors(findings);
   if (inPlace && !check) await replaceFiles(files);
   const isEmpty = streams.every(({ text }) => !/\S/.test(text));
   return {
-    output: joinStreams(files.map(({ after }) => after)),
+    output: joinStreams(texts),
     files,
     upToDate: files.every(({ before, after }) => before === after),
-    findings: distinct([...findings, ...(isEmpty ? [] : injector.cautions())]),
+    findings: distinct([...findings, ...(isEmpty ? [] : cautionsOfInput(plans, settings))]),
   };
 }

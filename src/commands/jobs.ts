@@ -61,14 +61,8 @@ export const about = (
 ): Diagnostic[] => diagnostics.map((diagnostic) => ({ ...diagnostic, component, environment }));
 
 /** An error about a target, at its place in the spec. */
-export function errorIn(
-  { component, environment, at }: Target,
-  code: Code,
-  message: string,
-  fix: string,
-): Diagnostic {
-  return { ...error(code, message, fix, at), component, environment };
-}
+export const errorIn = (target: Target, code: Code, message: string, fix: string): Diagnostic[] =>
+  about(target, [error(code, message, fix, target.at)]);
 
 export const plannedWorkloads = ({ plans }: Planned): Workload[] => plans.map(({ workload }) => workload);
 
@@ -150,14 +144,8 @@ function checkRemovals(run: Run, finished: readonly Done<unknown>[]): Diagnostic
 export async function asJob<T>(run: Run, target: Target, work: (job: Job) => Promise<T>): Promise<T> {
   try {
     const findings = [...(target.selected?.doubts ?? [])];
-    const job = {
-      run: run.seenBy(target),
-      target: withFromFiles(target, run, findings),
-      route: routeOf(target),
-      folder: run.folderOf(target),
-      findings,
-    };
-    return await work(job);
+    const seen = { run: run.seenBy(target), target: withFromFiles(target, run, findings) };
+    return await work({ ...seen, route: routeOf(target), folder: run.folderOf(target), findings });
   } catch (failure) {
     // A missing tool is one mistake, however many components need it.
     if (!(failure instanceof TolerateError) || isToolMissing(failure)) throw failure;
@@ -166,11 +154,9 @@ export async function asJob<T>(run: Run, target: Target, work: (job: Job) => Pro
   }
 }
 
-export const runJob = <T>(
-  run: Run,
-  target: Target,
-  step: (planned: Planned, job: Job) => Promise<T>,
-): Promise<Done<T>> =>
+type Step<T> = (planned: Planned, job: Job) => Promise<T>;
+
+export const runJob = <T>(run: Run, target: Target, step: Step<T>): Promise<Done<T>> =>
   asJob(run, target, async (job) => {
     const planned = await (await readSource(job)).plan();
     return { job, planned, result: await step(planned, job) };
@@ -182,7 +168,7 @@ export const runJob = <T>(
  */
 export async function runJobs<T>(
   run: Run,
-  step: (planned: Planned, job: Job) => Promise<T>,
+  step: Step<T>,
   { keepsGoing = false } = {},
 ): Promise<{ finished: Done<T>[]; failed: Failed[]; findings: Diagnostic[] }> {
   const active = new Set<Target>();

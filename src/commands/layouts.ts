@@ -1,7 +1,7 @@
-import { distinct, error, startOf, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, distinct, error, startOf, warning } from '../diagnostics/diagnostic.js';
 import { throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
-import { Layout, VARIABLES, type Template } from '../forms/layout.js';
+import { Layout, type Template, VARIABLES } from '../forms/layout.js';
 import { builtInTemplates } from '../io/built-in-templates.js';
 import type { CompiledTemplate } from '../io/templates.js';
 import { pathIn } from '../spec/environment-paths.js';
@@ -32,23 +32,20 @@ type Layouts = (target: Target) => Layout;
 
 /** Loads the templates, with the overrides in a folder. Warnings about them join those about the spec. */
 async function layoutsFrom(folder: FileReference | undefined, { spec, files }: Run): Promise<Layouts> {
+  const compiled = folder ? (await import('../io/templates.js')).compileTemplates(folder, files) : [];
+  const overrides = new Map(compiled);
+  const known = [...builtInTemplates.keys()].map((name) => `${name}.hbs`);
+  // A name that starts with "_" is a partial of the user's own.
+  const strays = [...overrides].filter(([name]) => !builtInTemplates.has(name) && !name.startsWith('_'));
+  throwOnErrors(
+    strays.map(([name, { file }]) =>
+      error('bad-template', 'no template has this name', chooseFrom(`${name}.hbs`, known), startOf(file)),
+    ),
+  );
   const templates = new Map<string, Template>(builtInTemplates);
-  const doubts: Diagnostic[] = [];
-  if (folder) {
-    const { compileTemplates } = await import('../io/templates.js');
-    const overrides = [...compileTemplates(folder, files)];
-    const known = [...builtInTemplates.keys()].map((name) => `${name}.hbs`);
-    // A name that starts with "_" is a partial of the user's own.
-    const strays = overrides.filter(([name]) => !builtInTemplates.has(name) && !name.startsWith('_'));
-    throwOnErrors(
-      strays.map(([name, { file }]) =>
-        error('bad-template', 'no template has this name', chooseFrom(`${name}.hbs`, known), startOf(file)),
-      ),
-    );
-    for (const [name, template] of overrides) templates.set(name, { ...template, isOverride: true });
-    doubts.push(...unknownVariables(new Map(overrides)));
-    spec.diagnostics.push(...doubts);
-  }
+  for (const [name, template] of overrides) templates.set(name, { ...template, isOverride: true });
+  const doubts = unknownVariables(overrides);
+  spec.diagnostics.push(...doubts);
   return ({ component, environment }) => new Layout(templates, { component, environment }, doubts);
 }
 

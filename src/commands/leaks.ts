@@ -48,7 +48,7 @@ export function leaksAmong(copies: readonly Copy[]): Diagnostic[] {
   const guards = guardsOf(copies.map(({ to }) => to));
   return copies
     .filter(({ guard, to }) => guard && workTreeOf(to) && ![guard, IGNORED].includes(guards.get(to) ?? ''))
-    .map(({ file, guard, to, job: { target }, isWhole }) => {
+    .flatMap(({ file, guard, to, job: { target }, isWhole }) => {
       const message = `${showPath(file)} ${guard}, and ${showPath(to)} would hold ${isWhole ? 'a copy of it' : 'values from it'} in the clear`;
       const fix = isWhole
         ? 'use "emit: in-place" or "emit: component", which copy no file. Or name only the other files under "manifests", and deploy this one beside the overlay'

@@ -47,6 +47,21 @@ function inTheWay({ file, before }: FileChange, { inputs }: Files): Diagnostic[]
   return [error('not-ours', `${showPath(file)} ${cause}`, fix)];
 }
 
+const nameOf = ({ environment, cluster, component }: RenderedComponent): string =>
+  join(...new Set([environment ?? '', cluster ?? '']), component);
+
+/** Gives each component its `file`. */
+function writeAll(components: RenderedComponent[], root: string, files: Files): void {
+  const originals = [...files.inputs].filter(isRegularFile);
+  const changes = components.map((each) => {
+    const file = join(root, `${nameOf(each)}.yaml`);
+    each.file = showPath(file);
+    return { file, before: readTextIfPresent(file), after: RENDER_SIGNATURE + each.text, root, originals };
+  });
+  throwOnErrors(changes.flatMap((change) => inTheWay(change, files)));
+  applyChanges(changes);
+}
+
 async function partsOfJob(planned: Planned, job: Job): Promise<Part[]> {
   const { target, findings } = job;
   const missing = missingOutput(job);
@@ -61,10 +76,8 @@ async function partsOfJob(planned: Planned, job: Job): Promise<Part[]> {
       if (text !== undefined) parts.push({ ...owner, cluster, deployer, namespace, text });
   }
   throwOnErrors(findings);
-  const [message, fix] = [
-    'its manifests are not available, so it is left out',
-    'run "tolerate verify" to see why',
-  ];
+  const message = 'its manifests are not available, so it is left out';
+  const fix = 'run "tolerate verify" to see why';
   if (parts.length === 0) findings.push(warning('not-rendered', message, fix, target.at));
   return parts;
 }
@@ -87,29 +100,12 @@ async function renderIn(run: Run, { folder, cluster }: RenderOptions): Promise<R
   const parts = await (cluster === undefined
     ? partsOfComponents(run, findings)
     : partsOfCluster(run, cluster, findings));
-  const root = folder === undefined ? undefined : resolve(folder);
-  const rendered = bundled(parts).map((each) => {
-    const { environment, cluster: own, component } = each;
-    const name = join(...new Set([environment ?? '', own ?? '']), component);
-    return { ...each, name, path: root && join(root, `${name}.yaml`) };
-  });
-  const originals = root ? [...run.files.inputs].filter(isRegularFile) : [];
-  const changes = rendered.flatMap(({ path, text }) =>
-    path
-      ? { file: path, before: readTextIfPresent(path), after: RENDER_SIGNATURE + text, root, originals }
-      : [],
-  );
-  throwOnErrors(changes.flatMap((change) => inTheWay(change, run.files)));
-  applyChanges(changes);
-  const components = rendered.map(({ component, environment, cluster: own, text, path }) => ({
-    ...{ component, environment, text, ...(own && { cluster: own }) },
-    ...(path && { file: showPath(path) }),
-  }));
-  const texts = rendered.map(
-    ({ name, text }) => heading(`${cluster ? 'Cluster' : 'Component'}: ${name}`) + text,
-  );
-  const notices = rendered.flatMap(secretNotices).filter((each) => !run.accepted.fit(each, {}));
-  return { components, text: joinStreams(texts), findings: distinct([...findings, ...notices]) };
+  const components = bundled(parts);
+  if (folder !== undefined) writeAll(components, resolve(folder), run.files);
+  const title = cluster ? 'Cluster' : 'Component';
+  const text = joinStreams(components.map((each) => heading(`${title}: ${nameOf(each)}`) + each.text));
+  const notices = components.flatMap(secretNotices).filter((each) => !run.accepted.fit(each, {}));
+  return { components, text, findings: distinct([...findings, ...notices]) };
 }
 
 /** The final manifests of each component: as its deployers make them, with our output as it is on disk. */

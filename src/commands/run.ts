@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { type Diagnostic, error } from '../diagnostics/diagnostic.js';
-import { throwOnErrors } from '../diagnostics/failure.js';
+import { badInput, throwOnErrors } from '../diagnostics/failure.js';
 import { chooseFrom } from '../diagnostics/suggest.js';
 import type { FormName } from '../forms/name.js';
 import type { Files } from '../io/files.js';
@@ -51,6 +51,13 @@ export interface SpecOptions {
   /** Let helmfile run the commands that files of the checkout name. Default: whether TOLERATE_ALLOW_EXEC is `true` or `1`. */
   allowExec?: boolean;
   onProgress?: (progress: Progress) => void;
+}
+
+/** An option that is passed over could write files, or leave the default toleration in place of the caller's. */
+export function refuseUnknown(options: object, known: string): void {
+  const names = known.split(' ');
+  const stray = Object.keys(options).find((name) => !names.includes(name));
+  if (stray) throw badInput('usage', `there is no option "${stray}"`, chooseFrom(stray, names));
 }
 
 const namesOf = (option: SpecOptions['env']): string[] =>
@@ -182,9 +189,9 @@ export class Run extends Workspace {
       (!target.selected || !former.unit) &&
       hasFolder(target) &&
       !this.files.onDisk.kindOf(this.folderOf(target));
-    const home =
+    const unit =
       former.unit && this.files.physical(resolve(this.specFolder, former.unit.replace(/#[^#]*$/, '')));
-    return this.selects(former) && !this.leftOut.some(isNew) && !(home && this.spares(home));
+    return this.selects(former) && !this.leftOut.some(isNew) && !(unit && this.spares(unit));
   }
 
   /** `output` is the spec's, or the one that an option gives in its place. */
@@ -235,9 +242,7 @@ export class Run extends Workspace {
       this.folderOf(target),
       this.folderOf({ ...target, output: undefined }, this.spec.output),
     ];
-    return this.once(
-      ['output folders'],
-      () => new Set([...new Set(this.spec.targets.flatMap(foldersOf))].map(physicalPath)),
-    );
+    const folders = (): string[] => [...new Set(this.spec.targets.flatMap(foldersOf))];
+    return this.once(['output folders'], () => new Set(folders().map(physicalPath)));
   }
 }

@@ -1,8 +1,9 @@
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
-import { type Diagnostic, startOf } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, notice, startOf } from '../diagnostics/diagnostic.js';
 import { allOrFail } from '../diagnostics/failure.js';
 import { ancestorsOf, isWithin, physicalPath, showPath } from '../io/paths.js';
+import { groupsOf } from '../kube/memo.js';
 import { listAt } from '../kube/path.js';
 import { deployedIn, deploysFrom } from '../repo/deployed.js';
 import { graphOf } from '../repo/deployer.js';
@@ -10,7 +11,7 @@ import type { Job } from '../repo/job.js';
 import { valuesFilesOf } from '../repo/kustomization.js';
 import { stampedIn } from '../repo/trail.js';
 import { treeOf } from '../repo/tree.js';
-import { chartFolderOf, keyOfUnit, type Unit } from '../repo/unit.js';
+import { chartFolderOf, keyOfUnit, type Reason, REASONS, type Unit } from '../repo/unit.js';
 import { type World, worldOf } from '../repo/world.js';
 import { routeOf } from '../routes/index.js';
 import { readSource, SOURCES } from '../sources/index.js';
@@ -72,20 +73,16 @@ export interface Gaps {
 /** The whole repository where its deployers take what the spec is about, and else the folder that holds all of that. */
 async function scopeOf(run: Run): Promise<string> {
   const { repository } = run;
+  const { start, root } = repository;
   const { targets, selectors = [], file, folder: specFolder } = run.spec;
-  const isAlone = repository.filesBelow(repository.start).every((each) => each === physicalPath(file));
-  if (selectors.length > 0 && isAlone) return repository.root;
+  const isAlone = repository.filesBelow(start).every((each) => each === physicalPath(file));
+  if (selectors.length > 0 && isAlone) return root;
   const globs = selectors.flatMap(({ conditions }) => conditions.flatMap(({ path = [] }) => path));
-  const sources = [
-    ...targets.flatMap(({ source }) => source.paths.map(({ path }) => path)),
-    ...globs.map((glob) => resolve(specFolder, picomatch.scan(glob).base)),
-  ]
-    .map(physicalPath)
-    .filter((path) => isWithin(path, repository.root));
-  const folder =
-    ancestorsOf(repository.start).find((each) => sources.every((path) => isWithin(path, each))) ??
-    repository.root;
-  return deploysFrom(await deployedIn(repository, run), folder) ? repository.root : folder;
+  const named = targets.flatMap(({ source }) => source.paths.map(({ path }) => path));
+  const bases = globs.map((glob) => resolve(specFolder, picomatch.scan(glob).base));
+  const sources = [...named, ...bases].map(physicalPath).filter((path) => isWithin(path, root));
+  const folder = ancestorsOf(start).find((each) => sources.every((path) => isWithin(path, each))) ?? root;
+  return deploysFrom(await deployedIn(repository, run), folder) ? root : folder;
 }
 
 /** Whether every chart that made a unit's workload in `helmCharts` reads one of these values files. */
@@ -121,3 +118,16 @@ export async function findGaps(run: Run, scope?: string): Promise<Gaps> {
   }
   return result;
 }
+
+const MOST_ON_ONE_LINE = 5;
+
+/** One notice for each reason. A path is not named where a folder above it is. */
+export const passedOverNotices = (passedOver: [path: string, reason: Reason][]): Diagnostic[] =>
+  [...groupsOf(passedOver, ([, reason]) => reason)].map(([reason, entries]) => {
+    const [cause, fix] = REASONS[reason];
+    const all = new Set(entries.map(([path]) => path));
+    const isTop = (path: string): boolean => !ancestorsOf(dirname(path)).some((each) => all.has(each));
+    const paths = [...all].filter(isTop).map(showPath).sort();
+    const list = paths.length <= MOST_ON_ONE_LINE ? ` ${paths.join(', ')}` : `\n${paths.join('\n')}`;
+    return { ...notice('passed-over', `passed over, as ${cause}:${list}`, fix), reason };
+  });

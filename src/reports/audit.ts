@@ -1,6 +1,6 @@
 import { type Diagnostic, error, startOf } from '../diagnostics/diagnostic.js';
 import type { AuditReport, Format, Uncovered } from './model.js';
-import { markdownFindings, renderer } from './render.js';
+import { markdownFindings, renderer } from './table.js';
 
 const titleOf = ({ kind, namespace, name }: Uncovered): string =>
   `${kind} ${namespace === null ? '' : `${namespace}/`}${name ?? ''}`.trim();

@@ -5,8 +5,15 @@ import { sortedJson } from '../kube/path.js';
 import { formatToleration } from '../kube/toleration.js';
 import { printFlow } from '../yaml/print.js';
 import type { ChangedWorkload, DiffReport, Format } from './model.js';
-import { asJson, markdownFindings } from './render.js';
-import { type Cell, markdownTable, type Table, textTable, workloadCell } from './table.js';
+import {
+  asJson,
+  type Cell,
+  markdownFindings,
+  markdownTable,
+  type Table,
+  textTable,
+  workloadCell,
+} from './table.js';
 
 /** A comment on a pull request may have 65,536 characters. */
 const MOST_CHARACTERS = 60_000;

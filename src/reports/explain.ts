@@ -1,8 +1,7 @@
 import { listed } from '../diagnostics/format.js';
 import { FIELDS } from '../fields/index.js';
 import type { ExplainedWorkload, ExplainReport } from './model.js';
-import { renderer } from './render.js';
-import { type Cell, componentCell, workloadCell } from './table.js';
+import { type Cell, componentCell, renderer, workloadCell } from './table.js';
 
 const POD_SPEC = /^(?:spec|(?:spec\.(?:jobTemplate\.spec\.)?)?template\.spec)\.tolerations$/;
 

@@ -1,7 +1,6 @@
 import { formatToleration } from '../kube/toleration.js';
 import type { InspectedWorkload, InspectReport } from './model.js';
-import { renderer } from './render.js';
-import { type Cell, workloadCell } from './table.js';
+import { type Cell, renderer, workloadCell } from './table.js';
 
 const row = (workload: InspectedWorkload): Cell[] => [
   [workloadCell(workload), ...(workload.hooks.length > 0 ? [`  hook: ${workload.hooks.join(', ')}`] : [])],

@@ -1,6 +1,6 @@
 import { formatToleration, type Toleration } from '../kube/toleration.js';
 import type { Report } from './model.js';
-import { renderer } from './render.js';
+import { renderer } from './table.js';
 
 export interface SetsReport extends Report<never> {
   sets: Record<string, Toleration[]>;

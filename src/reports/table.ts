@@ -1,6 +1,7 @@
-import { withoutControls } from '../diagnostics/format.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { formatPosition, withoutControls } from '../diagnostics/format.js';
 import { describe } from '../kube/workload.js';
-import type { ChangedWorkload, ReportedWorkload } from './model.js';
+import type { ChangedWorkload, Format, ReportedWorkload } from './model.js';
 
 /** A cell is one line, or several. */
 export type Cell = string | readonly string[];
@@ -54,3 +55,25 @@ export const componentCell = (owner: Pick<ReportedWorkload, 'component' | 'unit'
 
 export const workloadCell = ({ kind, namespace, name }: ReportedWorkload | ChangedWorkload): string =>
   kind === null ? '(no pod seen)' : describe({ group: '', kind, namespace, name });
+
+export function markdownFindings(findings: readonly Diagnostic[]): string {
+  const items = findings.map(({ severity, message, fix, at, component }) => {
+    const about = [at && formatPosition(at), component].map((part) => (part ? `${part}: ` : '')).join('');
+    return `- **${severity}** ${markdownText(`${about}${message}\nFix: ${fix}`)}\n`;
+  });
+  return items.length > 0 ? `\n${items.join('')}` : '';
+}
+
+export const asJson = (report: unknown): string => `${JSON.stringify(report, null, 2)}\n`;
+
+/**
+ * What prints one kind of report as a table. Markdown stands alone in a pull request, so it has the findings too. On a
+ * terminal they are on stderr.
+ */
+export const renderer =
+  <Report extends { findings: Diagnostic[] }>(columns: string[], rowsOf: (report: Report) => Cell[][]) =>
+  (report: Report, format: Format): string => {
+    if (format === 'json') return asJson(report);
+    const table = { columns, rows: rowsOf(report) };
+    return format === 'table' ? textTable(table) : markdownTable(table) + markdownFindings(report.findings);
+  };

@@ -2,8 +2,7 @@ import { count, listed } from '../diagnostics/format.js';
 import type { Effect } from '../kube/effect.js';
 import { groupsOf } from '../kube/memo.js';
 import type { ChangedWorkload, VerifiedWorkload, VerifyReport } from './model.js';
-import { renderer } from './render.js';
-import { componentCell, workloadCell } from './table.js';
+import { componentCell, renderer, workloadCell } from './table.js';
 
 const resultOf = ({ skipped, status }: VerifiedWorkload): string =>
   skipped && status === 'ok' ? 'skipped' : status;

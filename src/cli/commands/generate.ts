@@ -3,8 +3,7 @@ import type { GenerateResult } from '../../commands/generate.js';
 import { error, startOf, warning } from '../../diagnostics/diagnostic.js';
 import { count, listed } from '../../diagnostics/format.js';
 import { SETTING } from '../../kube/workload.js';
-import { asJson } from '../../reports/render.js';
-import { componentCell } from '../../reports/table.js';
+import { asJson, componentCell } from '../../reports/table.js';
 import { exitCodeOf, flag, formatOption, outputOption, single, specOptions, withSpec } from '../options.js';
 import { print, say, sayFindings, show } from '../terminal.js';
 

@@ -10,7 +10,7 @@ import type { Row } from '../judge/rows.js';
 import { Run } from '../run.js';
 
 /** One way to place a target: a form, with or without the edits that wire it in. */
-export interface Attempt {
+interface Attempt {
   emit: FormName;
   wires: boolean;
   /** The wiring of earlier runs is taken out first, and for another form so are their edits in place. */
@@ -129,6 +129,8 @@ export class Search {
   readonly wires: boolean;
   /** The output is not where it is deployed from, so no deployer judges it. */
   readonly isAlone: boolean;
+  /** Every step that is left to a person is said, and not only those that are new. */
+  readonly tellsAllSteps: boolean;
   private readonly byName = new Map<string, Attempts>();
 
   constructor(
@@ -139,6 +141,7 @@ export class Search {
     this.isPreview = stdout === true;
     this.wires = wire ?? !(isElsewhere || this.isPreview);
     this.isAlone = !this.wires && (isElsewhere || this.isPreview);
+    this.tellsAllSteps = wire !== undefined;
     for (const target of first.targets) {
       // Wiring is a part of the route that `auto` chooses, and so of its preview.
       const wires = wire ?? (this.wires || (target.routes !== undefined && !isElsewhere));

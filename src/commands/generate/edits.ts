@@ -19,11 +19,7 @@ import type { Run } from '../run.js';
 // The edits in place of all targets, as changes to the user's files.
 
 /** Several targets may edit one file, as long as they agree on each document that they share. */
-export function editedFiles(
-  run: Run,
-  finished: readonly Done<Emitted>[],
-  problems: Diagnostic[],
-): FileChange[] {
+export function editedFiles(run: Run, finished: Done<Emitted>[], problems: Diagnostic[]): FileChange[] {
   const { files } = run;
   const all = finished.flatMap(({ job: { target }, result: { edits = [] } }) =>
     edits.map((edit) => ({ ...edit, target })),

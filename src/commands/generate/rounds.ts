@@ -15,8 +15,7 @@ import type { Row } from '../judge/rows.js';
 import { loadLayouts } from '../layouts.js';
 import type { Run } from '../run.js';
 import type { Faults, Search } from './attempts.js';
-import { holdOf, noteJobsChangedBefore } from './holds.js';
-import { tryOut } from './trial.js';
+import { holdOf, noteJobsChangedBefore, tryOut } from './trial.js';
 import { UserFiles } from './user-files.js';
 
 const MOST_ROUNDS = 8;

@@ -1,25 +1,58 @@
-// Nothing is written before the judge of `verify` has seen the repository as it would be.
+// Why an attempt must not be written. Nothing is, before the judge of `verify` has seen the repository as it would be.
 
 import { basename, dirname, join } from 'node:path';
-import { type Diagnostic, error, isError } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, distinct, error, holding, isError, warning } from '../../diagnostics/diagnostic.js';
 import { allOrFail, isToolMissing, ToolError } from '../../diagnostics/failure.js';
 import { physicalPath, showPath } from '../../io/paths.js';
+import { describe } from '../../kube/workload.js';
 import type { Emitted } from '../../place/delivery.js';
+import { renderAll } from '../../place/pipeline.js';
+import { asksNothing } from '../../plan/plan.js';
 import { findingsOf } from '../../prove/compare.js';
-import { byWorkload } from '../../prove/rendering.js';
-import { buildDeployer, type Deployer, isAnswer } from '../../repo/deployer.js';
+import { byWorkload, detailOf } from '../../prove/rendering.js';
+import { answeredWith, buildDeployer, type Deployer, isAnswer } from '../../repo/deployer.js';
 import type { Bundle } from '../../repo/graph.js';
 import { bareTreeOf, type Job } from '../../repo/job.js';
 import { KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
 import { type Tree, treeOf } from '../../repo/tree.js';
 import type { Wiring } from '../../repo/wiring.js';
 import { hasFolder } from '../../routes/index.js';
+import { printFlow } from '../../yaml/print.js';
 import { about, type Done, findingsOfJob, type JobOutput } from '../jobs.js';
 import { causeOf, judge, type Judgement, type Row, rowsWithout } from '../judge/rows.js';
+import { missingOutput } from '../on-disk.js';
 import type { Run } from '../run.js';
 import type { Attempts, Fault, Search } from './attempts.js';
-import { holdOf } from './holds.js';
 import { type UserFiles, wiringsOf } from './user-files.js';
+
+/** Output that may do harm which no build shows is written only once the spec accepts that. Taking out ours harms nothing. */
+export function holdOf(run: Run, done: Done<unknown>): Fault | undefined {
+  const { target } = done.job;
+  const plans = done.planned.plans.filter(({ skipped }) => !skipped);
+  const workloads = plans.map(({ workload }) => workload);
+  const writes = !asksNothing(target) && (plans.length > 0 || done.planned.plans.length === 0);
+  const open = findingsOfJob(done).filter(
+    (each) => each.holds && writes && !run.accepted.fitAll(each, target, workloads),
+  );
+  if (open.length === 0) return undefined;
+  const doubts = distinct(open).map((finding) => ({
+    finding,
+    details: [`nothing is written: ${detailOf(finding)}`],
+  }));
+  return { errors: about(target, open), held: rowsWithout(target, plans, { doubts }) };
+}
+
+/** Notes each plain Job and bare Pod that earlier output has changed, and that would now change back. The job's run has that output. */
+export async function noteJobsChangedBefore({ job, planned }: Done<unknown>): Promise<void> {
+  if (!planned.plans.some(({ isFixed }) => isFixed) || missingOutput(job)) return;
+  const renderings = await renderAll(job, planned).catch(answeredWith(undefined));
+  for (const { plan, differences } of byWorkload(renderings ?? [])) {
+    if (!plan.isFixed || !differences.some(({ code }) => code === 'unwanted')) continue;
+    const message = `${describe(plan.workload)} has entries from an earlier run, and the API server refuses to take them out of a ${plan.workload.kind} that exists`;
+    const fix = `to go on placing it, add a workload rule with match: ${printFlow({ kind: plan.workload.kind, name: plan.workload.name })}`;
+    job.findings.push(holding(warning('immutable-job', message, fix, job.target.at)));
+  }
+}
 
 /** The kustomizations that get an edit. People also build those by themselves, as a check in CI does. */
 function foldersOf(made: readonly Wiring[]): Bundle[] {
@@ -33,9 +66,8 @@ async function brokenIn(tree: Tree, bundles: readonly Bundle[]): Promise<[Bundle
   const bare = treeOf(tree.context, 'output');
   const ofOne = async (bundle: Bundle): Promise<[Bundle, string][]> => {
     const { failure } = await tree.build(bundle);
-    return failure !== undefined && (await bare.build(bundle)).failure === undefined
-      ? [[bundle, failure]]
-      : [];
+    if (failure === undefined || (await bare.build(bundle)).failure !== undefined) return [];
+    return [[bundle, failure]];
   };
   return (await allOrFail(bundles.map(ofOne))).flat();
 }
@@ -133,11 +165,8 @@ export async function tryOut(
     // Plain manifests need no kustomize, so it may be missing. Our own choice must not depend on that.
     if (!isAnswer(failure) || (target.routes && failure instanceof ToolError)) throw failure;
     const causes = failure.diagnostics.map(causeOf);
-    rows = rowsWithout(
-      target,
-      planned.plans,
-      isToolMissing(failure) ? { doubts: causes } : { faults: causes },
-    );
+    const side = isToolMissing(failure) ? { doubts: causes } : { faults: causes };
+    rows = rowsWithout(target, planned.plans, side);
     fault = target.routes && { errors: failure.diagnostics };
   }
   // Output that nothing deploys must not take the place of some that is deployed.

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, notice } from '../../diagnostics/diagnostic.js';
 import { POST_RENDER } from '../../forms/form.js';
 import { LEDGER } from '../../io/ledger.js';
 import { isWithin } from '../../io/paths.js';
@@ -14,7 +14,7 @@ import { lineOf, type Wiring } from '../../repo/wiring.js';
 import { hasFolder } from '../../routes/index.js';
 import type { Target } from '../../spec/model.js';
 import { abandonedFiles } from '../file-changes.js';
-import { type Done, errorIn, type JobOutput, nameOfTarget } from '../jobs.js';
+import { about, type Done, errorIn, type JobOutput, nameOfTarget } from '../jobs.js';
 import type { Run } from '../run.js';
 import { withdrawStrays } from '../stray-marks.js';
 import { addWires } from '../wire/add.js';
@@ -25,6 +25,15 @@ import type { Faults, Search } from './attempts.js';
 import { editedFiles, withdrawalsOf } from './edits.js';
 
 // The user's own files through the rounds of one attempt: what is withdrawn from them, and what is wired in.
+
+/** Something that a person must do for a component's output to be deployed. */
+export interface WiringStep {
+  component: string;
+  environment: string | null;
+  line: string;
+  /** Why `wire` did not make this edit. */
+  reason?: string;
+}
 
 /** A wiring that a target has asked for. */
 interface Asked {
@@ -54,7 +63,7 @@ export class UserFiles {
   }
 
   /** By their lines. */
-  askedBy(target: Target): Map<string, Asked> {
+  private askedBy(target: Target): Map<string, Asked> {
     return remembered(this.asked, nameOfTarget(target), () => new Map());
   }
 
@@ -115,7 +124,7 @@ export class UserFiles {
         const message = 'the source is still deployed somewhere without the output';
         if (!known) asked.set(line, { wiring, obstacle: addWires(run, target, wiring, this.edited) });
         else if (!known.obstacle)
-          faults.set(attempts, { errors: [errorIn(target, 'not-wired', message, line)] });
+          faults.set(attempts, { errors: errorIn(target, 'not-wired', message, line) });
       }
     }
   }
@@ -123,7 +132,7 @@ export class UserFiles {
   /** Takes out what no component asks for any more: marked entries, and the lines that list output which goes. */
   async prune(
     run: Run,
-    finished: readonly Done<JobOutput>[],
+    finished: Done<JobOutput>[],
     generated: FileChange[],
     findings: Diagnostic[],
   ): Promise<FileChange[]> {
@@ -139,5 +148,34 @@ export class UserFiles {
       (after === null || basename(file) === LEDGER) &&
       [...kept.keys()].some((folder) => isWithin(run.files.physical(file), folder));
     return generated.map((each) => (isKept(each) ? { ...each, after: each.interim ?? each.before } : each));
+  }
+
+  /** What is left to do. By default, a command to run is said only of output that is new, or that has lost its wiring. */
+  async stepsLeft(
+    finished: Done<JobOutput>[],
+    changes: FileChange[],
+    findings: Diagnostic[],
+  ): Promise<WiringStep[]> {
+    const created = new Set(
+      changes.flatMap(({ file, before, after }) => (before === null && after ? file : [])),
+    );
+    const steps: WiringStep[] = [];
+    for (const each of finished) {
+      const { run, folder, target } = each.job;
+      const { component, environment, at } = target;
+      const message = 'the release now runs tolerate as its post-renderer';
+      for (const { needs } of this.madeFor(target))
+        if (needs) findings.push(...about(target, [notice('not-wired', message, needs, at)]));
+      const isNew = created.has(join(folder, LEDGER)) || this.withdrawn.includes(run.files.physical(folder));
+      const { obstacle } = this.search.at(target);
+      for (const left of await wiringsOf(each)) {
+        const line = lineOf(left);
+        const reason = this.askedBy(target).get(line)?.obstacle ?? (left.wires[0] && obstacle);
+        if (reason) findings.push(...errorIn(target, 'not-wired', `not wired in: ${reason}`, line));
+        if (reason) steps.push({ component, environment, line, reason });
+        else if (this.search.tellsAllSteps || isNew) steps.push({ component, environment, line });
+      }
+    }
+    return steps;
   }
 }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error } from '../../diagnostics/diagnostic.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { kindOf, readStdin, readText, STDIN } from '../../io/read.js';
@@ -34,9 +34,8 @@ export async function readStreams(
   const add = (path: string, isFound: boolean): void => {
     if (asFiles && seen.has(physicalPath(path))) return;
     seen.add(physicalPath(path));
-    collecting(problems, () =>
-      streams.push({ path, name: showPath(path), text: readText({ path }), isFound }),
-    );
+    const text = collecting(problems, () => readText({ path }));
+    if (text !== undefined) streams.push({ path, name: showPath(path), text, isFound });
   };
   for (const name of new Set(names)) {
     const path = resolve(name);

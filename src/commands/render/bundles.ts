@@ -68,12 +68,9 @@ export const bundled = (parts: readonly Part[]): RenderedComponent[] =>
       return apart(some).map(({ suffix, objects }, _, { length }) => {
         const words = [hasSeveral && cluster, length > 1 && suffix].filter(Boolean);
         const name = words.join('-').replace(/[/\\]|^\.+/g, '-');
-        return {
-          component,
-          environment,
-          cluster: length > 1 ? claimName(name || 'other', taken) : name || undefined,
-          text: joinStreams([...objects.values()]),
-        };
+        const own = length > 1 ? claimName(name || 'other', taken) : name;
+        const text = joinStreams([...objects.values()]);
+        return { component, environment, text, ...(own && { cluster: own }) };
       });
     });
   });

@@ -1,19 +1,24 @@
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
-import { badInput, type InputError } from '../../diagnostics/failure.js';
-import { showPath, wayFrom } from '../../io/paths.js';
+import { badInput, collecting, type InputError } from '../../diagnostics/failure.js';
+import { ancestorsOf, showPath, wayFrom } from '../../io/paths.js';
+import { kindOf, readTextIfPresent } from '../../io/read.js';
 import type { FileChange } from '../../io/writer.js';
-import { formatPath, getAt, listAt, type Path } from '../../kube/path.js';
+import { dataAt, formatPath, getAt, listAt, type Path } from '../../kube/path.js';
+import { readKustomization } from '../../repo/kustomization.js';
 import { withDocument } from '../../repo/objects.js';
 import type { Wire } from '../../repo/wiring.js';
-import { canMark, isSops } from '../../yaml/edit/index.js';
+import { canMark, editDocument, isSops } from '../../yaml/edit/index.js';
 import { addWiring, type Wired, withdrawWiring } from '../../yaml/edit/wired.js';
-import { loadDocument } from '../../yaml/load.js';
+import { loadDocument, loadStream } from '../../yaml/load.js';
 import { contentStart, type RawDocument, splitStream } from '../../yaml/stream.js';
 
 /** The user's files as they are to be, by their physical paths. */
 export type Edited = Map<string, FileChange>;
+
+/** What a mark says in place of a form, where each run makes its wiring anew. */
+export const REMADE = 'anew';
 
 /** Each string in a value, with the way to it. */
 export function stringsAt(value: unknown, path: Path = []): [Path, string][] {
@@ -102,11 +107,9 @@ export function withWire(text: string, wire: Wire, form: string, folder: string)
   const document = documents[index];
   if (!document) throw refusal(`${name} is empty`);
   const wired = { form, way: wayFrom(dirname(wire.file), folder) };
-  const edited = revised(
-    document,
-    (readable, entry) => wiredInto(readable, { ...wire, entry }, wired),
-    wire.entry,
-  );
+  const add = (readable: RawDocument, entry: unknown): string =>
+    wiredInto(readable, { ...wire, entry }, wired);
+  const edited = revised(document, add, wire.entry);
   return withDocument(text, index, outsideBlocks(edited, document.text, wire));
 }
 
@@ -116,5 +119,37 @@ export const withoutWiring = (text: string, file: string, goes: (wired: Wired) =
     .map((document) => revised(document, (readable) => withdrawWiring(readable, goes)))
     .join('');
 
-/** What a mark says in place of a form, where each run makes its wiring anew. */
-export const REMADE = 'anew';
+/** The folder that the overlay in a folder is built from. */
+function baseOf(folder: string): string | undefined {
+  const file = join(folder, 'kustomization.yaml');
+  const data = collecting([], () => loadStream(readTextIfPresent(file) ?? '', file)[0]);
+  const [base] = readKustomization(file, dataAt(data)).resources;
+  return base && kindOf(base) === 'folder' ? base : undefined;
+}
+
+/**
+ * A mark remembers the path that an overlay took the place of, whose source may have moved since. `unwired` is the text
+ * of a file without the wiring of some folders. Where that brings back a dead path, this gives the live one.
+ */
+export function withLivePaths(wired: string, unwired: string, file: string, folders: string[]): string {
+  const bases = folders.flatMap((folder) => [baseOf(folder) ?? []].flat().map((base) => ({ folder, base })));
+  if (bases.length === 0) return unwired;
+  const before = [...splitStream(wired, file)];
+  const revise = (document: RawDocument, index: number): string => {
+    const [had, has] = [before[index] ?? document, document].map((each) => loadDocument(each));
+    const edits = stringsAt(had).flatMap(([path, ours]) => {
+      const restored = getAt(has, path);
+      if (typeof restored !== 'string' || restored === ours) return [];
+      return bases.flatMap(({ folder, base }) => {
+        // A kustomization counts from its own folder, and a deployer from one above it.
+        const from = ancestorsOf(dirname(file)).find((each) => join(each, ours) === folder);
+        if (!from || kindOf(join(from, restored))) return [];
+        return { path, value: (restored.startsWith('./') ? './' : '') + wayFrom(from, base) };
+      });
+    });
+    return editDocument(document, edits);
+  };
+  return [...splitStream(unwired, file)]
+    .map((each, index) => collecting([], () => revise(each, index)) ?? each.text)
+    .join('');
+}

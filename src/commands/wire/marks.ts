@@ -18,8 +18,7 @@ import type { Target } from '../../spec/model.js';
 import { type Wired, wiredIn } from '../../yaml/edit/wired.js';
 import { loadSpec } from '../load-spec.js';
 import { Run } from '../run.js';
-import { type Edited, REMADE, withoutWiring } from './edit.js';
-import { withLivePaths } from './restored.js';
+import { type Edited, REMADE, withLivePaths, withoutWiring } from './edit.js';
 
 /** The files that are searched for marks, and so the only ones that get any. */
 export const wirableFiles = (run: Run): Set<string> =>

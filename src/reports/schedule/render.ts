@@ -1,9 +1,10 @@
 import { listed, withoutControls } from '../../diagnostics/format.js';
 import { remembered } from '../../kube/memo.js';
-import { asJson, markdownFindings } from '../render.js';
 import {
   aligned,
+  asJson,
   componentCell,
+  markdownFindings,
   markdownTable,
   markdownText,
   type Table,
