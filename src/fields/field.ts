@@ -6,6 +6,7 @@ import { describe, type Slot, type Workload } from '../kube/workload.js';
 import type { Cursor } from '../spec/cursor.js';
 import type { Definitions } from '../spec/definitions.js';
 import type { Layer } from '../spec/model.js';
+import type { TypedLayer } from '../spec/typed.js';
 
 /** What one field of one pod spec should hold. */
 export interface FieldPlan<Value = unknown> {
@@ -94,7 +95,7 @@ export interface Field<Value = unknown, Plan extends FieldPlan<Value> = FieldPla
   /** Its keys in a layer of the spec. */
   keys: readonly string[];
   /** What those keys say. `settingsOf` gives it back. */
-  read?(typed: Data, cursor: Cursor, definitions: Definitions): unknown;
+  read?(typed: TypedLayer, cursor: Cursor, definitions: Definitions): unknown;
 
   plan(request: Request, had: Value): Plan;
   /** What to set beside a declared path of tolerations, where there is no chart to ask. */

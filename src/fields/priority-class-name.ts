@@ -42,7 +42,7 @@ export const PRIORITY_CLASS_NAME: Field<string, PriorityPlan> = {
   keys: [NAME],
 
   read({ priorityClassName: name }, layer): Setting | undefined {
-    if (!isText(name)) return undefined;
+    if (name === undefined) return undefined;
     const cursor = layer.in(NAME);
     if (name === '' || isDnsSubdomain(name)) return { name, at: cursor.at };
     const fix =

@@ -35,10 +35,9 @@ export function readLedger(folder: string, files?: Files): Ledger | undefined {
   const file = join(folder, LEDGER);
   const text = files?.changeAt(file) ?? readTextIfPresent(file);
   if (text === null) return undefined;
-  const refuse = (
-    message: string,
-    fix = 'restore it from version control, or delete it and the files that it listed',
-  ): InputError => badInput('bad-ledger', message, fix, startOf(showPath(file)));
+  const restore = 'restore it from version control, or delete it and the files that it listed';
+  const refuse = (message: string, fix = restore): InputError =>
+    badInput('bad-ledger', message, fix, startOf(showPath(file)));
   let ledger: Ledger & { version?: unknown };
   try {
     ledger = { ...JSON.parse(text.trim()) };

@@ -8,16 +8,15 @@ export const planOf = ({ fields }: SlotPlan, { name }: Field): FieldPlan => fiel
 export const changesSlot = ({ fields }: SlotPlan): boolean =>
   Object.values(fields).some(({ changed }) => changed);
 
-const ownChanges = (plan: SlotPlan): FieldChange[] =>
-  FIELDS.flatMap((field) => {
+function fieldChanges(plan: SlotPlan): FieldChange[] {
+  const own = FIELDS.flatMap((field) => {
     const { changed, wanted } = planOf(plan, field);
     if (!changed) return [];
     const held = plan.slot.fields[field.name] as Held;
     return { ...held, value: held.value === null ? null : field.valueOf(held.value), wanted };
   });
-
-const fieldChanges = (plan: SlotPlan): FieldChange[] =>
-  plan.slot.lacks && changesSlot(plan) ? [...plan.slot.lacks, ...ownChanges(plan)] : ownChanges(plan);
+  return own.length > 0 ? [...(plan.slot.lacks ?? []), ...own] : [];
+}
 
 /** What must change in each workload; those that are right already are left out. */
 export const changesOf = (plans: readonly WorkloadPlan[]): WorkloadChange[] =>

@@ -59,6 +59,7 @@ export function planner(intent: Intent, sink: Diagnostic[]): (workload: Workload
     const isFixed =
       workload.immutable && !intent.changesJobs && !rules.some(({ match }) => singlesOut(match, workload));
     if (!isFixed || isSkipped(all)) return plan(isSkipped(all), sink);
+    // What is found counts only if the plan stands.
     const findings: Diagnostic[] = [];
     const ofPod = workload.kind === 'Pod' && plan(false, findings);
     if (!ofPod || isRefusedChange(ofPod)) return { ...plan(true, sink), isFixed, isLeftAlone: true };

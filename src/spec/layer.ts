@@ -23,7 +23,7 @@ export function asksAnything(typed: TypedSpec): boolean {
 
 export function readLayer(name: string, typed: TypedLayer, cursor: Cursor, definitions: Definitions): Layer {
   const { tolerations, ...settings } = Object.fromEntries(
-    FIELDS.map((field) => [field.name, field.read?.({ ...typed }, cursor, definitions)]),
+    FIELDS.map((field) => [field.name, field.read?.(typed, cursor, definitions)]),
   );
   const { skip } = typed;
   return { name, ...(tolerations as ListChange), settings, ...(skip !== undefined && { skip }) };

@@ -1,10 +1,11 @@
 import type { Position } from '../../diagnostics/diagnostic.js';
-import { type Data, mergePatch } from '../../kube/path.js';
+import { mergePatch } from '../../kube/path.js';
 import type { Labels } from '../../kube/toleration.js';
 import { labelProblems } from '../../kube/validation.js';
 import type { Cursor, Named } from '../../spec/cursor.js';
 import type { Definitions } from '../../spec/definitions.js';
 import type { Layer } from '../../spec/model.js';
+import type { TypedLayer } from '../../spec/typed.js';
 import { settingsOf } from '../field.js';
 import { readChoice, type PoolChoice } from '../pools/choice.js';
 import { reportProblems } from '../tolerations/typed.js';
@@ -21,10 +22,10 @@ interface Setting {
   runOn?: PoolChoice;
 }
 
-export function read(typed: Data, cursor: Cursor, definitions: Definitions): Setting | undefined {
+export function read(typed: TypedLayer, cursor: Cursor, definitions: Definitions): Setting | undefined {
   const runOn = readChoice('runOn', typed, cursor, definitions);
-  const { nodeSelector } = typed as { nodeSelector?: Named<string> };
-  const labels = Object.entries(nodeSelector ?? {}).flatMap(([key, value]) => {
+  const selector = typed.nodeSelector as Named<string>;
+  const labels = Object.entries(selector ?? {}).flatMap(([key, value]) => {
     // The schema check blanks a value once it has reported it.
     if (value === undefined) return [];
     const label = cursor.in('nodeSelector', key);

@@ -1,4 +1,3 @@
-import type { Data } from '../../kube/path.js';
 import { BUILT_IN_SETS } from '../../kube/sets.js';
 import { tolerationFor } from '../../kube/toleration.js';
 import type { Cursor } from '../../spec/cursor.js';
@@ -10,7 +9,7 @@ import { readToleration } from './typed.js';
 
 type TypedFrom = string | { kubespray?: string; variable?: string };
 
-const POOL_KEYS = ['allowOn', 'runOn', 'prefer'];
+const POOL_KEYS = ['allowOn', 'runOn', 'prefer'] as const;
 
 function readFrom(typed: TypedFrom, item: Cursor): Addition | undefined {
   const unread = { tolerations: [], at: item.at };
@@ -21,8 +20,7 @@ function readFrom(typed: TypedFrom, item: Cursor): Addition | undefined {
   return { origin: `${variable} of ${kubespray}`, from: item.file(kubespray), variable, ...unread };
 }
 
-export function read(layer: Data, cursor: Cursor, definitions: Definitions): ListChange {
-  const typed: TypedLayer = layer;
+export function read(typed: TypedLayer, cursor: Cursor, definitions: Definitions): ListChange {
   const additions: Addition[] = [
     ...cursor.in('use').items(typed.use, (set, item) => {
       const tolerations = item.lookUp('set', definitions.sets, set, definitions.environment);
@@ -32,7 +30,7 @@ export function read(layer: Data, cursor: Cursor, definitions: Definitions): Lis
     }),
     ...cursor.in('from').items(typed.from, readFrom),
     ...POOL_KEYS.flatMap((key) =>
-      poolsAt(key, layer, cursor, definitions).map(([pool, { at }]) => ({
+      poolsAt(typed[key], cursor.in(key), definitions).map(([pool, { at }]) => ({
         origin: `pool ${pool.name}`,
         tolerations: pool.taints.map(tolerationFor),
         forKnownTaints: true,

@@ -69,9 +69,8 @@ function passedOver(file: string, others: readonly Found[]): Diagnostic[] {
     });
   if (slips.length > 0 || others.length === 0) return slips;
   const message = `passed over what is neither a node nor a pool: ${kindsOf(others)}`;
-  return [
-    notice('not-an-object', message, 'if one is meant to be, check its apiVersion and kind', startOf(file)),
-  ];
+  const fix = 'if one is meant to be, check its apiVersion and kind';
+  return [notice('not-an-object', message, fix, startOf(file))];
 }
 
 /** The taints of the pools that a document describes. */
