@@ -1,7 +1,7 @@
 import { listed } from '../diagnostics/format.js';
 import { FIELDS } from '../fields/index.js';
 import type { ExplainedWorkload, ExplainReport } from './model.js';
-import { type Cell, componentCell, renderer, workloadCell } from './table.js';
+import { type Cell, componentCell, renderer, type Renderer, workloadCell } from './table.js';
 
 const POD_SPEC = /^(?:spec|(?:spec\.(?:jobTemplate\.spec\.)?)?template\.spec)\.tolerations$/;
 
@@ -22,7 +22,7 @@ function row(workload: ExplainedWorkload): Cell[] {
   return [owner, name, lines.map(([entry]) => entry), lines.map(([, origin]) => origin)];
 }
 
-export const renderExplain = renderer(
+export const renderExplain: Renderer<ExplainReport> = renderer(
   ['Component', 'Workload', 'Toleration', 'From'],
-  ({ workloads }: ExplainReport) => workloads.map(row),
+  ({ workloads }) => workloads.map(row),
 );

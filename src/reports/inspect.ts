@@ -1,6 +1,6 @@
 import { formatToleration } from '../kube/toleration.js';
 import type { InspectedWorkload, InspectReport } from './model.js';
-import { type Cell, renderer, workloadCell } from './table.js';
+import { type Cell, renderer, type Renderer, workloadCell } from './table.js';
 
 const row = (workload: InspectedWorkload): Cell[] => [
   [workloadCell(workload), ...(workload.hooks.length > 0 ? [`  hook: ${workload.hooks.join(', ')}`] : [])],
@@ -10,7 +10,10 @@ const row = (workload: InspectedWorkload): Cell[] => [
   workload.tolerations.map(formatToleration),
 ];
 
-export const renderInspect = renderer(['Workload', 'Values path', 'Has now'], (report: InspectReport) => [
-  ...report.workloads.map(row),
-  ...report.settings.map(({ path, as }) => ['(pods made at run time)', `${path}, as ${as}`, '']),
-]);
+export const renderInspect: Renderer<InspectReport> = renderer(
+  ['Workload', 'Values path', 'Has now'],
+  (report) => [
+    ...report.workloads.map(row),
+    ...report.settings.map(({ path, as }) => ['(pods made at run time)', `${path}, as ${as}`, '']),
+  ],
+);

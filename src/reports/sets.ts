@@ -1,6 +1,6 @@
 import { formatToleration, type Toleration } from '../kube/toleration.js';
 import type { Report } from './model.js';
-import { renderer } from './table.js';
+import { renderer, type Renderer } from './table.js';
 
 export interface SetsReport extends Report<never> {
   sets: Record<string, Toleration[]>;
@@ -8,6 +8,6 @@ export interface SetsReport extends Report<never> {
 
 const spelled = (entry: Toleration): string => (entry.key ? formatToleration(entry) : '{operator: Exists}');
 
-export const renderSets = renderer(['Set', 'Tolerations'], ({ sets }: SetsReport) =>
+export const renderSets: Renderer<SetsReport> = renderer(['Set', 'Tolerations'], ({ sets }) =>
   Object.entries(sets).map(([name, list]) => [name, list.map(spelled)]),
 );

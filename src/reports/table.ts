@@ -66,14 +66,19 @@ export function markdownFindings(findings: readonly Diagnostic[]): string {
 
 export const asJson = (report: unknown): string => `${JSON.stringify(report, null, 2)}\n`;
 
+export type Renderer<Report> = (report: Report, format: Format) => string;
+
 /**
  * What prints one kind of report as a table. Markdown stands alone in a pull request, so it has the findings too. On a
  * terminal they are on stderr.
  */
-export const renderer =
-  <Report extends { findings: Diagnostic[] }>(columns: string[], rowsOf: (report: Report) => Cell[][]) =>
-  (report: Report, format: Format): string => {
+export function renderer<Report extends { findings: Diagnostic[] }>(
+  columns: string[],
+  rowsOf: (report: Report) => Cell[][],
+): Renderer<Report> {
+  return (report, format) => {
     if (format === 'json') return asJson(report);
     const table = { columns, rows: rowsOf(report) };
     return format === 'table' ? textTable(table) : markdownTable(table) + markdownFindings(report.findings);
   };
+}

@@ -2,13 +2,15 @@ import { count, listed } from '../diagnostics/format.js';
 import type { Effect } from '../kube/effect.js';
 import { groupsOf } from '../kube/memo.js';
 import type { ChangedWorkload, VerifiedWorkload, VerifyReport } from './model.js';
-import { componentCell, renderer, workloadCell } from './table.js';
+import { componentCell, renderer, type Renderer, workloadCell } from './table.js';
 
 const resultOf = ({ skipped, status }: VerifiedWorkload): string =>
   skipped && status === 'ok' ? 'skipped' : status;
 
-export const renderVerify = renderer(['Component', 'Workload', 'Result', 'Details'], (report: VerifyReport) =>
-  report.workloads.map((each) => [componentCell(each), workloadCell(each), resultOf(each), each.details]),
+export const renderVerify: Renderer<VerifyReport> = renderer(
+  ['Component', 'Workload', 'Result', 'Details'],
+  (report) =>
+    report.workloads.map((each) => [componentCell(each), workloadCell(each), resultOf(each), each.details]),
 );
 
 /** Such as "3 workloads: 2 ok, 1 not checked", and what a deploy of the changed files will do to the pods that run. */

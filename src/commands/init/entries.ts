@@ -20,20 +20,16 @@ const IS_NO_CLUSTER = /example|sample|default|schema|^(?:ci|tests?|full|minimal|
 export function deployKeysOf(units: readonly Unit[], folder: string, isFlat: boolean): Data {
   // The charts of workloads may be what a chart of deployers installs.
   const roots = units.filter(({ doubt, valuesByCluster }) => doubt && valuesByCluster);
-  const installs = (roots.length > 0 ? roots : units).flatMap(
-    ({ path, doubt, valuesByCluster = new Map<string, string>() }) => {
-      const files = [...valuesByCluster].filter(
-        ([name]) => validName(name) === name && !IS_NO_CLUSTER.test(name),
-      );
-      // One file beside a chart of workloads may as well be an option.
-      return (files.length > (doubt ? 0 : 1) ? files : []).map(([cluster, file]) => ({
-        cluster,
-        chart: posixRelative(folder, path),
-        values: posixRelative(folder, file),
-      }));
-    },
-  );
-  const entryOf = ({ chart, values }: { chart: string; values: string }): Data => ({
+  const installs = (roots.length > 0 ? roots : units).flatMap(({ path, doubt, valuesByCluster = [] }) => {
+    const files = [...valuesByCluster].filter(
+      ([name]) => validName(name) === name && !IS_NO_CLUSTER.test(name),
+    );
+    // One file beside a chart of workloads may as well be an option.
+    if (files.length === 1 && !doubt) return [];
+    const chart = posixRelative(folder, path);
+    return files.map(([cluster, file]) => ({ cluster, chart, values: posixRelative(folder, file) }));
+  });
+  const entryOf = ({ chart, values }: { chart?: string; values: string }): Data => ({
     helm: { chart, values },
   });
   if (installs.length === 0) return {};
@@ -43,7 +39,7 @@ export function deployKeysOf(units: readonly Unit[], folder: string, isFlat: boo
     posix.join(dirname(values), basename(values).replace(cluster, '{environment}')),
   );
   const everywhere = [...byPattern].filter(([, some]) => some.length === clusters.length);
-  const deploy = everywhere.map(([values, [first]]) => entryOf({ chart: first?.chart ?? '', values }));
+  const deploy = everywhere.map(([values, [first]]) => entryOf({ chart: first?.chart, values }));
   const rest = installs.filter((each) => !everywhere.some(([, some]) => some.includes(each)));
   const environments = clusters.map((name) => {
     const own = rest.filter(({ cluster }) => cluster === name);

@@ -35,10 +35,8 @@ export class Selection {
     const chosen = named.map(([group, name]) => {
       const isChosen = (unit: Proposed): boolean => {
         const confined = unit.root ? [basename(unit.root), confinedName(unit, name)] : [];
-        return this.matches(
-          [name, shortName(group), ...confined],
-          [unit.path, unit.root, unit.proposal.home],
-        );
+        const paths = [unit.path, unit.root, unit.proposal.home];
+        return this.matches([name, shortName(group), ...confined], paths);
       };
       return { group, name, units: this.globs.length > 0 ? group.units.filter(isChosen) : group.units };
     });

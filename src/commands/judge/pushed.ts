@@ -50,8 +50,9 @@ export async function misplacementOf(job: Job, planned: Planned): Promise<Diagno
   const mainFile = join(folder, route.mainFile);
   const submodule = submoduleOf(folder, run.files.physical(run.spec.folder));
   const rules = takers.map(({ ignoredBy }) => ignoredBy?.(mainFile)).find(Boolean);
+  const isIgnored = ignoredFolders(run).get(mainFile) === IGNORED;
   const why =
-    (ignoredFolders(run).get(mainFile) === IGNORED && IGNORED) ||
+    (isIgnored && IGNORED) ||
     (submodule && `is in the submodule ${showPath(submodule)}`) ||
     (rules && `is left out by ${rules}`);
   if (!why) return undefined;
@@ -74,9 +75,10 @@ export async function uncommittedEdits(run: Run, finished: readonly Done<Emitted
     for (const file of filesOf(each)) {
       const isLeftOut = guards.get(file) === IGNORED && (await isPulled(each.planned));
       const why = isLeftOut ? IGNORED : whyNotEditable(file, run);
+      if (!why) continue;
       const message = `${showPath(file)} ${why}, so an edit would be lost`;
       const fix = 'use "emit: auto" or a patch, and list the file in a kustomization of your own';
-      if (why) findings.push(holding(warning(NOT_PUSHED, message, fix, target.at)));
+      findings.push(holding(warning(NOT_PUSHED, message, fix, target.at)));
     }
   }
 }

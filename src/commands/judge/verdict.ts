@@ -12,10 +12,7 @@ import { type Cause, causeOf, type Row } from './rows.js';
 const isAcceptable = ({ code }: Diagnostic, isDoubt: boolean): boolean => isDoubt || code === 'unreached';
 
 const findingsIn = ({ target, faults, doubts }: Row): Diagnostic[] =>
-  about(
-    target,
-    [...faults, ...doubts].map(({ finding }) => finding),
-  );
+  [...faults, ...doubts].flatMap(({ finding }) => about(target, [finding]));
 
 function settle({ accepted }: Run, row: Row): { workload: VerifiedWorkload; errors: Diagnostic[] } {
   const { target, workload, skipped, standing = 'ok', notes = [] } = row;
