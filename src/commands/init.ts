@@ -35,7 +35,7 @@ export interface InitOptions {
   only?: readonly string[];
   /** Globs on paths to leave out. They are written under `ignore`. */
   exclude?: readonly string[];
-  /** Add what is new to the spec that exists. `tolerations` and `use` then go to the new components alone. */
+  /** Add what is new to the spec that exists. `toleration` and `use` then go to the new components alone. */
   update?: boolean;
   /** With `update`, make no connection to build a remote base. Without it, none is ever made. */
   offline?: boolean;
