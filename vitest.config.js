@@ -10,8 +10,8 @@ export default defineConfig(({ mode }) => {
         'test/support/environment.js',
         `test/support/${isQuick ? 'without-processes' : 'note-codes'}.js`,
       ],
-      // Loading the source anew for each file would take longer than the quick tests do.
-      isolate: !isQuick,
+      // Loading the source anew for each file would take two minutes.
+      isolate: false,
       // Vitest leaves one core idle by default, which doubles the run on a machine with two.
       maxWorkers: '100%',
       testTimeout: 180_000,

@@ -11,6 +11,11 @@ const settings = {
   XDG_CONFIG_HOME: join(scratch, 'config'),
   XDG_DATA_HOME: join(scratch, 'data'),
   KUBECONFIG: join(scratch, 'no-kubeconfig'),
+  // The Go tools live for a moment, and would spend a third of it on collecting garbage.
+  GOGC: '800',
+  // Reading more certificates doubles the time that Node takes to start, and only npm needs them.
+  npm_config_cafile: process.env.NODE_EXTRA_CA_CERTS,
 };
 for (const [name, value] of Object.entries(settings)) if (value) process.env[name] = value;
+delete process.env.NODE_EXTRA_CA_CERTS;
 delete process.env.GITHUB_ACTIONS;

@@ -4,7 +4,8 @@ import { afterAll, vi } from 'vitest';
 
 // Notes the code of each diagnostic that a file of tests makes the library raise. raised-codes.js adds them up.
 
-const raised = vi.hoisted(() => new Set());
+// This file runs again for each file of tests, and the source is loaded once.
+const raised = vi.hoisted(() => (globalThis.raisedCodes ??= new Set()));
 
 vi.mock('../../src/diagnostics/diagnostic.js', async (original) => {
   const makers = await original();

@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { parse, parseAllDocuments, stringify } from 'yaml';
+import { runInThread } from './command-thread.js';
 import { root } from './tools.js';
 
 /** Paths of the real programs. Guard a test with `it.skipIf(!tools.kustomize)`. */
@@ -51,15 +52,13 @@ export function project(files = {}) {
           .sort()
           .map((file) => [relative(join(dir, folder), file), readFileSync(file, 'utf8')]),
       ),
-    /** Runs the built command. */
+    /** Runs the built command. Input, and the variables that Node reads as it starts, take a process of its own. */
     run(args, { input = '', env = {} } = {}) {
-      const { status, stdout, stderr } = spawnSync(process.execPath, [bin, ...args], {
-        cwd: dir,
-        input,
-        env: { ...process.env, ...env },
-        encoding: 'utf8',
-        maxBuffer: Infinity,
-      });
+      const options = { cwd: dir, env: { ...process.env, ...env } };
+      if (input === '' && !Object.keys(env).some((name) => /^(?:NODE_|HOME$)/.test(name)))
+        return runInThread(bin, args, options);
+      const more = { input, encoding: 'utf8', maxBuffer: Infinity };
+      const { status, stdout, stderr } = spawnSync(process.execPath, [bin, ...args], { ...options, ...more });
       return { status, stdout, stderr };
     },
     /** Runs a real tool, and throws when it fails. */
