@@ -4,7 +4,7 @@ export default defineConfig(({ mode }) => {
   const isQuick = mode === 'quick';
   return {
     test: {
-      include: ['test/**/*.test.ts'],
+      include: [`test/**/*.${mode === 'seeded' ? 'seeded' : 'test'}.ts`],
       globalSetup: 'test/support/global-setup.js',
       setupFiles: [
         'test/support/environment.js',

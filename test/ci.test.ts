@@ -195,44 +195,49 @@ describe('the example workflow', () => {
   );
 });
 
-it.skipIf(!tools.preCommit)('pre-commit installs the hooks, which fail until the repo is in order', () => {
-  // pre-commit would build twice, which takes a minute. What matters to it is that the build prints something.
-  const hooks = copyOfOurs(['.npmrc', '.pre-commit-hooks.yaml', 'dist/tolerate.cjs', 'dist/cli.cjs']).write({
-    'package.json': JSON.stringify({
-      ...manifest,
-      devDependencies: {},
-      scripts: { prepare: 'echo building' },
-    }),
-  });
-  const repo = repoWithSpec();
-  const commit = [
-    '-c',
-    'user.name=test',
-    '-c',
-    'user.email=test@example.com',
-    'commit',
-    '--no-gpg-sign',
-    '-m.',
-  ];
-  for (const each of [hooks, repo])
-    for (const args of [['init'], ['add', '.'], commit]) each.exec('git', args);
-  const order = ['check', 'verify', 'generate', 'check', 'verify', 'audit'].map((name) => ({
-    id: `tolerate-${name}`,
-  }));
-  repo.write({
-    '.pre-commit-config.yaml': {
-      default_language_version: { node: 'system' },
-      repos: [{ repo: hooks.dir, rev: hooks.exec('git', ['rev-parse', 'HEAD']).trim(), hooks: order }],
-    },
-  });
-  const env = { ...fromNpmCache, PRE_COMMIT_HOME: project().dir };
-  const { stdout } = spawnSync(tools.preCommit, ['run', '--all-files'], {
-    cwd: repo.dir,
-    env,
-    encoding: 'utf8',
-  });
-  // The hook that generates stops the commit because it has edited a file.
-  expect(stdout.match(/(?<=\.{3})(?:Passed|Failed)$/gm)?.join(), stdout).toBe(
-    'Failed,Failed,Failed,Passed,Passed,Passed',
-  );
-});
+it.skipIf(!tools.preCommit || !tools.oldPreCommit).each(['preCommit', 'oldPreCommit'])(
+  '%s installs the hooks, which fail until the repo is in order',
+  (name) => {
+    // pre-commit would build twice, which takes a minute. What matters to it is that the build prints something.
+    const hooks = copyOfOurs(['.npmrc', '.pre-commit-hooks.yaml', 'dist/tolerate.cjs', 'dist/cli.cjs']).write(
+      {
+        'package.json': JSON.stringify({
+          ...manifest,
+          devDependencies: {},
+          scripts: { prepare: 'echo building' },
+        }),
+      },
+    );
+    const repo = repoWithSpec();
+    const commit = [
+      '-c',
+      'user.name=test',
+      '-c',
+      'user.email=test@example.com',
+      'commit',
+      '--no-gpg-sign',
+      '-m.',
+    ];
+    for (const each of [hooks, repo])
+      for (const args of [['init'], ['add', '.'], commit]) each.exec('git', args);
+    const order = ['check', 'verify', 'generate', 'check', 'verify', 'audit'].map((name) => ({
+      id: `tolerate-${name}`,
+    }));
+    repo.write({
+      '.pre-commit-config.yaml': {
+        default_language_version: { node: 'system' },
+        repos: [{ repo: hooks.dir, rev: hooks.exec('git', ['rev-parse', 'HEAD']).trim(), hooks: order }],
+      },
+    });
+    const env = { ...fromNpmCache, PRE_COMMIT_HOME: project().dir };
+    const { stdout } = spawnSync(tools[name], ['run', '--all-files'], {
+      cwd: repo.dir,
+      env,
+      encoding: 'utf8',
+    });
+    // The hook that generates stops the commit because it has edited a file.
+    expect(stdout.match(/(?<=\.{3})(?:Passed|Failed)$/gm)?.join(), stdout).toBe(
+      'Failed,Failed,Failed,Passed,Passed,Passed',
+    );
+  },
+);

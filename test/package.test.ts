@@ -22,9 +22,10 @@ describe('the packed package', () => {
       'package.json': '{"type": "module"}',
       'tolerate.yaml': 'components: {app: {helm: {paths: tolerations}, tolerations: "a=1:NoSchedule"}}',
     });
-    const packed = await builtOnce('package', (folder) =>
-      user.exec('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], { cwd: root }),
-    );
+    const packed = await builtOnce('package', (folder) => {
+      user.exec('npm', ['run', 'types'], { cwd: root });
+      user.exec('npm', ['pack', '--ignore-scripts', '--pack-destination', folder], { cwd: root });
+    });
     user.exec('npm', [
       'install',
       '--offline',

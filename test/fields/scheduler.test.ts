@@ -7,8 +7,8 @@ import { hasControlPlane, startControlPlane, tryOnEachNode } from '../support/co
 import { enter } from '../support/library.js';
 import { exists, stream } from '../support/objects.js';
 import { tools } from '../support/project.js';
+import { SEED } from '../support/seeds.js';
 
-const SEED = Number(process.env.SEED ?? 1);
 const ZONE = 'example.com/zone';
 const TAINT = { key: 'dedicated', effect: 'NoSchedule' };
 

@@ -7,8 +7,7 @@ import { fluxKustomization, helmRelease, holder } from '../sources/support.js';
 import { chart, from, INFRA, pod } from '../support/charts.js';
 import { deployment, exists, stream } from '../support/objects.js';
 import { project, tools } from '../support/project.js';
-
-const SEED = Number(process.env.SEED ?? 1);
+import { SEED } from '../support/seeds.js';
 
 const shop = chart('charts/shop', {
   values: { web: { tolerations: [] }, workers: [] },

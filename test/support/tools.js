@@ -23,8 +23,9 @@ export const prefixes = {
   tofu: ['opentofu', 'terraform-provider-helm', 'terraform-provider-kubernetes'],
   helm3: ['kubernetes-helm<4'],
   ansible: ['ansible-core'],
+  'pre-commit': ['pre-commit>4.5'],
   // The last version that installs a hook through `npm pack`.
-  'pre-commit': ['pre-commit=4.5'],
+  'pre-commit-4.5': ['pre-commit=4.5'],
 };
 
 function isExecutable(file) {
@@ -67,7 +68,8 @@ export function findTools() {
     kyverno: find('kyverno'),
     ansible: find('ansible'),
     ansibleInventory: find('ansible-inventory'),
-    preCommit: find('pre-commit'),
+    preCommit: find('pre-commit', ['--version'], /^pre-commit (?!4\.5\.)/),
+    oldPreCommit: find('pre-commit', ['--version'], /^pre-commit 4\.5\./),
     chromium: find('chromium'),
     make: find('make'),
   };

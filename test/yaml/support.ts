@@ -1,3 +1,5 @@
+import { scaled, SEED } from '../support/seeds.js';
+
 export const GPU = { key: 'gpu', operator: 'Exists' };
 
 export const asDocument = (text) => ({ text, file: 'a.yaml', line: 1 });
@@ -19,6 +21,4 @@ export const add = (dotted, present = 0) => ({
 
 export const set = (dotted, value) => ({ path: pathOf(dotted), value });
 
-/** The same cases on every run. `FUZZ=100` runs a hundred times as many, and new ones. */
-export const runs = (numRuns) =>
-  process.env.FUZZ ? { numRuns: numRuns * Number(process.env.FUZZ) } : { numRuns, seed: 1 };
+export const runs = (numRuns) => ({ numRuns: scaled(numRuns), seed: SEED });

@@ -4,10 +4,10 @@ import fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
 import { hasControlPlane, isDecided, startControlPlane } from '../../support/control-plane.js';
 import { equal, exists, timed } from '../../support/objects.js';
+import { scaled, SEED } from '../../support/seeds.js';
 import { affinity, containers, deployment, expression, node, scheduleOn } from './support.js';
 
-const numRuns = Number(process.env.ADMISSION_RUNS ?? 120);
-const seed = Number(process.env.SEED ?? 1);
+const numRuns = scaled(120);
 const PLUGINS =
   '--enable-admission-plugins=PodNodeSelector,PodTolerationRestriction,ExtendedResourceToleration';
 const GPU = 'example.com/gpu';
@@ -123,7 +123,7 @@ it.skipIf(!hasControlPlane)(
   'admits and schedules each pod as the real ones do',
   { timeout: 600_000 },
   async () => {
-    const pairs = fc.sample(PAIRS, { seed, numRuns, unbiased: true }).map(objectsOf);
+    const pairs = fc.sample(PAIRS, { seed: SEED, numRuns, unbiased: true }).map(objectsOf);
     const cluster = await clusterWith(
       NODES,
       pairs.flatMap(({ around }) => around),

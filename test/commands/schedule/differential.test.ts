@@ -7,10 +7,10 @@ import {
   startControlPlane,
   tryOnEachNode,
 } from '../../support/control-plane.js';
+import { SEED } from '../../support/seeds.js';
 import { daemonSpec, generateNodes, podSpec, roughTaint, roughToleration, sample } from './generators.js';
 import { daemonSet, node, pod, scheduleOn } from './support.js';
 
-const SEED = Number(process.env.SEED ?? 1);
 const DAEMON_SETS = '/apis/apps/v1/namespaces/default/daemonsets';
 
 const byName = (workloads, nodesOf) =>

@@ -7,11 +7,11 @@ import { affinity } from '../../commands/schedule/support.js';
 import { hasControlPlane } from '../../support/control-plane.js';
 import { equal, exists, podOf, stream, timed, workload } from '../../support/objects.js';
 import { objectsOf, tools } from '../../support/project.js';
+import { scaled, SEED } from '../../support/seeds.js';
 import { layer, placement, POOLS } from './generators.js';
 import { applyKyverno, generatePolicies, OF_DAEMON_SET, pod, startAdmission } from './support.js';
 
-const SEED = Number(process.env.SEED ?? 1);
-const SPECS = Number(process.env.SPECS ?? 4);
+const SPECS = scaled(4);
 
 let cluster;
 beforeAll(async () => {

@@ -1,4 +1,4 @@
-// Seeded repositories and changes to them, judged by flux build, kustomize, helm and helmfile. DIFF_RUNS and DIFF_SEED choose another set.
+// Seeded repositories and changes to them, judged by flux build, kustomize, helm and helmfile.
 
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -7,9 +7,10 @@ import { REPOSITORIES } from '../../prove/repositories.js';
 import { lacksTools } from '../../sources/support.js';
 import { enter } from '../../support/library.js';
 import { commitAll, tools } from '../../support/project.js';
+import { scaled, SEED } from '../../support/seeds.js';
 
-const numRuns = Number(process.env.DIFF_RUNS ?? 1);
-const seed = Number(process.env.DIFF_SEED ?? 3);
+const numRuns = scaled(1);
+const seed = SEED + 2;
 
 const keysOf = (list) => list?.map(({ key }) => key).join() ?? null;
 

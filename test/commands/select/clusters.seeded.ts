@@ -1,5 +1,4 @@
 // Seeded repositories whose clusters are to get different things. flux build, kustomize, helm and helmfile judge each step.
-// CLUSTER_RUNS and CLUSTER_SEED choose a larger or another set.
 
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -9,9 +8,9 @@ import { filesOf } from '../../prove/user-steps.js';
 import { lacksTools } from '../../sources/support.js';
 import { enter } from '../../support/library.js';
 import { tools } from '../../support/project.js';
+import { scaled, SEED } from '../../support/seeds.js';
 
-const numRuns = Number(process.env.CLUSTER_RUNS ?? 1);
-const seed = Number(process.env.CLUSTER_SEED ?? 1);
+const numRuns = scaled(1);
 
 /** For each cluster and pod, the keys that it tolerates, with those that `more` gives for the cluster's index. */
 const keysOf = (clusters, more = () => []) =>
@@ -53,7 +52,7 @@ describe.skipIf(lacksTools || !tools.flux || !tools.helmfile)('clusters that dif
   const hasTwo = ({ shape }) => (shape.clusters ?? shape).length > 1;
   const repositories = Object.entries(REPOSITORIES).flatMap(([name, arbitrary]) =>
     fc
-      .sample(arbitrary.filter(hasTwo), { seed, numRuns })
+      .sample(arbitrary.filter(hasTwo), { seed: SEED, numRuns })
       .map((each) => [name, JSON.stringify(each.shape), each]),
   );
   it.each(repositories)('with %s: %s', (_name, _shape, repository) => differ(repository));

@@ -1,5 +1,4 @@
 // Takes seeded repositories from init to a withdrawal, with a step of the user's in between. flux build, kustomize, helm and helmfile judge each step.
-// LIFECYCLE_RUNS and LIFECYCLE_SEED choose a larger or another set.
 
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -9,11 +8,11 @@ import { audit, formatDiagnostic, generate, verify } from '../../src/index.js';
 import { lacksTools } from '../sources/support.js';
 import { enter } from '../support/library.js';
 import { tools } from '../support/project.js';
+import { scaled, SEED } from '../support/seeds.js';
 import { REPOSITORIES } from './repositories.js';
 import { filesOf, STEPS } from './user-steps.js';
 
-const RUNS = Number(process.env.LIFECYCLE_RUNS ?? 8);
-const seed = Number(process.env.LIFECYCLE_SEED ?? 1);
+const RUNS = scaled(8);
 const SHARES = { flux: 0.5, kustomize: 0.25, helmfile: 0.25 };
 
 /** For each cluster and pod, the keys that it tolerates. */
@@ -74,11 +73,11 @@ async function live({ files, pods }, step, nth) {
 describe.skipIf(lacksTools || !tools.flux || !tools.helmfile)('from init to a withdrawal', () => {
   const repositories = Object.entries(SHARES).flatMap(([name, share]) =>
     fc
-      .sample(REPOSITORIES[name], { seed, numRuns: Math.ceil(RUNS * share) })
+      .sample(REPOSITORIES[name], { seed: SEED, numRuns: Math.ceil(RUNS * share) })
       .map((each) => [name, JSON.stringify(each.shape), each]),
   );
   const steps = Object.keys(STEPS);
   it.each(
-    repositories.map((each, index) => [steps[(index + seed) % steps.length], ...each, 1 + (index % 4)]),
+    repositories.map((each, index) => [steps[(index + SEED) % steps.length], ...each, 1 + (index % 4)]),
   )('through %s, with %s: %s', (step, _name, _shape, repository, nth) => live(repository, STEPS[step], nth));
 });

@@ -17,10 +17,11 @@ import {
 import { INFRA, placements, pod } from '../support/charts.js';
 import { deployment, exists, kustomization, stream } from '../support/objects.js';
 import { objectsOf, tools } from '../support/project.js';
+import { scaled, SEED } from '../support/seeds.js';
 
-const RUNS = Number(process.env.DIFFERENTIAL_RUNS ?? 8);
+const RUNS = scaled(8);
 const settings = (share) => ({
-  seed: Number(process.env.DIFFERENTIAL_SEED ?? 12),
+  seed: SEED + 11,
   numRuns: Math.ceil(RUNS * share),
   endOnFailure: true,
 });

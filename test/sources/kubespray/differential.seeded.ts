@@ -2,12 +2,11 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { explain } from '../../../src/index.js';
 import { tools } from '../../support/project.js';
+import { scaled, SEED } from '../../support/seeds.js';
 import { randomInventory } from './generator.js';
 import { site, VARIABLE } from './support.js';
 
-// For a long run: INVENTORIES=300 npx vitest run test/sources/kubespray/differential
-const SEED = Number(process.env.SEED ?? 1);
-const seeds = Array.from({ length: Number(process.env.INVENTORIES ?? 12) }, (_, index) => SEED + index);
+const seeds = Array.from({ length: scaled(12) }, (_, index) => SEED + index);
 
 /** What kubespray's playbooks do before anything else. */
 const DYNAMIC_GROUPS = {

@@ -1,4 +1,4 @@
-// A real Argo CD deploys seeded repositories, before and after generate. ARGOCD_RUNS and ARGOCD_SEED choose another batch.
+// A real Argo CD deploys seeded repositories, before and after generate.
 
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
@@ -7,10 +7,11 @@ import { formatDiagnostic, generate } from '../../../src/index.js';
 import { hasArgoCd, startArgoCd, urlOf } from '../../support/argocd.js';
 import { nameOf, podOf } from '../../support/objects.js';
 import { objectsOf, project } from '../../support/project.js';
+import { scaled, SEED } from '../../support/seeds.js';
 import { arrange, mayBeRed, SHAPES } from './arrangements.js';
 
-const numRuns = Number(process.env.ARGOCD_RUNS ?? 16);
-const shapes = fc.sample(SHAPES, { seed: Number(process.env.ARGOCD_SEED ?? 1), numRuns, unbiased: true });
+const numRuns = scaled(16);
+const shapes = fc.sample(SHAPES, { seed: SEED, numRuns, unbiased: true });
 const names = shapes.map((_, index) => `r${index}`);
 
 const keysOf = (object) => (podOf(object).tolerations ?? []).map(({ key }) => key).sort();
