@@ -1,6 +1,7 @@
 import { type Diagnostic, holding } from '../diagnostics/diagnostic.js';
 import { InputError } from '../diagnostics/failure.js';
 import { isTolerationShaped } from '../fields/tolerations/index.js';
+import type { Files } from '../io/files.js';
 import { readLedger } from '../io/ledger.js';
 import { type Data, getAt, isData, type Path, stringsIn } from '../kube/path.js';
 import { type Assignment, isInList, listAround, withWholeLists } from '../kube/values.js';
@@ -14,7 +15,7 @@ import { outrankingWarnings } from './outranking.js';
 import type { Placeholders } from './placeholders.js';
 import { type ChartReference, readValuesFile, type Release, releaseOf, type Revision } from './release.js';
 import type { Description, Instance, ReleaseSource } from './source.js';
-import { asValuesText } from './values.js';
+import { asValuesText, type ValuesText } from './values.js';
 
 /** The user's values below and above the place where ours go, and our values file if the release lists it. */
 type Stacked = Pick<Release, 'values' | 'ours' | 'overrides'> & { revision?: Revision };
@@ -51,6 +52,10 @@ function withRenamed(rule: Rule, from: string, to: string): Rule[] {
 const copiesOf = ({ target }: Job): FileReference[] =>
   target.source.paths.length > 0 ? target.helm.values : [];
 
+/** Through a ConfigMap, only their text shows which file some values are from. */
+export const isTextOf = (path: string, { file, typed }: ValuesText, files: Files): boolean =>
+  file === path || (typed !== undefined && [standInFor(path), files.peek(path)].includes(typed));
+
 export async function stackAround(
   job: Job,
   { stack, home, placeholders }: Description,
@@ -64,9 +69,7 @@ export async function stackAround(
   const file = route.isValuesFile ? valuesFileOf(job.folder) : home.file;
   if (file === undefined) return { values: [...listed, ...copies, ...inline], overrides: fixed, revision };
 
-  // Through a ConfigMap, only its text shows a file to be ours.
-  const texts = [standInFor(file), run.files.peek(file)];
-  const found = listed.findLastIndex((each) => each.file === file || texts.includes(each.typed ?? ''));
+  const found = listed.findLastIndex((each) => isTextOf(file, each, run.files));
   const place = found === -1 ? listed.length : found;
   const below = listed.slice(0, place).toSpliced(lacksLowest ? 0 : place, 0, ...copies);
   const overrides = [...listed.slice(place + 1), ...inline, ...fixed];

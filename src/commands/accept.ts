@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.js';
 import { wayFrom } from '../io/paths.js';
+import { globMatches } from '../kube/glob.js';
 import { describe, namedOnly, type Workload } from '../kube/workload.js';
 import { matches } from '../plan/match.js';
 import { namedPaths } from '../repo/job.js';
@@ -37,10 +38,11 @@ export class Acceptances {
   }
 
   fit(finding: Pick<Diagnostic, 'code' | 'at'>, subject: Circumstance): boolean {
-    const { workload } = subject;
+    const { target, workload } = subject;
     const fitting = this.entries.filter(
-      ({ entry: { code, match }, glob }) =>
+      ({ entry: { code, match, component }, glob }) =>
         code === finding.code &&
+        (!component || (target && globMatches(component, target.component))) &&
         (!match || (workload && matches(match, workload))) &&
         (!glob || glob.matches(this.pathsOf(finding, subject).flatMap(withFolders))),
     );
@@ -66,11 +68,17 @@ export class Acceptances {
     if (subject.workload && (finding.object ?? finding.workload === describe(subject.workload)))
       return { code, match: { kind, ...(name && { name }) } };
     const [path] = this.pathsOf(finding, subject);
-    return { code, ...(path && path !== '.' && { path }) };
+    const component = subject.target?.component;
+    // The path of a file of several releases would also fit the others, and those to come.
+    const isShared = this.spec.targets.some(
+      (each) =>
+        each.component !== component && each.source.name && this.pathsOf({}, { target: each })[0] === path,
+    );
+    return { code, ...(path && path !== '.' && { path }), ...(component && isShared && { component }) };
   }
 
   idle(): Diagnostic[] {
-    const fix = 'take it out, or correct its code, match or path';
+    const fix = 'take it out, or correct its code, match, path or component';
     const unused = (this.spec.accept ?? []).filter((entry) => !this.used.has(entry));
     return unused.map(({ code, at }) =>
       warning('matches-nothing', `the entry for "${code}" under accept fits nothing`, fix, at),

@@ -32,7 +32,7 @@ export interface Diagnostic {
   /** `generate` leaves the component as it is, until this is mended or accepted. */
   holds?: true;
   /** The entry under `accept` that would settle it, without its `because`. */
-  accept?: { code: string; match?: { kind: string; name?: string }; path?: string };
+  accept?: { code: string; match?: { kind: string; name?: string }; path?: string; component?: string };
   /** The kinds or the fields that it is about, where it is about several. */
   subjects?: string[];
   /** With the code `passed-over`, a word for the cause. */

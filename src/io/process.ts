@@ -62,7 +62,10 @@ export function missingTool(tool: ToolName, otherwise = ''): ToolError {
 }
 
 export const timeoutSeconds = (): number =>
-  Math.min(Number(process.env.TOLERATE_TIMEOUT) || DEFAULT_TIMEOUT_SECONDS, LONGEST_TIMEOUT_SECONDS);
+  Math.min(
+    Math.ceil(Math.max(Number(process.env.TOLERATE_TIMEOUT), 0)) || DEFAULT_TIMEOUT_SECONDS,
+    LONGEST_TIMEOUT_SECONDS,
+  );
 
 function start(program: string, args: readonly string[], options: RunOptions = {}): Promise<Finished> {
   const { cwd, env, offline } = options;

@@ -22,24 +22,27 @@ export const factsIn = (documents: Iterable<RawDocument>): Data[] =>
 export function factsOfCluster(job: Job, deployer: Deployer | undefined): Promise<ClusterFacts> {
   const { run } = job;
   const repository = repositoryOf(job);
-  return run.once(['cluster facts', repository.root, deployer?.cluster], async () => {
+  // One that a spec names may be none that the walk has found.
+  const own = deployer?.standing === 'named' && deployer.path;
+  return run.once(['cluster facts', repository.root, deployer?.cluster, own], async () => {
     const files = run.once(['files of facts', repository.root], () =>
       [...repository.files].filter(
         (file) => BEARS_ON_PODS.test(repository.peek(file)) && !repository.chartOf(file),
       ),
     );
-    if (files.length === 0) return [];
-    if (!deployer)
-      return files
-        .filter((file) => !run.ignores(file))
-        .flatMap((file) => factsIn(splitStream(repository.peek(file), showPath(file))));
+    const asWritten = (some: string[]): Data[] =>
+      some.flatMap((file) => factsIn(splitStream(repository.peek(file), showPath(file))));
+    if (!deployer || files.length === 0) return asWritten(files.filter((file) => !run.ignores(file)));
     const tree = treeOf(run, 'output');
     const { deployers } = await walkRepository(repository, run);
     const near = [deployer, ...deployers.filter(({ cluster }) => cluster === deployer.cluster)];
-    const holders = near.filter((each) => takesAny(each, files, tree));
-    const builds = await allOrFail(
-      holders.map((each) => buildDeployer(each, tree).catch(answeredWith(undefined))),
-    );
-    return builds.flatMap((build) => build?.select(bears).map(({ object }) => object) ?? []);
+    async function factsOf(holder: Deployer): Promise<Data[]> {
+      const build = await buildDeployer(holder, tree).catch(answeredWith(undefined));
+      // The cluster keeps what it was given before the build broke.
+      return build && build.failure === undefined
+        ? build.select(bears).map(({ object }) => object)
+        : asWritten(files.filter((file) => takesAny(holder, [file], tree)));
+    }
+    return (await allOrFail(near.filter((each) => takesAny(each, files, tree)).map(factsOf))).flat();
   });
 }

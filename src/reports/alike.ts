@@ -4,7 +4,7 @@ import { groupsOf } from '../kube/memo.js';
 
 // One message for each cause. The JSON of a report keeps them all.
 
-/** From this many on, alike findings are folded into the first. Errors are what the reader has to mend. */
+/** From this many on, alike findings are folded into the first. Errors are what the reader has to mend, but a tool's output is quoted once. */
 const FOLDS_FROM = { error: 6, warning: 3, notice: 2 };
 
 /** Findings of one cause give the same advice, though it goes on to name each one's own files. */
@@ -35,7 +35,9 @@ export function folded(findings: readonly Diagnostic[]): Diagnostic[] {
     isError(each) && each.component === undefined && !each.workload ? each : causeOf(each);
   return [...groupsOf(findings, keyOf).values()].flatMap((group) => {
     const [first, ...rest] = group as [Diagnostic, ...Diagnostic[]];
-    if (group.length < FOLDS_FROM[first.severity]) return group;
+    const isRepeat =
+      rest.length > 0 && rest.every(({ message }) => message === first.message && message.includes('\n'));
+    if (!isRepeat && group.length < FOLDS_FROM[first.severity]) return group;
     const places = [...new Set(rest.map(placeOf))].filter(Boolean);
     const more = `and ${rest.length} more like it${places.length > 0 ? `: ${listed(places, isError(first) ? 8 : 3)}` : ''}`;
     return { ...first, message: `${first.message.trimEnd()}\n${more}`, accept: jointEntry(group) };

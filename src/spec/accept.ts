@@ -24,7 +24,7 @@ const KNOWN_FAULTS: readonly string[] = [
 ] satisfies Code[];
 
 export function readAcceptance(typed: Partial<TypedAcceptance>, cursor: Cursor): Acceptance | undefined {
-  const { code, match, path, because } = typed;
+  const { code, match, path, component, because } = typed;
   if (code === undefined) return undefined;
   const codes = Object.keys(MEANINGS).filter((each) => !KNOWN_FAULTS.includes(each));
   if (KNOWN_FAULTS.includes(code)) {
@@ -36,5 +36,5 @@ export function readAcceptance(typed: Partial<TypedAcceptance>, cursor: Cursor):
     return cursor.in('code').fail('invalid-value', `there is no code "${code}"`, chooseFrom(code, codes));
   if (because?.trim() === '')
     cursor.in('because').fail('wrong-type', '"because" is empty', 'say why this is safe');
-  return { code, ...(match && { match: readMatch(match) }), path, at: cursor.at };
+  return { code, ...(match && { match: readMatch(match) }), path, component, at: cursor.at };
 }

@@ -76,8 +76,9 @@ export interface Rule {
 export interface Acceptance {
   code: string;
   match?: Match;
-  /** A glob, as it is typed. */
+  /** Globs, as they are typed. */
   path?: string;
+  component?: string;
   at: Position;
 }
 

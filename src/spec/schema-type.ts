@@ -596,6 +596,10 @@ export interface Acceptance {
    */
   path?: string;
   /**
+   * Only for the components whose name, as messages print it, matches this glob.
+   */
+  component?: string;
+  /**
    * Why this is safe, for the next reader.
    */
   because: string;

@@ -29,7 +29,7 @@ function reportWrite({ file, components, found }: InitResult, isUpdate = false):
   const command = (name: string): string =>
     shellLine(['tolerate', name, ...(file === 'tolerate.yaml' ? [] : [file])]);
   if (selects) {
-    const namespace = found.find((each) => each.namespace)?.namespace ?? 'default';
+    const namespace = found.find((each) => /^[a-z\d-]+$/.test(each.namespace ?? ''))?.namespace ?? 'default';
     say(`created ${file}, which selects the workloads and releases of these namespaces:`);
     for (const line of foundLines(found)) say(line);
     say(

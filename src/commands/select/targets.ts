@@ -196,7 +196,7 @@ export function targetsOfUnits(
   };
   const sharer = new Sharer(units, selectorOf, run.home);
   const unbuilt = units.filter(({ doubt }) => doubt?.reason === 'unbuildable');
-  const former = new Map(ledgers.map(({ unit, component }) => [unit, splitName(component).unit]));
+  const former = new Map(ledgers.map((each) => [each.unit, each]));
   const shares = [...nameAll(groupUnits(units, run.home))].flatMap(([group, name]) => {
     const guessed = unbuilt.flatMap((broken) => {
       const some = guessedFor(broken.deployer as Deployer, group.units, run);
@@ -214,7 +214,12 @@ export function targetsOfUnits(
       const telling = first.workload ? first.name : clusterOf(first);
       const suffix = isOneOfMany ? `-${validName(telling ?? '')}` : '';
       const unit = `${group.home}#${group.name}${suffix}`;
-      return { share, unit, name: former.get(unit) ?? name + suffix, isKnown: former.has(unit) };
+      const ledger = former.get(unit);
+      const known = ledger && splitName(ledger.component);
+      // A post-renderer of ours is told by the name of its component.
+      if (run.spec.isSurvey && known && ledger.environment === null)
+        share.selector = { ...share.selector, component: known.component };
+      return { share, unit, name: known?.unit ?? name + suffix, isKnown: Boolean(ledger) };
     });
   });
   const placed = shares

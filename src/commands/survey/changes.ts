@@ -9,6 +9,7 @@ import { identityText, type Slot, type Workload } from '../../kube/workload.js';
 import { placementAsItIs } from '../../prove/landing.js';
 import { isAnswer } from '../../repo/deployer.js';
 import type { ChangedWorkload, DiffReport } from '../../reports/model.js';
+import { splitName } from '../../spec/select.js';
 import { inTurns, nameOfTarget } from '../jobs.js';
 import { fingerprintOf, type Seen } from './survey.js';
 
@@ -91,7 +92,8 @@ function changeOf(before: Pod | undefined, after: Pod | undefined, [was, is]: [S
 /** A row for a target that could not be read. */
 function unreadRow({ seen, failure }: Side['failures'][number]): ChangedWorkload {
   const { object } = failure.diagnostics[0] ?? {};
-  const { group = null, kind = null, namespace = null, name = nameOfTarget(seen.target) } = object ?? {};
+  const own = splitName(seen.target.component).unit ?? nameOfTarget(seen.target);
+  const { group = null, kind = null, namespace = null, name = own } = object ?? {};
   const identity = { group, kind, namespace, name };
   return { clusters: seen.clusters, ...identity, before: null, after: null, effect: 'not checked', lost: [] };
 }
@@ -126,7 +128,7 @@ export async function changesBetween(
     const longer = before.length > after.length ? before : after;
     return longer.map((_, index) => changeOf(before[index], after[index], [was, is]));
   });
-  const unread = (is.failures.length > 0 ? is : was).failures.map(unreadRow);
+  const unread = [...was.failures, ...is.failures].map(unreadRow);
   const alike = groupsOf([...changes, ...unread], (each) => sortedJson({ ...each, clusters: null }));
   const nameOf = ({ namespace, name, kind }: ChangedWorkload): string => [namespace, name, kind].join(' ');
   const workloads = [...alike.values()]

@@ -65,6 +65,9 @@ async function snapshotTarget(run: Run, target: Target): Promise<Seen[]> {
     return all.map((each, index) => ({ ...each, target, clusters: clustersOf(each, index) }));
   } catch (failure) {
     if (!isAnswer(failure) || isToolMissing(failure)) throw failure;
+    // With `emit: auto`, it may be only the form that does not suit.
+    const emit = target.routes?.[target.routes.indexOf(target.emit) + 1];
+    if (emit) return snapshotTarget(run, { ...target, emit });
     const inputs = [failure.diagnostics.map(({ code }) => code), textsOf(target, run)];
     return [{ target, clusters: known, hasFailed: true, inputs, workloads: () => Promise.reject(failure) }];
   }

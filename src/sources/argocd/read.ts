@@ -30,7 +30,12 @@ function inputOf(source: AppSource): unknown {
   const { helm = {} } = withOverrides(source, source.folder).fields;
   const name = textAt(typed, 'helm', 'releaseName') ?? template.typedName;
   return [
-    template.known([typed, helm, name]),
+    template.known([
+      typed,
+      helm,
+      name,
+      source.siblings.flatMap((each) => (each.typed.ref ? each.typed : [])),
+    ]),
     template.namespace,
     source.withBuildVariables(JSON.stringify(helm)),
   ];

@@ -5,6 +5,7 @@ import type { Described } from '../../charts/resource/controller.js';
 import { deployedInstances, ownInstances } from '../../charts/resource/instances.js';
 import type { Description, Instance } from '../../charts/source.js';
 import type { ValuesText } from '../../charts/values.js';
+import { isTextOf } from '../../charts/view.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { physicalPath, showPath } from '../../io/paths.js';
@@ -18,7 +19,6 @@ import { unread } from '../../repo/field-table.js';
 import { type Job, valuesFileOf } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';
 import { doubtsOfOtherTools } from '../../repo/other-tools.js';
-import { standInFor } from '../../repo/state.js';
 import { type Tree, treeOf } from '../../repo/tree.js';
 import { walkRepository } from '../../repo/walk.js';
 import { byHand } from '../../repo/wiring.js';
@@ -190,10 +190,7 @@ export async function deployedReleases(own: Instance, tree: Tree, doubts: Diagno
       const isSameChart = theirs !== undefined && 'path' in theirs && physicalPath(theirs.path) === folder;
       if (!isSameChart && theirs && 'path' in theirs) continue;
       const { listed } = await stack();
-      const reads = (file: string): boolean => {
-        const texts = [standInFor(file), run.files.peek(file)];
-        return listed.some((each) => each.file === file || texts.includes(each.typed ?? '\0'));
-      };
+      const reads = (file: string): boolean => listed.some((each) => isTextOf(file, each, run.files));
       if (reads(ours) || (files.length > 0 ? files.every(reads) : isSameChart))
         kept.push(adopted(instance, described, own, defaults));
     }

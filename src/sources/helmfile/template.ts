@@ -88,6 +88,7 @@ export function templateOf(
     const absent = filesOf(chosen, 'values').filter((path) => !run.files.kindOf(path) && !/[*?[]/.test(path));
     const standIns = emptyFiles(release.stubs ? absent : []);
     if (!withOutput) standIns.set(ours, bare.read({ path: ours }));
+    const versions = target.helm.apiVersions?.join();
     const flags = [
       `--selector=name=${chosen.name}${chosen.namespace ? `,namespace=${chosen.namespace}` : ''}`,
       `--chart=${chart.path}`,
@@ -95,7 +96,8 @@ export function templateOf(
       ...(listAt(chosen.release, 'dependencies').length > 0 ? [] : ['--skip-deps']),
       ...(run.followsAll ? ['--include-crds', '--skip-tests'] : []),
       ...(release.stubs ? [`--values=${newScratch(run).write('stubs.yaml', release.stubs.text)}`] : []),
-      ...(target.helm.apiVersions ?? []).map((version) => `--args=--api-versions=${version}`),
+      // helmfile keeps only its last --args.
+      ...(versions ? [`--args=--api-versions=${versions}`] : []),
     ];
     const options = { flags, standIns, runsInject: isInjected, through: all };
     const result = await runHelmfile('template', source, run, options);

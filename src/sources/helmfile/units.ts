@@ -68,6 +68,14 @@ async function releasesOf(file: string, scope: Scope): Promise<Found[] | undefin
   return [...found.values()];
 }
 
+/** The line that names a release, or the first if a template does. */
+function lineOf(name: string, text: string): number {
+  const lines = text.split('\n');
+  const start = lines.findIndex((line) => /^\uFEFF?releases:/.test(line));
+  const isOwn = (line: string): boolean => /(?<![\w.-])name: +["']?([\w.-]+)/.exec(line)?.[1] === name;
+  return lines.findIndex((line, index) => index >= start && isOwn(line)) + 1 || 1;
+}
+
 /** One unit for each environment. `cluster` is what the default one is called. */
 function unitsOf(
   found: Found,
@@ -111,6 +119,7 @@ function unitsOf(
   return found.environments.map((each) => ({
     ...unitAt(file, RELEASE),
     ...declared,
+    at: { file: showPath(file), line: lineOf(name, scope.repository.peek(file)), column: 1 },
     cluster: each === 'default' ? (needsContext && context) || cluster : each,
     placed: { namespace },
     values: values.map((path) => files.physical(path)),

@@ -8,7 +8,7 @@ import type { Labels, Taint } from '../../kube/toleration.js';
 import { readTaint } from '../../fields/tolerations/typed.js';
 import type { Cluster } from '../../spec/nodes/nodes.js';
 import type { Host } from './ansible/groups.js';
-import { pythonText, type Evaluated, type HostVariables } from './ansible/host-variables.js';
+import { pythonText, type Evaluated, type HostVariables, isOn } from './ansible/host-variables.js';
 import { type Inventory, variablesOf } from './ansible/inventory.js';
 import { addDynamicGroups } from './cluster.js';
 
@@ -59,8 +59,8 @@ function withNodeTaints(own: Taint[], variables: HostVariables): Taint[] {
 }
 
 function hasGpu({ name }: Host, variables: HostVariables): boolean {
-  const isOn = /^(?:true|yes|on|1)$/i.test(String(variables.evaluate(['nvidia_accelerator_enabled'])?.data));
-  return isOn && [variables.evaluate(['nvidia_gpu_nodes'])?.data].flat().includes(name);
+  const hasGpus = isOn(variables.evaluate(['nvidia_accelerator_enabled'])?.data);
+  return hasGpus && [variables.evaluate(['nvidia_gpu_nodes'])?.data].flat().includes(name);
 }
 
 function nodeOf(inventory: Inventory, host: Host): ClusterNode {

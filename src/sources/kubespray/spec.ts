@@ -9,7 +9,7 @@ import type { Path } from '../../kube/path.js';
 import { DEFAULT_LAYER } from '../../spec/layer.js';
 import type { Layer, Spec, Target } from '../../spec/model.js';
 import { SPEC_KEYS } from '../../spec/spec.js';
-import type { Evaluated, HostVariables } from './ansible/host-variables.js';
+import { type Evaluated, type HostVariables, isOn } from './ansible/host-variables.js';
 import type { Inventory } from './ansible/inventory.js';
 import { RenderingHost } from './cluster.js';
 import { misspelt, misspeltWarning, namesOf, pathOf, readList } from './lists.js';
@@ -31,7 +31,7 @@ function setting(variables: HostVariables, name: string): Evaluated | undefined 
 function ciliumInUse(variables: HostVariables): Position | undefined {
   const [plugin, beside] = [setting(variables, PLUGIN), setting(variables, 'cilium_deploy_additionally')];
   if (plugin?.data === 'cilium') return plugin.cursor.keyAt;
-  if (beside?.data === true) return beside.cursor.keyAt;
+  if (beside && isOn(beside.data)) return beside.cursor.keyAt;
   if (variables.written([PLUGIN])) return undefined;
   return variables.find((name) => name.startsWith('cilium_'))[0]?.[1];
 }

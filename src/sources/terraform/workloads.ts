@@ -1,4 +1,4 @@
-import { collecting } from '../../diagnostics/failure.js';
+import { badInput, collecting } from '../../diagnostics/failure.js';
 import { workloadsIn } from '../../fields/workloads.js';
 import { type Data, dataAt, formatPath, getAt, isData, type Path, textAt, withAt } from '../../kube/path.js';
 import type { Workload } from '../../kube/workload.js';
@@ -97,13 +97,16 @@ function fixFor({ type, address }: PlannedResource, { slots }: WorkloadPlan): st
 export function workloadsOfPlan(job: Job, resource: PlannedResource, deployer: Deployer): Planned {
   // The provider replaces a Job or a Pod that changes.
   job.target = { ...job.target, changesJobs: true };
-  const workloads = workloadsIn(objectOf(resource), job.run.kinds);
+  const object = objectOf(resource);
+  const cause = `the placement of ${resource.address} is sensitive, or known only at the apply`;
+  if (object === null)
+    throw badInput('wrong-source', cause, 'check it by hand, and take this component out', resource.at);
+  const workloads = workloadsIn(object, job.run.kinds);
   const plans = planWorkloads(job, workloads);
   const isUnknown = ({ slots }: Workload): boolean =>
     slots.some(({ fields }) =>
       Object.values(fields).some((held) => held && resource.isHidden('manifest', ...held.path)),
     );
-  const cause = `the placement of ${resource.address} is sensitive, or known only at the apply`;
   const comparisons = compare(plans, workloads).map((each) =>
     isUnknown(each.plan.workload)
       ? { ...each, differences: [], unread: [unread(cause, 'check it by hand', resource.at)] }

@@ -85,6 +85,15 @@ describe.skipIf(lacksTools)('the cluster that a pod lands in', () => {
     expect([(await generate()).ok, podOf(p.yaml('apps/web.yaml')).tolerations]).toEqual([ok, [INFRA]]);
   });
 
+  it('counts where the folder that holds it does not build', async () => {
+    const p = landing(namespace('node-selector', 'pool=team')).write({
+      'base/kustomization.yaml': { resources: ['around.yaml'], patches: [{ patch: 'no patch' }] },
+      'tolerate.yaml': { pools, runOn: 'infra', components: { apps: { select: { path: 'apps' } } } },
+    });
+    expect(codesOf(await generate())).toContain('pool-clash');
+    expect(p.yaml('apps/web.yaml')).toEqual(web);
+  });
+
   it('counts in diff and in schedule', async () => {
     const p = landing(namespace('node-selector', 'pool=team'));
     commitAll(p);

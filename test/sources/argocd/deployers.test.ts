@@ -150,6 +150,20 @@ describe.skipIf(lacksTools)('a chart that Argo CD deploys', () => {
     expect(statusesOf((await settle()).report)).toEqual({ 'shop-web': 'ok', 'shop-worker': 'ok' });
   });
 
+  it('is in doubt where one Application takes its values from another repository', async () => {
+    const elements = [repoURL, 'https://git.example/other'].map((url, index) => ({ url, name: `c${index}` }));
+    const set = applicationSet([{ list: { elements } }], {}, '{{ .name }}');
+    const chart = { repoURL, path: 'charts/shop', helm: { ...helm, valueFiles: ['$values/own.yaml'] } };
+    Object.assign(set.spec.template.spec, {
+      source: undefined,
+      sources: [chart, { repoURL: '{{ .url }}', ref: 'values' }],
+    });
+    const p = inPlace(set, { 'own.yaml': {} });
+    p.exec('git', ['init', '-q']);
+    p.exec('git', ['remote', 'add', 'origin', repoURL]);
+    expect(codesOf(await generate())).toContain('values-not-read');
+  });
+
   it('is not edited where that would hide the list of one cluster', async () => {
     inPlace(
       applicationSet([{ clusters: {} }], {

@@ -1,9 +1,9 @@
 import { describe, expect, it, vi } from 'vitest';
-import { explain, generate } from '../../../src/index.js';
+import { diff, explain, generate } from '../../../src/index.js';
 import { chart, from, INFRA, placements, pod } from '../../support/charts.js';
 import { codesOf, failureOf } from '../../support/library.js';
 import { exists } from '../../support/objects.js';
-import { project, tools } from '../../support/project.js';
+import { commitAll, project, tools } from '../../support/project.js';
 import {
   DEFAULT,
   lacksTools,
@@ -60,6 +60,20 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
     p.respec({ tolerations: [] });
     await generate();
     expect(p.snapshot('env')).toEqual(before);
+  });
+
+  it('has an empty values file edited with regard to the templates after it', async () => {
+    const files = { 'env/a.yaml': '', 'env/b.yaml.gotmpl': listOf(OWN) };
+    const p = helmfile({ values: ['a.yaml', 'b.yaml.gotmpl'] }, files, { emit: 'in-place' });
+    expect((await generate()).findings[0].message).toMatch(/b.yaml.gotmpl sets web.tolerations with a higher/);
+    expect(p.read('env/a.yaml')).toBe('');
+  });
+
+  it('is judged with each of its apiVersions', async () => {
+    const apiVersions = ['a.example/v1', 'b.example/v1'];
+    const guarded = `{{ if .Capabilities.APIVersions.Has "a.example/v1" }}\n${pod('new', from('.Values.web.tolerations'))}{{ end }}`;
+    helmfile({}, shop({ guarded }), { helm: { apiVersions } });
+    expect(statusesOf(await generate())).toEqual({ new: 'ok', 'shop-web': 'ok' });
   });
 
   it('is judged by helmfile itself, with its dependencies and its patches', async () => {
@@ -171,6 +185,35 @@ describe.skipIf(lacksTools || !tools.helmfile)('what helmfile installs', () => {
   const selecting = (state) => repository({ select: 'all' }, { 'env/helmfile.yaml': state });
   const podsOf = (p, ...flags) =>
     placements(p.exec(tools.helmfile, ['-f', 'env/helmfile.yaml', '-b', tools.helm4, 'template', ...flags]));
+
+  it('is compared with the last commit, with no values file and with our post-renderer', async () => {
+    const p = selecting({ releases: [release()] }).write({
+      'charts/shop/templates/fixed.yaml': pod('fixed'),
+    });
+    commitAll(p);
+    const restarts = ['fixed', 'shop-web'].map((name) => ({ name, effect: 'restarts' }));
+    expect((await generate()).changes).toMatchObject(restarts);
+    expect(await diff()).toMatchObject({ workloads: restarts, findings: [] });
+  });
+
+  it('is named at its line, with an entry that accepts no other release', async () => {
+    const broken = (name) => release({ name, values: [{ web: 'no map' }] });
+    const p = selecting({ releases: [release(), broken('till')] });
+    const lines = p.read('env/helmfile.yaml').split('\n');
+    const [{ at, accept }] = (await generate()).findings.filter((each) => each.accept);
+    expect(lines[at.line - 1]).toContain('name: till');
+    p.respec({ accept: [{ ...accept, because: 'it is known' }] });
+    expect((await generate()).ok).toBe(true);
+    p.write({ 'env/helmfile.yaml': { releases: [release(), broken('till'), broken('late')] } });
+    expect((await generate()).findings.filter((each) => each.accept)).toMatchObject([
+      { component: 'app/late' },
+    ]);
+  });
+
+  it("quotes helmfile's refusal once for all releases", () => {
+    const p = selecting({ releases: [release({ mistake: 1 }), release({ name: 'till' })] });
+    expect(p.run(['generate']).stderr.match(/helmfile cannot read/g)).toHaveLength(1);
+  });
 
   it('is one release for each context', async () => {
     const p = selecting({

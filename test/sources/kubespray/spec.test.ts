@@ -7,16 +7,17 @@ const setTo = (key) => `cilium_operator_tolerations: [{key: ${key}}]\n`;
 const inventory = (files) =>
   enter(Object.fromEntries(Object.entries(files).map(([name, text]) => [`site/group_vars/${name}`, text])));
 
-it.each(['kube_network_plugin: cilium', 'cilium_mtu: 1400'])(
-  'gives the operator Exists when all it reads is %s',
-  async (text) => {
-    const p = inventory({ 'all.yml': text });
-    expect(codesOf(await generate({ spec: 'site/group_vars/all.yml' }))).toContain(
-      'default-tolerates-everything',
-    );
-    expect(p.read(VALUES)).toMatch(/^(#.*\n)+operator:\n {2}tolerations:\n {4}- operator: Exists\n$/);
-  },
-);
+it.each([
+  'kube_network_plugin: cilium',
+  'cilium_mtu: 1400',
+  'kube_network_plugin: calico\ncilium_deploy_additionally: 1',
+])('gives the operator Exists when all it reads is %s', async (text) => {
+  const p = inventory({ 'all.yml': text });
+  expect(codesOf(await generate({ spec: 'site/group_vars/all.yml' }))).toContain(
+    'default-tolerates-everything',
+  );
+  expect(p.read(VALUES)).toMatch(/^(#.*\n)+operator:\n {2}tolerations:\n {4}- operator: Exists\n$/);
+});
 
 it.each([
   ['[{key: a, value: yes, effect: NoSchedule}]', [{ key: 'a', value: 'yes', effect: 'NoSchedule' }]],

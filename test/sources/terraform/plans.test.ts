@@ -174,6 +174,17 @@ describe('the JSON of a plan', () => {
     expect([message.includes(cause), message.includes('hunter2')], message).toEqual([true, false]);
   });
 
+  it('says that the placement of a named workload is not known yet', async () => {
+    const plan = JSON.parse(planOf('kubernetes_manifest', {}));
+    plan.resource_changes[0].change.after_unknown = { manifest: true };
+    const app = { terraform: { path: 'plan.json', name: 'kubernetes_manifest.it' }, emit: 'in-place' };
+    enter({
+      'tolerate.yaml': { tolerations: [INFRA], components: { app } },
+      'plan.json': JSON.stringify(plan),
+    });
+    expect((await failureOf(generate())).message).toContain('known only at the apply');
+  });
+
   it.skipIf(lacksTools)('may have the blocks of provider 2', async () => {
     const set = [{ name: 'worker.enabled', value: 'true', type: '' }];
     const p = enter({

@@ -184,3 +184,6 @@ export class HostVariables {
     return data.length > MAX_TEXT ? needsAnsible(part) : { ...part, data };
   }
 }
+
+/** As Ansible's `bool` filter reads a switch. */
+export const isOn = (value: unknown): boolean => /^(?:true|yes|on|1)$/i.test(String(value));
