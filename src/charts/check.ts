@@ -102,7 +102,7 @@ export async function checkRelease(view: PlannedView): Promise<Rendering> {
   findings.push(...settings.findings);
   const harms = harmsAmong(trial.sideEffects, view);
   if (harms.length > 0) {
-    const cause = `the written values change more than placement${placeOfView(view)}: ${placesOf(harms)}`;
+    const cause = `the generated values change more than where pods run${placeOfView(view)}: ${placesOf(harms)}`;
     findings.push(metIn(deployer, error('other-change', cause, REGENERATE, target.at)));
   }
 
@@ -142,7 +142,7 @@ export async function checkUnseen(view: View, assignments: readonly Assignment[]
     const there = getAt(deployed, path);
     if (isDeepStrictEqual(there, isData(value) && isData(there) ? { ...there, ...value } : value)) continue;
     const message = `the release ${description.name}${placeOfView(view)} does not have the generated value of ${formatPath(path)}`;
-    const fix = `${REGENERATE}, and check that its output is wired in and nothing overrides it`;
+    const fix = `${REGENERATE}, and check that a kustomization or release lists its output, and that no later patch or values file overrides it`;
     job.findings.push(metIn(deployer, error('missing', message, fix, deployer?.at ?? description.at)));
   }
 }

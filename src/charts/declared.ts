@@ -30,7 +30,7 @@ export function planDeclared({ target }: Job, paths: readonly DeclaredPath[], va
         present === undefined
           ? `the values have no ${formatPath(inList)}, and setting part of a list means repeating all of it`
           : `the values hold something other than tolerations at ${formatPath(path)}, which would be lost`;
-      const fix = 'check the path and its "as", and list your values files under "values"';
+      const fix = 'check the path and its "as", and list your values files under helm.values';
       throw badInput('invalid-value', message, fix, at);
     }
     const list = mergeList(had, target.layers, 'the values');

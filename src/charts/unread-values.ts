@@ -8,7 +8,7 @@ import { openChart } from './fetch/chart.js';
 import type { ChartReference } from './release.js';
 
 export function unreadValues(cause: string, at?: Position): Diagnostic {
-  const message = `${cause}, so "nothing lost" is not proved: a list in those values could hide the generated list, or be hidden by it`;
+  const message = `${cause}, so tolerate cannot prove that nothing is lost: a list in those values could replace the generated list, or be replaced by it`;
   const fix =
     'if it holds tolerations, or turns pods on, list a readable copy under helm.values. Give placeholders for secrets in helm.stubs';
   return asDoubt(warning('values-not-read', message, fix, at));

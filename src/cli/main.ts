@@ -34,7 +34,7 @@ const COMMANDS = [
 ];
 
 const EXIT_CODES = `Exit codes: 0 fine, 1 a check found something, 2 bad input or usage,
-3 helm or kustomize is missing or failed, 4 a bug in tolerate.`;
+3 helm, kustomize or helmfile is missing or failed, 4 a bug in tolerate.`;
 
 /** yargs lays out the help of every command that it runs, in case that fails. It takes longer than our work. */
 function skipEagerHelp(cli: Argv): void {

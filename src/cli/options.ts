@@ -28,7 +28,9 @@ export const offlineOption = flag('Use only local and cached charts, and make no
 /** What the tools that a command runs may do. */
 export const toolOptions = {
   offline: offlineOption,
-  'allow-exec': flag("Let helmfile run this checkout's commands: exec, hooks and post-renderers"),
+  'allow-exec': flag(
+    'Let helmfile run the commands that this repository names: exec, hooks and post-renderers',
+  ),
 };
 
 export const tolerationOptions = {

@@ -29,7 +29,10 @@ function reasonFor(gap: Unit, { covered, jobs }: Gaps, specFolder: string): { ca
   }
   if (proposal && isWithin(proposal.home, specFolder))
     return { cause: none, fix: 'run "tolerate init --update"' };
-  return { cause: `${none}, and init does not look where it is`, fix: 'add a component for it by hand' };
+  return {
+    cause: `${none}, and it is outside the spec's folder, where init does not look`,
+    fix: 'add a component for it by hand',
+  };
 }
 
 /** One row for each thing, however many deployers have it. `charts` are the rows for one chart folder of many. */
@@ -62,7 +65,7 @@ function summariesOf(rows: readonly Uncovered[], charts: ReadonlySet<Uncovered>)
         ? [`${`${kind} ${name ?? ''}`.trim()} is`, at]
         : [`${group.length} items (${kinds}) are`];
     const caution = group.some((row) => charts.has(row))
-      ? ". For one chart of many, list the chart's folder, since the path of the row would leave out all of them"
+      ? ". Where one file installs several charts, list the chart's folder, since listing the file would ignore them all"
       : '';
     const advice = `${fix}. To accept a path as it is, list it under "ignore" in the spec${caution}`;
     return status === 'not read'

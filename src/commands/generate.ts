@@ -149,7 +149,7 @@ export async function generate(options: GenerateOptions = {}): Promise<GenerateR
     'spec text env component output offline allowExec onProgress check base stdout depfile wire keepGoing',
   );
   if (options.base !== undefined && !options.check) {
-    const message = '--base is only for a check, since files are written for all units';
+    const message = '--base works only with --check';
     throw badInput('usage', message, 'add --check, or leave --base out');
   }
   const text = options.text ?? (options.spec === '-' ? await readStdin(MAX_SPEC_BYTES) : undefined);

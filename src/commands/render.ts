@@ -25,7 +25,7 @@ import { orNoSpec, selectAll } from './survey/survey.js';
 export interface RenderOptions extends SpecOptions {
   /** Also write each component's manifests to `<folder>/[<environment or cluster>/]<component>.yaml`. */
   folder?: string;
-  /** All that this cluster is given, whether or not a component takes it. It is one component of that name. */
+  /** Print everything that this cluster deploys, also what no component covers. It is one component of that name. */
   cluster?: string;
 }
 
@@ -42,7 +42,7 @@ function inTheWay({ file, before }: FileChange, { inputs }: Files): Diagnostic[]
   const isSource = inputs.has(file) || inputs.has(physicalPath(file));
   if (!isSource && (before === null || before.slice(0, 200).includes(RENDER_SIGNATURE.trim()))) return [];
   const [cause, fix] = isSource
-    ? ['is read as a source, and would be replaced', 'choose another folder']
+    ? ['is an input of this run, and would be overwritten', 'choose another folder']
     : ['exists, and "tolerate render" did not write it', 'move it away, or choose another folder'];
   return [error('not-ours', `${showPath(file)} ${cause}`, fix)];
 }

@@ -77,7 +77,7 @@ function editedBy(spec: string, own: Run, files: string[], findings: Diagnostic[
     return files.filter((file) => isNamed(file) || paths.includes(file));
   }).catch((failure: unknown) => {
     if (!(failure instanceof TolerateError)) throw failure;
-    const message = `marked entries stay in ${listed(files.map(showPath), 3)}, since they may be those of this spec, which cannot be read`;
+    const message = `the "# tolerate" entries stay in ${listed(files.map(showPath), 3)}, since they may be those of this spec, which cannot be read`;
     const fix = 'correct it, so that "tolerate generate" works on it';
     findings.push(warning('not-checked', message, fix, startOf(showPath(spec))));
     return files;

@@ -49,7 +49,7 @@ export function readLedger(folder: string, files?: Files): Ledger | undefined {
     throw refuse(`this was written in format ${ledger.version}, by a newer tolerate`, 'upgrade tolerate');
   }
   if (typeof ledger.spec !== 'string' || !Array.isArray(ledger.files))
-    throw refuse('this record lacks "spec" or "files"');
+    throw refuse('this record of generated files lacks "spec" or "files"');
   const stray = ledger.files.find((each) => !isPlainPath(each));
   if (stray !== undefined)
     throw refuse(`this record lists ${JSON.stringify(stray)}, which is not a file in its folder`);

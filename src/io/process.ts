@@ -105,7 +105,11 @@ function start(program: string, args: readonly string[], options: RunOptions = {
         size += chunk.length;
         if (size <= MAX_FILE_BYTES) return void output[name].push(chunk);
         output.stderr = [];
-        giveUp('tool-failed', 'printed more than the limit of 256 MiB', 'split the source');
+        giveUp(
+          'tool-failed',
+          'printed more than the limit of 256 MiB',
+          'split the chart or kustomization into smaller ones',
+        );
       });
     }
     child.on('error', ({ message }) =>

@@ -27,7 +27,12 @@ export function writeCommit(top: string, commit: string, scratch: Scratch): void
       : [];
   });
   const bytes = runGit(top, ['cat-file', '--batch'], entries.map(({ hash }) => `${hash}\n`).join(''));
-  if (!bytes) throw toolFailure('tool-failed', `git cannot read the commit ${commit}`, 'fetch it whole');
+  if (!bytes)
+    throw toolFailure(
+      'tool-failed',
+      `git cannot read the commit ${commit}`,
+      'fetch that commit with all its files, since the clone may be shallow or partial',
+    );
   const links: [target: string, name: string][] = [];
   let offset = 0;
   for (const { mode, name } of entries) {

@@ -28,7 +28,7 @@ export function cautions(plans: readonly WorkloadPlan[], intent: Intent): Diagno
   if (jobs) {
     const message = `the API server refuses such a change to a Job or a bare Pod, so these are left alone: ${jobs}`;
     const fix =
-      'to place one, have its deployer replace it, or name it in a workload rule and delete it before the next apply';
+      'to change one, have Flux or Argo CD recreate it (force, or Replace=true), or name it in a workload rule and delete it before the next apply';
     findings.push(notice('immutable-job', message, fix, at));
   }
 

@@ -83,7 +83,8 @@ export function compare(plans: readonly WorkloadPlan[], rendered: readonly Workl
 /** One finding for each way in which a workload differs. */
 export function findingsOf({ plan, differences, fix, unreached }: Comparison, { at }: Target): Diagnostic[] {
   const advice =
-    fix ?? 'run "tolerate generate", and check that its output is wired in and nothing overrides it';
+    fix ??
+    'run "tolerate generate", and check that a kustomization or release lists its output, and that no later patch or values file overrides it';
   const findings = [...groupsOf(differences, ({ code }) => code)].map(([code, some]) =>
     error(code, `${describe(plan.workload)} ${some.map(({ text }) => text).join('; ')}`, advice, at),
   );

@@ -83,7 +83,8 @@ export async function landingFindings(
       placementAsPlanned(each),
     ]);
     const stops = sides.flatMap((pair) => stopOf(pair, admit, pools) ?? []);
-    const fix = 'change one of the two, or give this workload a rule with "skip: true"';
+    const fix =
+      'change the spec or the object that is named here, or give this workload a rule with "skip: true"';
     const risks = sides.flatMap((pair) => riskOf(pair, admit, needs ?? {}) ?? []);
     const doubts = [
       ...risks.map((risk) => unread(`${name}: whether ${risk}`, 'check that in the cluster', target.at)),
@@ -91,7 +92,7 @@ export async function landingFindings(
         const cause = `${name}: the ${describe(policy)} writes the placement of pods as they are admitted`;
         return unread(
           cause,
-          'check that it keeps what a pod has, as a merge patch of a list does not',
+          'check that it adds to the tolerations of a pod, since a merge patch replaces the whole list',
           target.at,
         );
       }),

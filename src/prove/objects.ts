@@ -24,7 +24,11 @@ export async function manifestsOf(build: Build, { fill }: Deployer, follow: Foll
 
 function replacedIn(deployer: Deployer, workload: Workload): Diagnostic {
   const cause = `${describe(workload)}, which a patch${placeOf(deployer)} replaces as a whole`;
-  const finding = unread(cause, 'write the placement into that patch', deployer.at);
+  const finding = unread(
+    cause,
+    'write the tolerations, and any node selector or affinity, into that patch',
+    deployer.at,
+  );
   return asDoubt(finding, `a patch${placeOf(deployer)} replaces the whole object`);
 }
 

@@ -145,7 +145,7 @@ function ignoredPartOf(deployer: Deployer, graph: Graph): string {
 
 /** Builds what a deployer deploys. What a spec names must be buildable; of any other, the failure is in the result. */
 export async function buildDeployer(deployer: Deployer, tree: Tree): Promise<Build> {
-  if (deployer.isOpaque) return failed('a tool other than Kustomize makes its objects');
+  if (deployer.isOpaque) return failed('its objects come from Helm or a plugin, and not from Kustomize');
   try {
     const ignored = ignoredPartOf(deployer, tree.graph(deployer));
     return ignored ? failed(ignored) : await tree.build(deployer);

@@ -46,7 +46,8 @@ function noteUnreached(object: Data, kinds: KindTable, at: Position | undefined)
     if (row.mayHaveNone || placesIn(object, row.pods).length > 0) return [];
     const places = row.pods.map((pod) => pod.when ?? pod.tolerations).join(' or ');
     const message = `${describe(identity)} has no ${places}, so any pods that it makes are not reached`;
-    const fix = 'add that part to the resource, or place the pods that it refers to';
+    const fix =
+      'add that field to the resource. If it points at another workload, give that workload a component';
     return [asGap(warning('no-pod-template', message, fix, at), identity)];
   }
   if (kinds.has(kind) && !object.apiVersion) {

@@ -40,6 +40,6 @@ export const checkoutAt = (revision: string, { root, context }: Repository): Che
 export const pinnedAt = (resource: Resource, revision: string): Diagnostic =>
   unread(
     `${describe(resource)} deploys the revision ${revision}, which is not this checkout, and does not have its changes`,
-    `move it to a revision that has them. If ${revision} is a tag or a branch that this clone lacks, fetch it`,
+    `point it at a revision that has the generated changes. If ${revision} is a tag or a branch that this clone lacks, fetch it`,
     resource.at,
   );

@@ -27,7 +27,7 @@ interface RunTimeFindings {
 /** Ends the fix of a finding with a policy, which reaches pods that are in no file. */
 export function orByPolicy(finding: Diagnostic, namespace?: string): Diagnostic {
   const pods = printFlow({ namespaces: [namespace ?? 'NAMESPACE'], labels: {} });
-  const advice = `add a component that places them on admission, by their namespaces and labels: pods: ${pods}`;
+  const advice = `add a component that writes an admission policy for them, by their namespaces and labels: pods: ${pods}`;
   const fix = finding.fix ? `${finding.fix}, or ${advice}` : advice;
   return { ...finding, fix, policyFor: namespace ?? '' };
 }

@@ -31,7 +31,7 @@ export const REASONS = {
     'give its chart a component with a "helm" source whose "output" is inside the bundle, and add that values.yaml last to helm.valuesFiles. Give plain files a "manifests" source',
   ],
   holder: [
-    'an object that holds others for its controller to deploy',
+    'a custom resource with other manifests inside it, which its controller applies',
     'write the tolerations into it, or place its pods with a "pods" component',
   ],
   installer: [
@@ -47,7 +47,7 @@ export const REASONS = {
     'none is needed for a test fixture or a dead folder. If something else deploys it, list it under "deploy"',
   ],
   command: [
-    'handed to a cluster by a command that the spec does not tell of',
+    'installed by a helm or kubectl command in a script, which "deploy" does not list',
     'list what the command installs under "deploy"',
   ],
   link: ['a symlink that leads out of the folder', 'run "tolerate init" in the folder that it points to'],
@@ -78,7 +78,7 @@ export const REASONS = {
     'none is needed: their HelmReleases are read',
   ],
   environments: [
-    'deployed where no one environment of the spec applies',
+    'deployed to clusters that match no single environment of the spec',
     'add it by hand, and name its "environments"',
   ],
 } as const satisfies Record<string, readonly [cause: string, fix: string]>;

@@ -97,14 +97,14 @@ class Walker {
     this.written = this.deployersAmong((kind, group) => {
       const { found, faults } = repository.search(kind, group);
       for (const { message, fix, at } of faults) {
-        const cause = `a file that may deploy other files, since it does not parse: ${message}`;
+        const cause = `a file that does not parse, and may hold a Flux or Argo CD object: ${message}`;
         this.doubt(unread(cause, fix, at), at && repository.peek(resolve(at.file)));
       }
       return found;
     }).filter(({ origin }) => !patches.has(origin?.path));
     this.writtenByFile = groupsOf(this.written, ({ origin }) => origin?.path);
     for (const file of repository.unreadable()) {
-      const cause = 'a file that may deploy other files, since it cannot be read as text';
+      const cause = 'a file that cannot be read as text, and may hold a Flux or Argo CD object';
       const fix = 'save it as UTF-8, under 32 MiB, or list it under "ignore"';
       this.doubt(unread(cause, fix, startOf(showPath(file))));
     }
@@ -113,7 +113,7 @@ class Walker {
     for (const each of repository.strangers(innerKind)) {
       if (kinds.includes(each.kind) || !holdsObjects(each.object, (kind) => kinds.includes(kind))) continue;
       const cause = `the deployers that ${describe(each)} holds`;
-      const fix = 'check by hand that they neither leave out the output nor override it';
+      const fix = 'check by hand that they deploy the generated files, and do not override the tolerations';
       this.doubt(unread(cause, fix, each.at), each.origin?.document.text);
     }
   }

@@ -30,6 +30,6 @@ export function lastLineOf(
     ...(changes.length > 0 ? [`${having('restarts').length || 'none'} will restart`] : []),
     ...(kept.length > 0 ? [`delete the pods of ${listed(kept, 5)} to replace them`] : []),
     ...(refused.length > 0 ? [`delete ${listed(refused, 5)} before you deploy`] : []),
-    ...(passedOver > 0 ? [`${count(passedOver, 'unchanged unit')} passed over`] : []),
+    ...(passedOver > 0 ? [`${count(passedOver, 'unchanged app')} not checked again`] : []),
   ].join('; ');
 }

@@ -55,7 +55,11 @@ function inPlaceOfSource(job: Job, lister: Kustomization, paths: readonly string
   if (path && !second && paths.length === 1)
     return { folder: job.folder, wires: [{ file, path, entry, replaces: true }] };
   const step = `use it in place of the source in ${showPath(file)}: resources: ${printFlow([entry])}`;
-  return byHand(job, step, 'the source is not a single entry of that list');
+  return byHand(
+    job,
+    step,
+    'the source is not exactly one entry of that list, so tolerate cannot tell which to replace',
+  );
 }
 
 /** Has whatever takes the source take our overlay of it. */

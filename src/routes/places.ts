@@ -43,7 +43,11 @@ export function through(job: Job, deployer: Deployer, wiring: Wiring): Wiring {
 
 /** A step for a deployer that no edit would reach alone. */
 export const byDeployer = (job: Job, { name }: Deployer, step: string): Wiring =>
-  byHand(job, `have ${name} ${step}`, 'tolerate knows of no edit that would apply to it alone');
+  byHand(
+    job,
+    `have ${name} ${step}`,
+    'tolerate cannot make this edit without changing other deployments of the same files',
+  );
 
 /** The folder of the kustomization that `via` names. */
 export function viaFolder({ run, target: { via } }: Job): string | undefined {
@@ -82,7 +86,7 @@ export function patchesInto(job: Job, { resource, fields }: Deployer, patches: r
   });
 }
 
-/** The deployer that an edit would also reach, though it is to get something else. */
+/** The deployer that an edit would also reach, though the spec asks for something else there. */
 export const outsiderReachedBy = ({ wires }: Wiring, { selected }: Target): Outsider | undefined =>
   [...(selected?.outsiders?.values() ?? [])].find((each) =>
     wires.some(({ file, index }) => each.isReachedBy(file, index)),

@@ -28,8 +28,8 @@ export function readAcceptance(typed: Partial<TypedAcceptance>, cursor: Cursor):
   if (code === undefined) return undefined;
   const codes = Object.keys(MEANINGS).filter((each) => !KNOWN_FAULTS.includes(each));
   if (KNOWN_FAULTS.includes(code)) {
-    const message = `"${code}" cannot be accepted, since it is a known fault and no doubt`;
-    const fix = 'mend it, or leave the pod alone by a workload rule with "skip: true"';
+    const message = `"${code}" cannot be accepted, since it means that a pod or a build is known to be wrong`;
+    const fix = 'fix the cause, or leave the pod alone by a workload rule with "skip: true"';
     return cursor.in('code').fail('invalid-value', message, fix);
   }
   if (!codes.includes(code))

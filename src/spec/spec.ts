@@ -113,7 +113,7 @@ export function readSpec(
   const problems = diagnostics.splice(known).filter(isError);
   selectors.push(...outside.map((each) => asSelector(each, problems)));
   if (selectors[0] && !asksAnything(typed)) {
-    const message = 'the spec selects units, and asks for nothing';
+    const message = 'the spec has "select", and does not say what the selected pods should get';
     const fix =
       'list what the pods should get under "tolerations". To take out what tolerate added, write "tolerations: []". To tolerate every taint, write "use: [everything]"';
     cursor.fail('default-tolerates-everything', message, fix, selectors[0].at);

@@ -62,7 +62,7 @@ export function buildTarget(
     at.fail('invalid-value', message, `use ${forms.join(' or ')}`);
   }
   if (via && source.type === SELECT) {
-    const fix = 'narrow it by "cluster" instead';
+    const fix = 'remove "via", and list the clusters under "select.cluster"';
     cursor.fail('unknown-key', '"via" has no meaning beside "select"', fix, via.at);
   }
   const own = [base, ...(change ? [change] : [])].map(({ placing }) => placing(environment.definitions));

@@ -146,7 +146,7 @@ describe.skipIf(lacksTools)("a chart's nodeSelector", () => {
 
   it('is named where only tolerations arrive', async () => {
     expect((await generated({ pods: { web: TOLERATIONS }, app: { runOn: 'a' } })).said).toEqual([
-      'Deployment web gets its tolerations, but no value reaches its nodeSelector. It needs a patch after rendering',
+      'Deployment web gets its tolerations, but no value reaches its nodeSelector. It needs a patch by a post-renderer',
     ]);
   });
 

@@ -145,7 +145,7 @@ export const traps = {
     component: only('b', { tolerations: [OTHER] }),
     pods: { a: [INFRA], b: [INFRA] },
     patched: { b: [INFRA, OTHER] },
-    says: 'Deployment b what it wants: tolerations also feeds pods for which the spec asks something else',
+    says: 'Deployment b what it wants: tolerations is shared with pods for which the spec asks something else',
   },
   'one path for a pod that tolerates everything and one that does not': {
     files: chart('chart', {

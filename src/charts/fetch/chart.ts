@@ -60,7 +60,7 @@ async function copyDoubts(copy: Chart, name: string, wanted: Wanted): Promise<Di
   const fact = `the chart ${name} is version ${has}`;
   if (!version) {
     const cause = `${fact}, and only the registry can tell whether that is ${describeWanted(wanted)}`;
-    return [unread(cause, 'deploy it by its version, or mirror it to an oci:// address')];
+    return [unread(cause, 'pin a version in the release, or point "mirrors" at an oci:// address')];
   }
   const cause = `${fact}, and ${version}${filter ? ` with the filter ${filter}` : ''} is deployed`;
   return isWanted(has, wanted) ? [] : [unread(cause, 'replace the copy with the version that is deployed')];

@@ -150,7 +150,7 @@ export async function deployedInstances(
   const isNamed = deployer.standing === 'named' || (isJudged && shared.target.via !== undefined);
   if (copies.length === 0 && isNamed) {
     const message = `${describe(own)} is not in ${deployer.name}`;
-    const fix = 'name the kustomization that deploys it';
+    const fix = 'set "via" to the kustomization that deploys it';
     shared.findings.push(error('not-rendered', message, fix, deployer.at));
   }
   const after = lazy(async (): Promise<Description[]> => {

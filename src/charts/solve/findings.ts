@@ -97,7 +97,7 @@ export function remainderFinding(
   if (hasName && isPatched(postRendering, workload))
     return notice('post-rendered', `${cause}. It is patched after rendering`, postRendering.advice(workload));
   const [need, advice] = hasName
-    ? ['It needs a patch after rendering', adviceFor(plan, postRendering)]
+    ? ['It needs a patch by a post-renderer', adviceFor(plan, postRendering)]
     : ['Its name is not fixed, so no patch can target it', 'pipe the render through "tolerate inject"'];
   const line = podSpecLine(view, workload);
   const own = `have the pod spec at ${line} print a value, as in "tolerations: {{ toJson .Values.tolerations }}". Or: `;

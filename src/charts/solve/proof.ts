@@ -79,7 +79,7 @@ function objection(trial: Trial, search: Search, draft: Draft): string | undefin
   if (!damage) return undefined;
   return damage.surplus.length > 0
     ? 'gives a pod something other than what the spec asks for'
-    : `takes something from a pod${damage.loss ? `, which ${damage.loss}` : ''}`;
+    : `removes an entry that a pod has now${damage.loss ? `, which ${damage.loss}` : ''}`;
 }
 
 /** What markers could not show: a pod that falls back on another's path, and entries that come in by another way. */
@@ -176,5 +176,8 @@ export async function prove(search: Search, first: Draft): Promise<Proved | Brok
   }
   const [culprit] = values[harmful - 1] ?? [];
   if (!culprit) throw new Error('a render with no new values was found harmful');
-  return { candidate: culprit, reason: (await objectionTo(harmful)) ?? 'does not render the same way twice' };
+  return {
+    candidate: culprit,
+    reason: (await objectionTo(harmful)) ?? 'gives another result in each render',
+  };
 }

@@ -60,7 +60,7 @@ function whyNotEnough(path: Candidate, { wanted }: Demand, { demands }: Draft): 
     (other) => JSON.stringify(other.wanted) !== JSON.stringify(wanted),
   );
   return isShared
-    ? 'also feeds pods for which the spec asks something else'
+    ? 'is shared with pods for which the spec asks something else'
     : 'cannot override what the template hard-codes or uses as its default';
 }
 

@@ -50,7 +50,9 @@ function reportWrites({ files, wiring, workloads }: GenerateResult): void {
   const lines = [
     ...changed.map(({ status, name }) => `${status} ${name}`),
     ...(changed.length > 0 && settings.length > 0
-      ? [`also set, for pods that are made at run time: ${listed([...new Set(settings)], 8)}`]
+      ? [
+          `also set these chart values, for pods that are made at run time: ${listed([...new Set(settings)], 8)}`,
+        ]
       : []),
     ...wiring.flatMap((step) => (step.reason ? [] : `wire in ${componentCell(step)}: ${step.line}`)),
   ];
@@ -69,17 +71,17 @@ async function printJson(result: GenerateResult, hasTexts = false): Promise<void
 export const addGenerate = (cli: Argv): Argv =>
   cli.command(
     'generate [spec]',
-    'Write and wire the Helm values and Kustomize patches, and check every pod',
+    'Write the Helm values and Kustomize patches, wire them in, and check every pod',
     (yargs) =>
       withSpec(yargs)
         .options({
           output: outputOption,
           check: flag('Write nothing: print the diff, and also exit 1 if there is one'),
-          base: single('With --check: judge only what differs from this Git revision'),
+          base: single('With --check: check only the apps that have changed since this Git revision'),
           stdout: flag('Write nothing: print the files as one stream'),
           wire: {
-            ...flag('Edit your files to deploy the output. --no-wire prints the edits'),
-            defaultDescription: 'on, but with -o or --stdout',
+            ...flag('Add the output to your kustomizations and releases. --no-wire only prints those edits'),
+            defaultDescription: 'on, unless -o or --stdout is given',
           },
           'keep-going': flag('Write the components that work, even if others fail'),
           format: formatOption('text', 'json'),

@@ -53,7 +53,7 @@ export const addInit = (cli: Argv): Argv =>
         })
         .options({
           ...tolerationOptions,
-          each: flag('Write a component for each app, in place of one that selects'),
+          each: flag('Write a component for each app, instead of one "select" for all'),
           only: repeated('Only what has a name or path that matches this glob (may be repeated)'),
           exclude: repeated(
             'Leave out the paths that match this glob, and list it under "ignore" (may be repeated)',

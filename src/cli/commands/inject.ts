@@ -44,7 +44,7 @@ export const addInject = (cli: Argv): Argv =>
         .strictOptions()
         .options({
           ...tolerationOptions,
-          spec: { ...single('Add what this spec gives one of its components'), nargs: 1 },
+          spec: { ...single('Add what this spec asks for (see --component)'), nargs: 1 },
           component: single('Which component, if the spec has several'),
           env: single('Which environment, if the spec has several'),
           'in-place': { ...flag('Edit the files, and those in folders'), alias: 'i' },

@@ -9,7 +9,7 @@ export const addRender = (cli: Argv): Argv =>
     (yargs) =>
       withSpec(yargs)
         .options({
-          cluster: single('All that this cluster is given, whether or not a component takes it'),
+          cluster: single('Print everything that this cluster deploys, also what no component covers'),
           output: {
             ...single('Write a file for each component to this folder, and print nothing'),
             alias: 'o',

@@ -32,7 +32,7 @@ export const addDiff = (cli: Argv): Argv =>
     (yargs) =>
       yargs
         .positional('spec', {
-          describe: 'A spec. None is needed',
+          describe: 'A spec, for its "deploy" and "mirrors". It is optional',
           defaultDescription: 'tolerate.yaml',
           type: 'string',
         })
@@ -60,7 +60,9 @@ export const addVerify = (cli: Argv): Argv =>
         .options({
           output: outputOption,
           format: reportFormat,
-          strict: flag('Also exit 1 if a workload is accepted, or only written'),
+          strict: flag(
+            'Also exit 1 if a workload is not proved: it is under "accept", or there is nothing to render',
+          ),
         })
         .example('$0 verify', 'Exit 1 if a pod is not right, or cannot be checked')
         .example('$0 verify --format markdown', 'A table for a pull request'),

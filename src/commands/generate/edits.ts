@@ -70,7 +70,7 @@ export const sharedEdits = (run: Run, finished: readonly Done<Emitted>[]): Diagn
         return onDisk.includes('# tolerate') && settled(onDisk, text) !== onDisk;
       });
       if (!shared) return [];
-      const message = `${showPath(shared.path)} is left as it is, since ${nameOfTarget(failed)} failed and may have entries in it`;
+      const message = `${showPath(shared.path)} is left as it is, since ${nameOfTarget(failed)} failed, and an edit could remove its entries there`;
       return errorIn(target, 'conflicting-edits', message, 'fix the errors of that component first');
     }),
   );

@@ -125,7 +125,7 @@ async function faultOf(
     ? errors.filter(({ code }) => code === 'lost')
     : [];
   if (broken.length + losses.length > 0) {
-    const fix = `${target.routes ? 'move' : 'use "emit: auto", which tries each form, or move'} the patch that is in the way`;
+    const fix = `${target.routes ? 'move' : 'use "emit: auto", which tries each kind of output, or move'} the patch that is in the way`;
     const mayBeOthers = broken.length > 0 && (await worksAlone(finished, [...deployers, ...folders]));
     return { errors: about(target, [...broken, ...losses]).map((each) => ({ ...each, fix })), mayBeOthers };
   }

@@ -121,7 +121,7 @@ export class UserFiles {
       for (const wiring of wirings) {
         const line = lineOf(wiring);
         const known = asked.get(line);
-        const message = 'the source is still deployed somewhere without the output';
+        const message = 'the output is wired in, but something still deploys this source without it';
         if (!known) asked.set(line, { wiring, obstacle: addWires(run, target, wiring, this.edited) });
         else if (!known.obstacle)
           faults.set(attempts, { errors: errorIn(target, 'not-wired', message, line) });

@@ -86,7 +86,9 @@ export function printFirstSpec(spec: FirstSpec): string {
   if (ignore.length > 0) lines.push(...pair('ignore', ignore));
   if (Object.keys(entries).length > 0)
     lines.push(
-      comment('Check: a command is taken to install these charts, with a values file for each cluster.'),
+      comment(
+        'Check: nothing here deploys these charts, so init assumes "helm install" with a values file for each cluster.',
+      ),
     );
   lines.push(...Object.entries(entries).flatMap(([key, value]) => pair(key, value)));
   return `${[...lines, 'components:', ...components.flatMap(componentLines)].join('\n')}\n`;

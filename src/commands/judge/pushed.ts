@@ -40,7 +40,7 @@ export async function misplacementOf(job: Job, planned: Planned): Promise<Diagno
     return takenWhole(folder, sweeper, 'set "output" to a folder that it does not look into', target.at);
   const outsider = target.selected && takersOf(outputPaths(folder)).find((each) => isOutsider(job, each));
   if (outsider) {
-    const message = `${outsider.name} takes ${showPath(folder)}, though it is to get something else`;
+    const message = `${outsider.name} takes ${showPath(folder)}, though the spec asks for something else there`;
     const fix = 'take out the line that lists it there, and run "tolerate generate"';
     return error('unwanted', message, fix, outsider.at);
   }
@@ -108,6 +108,6 @@ export async function specInTheWay(run: Run): Promise<Diagnostic[]> {
   const lines = ['apiVersion: tolerate/v1', ...AS_LOCAL_OBJECT].join('\n');
   const fix = reader.dropsLocal
     ? `list it in .sourceignore, or add these lines to it:\n${lines}`
-    : 'exclude it in the generator, or move it';
+    : 'exclude it in the Application or in the generator of its ApplicationSet, or move it';
   return [takenWhole(file, reader, fix, startOf(showPath(file)))];
 }

@@ -46,7 +46,7 @@ export interface Judgement {
 
 export const causeOf = (finding: Diagnostic): Cause => ({ finding, details: [detailOf(finding)] });
 
-const LEFT_ALONE = 'the API server would refuse the change, so it is left alone';
+const LEFT_ALONE = 'the API server refuses to change a Job or a bare Pod that exists, so it is left alone';
 
 function rowOf(target: Target, comparison: Comparison, findings: readonly Diagnostic[]): Row {
   const { plan, excuse, clusters, unread = [] } = comparison;

@@ -22,7 +22,9 @@ export async function partsOfCluster(run: Run, cluster: string, findings: Diagno
   const names = [...new Set([...ofDeployers, ...seen.flatMap(({ clusters }) => clusters)])].sort();
   if (!names.includes(cluster)) {
     const fix =
-      names.length > 0 ? chooseFrom(cluster, names) : 'list what is handed to each cluster under "deploy"';
+      names.length > 0
+        ? chooseFrom(cluster, names)
+        : 'under "deploy", list the kustomizations or charts that you apply to each cluster';
     throw badInput('usage', `there is no cluster named "${cluster}"`, fix);
   }
   const part = { component: cluster, environment: null };

@@ -129,7 +129,7 @@ function mistakesOf(
   const fixFor = (key: GlobKey, glob: string): string =>
     valuesOf(key).length > 0
       ? chooseFrom(glob, valuesOf(key))
-      : 'list what is handed to each cluster under "deploy"';
+      : 'under "deploy", list the kustomizations or charts that you apply to each cluster';
   const clusters = [...valuesOf('cluster'), ...deploy.map(({ environment }) => environment)];
   const taking = new Set([...choices.values()].map(({ selector }) => selector.component));
   const unknown = (name: string, at?: Position, more = ''): Diagnostic =>
@@ -154,8 +154,8 @@ function mistakesOf(
     );
     const fix =
       there.length > 0
-        ? `a unit must meet all conditions, and not be ignored, named or selected by a later component. The units here have:\n${there.join('\n')}`
-        : 'nothing that is deployed was found. Check the folder of the spec, or list what a cluster is handed under "deploy"';
+        ? `a workload or release must meet all conditions, and not be under "ignore" or belong to another component. Those here have:\n${there.join('\n')}`
+        : 'nothing that is deployed was found. Check the folder of the spec, or list what you apply to a cluster under "deploy"';
     return error('matches-nothing', `the component "${component}" selects nothing`, fix, at);
   });
 }

@@ -63,7 +63,7 @@ const valuesFileOf = ({ settings }: Proposal, folder: string): string | undefine
 const inseparable = (other: Unit): Doubt =>
   doubtOf(
     'environments',
-    `any change to it would also reach ${other.kind} ${other.name} in ${clusterOf(other) ?? other.placed?.namespace ?? 'another place'}, which is to get something else`,
+    `any change to it would also reach ${other.kind} ${other.name} in ${clusterOf(other) ?? other.placed?.namespace ?? 'another place'}, for which the spec asks for something else`,
     'give each a kustomization or a values file of its own, or ask the same for both',
   );
 

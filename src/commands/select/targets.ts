@@ -143,7 +143,7 @@ class TargetMaker {
     // An edit of the source would reach the outsiders too.
     const isShared = outsiders !== undefined && proposal !== units[0]?.apart;
     const routes = own.routes?.filter((each) => !isShared || hasFolder({ emit: each }));
-    const refusal = 'an edit in place would also reach the clusters that are to get something else';
+    const refusal = 'an edit in place would also reach clusters for which the spec asks for something else';
     if (isShared && !routes && !hasFolder(own))
       cursor.fail('invalid-value', refusal, 'leave "emit" out', selector.at);
     throwOnErrors(about(name, cursor.diagnostics));

@@ -32,7 +32,8 @@ export function addWires(run: Run, target: Target, wiring: Wiring, edited: Edite
     wiring.obstacle ?? (wiring.isForOne || target.selected ? undefined : sharedWith(run, target));
   if (obstacle) return obstacle;
   const outsider = outsiderReachedBy(wiring, target);
-  if (outsider) return `the edit would also reach ${outsider.name}, which is to get something else`;
+  if (outsider)
+    return `the edit would also reach ${outsider.name}, for which the spec asks for something else`;
   const made: Edited = new Map();
   const form = wiring.isRemade ? REMADE : target.emit;
   const problems: Diagnostic[] = [];
@@ -40,7 +41,7 @@ export function addWires(run: Run, target: Target, wiring: Wiring, edited: Edite
     const { file } = wire;
     if (!run.files.onDisk.kindOf(file)) return `${showPath(file)} does not exist`;
     if (!wirableFiles(run).has(file))
-      return `${showPath(file)} is outside the repository, hidden, or ignored by Git, so the entry would not be found again`;
+      return `${showPath(file)} is outside the repository, hidden, or ignored by Git, so tolerate could not undo the edit later`;
     const lock = whyNotEditable(file, run);
     if (lock) return `${showPath(file)} ${lock}`;
     collecting(problems, () => {

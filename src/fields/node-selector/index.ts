@@ -46,7 +46,7 @@ function typedFor(request: Request, had: Labels): TypedLabel[] {
     return [];
   }
   if (!slot.fields.nodeSelector) {
-    findings.push(cannotPin(request, 'nodeSelector', "does not get the spec's", set[0].at));
+    findings.push(cannotPin(request, 'nodeSelector', "does not get the spec's nodeSelector", set[0].at));
     return [];
   }
   const labels = withLabels({}, set);

@@ -35,7 +35,7 @@ function hiding(workload: Workload, hides: Required<Slot>['hides'], at?: Positio
     const cause = `${message}, and the repository has several of those that differ`;
     return error('hides-outer-list', cause, fix, at);
   }
-  const fix = 'if there are any, repeat them in the spec';
+  const fix = 'if that list has tolerations, repeat them in the spec';
   return doubtAbout(workload, warning('hides-outer-list', `${message}, which was not found`, fix, at));
 }
 
@@ -72,7 +72,7 @@ function compare(plan: TolerationsPlan, had: Toleration[], actual: Toleration[])
   });
   if (absent.length + surplus.length > 0 || evictsAlike(wanted, actual)) return [...absent, ...surplus];
   const text =
-    'has a toleration after a wider one with another tolerationSeconds, which eviction obeys instead';
+    'has a toleration after a wider one with another tolerationSeconds, and the wider one decides when the pod is evicted';
   return [{ code: 'misordered', text }];
 }
 

@@ -48,7 +48,13 @@ function wayOut(cells: readonly PodCell[]): string {
 const nowhereToRun: Check = ({ cells, placement: { refusal } }) => {
   if (cells.some(fits)) return [];
   if (refusal)
-    return [error('nowhere-to-run', `the API server refuses its pods: ${refusal}`, 'change one of the two')];
+    return [
+      error(
+        'nowhere-to-run',
+        `the API server refuses its pods: ${refusal}`,
+        'change the pod, or the Namespace or RuntimeClass that is named here',
+      ),
+    ];
   const nearestFirst = cells.toSorted((one, other) => distance(one) - distance(other));
   const lines = nearestFirst
     .slice(0, MOST_POOLS)

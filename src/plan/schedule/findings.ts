@@ -31,7 +31,7 @@ function stuckStartups(outcomes: readonly Outcome[], groups: readonly NodeGroup[
   const agents = outcomes.flatMap(({ pods }) => pods).filter(({ placement }) => placement.daemon);
   const needsAgent = ({ key, effect }: Taint): boolean =>
     effect !== 'PreferNoSchedule' && !isConditionKey(key) && !key.startsWith('karpenter.sh/');
-  const fix = 'tolerate it in the agent that lifts it, or new nodes take no pod';
+  const fix = 'add a toleration to the DaemonSet that removes this taint, or new nodes will take no pod';
   return groups.flatMap(({ name, startupTaints }, column) =>
     startupTaints.filter(needsAgent).flatMap((taint) => {
       const present = agents.filter(({ cells }) => fits(cells[column] as PodCell));

@@ -78,7 +78,7 @@ function valuesWiring(resource: Resource, surroundings: Surroundings): Wiring {
         'the chart is in another repository, so valueFiles needs a source with a "ref" to name a file in this one',
     };
   if (haveOneChart(templates.map((template) => ({ template, typed: source.typed })))) return wiring;
-  const obstacle = `the Applications of ${describe(resource)} have different charts, and all would read it`;
+  const obstacle = `the Applications of ${describe(resource)} have different charts, and an entry in their template would give this values file to all of them`;
   return { ...wiring, obstacle };
 }
 

@@ -135,7 +135,7 @@ export class Template {
       findings.push(asDoubt(notice('unknown-parameter', message, fix, at)));
     }
     if (assumed.length > 0) {
-      const message = `only the cluster knows every value of ${listed(assumed, 8)}, so the other Applications of this set are not proved`;
+      const message = `only the cluster knows every value of ${listed(assumed, 8)}, so only those Applications of this set were checked whose values are known here`;
       const fix = 'to check another, give its parameters under "vars" and run "tolerate verify"';
       findings.push(asDoubt(warning('one-of-many', message, fix, at)));
     }
@@ -153,6 +153,6 @@ export class Template {
     const printed = this.valueOf(patch) ?? (isKnown ? text : undefined);
     if (printed !== undefined && isHarmlessPatch(printed) && !hasOwnTemplate) return [];
     const cause = `what the templatePatch or a generator's template of ${describe(this.found)} changes`;
-    return [unread(cause, 'check that it sets no tolerations, and replaces no values', at)];
+    return [unread(cause, 'check by hand that it sets no tolerations and replaces no Helm values', at)];
   }
 }

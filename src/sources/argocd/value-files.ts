@@ -109,7 +109,12 @@ export class ValueFiles {
     if (other) return join(other.checkout?.folder ?? this.root, rest);
     const names = [...this.referable.keys()];
     const fix = names.length > 0 ? chooseFrom(name, names) : `add a source with "ref: ${name}"`;
-    throw badInput('unresolved-reference', `no source has the ref of ${entry}`, fix, this.at);
+    throw badInput(
+      'unresolved-reference',
+      `valueFiles lists ${entry}, and no source has "ref: ${name}"`,
+      fix,
+      this.at,
+    );
   }
 
   /** The flags for `fileParameters`. */
@@ -129,7 +134,8 @@ export class ValueFiles {
     const unread = (why: string): [] => this.unread(`the value file ${typed} ${why}`);
     // A parameter that is not known may well be an empty prefix.
     const { text: entry, isKnown } = source.template.resolve(typed);
-    if (/^[a-z][\w+-]*:\/\/|\$\{?ARGOCD_/.test(entry)) return unread('is read only by Argo CD');
+    if (/^[a-z][\w+-]*:\/\/|\$\{?ARGOCD_/.test(entry))
+      return unread('is a URL, or has a variable that only Argo CD can fill');
     const path = this.locate(entry);
     const other = this.referredBy(entry);
     if (other?.checkout) this.findings.push(...(await checkoutDoubts(other.checkout, tree.context, at)));

@@ -59,7 +59,7 @@ export function frozenApplications(set: Resource): Diagnostic[] {
   if (!path && policy !== 'create-only' && policy !== 'create-delete') return [];
   const setting = path ? `ignoreApplicationDifferences for ${path}` : `applicationsSync: ${policy}`;
   const cause = `${describe(set)} has ${setting}, so its Applications do not get a change to its template`;
-  return [unread(cause, 'take that out', set.at)];
+  return [unread(cause, 'remove that setting, or update the Applications by hand', set.at)];
 }
 
 /** The file of a later source that has the same object, and so wins. `isCertain` where nothing renames or drops it. */

@@ -48,7 +48,7 @@ function providersOf(set: Resource, repository: Repository): Resource[] {
     const isTold = found.length > 0 && places.size === found.length && !getAt(selector, ['matchExpressions']);
     if (!isTold || !isStatic) {
       const cause = `takes inputs from ${name ?? 'providers'}, which only the cluster knows`;
-      throw unknown(set, cause, 'check what it makes by hand');
+      throw unknown(set, cause, 'check by hand the objects that it makes');
     }
     const namesakes = groupsOf(found, (each) => each.name).values();
     return [...namesakes].flatMap((some) => nearestTo(set, some, repository) ?? []);

@@ -104,7 +104,7 @@ function proposalOf(chart: LocalChart, valuesFiles: readonly string[], scope: Sc
   const isSetElsewhere = others.some((file) => repository.peek(file).includes('olerations'));
   if (!isSetElsewhere && holdsItsTolerations(chart, repository)) return editing(join(path, 'values.yaml'));
   const step = (file: string): string =>
-    `list your values files under "values", and pass ${file} to helm after them`;
+    `list your values files under helm.values, and pass ${file} to helm after them`;
   return { ...own, settings: { helm: { chart: way(path) } }, step };
 }
 

@@ -104,5 +104,7 @@ export function helmWiring(job: Job, { postRenderer }: Lacks): Wiring[] {
   if (inflating) return inflating;
   if (target.helm.chart) return [byHand(job, installCommand(job, postRenderer))];
   const flag = shellLine(['-f', csv(showPath(valuesFileOf(folder)))]);
-  return job.route.isValuesFile ? [byHand(job, `pass it last: helm upgrade ... ${flag}`)] : [];
+  return job.route.isValuesFile
+    ? [byHand(job, `pass the generated values after your own: helm upgrade ... ${flag}`)]
+    : [];
 }

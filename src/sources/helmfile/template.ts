@@ -103,7 +103,7 @@ export function templateOf(
     const result = await runHelmfile('template', source, run, options);
     if (result.ok) return result.stdout;
     return lacksConsent(result)
-      ? doubt('that could run a command', CONSENT)
+      ? doubt('"helmfile template" would run a hook, a plugin or a post-renderer', CONSENT)
       : doubt(`it fails:\n${result.stderr.split('\n').slice(-12).join('\n')}`);
   };
   return { template, beyondHelm };

@@ -85,7 +85,9 @@ export class VariableEditor {
           .map((each) => this.fileOf(each))
           .find((each) => each?.includes('/group_vars/'));
     if (!file)
-      return isWritten ? `${top} is set in the hosts file` : 'the inventory has no file in group_vars';
+      return isWritten
+        ? `${top} is set in the hosts file, and tolerate edits only group_vars and host_vars`
+        : 'the inventory has no file in group_vars';
     const { document, assignments } = this.open(file);
     const data = loadDocument(document);
     const present = getAt(data, path, depthPresent(data, path));

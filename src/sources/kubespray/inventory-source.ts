@@ -54,7 +54,7 @@ function planAddonOf(job: Job, addon: Addon, editor: VariableEditor): WorkloadPl
   }
 
   const cause = setVariable();
-  const fix = 'write the list into the inventory yourself, or skip its workloads';
+  const fix = 'write the list into the inventory yourself, or give its workloads a rule with "skip: true"';
   if (cause) job.findings.push(gapOf(job, addon.component, cause, fix));
   return plans;
 }
@@ -71,7 +71,7 @@ async function plan(job: Job): Promise<Planned> {
     ...WITHOUT_VARIABLE.filter((name) => isMet(`${name}_enabled`)),
     ...enabled.flatMap(({ unreached = [] }) => unreached),
   ];
-  const fix = 'place its pods on admission, by a component with "pods"';
+  const fix = 'add a component with "pods", which writes an admission policy for its pods';
   for (const name of others)
     job.findings.push(gapOf(job, name, 'kubespray has no variable for its tolerations', fix));
   const edits = editor.edits();

@@ -27,7 +27,7 @@ export function gather(units: Unit[], scope: Scope): Unit[] {
       const proposal = { name: basename(folder), home: folder, settings };
       return { ...unit, release: unit, placed: { namespace: 'kube-system' }, proposal };
     }
-    const cause = 'only the add-ons whose variables it sets have been read';
+    const cause = 'only the add-ons whose variables this inventory sets were checked';
     const fix = `to reach all that are enabled, write a spec with the component ${printFlow(settings)}`;
     return { ...unit, doubt: doubtOf('templated', cause, fix) };
   });

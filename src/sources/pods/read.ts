@@ -47,7 +47,7 @@ function programFor(plan: SlotPlan, layers: readonly Layer[]): Program {
 const unseenNamespaces = ({ route, target }: Job, plans: readonly WorkloadPlan[]): Diagnostic[] =>
   plans.flatMap(({ workload }) => {
     const names = (route.neverSees ?? []).filter((name) => globMatches(workload.namespace ?? '', name));
-    const message = `Kyverno as installed is never asked about the pods of ${listed(names)}`;
+    const message = `a default install of Kyverno leaves out the pods of ${listed(names)}`;
     const fix =
       'take that out of config.webhooks and config.resourceFilters in its chart, or use "emit: policy"';
     if (names[0] === workload.namespace)

@@ -27,7 +27,7 @@ export async function read(job: Job): Promise<ReadSource> {
   if (takesValues(resource) !== Boolean(route.isValuesFile)) {
     const [cause, form] = takesValues(resource)
       ? ['takes a values file', 'values']
-      : ['has no values, and is only checked', 'in-place'];
+      : ['is neither a Helm release nor an EKS add-on, so tolerate can only check it', 'in-place'];
     throw badInput('invalid-value', `${address} ${cause}`, `write "emit: ${form}"`, target.at);
   }
   const path = physicalPath(file.path);

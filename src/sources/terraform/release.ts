@@ -95,7 +95,7 @@ export function releaseOfPlan(job: Job, resource: PlannedResource, deployer: Dep
   const { listed: texts, ...parts } = partsOf(resource, ours, job.run);
   job.target = { ...job.target, keepsFiles: texts.some(({ file }) => file) };
   const advice =
-    'Terraform gives it no post-renderer of ours. To leave the pod as it is, give it a workload rule with "skip: true"';
+    'tolerate cannot patch a release that Terraform installs. To leave the pod as it is, give it a workload rule with "skip: true"';
   const noChart = `the chart of ${address} is known only at the apply`;
   const description: Description = {
     ...parts,

@@ -39,7 +39,7 @@ function unitsOf(resource: PlannedResource, deployer: Deployer, { repository, wa
   if (object === null) return holder(`what ${address} makes is sensitive, or known only at the apply`);
   if (!takesValues(resource) && !workload)
     return object && deploysMore(object)
-      ? holder(`${address} makes a ${object.kind}, which deploys more`)
+      ? holder(`${address} makes a ${object.kind}, and tolerate does not read what that deploys`)
       : [];
   const isAddon = type === 'aws_eks_addon';
   if (isAddon && toleratesAll(name)) return [];

@@ -68,8 +68,8 @@ function passedOver(file: string, others: readonly Found[]): Diagnostic[] {
       return error('unknown-kind', message, `use one of ${kinds.join(', ')}`, part.in('kind').cursor.at);
     });
   if (slips.length > 0 || others.length === 0) return slips;
-  const message = `passed over what is neither a node nor a pool: ${kindsOf(others)}`;
-  const fix = 'if one is meant to be, check its apiVersion and kind';
+  const message = `ignored the objects that are neither nodes nor node pools: ${kindsOf(others)}`;
+  const fix = 'if one of them is a node or a pool, check its apiVersion and kind';
   return [notice('not-an-object', message, fix, startOf(file))];
 }
 

@@ -52,7 +52,7 @@ export function contestedKey(document: RawDocument, entry: Entry): InputError {
 
 export function entangled(document: RawDocument, offset: number): InputError {
   const message =
-    'tolerate replaced this value, and it has since gained entries that are not marked, so the old one cannot be put back';
+    'tolerate replaced this value, and it has since gained entries without a "# tolerate" comment, so the old one cannot be put back';
   const fix =
     'copy what you still need from the old value in the "# tolerate" comment, and delete the comment';
   return badInput('cannot-edit', message, fix, positionIn(document, offset));
@@ -60,8 +60,8 @@ export function entangled(document: RawDocument, offset: number): InputError {
 
 export function unsafeWithdrawal(document: RawDocument, offset: number): InputError {
   const message =
-    'the marked entries of this document cannot be taken out without changing something else in it';
+    'the entries with a "# tolerate" comment cannot be taken out without changing something else in this document';
   const fix =
-    'check that no alias refers to one of them. Take them out by hand, or delete a mark to keep its entry';
+    'check that no YAML alias refers to one of them. Take them out by hand, or delete the comment to keep its entry';
   return badInput('cannot-edit', message, fix, positionIn(document, offset));
 }

@@ -168,7 +168,7 @@ describe.skipIf(!tools.helm4)('runOn', () => {
     const templates = { web: pod('web', shared), agent: pod('agent', shared, { kind: 'DaemonSet' }) };
     const repo = helmProject(chart('chart', { templates }), { spec, settings: { postRender: true } });
     expect(repo.run(['generate']).stderr).toContain(
-      'that it wants: nodeSelector also feeds pods for which the spec asks something else',
+      'that it wants: nodeSelector is shared with pods for which the spec asks something else',
     );
     expect(repo.values()).toEqual({ tolerations: [INFRA] });
     expect(verdicts(repo)).toEqual({ status: 0, web: 'ok', agent: 'ok' });

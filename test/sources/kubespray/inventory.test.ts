@@ -189,7 +189,12 @@ describe('Jinja', () => {
     ['"{{ secret }}"', 'secret: !vault |\n  00', 'bad-inventory', 'holds a !vault value'],
     ['[]', 'cilium_extra_values: "{{ two | combine({}) }}"', 'bad-inventory', 'cilium_extra_values holds'],
     ['"{{ one + bad }}"', 'bad:\n  - {key: a, efect: b}', 'unknown-key', 'all.yml:6:14'],
-    ['"{{ v0 }}"', `${doubling}v40: []`, 'too-large', 'expands to too much'],
+    [
+      '"{{ v0 }}"',
+      `${doubling}v40: []`,
+      'too-large',
+      'refers to other variables too deeply or too often to be evaluated',
+    ],
   ])('is refused in %s', async (value, more, code, message) => {
     const failure = await failureOf(explainAs(value, more));
     expect(codesOf(failure)).toEqual([code]);

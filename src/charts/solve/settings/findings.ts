@@ -62,7 +62,7 @@ export function settingFindings({ verdicts, stored }: Settled, namespace: string
   if (!stored[0]) return findings;
   const names = listed(stored.map(nameOf), 5);
   const message = `no template reads ${names}, but the chart stores all its values in ${placeOf(stored[0])}`;
-  const fix = 'if a program makes pods from one of them there, name it in helm.paths';
+  const fix = 'if an operator reads one of these values there to make pods, add it to helm.paths';
   return [...findings, notice('value-echoed', message, fix)];
 }
 
@@ -101,7 +101,7 @@ export function unplacedSettings(job: Job, { settings: all, skipped }: Settled):
   const others = FIELDS.filter((each) => each !== TOLERATIONS && planOf(plan, each).changed);
   const names = others.map(({ name }) => name);
   const message = `pods made from ${listed(settings.map(nameOf))} get their tolerations, but not the ${listed(names)} that the spec asks for`;
-  const fix = 'unless they must run on every node, set that in your own values';
+  const fix = 'set that in your own values, unless these pods must run on every node';
   return names.length > 0 ? [asGap(warning('setting-not-placed', message, fix))] : [];
 }
 

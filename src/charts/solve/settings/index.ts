@@ -71,10 +71,11 @@ function obstacleTo(setting: Setting, task: Settling): string | undefined {
   const { path, as, behind, isDeclared } = setting;
   if (!unspell(getAt(task.values, path), as)) return 'holds something other than tolerations';
   if (isDeclared) return undefined;
-  if (path.some((step) => String(step).startsWith('_'))) return 'is private to the chart';
+  if (path.some((step) => String(step).startsWith('_')))
+    return 'is internal to the chart, since a key on its path starts with "_"';
   if (setting.failsAsList) return FAILS_RENDER;
   if (behind) return `has an effect only with ${formatPath(behind.path)}: ${behind.value}`;
-  if (isAssigned(setting, task.plain)) return 'also feeds pods for which the spec asks something else';
+  if (isAssigned(setting, task.plain)) return 'is shared with pods for which the spec asks something else';
   if (listsOf(setting).length === 0) return 'is rendered in a way that tolerate cannot read back';
   try {
     assignmentsFor(setting, task);

@@ -127,7 +127,12 @@ export class HostVariables {
   private follow(part: Part): Part {
     const { data, document, path, via } = part;
     if (++this.steps > MAX_STEPS || via.length > MAX_REFERENCE_DEPTH)
-      stop(part, 'too-large', 'expands to too much', 'use fewer references');
+      stop(
+        part,
+        'too-large',
+        'refers to other variables too deeply or too often to be evaluated',
+        'use fewer references',
+      );
     if (data instanceof Reference) return this.follow(this.target(part, data));
     if (data instanceof Sum) return this.join(part, data);
     const tag = document.tagged.find((each) => each.tag !== '!unsafe' && startsWith(path, each.path))?.tag;
@@ -152,7 +157,9 @@ export class HostVariables {
     const isNear = (other: string): unknown =>
       other !== name && !part.via.includes(other) && closest(name, [other]);
     const near = this.find(isNear)[0]?.[0];
-    const fix = near ? `did you mean "${near}"?` : "set it there: a role's defaults and facts are not read";
+    const fix = near
+      ? `did you mean "${near}"?`
+      : 'set it in the inventory, since tolerate reads neither role defaults nor facts';
     stop(part, 'bad-inventory', `refers to ${formatPath(path)}, which the inventory does not set`, fix);
   }
 

@@ -51,7 +51,12 @@ export function entriesAt(document: Document, path: Path): Map<string, Value> {
 export function varsFileScope(text: string, file: string, diagnostics: Diagnostic[]): Scope {
   if (text.startsWith('$ANSIBLE_VAULT')) {
     const fix = 'keep toleration variables in a file that is not encrypted';
-    const finding = notice('vault-file', 'this encrypted file was passed over', fix, startOf(file));
+    const finding = notice(
+      'vault-file',
+      'this file is encrypted with Ansible Vault, so its variables were not read',
+      fix,
+      startOf(file),
+    );
     diagnostics.push(asDoubt(finding));
     return new Map();
   }
