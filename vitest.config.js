@@ -1,10 +1,11 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig(({ mode }) => {
   const isQuick = mode === 'quick';
   return {
     test: {
-      include: [`test/**/*.${mode === 'seeded' ? 'seeded' : 'test'}.ts`],
+      include: [`test/**/*.${mode === 'long' ? 'long' : 'test'}.ts`],
       globalSetup: 'test/support/global-setup.js',
       setupFiles: [
         'test/support/environment.js',
@@ -12,8 +13,10 @@ export default defineConfig(({ mode }) => {
       ],
       // Loading the source anew for each file would take two minutes.
       isolate: false,
-      // Vitest leaves one core idle by default, which doubles the run on a machine with two.
-      maxWorkers: '100%',
+      // One more than there are cores, since a test often waits for a tool.
+      maxWorkers: availableParallelism() + (isQuick ? 0 : 1),
+      // To start a tool, the kernel copies the page tables of the whole heap.
+      execArgv: ['--max-old-space-size=768'],
       testTimeout: 180_000,
       hookTimeout: 180_000,
     },

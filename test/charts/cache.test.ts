@@ -89,7 +89,7 @@ describe.skipIf(!tools.helm4)('the cache', () => {
     repo.rendersOf('verify');
     expect(repo.rendersOf('verify')).toBe(1);
     repo.write({ 'generated/app/values.yaml': { tolerations: [INFRA], password: 'other' } });
-    expect(repo.run(['verify']).stderr).toContain('change more than placement');
+    expect(repo.run(['verify']).stderr).toContain('change more than where pods run');
   });
 
   it.each([

@@ -72,7 +72,7 @@ describe.skipIf(lacksTools)("a chart's affinity", () => {
     const result = await generated({ pods: { db: orBuiltIn(spread('db')), web: orBuiltIn(spread('web')) } });
     expect(result.affinity).toEqual({ db: spread('db'), web: spread('web') });
     expect(result.said[0]).toContain(
-      'Deployment db gets its tolerations, but values cannot give it the affinity that it wants: affinity also feeds',
+      'Deployment db gets its tolerations, but values cannot give it the affinity that it wants: affinity is shared with pods',
     );
   });
 

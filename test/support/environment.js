@@ -13,6 +13,8 @@ const settings = {
   KUBECONFIG: join(scratch, 'no-kubeconfig'),
   // The Go tools live for a moment, and would spend a third of it on collecting garbage.
   GOGC: '800',
+  // The other cores have tests of their own.
+  GOMAXPROCS: '1',
   // Reading more certificates doubles the time that Node takes to start, and only npm needs them.
   npm_config_cafile: process.env.NODE_EXTRA_CA_CERTS,
 };

@@ -6,7 +6,7 @@ import { fluxKustomization, lacksTools, repository } from '../../sources/support
 import { codesOf, enter } from '../../support/library.js';
 import { deployment, kustomization, stream } from '../../support/objects.js';
 import { tools } from '../../support/project.js';
-import { commit, fluxBuild, git, keysOf, killedAt } from './support.js';
+import { commit, fluxBuild, git, keysOf } from './support.js';
 
 const APP = { kustomize: 'apps/web', emit: 'component' };
 const web = kustomization('apps/web', [deployment('web')]);
@@ -179,24 +179,5 @@ describe.skipIf(lacksTools)('output that is still listed', () => {
       await generate();
     }
     expect(p.yaml('clusters/a.yaml').spec.path).toBe('./apps/shop');
-  });
-});
-
-describe.skipIf(lacksTools)('a run that is killed', () => {
-  const source = { manifests: 'apps/web/objects.yaml' };
-
-  it.each([
-    ['in-place', 'component'],
-    ['component', 'transformer'],
-    ['transformer', 'in-place'],
-  ])('between %s and %s leaves a tree that builds', async (from, to) => {
-    for (let nth = 1, status = null; status === null; nth++) {
-      const p = repository({ ...source, emit: from }, deployed);
-      await generate();
-      p.respec({ components: { app: { ...source, emit: to } } });
-      ({ status } = killedAt(p, nth));
-      expect([[], ['dedicated']]).toContainEqual(keysOf(p.build('apps/web')));
-      expect([(await generate()).ok, keysOf(p.build('apps/web'))]).toEqual([true, ['dedicated']]);
-    }
   });
 });

@@ -72,7 +72,9 @@ describe('Applications that no one template can serve', () => {
     const set = (...names) => ({ 'set.yaml': setOf(names, local('{{name}}')) });
     const repo = project({ ...set('db', 'web'), ...chart('db', 'db'), ...chart('web', 'web') });
     succeed(repo, 'init', '--each', '-t', TAINT, '--only', 'db');
-    expect(repo.run(['audit']).stderr).toContain("For one chart of many, list the chart's folder");
+    expect(repo.run(['audit']).stderr).toContain(
+      "Where one file installs several charts, list the chart's folder",
+    );
     repo.write({ 'tolerate.yaml': `${repo.read('tolerate.yaml')}ignore: [web]\n` });
     expect(repo.run(['audit']).stdout).toContain('1 workload or release is covered');
   });

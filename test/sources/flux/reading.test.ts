@@ -106,7 +106,7 @@ describe.skipIf(lacksTools)('valuesFrom', () => {
     expect([ok, p.snapshot(), findings[0].message]).toEqual([
       false,
       before,
-      expect.stringContaining('"nothing lost" is not proved'),
+      expect.stringContaining('cannot prove that nothing is lost'),
     ]);
   });
 });
