@@ -1,9 +1,25 @@
+import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { afterAll, vi } from 'vitest';
 
 // Tests see the real tools, and none of the developer's caches, Helm settings or clusters.
 const { helm4, helm3, kustomize, helmfile } = JSON.parse(process.env.TEST_TOOLS);
-const scratch = process.env.TEST_SCRATCH;
+// A run links all that lies beside its repository, and looks at all of its cache, so each file of tests has its own folder.
+const scratch = mkdtempSync(join(process.env.TEST_SCRATCH, 'file-'));
+const before = { ...process.env };
+// The next file runs in this process too.
+afterAll(() => {
+  vi.unstubAllEnvs();
+  vi.restoreAllMocks();
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, before);
+  process.chdir(process.env.TEST_SCRATCH);
+  rmSync(scratch, { recursive: true, force: true });
+});
+
 const settings = {
+  TEST_FOLDER: scratch,
+  TMPDIR: mkdtempSync(join(scratch, 'tmp-')),
   TOLERATE_HELM: helm4 ?? helm3,
   TOLERATE_KUSTOMIZE: kustomize,
   TOLERATE_HELMFILE: helmfile,

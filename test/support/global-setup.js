@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { frontOf } from './helm-front.js';
+import { frontOf } from './front.js';
 import { codesNeverRaised } from './raised-codes.js';
 import { findTools, missingFrom, root } from './tools.js';
 
@@ -17,7 +17,9 @@ export default function setup({ vite, config }) {
   if (missing && required) throw new Error(`With CI=true every real tool must run. Missing: ${missing}`);
 
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'tolerate-test-')));
-  for (const name of ['helm3', 'helm4']) tools[name] &&= frontOf(tools[name], join(scratch, name));
+  const questions = { helm3: 'version --short', helm4: 'version --short', kustomize: 'version' };
+  for (const [name, question] of Object.entries(questions))
+    tools[name] &&= frontOf(tools[name], question, join(scratch, 'tools', name));
   process.env.TEST_TOOLS = JSON.stringify(tools);
   process.env.TEST_SCRATCH = scratch;
   return () => {

@@ -26,9 +26,13 @@ export const objectsOf = (text) =>
     .map((document) => document.toJS())
     .filter(Boolean);
 
+let made = 0;
+
 /** A scratch folder with these files. A value that is not a string is written as YAML. */
 export function project(files = {}) {
-  const dir = mkdtempSync(join(process.env.TEST_SCRATCH, 'project-'));
+  const shelf = join(process.env.TEST_FOLDER, String(made++ >> 3));
+  mkdirSync(shelf, { recursive: true });
+  const dir = mkdtempSync(join(shelf, 'project-'));
   const self = {
     dir,
     path: (name) => join(dir, name),
