@@ -1,5 +1,5 @@
 // After a change to a message, print the output in the pages again, and read the diff:
-// node build.js && npx vitest run test/manual/pages -u
+// node build.js && npx vitest run --mode long test/manual/pages -u
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
