@@ -138,10 +138,16 @@ export function doubtsOfOtherTools(
     chart !== undefined && (charts === null || (charts ?? []).some((each) => basename(each) === chart));
   const takes = ({ text, inputs = [] }: OtherTool): boolean =>
     text?.includes(ourName) || inputs.some((folder) => paths.some((path) => isWithin(path, folder)));
-  const fix =
-    'check by hand that they are those of the spec, and that nothing there overrides the generated tolerations';
+  const byHand =
+    'check by hand that it uses the values files of the spec, and does not override the generated tolerations';
+  const fixFor = ({ reason, kind, name }: OtherTool): string =>
+    reason === 'terraform'
+      ? `make the JSON of a plan the source of this component, as in terraform: {path: plan.json, name: ${kind}.${name}}\nOr ${byHand}`
+      : byHand;
   return [...otherToolsIn(repository), ...(chart === undefined ? [] : installersIn(repository))]
     .filter((each) => installs(each) || takes(each))
     .filter(({ reason, text = '' }) => reason !== 'fleet' || /^\s*(?:helm|kustomize|yaml):/m.test(text))
-    .map((each) => unread(`the values and patches of the ${each.kind} ${each.name}`, fix, positionOf(each)));
+    .map((each) =>
+      unread(`the values and patches of the ${each.kind} ${each.name}`, fixFor(each), positionOf(each)),
+    );
 }

@@ -10,6 +10,5 @@ export async function complete(unit: Unit, scope: Scope): Promise<Unit[]> {
   if (resource?.group !== GROUP) return [unit];
   const [holder = resource] =
     resource.kind === CHART ? partnersOf(resource, surroundingsOf(unit, scope)) : [];
-  const completed = await releaseUnit('k3s', helmController(holder.kind), holder, unit, scope);
-  return [{ ...completed, isInstall: resource.kind === CHART }];
+  return [await releaseUnit('k3s', helmController(holder.kind), holder, unit, scope)];
 }

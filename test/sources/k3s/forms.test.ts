@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { generate, verify } from '../../../src/index.js';
 import { INFRA, pod } from '../../support/charts.js';
 import { codesOf } from '../../support/library.js';
-import { kustomization, stream } from '../../support/objects.js';
+import { deployment, kustomization, podOf, stream } from '../../support/objects.js';
 import { tools } from '../../support/project.js';
 import {
   built,
@@ -34,6 +34,13 @@ describe.skipIf(lacksTools)('a HelmChart', () => {
     expect(p.pods(built(p, 'deploy', 'HelmChartConfig').spec.valuesContent)).toEqual({
       'shop-web': [OWN, INFRA],
     });
+  });
+
+  it('does not tell that the workloads of other folders are not deployed', async () => {
+    const files = { 'server/shop.yaml': release[0], 'apps/web.yaml': deployment('web') };
+    const p = repository({ select: { kind: 'Deployment' } }, files);
+    await generate();
+    expect(podOf(p.yaml('apps/web.yaml')).tolerations).toEqual([INFRA]);
   });
 
   it('is generated before its "via" is written, and fails verify until then', async () => {
