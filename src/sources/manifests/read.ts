@@ -66,7 +66,10 @@ async function withOutput(
   const buildAll = (some: readonly RawDocument[], patches: string | Data): Promise<Finished>[] =>
     Array.from({ length: Math.ceil(some.length / BATCH) || 1 }, (_, index) => {
       const batch = some.slice(index * BATCH, (index + 1) * BATCH).map(({ text }) => forKustomize(text));
-      return buildWithComponents(run, batch.join('\n---\n'), [patches], key);
+      // The judge and the count of restarts ask for the same builds.
+      return run.once(['batch', batch, patches, key], () =>
+        buildWithComponents(run, batch.join('\n---\n'), [patches], key),
+      );
     });
   function buildOverlay(): Promise<Finished>[] {
     if (documents.length <= 5 * BATCH) return [buildWithComponents(run, '', [folder], 'bases')];
