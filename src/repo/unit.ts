@@ -137,8 +137,8 @@ export interface Unit extends Declaration {
   chart?: string;
   /** The folder of the chart that it installs. */
   installs?: string;
-  /** A deployer installs it, so the repository tells what is deployed. */
-  isInstall?: boolean;
+  /** It is installed from here, so the repository tells which charts are deployed, or all that is. */
+  tells?: 'charts' | 'all';
   /** Set where its object installs more than this. `allValues` are the files that any of its charts is given. */
   oneOfMany?: { releaseName?: string; allValues: ReadonlySet<string> };
   /** The values files of this repository that the chart is given. */

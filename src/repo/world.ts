@@ -185,9 +185,10 @@ export async function worldOf(job: Job, options: WorldOptions): Promise<World> {
   // The last reader takes the charts that are left, and must know whether what nothing deploys counts.
   let found = await unitsOf(deployers, scope, options);
   for (const each of readers.slice(0, -1)) found = (await each.gather?.(found, scope, () => true)) ?? found;
-  const installs = found.some((each) => each.isInstall && isHere(each));
+  const told = new Set(found.filter(isHere).map(({ tells }) => tells));
   // A deployer that could not be read may take anything.
-  const knows = (installs || deploysFrom(deployed, folder)) && findings.length === 0;
+  const knows = (told.has('all') || deploysFrom(deployed, folder)) && findings.length === 0;
+  const knowsCharts = knows || (told.has('charts') && findings.length === 0);
 
   const { folders, files, unlisted } = looseIn(scope, (path) => !paths.has(path) && !programs.isInput(path));
   const tops = (await walkRepository(repository, run)).deployers.filter(({ parent }) => !parent);
@@ -208,7 +209,7 @@ export async function worldOf(job: Job, options: WorldOptions): Promise<World> {
 
   const opaque = new Set(deployers.flatMap(({ isOpaque, path }) => (isOpaque ? path : [])));
   found = [...found, ...rest];
-  found = (await readers.at(-1)?.gather?.(found, scope, (path) => !knows || opaque.has(path))) ?? found;
+  found = (await readers.at(-1)?.gather?.(found, scope, (path) => !knowsCharts || opaque.has(path))) ?? found;
   const units = found.filter(
     (each) => (knows || isHere(each)) && !(each.kind === CHART_KIND && programs.isInput(each.path)),
   );

@@ -12,7 +12,8 @@ function serve({ bin, port, done }) {
   const { script } = require(bin);
   // Packages in the bundle patch these.
   const { emit, cwd, reallyExit } = process;
-  const listeners = () => process.eventNames().flatMap((name) => process.listeners(name).map((f) => [name, f]));
+  const listeners = () =>
+    process.eventNames().flatMap((name) => process.listeners(name).map((f) => [name, f]));
 
   async function run({ args, env }) {
     const result = { stdout: '', stderr: '' };
@@ -22,7 +23,9 @@ function serve({ bin, port, done }) {
     for (const name of ['stdout', 'stderr']) process[name].write = (text) => Boolean((result[name] += text));
     Object.defineProperty(process, 'stdin', { value: new PassThrough().end(), configurable: true });
     process.exitCode = 0;
-    await script.runInThisContext()(require, join(dirname(bin), 'cli.cjs')).main(args);
+    await script
+      .runInThisContext()(require, join(dirname(bin), 'cli.cjs'))
+      .main(args);
     Object.assign(process, { emit, cwd, reallyExit });
     for (const [name, listener] of listeners().filter(([, each]) => !before.has(each))) {
       if (name === 'exit') listener();

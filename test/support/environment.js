@@ -27,7 +27,7 @@ const settings = {
   XDG_CONFIG_HOME: join(scratch, 'config'),
   XDG_DATA_HOME: join(scratch, 'data'),
   KUBECONFIG: join(scratch, 'no-kubeconfig'),
-  // The Go tools live for a moment, and would spend a third of it on collecting garbage.
+  // The Go tools live for a moment, and would spend a quarter of it on collecting garbage.
   GOGC: '800',
   // The other cores have tests of their own.
   GOMAXPROCS: '1',

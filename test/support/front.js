@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /**
- * A script in `folder` that becomes the real tool. A third of all calls only ask for the version, which takes as long as a
+ * A script in `folder` that becomes the real tool. Many calls only ask for the version, which takes as long as a
  * render does, so the script repeats the answer that the tool gave at the start of this run.
  */
 export function frontOf(tool, question, folder) {

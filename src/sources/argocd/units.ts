@@ -118,7 +118,7 @@ export function complete(unit: Unit, scope: Scope): Unit[] {
       chart: install.chart,
       values: install.values,
       placed: { name: install.application, namespace: install.namespace },
-      isInstall: Boolean(install.source.chart),
+      tells: install.source.chart ? 'all' : undefined,
       ...(distinct.length > 1 && { oneOfMany: { releaseName: install.releaseName, allValues } }),
       proposal: throughObject({ ...unit, resource, install }, charts, scope),
     })),

@@ -125,7 +125,7 @@ function unitsOf(
     values: values.map((path) => files.physical(path)),
     apart: { name, home: file, settings: settingsIn(each) },
     release: declared,
-    isInstall: true,
+    tells: 'all',
     installs: files.physical(resolve(dirname(file), textAt(release, 'chart') ?? '.')),
     proposal: { name, home, settings },
     ...(isTemplated(name) && { doubt: doubtOf('templated'), proposal: undefined }),

@@ -10,5 +10,7 @@ export async function complete(unit: Unit, scope: Scope): Promise<Unit[]> {
   if (resource?.group !== GROUP) return [unit];
   const [holder = resource] =
     resource.kind === CHART ? partnersOf(resource, surroundingsOf(unit, scope)) : [];
-  return [await releaseUnit('k3s', helmController(holder.kind), holder, unit, scope)];
+  const completed = await releaseUnit('k3s', helmController(holder.kind), holder, unit, scope);
+  // Whatever brings it to the server may bring any other manifest too.
+  return [{ ...completed, tells: resource.kind === CHART ? 'charts' : undefined }];
 }

@@ -1,5 +1,4 @@
-import fc from 'fast-check';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { diff, generate, renderDiff } from '../../../src/index.js';
 import {
   fluxKustomization,
@@ -11,18 +10,10 @@ import {
   valuesPatch,
 } from '../../sources/support.js';
 import { INFRA } from '../../support/charts.js';
-import { hasControlPlane, startControlPlane } from '../../support/control-plane.js';
 import { codesOf, enter, failureOf } from '../../support/library.js';
-import { deployment, exists, stream, timed, workload } from '../../support/objects.js';
-import { commitAll, project, tools } from '../../support/project.js';
-
-const withSpec = (object, more) => ({ ...object, spec: { ...object.spec, ...more } });
-
-function changing(before, after) {
-  const p = enter({ 'all.yaml': stream(...before) });
-  commitAll(p);
-  return p.write({ 'all.yaml': stream(...after) });
-}
+import { deployment, stream, workload } from '../../support/objects.js';
+import { commitAll, project } from '../../support/project.js';
+import { changing, withSpec } from './support.js';
 
 describe('diff', () => {
   const all = (pod) => [
@@ -102,59 +93,6 @@ describe('diff', () => {
     enter().exec('git', ['clone', '-q', '--depth=1', `file://${p.dir}`, '.']);
     expect(await fixFor('HEAD~')).toContain('fetch-depth: 0');
   });
-
-  it.skipIf(!hasControlPlane || !tools.kubectl)(
-    'says "cannot be applied" where a real API server refuses',
-    async () => {
-      const placement = fc.record({
-        tolerations: fc.subarray([OWN, INFRA, timed('slow', 60)]).chain((some) =>
-          fc.constantFrom(
-            some,
-            some,
-            some.toReversed(),
-            some.map((each) => (each.key === 'slow' ? timed('slow', 5) : each)),
-          ),
-        ),
-        nodeSelector: fc.constantFrom(undefined, undefined, undefined, { pool: 'a' }),
-      });
-      const shapes = fc.sample(
-        fc.tuple(
-          fc.constantFrom('Pod', 'Pod', 'Job', 'suspended', 'Deployment'),
-          placement,
-          placement,
-          fc.nat(9),
-        ),
-        { seed: 1, numRuns: 120, unbiased: true },
-      );
-      const objectsAt = (side) =>
-        shapes.map(([kind, before, after, fault], index) => {
-          const invalid = fault === 0 && {
-            tolerations: [...after.tolerations, { ...exists('bad'), value: 'x' }],
-          };
-          const pod = {
-            ...(side ? { ...after, ...invalid } : before),
-            ...(kind !== 'Deployment' && { restartPolicy: 'Never' }),
-          };
-          const object = workload(kind === 'suspended' ? 'Job' : kind, `w${index}`, pod);
-          if (kind === 'Deployment')
-            Object.assign(object.spec, { selector: { matchLabels: { a: 'b' } } }).template.metadata = {
-              labels: { a: 'b' },
-            };
-          return kind === 'suspended' ? withSpec(object, { suspend: true }) : object;
-        });
-      const cluster = await startControlPlane();
-      onTestFinished(cluster.stop);
-      cluster.kubectl(['apply', '-f', '-'], stream(...objectsAt(0)));
-      const said = await (async () => cluster.kubectl(['apply', '-f', '-'], stream(...objectsAt(1))))().catch(
-        ({ stdout }) => String(stdout),
-      );
-      const refused = shapes.map((_, index) => `w${index}`).filter((name) => !said.includes(`/${name} `));
-      changing(objectsAt(0), objectsAt(1));
-      const ours = (await diff()).workloads.filter(({ effect }) => effect === 'cannot be applied');
-      expect(ours.map(({ name }) => name).sort()).toEqual(refused.sort());
-      expect(refused.length).toBeGreaterThan(20);
-    },
-  );
 });
 
 describe('generate', () => {

@@ -65,7 +65,9 @@ describe.skipIf(lacksTools || !tools.helmfile)('a helmfile release', () => {
   it('has an empty values file edited with regard to the templates after it', async () => {
     const files = { 'env/a.yaml': '', 'env/b.yaml.gotmpl': listOf(OWN) };
     const p = helmfile({ values: ['a.yaml', 'b.yaml.gotmpl'] }, files, { emit: 'in-place' });
-    expect((await generate()).findings[0].message).toMatch(/b.yaml.gotmpl sets web.tolerations with a higher/);
+    expect((await generate()).findings[0].message).toMatch(
+      /b.yaml.gotmpl sets web.tolerations with a higher/,
+    );
     expect(p.read('env/a.yaml')).toBe('');
   });
 
