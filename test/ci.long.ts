@@ -209,17 +209,7 @@ it.skipIf(!tools.preCommit || !tools.oldPreCommit).each(['preCommit', 'oldPreCom
       },
     );
     const repo = repoWithSpec();
-    const commit = [
-      '-c',
-      'user.name=test',
-      '-c',
-      'user.email=test@example.com',
-      'commit',
-      '--no-gpg-sign',
-      '-m.',
-    ];
-    for (const each of [hooks, repo])
-      for (const args of [['init'], ['add', '.'], commit]) each.exec('git', args);
+    for (const each of [hooks, repo]) commitAll(each);
     const order = ['check', 'verify', 'generate', 'check', 'verify', 'audit'].map((name) => ({
       id: `tolerate-${name}`,
     }));

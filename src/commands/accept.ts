@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.js';
 import { wayFrom } from '../io/paths.js';
 import { globMatches } from '../kube/glob.js';
+import { groupsOf, lazy } from '../kube/memo.js';
 import { describe, namedOnly, type Workload } from '../kube/workload.js';
 import { matches } from '../plan/match.js';
 import { namedPaths } from '../repo/job.js';
@@ -18,6 +19,12 @@ interface Circumstance {
 export class Acceptances {
   private readonly used = new Set<Acceptance>();
   private readonly entries: { entry: Acceptance; glob?: PathGlob }[];
+  private readonly releasesByPath = lazy(() =>
+    groupsOf(
+      this.spec.targets.filter(({ source }) => source.name),
+      (target) => this.pathsOf({}, { target })[0],
+    ),
+  );
 
   constructor(private readonly spec: Spec) {
     this.entries = (spec.accept ?? []).map((entry) => ({
@@ -70,10 +77,9 @@ export class Acceptances {
     const [path] = this.pathsOf(finding, subject);
     const component = subject.target?.component;
     // The path of a file of several releases would also fit the others, and those to come.
-    const isShared = this.spec.targets.some(
-      (each) =>
-        each.component !== component && each.source.name && this.pathsOf({}, { target: each })[0] === path,
-    );
+    const isShared = this.releasesByPath()
+      .get(path)
+      ?.some((each) => each.component !== component);
     return { code, ...(path && path !== '.' && { path }), ...(component && isShared && { component }) };
   }
 

@@ -172,7 +172,7 @@ export async function openChart(
   const place = 'path' in plain ? showPath(plain.path) : plain.name;
   return doubting(opened, [
     ...(await copyDoubts(opened, place, deployed?.version ? deployed : {})),
-    ...(checkout ? await checkoutDoubts(checkout, context) : []),
+    ...(checkout ? checkoutDoubts(checkout, context) : []),
   ]);
 }
 

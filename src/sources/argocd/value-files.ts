@@ -138,7 +138,7 @@ export class ValueFiles {
       return unread('is a URL, or has a variable that only Argo CD can fill');
     const path = this.locate(entry);
     const other = this.referredBy(entry);
-    if (other?.checkout) this.findings.push(...(await checkoutDoubts(other.checkout, tree.context, at)));
+    if (other?.checkout) this.findings.push(...checkoutDoubts(other.checkout, tree.context, at));
     else if (other?.whose === 'theirs') return unread('is in another repository');
     else if (other?.pin) return unread(`is taken from the revision ${other.pin}, which this clone lacks`);
     if (path !== undefined) {

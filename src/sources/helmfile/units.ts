@@ -116,10 +116,11 @@ function unitsOf(
     helmfile: { ...source, environment },
     emit: 'values',
   });
+  const at = { file: showPath(file), line: lineOf(name, scope.repository.peek(file)), column: 1 };
   return found.environments.map((each) => ({
     ...unitAt(file, RELEASE),
     ...declared,
-    at: { file: showPath(file), line: lineOf(name, scope.repository.peek(file)), column: 1 },
+    at,
     cluster: each === 'default' ? (needsContext && context) || cluster : each,
     placed: { namespace },
     values: values.map((path) => files.physical(path)),

@@ -16,7 +16,7 @@ import { withDocument } from '../../repo/objects.js';
 import type { Toleration } from '../../kube/toleration.js';
 import { loadDocument } from '../../yaml/load.js';
 import type { RawDocument } from '../../yaml/stream.js';
-import type { HostVariables } from './ansible/host-variables.js';
+import { type HostVariables, isOn } from './ansible/host-variables.js';
 import { readInventory } from './ansible/inventory.js';
 import { RenderingHost } from './cluster.js';
 import { pathOf } from './lists.js';
@@ -68,9 +68,8 @@ export class VariableEditor {
 
   text(name: string): string {
     const value = this.variables.evaluate([name], (_, typed) => typed)?.data;
-    return String(value ?? SWITCH_DEFAULTS[name])
-      .toLowerCase()
-      .replace(/^(?:yes|on|1)$/, 'true');
+    const text = String(value ?? SWITCH_DEFAULTS[name]).toLowerCase();
+    return isOn(text) ? 'true' : text;
   }
 
   /** Returns why it cannot be set, if it cannot. One that is unset goes beside the first of `near` that is in group_vars. */
