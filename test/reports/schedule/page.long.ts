@@ -7,6 +7,7 @@ import { cluster, example, MARKUP_INPUTS, withMarkup } from './support.js';
 
 const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 390, height: 800 };
+const PATIENCE = { timeout: 30_000 };
 const TAINTS = ['--taint', 'arm64=arch=arm:NoSchedule', '--taint', 'batch=drain:NoExecute'];
 
 describe.skipIf(!tools.chromium)('the HTML page', () => {
@@ -168,14 +169,16 @@ describe.skipIf(!tools.chromium)('the HTML page', () => {
     large.folder.write({ 'away.html': '<p>Away</p>' });
     await page.goto(pathToFileURL(large.folder.path('away.html')).href);
     await page.goBack();
-    await expect.poll(() => shownNames(page)).toEqual(['shop/indexer-49']);
+    await expect.poll(() => shownNames(page), PATIENCE).toEqual(['shop/indexer-49']);
     expect(await page.getByLabel('Filter workloads').inputValue()).toBe('shop');
 
     await page.getByRole('link', { name: '7 findings' }).click();
     await type(page, 'media');
+    expect(await shownNames(page)).toEqual(['media/worker-299']);
     await page.goBack();
-    const team = await page.getByLabel('Filter workloads').inputValue();
-    expect(await shownNames(page)).toEqual(large.stuck.filter((name) => name.startsWith(team)));
+    // Within one page, goBack returns before the browser has told the page.
+    await expect.poll(() => shownNames(page), PATIENCE).toEqual(['shop/indexer-49']);
+    expect(await page.getByLabel('Filter workloads').inputValue()).toBe('shop');
   });
 
   it('finds words in names, kinds and components, and not in badges or reasons', async () => {
