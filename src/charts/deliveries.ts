@@ -8,7 +8,7 @@ import { builtDeliveries } from '../place/built.js';
 import { asWrittenIn, type Delivery, type Emitted, oneOutput, type Planned } from '../place/delivery.js';
 import type { WorkloadPlan } from '../plan/model.js';
 import { wiringNotChecked } from '../repo/arrangement.js';
-import { isAnswer } from '../repo/deployer.js';
+import { isAnswer, isOrphan } from '../repo/deployer.js';
 import { mustWireOrphans } from '../repo/deployers.js';
 import { unread } from '../repo/field-table.js';
 import { type Job, valuesFileOf } from '../repo/job.js';
@@ -126,9 +126,8 @@ export async function planReleases(job: Job, source: ReleaseSource): Promise<Pla
   const ownFailures: Failure[] = [];
   const failures: Failure[] = [];
   const open = (instance: Instance): Promise<View> => openView(instance, source);
-  const isOrphan = ({ deployer }: Instance): boolean => deployer?.standing === 'orphan';
   const ownViews = await tryEach(source.own, open, ownFailures);
-  const known = source.deployed.filter((each) => !isOrphan(each));
+  const known = source.deployed.filter(({ deployer }) => !isOrphan(deployer));
   const opened = await tryEach(known, open, failures);
   if (ownViews[0] && !ownViews[0].release && !opened.some(({ release }) => release))
     return unrendered(job, ownViews[0], opened);
@@ -159,7 +158,7 @@ export async function planReleases(job: Job, source: ReleaseSource): Promise<Pla
   const shown = judged.length > 0 ? judged : views;
 
   const orphans = lazy(async () => {
-    const candidates = source.deployed.filter((each) => isOrphan(each) && each.isJudged);
+    const candidates = source.deployed.filter((each) => isOrphan(each.deployer) && each.isJudged);
     const deployers = source.deployed.map(({ deployer }) => deployer);
     const wiresAll = mustWireOrphans(job, deployers);
     const views = (await tryEach(candidates, open, [])).filter((each) => wiresAll || takesOutput(each));

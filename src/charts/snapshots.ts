@@ -7,7 +7,7 @@ import { isTestHook } from '../kube/workload.js';
 import { hasMainFile, inputsAround, type Snapshot } from '../place/snapshot.js';
 import { REGENERATE } from '../prove/rendering.js';
 import type { Context } from '../repo/context.js';
-import { answeredWith } from '../repo/deployer.js';
+import { answeredWith, isOrphan } from '../repo/deployer.js';
 import { readStoredChart } from './fetch/chart-files.js';
 import { digestOf, openChart } from './fetch/chart.js';
 import { asOnDisk, renderOnDisk, writtenOf } from './on-disk.js';
@@ -86,9 +86,7 @@ async function snapshotRelease(instance: Instance, source: ReleaseSource): Promi
 
 /** A release as each deployer has it, or with none as its source has it. */
 export async function snapshotReleases(source: ReleaseSource): Promise<Snapshot[]> {
-  const deployed = source.deployed.filter(
-    ({ deployer, isJudged }) => isJudged && deployer?.standing !== 'orphan',
-  );
+  const deployed = source.deployed.filter(({ deployer, isJudged }) => isJudged && !isOrphan(deployer));
   const instances = deployed.length > 0 ? deployed : source.own;
   return (await allOrFail(instances.map((each) => snapshotRelease(each, source)))).flat();
 }

@@ -2,6 +2,7 @@ import { type Diagnostic, error, warning } from '../diagnostics/diagnostic.js';
 import { listed } from '../diagnostics/format.js';
 import { isWithin, showPath } from '../io/paths.js';
 import { groupsOf, remembered } from '../kube/memo.js';
+import { isOrphan } from '../repo/deployer.js';
 import { chartFolderOf, REASONS, subjectOf, type Unit } from '../repo/unit.js';
 import type { AuditReport, Uncovered } from '../reports/model.js';
 import { withRun } from './open.js';
@@ -48,7 +49,7 @@ function rowsOf(found: Gaps, specFolder: string): { uncovered: Uncovered[]; char
     const key = JSON.stringify([path, doubt ? at?.line : [kind, namespace, name], reason]);
     const row = remembered(rows, key, (): Uncovered => own);
     if (gap.oneOfMany && chartFolderOf(gap)) charts.add(row);
-    if (deployer && deployer.standing !== 'orphan' && !row.deployers.includes(deployer.name))
+    if (deployer && !isOrphan(deployer) && !row.deployers.includes(deployer.name))
       row.deployers.push(deployer.name);
   }
   const uncovered = [...rows.values()].sort((a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0));

@@ -5,7 +5,7 @@ import type { Patch } from '../forms/patches.js';
 import type { Workload } from '../kube/workload.js';
 import type { BlindPlan, WorkloadPlan } from '../plan/model.js';
 import type { Rendering } from '../prove/rendering.js';
-import { type Deployer, graphOf, takesAny } from '../repo/deployer.js';
+import { type Deployer, graphOf, isOrphan, takesAny } from '../repo/deployer.js';
 import { isGivenOutput } from '../repo/deployers.js';
 import type { Job } from '../repo/job.js';
 import { treeOf } from '../repo/tree.js';
@@ -92,7 +92,7 @@ export function unitReachIn(job: Job, deployer: Deployer | undefined, paths: rea
   const tree = treeOf(job.run, 'output');
   if (!takesAny(deployer, via ? (graphOf(via, tree)?.tops ?? []) : paths, tree)) return undefined;
   // Where no deployer is known, our output is taken to be what is deployed.
-  return deployer.standing === 'orphan' ? 'covered' : 'unwired';
+  return isOrphan(deployer) ? 'covered' : 'unwired';
 }
 
 /** The source as it is written, with nothing to build. */

@@ -6,7 +6,7 @@ import { addTo, remembered } from '../kube/memo.js';
 import { formatToleration } from '../kube/toleration.js';
 import { describe, identityText } from '../kube/workload.js';
 import type { WorkloadPlan } from '../plan/model.js';
-import type { Deployer } from '../repo/deployer.js';
+import { type Deployer, isOrphan } from '../repo/deployer.js';
 import { unread } from '../repo/field-table.js';
 import type { Job } from '../repo/job.js';
 import type { Comparison } from './compare.js';
@@ -36,11 +36,10 @@ export function detailOf({ message, doubt = message, at }: Diagnostic): string {
 export function weighed({ findings }: Job, rendering: Rendering): Rendering {
   const { deployer } = rendering;
   if (!deployer || deployer.standing === 'certain' || deployer.standing === 'named') return rendering;
-  const isOrphan = deployer.standing === 'orphan';
   const comparisons = rendering.comparisons.flatMap((comparison): Comparison[] => {
     const { plan, differences, excuse } = comparison;
-    if (differences.length === 0 || excuse) return isOrphan ? [] : [comparison];
-    const why = isOrphan
+    if (differences.length === 0 || excuse) return isOrphan(deployer) ? [] : [comparison];
+    const why = isOrphan(deployer)
       ? `nothing in this repository is known to deploy ${deployer.name}`
       : `it is not certain that ${deployer.name} deploys these files`;
     const cause = `${describe(plan.workload)} ${differences.map(({ text }) => text).join('; ')}${placeOf(deployer)}, though ${why}`;
@@ -48,11 +47,11 @@ export function weighed({ findings }: Job, rendering: Rendering): Rendering {
       'if that is deployed, make it use the output and not override it. If it is not, set "via" to the kustomization that is deployed';
     const finding = metIn(deployer, unread(cause, fix, deployer.at));
     findings.push(finding);
-    const isSuspect = !isOrphan && !comparison.unreached;
+    const isSuspect = !isOrphan(deployer) && !comparison.unreached;
     return [{ ...comparison, differences: [], unread: [finding], isSuspect }];
   });
   // What an orphan lacks, such as its cluster's variables, says nothing about the pods that are deployed.
-  return isOrphan ? { comparisons, deployer } : { ...rendering, comparisons };
+  return isOrphan(deployer) ? { comparisons, deployer } : { ...rendering, comparisons };
 }
 
 export const REGENERATE = 'run "tolerate generate"';

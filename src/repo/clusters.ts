@@ -1,6 +1,6 @@
 import { posixRelative } from '../io/paths.js';
 import { groupsOf } from '../kube/memo.js';
-import { type Deployer, lineageOf } from './deployer.js';
+import { type Deployer, isOrphan, lineageOf } from './deployer.js';
 import { sharerCounter } from './names.js';
 
 const partsOf = (way: string): string[] => way.split('/').filter((part) => part !== '.');
@@ -31,8 +31,7 @@ export function nameClusters(
 ): void {
   const byTop = [...groupsOf(deployers, (each) => lineageOf(each).at(-1) as Deployer)];
   const wayTo = (top: Deployer): string => posixRelative(root, folderOf(top));
-  const isOverlay = ([top, below]: [Deployer, Deployer[]]): boolean =>
-    top.standing === 'orphan' && below.length === 1;
+  const isOverlay = ([top, below]: [Deployer, Deployer[]]): boolean => isOrphan(top) && below.length === 1;
   for (const [areOverlays, trees] of groupsOf(byTop, isOverlay)) {
     const ways = trees.flatMap(([top]) => (top.clusterName ? [] : wayTo(top)));
     const names = clusterNames(ways, areOverlays);

@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { remembered } from '../kube/memo.js';
 import type { Repository } from './repository.js';
 
@@ -14,9 +14,13 @@ const canonical = (url: string): string =>
     .replace(/:(?:\d+\/)?/, '/')
     .replace(/(?:\.git)?\/*$/, '');
 
-function remotesOf({ root, context }: Repository): string[] {
-  const config = context.files.peek(join(root, '.git', 'config')) ?? '';
-  return [...config.matchAll(/^\s*url\s*=\s*(\S*(?::\/\/|@)\S+)/gm)].map(([, url = '']) => canonical(url));
+/** A linked work tree and a submodule have their settings elsewhere, and a `.git` file that says where. */
+function remotesOf({ root, context: { files } }: Repository): string[] {
+  const linked = /^gitdir: (.*)/.exec(files.peek(join(root, '.git')) ?? '')?.[1];
+  const own = files.physical(resolve(root, linked ?? '.git'));
+  const config = files.peek(resolve(own, files.peek(join(own, 'commondir'))?.trim() ?? '.', 'config')) ?? '';
+  const urls = config.matchAll(/^\s*\[remote [^[]*?^\s*url\s*=\s*(\S*(?::\/\/|@)\S+)/gm);
+  return [...urls].map(([, url = '']) => canonical(url));
 }
 
 export const isRemoteOf = (repository: Repository, url: string): boolean =>

@@ -8,7 +8,7 @@ import { judgeFailure } from '../../prove/objects.js';
 import { noteFailure } from '../../prove/rendering.js';
 import { buildWithComponents } from '../../repo/build.js';
 import type { Build } from '../../repo/built.js';
-import { buildDeployer, type Deployer } from '../../repo/deployer.js';
+import { buildDeployer, type Deployer, isOrphan } from '../../repo/deployer.js';
 import { jobIn } from '../../repo/deployers.js';
 import type { Bundle } from '../../repo/graph.js';
 import type { Job } from '../../repo/job.js';
@@ -142,7 +142,7 @@ export async function deployedInstances(
   const build = await buildDeployer(deployer, tree);
   if (build.failure !== undefined) {
     const doubts = judgeFailure(job, deployer, build.failure) ?? [];
-    if (isJudged && deployer.standing !== 'orphan') unread.push(...doubts);
+    if (isJudged && !isOrphan(deployer)) unread.push(...doubts);
     return [];
   }
   const copies = await copiesIn(build, tree);
@@ -156,7 +156,7 @@ export async function deployedInstances(
   const after = lazy(async (): Promise<Description[]> => {
     const disk = treeOf(job.run, 'nothing');
     const rebuilt = await buildDeployer(deployer, disk);
-    if (deployer.standing !== 'orphan') noteFailure(shared, rebuilt.failure, deployer);
+    if (!isOrphan(deployer)) noteFailure(shared, rebuilt.failure, deployer);
     return (await copiesIn(rebuilt, disk)).flatMap((each) => describeResource(described, ...each));
   });
   return copies

@@ -3,7 +3,7 @@ import { allOrFail, badInput } from '../../diagnostics/failure.js';
 import { refuseSops } from '../../forms/in-place.js';
 import { isWithin, showPath } from '../../io/paths.js';
 import { describe } from '../../kube/workload.js';
-import { takesAny } from '../../repo/deployer.js';
+import { isOrphan, takesAny } from '../../repo/deployer.js';
 import { deployersOf } from '../../repo/deployers.js';
 import { bareTreeOf, type Job, sourcePathOf } from '../../repo/job.js';
 import { kustomizationIn } from '../../repo/kustomization.js';
@@ -68,13 +68,13 @@ export async function resourceSource(job: Job, controller: Controller): Promise<
   const paths = own && (job.route.editsSource || built.length === 0) ? own : built;
   const { takers, judged, all, findings: unread } = await deployersOf(job, paths);
   const described = { controller, resource, surroundings, all, takers: { paths, deployers: [...judged] } };
-  const others = takers.filter((each) => each.standing !== 'orphan' || !built.includes(each.path));
+  const others = takers.filter((each) => !isOrphan(each) || !built.includes(each.path));
   const unreadBy = others.map((): Diagnostic[] => []);
   const reading = others.map((each, index) =>
     deployedInstances(described, each, judged.has(each), unreadBy[index] ?? []),
   );
   const deployed = (await allOrFail(reading)).flat();
-  const lead = deployed.find(({ deployer }) => deployer?.standing !== 'orphan');
+  const lead = deployed.find(({ deployer }) => !isOrphan(deployer));
   return {
     own: ownInstances(described, file, lead?.borrowed),
     deployed,

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { POST_RENDER } from '../../forms/form.js';
 import { wayFrom } from '../../io/paths.js';
-import { takesAny } from '../../repo/deployer.js';
+import { isOrphan, takesAny } from '../../repo/deployer.js';
 import { type Job, type Route, valuesFileOf } from '../../repo/job.js';
 import type { Resource } from '../../repo/objects.js';
 import { intoObject, kustomizationFileOf, type Wire, type Wiring } from '../../repo/wiring.js';
@@ -15,7 +15,7 @@ function valuesWiring({ controller, resource, surroundings, all, takers }: Descr
   const wiring = controller.valuesWiring(resource, { ...surroundings, job });
   const other = all.find(
     (each) =>
-      each.standing !== 'orphan' &&
+      !isOrphan(each) &&
       takers?.deployers.includes(each) === false &&
       takesAny(each, [resource.origin?.path ?? ''], surroundings.tree),
   );

@@ -13,7 +13,7 @@ import { parsePattern, type Path, stringsIn } from '../../kube/path.js';
 import { valuesOf } from '../../kube/values.js';
 import { describe } from '../../kube/workload.js';
 import { doubtsOfInstalls } from '../../repo/commands.js';
-import { type Deployer, isAnswer, keyOfDeployer, takesAny } from '../../repo/deployer.js';
+import { type Deployer, isAnswer, isOrphan, keyOfDeployer, takesAny } from '../../repo/deployer.js';
 import { repositoryOf } from '../../repo/deployers.js';
 import { unread } from '../../repo/field-table.js';
 import { type Job, valuesFileOf } from '../../repo/job.js';
@@ -170,7 +170,7 @@ export async function deployedReleases(own: Instance, tree: Tree, doubts: Diagno
   async function instancesOf(described: Described): Promise<Instance[]> {
     const { resource } = described;
     const takers = all.filter(
-      (each) => each.standing !== 'orphan' && takesAny(each, [resource.origin?.path ?? ''], tree),
+      (each) => !isOrphan(each) && takesAny(each, [resource.origin?.path ?? ''], tree),
     );
     const text = JSON.stringify(resource.object.spec ?? {});
     const mayReadIt =
