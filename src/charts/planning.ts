@@ -130,15 +130,17 @@ async function optionsOf(view: View, probe: ReleaseProbe): Promise<SettingOption
 async function doubtUnwalked(job: Job): Promise<void> {
   const { deployers } = await walkRepository(repositoryOf(job), job.run);
   const { selected } = job.target;
-  if (deployers.some(({ objects, path }) => objects && selected?.files.includes(join(path, 'values.yaml'))))
-    return;
-  for (const [index, finding] of job.findings.entries()) {
+  const isWalked = deployers.some(
+    ({ objects, path }) => objects && selected?.files.includes(join(path, 'values.yaml')),
+  );
+  const findings = job.findings.flatMap((finding) => {
     const { code, object } = finding;
-    if (code !== 'release-not-read' || !object) continue;
+    if (code !== 'release-not-read' || !object) return finding;
     const message = `the chart makes ${describe(object)}, whose own pods are not reached`;
     const fix = 'set their placement in the values of this release, or move that object into a file';
-    job.findings[index] = asGap({ ...finding, message, fix }, object);
-  }
+    return isWalked ? [] : asGap({ ...finding, message, fix }, object);
+  });
+  job.findings.splice(0, Infinity, ...findings);
 }
 
 export async function planView(view: View): Promise<PlannedView> {

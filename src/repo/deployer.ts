@@ -34,6 +34,8 @@ export interface Deployer extends Bundle {
   clusterName?: string;
   /** The namespace of the objects that name none. */
   namespace?: string;
+  /** Those that it puts on each object, after the build. */
+  labels?: Data;
   /** The entry of `deploy` that declares it. */
   entry?: Target;
   parent?: Deployer;

@@ -95,13 +95,22 @@ export class Repository {
     return this.filesByFolder().get(folder) ?? [...this.listing(folder).shown];
   }
 
-  /** The files below a folder that are hidden themselves, or lie in a hidden folder there. */
-  hiddenBelow(folder: string): string[] {
-    const { files } = this.context.files.list(this.root);
-    const all = this.once(['hidden files'], () =>
-      files.filter(isHidden).map((name) => `${this.root}/${name}`),
-    );
-    return all.filter((file) => file.startsWith(`${folder}/`) && isHidden(file.slice(folder.length)));
+  /** The files below a folder that are hidden, lie in a hidden folder there, or are links to another of the repository. */
+  unlistedBelow(folder: string): string[] {
+    const { files } = this.context;
+    const pathOf = (name: string): string => `${this.root}/${name}`;
+    const { hidden, links } = this.once(['unlisted files'], () => {
+      const listing = files.list(this.root);
+      return {
+        hidden: listing.files.filter(isHidden).map(pathOf),
+        links: listing.links.map(pathOf).filter((link) => isWithin(files.physical(link), this.root)),
+      };
+    });
+    const isBelow = (file: string): boolean => file.startsWith(`${folder}/`);
+    return [
+      ...hidden.filter((file) => isBelow(file) && isHidden(file.slice(folder.length))),
+      ...links.filter(isBelow),
+    ];
   }
 
   /** From the nearest up to the root. */

@@ -1,5 +1,5 @@
 import { basename, isAbsolute } from 'node:path';
-import { type Position, startOf } from '../diagnostics/diagnostic.js';
+import { type Position, startOf, withoutUserinfo } from '../diagnostics/diagnostic.js';
 import { showPath } from '../io/paths.js';
 import { groupsOf } from '../kube/memo.js';
 import type { Data } from '../kube/path.js';
@@ -96,7 +96,7 @@ export const doubtOf = (
   reason: Reason,
   cause = `it is ${REASONS[reason][0]}`,
   fix: string = REASONS[reason][1],
-): Doubt => ({ reason, cause, fix });
+): Doubt => ({ reason, cause: withoutUserinfo(cause), fix });
 
 /** The component that would take a unit. Units whose proposals have the same home and settings share one. */
 export interface Proposal {
@@ -124,8 +124,8 @@ export interface Unit extends Declaration {
   deployer?: Deployer;
   /** Default: that of its deployer. */
   cluster?: string;
-  /** The namespace of its pods, and what the cluster calls it. */
-  placed?: { namespace?: string; name?: string };
+  /** The namespace that it is installed in, and what the cluster knows it by. */
+  placed?: { namespace?: string; name?: string; kind?: string; labels?: Data };
   /** The outermost kustomization through which the deployer takes it. */
   root?: string;
   workload?: Resource;

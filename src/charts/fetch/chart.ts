@@ -2,7 +2,7 @@ import { join, resolve } from 'node:path';
 import type { Diagnostic, Position } from '../../diagnostics/diagnostic.js';
 import { allOrFail, badInput, InputError, toolFailure } from '../../diagnostics/failure.js';
 import { cached, digest } from '../../io/cache.js';
-import { isWithin, physicalPath, showPath } from '../../io/paths.js';
+import { isWithin, physicalPath, posixRelative, showPath } from '../../io/paths.js';
 import { kindOf, type Located, notFound } from '../../io/read.js';
 import { lazy } from '../../kube/memo.js';
 import { type Data, dataAt, listAt } from '../../kube/path.js';
@@ -97,11 +97,19 @@ async function openLocal(path: string, opening: Opening, defaults?: string): Pro
   for (const each of paths) context.files.dependOn(each);
   const stored = { path, digest: digestOf(files) };
   const { missing, doubts } = await checkDependencies(files, path, stored.digest);
-  const isRevised = defaults !== undefined && defaults !== files.get('values.yaml')?.toString();
-  if (missing.length === 0 && !isRevised) return chartAt(stored, doubts);
+  // The run may be about to edit the defaults, or those of a subchart.
+  const texts = new Map(
+    context.files.changesIn(path).map(([file, text]) => [posixRelative(path, file), text]),
+  );
+  const revised = [...(defaults === undefined ? texts : texts.set('values.yaml', defaults))]
+    .filter(([name]) => name === 'values.yaml' || (name.endsWith('/values.yaml') && files.has(name)))
+    .flatMap(([name, text]) =>
+      (text ?? undefined) === files.get(name)?.toString() ? [] : [[name, Buffer.from(text ?? '')] as const],
+    );
+  if (missing.length + revised.length === 0) return chartAt(stored, doubts);
 
   const subcharts = await allOrFail(missing.map((each) => openDependency(each, path, opening)));
-  const own = new Map(isRevised ? [...files, ['values.yaml', Buffer.from(defaults)]] : files);
+  const own = new Map([...files, ...revised]);
   const scratch = newScratch(context);
   for (const [name, bytes] of own) scratch.write(join('chart', name), bytes);
   for (const [index, subchart] of subcharts.entries())

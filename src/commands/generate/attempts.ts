@@ -51,6 +51,8 @@ export class Attempts {
     readonly target: Target,
     wires: boolean,
     isInUse: boolean,
+    /** It has output from an earlier run, whose wiring has not been made anew. */
+    private mayRewire: boolean,
     /** It has a second place for its output, which has not been tried. */
     private mayMove: boolean,
   ) {
@@ -98,6 +100,13 @@ export class Attempts {
     const { routes } = this.target;
     if (fault.isMisplaced && this.mayMove)
       return void ([this.isMoved, this.mayMove] = [!this.isMoved, false]);
+    // What is in the way may be our own line, from before a folder was moved or the spec was narrowed.
+    const mayBeOurs =
+      fault.thrown instanceof InputError || fault.errors.some(({ code }) => code === 'unwanted');
+    if (mayBeOurs && this.mayRewire && !routes) {
+      for (const each of this.all) each.isFresh = each.wires;
+      return void (this.mayRewire = false);
+    }
     const wasTried = this.faults[this.index] !== undefined;
     this.faults[this.index] = fault;
     // Another form is no cure for a tool that fails or a doubt, and other wiring none for a fault that came before it.
@@ -147,7 +156,10 @@ export class Search {
       const wires = wire ?? (this.wires || (target.routes !== undefined && !isElsewhere));
       const isInUse = first.routeInUse(target) !== undefined;
       const mayMove = wires && first.placesOf(target).length > 1;
-      const attempts = new Attempts(target, wires && !first.spec.isGroupVars, isInUse, mayMove);
+      const mayWire = wires && !first.spec.isGroupVars;
+      const mayRewire =
+        mayWire && hasFolder(target) && first.files.kindOf(first.folderOf(target)) !== undefined;
+      const attempts = new Attempts(target, mayWire, isInUse, mayRewire, mayMove);
       this.byName.set(nameOfTarget(target), attempts);
     }
   }

@@ -54,15 +54,17 @@ async function factsOf(unit: Unit, run: Run): Promise<Facts> {
   const path = paths.flatMap((each) => withFolders(posixRelative(run.home, each)));
   const cluster = [clusterOf(unit) ?? []].flat();
   if (doubt) return { path, ...(cluster[0] && { cluster }) };
-  const filled = (await deployer?.fill?.({ ...placed })) ?? { ...placed };
+  const labels = dataAt((unit.workload ?? unit.resource)?.object, 'metadata', 'labels');
+  const typed = { ...placed, labels: { ...labels, ...placed?.labels, ...deployer?.labels } };
+  const filled = (await deployer?.fill?.(typed)) ?? typed;
   const namespace = String(filled.namespace ?? 'default');
   return {
     path,
     cluster,
-    kind: [kind],
+    kind: [kind, placed?.kind ?? []].flat(),
     name: [unit.name, filled.name].flatMap((each) => (each ? String(each) : [])),
     ...(!PLACEHOLDER.test(namespace) && { namespace: [namespace] }),
-    labels: dataAt((unit.workload ?? unit.resource)?.object, 'metadata', 'labels'),
+    labels: dataAt(filled.labels),
   };
 }
 

@@ -1,6 +1,8 @@
 import { basename, dirname, join } from 'node:path';
+import { renderedBy } from '../../charts/objects.js';
+import { readValuesFile, type Release } from '../../charts/release.js';
+import { loadValues } from '../../charts/values.js';
 import { startOf } from '../../diagnostics/diagnostic.js';
-import { showPath } from '../../io/paths.js';
 import { type Data, getAt, isData, textAt } from '../../kube/path.js';
 import type { Site } from '../../repo/deployer.js';
 import { type Resource, resourceOf } from '../../repo/objects.js';
@@ -29,18 +31,30 @@ function applicationsIn(value: unknown, name = ''): Data[] {
   return [{ apiVersion: 'argoproj.io/v1alpha1', kind, metadata: { name: own }, spec }];
 }
 
-/** By the folder of each chart that makes deployers: those in its values, or null where only a render shows them. */
-export const chartsOfDeployers = ({ repository, tree }: Site): Map<string, Resource[] | null> =>
+/** By the folder of each chart that makes deployers: whether they stand in its values, or only a render shows them. */
+export const chartsOfDeployers = ({ repository, tree }: Site): Map<string, 'values' | 'render'> =>
   tree.context.once(['charts of deployers', repository.root], () => {
-    const charts = new Map<string, Resource[] | null>();
+    const charts = new Map<string, 'values' | 'render'>();
     for (const file of repository.files) {
       const [chart, folder] = [repository.chartOf(file), dirname(file)];
-      if (chart && RENDERS_DEPLOYERS.test(repository.peek(file))) charts.set(chart, null);
-      const isValues = basename(file) === 'values.yaml' && repository.files.has(join(folder, 'Chart.yaml'));
+      if (chart && RENDERS_DEPLOYERS.test(repository.peek(file))) charts.set(chart, 'render');
+      const isValues = basename(file).includes('values') && repository.files.has(join(folder, 'Chart.yaml'));
       if (!isValues || charts.has(folder) || !/^ *(?:- )?repoURL:/m.test(repository.peek(file))) continue;
-      const at = startOf(showPath(file));
-      const found = applicationsIn(repository.mapIn(file)).map((object) => ({ ...resourceOf(object), at }));
-      if (found.length > 0) charts.set(folder, found);
+      if (applicationsIn(repository.mapIn(file)).length > 0) charts.set(folder, 'values');
     }
     return charts;
   });
+
+/** The objects that a release of such a chart makes. The subchart that would make them of its values is not needed. */
+export async function objectsOfChart(
+  release: Partial<Release> & { name: string },
+  path: string,
+  site: Site,
+): Promise<Resource[]> {
+  const { values = [], flags = [] } = release;
+  if (chartsOfDeployers(site).get(path) === 'render' || flags.some((each) => each.startsWith('--set')))
+    return renderedBy({ ...release, chart: { path } }, site.tree.context);
+  const own = readValuesFile({ path: join(path, 'values.yaml') }, site.tree);
+  const at = startOf(own.name);
+  return applicationsIn(loadValues([own, ...values])).map((object) => ({ ...resourceOf(object), at }));
+}

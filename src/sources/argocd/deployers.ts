@@ -1,6 +1,5 @@
 import { dirname, join } from 'node:path';
 import picomatch from 'picomatch';
-import { renderedBy } from '../../charts/objects.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting } from '../../diagnostics/failure.js';
 import { isWithin, posixRelative, showPath } from '../../io/paths.js';
@@ -14,7 +13,7 @@ import { kustomizationIn } from '../../repo/kustomization.js';
 import type { Resource } from '../../repo/objects.js';
 import { topFor } from '../../repo/remotes.js';
 import { pinnedAt } from '../../repo/revisions.js';
-import { chartsOfDeployers } from './app-of-apps.js';
+import { chartsOfDeployers, objectsOfChart } from './app-of-apps.js';
 import { templatesOf, withoutRepeats } from './applications.js';
 import { unreadOfApplication } from './fields.js';
 import { doubtOfTool, overrideFilesOf, toolOf, withOverrides } from './folder.js';
@@ -49,8 +48,10 @@ function amended(own: Data, settings: Data, folder: string, context: Context): D
 /** Tells which files of a plain folder Argo CD takes. In its globs a `*` also stands for a slash, and braces need no comma. */
 function takerOf(settings: Data): (name: string) => boolean {
   const matcher = (key: string, otherwise: boolean): ((name: string) => boolean) => {
+    // A parameter that only the cluster knows may include any file, and need not exclude one.
     const glob = textAt(settings, key)
-      ?.replace(/\{([^{},]*)\}/g, '$1')
+      ?.replace(/\{\{[^{}]*\}\}/g, otherwise ? '*' : '?unknown?')
+      .replace(/\{([^{},]*)\}/g, '$1')
       .replace(/\*+/g, '*');
     return glob ? picomatch(glob, { bash: true, dot: true }) : () => otherwise;
   };
@@ -64,8 +65,8 @@ function takerOf(settings: Data): (name: string) => boolean {
 
 function ofPlainFolder(path: string, settings: Data, { repository, tree }: Site): Partial<Deployer> {
   const takes = takerOf(settings);
-  // Argo CD also reads hidden files, and passes over those that hold no object.
-  const hidden = repository.hiddenBelow(path).filter((file) => /^kind:/m.test(repository.peek(file)));
+  // Argo CD also reads hidden files and symlinks, and passes over those that hold no object.
+  const hidden = repository.unlistedBelow(path).filter((file) => /^kind:/m.test(repository.peek(file)));
   return {
     parts: [...repository.filesBelow(path), ...hidden].filter(
       (file) =>
@@ -97,7 +98,11 @@ function ofFolder(source: AppSource, path: string, site: Site): Partial<Deployer
   if (tool === 'directory') return { findings, ...ofPlainFolder(path, settings, site) };
   if (tool === 'kustomize')
     return Object.keys(settings).length > 0
-      ? { findings, amend: (own) => amended(own, settings, path, context) }
+      ? {
+          findings,
+          labels: dataAt(settings, 'commonLabels'),
+          amend: (own) => amended(own, settings, path, context),
+        }
       : { findings };
   const cause = `what ${describe(found)} renders from ${showPath(path)} with ${tool === 'helm' ? 'helm' : 'a plugin'}`;
   const doubt = unread(cause, 'check that by hand, or have the plugin run "tolerate inject"', found.at);
@@ -105,16 +110,13 @@ function ofFolder(source: AppSource, path: string, site: Site): Partial<Deployer
   async function rendered(): Promise<Resource[]> {
     const reading = readRelease(source);
     const { listed, inline = [], above = [] } = await reading.stack({ path });
-    return renderedBy({ ...reading, chart: { path }, values: [...listed, ...inline, ...above] }, context);
+    return objectsOfChart({ ...reading, values: [...listed, ...inline, ...above] }, path, site);
   }
-  const inValues = chartsOfDeployers(site).get(path);
   return {
     isOpaque: true,
     parts: [],
-    chart: { values: plainValueFilesOf(fields, site.repository, path) },
-    ...(inValues === undefined
-      ? { findings: [doubt] }
-      : { findings, objects: async () => inValues ?? rendered() }),
+    chart: { values: plainValueFilesOf(source, fields, path) },
+    ...(chartsOfDeployers(site).has(path) ? { findings, objects: rendered } : { findings: [doubt] }),
   };
 }
 
@@ -176,7 +178,7 @@ export function read(resource: Resource, site: Site): Deployer[] {
 
 /** A chart of Applications that nothing deploys is how a cluster starts, by hand and with its own values. */
 export const others = (site: Site): Deployer[] =>
-  [...chartsOfDeployers(site)].map(([path, inValues]) => ({
+  [...chartsOfDeployers(site).keys()].map((path) => ({
     path,
     parts: [],
     name: `the chart ${showPath(path)}`,
@@ -184,5 +186,5 @@ export const others = (site: Site): Deployer[] =>
     cluster: path,
     findings: [],
     isOpaque: true,
-    objects: async () => inValues ?? renderedBy({ name: 'release', chart: { path } }, site.tree.context),
+    objects: () => objectsOfChart({ name: 'release' }, path, site),
   }));

@@ -122,10 +122,11 @@ export class Template {
     const { at } = this.found;
     const actions = this.actionsIn(part);
     const unknown = actions.filter((action) => this.valueOf(action) === undefined);
+    // One that names a values file is known too: a cluster for which no file fits is given nothing.
     const isOfCluster = (action: string): boolean =>
       !unknown.includes(action) &&
       this.parameters.has(OPEN) &&
-      (this.parameters.has(OPEN + parameterIn(action)) || evaluate(action, this.parameters) === undefined);
+      evaluate(action, this.parameters) === undefined;
     const assumed = actions.filter(isOfCluster);
     const findings: Diagnostic[] = [];
     if (unknown.length > 0) {

@@ -1,8 +1,9 @@
 import { basename, dirname, isAbsolute } from 'node:path';
 import { proposalFor } from '../../charts/resource/unit.js';
 import { groupsOf } from '../../kube/memo.js';
-import { type Data, textAt } from '../../kube/path.js';
+import { type Data, dataAt, textAt } from '../../kube/path.js';
 import type { Resource } from '../../repo/objects.js';
+import { treeOf } from '../../repo/tree.js';
 import {
   deployersFrom,
   doubtOf,
@@ -12,10 +13,11 @@ import {
   type Scope,
   type Unit,
 } from '../../repo/unit.js';
-import { templatesOf } from './applications.js';
+import { templatesOf, withoutRepeats } from './applications.js';
 import { GROUP } from './index.js';
+import { sourcesOf } from './source.js';
 import { plainValueFilesOf } from './value-files.js';
-import { writtenSourcesOf } from './written.js';
+import { applicationPath, writtenSourcesOf } from './written.js';
 
 /** One chart of one Application. */
 interface Install {
@@ -27,6 +29,7 @@ interface Install {
   releaseName?: string;
   application: string;
   namespace?: string;
+  labels: Data;
   /** With the parameters that are known. */
   source: Data;
   sourceIndex: number;
@@ -37,19 +40,24 @@ type Installed = Unit & { install: Install; resource: Resource };
 /** Each source of each Application is a chart, a folder that the walk has found, or out of reach. */
 function holdingsOf(resource: Resource, scope: Scope): { charts: Install[]; elsewhere: Set<string> } {
   const { repository } = scope;
+  const tree = treeOf(repository.context, 'output');
   const charts: Install[] = [];
   const elsewhere = new Set<string>();
   const from = dirname(resource.origin?.path ?? repository.root);
   const byPath = new Map(deployersFrom(resource, scope).map((each) => [each.path, each]));
   for (const template of templatesOf(resource, repository)) {
     const { name: application, namespace, placeholders } = template;
-    for (const [sourceIndex, { typed }] of writtenSourcesOf(resource).entries()) {
+    const labels = template.known(
+      dataAt(resource.object, ...applicationPath(resource), 'metadata', 'labels'),
+    );
+    for (const [sourceIndex, own] of sourcesOf(template, { repository, tree }).entries()) {
+      const { typed } = own;
       const source = template.known(typed, false);
       const { path, chart, repoURL = '', helm } = source;
       const releaseName = textAt(typed, 'helm', 'releaseName')?.match(/^[\w.-]+$/)?.[0];
       const add = (chart: string, folder?: string): void => {
-        const values = plainValueFilesOf(source, repository, folder);
-        charts.push({ chart, values, releaseName, application, namespace, source, sourceIndex });
+        const values = plainValueFilesOf(own, source, folder);
+        charts.push({ chart, values, releaseName, application, namespace, labels, source, sourceIndex });
       };
       const folders =
         typeof path === 'string' ? repository.foldersLike(path, placeholders.pattern, from) : [];
@@ -108,7 +116,8 @@ export function complete(unit: Unit, scope: Scope): Unit[] {
   const { charts, elsewhere } = holdingsOf(resource, scope);
   const keyOf = ({ chart, values, releaseName, namespace }: Install): string =>
     JSON.stringify([chart, values, releaseName, namespace]);
-  const distinct = [...new Map(charts.map((each) => [keyOf(each), each])).values()];
+  const isOneOfMany = new Set(charts.map(keyOf)).size > 1;
+  const distinct = withoutRepeats(charts, (each) => [keyOf(each), each.application]);
   const allValues = new Set(charts.flatMap(({ values }) => values));
   return [
     ...distinct.map((install): Installed => ({
@@ -117,9 +126,14 @@ export function complete(unit: Unit, scope: Scope): Unit[] {
       install,
       chart: install.chart,
       values: install.values,
-      placed: { name: install.application, namespace: install.namespace },
+      placed: {
+        name: install.application,
+        namespace: install.namespace,
+        kind: 'Application',
+        labels: install.labels,
+      },
       tells: install.source.chart ? 'all' : undefined,
-      ...(distinct.length > 1 && { oneOfMany: { releaseName: install.releaseName, allValues } }),
+      ...(isOneOfMany && { oneOfMany: { releaseName: install.releaseName, allValues } }),
       proposal: throughObject({ ...unit, resource, install }, charts, scope),
     })),
     ...[...elsewhere].map((path) => ({

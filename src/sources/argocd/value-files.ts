@@ -13,7 +13,6 @@ import { type Data, listAt, textAt } from '../../kube/path.js';
 import type { Context } from '../../repo/context.js';
 import { valuesFileOf } from '../../repo/job.js';
 import { checkoutDoubts } from '../../repo/mirrors.js';
-import type { Repository } from '../../repo/repository.js';
 import { pinnedAt } from '../../repo/revisions.js';
 import type { AppSource } from './source.js';
 
@@ -31,15 +30,21 @@ function matchesOf(glob: string, context: Context): string[] {
   return [...all].sort((a, b) => (rankOf(a) < rankOf(b) ? -1 : 1));
 }
 
+const entriesOf = (source: AppSource, helm: unknown): string[] =>
+  listAt(helm, 'valueFiles').map((entry) =>
+    String(entry).replace(/\$\{?ARGOCD_APP_(?!REVISION)\w+\}?/g, (name) => source.withBuildVariables(name)),
+  );
+
 /** The `valueFiles` of a source that this repository has by their very names. `folder` is the chart's, if that is here too. */
-export const plainValueFilesOf = (fields: Data, { root, context }: Repository, folder?: string): string[] =>
-  listAt(fields, 'helm', 'valueFiles')
-    .map(String)
+export function plainValueFilesOf(source: AppSource, fields: Data, folder?: string): string[] {
+  const { root, context } = source.near.repository;
+  return entriesOf(source, fields.helm)
     .flatMap((entry) => {
       const start = entry.startsWith('$') ? root : folder && (entry.startsWith('/') ? root : folder);
       return start ? physicalPath(join(start, entry.replace(/^\$[^/]*/, ''))) : [];
     })
     .filter((file) => context.files.kindOf(file) === 'file');
+}
 
 /** The `valueFiles` and `fileParameters` of one source. */
 export class ValueFiles {
@@ -62,9 +67,7 @@ export class ValueFiles {
     const { way, template } = source;
     const { repository } = source.near;
     this.at = template.found.at;
-    this.entries = listAt(helm, 'valueFiles').map((entry) =>
-      String(entry).replace(/\$\{?ARGOCD_APP_(?!REVISION)\w+\}?/g, (name) => source.withBuildVariables(name)),
-    );
+    this.entries = entriesOf(source, helm);
     for (const each of source.siblings) {
       const name = textAt(each.typed, 'ref');
       if (name && !this.referable.has(name)) this.referable.set(name, each);

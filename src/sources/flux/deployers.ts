@@ -163,6 +163,7 @@ function readKustomization(resource: Resource, site: Site): Deployer[] {
       parent,
       resource,
       ...(!pin && { fields: { path: ['spec', 'path'], components: ['spec', 'components'] } }),
+      labels: dataAt(spec, 'commonMetadata', 'labels'),
       withholds,
       findings,
       ...(isLooseFolder(path, context) && ofLoose(path, ignored, context)),

@@ -3,29 +3,32 @@ import { isDeepStrictEqual } from 'node:util';
 import { releaseSource } from '../../charts/read-source.js';
 import type { Description, Instance } from '../../charts/source.js';
 import { fileHome, ownPostRenderer } from '../../charts/values-file.js';
-import { error, holding, warning } from '../../diagnostics/diagnostic.js';
+import { type Diagnostic, error, holding, warning } from '../../diagnostics/diagnostic.js';
 import { allOrFail, badInput } from '../../diagnostics/failure.js';
 import { listed } from '../../diagnostics/format.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { listAt, textAt } from '../../kube/path.js';
 import type { ReadSource } from '../../place/delivery.js';
-import { answeredWith, type Deployer } from '../../repo/deployer.js';
+import { type Deployer, isAnswer } from '../../repo/deployer.js';
 import { ownFolderOf, repositoryOf } from '../../repo/deployers.js';
+import { unread } from '../../repo/field-table.js';
 import { isOurFolder, isOurValuesFile } from '../../repo/generated.js';
 import { type Job, sourcePathOf, valuesFileOf } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import { type Tree, treeOf } from '../../repo/tree.js';
 import { hasFolder } from '../../routes/index.js';
 import type { FileReference } from '../../spec/model.js';
+import { environmentsIn } from './installed.js';
 import { chartOf, type HelmfileRelease, isInstalled, readHelmfile } from './release.js';
 import type { StateRelease } from './state.js';
 import { deployDoubts, templateOf } from './template.js';
-import { isFolderOfObjects, readTyped } from './typed.js';
+import { environmentsOf, isFolderOfObjects, valuesPathsOf } from './typed.js';
 import { filesOf, readHelmfileValues } from './values.js';
 import {
   differsElsewhere,
   listsNoValues,
   postRendering,
+  refuseWiderEntry,
   releaseWiring,
   runsInject,
   valuesWiring,
@@ -102,21 +105,30 @@ async function instanceOf(job: Job, helmfile: HelmfileRelease): Promise<Instance
 }
 
 /** The release in each other environment that gives it the same files, and where templates may make another of it. */
-async function elsewhere(job: Job, { source, chosen }: HelmfileRelease): Promise<HelmfileRelease[]> {
-  const theirs = (release: StateRelease): string[] =>
-    filesOf(release, 'values').filter((file) => !isOurFolder(dirname(file), job.run));
+async function elsewhere(job: Job, own: HelmfileRelease, doubts: Diagnostic[]): Promise<HelmfileRelease[]> {
+  const { run, target } = job;
+  const { source, chosen, all } = own;
+  const theirs = ({ release, file }: StateRelease): string[] =>
+    valuesPathsOf(release, '', file, run.files).filter(
+      (path) => !isOurFolder(dirname(physicalPath(path)), run),
+    );
   const files = theirs(chosen);
   // A source that names no environment means them all.
   const meansAll = source.environment === undefined && !job.route.editsSource;
-  const names = readTyped(physicalPath(chosen.file), repositoryOf(job))?.environments ?? [];
-  const others = await allOrFail(
-    names
-      .filter((environment) => environment !== (source.environment ?? 'default'))
-      // An environment that lacks the release, or cannot be read here, is no deployer of it.
-      .map((environment) => readHelmfile({ ...source, environment }, job.run).catch(answeredWith([]))),
-  );
+  const root = run.files.kindOf(source.file.path) === 'file' ? source.file.path : chosen.file;
+  const names = new Set([...environmentsOf(physicalPath(root), repositoryOf(job)), ...environmentsIn(all)]);
+  names.delete(source.environment ?? 'default');
+  const readIn = (environment: string): Promise<HelmfileRelease | []> =>
+    readHelmfile({ ...source, environment }, run).catch((failure: unknown) => {
+      if (!isAnswer(failure)) throw failure;
+      const [{ code, message, fix }] = failure.diagnostics as [Diagnostic];
+      const mayShare = meansAll || (target.selected?.clusters.includes(environment) ?? true);
+      const cause = `the release in the environment ${environment}, which a change would reach too: ${message}`;
+      if (mayShare && code !== 'wrong-source') doubts.push(holding(unread(cause, fix, target.at)));
+      return [];
+    });
   const hasTemplates = files.some((file) => file.endsWith('.gotmpl'));
-  return others.flat().filter(({ chosen: other }) => {
+  return (await allOrFail([...names].map(readIn))).flat().filter(({ chosen: other }) => {
     const isReached = isInstalled(other) && (meansAll || isDeepStrictEqual(theirs(other), files));
     return isReached && (hasTemplates || !isDeepStrictEqual(other.release, chosen.release));
   });
@@ -141,13 +153,15 @@ async function inEnvironment(job: Job, helmfile: HelmfileRelease): Promise<Insta
 export async function read(job: Job): Promise<ReadSource> {
   const { source, routes } = job.target;
   const helmfile = await readHelmfile({ ...source, file: sourcePathOf(job) }, job.run);
+  refuseWiderEntry(job, helmfile.chosen);
   const own = await instanceOf(job, helmfile);
   // What we choose to edit or wire reaches those environments too, unless the spec has a component for each.
   const isShared = job.route.editsSource
     ? routes
     : !differsElsewhere(job) && (routes ?? source.environment === undefined);
-  const others = isShared ? await elsewhere(job, helmfile) : [];
+  const doubts: Diagnostic[] = [];
+  const others = isShared ? await elsewhere(job, helmfile, doubts) : [];
   const all = others.length > 0 ? [helmfile, ...others] : [];
   const deployed = await allOrFail(all.map((each) => inEnvironment(job, each)));
-  return releaseSource(job, { own: [own], deployed, unread: [] });
+  return releaseSource(job, { own: [own], deployed, unread: doubts });
 }

@@ -114,13 +114,17 @@ function stateFilesOf({ file, state }: StateRelease, source: HelmfileKey, contex
   return [file, ...paths.filter((path) => context.files.kindOf(path) === 'file')];
 }
 
-export async function readHelmfile(source: Choice['source'], context: Context): Promise<HelmfileRelease> {
-  const all = await context.once(['helmfile', source.file.path, source.environment], () => {
+/** All releases of a helmfile, and of those that it lists. */
+export const releasesOf = (source: HelmfileKey, context: Context): Promise<StateRelease[]> =>
+  context.once(['helmfile', source.file.path, source.environment], () => {
     // helmfile reads the values of a release with dependencies, and ours may not be written yet.
     const ours = [...context.outputFolders()].map(valuesFileOf);
     const standIns = emptyFiles(ours.filter((path) => !context.files.kindOf(path)));
     return buildState(source, context, { standIns });
   });
+
+export async function readHelmfile(source: Choice['source'], context: Context): Promise<HelmfileRelease> {
+  const all = await releasesOf(source, context);
   for (const path of all.flatMap((each) => stateFilesOf(each, source, context))) context.files.dependOn(path);
   // One that is switched off counts only when it is named, and has no twin that is on.
   const [, kubeContext, name = source.name] = /^(.+)\/([^/]*\/[^/]+)$/.exec(source.name ?? '') ?? [];

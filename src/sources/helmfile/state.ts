@@ -72,7 +72,8 @@ function releasesIn(text: string): StateRelease[] {
       .map((release) => ({
         name: textAt(release, 'name') ?? null,
         namespace: textAt(state, 'namespace') ?? textAt(release, 'namespace') ?? null,
-        release,
+        // Helmfiles that one lists may each be for a context of their own.
+        release: { kubeContext: textAt(state, 'helmDefaults', 'kubeContext'), ...release },
         state,
         defaults: dataAt(state, 'helmDefaults'),
         file,

@@ -1,23 +1,20 @@
 import { dirname, join, resolve } from 'node:path';
-import { type Diagnostic, startOf } from '../../diagnostics/diagnostic.js';
-import { allOrFail } from '../../diagnostics/failure.js';
-import { physicalPath, posixRelative, showPath } from '../../io/paths.js';
+import { startOf } from '../../diagnostics/diagnostic.js';
+import { posixRelative, showPath } from '../../io/paths.js';
 import { groupsOf, remembered } from '../../kube/memo.js';
-import { type Data, textAt } from '../../kube/path.js';
+import { type Data, dataAt, textAt } from '../../kube/path.js';
 import { clusterNames } from '../../repo/clusters.js';
-import type { Context } from '../../repo/context.js';
-import { isAnswer } from '../../repo/deployer.js';
 import { unread } from '../../repo/field-table.js';
 import { isOurFolder } from '../../repo/generated.js';
 import { doubtOf, type Scope, type Unit, unitAt } from '../../repo/unit.js';
-import { chartHolding } from '../../repo/world.js';
 import { RELEASE } from './index.js';
-import { isInstalled } from './release.js';
-import { buildState } from './state.js';
-import { contextOf, helmfilesAmong, isTemplated, readTyped, valuesPathsOf } from './typed.js';
+import { type Applied, appliedIn } from './installed.js';
+import { contextOf, filledFor, isTemplated, valuesPathsOf } from './typed.js';
 
 /** A release in one environment. */
 interface Found {
+  /** The helmfile that is applied, which may only list the `file` that has it. */
+  root: string;
   file: string;
   environment: string;
   release: Data;
@@ -28,41 +25,17 @@ interface Found {
   environments: string[];
 }
 
-/** The releases that helmfile installs in an environment. Undefined where it is not at hand, or cannot tell. */
-async function installedIn(file: string, environment: string, { job }: Scope): Promise<Data[] | undefined> {
-  try {
-    const offline = Object.assign(Object.create(job.run) as Context, { offline: true });
-    const all = await buildState({ file: { path: file }, environment }, offline);
-    return all.flatMap((each) =>
-      isInstalled(each) && physicalPath(each.file) === file ? [each.release] : [],
-    );
-  } catch (failure) {
-    if (!isAnswer(failure)) throw failure;
-    const [{ code, message, fix }] = failure.diagnostics as [Diagnostic];
-    const cause = `which environments install each release, since ${message}`;
-    if (code === 'needs-consent') job.findings.push(unread(cause, fix, startOf(showPath(file))));
-    return code === 'wrong-source' ? [] : undefined;
-  }
-}
-
-/** Undefined where the file does not parse. */
-async function releasesOf(file: string, scope: Scope): Promise<Found[] | undefined> {
-  const typed = readTyped(file, scope.repository);
-  if (!typed) return undefined;
-  const sorted = typed.environments.toSorted((a, b) => Number(b === 'default') - Number(a === 'default'));
-  const names = sorted.length > 0 ? sorted : ['default'];
-  const needsHelmfile = names.length > 1 || typed.releases.some(({ name }) => isTemplated(String(name)));
-  const installed = needsHelmfile ? await allOrFail(names.map((each) => installedIn(file, each, scope))) : [];
-  // Environments that give a release the same files share one unit.
+/** Environments that give a release the same files share one unit. */
+function foundIn(applied: readonly Applied[], { job: { run } }: Scope): Found[] {
   const found = new Map<string, Found>();
-  for (const [index, environment] of names.entries()) {
-    for (const release of installed[index] ?? typed.releases) {
+  for (const { root, environment, releases } of applied) {
+    for (const { file, release } of releases) {
       const [name, namespace] = [String(release.name), textAt(release, 'namespace')];
-      const paths = valuesPathsOf(release, environment, file);
-      const values = paths.filter((path) => !isOurFolder(dirname(path), scope.job.run));
-      const key = JSON.stringify([name, namespace, values, contextOf(release)]);
-      const first = (): Found => ({ file, environment, release, name, namespace, values, environments: [] });
-      remembered(found, key, first).environments.push(environment);
+      const paths = valuesPathsOf(release, environment, file, run.files);
+      const values = paths.filter((path) => !isOurFolder(dirname(path), run));
+      const key = JSON.stringify([root, name, namespace, values, contextOf(release)]);
+      const first = { root, file, environment, release, name, namespace, values, environments: [] };
+      remembered(found, key, (): Found => first).environments.push(environment);
     }
   }
   return [...found.values()];
@@ -84,10 +57,10 @@ function unitsOf(
   cluster: string | undefined,
   scope: Scope,
 ): Unit[] {
-  const { file, environment, name, namespace, values, release } = found;
+  const { root, file, environment, name, namespace, values, release } = found;
   const { files } = scope.repository.context;
   const context = contextOf(release);
-  const namesakes = all.filter((each) => each !== found && each.file === file && each.name === name);
+  const namesakes = all.filter((each) => each !== found && each.root === root && each.name === name);
   const beside = namesakes.filter((each) => each.environment === environment);
   const needsNamespace = beside.length > 0;
   const needsContext = beside.some((each) => each.namespace === namespace);
@@ -103,7 +76,7 @@ function unitsOf(
   const isAbsent = (path: string): boolean => !/\{\{|[*?[]|:/.test(path) && !files.kindOf(path);
   const last = values.findLast((path) => !path.endsWith('.gotmpl') && !isAbsent(path));
   const qualifiers = needsContext ? [context, namespace] : needsNamespace && namespace ? [namespace] : [];
-  const source = { path: scope.way(file), name: [...qualifiers, name].join('/') };
+  const source = { path: scope.way(root), name: [...qualifiers, name].join('/') };
   const settings = {
     helmfile: environment === 'default' ? source : { ...source, environment },
     ...(values.some(isAbsent) && { helm: { stubs: {} } }),
@@ -122,12 +95,14 @@ function unitsOf(
     ...declared,
     at,
     cluster: each === 'default' ? (needsContext && context) || cluster : each,
-    placed: { namespace },
+    placed: { namespace, labels: dataAt(release, 'labels') },
     values: values.map((path) => files.physical(path)),
     apart: { name, home: file, settings: settingsIn(each) },
     release: declared,
     tells: 'all',
-    installs: files.physical(resolve(dirname(file), textAt(release, 'chart') ?? '.')),
+    installs: files.physical(
+      resolve(dirname(file), filledFor(textAt(release, 'chart') ?? '.', release, each)),
+    ),
     proposal: { name, home, settings },
     ...(isTemplated(name) && { doubt: doubtOf('templated'), proposal: undefined }),
   }));
@@ -136,11 +111,8 @@ function unitsOf(
 /** Adds a unit for each release of each helmfile. */
 export async function gather(units: Unit[], scope: Scope): Promise<Unit[]> {
   const { repository, folder, deployers } = scope;
-  const files = helmfilesAmong(repository.filesBelow(folder), repository).filter(
-    (file) => !chartHolding(file, repository),
-  );
-  const byFile = await allOrFail(files.map((file) => releasesOf(file, scope)));
-  const all = byFile.flatMap((some) => some ?? []);
+  const applied = await appliedIn(folder, repository);
+  const all = foundIn(applied, scope);
   const paths = all.flatMap(({ values }) => values);
   const readers = groupsOf(paths, String);
   const ofFlux = new Set(repository.ofKind('HelmRelease').map(({ name }) => name));
@@ -148,14 +120,20 @@ export async function gather(units: Unit[], scope: Scope): Promise<Unit[]> {
   const folders = new Set(deployers.flatMap(({ path, isOpaque }) => (isOpaque ? [] : path)));
   const stemOf = (file: string): string =>
     posixRelative(repository.root, file).replace(/(?:\/?helmfile)?(?:\.(?:ya?ml|gotmpl))+$/, '') || '.';
-  const clusters = clusterNames(all.map(({ file }) => stemOf(file)));
+  const clusters = clusterNames(all.map(({ root }) => stemOf(root)));
   const own = all.flatMap((found) => {
     // Its values are none, or a template that reads those of the HelmRelease.
     const isBootstrap = ofFlux.has(found.name) && found.values.every((path) => path.endsWith('.gotmpl'));
     if (isBootstrap) scope.passOver(found.file, 'bootstrap');
-    const some = unitsOf(found, all, readers, clusters.get(stemOf(found.file)), scope);
+    const some = unitsOf(found, all, readers, clusters.get(stemOf(found.root)), scope);
     return some.filter(({ installs = '' }) => !isBootstrap && !folders.has(installs));
   });
-  const broken = files.filter((_, index) => !byFile[index]);
-  return [...units, ...own, ...broken.map((file) => ({ ...unitAt(file, 'file'), doubt: doubtOf('broken') }))];
+  const doubts = applied.flatMap(({ root, environment, failure }): Unit | [] => {
+    if (!failure) return [];
+    const cause = `what it installs in the environment ${environment}, since ${failure.message}`;
+    scope.job.findings.push(unread(cause, failure.fix, startOf(showPath(root))));
+    const cluster = environment === 'default' ? clusters.get(stemOf(root)) : environment;
+    return { ...unitAt(root, 'deployer'), cluster, doubt: doubtOf('broken', cause, failure.fix) };
+  });
+  return [...units, ...own, ...doubts];
 }

@@ -5,7 +5,6 @@ import { loadValues, scalarPathsOf, type Unknowns, type ValuesText } from '../..
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { collecting, InputError } from '../../diagnostics/failure.js';
 import { Files } from '../../io/files.js';
-import { findManifests } from '../../io/find-files.js';
 import { offlineFailure } from '../../io/offline.js';
 import { physicalPath, showPath } from '../../io/paths.js';
 import { notFound } from '../../io/read.js';
@@ -17,11 +16,9 @@ import { fullName } from '../../repo/objects.js';
 import type { Tree } from '../../repo/tree.js';
 import { type HelmfileRelease, isInstalled } from './release.js';
 import { buildState, emptyFiles, type StateRelease } from './state.js';
-import { contextOf } from './typed.js';
+import { contextOf, isGlob, matchesOf } from './typed.js';
 
 const isRemote = (entry: string): boolean => /::|:\/\//.test(entry);
-
-const isGlob = (path: string, { files }: Context): boolean => /[*?[]/.test(path) && !files.kindOf(path);
 
 const pathOf = ({ release, file }: StateRelease, entry: string): string =>
   physicalPath(resolve(dirname(file), (textAt(release, 'valuesPathPrefix') ?? '') + entry));
@@ -32,15 +29,12 @@ export const filesOf = (owner: StateRelease, key: 'values' | 'secrets'): string[
     typeof entry === 'string' && !isRemote(entry) ? pathOf(owner, entry) : [],
   );
 
-const matchesOf = (path: string, files: Files): string[] =>
-  collecting([], () => findManifests({ path }, files)) ?? [];
-
 /** Has helmfile render each entry of `values`. Where no file is there, or matches a glob, an empty one keeps its place. */
 async function embedded({ source, chosen, all }: HelmfileRelease, context: Context): Promise<unknown[]> {
   const absent = all
     .flatMap((each) => [...filesOf(each, 'values'), ...filesOf(each, 'secrets')])
     .filter((path) =>
-      isGlob(path, context) ? matchesOf(path, new Files()).length === 0 : !context.files.kindOf(path),
+      isGlob(path, context.files) ? matchesOf(path, new Files()).length === 0 : !context.files.kindOf(path),
     )
     .map((path) => path.replace(/\*+|\?/g, '_').replace(/\[(.)[^\]]*\]/g, '$1'));
   const flags = ['--embed-values', `--selector=name=${chosen.name}`];
@@ -95,7 +89,7 @@ export async function readHelmfileValues(
   // helmfile prints one text for each file that a glob matches.
   const expanded = entries.flatMap((entry): { entry: unknown; path?: string }[] => {
     const path = typeof entry === 'string' && !isRemote(entry) ? pathOf(chosen, entry) : undefined;
-    if (!path || !isGlob(path, context)) return [{ entry, path }];
+    if (!path || !isGlob(path, context.files)) return [{ entry, path }];
     const matches = matchesOf(path, context.files).map((each) => ({ entry: each, path: physicalPath(each) }));
     return matches.length > 0 ? matches : [{ entry: {} }];
   });

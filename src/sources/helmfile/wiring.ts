@@ -4,7 +4,7 @@ import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { narrowed } from '../../charts/resource/choice.js';
 import type { Lacks, PostRendering } from '../../charts/source.js';
 import { byHelm } from '../../charts/values-file.js';
-import { collecting } from '../../diagnostics/failure.js';
+import { badInput, collecting } from '../../diagnostics/failure.js';
 import { NO_VALUES, POST_RENDER } from '../../forms/form.js';
 import { WITH_HELM_PLUGIN } from '../../io/helm-plugin.js';
 import { physicalPath, showPath, wayFrom } from '../../io/paths.js';
@@ -86,12 +86,24 @@ function reachesOthers(job: Job, { release, state }: StateRelease, typed: Data):
   return differsElsewhere(job) || (source.environment !== undefined && others.length > 0 && mayDiffer);
 }
 
+/** The way to a file of ours, as a release lists it. */
+const entryFor = (file: string, { file: own, release }: StateRelease): string =>
+  wayFrom(join(dirname(own), textAt(release, 'valuesPathPrefix') ?? ''), file);
+
+/** An entry from a run that selected more reaches the environments that are now left out. */
+export function refuseWiderEntry(job: Job, chosen: StateRelease): void {
+  const { target, folder } = job;
+  const entry = entryFor(valuesFileOf(folder), chosen);
+  if (!target.selected?.outsiders || !listAt(asTyped(job, chosen).typed, 'values').includes(entry)) return;
+  const message = `the release ${fullName(chosen)} lists ${entry} in every environment, though the spec asks for something else in some`;
+  throw badInput('unwanted', message, 'take out that line, and run "tolerate generate"', target.at);
+}
+
 /** Lists our values last. With `only`, or where they could harm another environment, in a way that one alone reads. */
 export function valuesWiring(job: Job, chosen: StateRelease, only?: string): Wiring {
   const { folder, target } = job;
   const { place, typed } = asTyped(job, chosen);
-  const from = join(dirname(chosen.file), textAt(chosen.release, 'valuesPathPrefix') ?? '');
-  const [ours, none] = [valuesFileOf(folder), join(folder, NO_VALUES)].map((file) => wayFrom(from, file));
+  const [ours, none] = [valuesFileOf(folder), join(folder, NO_VALUES)].map((file) => entryFor(file, chosen));
   const environment =
     only ??
     (typed && reachesOthers(job, chosen, typed) ? (target.source.environment ?? 'default') : undefined);
