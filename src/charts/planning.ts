@@ -12,6 +12,7 @@ import type { BlindPlan, WorkloadPlan } from '../plan/model.js';
 import { isSkipped, planner } from '../plan/plan.js';
 import type { Comparison } from '../prove/compare.js';
 import { repositoryOf } from '../repo/deployers.js';
+import { unread } from '../repo/field-table.js';
 import { type Job, planWorkloads } from '../repo/job.js';
 import { walkRepository } from '../repo/walk.js';
 import type { DeclaredPath } from '../spec/model.js';
@@ -156,6 +157,13 @@ export async function planView(view: View): Promise<PlannedView> {
   const placed = (findings: Diagnostic[]): Diagnostic[] =>
     findings.map((finding) => ({ ...finding, at: finding.at ?? target.at }));
   job.findings.push(...placed([...versionWarnings(chart), ...doubts, ...probe.findings]));
+  const { apis, pods } =
+    target.helm.apiVersions || release.apiVersions[0] ? { apis: [], pods: [] } : await probe.gatedPods();
+  if (pods.length > 0) {
+    const cause = `${listed(pods, 5)}, which the chart makes only where the cluster has ${listed(apis, 5)}`;
+    const fix = 'list the APIs that it has under helm.apiVersions, or write "apiVersions: []" if it has none';
+    job.findings.push(asGap(unread(cause, fix, target.at)));
+  }
   const isRepatched = description.postRenderers.some((each) =>
     listAt(each, 'patches').some((patch) => MAY_PLACE_PODS.test(`${textAt(patch, 'patch')}\n`)),
   );

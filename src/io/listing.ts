@@ -18,6 +18,10 @@ const LIST_FILES = ['--literal-pathspecs', 'ls-files', '-z', '--cached', '--othe
 
 const isLeftOut = (path: string): boolean => /(?:^|\/)(?:\.git[^/]*|node_modules)\//.test(path);
 
+/** `git worktree add` has made it, as a second copy of a repository. */
+const isLinkedWorkTree = (folder: string): boolean =>
+  /\/worktrees\/[^/]+$/.test(tryReadText(join(folder, '.git'), MAX_SPEC_BYTES) ?? '');
+
 /** Git also lists what is tracked and matches an ignore rule, which is deployed all the same. */
 function listedByGit(folder: string, top: string, found: RepoFiles, prefix = ''): boolean {
   const names = askGit(top, [...LIST_FILES, '--', posixRelative(top, folder)]);
@@ -28,7 +32,8 @@ function listedByGit(folder: string, top: string, found: RepoFiles, prefix = '')
     if (entry?.isFile()) found.files.push(own);
     else if (entry?.isSymbolicLink()) found.links.push(own);
     // A submodule, or another checkout.
-    else if (entry?.isDirectory() && workTreeOf(path) === path) listedByGit(path, path, found, `${own}/`);
+    else if (entry?.isDirectory() && workTreeOf(path) === path && !isLinkedWorkTree(path))
+      listedByGit(path, path, found, `${own}/`);
   }
   return Boolean(names?.length);
 }

@@ -15,6 +15,7 @@ import { buildDeployer, type Deployer, withoutOrphans } from '../repo/deployer.j
 import { deployersOf, isGivenOutput, jobIn } from '../repo/deployers.js';
 import type { Job } from '../repo/job.js';
 import { treeOf } from '../repo/tree.js';
+import { isAbove } from '../routes/places.js';
 import { asWrittenIn, type Delivery } from './delivery.js';
 
 /** Plain objects on their way to a cluster. */
@@ -27,6 +28,8 @@ interface Lister extends Patched {
   deployer: Deployer;
   /** Whether the patches for the source as it is written do just as well. */
   isAsWritten: boolean;
+  /** What its patches do, whatever the objects are called. */
+  operations: string;
 }
 
 const operationsOf = (plan: WorkloadPlan): string =>
@@ -80,6 +83,7 @@ async function listerOf(
     name: deployer.name,
     takesOutput: isGivenOutput(shared, deployer),
     isAsWritten: pairs.every(({ source, plan }) => operationsOf(source) === operationsOf(plan)),
+    operations: plans.map(operationsOf).join(),
     patches: () => patchesOf(plans, workloadsBuiltIn(build, run.kinds), new Set(madeByDeployer)),
   };
 }
@@ -92,7 +96,14 @@ export async function listersOf(
   follow: Follower,
 ): Promise<Patched[]> {
   const deployers = withoutOrphans((await deployersOf(job, paths)).judged);
-  const all = (await allOrFail(deployers.map((each) => listerOf(job, each, plans, follow)))).flat();
+  const listers = (await allOrFail(deployers.map((each) => listerOf(job, each, plans, follow)))).flat();
+  // One that builds on another's kustomization, and needs the same, gets it from there.
+  const all = listers.filter(
+    (each) =>
+      !listers.some(
+        (other) => other.operations === each.operations && isAbove(job, each.deployer, other.deployer),
+      ),
+  );
   const listsIt = ({ job: { run, folder }, deployer }: Lister): boolean => {
     const { tops, kustomizations } = treeOf(run, 'output').graph(deployer);
     const { transformers = [] } = kustomizations.get(tops[0] ?? '') ?? {};

@@ -2,14 +2,15 @@ import { dirname, join, resolve } from 'node:path';
 import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
 import { isWithin, showPath, wayFrom } from '../io/paths.js';
 import { walk } from '../io/walk.js';
+import { groupsOf } from '../kube/memo.js';
 import { printFlow } from '../yaml/print.js';
 import type { Context } from './context.js';
 import { takesAny } from './deployer.js';
 import { unread } from './field-table.js';
-import { isGenerated, isOurValuesFile } from './generated.js';
+import { isGenerated, isOurValuesFile, isRendered } from './generated.js';
 import type { Job } from './job.js';
 import { kustomizationIn } from './kustomization.js';
-import { Repository } from './repository.js';
+import { patternAround, type Repository } from './repository.js';
 import { treeOf } from './tree.js';
 import { doubtOf, type Reason, type Scope, type Unit, unitAt } from './unit.js';
 
@@ -29,7 +30,24 @@ interface Command {
   charts: string[];
   /** Those of its other files and folders. For helm they are values. */
   paths: string[];
+  /** The same as an entry of `deploy` would have them, in which a variable is the environment. */
+  typed: string[];
   isHelm: boolean;
+}
+
+/** A script with the plain values that it gives its own variables, and with each folded block of YAML as one command. */
+function spelledOut(script: string): string {
+  const settings = script.matchAll(/^\s*(?:export +)?(\w+) *(?:[:?]?=|: ) *["']?([\w./-]+)["']?\s*?$/gm);
+  const values = groupsOf(settings, ([, name]) => name);
+  return script
+    .replace(/^( *)[\w -]+: *>[-+]?\r?\n(?:\1 +.*\r?\n?)+/gm, (block) =>
+      block.replace(/\r?\n(?=.)/g, ' \\\n'),
+    )
+    .replace(VARIABLE, (use) => {
+      const [only, second] = values.get(/(\w+)\W*$/.exec(use)?.[1]) ?? [];
+      // A default, as in `ENV ?= dev`, stands for the others too, unless it names a program or a folder.
+      return only && !second && /helm|kubectl|\//.test(only[2] ?? '') ? (only[2] ?? '') : use;
+    });
 }
 
 function commandsOf(file: string, repository: Repository): Command[] {
@@ -37,25 +55,38 @@ function commandsOf(file: string, repository: Repository): Command[] {
   const pathsOf = (word: string): string[] => {
     const path = word.replace(/^\0\//, '');
     if (path.startsWith('/') || !/\w/.test(path)) return [];
-    if (path.includes('\0')) return /^[\w.-]+\//.test(path) ? repository.foldersLike(path, /\0/g) : [];
+    if (path.includes('\0')) {
+      if (!/^[\w.-]+\//.test(path)) return [];
+      const like = patternAround(join(repository.root, path), /\0/g);
+      return /\.ya?ml$/.test(path)
+        ? [...repository.files].filter((each) => like.test(each))
+        : repository.foldersLike(path, /\0/g);
+    }
     const found = [dirname(file), repository.root]
       .map((folder) => resolve(folder, path))
       .find((each) => files.kindOf(each));
     return found ? [files.physical(found)] : [];
   };
   let line = 1;
-  return repository
-    .peek(file)
+  return spelledOut(repository.peek(file))
     .split(/(?<!\\\r?)\n/)
     .flatMap((text) => {
       const at = { file: showPath(file), line, column: 1 };
       line += text.split('\n').length;
       const joined = text.replace(/\\\r?\n/g, ' ');
       if (!DEPLOYS.test(joined) || IS_IDLE.test(joined)) return [];
-      const words = joined.replace(VARIABLE, '\0').split(/[\s"'=,;|&()]+/);
+      const words = joined.replace(VARIABLE, '\0').split(/[\s"'=,;|&()<]+/);
       const charts = words.flatMap(pathsOf).filter((path) => files.kindOf(join(path, 'Chart.yaml')));
-      const paths = words.filter((_, index) => BEFORE_PATH.test(words[index - 1] ?? '')).flatMap(pathsOf);
-      return { at, charts, paths, isHelm: /\bhelm\b/i.test(joined) };
+      const isPiped = /\| *(?:kubectl|oc)\b/.test(joined);
+      const named = words.filter(
+        (word, index) => BEFORE_PATH.test(words[index - 1] ?? '') || (isPiped && /\.ya?ml\b/.test(word)),
+      );
+      const typed = named.flatMap((word) =>
+        /^\w.*\0/.test(word) && pathsOf(word)[0]
+          ? join(repository.root, word.replaceAll('\0', '{environment}'))
+          : pathsOf(word),
+      );
+      return { at, charts, paths: named.flatMap(pathsOf), typed, isHelm: /\bhelm\b/i.test(joined) };
     });
 }
 
@@ -73,23 +104,34 @@ function commandsIn(repository: Repository): Command[] {
 }
 
 function doubtAbout(path: string, command: Command, { specFolder, files }: Context): Diagnostic {
-  const { at, isHelm, charts, paths } = command;
+  const { at, isHelm, charts, typed } = command;
   const way = (each: string): string => wayFrom(specFolder, each);
   const entry = isHelm
-    ? { helm: { chart: charts[0] ? way(charts[0]) : 'CHART', ...(paths[0] && { values: paths.map(way) }) } }
+    ? { helm: { chart: charts[0] ? way(charts[0]) : 'CHART', ...(typed[0] && { values: typed.map(way) }) } }
     : { [kustomizationIn(path, files) ? 'kustomize' : 'manifests']: way(path) };
   const fix = `say what it deploys, as in: deploy: ${printFlow([entry])}\nIf it deploys to no cluster of yours, list ${way(resolve(at.file))} under "ignore"`;
   return unread(`what this ${isHelm ? 'helm' : 'kubectl'} command makes of ${showPath(path)}`, fix, at);
 }
 
 /** The commands that install a chart with values of which the spec does not tell. */
-export function doubtsOfInstalls({ run, target }: Job, repository: Repository, chart: string): Diagnostic[] {
+export function doubtsOfInstalls(
+  { run, target }: Job,
+  repository: Repository,
+  chart: string,
+  hasEntry: boolean,
+): Diagnostic[] {
   const isKnown = (file: string): boolean =>
     isOurValuesFile(file, run) ||
-    run.spec.targets.some(({ helm }) => helm.values.some(({ path }) => run.files.physical(path) === file));
+    run.ignores(file) ||
+    [...run.spec.targets, ...run.entries].some(({ helm }) =>
+      helm.values.some(({ path }) => run.files.physical(path) === file),
+    );
   // Whoever names a chart and its values has said how it is installed.
   return commandsIn(repository)
-    .filter(({ charts, paths }) => charts.includes(chart) && (target.selected ?? !paths.every(isKnown)))
+    .filter(
+      ({ charts, paths }) =>
+        charts.includes(chart) && ((target.selected && !hasEntry) || !paths.every(isKnown)),
+    )
     .map((command) => doubtAbout(chart, command, run));
 }
 
@@ -116,12 +158,23 @@ export function unitsOfCommands(
   const read = new Set(units.flatMap(({ values = [] }) => values));
   const isIdle = (path: string): boolean =>
     idle.includes(path) || takesAny({ path }, idle, treeOf(context, 'output'));
+  // Such as a template for envsubst, or a file in a hidden folder.
+  const seen = new Set(units.map(({ path }) => path));
+  const isUnseen = (path: string): boolean =>
+    (context.files.kindOf(path) === 'file' ? [path] : repository.filesBelow(path)).some(
+      (file) =>
+        !repository.files.has(file) &&
+        !seen.has(file) &&
+        !isGenerated(file, context) &&
+        !isRendered(file, context) &&
+        /^ +containers:/m.test(repository.peek(file)),
+    );
   return commandsIn(repository).flatMap((command) => {
     const { isHelm, charts, paths, at } = command;
     const isRemote = isHelm && charts.length === 0;
     const named = isRemote
       ? paths.filter((path) => !read.has(path) && !isGenerated(path, context)).slice(-1)
-      : (isHelm ? charts : paths).filter(isIdle);
+      : (isHelm ? charts : paths).filter((path) => isIdle(path) || (!isHelm && isUnseen(path)));
     return named
       .filter((path) => isWithin(path, folder))
       .map((path) => {

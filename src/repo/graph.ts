@@ -56,8 +56,8 @@ export const emptyGraph = (): Graph => ({
 export const takes = ({ resources, components, others }: Graph, path: string): boolean =>
   resources.has(path) || components.has(path) || others.has(path);
 
-/** Flux leaves the first two out of each artifact, and reads all other hidden folders. */
-const NEVER_SHIPPED = /(?:^|\/)(?:\.git[^/]*|\.circleci|node_modules)$/;
+/** Flux leaves the hidden ones out of each artifact, and reads all other hidden folders. */
+const NEVER_SHIPPED = /(?:^|\/)(?:\.git(?:hub|lab-ci\.yml)?|\.circleci|node_modules)$/;
 
 /** As Flux reads a folder with no kustomization: each YAML file, and each kustomization below it. */
 export function partsOfFolder(folder: string, context: Context): string[] {

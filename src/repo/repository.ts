@@ -23,6 +23,9 @@ import { isOfKind, isUnknownKind, mayHoldKind, type Resource, resourcesOfFile } 
 
 const DESCRIBES_OBJECTS = /(?:^|\/)(?:[^./][^/]*\.(?:ya?ml|json|gotmpl)|Kustomization)$/i;
 
+const NAMES_A_CLUSTER =
+  /^(?!.*(?:base|common|shared))(?:.*[-_])?(?:(?:pre|non)?pro?d|stag|dev|test|qa|uat|live)/;
+
 const isInHiddenFolder = (name: string): boolean => /(?:^|\/)\.[^./][^/]*\//.test(name);
 
 /** Matches a text in which each match of `unknown` could be anything, and captures those. */
@@ -235,11 +238,23 @@ export class Repository {
     );
   }
 
-  /** The paths that kustomizations list, and the kustomizations that none lists, without Components. */
+  /** The paths that kustomizations list, and the kustomizations that may be applied, without Components. */
   listed(): { paths: Set<string>; tops: Kustomization[] } {
     const all = this.kustomizations();
     const paths = new Set(all.flatMap(({ resources, components }) => [...resources, ...components]));
-    return { paths, tops: all.filter(({ folder, data }) => !paths.has(folder) && data.kind !== 'Component') };
+    const folders = new Set(all.map(({ folder }) => folder));
+    // As where staging is made from prod: an overlay that the one beside it lists is no mere base.
+    const beside = new Set(
+      all.flatMap(({ folder, resources }) => resources.filter((each) => dirname(each) === dirname(folder))),
+    );
+    const isOverlay = ({ folder, resources }: Kustomization): boolean =>
+      beside.has(folder) &&
+      NAMES_A_CLUSTER.test(basename(folder)) &&
+      resources.some((each) => folders.has(each));
+    const tops = all.filter(
+      (each) => (!paths.has(each.folder) || isOverlay(each)) && each.data.kind !== 'Component',
+    );
+    return { paths, tops };
   }
 
   /** How many folders hold both paths. */

@@ -70,13 +70,6 @@ export function secretFinder(all: Files): (text: string) => Map<string, SecretWo
   };
 }
 
-/** A template may print a variable, and a parser quote a part of that. */
-const isExported = (word: string): boolean =>
-  word.length >= 8 &&
-  Object.entries(process.env).some(
-    ([name, value]) => /PASSW|SECRET|TOKEN|KEY$/i.test(name) && value?.includes(word),
-  );
-
 /** Masks secrets in what a tool has said, which follows the first line of a message or a reason. */
 export function maskQuotes(reports: readonly unknown[], files: Files): void {
   let find: ReturnType<typeof secretFinder> | undefined;
@@ -85,8 +78,7 @@ export function maskQuotes(reports: readonly unknown[], files: Files): void {
       const [, first, quoted] = /^(.*\n)([^]+)/.exec(textAt(report, key) ?? '') ?? [];
       if (!quoted) continue;
       const words = (find ??= secretFinder(files))(quoted);
-      const isSecret = (word: string): boolean => words.has(word) || isExported(word);
-      report[key] = first + quoted.replace(WORD, (word) => (isSecret(word) ? '***' : word));
+      report[key] = first + quoted.replace(WORD, (word) => (words.has(word) ? '***' : word));
     }
   }
 }

@@ -33,6 +33,10 @@ export function deployersIn({ deployers }: Takers): readonly Deployer[] {
   return real.length > 0 ? real : deployers;
 }
 
+/** Whether a deployer takes the kustomization of another, and so gets what that lists. */
+export const isAbove = ({ run }: Job, one: Deployer, { path }: Deployer): boolean =>
+  path !== one.path && takesAny(one, [path], treeOf(run, 'output'));
+
 export function through(job: Job, deployer: Deployer, wiring: Wiring): Wiring {
   const rules = deployer.ignoredBy?.(physicalPath(job.folder));
   if (rules) return { ...wiring, obstacle: `${showPath(job.folder)} is left out by ${rules}` };

@@ -1,11 +1,10 @@
 import { transformerFiles } from '../forms/transformer.js';
 import { showPath } from '../io/paths.js';
-import { type Deployer, takesAny } from '../repo/deployer.js';
+import type { Deployer } from '../repo/deployer.js';
 import type { Job, Route, Takers } from '../repo/job.js';
 import { kustomizationIn } from '../repo/kustomization.js';
-import { treeOf } from '../repo/tree.js';
 import { listedIn, type Wiring } from '../repo/wiring.js';
-import { byDeployer, deployersIn, listedAtSource, takesOutput, through } from './places.js';
+import { byDeployer, deployersIn, isAbove, listedAtSource, takesOutput, through } from './places.js';
 
 function wiringInto(job: Job, deployer: Deployer): Wiring {
   const step = `deploy a kustomization that lists ${showPath(job.folder)} under transformers`;
@@ -18,11 +17,8 @@ function transformerWiring(job: Job, takers: Takers): Wiring[] {
   const deployers = deployersIn(takers);
   if (deployers.length === 0)
     return listedAtSource(job, takers, 'transformers', 'the kustomization that lists the source');
-  // One that takes the kustomization of another gets it from there.
-  const isAbove = (each: Deployer): boolean =>
-    deployers.some(({ path }) => path !== each.path && takesAny(each, [path], treeOf(job.run, 'output')));
   return deployers
-    .filter((each) => !takesOutput(job, each) && !isAbove(each))
+    .filter((each) => !takesOutput(job, each) && !deployers.some((other) => isAbove(job, each, other)))
     .map((each) => wiringInto(job, each));
 }
 

@@ -5,15 +5,16 @@ import { FIELDS } from '../../fields/index.js';
 import { cached, digest, SealedEntry } from '../../io/cache.js';
 import { type Helm, messageOf } from '../../io/helm.js';
 import type { Finished } from '../../io/process.js';
-import { rowsOf, withRows } from '../../kube/kinds.js';
+import { isBuiltInGroup, type KindTable, rowsOf, withRows } from '../../kube/kinds.js';
 import { remembered } from '../../kube/memo.js';
 import { type Data, dataAt, sortedJson } from '../../kube/path.js';
 import { type Assignment, isInList, withWholeLists } from '../../kube/values.js';
+import { describe } from '../../kube/workload.js';
 import type { Context, Knowledge } from '../../repo/context.js';
 import type { RawDocument } from '../../yaml/stream.js';
 import { type ChartSurvey, survey } from '../candidates/candidates.js';
 import type { Chart } from '../fetch/chart-files.js';
-import { effectiveValues } from '../fetch/chart-tree.js';
+import { effectiveValues, templatesOf } from '../fetch/chart-tree.js';
 import { openChart } from '../fetch/chart.js';
 import { helmOf } from '../fetch/tools.js';
 import { type Release, valuesStack } from '../release.js';
@@ -43,6 +44,17 @@ const failed = (message: string): FreshTrial => ({
 
 const hasOtherEffects = (trial: Trial): boolean =>
   trial.ok && trial.sideEffects.some(({ kind }) => kind === 'other');
+
+/** The APIs outside Kubernetes' own that templates test for before they start a workload. */
+function apisBeforePods(templates: readonly string[], kinds: KindTable): string[] {
+  const apis = templates.flatMap((text) => {
+    const last = [...text.matchAll(/^kind: *["']?(\w+)/gm)].findLast(([, kind = '']) => kinds.has(kind));
+    return [...text.slice(0, last?.index ?? 0).matchAll(/APIVersions\.Has +"([^"]+)"/g)].map(
+      ([, api = '']) => api,
+    );
+  });
+  return [...new Set(apis)].filter((api) => !isBuiltInGroup(api.split('/')[0] ?? ''));
+}
 
 /** Asks a release's chart by running helm. Every answer is cached under a hash of all that went into it. */
 export class ReleaseProbe {
@@ -164,6 +176,20 @@ export class ReleaseProbe {
       const render = ok && collecting([], () => readRender(stdout, kinds));
       if (!render) return null;
       return digest(workloadsInRender(render).map(({ kind, slots }) => JSON.stringify([kind, slots])));
+    });
+  }
+
+  /** The pods that a cluster gets only if it has some API, and the APIs that their templates ask for. */
+  gatedPods(): Promise<{ apis: string[]; pods: string[] }> {
+    return this.remembered(['gated'], async () => {
+      const { kinds } = this.knowledge;
+      const apis = apisBeforePods([...templatesOf(await this.chart.parts()).values()], kinds);
+      const render = apis.length > 0 ? await this.template({ apiVersions: apis }, 'install') : undefined;
+      const all =
+        (render?.ok && collecting([], () => workloadsInRender(readRender(render.stdout, kinds)))) || [];
+      const known = new Set(this.workloads.map(describe));
+      const pods = all.length > this.workloads.length ? all.map(describe) : [];
+      return { apis, pods: pods.filter((each) => !known.has(each)) };
     });
   }
 

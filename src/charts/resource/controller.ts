@@ -18,6 +18,8 @@ export interface Surroundings extends Vicinity {
   deployer?: Deployer;
   /** The deployer's variables. Null where it is known to replace no placeholders. */
   variables?: Variables | null;
+  /** The same for each of the neighbours' builds. */
+  theirVariables?: ReadonlyMap<Build, Variables | null | undefined>;
 }
 
 /** The place of a release's values in its object. */

@@ -76,12 +76,18 @@ export async function placedIn(
   near: Surroundings,
 ): Promise<Surroundings> {
   const neighbours = await neighboursOf(resource, deployer, all, near);
-  const variables = deployer.resource ? ((await deployer.variables?.()) ?? null) : undefined;
-  return { ...near, deployer, neighbours, variables };
+  const variablesOf = async (each: Deployer): Promise<Surroundings['variables']> =>
+    each.resource ? ((await each.variables?.()) ?? null) : undefined;
+  const theirs = [...neighbours.builds].map(
+    async ([build, each]) => [build, await variablesOf(each)] as const,
+  );
+  const theirVariables = new Map(await allOrFail(theirs));
+  return { ...near, deployer, neighbours, variables: await variablesOf(deployer), theirVariables };
 }
 
 /** What the release as the source has it takes from its first deployer. */
-type Borrowed = Pick<Surroundings, 'variables' | 'neighbours'> & Pick<Resource, 'namespace'>;
+type Borrowed = Pick<Surroundings, 'variables' | 'neighbours' | 'theirVariables'> &
+  Pick<Resource, 'namespace'>;
 
 /** The releases of an object as the source has it. */
 export function ownInstances(
@@ -90,8 +96,8 @@ export function ownInstances(
   borrowed?: Borrowed,
 ): Instance[] {
   const { controller, resource } = described;
-  const { variables, neighbours, namespace } = borrowed ?? {};
-  const surroundings = { ...described.surroundings, variables, neighbours };
+  const { variables, neighbours, theirVariables, namespace } = borrowed ?? {};
+  const surroundings = { ...described.surroundings, variables, neighbours, theirVariables };
   const { job, repository } = surroundings;
   const isListed = listsComponent(surroundings.build, job);
   const after = lazy(async (): Promise<Description[]> => {

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import { type Diagnostic, warning } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
-import { physicalPath } from '../../io/paths.js';
+import { physicalPath, showPath } from '../../io/paths.js';
 import { dataAt, textAt } from '../../kube/path.js';
 import { type Build, ofKind } from '../../repo/built.js';
 import { buildDeployer, type Deployer, lineageOf, takesAny } from '../../repo/deployer.js';
@@ -41,11 +41,14 @@ export interface Vicinity {
 }
 
 interface Neighbours {
-  builds: Build[];
+  /** Each with its deployer. */
+  builds: Map<Build, Deployer>;
   /** The folder from which nearness counts. */
   cluster: string;
   /** Whether only other clusters are given a file. */
   isElsewhere(file: string): boolean;
+  /** Whether no cluster is, though the repository says what this one gets. */
+  isIdle(file: string): boolean;
 }
 
 /** The objects of a kind, and the generators that make one, each with its file. */
@@ -96,9 +99,12 @@ export async function neighboursOf(
     .map(({ file }) => file);
   const near = [...new Set(files.flatMap(takersOf))].filter((each) => !isAway(each) && !isForeign(each));
   return {
-    builds: await allOrFail(near.map((each) => buildDeployer(each, tree))),
+    builds: new Map(
+      await allOrFail(near.map(async (each) => [await buildDeployer(each, tree), each] as const)),
+    ),
     cluster: deployer.cluster,
     isElsewhere: (file) => takersOf(file).length > 0 && takersOf(file).every(isForeign),
+    isIdle: (file) => deployer.resource !== undefined && takersOf(file).length === 0,
   };
 }
 
@@ -107,7 +113,7 @@ export function lookUpReference(
   reference: Reference,
   { build, repository, tree, neighbours }: Vicinity,
 ): Holder[] {
-  for (const builds of [[build], neighbours?.builds ?? []]) {
+  for (const builds of [[build], [...(neighbours?.builds.keys() ?? [])]]) {
     const objects = builds.flatMap((each) => ofKind(each, reference.kind));
     const built = meantBy(reference, objects);
     if (built.length > 0) return built;
@@ -170,6 +176,8 @@ export function readKey(reference: Reference, key: string, surroundings: Vicinit
   const contents = found.map((each) => contentsOf(each, surroundings.tree).get(key));
   if (found.some(({ object }) => isSops(object)) || contents.some((each) => ENCRYPTED.test(each?.text ?? '')))
     return 'is encrypted with SOPS';
+  const idle = found.find(({ file }) => file && surroundings.neighbours?.isIdle(file))?.file;
+  if (idle) return `is only in ${showPath(idle)}, which nothing is known to deploy`;
   if (new Set(contents.map((each) => each?.text)).size > 1) return 'is defined in several ways';
   return contents[0] ?? `has no key ${key}`;
 }

@@ -28,7 +28,7 @@ function reportWrite({ file, components, found }: InitResult, isUpdate = false):
   const selects = components.some(({ settings }) => settings.select);
   const command = (name: string): string =>
     shellLine(['tolerate', name, ...(file === 'tolerate.yaml' ? [] : [file])]);
-  if (selects) {
+  if (selects && found.length > 0) {
     const namespace = found.find((each) => /^[a-z\d-]+$/.test(each.namespace ?? ''))?.namespace ?? 'default';
     say(`created ${file}, which selects the workloads and releases of these namespaces:`);
     for (const line of foundLines(found)) say(line);

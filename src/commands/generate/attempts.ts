@@ -34,6 +34,8 @@ export interface Fault {
   isMisplaced?: boolean;
 }
 
+const UNSUITED = ['missing-key', 'cannot-edit'];
+
 /** The attempts at one target, and what has come of them. */
 export class Attempts {
   private readonly all: Attempt[];
@@ -122,7 +124,9 @@ export class Attempts {
     );
     if (!wasTried && !isHopeless && next !== -1) return void (this.index = next);
     if (least < Infinity) return void (this.index = shorts.indexOf(least));
-    const { thrown, errors, held } = isHopeless || !routes ? fault : (this.faults[0] as Fault);
+    // That a form does not suit is no news, where nobody has asked for it.
+    const telling = this.faults.find((each) => each?.errors[0] && !UNSUITED.includes(each.errors[0].code));
+    const { thrown, errors, held } = isHopeless || !routes ? fault : (telling ?? (this.faults[0] as Fault));
     if (held) this.held = held;
     else this.failure = thrown ?? new InputError(errors);
   }

@@ -45,6 +45,18 @@ export function filesOf({ path, deployer, values = [], chart, doubt, resource }:
   return [path, ...values, ...(chart ? [join(chart, 'values.yaml')] : []), ...(graph?.resources ?? [])];
 }
 
+/** By this value, charts put their pods in another namespace than the release's. */
+function overriddenNamespaces({ release, resource, values = [] }: Unit, { files }: Run): string[] {
+  const texts = release
+    ? [JSON.stringify(resource?.object.spec), ...values.map((file) => files.peek(file))]
+    : [];
+  const found = texts
+    .join('\n')
+    .replace(/^\s*#.*/gm, '')
+    .matchAll(/\bnamespaceOverride"?: ?[\\"']*([a-z\d-]+)/g);
+  return [...found].map(([, namespace = '']) => namespace).filter((each) => each !== 'null');
+}
+
 async function factsOf(unit: Unit, run: Run): Promise<Facts> {
   const { doubt, deployer, kind, placed } = unit;
   const isWrittenApplication = unit.resource?.kind === 'Application' && unit.resource.origin;
@@ -63,7 +75,7 @@ async function factsOf(unit: Unit, run: Run): Promise<Facts> {
     cluster,
     kind: [kind, placed?.kind ?? []].flat(),
     name: [unit.name, filled.name].flatMap((each) => (each ? String(each) : [])),
-    ...(!PLACEHOLDER.test(namespace) && { namespace: [namespace] }),
+    ...(!PLACEHOLDER.test(namespace) && { namespace: [namespace, ...overriddenNamespaces(unit, run)] }),
     labels: dataAt(filled.labels),
   };
 }

@@ -60,12 +60,16 @@ const valuesFileOf = ({ settings }: Proposal, folder: string): string | undefine
   return typeof last === 'string' ? resolve(folder, last) : undefined;
 };
 
-const inseparable = (other: Unit): Doubt =>
-  doubtOf(
+function inseparable(other: Unit): Doubt {
+  const { kind = other.kind, name = other.name, namespace } = other.placed ?? {};
+  const cluster = clusterOf(other);
+  const where = `${namespace ? ` in the namespace ${namespace}` : ''}${cluster ? ` of the cluster ${cluster}` : ''}`;
+  return doubtOf(
     'environments',
-    `any change to it would also reach ${other.kind} ${other.name} in ${clusterOf(other) ?? other.placed?.namespace ?? 'another place'}, for which the spec asks for something else`,
-    'give each a kustomization or a values file of its own, or ask the same for both',
+    `any change to it would also reach ${kind} ${name}${where}, for which the spec asks for something else`,
+    'give each a deployer or a values file of its own, or ask the same for both',
   );
+}
 
 const placeOf = ({ deployer }: Unit): string | undefined => deployer && keyOfDeployer(deployer);
 

@@ -73,8 +73,12 @@ function wiredInto(document: RawDocument, wire: Wire, wired: Wired): string {
     throw refusal(`${document.file} is JSON, which has no comments to mark the entry as tolerate's`);
   if (isSops(data))
     throw refusal(`${document.file} is encrypted with SOPS, and an edit would break its checksum`);
-  if (wire.mayCopy && isShared(data, path) && !isShared(data, path.slice(0, -1)))
-    return addWiring(document, [{ path, value: [...items, entry] }], { ...wired, form: REMADE });
+  // A list that we have copied from its anchor is made anew in each run, and so is all that is added to it.
+  const own = wire.mayCopy && withdrawWiring(document, ({ form }) => form === REMADE);
+  const uncopied = own && loadDocument({ ...document, text: own });
+  const isCopy = own && isShared(uncopied, path) && !isShared(uncopied, path.slice(0, -1));
+  if (isCopy) wired = { ...wired, form: REMADE };
+  if (isCopy && isShared(data, path)) return addWiring(document, [{ path, value: [...items, entry] }], wired);
   if (isShared(data, path))
     throw refusal(
       `${formatPath(path)} of ${document.file} is shared with other places through a YAML anchor`,

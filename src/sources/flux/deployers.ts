@@ -25,7 +25,7 @@ import { INSTANCE, OPERATOR } from './index.js';
 import { syncOf } from './instance.js';
 import { jsonPatchesOf } from './post-renderers.js';
 import { expandSet, holdsPods } from './resource-set.js';
-import { fillObject, placeholdersOf, settingsOf, VARIABLE } from './substitution.js';
+import { certainPlaceholdersOf, fillObject, settingsOf, VARIABLE } from './substitution.js';
 
 export const kinds = {
   'kustomize.toolkit.fluxcd.io': ['Kustomization'],
@@ -173,7 +173,7 @@ function readKustomization(resource: Resource, site: Site): Deployer[] {
       variables: lazy(() => variablesOf(deployer, resource, site)),
       async fill(object) {
         const known = JSON.stringify(object).includes('$') ? await deployer.variables?.() : undefined;
-        return known ? fillObject(object, placeholdersOf(object, known, context.vars)) : object;
+        return known ? fillObject(object, certainPlaceholdersOf(object, known, context.vars)) : object;
       },
     };
     return deployer;

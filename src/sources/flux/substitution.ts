@@ -70,7 +70,7 @@ export const settingsOf = (object: Data, key: string): string[] =>
     (place) => textAt(object, 'metadata', place, `kustomize.toolkit.fluxcd.io/${key}`) ?? [],
   );
 
-export const isExempt = (object: Data): boolean => settingsOf(object, 'substitute').includes('disabled');
+const isExempt = (object: Data): boolean => settingsOf(object, 'substitute').includes('disabled');
 
 /**
  * The placeholders of an object. `variables` are its deployer's: null where that replaces none, and undefined where
@@ -92,3 +92,11 @@ export function placeholdersOf(
   const pattern = variables ? VARIABLE : new RegExp(VARIABLE.source.replace('\\$\\$', '$&(?=\\{)'), 'g');
   return new Placeholders(pattern, (each) => (isReplaced ? substitute(each, valueOf, unknown) : each));
 }
+
+/** The same, but one with a default stays as it is too, where only the cluster knows its variable. */
+export const certainPlaceholdersOf = (object: Data, variables: Variables, vars: Labels): Placeholders =>
+  new Placeholders(VARIABLE, (placeholder) => {
+    const unknown = new Set<string>();
+    const text = placeholdersOf(object, variables, vars, unknown).fill(placeholder);
+    return unknown.size > 0 ? placeholder : text;
+  });

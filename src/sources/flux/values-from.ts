@@ -6,9 +6,10 @@ import { unreadValues } from '../../charts/unread-values.js';
 import { loadValues, type Unknowns, type ValuesText } from '../../charts/values.js';
 import { type Diagnostic, holding } from '../../diagnostics/diagnostic.js';
 import { type Data, dataAt, depthPresent, getAt, isData, listAt, textAt, withAt } from '../../kube/path.js';
+import { ofKind } from '../../repo/built.js';
 import { unread } from '../../repo/field-table.js';
 import type { Resource } from '../../repo/objects.js';
-import { isExempt, placeholdersOf } from './substitution.js';
+import { placeholdersOf } from './substitution.js';
 
 /** Values from another object, with its placeholders filled as that object asks. */
 type Referred = ValuesText & { filled: string };
@@ -35,6 +36,15 @@ function asValues(path: string, text: string, isLiteral: boolean): Data | undefi
   return withAt({}, steps, isLiteral ? text : value) as Data;
 }
 
+/** An object is filled by the deployer that has it, which need not be that of the release. */
+function variablesFor(
+  holder: Resource,
+  { variables, theirVariables }: Surroundings,
+): Surroundings['variables'] {
+  const own = [...(theirVariables ?? [])].find(([build]) => ofKind(build, holder.kind).includes(holder));
+  return own ? own[1] : variables;
+}
+
 /**
  * Reads `valuesFrom`. Flux merges spec.values in before a `targetPath` and again at the end, and so spec.values wins.
  * But the first `targetPath` writes into spec.values itself where that has a parent which no earlier reference has, and then wins.
@@ -45,6 +55,7 @@ export function readValuesFrom(
   placeholders: Placeholders,
   findings: Diagnostic[],
 ): { stack: Referred[]; flags: string[]; unknowns: Unknowns[] } {
+  const { run } = surroundings.job;
   const unknowns: Unknowns[] = [];
   const stack: Referred[] = [];
   const flags: string[] = [];
@@ -89,13 +100,22 @@ export function readValuesFrom(
       continue;
     }
     const [holder = release] = lookUpReference(reference, surroundings);
-    const isAlike = isExempt(holder.object) === isExempt(release.object);
-    const own = isAlike
-      ? placeholders
-      : placeholdersOf(holder.object, surroundings.variables, surroundings.job.run.vars);
-    const [label, text] = [`${kind} ${name} (${key})`, own.fill(content.text)];
+    const label = `${kind} ${name} (${key})`;
+    const unknown = new Set<string>();
+    const text = placeholdersOf(holder.object, variablesFor(holder, surroundings), run.vars, unknown).fill(
+      content.text,
+    );
+    // Where the release's deployer would fill it alike, its placeholders can be repeated and sampled.
+    const ofRelease = new Set<string>();
+    const isAlike =
+      placeholdersOf(release.object, surroundings.variables, run.vars, ofRelease).fill(content.text) ===
+        text && [...unknown].every((each) => ofRelease.has(each));
+    if (isAlike) placeholders.fill(content.text);
+    else if (unknown.size > 0)
+      findings.push(unreadValues(`${label} holds variables that only the cluster knows`, release.at));
     if (path) setTarget(label, path, text, entry.literal === true);
-    else stack.push({ ...content, name: label, typed: content.text, filled: text });
+    else
+      stack.push({ ...content, ...(!isAlike && { text }), name: label, typed: content.text, filled: text });
   }
   const steps = stepsOf(loser?.path ?? '') ?? [];
   if (loser && !isDeepStrictEqual(getAt(filled(), steps), getAt(loser.values, steps))) {

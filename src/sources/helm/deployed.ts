@@ -24,6 +24,7 @@ import { walkRepository } from '../../repo/walk.js';
 import { byHand } from '../../repo/wiring.js';
 import type { FileReference, Target } from '../../spec/model.js';
 import { SOURCES } from '../index.js';
+import { doubtsOfParents } from './local-charts.js';
 import { doubtsOfValues, unreadValuesOf } from './unread-values.js';
 
 /** The objects that describe releases, each with its controller, but for those that other components have as their source. */
@@ -156,10 +157,12 @@ export async function deployedReleases(own: Instance, tree: Tree, doubts: Diagno
   const edited = own.description.home.file;
   if (edited && dirname(edited) === folder && (target.selected ?? basename(edited) === 'values.yaml'))
     doubts.push(...doubtsOfValues(folder, unreadValuesOf(folder, all, repository, job), job));
+  if (folder && edited === join(folder, 'values.yaml') && (target.selected ?? target.routes))
+    doubts.push(...doubtsOfParents(folder, all, repository, job));
   const entries = all.filter(
     ({ entry, path }) => entry?.helm.chart && (folder ? path === folder : basename(path) === chartName),
   );
-  if (folder && entries.length === 0) doubts.push(...doubtsOfInstalls(job, repository, folder));
+  if (folder) doubts.push(...doubtsOfInstalls(job, repository, folder, entries.length > 0));
   const declared = entries.filter((each) => {
     const reads = (file: string): boolean => each.chart?.values.includes(file) === true;
     const isMeant = edited !== undefined || (target.selected?.deployers.has(keyOfDeployer(each)) ?? true);

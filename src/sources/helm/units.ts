@@ -1,10 +1,10 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { workloadsIn } from '../../fields/workloads.js';
 import { posixRelative } from '../../io/paths.js';
 import { rowsOf } from '../../kube/kinds.js';
 import { groupsOf } from '../../kube/memo.js';
-import { formatPath, getAt, listAt, textAt } from '../../kube/path.js';
+import { formatPath, getAt } from '../../kube/path.js';
 import type { Deployer } from '../../repo/deployer.js';
 import { CHART_KIND } from '../../repo/objects.js';
 import type { Repository } from '../../repo/repository.js';
@@ -18,25 +18,8 @@ import {
   unitAt,
 } from '../../repo/unit.js';
 import { chartHolding } from '../../repo/world.js';
+import { type LocalChart, localDependenciesOf, readChart } from './local-charts.js';
 import { byCluster, doubtsOfValues, unreadValuesOf } from './unread-values.js';
-
-interface LocalChart {
-  path: string;
-  name: string;
-  isLibrary: boolean;
-  dependencies: unknown[];
-}
-
-function readChart(path: string, repository: Repository): LocalChart {
-  const data = repository.mapIn(join(path, 'Chart.yaml'));
-  const legacy = join(path, 'requirements.yaml');
-  return {
-    path,
-    name: textAt(data, 'name') ?? '',
-    isLibrary: data?.type === 'library',
-    dependencies: listAt(repository.files.has(legacy) ? repository.mapIn(legacy) : data, 'dependencies'),
-  };
-}
 
 /** The text of a chart's templates, and of those of its subcharts. */
 const templatesOf = (chart: string, repository: Repository): string =>
@@ -52,12 +35,6 @@ function mayMakePods({ path, dependencies }: LocalChart, repository: Repository)
   const sign = new RegExp(`tolerations|containers:|include "|kind: *["']?(?:${names.join('|')})\\b`);
   return sign.test(templatesOf(path, repository));
 }
-
-/** The folders of the charts that one depends on by `file://`. */
-const localDependenciesOf = ({ path, dependencies }: LocalChart): string[] =>
-  dependencies
-    .map((each) => textAt(each, 'repository') ?? '')
-    .flatMap((url) => (url.startsWith('file://') ? resolve(path, url.slice('file://'.length)) : []));
 
 /** Whether values.yaml is the one place where the chart's tolerations are set. */
 function holdsItsTolerations({ path, dependencies }: LocalChart, repository: Repository): boolean {

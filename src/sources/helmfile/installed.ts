@@ -4,9 +4,11 @@ import { allOrFail } from '../../diagnostics/failure.js';
 import { physicalPath } from '../../io/paths.js';
 import { type Data, dataAt, listAt } from '../../kube/path.js';
 import { isAnswer } from '../../repo/deployer.js';
+import { repositoryOf } from '../../repo/deployers.js';
+import { type Job } from '../../repo/job.js';
 import type { Repository } from '../../repo/repository.js';
 import { chartHolding } from '../../repo/world.js';
-import { isInstalled, releasesOf } from './release.js';
+import { type HelmfileRelease, isInstalled, releasesOf } from './release.js';
 import type { StateRelease } from './state.js';
 import { environmentsOf, helmfilesAmong, readTyped } from './typed.js';
 
@@ -25,9 +27,15 @@ export interface Applied {
 }
 
 /** Those that helmfile prints, since a template may make them. */
-export const environmentsIn = (all: readonly StateRelease[]): string[] => [
+const environmentsIn = (all: readonly StateRelease[]): string[] => [
   ...new Set(all.flatMap(({ state }) => Object.keys(dataAt(state, 'environments')))),
 ];
+
+/** All environments of the helmfile that a job's release is applied with. */
+export function environmentsOfSource(job: Job, { source, chosen, all }: HelmfileRelease): string[] {
+  const root = job.run.files.kindOf(source.file.path) === 'file' ? source.file.path : chosen.file;
+  return [...environmentsOf(physicalPath(root), repositoryOf(job)), ...environmentsIn(all)];
+}
 
 async function appliedOf(root: string, repository: Repository): Promise<Applied[]> {
   const { releases: typed = [], isPlain } = readTyped(root, repository) ?? {};

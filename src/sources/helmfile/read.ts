@@ -10,7 +10,7 @@ import { physicalPath, showPath } from '../../io/paths.js';
 import { listAt, textAt } from '../../kube/path.js';
 import type { ReadSource } from '../../place/delivery.js';
 import { type Deployer, isAnswer } from '../../repo/deployer.js';
-import { ownFolderOf, repositoryOf } from '../../repo/deployers.js';
+import { ownFolderOf } from '../../repo/deployers.js';
 import { unread } from '../../repo/field-table.js';
 import { isOurFolder, isOurValuesFile } from '../../repo/generated.js';
 import { type Job, sourcePathOf, valuesFileOf } from '../../repo/job.js';
@@ -18,11 +18,11 @@ import { fullName } from '../../repo/objects.js';
 import { type Tree, treeOf } from '../../repo/tree.js';
 import { hasFolder } from '../../routes/index.js';
 import type { FileReference } from '../../spec/model.js';
-import { environmentsIn } from './installed.js';
+import { environmentsOfSource } from './installed.js';
 import { chartOf, type HelmfileRelease, isInstalled, readHelmfile } from './release.js';
 import type { StateRelease } from './state.js';
 import { deployDoubts, templateOf } from './template.js';
-import { environmentsOf, isFolderOfObjects, valuesPathsOf } from './typed.js';
+import { isFolderOfObjects, valuesPathsOf } from './typed.js';
 import { filesOf, readHelmfileValues } from './values.js';
 import {
   differsElsewhere,
@@ -98,8 +98,8 @@ async function instanceOf(job: Job, helmfile: HelmfileRelease): Promise<Instance
     isJudged: true,
     isFinal: true,
     after: () => describe(treeOf(run, 'nothing'), ownPostRenderer(job, runsInject(job, chosen))),
-    wiring: (lacks) => releaseWiring(job, chosen, lacks),
-    wiringApart: (folder) => valuesWiring({ ...job, folder }, chosen, source.environment ?? 'default'),
+    wiring: (lacks) => releaseWiring(job, helmfile, lacks),
+    wiringApart: (folder) => valuesWiring({ ...job, folder }, helmfile, true),
     ...templateOf(job, helmfile, bare, home.file),
   };
 }
@@ -107,7 +107,7 @@ async function instanceOf(job: Job, helmfile: HelmfileRelease): Promise<Instance
 /** The release in each other environment that gives it the same files, and where templates may make another of it. */
 async function elsewhere(job: Job, own: HelmfileRelease, doubts: Diagnostic[]): Promise<HelmfileRelease[]> {
   const { run, target } = job;
-  const { source, chosen, all } = own;
+  const { source, chosen } = own;
   const theirs = ({ release, file }: StateRelease): string[] =>
     valuesPathsOf(release, '', file, run.files).filter(
       (path) => !isOurFolder(dirname(physicalPath(path)), run),
@@ -115,9 +115,10 @@ async function elsewhere(job: Job, own: HelmfileRelease, doubts: Diagnostic[]): 
   const files = theirs(chosen);
   // A source that names no environment means them all.
   const meansAll = source.environment === undefined && !job.route.editsSource;
-  const root = run.files.kindOf(source.file.path) === 'file' ? source.file.path : chosen.file;
-  const names = new Set([...environmentsOf(physicalPath(root), repositoryOf(job)), ...environmentsIn(all)]);
+  const names = new Set(environmentsOfSource(job, own));
   names.delete(source.environment ?? 'default');
+  // Each of these has a row, and may need a line of its own.
+  const listing = job.route.editsSource ? undefined : target.selected?.clusters;
   const readIn = (environment: string): Promise<HelmfileRelease | []> =>
     readHelmfile({ ...source, environment }, run).catch((failure: unknown) => {
       if (!isAnswer(failure)) throw failure;
@@ -128,7 +129,9 @@ async function elsewhere(job: Job, own: HelmfileRelease, doubts: Diagnostic[]): 
       return [];
     });
   const hasTemplates = files.some((file) => file.endsWith('.gotmpl'));
-  return (await allOrFail([...names].map(readIn))).flat().filter(({ chosen: other }) => {
+  const others = await allOrFail([...names].filter((name) => listing?.includes(name) ?? true).map(readIn));
+  return others.flat().filter(({ chosen: other }) => {
+    if (listing) return isInstalled(other);
     const isReached = isInstalled(other) && (meansAll || isDeepStrictEqual(theirs(other), files));
     return isReached && (hasTemplates || !isDeepStrictEqual(other.release, chosen.release));
   });
@@ -151,14 +154,14 @@ async function inEnvironment(job: Job, helmfile: HelmfileRelease): Promise<Insta
 }
 
 export async function read(job: Job): Promise<ReadSource> {
-  const { source, routes } = job.target;
+  const { source, routes, selected } = job.target;
   const helmfile = await readHelmfile({ ...source, file: sourcePathOf(job) }, job.run);
   refuseWiderEntry(job, helmfile.chosen);
   const own = await instanceOf(job, helmfile);
   // What we choose to edit or wire reaches those environments too, unless the spec has a component for each.
-  const isShared = job.route.editsSource
-    ? routes
-    : !differsElsewhere(job) && (routes ?? source.environment === undefined);
+  const isShared =
+    selected ??
+    (job.route.editsSource ? routes : !differsElsewhere(job) && (routes ?? source.environment === undefined));
   const doubts: Diagnostic[] = [];
   const others = isShared ? await elsewhere(job, helmfile, doubts) : [];
   const all = others.length > 0 ? [helmfile, ...others] : [];

@@ -94,6 +94,13 @@ function refuseRemotes(path: string, { at }: FileReference, { files }: Context):
   }
 }
 
+/** Templates take their passwords from the environment, and a parser quotes a part of what it cannot read. */
+function withoutVariables(message: string, templates: Iterable<string | null>): string {
+  const calls = message ? [...templates].join().matchAll(/\b(?:requiredEnv|env) +\\?"(\w+)/g) : [];
+  const words = new Set([...calls].flatMap(([, name = '']) => process.env[name]?.match(/\w{6,}/g) ?? []));
+  return message.replace(/\w{6,}/g, (word) => (words.has(word) ? '***' : word));
+}
+
 /**
  * Runs helmfile in a shadow of the repository. It would pull each OCI chart, so it is given one chart for all: a
  * stub, unless `flags` name another.
@@ -152,7 +159,7 @@ export function runHelmfile(
     const options = { cwd: shadowOf(folder), env, offline };
     const { ok, stdout, stderr } = await runProgram(helmfile, [command, ...own, ...flags], options);
     const asOnDisk = (text: string): string => restored(text.replaceAll(shadowOf('/'), ''));
-    return { ok, stdout: asOnDisk(stdout), stderr: asOnDisk(stderr) };
+    return { ok, stdout: asOnDisk(stdout), stderr: withoutVariables(asOnDisk(stderr), files.values()) };
   });
 }
 

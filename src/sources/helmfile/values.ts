@@ -81,9 +81,6 @@ export async function readHelmfileValues(
     typeof entry === 'string' && (entry.endsWith('.gotmpl') || isRemote(entry));
   const remote = entries.find((entry) => typeof entry === 'string' && isRemote(entry));
   if (remote && context.offline) throw offlineFailure(String(remote), 'keep a copy in the repository', at);
-  const rendered = entries.some(needsHelmfile)
-    ? await context.once(['embedded', source, chosen.file], () => embedded(helmfile, context))
-    : [];
   const handler = textAt(chosen.release, 'missingFileHandler') ?? textAt(chosen.state, 'missingFileHandler');
 
   // helmfile prints one text for each file that a glob matches.
@@ -93,6 +90,9 @@ export async function readHelmfileValues(
     const matches = matchesOf(path, context.files).map((each) => ({ entry: each, path: physicalPath(each) }));
     return matches.length > 0 ? matches : [{ entry: {} }];
   });
+  const rendered = expanded.some(({ entry }) => needsHelmfile(entry))
+    ? await context.once(['embedded', source, chosen.file], () => embedded(helmfile, context))
+    : [];
   const values = expanded.flatMap(({ entry, path }, index): ValuesText[] => {
     if (typeof entry !== 'string') return [{ name: 'the inline values', text: JSON.stringify(entry ?? {}) }];
     const templated = [{ name: entry, text: JSON.stringify(rendered[index] ?? {}) }];

@@ -16,6 +16,8 @@ import { treeOf } from '../../repo/tree.js';
 import { lineOf, type Wire, type Wiring } from '../../repo/wiring.js';
 import { loadDocument } from '../../yaml/load.js';
 import { splitStream } from '../../yaml/stream.js';
+import { environmentsOfSource } from './installed.js';
+import type { HelmfileRelease } from './release.js';
 import type { StateRelease } from './state.js';
 import { contextOf } from './typed.js';
 
@@ -73,16 +75,15 @@ export const differsElsewhere = ({ run, target: { source, selected } }: Job): bo
   );
 
 /** Whether an entry that is meant for one environment would also reach others, for which nothing is proved. */
-function reachesOthers(job: Job, { release, state }: StateRelease, typed: Data): boolean {
-  const { target } = job;
-  const { source } = target;
-  const others = Object.keys(dataAt(state, 'environments')).filter(
-    (name) => name !== 'default' && name !== source.environment,
-  );
+function reachesOthers(job: Job, helmfile: HelmfileRelease, typed: Data): boolean {
+  const { source, routes, selected } = job.target;
+  const proved = selected?.clusters ?? [source.environment];
+  const named = environmentsOfSource(job, helmfile);
+  const others = named.filter((name) => name !== 'default' && !proved.includes(name));
   const values = listAt(typed, 'values');
   const mayDiffer =
-    !isDeepStrictEqual(values, release.values ?? []) ||
-    (!target.routes && values.some((each) => String(each).endsWith('.gotmpl')));
+    !isDeepStrictEqual(values, helmfile.chosen.release.values ?? []) ||
+    (!routes && values.some((each) => String(each).endsWith('.gotmpl')));
   return differsElsewhere(job) || (source.environment !== undefined && others.length > 0 && mayDiffer);
 }
 
@@ -99,24 +100,22 @@ export function refuseWiderEntry(job: Job, chosen: StateRelease): void {
   throw badInput('unwanted', message, 'take out that line, and run "tolerate generate"', target.at);
 }
 
-/** Lists our values last. With `only`, or where they could harm another environment, in a way that one alone reads. */
-export function valuesWiring(job: Job, chosen: StateRelease, only?: string): Wiring {
-  const { folder, target } = job;
+/** Lists our values last. Where they are apart, or could harm another environment, in a way that one alone reads. */
+export function valuesWiring(job: Job, helmfile: HelmfileRelease, isApart = false): Wiring {
+  const { folder } = job;
+  const { chosen, source } = helmfile;
   const { place, typed } = asTyped(job, chosen);
   const [ours, none] = [valuesFileOf(folder), join(folder, NO_VALUES)].map((file) => entryFor(file, chosen));
-  const environment =
-    only ??
-    (typed && reachesOthers(job, chosen, typed) ? (target.source.environment ?? 'default') : undefined);
-  const entry =
-    environment === undefined
-      ? ours
-      : `{{ if eq .Environment.Name \`${environment}\` }}${ours}{{ else }}${none}{{ end }}`;
+  const isForOne = isApart || (typed !== undefined && reachesOthers(job, helmfile, typed));
+  const entry = isForOne
+    ? `{{ if eq .Environment.Name \`${source.environment ?? 'default'}\` }}${ours}{{ else }}${none}{{ end }}`
+    : ours;
   const isList = Array.isArray(typed?.values ?? []);
   return {
     folder,
     wires: [{ ...place, path: ['values'], entry, mayCopy: true }],
     obstacle: !typed ? UNREADABLE : isList ? undefined : 'its values are made by a template',
-    isForOne: environment !== undefined,
+    isForOne,
   };
 }
 
@@ -148,15 +147,36 @@ function postRendererWiring(job: Job, chosen: StateRelease, major: number): Wiri
   };
 }
 
-export function releaseWiring(job: Job, chosen: StateRelease, { output, postRenderer }: Lacks): Wiring[] {
+/** A helmfile that is listed several times makes several releases of the same lines. */
+function twinObstacle(job: Job, { chosen, all }: HelmfileRelease): string | undefined {
+  const { place } = asTyped(job, chosen);
+  const isPlaced = (twin: StateRelease): boolean =>
+    job.run.spec.targets.some(({ source }) => source.name?.endsWith(fullName(twin)));
+  const twin = all
+    .filter(
+      (each) => each.file === chosen.file && each.name === chosen.name && each.namespace !== chosen.namespace,
+    )
+    .find(
+      (each) =>
+        !isPlaced(each) && isDeepStrictEqual(asTyped(job, each).place.holder?.path, place.holder?.path),
+    );
+  return twin && `the same lines also make the release ${fullName(twin)}, which has no component`;
+}
+
+export function releaseWiring(
+  job: Job,
+  helmfile: HelmfileRelease,
+  { output, postRenderer }: Lacks,
+): Wiring[] {
+  const { chosen } = helmfile;
   const isPatched =
     postRenderer === undefined ||
     (job.target.helm.postRender && hasPostRenderer(chosen)) ||
     runsInject(job, chosen);
   return [
-    ...(output ? [valuesWiring(job, chosen)] : []),
+    ...(output ? [valuesWiring(job, helmfile)] : []),
     ...(isPatched ? [] : [postRendererWiring(job, chosen, postRenderer)]),
-  ];
+  ].map((each) => ({ ...each, obstacle: each.obstacle ?? twinObstacle(job, helmfile) }));
 }
 
 export function postRendering(job: Job, chosen: StateRelease, major: number): PostRendering {

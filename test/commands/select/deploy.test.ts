@@ -4,7 +4,7 @@ import { generate } from '../../../src/index.js';
 import { fluxKustomization, lacksTools, listOf, OWN, shop } from '../../sources/support.js';
 import { placements } from '../../support/charts.js';
 import { enter, failureOf } from '../../support/library.js';
-import { deployment, kustomization, podOf } from '../../support/objects.js';
+import { deployment, kustomization, podOf, stream } from '../../support/objects.js';
 import { tools } from '../../support/project.js';
 
 const spec = (top = {}) => ({
@@ -95,6 +95,64 @@ describe.skipIf(lacksTools)('deploy', () => {
     p.write(spec({ deploy }));
     expect(errorsOf(await generate())).toEqual([]);
     expect([p.keys('live/a.yaml'), p.keys()]).toEqual([['own', 'a'], ['default']]);
+  });
+
+  it.each([
+    [
+      'Makefile',
+      'CHART := charts/shop\nup:\n\t$(HELM) upgrade -i shop $(CHART) -f live/$(STAGE).yaml\n',
+      '"live/{environment}.yaml"',
+    ],
+    [
+      '.github/workflows/up.yml',
+      'steps:\n  - run: >\n      helm upgrade -i shop\n      charts/shop\n      -f live/a.yaml\n',
+      'live/a.yaml',
+    ],
+  ])('is proposed for a command that %s spreads out', async (name, text, values) => {
+    repository({ ...shop(), 'live/a.yaml': listOf(OWN), [name]: text, ...spec() });
+    expect(errorsOf(await generate()).map(({ fix }) => fix)).toContainEqual(
+      expect.stringContaining(`{helm: {chart: charts/shop, values: [${values}]}}`),
+    );
+  });
+
+  it('settles only the command whose values it lists', async () => {
+    const deploy = [{ helm: { chart: 'charts/shop', values: ['live/a.yaml'] } }];
+    const script = ['a', 'b'].map((name) => `helm install shop charts/shop -f live/${name}.yaml\n`).join('');
+    repository({
+      ...shop(),
+      'live/a.yaml': {},
+      'live/b.yaml': listOf(OWN),
+      'up.sh': script,
+      ...spec({ deploy }),
+    });
+    expect(errorsOf(await generate())).toMatchObject([{ at: { file: 'up.sh', line: 2 } }]);
+  });
+
+  it("takes over from an edit of the chart's own values, in one run", async () => {
+    const p = repository({ ...shop(), 'live/a.yaml': { replicas: 1 }, ...spec() });
+    await generate();
+    expect(p.keys()).toEqual(['default', 'a']);
+    p.write(spec({ deploy: [{ helm: { chart: 'charts/shop', values: ['live/a.yaml'] } }] }));
+    expect(errorsOf(await generate())).toEqual([]);
+    expect([p.keys('live/a.yaml'), p.keys()]).toEqual([['default', 'a'], ['default']]);
+  });
+
+  it('is proposed for a template, and a hidden folder, that kubectl is given', async () => {
+    const [web, filled, hidden] = ['web', 'filled', 'hidden'].map((name) => stream(deployment(name)));
+    const script =
+      'kubectl apply -f k8s\nenvsubst <k8s/b.yaml.in | kubectl apply -f -\nkubectl apply -f .k8s\n';
+    repository({
+      'k8s/a.yaml': web,
+      'k8s/b.yaml.in': filled,
+      '.k8s/c.yaml': hidden,
+      'up.sh': script,
+      ...spec(),
+    });
+    expect(
+      errorsOf(await generate())
+        .map(({ at }) => at.line)
+        .sort(),
+    ).toEqual([2, 3]);
   });
 
   it('is proposed for a kubectl command that applies what no deployer does', async () => {
