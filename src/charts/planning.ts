@@ -2,18 +2,21 @@ import { join } from 'node:path';
 import { asGap, type Diagnostic, isError } from '../diagnostics/diagnostic.js';
 import { InputError, ToolError, toolFailure } from '../diagnostics/failure.js';
 import { listed } from '../diagnostics/format.js';
+import { doubtAbout } from '../fields/field.js';
 import { FIELDS } from '../fields/index.js';
 import { unspell } from '../fields/tolerations/spelling.js';
 import { lazy } from '../kube/memo.js';
 import { getAt, listAt, type Path, textAt } from '../kube/path.js';
 import { type Assignment, listAround } from '../kube/values.js';
 import { describe, identityText, SETTING, type Workload } from '../kube/workload.js';
+import { planWorkloads } from '../place/plans.js';
+import { matches } from '../plan/match.js';
 import type { BlindPlan, WorkloadPlan } from '../plan/model.js';
 import { isSkipped, planner } from '../plan/plan.js';
 import type { Comparison } from '../prove/compare.js';
 import { repositoryOf } from '../repo/deployers.js';
 import { unread } from '../repo/field-table.js';
-import { type Job, planWorkloads } from '../repo/job.js';
+import type { Job } from '../repo/job.js';
 import { walkRepository } from '../repo/walk.js';
 import type { DeclaredPath } from '../spec/model.js';
 import { planDeclared } from './declared.js';
@@ -212,6 +215,12 @@ export async function planView(view: View): Promise<PlannedView> {
     const patched = remainders
       .map(({ plan }) => plan.workload)
       .filter((each) => isPatched(postRendering, each));
+    for (const each of postRendering.isInjected ? patched : []) {
+      const asStreamed = { ...each, landsIn: [] };
+      const rule = target.rules.find(({ match }) => matches(match, each) && !matches(match, asStreamed));
+      const cause = `${describe(each)} names no namespace, so the post-renderer would not apply a rule that matches one`;
+      if (rule) job.findings.push(doubtAbout(each, unread(cause, 'match it by its name', rule.at), cause));
+    }
     if (patched.length > 0) findings.push(...floatingPatchWarnings(chart, listed(patched.map(describe))));
     return { assignments, remainders, sideEffects, unreached, findings: placed(findings) };
   });

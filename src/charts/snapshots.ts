@@ -21,12 +21,14 @@ import { openView, type View } from './view.js';
 async function inputsOfChart(chart: ChartReference, context: Context): Promise<unknown> {
   const opened = (): Promise<string> =>
     openChart(chart, context).then(({ digest }) => digest, answeredWith(''));
-  if (!('path' in chart)) return [chart, context.mirrors.some(({ folder }) => folder) && (await opened())];
+  const mayBeMirrored = context.mirrors.some(({ folder }) => folder);
+  if (!('path' in chart)) return [chart, mayBeMirrored && (await opened())];
   const { path } = chart;
   const stored = context.once(['stored chart', path], () =>
     collecting([], () => digestOf(readStoredChart(path).files)),
   );
-  const hasLocalParts = chart.revision || context.files.peek(join(path, 'Chart.yaml'))?.includes('file://');
+  const head = ['Chart.yaml', 'requirements.yaml'].map((name) => context.files.peek(join(path, name))).join();
+  const hasLocalParts = chart.revision || head.includes(mayBeMirrored ? 'dependencies' : 'file://');
   return [stored, context.files.changesIn(physicalPath(path)), hasLocalParts && (await opened())];
 }
 

@@ -18,6 +18,8 @@ import type { Unknowns, ValuesText } from './values.js';
 export interface PostRendering {
   /** Whether our patches are applied at all. */
   isOn: boolean;
+  /** `inject` stands in for the patches, and is not told the namespace of the release. */
+  isInjected?: true;
   /** Whether patches are shown this workload. Hooks may be hidden from them. */
   sees(workload: RenderedWorkload): boolean;
   /** How to get the patch applied, or to do without. */

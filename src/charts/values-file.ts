@@ -69,5 +69,10 @@ export function ownPostRenderer({ run, folder, target }: Job, isListed = false):
 /** Post-rendering by helm itself. Helm 3 hides hooks from it. */
 export function byHelm({ target }: Job, major: number, advice: (isHidden: boolean) => string): PostRendering {
   const sees = ({ hooks }: Workload): boolean => major >= 4 || hooks.length === 0;
-  return { isOn: target.helm.postRender === true, sees, advice: (workload) => advice(!sees(workload)) };
+  return {
+    isOn: target.helm.postRender === true,
+    isInjected: true,
+    sees,
+    advice: (workload) => advice(!sees(workload)),
+  };
 }

@@ -37,9 +37,14 @@ export class Acceptances {
   private pathsOf({ at }: Pick<Diagnostic, 'at'>, { target, workload }: Circumstance): string[] {
     const { file, folder } = this.spec;
     const chart = target?.helm.repo === undefined ? target?.helm.chart?.name : undefined;
+    const own = [at, workload?.at].flatMap((each) =>
+      each && !each.file.startsWith('<') ? resolve(each.file) : [],
+    );
+    // The files of one folder share a target, and each stands only for its own workloads.
+    const isOfOneFile = target?.selected && target.source.paths.some(({ path }) => own.includes(path));
     return [
-      ...[at, workload?.at].flatMap((each) => (each && !each.file.startsWith('<') ? resolve(each.file) : [])),
-      ...(target ? namedPaths(target) : []),
+      ...own,
+      ...(target && !isOfOneFile ? namedPaths(target) : []),
       ...(chart && !chart.includes('://') ? [resolve(folder, chart)] : []),
     ].flatMap((path) => (path === file ? [] : wayFrom(folder, path)));
   }

@@ -126,7 +126,9 @@ function checkRules(run: Run, finished: readonly Done<unknown>[]): Diagnostic[] 
 /** Like a rule, an entry of `remove` need match in only one of the targets that have it. */
 function checkRemovals(run: Run, finished: readonly Done<unknown>[]): Diagnostic[] {
   const lists = finished.flatMap(({ planned: { plans, blind = [] } }) => [
-    ...plans.flatMap(({ slots }) => slots.map(({ fields }) => fields.tolerations)),
+    ...plans
+      .flatMap((plan) => [plan, ...(plan.deployed ?? [])])
+      .flatMap(({ slots }) => slots.map(({ fields }) => fields.tolerations)),
     ...blind.map(({ list }) => list),
   ]);
   return idleRemovals(lists).flatMap((idle) => {

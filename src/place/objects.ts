@@ -15,12 +15,13 @@ import { followed, type Follower } from '../prove/as-deployed.js';
 import { compare, notCompared } from '../prove/compare.js';
 import { buildDeployer, type Deployer, unreadDeployer, withoutOrphans } from '../repo/deployer.js';
 import { deployersOf } from '../repo/deployers.js';
-import { bareTreeOf, type Job, planWorkloads } from '../repo/job.js';
+import { bareTreeOf, type Job } from '../repo/job.js';
 import { Tree, treeOf } from '../repo/tree.js';
 import { writeRoute } from '../routes/index.js';
 import { builtDeliveries } from './built.js';
 import { asWrittenIn, type Planned, type ReadSource, unitReachIn } from './delivery.js';
 import { listersOf, type Patched } from './last-word.js';
+import { copiesIn, planWorkloads } from './plans.js';
 import { hasMainFile, inputsAround, type Snapshot } from './snapshot.js';
 
 /** What a source yields whose pods are in Kubernetes objects. */
@@ -57,7 +58,7 @@ async function planObjects(job: Job, objects: Objects): Promise<Planned<Patched,
   const { workloads, paths = [], base, flags, withOutput, follow = () => undefined } = objects;
   if (workloads.some(({ immutable }) => immutable))
     job.target = { ...job.target, changesJobs: await replacesJobs(job, paths) };
-  const plans = planWorkloads(job, takenBy(job, workloads));
+  const plans = planWorkloads(job, takenBy(job, workloads), await copiesIn(job, paths, follow));
   const listers = lazy(async () => (route.runsLast ? listersOf(job, paths, plans, follow) : []));
   const own: Patched = {
     ...asWrittenIn(job, async () => {

@@ -6,7 +6,8 @@ import type { Match } from '../spec/model.js';
 export const matches = (match: Match, workload: Workload): boolean =>
   (['kind', 'name', 'namespace'] as const).every((field) => {
     const glob = match[field];
-    return glob === undefined || globMatches(glob, workload[field] ?? '');
+    const texts = [workload[field] ?? '', ...((field === 'namespace' && workload.landsIn) || [])];
+    return glob === undefined || texts.some((text) => globMatches(glob, text));
   }) && Object.entries(match.labels ?? {}).every(([key, value]) => labelOf(workload.labels, key) === value);
 
 /** Only a rule that clearly means a DaemonSet may pin it: that takes a node agent off every other node. */

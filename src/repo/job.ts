@@ -1,16 +1,11 @@
 import { join } from 'node:path';
-import { type Diagnostic, warning } from '../diagnostics/diagnostic.js';
-import { throwOnErrors } from '../diagnostics/failure.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Changes, Output } from '../forms/form.js';
 import type { Layout } from '../forms/layout.js';
 import type { FormName } from '../forms/name.js';
 import type { BuildFlags } from '../io/kustomize.js';
 import { physicalPath, showPath, wayFrom } from '../io/paths.js';
 import { STDIN } from '../io/read.js';
-import type { Workload } from '../kube/workload.js';
-import { cautions } from '../plan/cautions.js';
-import type { WorkloadPlan } from '../plan/model.js';
-import { planner } from '../plan/plan.js';
 import type { FileReference, Spec, Target } from '../spec/model.js';
 import type { Deployer, Walkable } from './deployer.js';
 import { Tree, treeOf } from './tree.js';
@@ -70,18 +65,6 @@ export const sourcePathOf = ({ target }: Job): FileReference => target.source.pa
 
 /** The physical path of our values file in an output folder. */
 export const valuesFileOf = (folder: string): string => physicalPath(join(folder, 'values.yaml'));
-
-export function planWorkloads({ target, findings }: Job, workloads: readonly Workload[]): WorkloadPlan[] {
-  const problems: Diagnostic[] = [];
-  const plans = workloads.map(planner(target, problems));
-  throwOnErrors(problems);
-  findings.push(...problems, ...cautions(plans, target));
-  if (workloads.length === 0 && !target.selected) {
-    const fix = 'check the source. If it has a custom resource that makes pods, add that to "kinds"';
-    findings.push(warning('nothing-selected', 'the source has no workloads', fix, target.at));
-  }
-  return plans;
-}
 
 /** The files, folders and globs that a spec gives a target as its source and its values. */
 export const namedPaths = ({ source, helm }: Target): string[] =>

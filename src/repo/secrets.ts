@@ -1,4 +1,4 @@
-// What a run has read that must stay where it is: the files that Git guards, and the data of Secrets.
+// What a run has read that must stay where it is: the files that Git guards, the data of Secrets, and variables.
 
 import { basename, dirname } from 'node:path';
 import { collecting } from '../diagnostics/failure.js';
@@ -26,6 +26,9 @@ export interface SecretWord {
 /** The words of a file that are secret, and the text of the rest. */
 function sortOut(file: string, text: string, isGuarded: boolean): { words: string[]; open: string } {
   const words = isGuarded ? wordsOf(text.replace(LEADING_KEY, '')) : [];
+  // A helmfile's templates take their passwords from the environment.
+  for (const [, name = ''] of text.matchAll(/\b(?:requiredEnv|env) +"(\w+)"/g))
+    words.push(...wordsOf(process.env[name] ?? '').flatMap((word) => [word, word.replace(/^\W+/, '')]));
   const open = [...splitStream(text, file)].map((document) => {
     const data = mayHoldKind(document, 'Secret') && collecting([], () => loadDocument(document));
     const values = secretValuesIn(data);

@@ -6,8 +6,18 @@ import { printYaml } from '../yaml/print.js';
 import { type RawDocument, splitStream } from '../yaml/stream.js';
 
 const MASK = '***';
-const TELLING_KEY =
-  /((?:pass(?:w(?:or)?d|phrase)|secret|token|credentials?|(?:api|access|private|secret)[-_]?key)["'\\]*(?: *= *|: +))(?![|>{[&*#])(?:"[^"\n]*"|'[^'\n]*'|[^,}\n]+)/gi;
+const TELLING = /pass(?:w(?:or)?d|phrase)|secret|token|credentials?|(?:api|access|private|secret)[-_]?key/
+  .source;
+/** A key that tells, or a `name` that does before its `value`. */
+const KEY = String.raw`(?:${TELLING})["'\\]*(?:,?\s+["'\\]*value["'\\]*)?(?: *= *|: +)`;
+const ON_ITS_LINE = new RegExp(String.raw`(${KEY})(?![|>{[&*#])(?:"[^"\n]*"|'[^'\n]*'|[^,}\n]+)`, 'gi');
+const IN_A_BLOCK = new RegExp(String.raw`(${KEY}[|>].*\n)(( +).*(?:\n\3.*)*)`, 'gi');
+
+const withoutPasswords = (text: string): string =>
+  text
+    .replace(IN_A_BLOCK, (_, head: string, block: string) => head + block.replace(/\S.*/g, MASK))
+    .replace(ON_ITS_LINE, `$1${MASK}`)
+    .replace(/(:\/\/[^\s/:@]*:)[^\s/@]+@/g, `$1${MASK}@`);
 
 const LEFT_OUT = '---\n# A document that holds a Secret is not shown.\n';
 
@@ -31,7 +41,7 @@ export function maskedSide(text: string, other: string, side: 'before' | 'after'
   const masked = [...splitStream(text, '')].map((document) => {
     const { data, values } = read(document) ?? {};
     if (!values) return LEFT_OUT;
-    if (values.length === 0) return document.text.replace(TELLING_KEY, `$1${MASK}`);
+    if (values.length === 0) return withoutPasswords(document.text);
     const maskOf = ({ id, text: own }: SecretValue): string =>
       (theirs.get(id) ?? own) === own ? MASK : `${MASK} (${side})`;
     // Printed anew, since a comment or an anchor may hold the value too.

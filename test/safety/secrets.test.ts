@@ -227,6 +227,17 @@ describe('a diff', () => {
   });
 
   it.each([
+    ['in a block', { privateKey: 'one\nhunter2\n' }],
+    ['beside its name', { env: [{ name: 'DB_PASSWORD', value: 'hunter2' }] }],
+    ['in an address', { url: 'postgres://shop:hunter2@db/shop' }],
+  ])('shows no password %s', (_, pod) => {
+    const p = project({ ...specOf('in-place'), 'app/web.yaml': deployment('web', pod) });
+    const { stdout } = p.run(['generate', '--check']);
+    expect(stdout).toContain('***');
+    expect(stdout).not.toContain('hunter2');
+  });
+
+  it.each([
     ['in a List', JSON.stringify({ apiVersion: 'v1', kind: 'List', items: [secret('hunter2')] })],
     [
       'in a comment',

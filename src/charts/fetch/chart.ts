@@ -16,7 +16,7 @@ import type { ValuesText } from '../values.js';
 import { describeWanted, wantedOf } from './address.js';
 import { type Chart, filesOf, readStoredChart, unpack } from './chart-files.js';
 import { type ChartFiles, type Dependency, partsOf, textOf, versionIn } from './chart-tree.js';
-import { checkDependencies, packed } from './dependencies.js';
+import { checkDependencies, packed, withoutLeftovers } from './dependencies.js';
 import { inScratch, locate } from './remote.js';
 import { isWanted, satisfies } from './versions.js';
 import type { RemoteChart, Wanted } from './wanted.js';
@@ -93,8 +93,9 @@ async function openDependency(dependency: Dependency, folder: string, opening: O
 /** Dependencies that a chart lacks, and other `defaults`, go into a copy, never into the user's folder. */
 async function openLocal(path: string, opening: Opening, defaults?: string): Promise<Chart> {
   const { context } = opening;
-  const { files, paths } = readStoredChart(path, (folder) => context.outputFolders().has(folder));
+  const { files: all, paths } = readStoredChart(path, (folder) => context.outputFolders().has(folder));
   for (const each of paths) context.files.dependOn(each);
+  const files = withoutLeftovers(all, path);
   const stored = { path, digest: digestOf(files) };
   const { missing, doubts } = await checkDependencies(files, path, stored.digest);
   // The run may be about to edit the defaults, or those of a subchart.

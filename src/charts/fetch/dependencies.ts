@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { toolFailure } from '../../diagnostics/failure.js';
 import { cached } from '../../io/cache.js';
+import { guardsOf, IGNORED } from '../../io/git.js';
 import { messageOf } from '../../io/helm.js';
 import { showPath } from '../../io/paths.js';
 import { kindOf, namesIn, readBytes } from '../../io/read.js';
@@ -20,6 +21,21 @@ import {
 } from './chart-tree.js';
 import { helmOf } from './tools.js';
 import { satisfies } from './versions.js';
+
+/** An archive of a `file://` dependency that Git ignores is left from an earlier build. A deploy packs the folder as it is now. */
+export function withoutLeftovers(files: ChartFiles, path: string): ChartFiles {
+  const archives = [...files.keys()].filter((name) => /^charts\/[^/]+\.tgz$/.test(name));
+  const local = archives[0]
+    ? dependenciesOf(files).filter((each) => each.repository?.startsWith('file://'))
+    : [];
+  const own = archives.filter((each) =>
+    local.some(({ name }) => each.replace(/-v?\d+\.\d+.*/, '') === `charts/${name}`),
+  );
+  const guards = guardsOf(own.map((name) => join(path, name)));
+  return guards.size > 0
+    ? new Map([...files].filter(([name]) => guards.get(join(path, name)) !== IGNORED))
+    : files;
+}
 
 /** What a chart's folder lacks, each at the version that helm would fetch, and what it holds at another. */
 export async function checkDependencies(

@@ -113,6 +113,7 @@ export class ReleaseProbe {
         if (each.immutable && isNamedAnew(each, parts)) delete each.immutable;
       return baseline;
     });
+    for (const each of this.workloads) if (each.namespace === null) each.landsIn = [this.release.namespace];
     return this;
   }
 

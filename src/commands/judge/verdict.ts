@@ -1,5 +1,14 @@
-import { type Diagnostic, distinct, error, isError, keyOfDiagnostic } from '../../diagnostics/diagnostic.js';
+import {
+  type Diagnostic,
+  distinct,
+  error,
+  isError,
+  keyOfDiagnostic,
+  startOf,
+} from '../../diagnostics/diagnostic.js';
+import { showPath } from '../../io/paths.js';
 import { detailOf } from '../../prove/rendering.js';
+import { unread } from '../../repo/field-table.js';
 import type { VerifiedWorkload, VerifyReport } from '../../reports/model.js';
 import { about, type Failed, isDoubtful } from '../jobs.js';
 import { reported } from '../reported.js';
@@ -55,21 +64,27 @@ export function verdictOf(
   stopped: readonly Failed[],
 ): VerifyReport {
   const failures = stopped.filter((each) => !isDoubtful(each));
-  const doubted = stopped.filter(isDoubtful).map(({ target, failure }): Row => {
+  const doubted = stopped.filter(isDoubtful).flatMap(({ target, failure }): Row[] => {
     const doubts = failure.diagnostics.map((each) => causeOf({ ...each, code: 'not-checked' }));
-    return { target, faults: [], doubts };
+    // To accept the fault of one file is not to accept that those beside it get nothing.
+    const files = target.source.paths.length > 1 ? target.source.paths.map(({ path }) => showPath(path)) : [];
+    const others = files.filter((file) => doubts.every(({ finding }) => finding.at?.file !== file));
+    const cause = 'this file is left as it is, since it shares its output with one that has an error';
+    const fix = 'mend that error, or list that file under "ignore"';
+    const rows = [doubts, ...others.map((file) => [causeOf(unread(cause, fix, startOf(file)))])];
+    return rows.map((own) => ({ target, faults: [], doubts: own }));
   });
   const rows = [...judged, ...doubted];
   const keyOf = (finding: Diagnostic): string => keyOfDiagnostic({ ...finding, at: undefined });
   const inRows = new Set(rows.flatMap(findingsIn).map(keyOf));
   const settled = rows.map((row) => settle(run, row));
-  const unread = failures.map(({ target, failure }): VerifiedWorkload => ({
+  const unjudged = failures.map(({ target, failure }): VerifiedWorkload => ({
     ...reported(target),
     clusters: target.selected?.clusters ?? [],
     status: 'not checked',
     details: failure.diagnostics.slice(0, 3).map(detailOf),
   }));
-  const workloads = [...settled.map(({ workload }) => workload), ...unread];
+  const workloads = [...settled.map(({ workload }) => workload), ...unjudged];
   const isEmpty = workloads.length === 0 && run.spec.targets.length > 0;
   const all = distinct([
     // The rows tell for which pods a placeholder of the spec is filled.

@@ -94,13 +94,6 @@ function refuseRemotes(path: string, { at }: FileReference, { files }: Context):
   }
 }
 
-/** Templates take their passwords from the environment, and a parser quotes a part of what it cannot read. */
-function withoutVariables(message: string, templates: Iterable<string | null>): string {
-  const calls = message ? [...templates].join().matchAll(/\b(?:requiredEnv|env) +\\?"(\w+)/g) : [];
-  const words = new Set([...calls].flatMap(([, name = '']) => process.env[name]?.match(/\w{6,}/g) ?? []));
-  return message.replace(/\w{6,}/g, (word) => (words.has(word) ? '***' : word));
-}
-
 /**
  * Runs helmfile in a shadow of the repository. It would pull each OCI chart, so it is given one chart for all: a
  * stub, unless `flags` name another.
@@ -158,8 +151,10 @@ export function runHelmfile(
     };
     const options = { cwd: shadowOf(folder), env, offline };
     const { ok, stdout, stderr } = await runProgram(helmfile, [command, ...own, ...flags], options);
+    // What it says may quote a variable that one of these reads.
+    for (const name of ok ? [] : disarmedAround(folder, context).keys()) context.files.dependOn(name);
     const asOnDisk = (text: string): string => restored(text.replaceAll(shadowOf('/'), ''));
-    return { ok, stdout: asOnDisk(stdout), stderr: withoutVariables(asOnDisk(stderr), files.values()) };
+    return { ok, stdout: asOnDisk(stdout), stderr: asOnDisk(stderr) };
   });
 }
 

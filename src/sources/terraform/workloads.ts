@@ -3,11 +3,12 @@ import { workloadsIn } from '../../fields/workloads.js';
 import { type Data, dataAt, formatPath, getAt, isData, type Path, textAt, withAt } from '../../kube/path.js';
 import type { Workload } from '../../kube/workload.js';
 import { asWrittenIn, oneOutput, type Planned } from '../../place/delivery.js';
+import { planWorkloads } from '../../place/plans.js';
 import type { WorkloadPlan } from '../../plan/model.js';
 import { compare } from '../../prove/compare.js';
 import type { Deployer } from '../../repo/deployer.js';
 import { isSet, unread } from '../../repo/field-table.js';
-import { type Job, planWorkloads } from '../../repo/job.js';
+import type { Job } from '../../repo/job.js';
 import { loadStream } from '../../yaml/load.js';
 import { asHcl, type PlannedResource } from './plan.js';
 
