@@ -6,7 +6,7 @@ import { ancestorsOf, isWithin, physicalPath, showPath } from '../io/paths.js';
 import { groupsOf } from '../kube/memo.js';
 import { listAt } from '../kube/path.js';
 import { deployedIn, deploysFrom } from '../repo/deployed.js';
-import { graphOf } from '../repo/deployer.js';
+import { graphOf, lineageOf } from '../repo/deployer.js';
 import type { Job } from '../repo/job.js';
 import { valuesFilesOf } from '../repo/kustomization.js';
 import { stampedIn } from '../repo/trail.js';
@@ -49,10 +49,11 @@ export async function readWorld(
   return worldOf(job, { folder, readers, isBuilt, onProgress, named });
 }
 
-/** Whether the spec's `ignore` takes in a unit: its file, its chart, or the folder that its deployer builds. */
+/** Whether the spec's `ignore` takes in a unit: its file, its chart, or a folder from which it is deployed. */
 export const isIgnored = (unit: Unit, run: Run): boolean =>
-  [unit.path, unit.deployer?.path, unit.root, chartFolderOf(unit)].filter((path) => path && run.ignores(path))
-    .length > 0;
+  [unit.path, ...lineageOf(unit.deployer).map(({ path }) => path), unit.root, chartFolderOf(unit)].filter(
+    (path) => path && run.ignores(path),
+  ).length > 0;
 
 /** The entries of `ignore` that match no file. */
 export function idleIgnores(run: Run): NonNullable<Spec['ignore']> {

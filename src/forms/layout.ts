@@ -35,7 +35,7 @@ export class Layout {
 
   constructor(
     private readonly templates: ReadonlyMap<string, Template>,
-    private readonly names: { component: string; environment: string | null },
+    readonly names: { component: string; environment: string | null },
     /** Warnings about the templates, which may explain why one fails. */
     private readonly doubts: readonly Diagnostic[] = [],
   ) {}

@@ -3,16 +3,20 @@ import { printYaml } from '../yaml/print.js';
 
 const PATCHES = 'patches.yaml';
 
-/** The files of a folder that a kustomization can list under `transformers`. `print` gives a file its header. */
+/**
+ * The files of a folder that a kustomization can list under `transformers`. `print` gives a file its header.
+ * The transformers of one kustomization may not share a name, so those of a `unit` have its name.
+ */
 export function transformerFiles(
   patches: readonly object[],
   print: (value: Data) => string = printYaml,
+  unit = 'tolerations',
 ): Map<string, string> {
   const documents = patches.map((patch, index) =>
     print({
       apiVersion: 'builtin',
       kind: 'PatchTransformer',
-      metadata: { name: `tolerations-${index + 1}` },
+      metadata: { name: `${unit}-${index + 1}` },
       ...patch,
     }),
   );

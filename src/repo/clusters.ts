@@ -1,4 +1,5 @@
-import { posixRelative } from '../io/paths.js';
+import { dirname } from 'node:path';
+import { ancestorsOf, posixRelative } from '../io/paths.js';
 import { groupsOf } from '../kube/memo.js';
 import { type Deployer, isOrphan, lineageOf } from './deployer.js';
 import { sharerCounter } from './names.js';
@@ -30,7 +31,14 @@ export function nameClusters(
   folderOf: (top: Deployer) => string,
 ): void {
   const byTop = [...groupsOf(deployers, (each) => lineageOf(each).at(-1) as Deployer)];
-  const wayTo = (top: Deployer): string => posixRelative(root, folderOf(top));
+  const folders = new Set(byTop.flatMap(([top]) => (top.resource ? folderOf(top) : [])));
+  const siblings = groupsOf(folders, (each) => dirname(each));
+  const isOneOfMany = (folder: string): boolean =>
+    folders.has(folder) && dirname(folder) !== root && siblings.get(dirname(folder))?.length !== 1;
+  // A folder inside one of several clusters that lie side by side is a part of that cluster.
+  const holderOf = (top: Deployer): string | undefined =>
+    top.resource && folderOf(top) !== top.path ? ancestorsOf(folderOf(top)).findLast(isOneOfMany) : undefined;
+  const wayTo = (top: Deployer): string => posixRelative(root, holderOf(top) ?? folderOf(top));
   const isOverlay = ([top, below]: [Deployer, Deployer[]]): boolean => isOrphan(top) && below.length === 1;
   for (const [areOverlays, trees] of groupsOf(byTop, isOverlay)) {
     const ways = trees.flatMap(([top]) => (top.clusterName ? [] : wayTo(top)));

@@ -3,6 +3,7 @@ import type { Diagnostic, Position } from '../diagnostics/diagnostic.js';
 import { isWithin, showPath, wayFrom } from '../io/paths.js';
 import { walk } from '../io/walk.js';
 import { groupsOf } from '../kube/memo.js';
+import { type Target } from '../spec/model.js';
 import { printFlow } from '../yaml/print.js';
 import type { Context } from './context.js';
 import { takesAny } from './deployer.js';
@@ -17,12 +18,16 @@ import { doubtOf, type Reason, type Scope, type Unit, unitAt } from './unit.js';
 // A command in a script is a sign that something is deployed. It is not run or understood: only its words are looked at.
 
 const SCRIPT =
-  /(?:^|\/)(?:(?:GNU)?[Mm]akefile|[Jj]ustfile|Jenkinsfile|Taskfile[^/]*\.ya?ml|\.gitlab-ci\.yml|[^/]+\.(?:mk|just|sh|bash|ps1)|\.(?:\w+\/workflows|circleci|taskfiles)\/.+\.ya?ml)$/;
+  /(?:^|\/)(?:(?:GNU)?[Mm]akefile|[Jj]ustfile|Jenkinsfile|Taskfile[^/]*\.ya?ml|\.gitlab-ci\.yml|[^/]+\.(?:mk|just|sh|bash|ps1)|(?:bin|hack|scripts?)\/[\w-]+|helmfile[^/]*|\.(?:\w+\/workflows|circleci|taskfiles)\/.+\.ya?ml)$/;
 const DEPLOYS =
-  /\bhelm\b(?! +(?:plugin|diff)\b)[^|;&]*\b(?:install|upgrade)\b|\b(?:kubectl|oc)\b[^|;&]*\s(?:apply|create|replace)\s(?:.*\s)?-(?:[fk]|-filename|-kustomize)\b/i;
-const IS_IDLE = /^[\s@-]*(?:#|echo\b|printf\b)|--dry-run/;
+  /\bhelm\b(?! +(?:plugin|diff)\b)[^|;&]*\b(?:install|upgrade)\b|\b(?:kubectl|oc)\b[^|;&]*\s(?:apply|create|replace)\s(?:.*\s)?-(?:R?[fk]|-filename|-kustomize)\b|\bhelmfile\b[^|;&]*\s(?:apply|sync)\b/i;
+const IDLE =
+  /^[\s@-]*#.*|(?<=^|[;&|]|\b(?:then|do|else|run:))[\s@-]*(?:echo|printf)\b(?:"[^"]*"|'[^']*'|[^;&|])*/g;
+/** A flag that may make a pod, or place one. */
+const TELLING_FLAG =
+  /--(?:state-values-)?set\S*[ =]+\S*(?:enabled|olerations|nodeSelector|affinity)\S*|(?<=\bhelmfile\b.*)--(?:values|state-values-file)[ =]+\S+/;
 const VARIABLE = /\$+(?:\([^)]*\)|\{\{.*?\}\}|\{[^}]*\}|\w+|[*@<])|\{\{.*?\}\}/g;
-const BEFORE_PATH = /^(?:-[fk]|--(?:filename|kustomize|values)|build|kustomize)$/;
+const BEFORE_PATH = /^(?:-R?[fk]|--(?:filename|kustomize|values)|build|kustomize)$/;
 
 interface Command {
   at: Position;
@@ -32,7 +37,10 @@ interface Command {
   paths: string[];
   /** The same as an entry of `deploy` would have them, in which a variable is the environment. */
   typed: string[];
-  isHelm: boolean;
+  tool: 'helm' | 'helmfile' | 'kubectl';
+  /** How many files it is given. A variable may stand for one of several, or for one that is not known. */
+  count: number;
+  flag?: string;
 }
 
 /** A script with the plain values that it gives its own variables, and with each folded block of YAML as one command. */
@@ -43,6 +51,9 @@ function spelledOut(script: string): string {
     .replace(/^( *)[\w -]+: *>[-+]?\r?\n(?:\1 +.*\r?\n?)+/gm, (block) =>
       block.replace(/\r?\n(?=.)/g, ' \\\n'),
     )
+    .replace(/\bcommand: *["']?kubectl["']?,?\s+args:(?:\s*\[[^\]]*\]|(?:\s+- (?!\w+:).*)+)/g, (hook) =>
+      hook.replace(/["'[\],]|(?<=\s)- |args:/g, ' ').replace(/\r?\n/g, ' \\\n'),
+    )
     .replace(VARIABLE, (use) => {
       const [only, second] = values.get(/(\w+)\W*$/.exec(use)?.[1]) ?? [];
       // A default, as in `ENV ?= dev`, stands for the others too, unless it names a program or a folder.
@@ -52,42 +63,60 @@ function spelledOut(script: string): string {
 
 function commandsOf(file: string, repository: Repository): Command[] {
   const { files } = repository.context;
+  const script = spelledOut(repository.peek(file));
+  const entered = [...script.matchAll(/\b(?:cd|pushd|working-directory:|dir:) +["']?([\w./-]+)/g)];
+  const starts = [dirname(file), repository.root];
+  const folders = [
+    ...starts,
+    ...starts.flatMap((start) => entered.map(([, way = '']) => resolve(start, way))),
+  ];
   const pathsOf = (word: string): string[] => {
-    const path = word.replace(/^\0\//, '');
+    const path = word.replace(/^\0\//, '').replaceAll('*', '\0');
     if (path.startsWith('/') || !/\w/.test(path)) return [];
     if (path.includes('\0')) {
       if (!/^[\w.-]+\//.test(path)) return [];
-      const like = patternAround(join(repository.root, path), /\0/g);
+      const likes = folders.map((folder) => patternAround(join(folder, path), /\0/g));
       return /\.ya?ml$/.test(path)
-        ? [...repository.files].filter((each) => like.test(each))
+        ? [...repository.files].filter((each) => likes.some((like) => like.test(each)))
         : repository.foldersLike(path, /\0/g);
     }
-    const found = [dirname(file), repository.root]
-      .map((folder) => resolve(folder, path))
-      .find((each) => files.kindOf(each));
+    const found = folders.map((folder) => resolve(folder, path)).find((each) => files.kindOf(each));
     return found ? [files.physical(found)] : [];
   };
   let line = 1;
-  return spelledOut(repository.peek(file))
-    .split(/(?<!\\\r?)\n/)
-    .flatMap((text) => {
-      const at = { file: showPath(file), line, column: 1 };
-      line += text.split('\n').length;
-      const joined = text.replace(/\\\r?\n/g, ' ');
-      if (!DEPLOYS.test(joined) || IS_IDLE.test(joined)) return [];
-      const words = joined.replace(VARIABLE, '\0').split(/[\s"'=,;|&()<]+/);
-      const charts = words.flatMap(pathsOf).filter((path) => files.kindOf(join(path, 'Chart.yaml')));
-      const isPiped = /\| *(?:kubectl|oc)\b/.test(joined);
-      const named = words.filter(
-        (word, index) => BEFORE_PATH.test(words[index - 1] ?? '') || (isPiped && /\.ya?ml\b/.test(word)),
-      );
-      const typed = named.flatMap((word) =>
-        /^\w.*\0/.test(word) && pathsOf(word)[0]
-          ? join(repository.root, word.replaceAll('\0', '{environment}'))
-          : pathsOf(word),
-      );
-      return { at, charts, paths: named.flatMap(pathsOf), typed, isHelm: /\bhelm\b/i.test(joined) };
-    });
+  return script.split(/(?<!\\\r?)\n/).flatMap((text): Command | [] => {
+    const at = { file: showPath(file), line, column: 1 };
+    line += text.split('\n').length;
+    const joined = text.replace(/\\\r?\n/g, ' ').replace(IDLE, '');
+    const plain = joined.replace(VARIABLE, '\0');
+    if (!DEPLOYS.test(joined) || plain.includes('--dry-run')) return [];
+    const words = plain.split(/[\s"'=,;|&()<]+/);
+    const charts = words.flatMap(pathsOf).filter((path) => files.kindOf(join(path, 'Chart.yaml')));
+    const isFed = /(?:\||\bdo) *(?:kubectl|oc)\b/.test(joined);
+    const named = words.filter(
+      (word, index) => BEFORE_PATH.test(words[index - 1] ?? '') || (isFed && /\.ya?ml\b/.test(word)),
+    );
+    const typed = named.flatMap((word) =>
+      /^\w.*\0/.test(word) && pathsOf(word)[0]
+        ? join(repository.root, word.replaceAll('\0', '{environment}'))
+        : pathsOf(word),
+    );
+    const tool = /\bhelm\b/i.test(joined)
+      ? 'helm'
+      : /\bkubectl\b|\boc\b/i.test(joined)
+        ? 'kubectl'
+        : 'helmfile';
+    const count = named.filter((word) => word.includes('\0') || pathsOf(word)[0]).length;
+    return {
+      at,
+      charts,
+      paths: named.flatMap(pathsOf),
+      typed,
+      tool,
+      count,
+      flag: TELLING_FLAG.exec(joined)?.[0],
+    };
+  });
 }
 
 function commandsIn(repository: Repository): Command[] {
@@ -104,13 +133,20 @@ function commandsIn(repository: Repository): Command[] {
 }
 
 function doubtAbout(path: string, command: Command, { specFolder, files }: Context): Diagnostic {
-  const { at, isHelm, charts, typed } = command;
+  const { at, tool, charts, typed, count, flag } = command;
   const way = (each: string): string => wayFrom(specFolder, each);
-  const entry = isHelm
-    ? { helm: { chart: charts[0] ? way(charts[0]) : 'CHART', ...(typed[0] && { values: typed.map(way) }) } }
-    : { [kustomizationIn(path, files) ? 'kustomize' : 'manifests']: way(path) };
-  const fix = `say what it deploys, as in: deploy: ${printFlow([entry])}\nIf it deploys to no cluster of yours, list ${way(resolve(at.file))} under "ignore"`;
-  return unread(`what this ${isHelm ? 'helm' : 'kubectl'} command makes of ${showPath(path)}`, fix, at);
+  const values = [...typed.map(way), ...(typed.length < count ? ['FILE'] : [])];
+  const entry =
+    tool === 'helm'
+      ? { helm: { chart: charts[0] ? way(charts[0]) : 'CHART', ...(values[0] && { values }) } }
+      : { [kustomizationIn(path, files) ? 'kustomize' : 'manifests']: way(path) };
+  const steps = [
+    ...(flag ? [`move what ${flag.split(/[ =]/)[0]} sets into the values that are listed`] : []),
+    ...(tool === 'helmfile' ? [] : [`say what it deploys, as in: deploy: ${printFlow([entry])}`]),
+  ];
+  const fix = `${steps.join(', and ')}\nIf it deploys to no cluster of yours, list ${way(resolve(at.file))} under "ignore"`;
+  const subject = tool === 'helmfile' ? 'its releases' : showPath(path);
+  return unread(`what this ${tool} command makes of ${subject}`, fix, at);
 }
 
 /** The commands that install a chart with values of which the spec does not tell. */
@@ -120,18 +156,28 @@ export function doubtsOfInstalls(
   chart: string,
   hasEntry: boolean,
 ): Diagnostic[] {
-  const isKnown = (file: string): boolean =>
-    isOurValuesFile(file, run) ||
-    run.ignores(file) ||
-    [...run.spec.targets, ...run.entries].some(({ helm }) =>
-      helm.values.some(({ path }) => run.files.physical(path) === file),
+  const isTheirs = (file: string): boolean => !isOurValuesFile(file, run) && !run.ignores(file);
+  const listOf = ({ helm }: Pick<Target, 'helm'>): string[] =>
+    helm.values.map(({ path }) => run.files.physical(path)).filter(isTheirs);
+  const entries = run.entries.map(listOf);
+  const known = [...run.spec.targets.map(listOf), ...entries].flat();
+  function isTold({ paths, count, flag }: Command): boolean {
+    const theirs = paths.filter(isTheirs);
+    if (!theirs.every((file) => known.includes(file))) return false;
+    // Whoever names a chart and its values has said how it is installed.
+    if (!target.selected) return true;
+    const length = count - (paths.length - theirs.length);
+    return (
+      hasEntry &&
+      !flag &&
+      entries.some(
+        (list) =>
+          list.length === length && (theirs.length !== length || theirs.every((file) => list.includes(file))),
+      )
     );
-  // Whoever names a chart and its values has said how it is installed.
+  }
   return commandsIn(repository)
-    .filter(
-      ({ charts, paths }) =>
-        charts.includes(chart) && ((target.selected && !hasEntry) || !paths.every(isKnown)),
-    )
+    .filter((command) => command.charts.includes(chart) && !isTold(command))
     .map((command) => doubtAbout(chart, command, run));
 }
 
@@ -142,7 +188,7 @@ export const doubtsOfApplies = (
   isJudged: (path: string) => boolean,
 ): Diagnostic[] =>
   commandsIn(repository).flatMap((command) =>
-    (command.isHelm ? [] : command.paths)
+    (command.tool === 'kubectl' ? command.paths : [])
       .filter((path) => takesAny({ path }, sources, treeOf(repository.context, 'output')) && !isJudged(path))
       .map((path) => doubtAbout(path, command, repository.context)),
   );
@@ -170,12 +216,14 @@ export function unitsOfCommands(
         /^ +containers:/m.test(repository.peek(file)),
     );
   return commandsIn(repository).flatMap((command) => {
-    const { isHelm, charts, paths, at } = command;
+    const { tool, charts, paths, at, flag } = command;
+    const isHelm = tool === 'helm';
     const isRemote = isHelm && charts.length === 0;
     const named = isRemote
       ? paths.filter((path) => !read.has(path) && !isGenerated(path, context)).slice(-1)
       : (isHelm ? charts : paths).filter((path) => isIdle(path) || (!isHelm && isUnseen(path)));
-    return named
+    const ofHelmfile = flag ? [repository.context.files.physical(resolve(at.file))] : [];
+    return (tool === 'helmfile' ? ofHelmfile : named)
       .filter((path) => isWithin(path, folder))
       .map((path) => {
         const { doubt, fix } = doubtAbout(path, command, context);

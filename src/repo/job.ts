@@ -13,7 +13,12 @@ import type { Wiring } from './wiring.js';
 
 /** The work on one target. */
 export interface Job {
-  run: Walkable & { spec: Spec; output: string; folderOf(target: Target): string };
+  run: Walkable & {
+    spec: Spec;
+    output: string;
+    folderOf(target: Target): string;
+    selects(target: Target): boolean;
+  };
   target: Target;
   route: Route;
   /** Its output folder. */

@@ -29,7 +29,11 @@ export const TRANSFORMER: Route = {
   sign: /\bresources\W+(?:\[\s*\]|patches\.yaml\b)/,
   listKey: 'transformers',
   runsLast: true,
-  write: (changes, layout) => ({ files: transformerFiles(changes.patches(), (data) => layout.plain(data)) }),
+  write(changes, layout) {
+    const { component } = layout.names;
+    const unit = component.includes('/') ? component.replace('/', '-') : undefined;
+    return { files: transformerFiles(changes.patches(), (data) => layout.plain(data), unit) };
+  },
   wiring: transformerWiring,
   wiringInto,
 };

@@ -6,7 +6,7 @@ import { dataAt, textAt } from '../../kube/path.js';
 import { type Build, ofKind } from '../../repo/built.js';
 import { buildDeployer, type Deployer, lineageOf, takesAny } from '../../repo/deployer.js';
 import { type GeneratorEntry, KUSTOMIZATION_NAMES } from '../../repo/kustomization.js';
-import type { Resource } from '../../repo/objects.js';
+import { declarationOf, type Resource } from '../../repo/objects.js';
 import type { Repository } from '../../repo/repository.js';
 import type { Tree } from '../../repo/tree.js';
 import { isSops } from '../../yaml/edit/index.js';
@@ -129,19 +129,24 @@ export function lookUpReference(
   return found;
 }
 
-/** Kustomize renames a generated object in a release's `field` only if it is told of that field. */
-export function hashedName(
+/** Kustomize renames an object in a release's `field` only if it is told of that field. */
+export function renamed(
   reference: Reference,
   field: string,
-  { at }: Resource,
+  release: Resource,
   { build }: Vicinity,
 ): Diagnostic | undefined {
   const objects = ofKind(build, reference.kind);
-  const isHashed = objects.some(({ name }) => name?.replace(/-[2-9b-t]{10}$/, '') === reference.name);
-  if (!isHashed || meantBy(reference, objects).length > 0) return undefined;
-  const message = `${reference.kind} ${reference.name} is built with a hash after its name, which ${field} lacks`;
-  const fix = `give its generator "options: {disableNameSuffixHash: true}", or add a nameReference for spec/${field}/name`;
-  return warning('arrangement', message, fix, at);
+  if (meantBy(reference, objects).length > 0) return undefined;
+  // The release has the same prefix and suffix.
+  const affixed = release.name?.replace(declarationOf(release).name ?? '', () => reference.name);
+  const built = objects.find(({ name }) =>
+    [reference.name, affixed].includes(name?.replace(/-[2-9b-t]{10}$/, '')),
+  );
+  if (!built) return undefined;
+  const message = `${reference.kind} ${reference.name} is built as ${built.name}, though ${field} keeps the old name`;
+  const fix = `add a nameReference for spec/${field}/name. Against a hash, its generator can have "options: {disableNameSuffixHash: true}"`;
+  return warning('arrangement', message, fix, release.at);
 }
 
 type Content = Pick<ValuesText, 'text' | 'file'>;

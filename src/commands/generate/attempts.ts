@@ -60,10 +60,11 @@ export class Attempts {
   ) {
     this.isMoved = target.isMoved === true;
     const { emit, routes } = target;
+    const belowTopUp = routes?.find((each) => each === 'in-place' || target.selected?.outsiders);
     const ofRoute = (each: FormName): Attempt[] => [
       { emit: each, wires, isFresh: wires },
-      ...(routeOf({ emit: each }).runsLast && wires && routes?.includes('in-place')
-        ? [{ emit: 'in-place' as const, wires, isFresh: true, topsUp: true }]
+      ...(routeOf({ emit: each }).runsLast && wires && belowTopUp
+        ? [{ emit: belowTopUp, wires, isFresh: true, topsUp: true }]
         : []),
     ];
     const ofForm: Attempt[] = [

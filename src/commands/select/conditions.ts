@@ -6,7 +6,7 @@ import { chooseFrom } from '../../diagnostics/suggest.js';
 import { isWithin, posixRelative } from '../../io/paths.js';
 import { globMatches } from '../../kube/glob.js';
 import { groupsOf } from '../../kube/memo.js';
-import { type Data, dataAt } from '../../kube/path.js';
+import { type Data, dataAt, stringsIn } from '../../kube/path.js';
 import { graphOf, homeOf, lineageOf } from '../../repo/deployer.js';
 import { anyMatches, PathGlob, withFolders } from '../../repo/path-globs.js';
 import { treeOf } from '../../repo/tree.js';
@@ -26,7 +26,21 @@ export interface Choice {
 type GlobKey = (typeof GLOB_KEYS)[number];
 
 const NAME_KEYS = ['namespace', 'name', 'kind', 'cluster'] as const;
-const PLACEHOLDER = /\$\{|\{\{/;
+const PLACEHOLDER = /\$\{.*\}|\{\{.*\}\}/;
+
+/** Undefined where only the cluster knows a part of the text, and the rest fits. */
+function fits(glob: string, text: string): boolean | undefined {
+  const [start = '', end] = text.split(PLACEHOLDER);
+  if (end === undefined) return globMatches(glob, text);
+  const parts = glob.split(/[*?]/);
+  const [first = '', last = ''] = [parts[0], parts.at(-1)];
+  const mayFit =
+    (start.startsWith(first) || first.startsWith(start)) && (end.endsWith(last) || last.endsWith(end));
+  return globMatches(glob, text) || (mayFit && undefined);
+}
+
+const anyOf = (verdicts: readonly (boolean | undefined)[]): boolean | undefined =>
+  verdicts.includes(true) || (verdicts.includes(undefined) && undefined);
 
 /** What the conditions are held against. A list is absent where nothing is known. */
 type Facts = Partial<Record<GlobKey, string[]>> & { labels?: Data };
@@ -75,7 +89,7 @@ async function factsOf(unit: Unit, run: Run): Promise<Facts> {
     cluster,
     kind: [kind, placed?.kind ?? []].flat(),
     name: [unit.name, filled.name].flatMap((each) => (each ? String(each) : [])),
-    ...(!PLACEHOLDER.test(namespace) && { namespace: [namespace, ...overriddenNamespaces(unit, run)] }),
+    namespace: [namespace, ...overriddenNamespaces(unit, run)],
     labels: dataAt(filled.labels),
   };
 }
@@ -96,15 +110,17 @@ class Test {
     const verdicts = [
       paths.length === 0 || anyMatches(paths, facts.path ?? []),
       ...NAME_KEYS.map((key) => {
-        const matching = conditions[key]?.filter((glob) =>
-          facts[key]?.some((text) => globMatches(glob, text)),
-        );
-        for (const glob of matching ?? []) used.add(key + glob);
-        return matching ? facts[key] && matching.length > 0 : true;
+        const each = conditions[key]?.map((glob) => {
+          const verdict = facts[key] && anyOf(facts[key].map((text) => fits(glob, text)));
+          if (facts[key] && verdict !== false) used.add(key + glob);
+          return verdict;
+        });
+        return !each || anyOf(each);
       }),
-      ...Object.entries(conditions.labels ?? {}).map(
-        ([key, value]) => labels && String(labels[key]) === value,
-      ),
+      ...Object.entries(conditions.labels ?? {}).map(([key, value]) => {
+        const own = String(labels?.[key]);
+        return labels && (PLACEHOLDER.test(own) ? fits(value, own) : own === value);
+      }),
     ];
     return verdicts.includes(false) ? false : verdicts.every(Boolean) || undefined;
   }
@@ -201,7 +217,8 @@ export async function chooseUnits(
       );
       const conditions = possible.find((each) => verdicts.get(each)) ?? possible[0];
       if (!conditions) continue;
-      const cause = `it is not known whether it is selected, since its namespace is ${unit.placed?.namespace}`;
+      const open = stringsIn(facts).filter((each) => PLACEHOLDER.test(each));
+      const cause = `it is not known whether it is selected, since only the cluster can fill in ${listed([...new Set(open)])}`;
       const unsure = verdicts.get(conditions)
         ? undefined
         : doubtOf('templated', cause, 'give the variable under "vars", or select it by its path');

@@ -1,5 +1,6 @@
 import { basename, dirname, isAbsolute } from 'node:path';
 import { proposalFor } from '../../charts/resource/unit.js';
+import { collecting } from '../../diagnostics/failure.js';
 import { groupsOf } from '../../kube/memo.js';
 import { type Data, dataAt, textAt } from '../../kube/path.js';
 import type { Resource } from '../../repo/objects.js';
@@ -13,6 +14,7 @@ import {
   type Scope,
   type Unit,
 } from '../../repo/unit.js';
+import { withdraw } from '../../yaml/edit/index.js';
 import { templatesOf, withoutRepeats } from './applications.js';
 import { GROUP } from './index.js';
 import { sourcesOf } from './source.js';
@@ -162,6 +164,14 @@ function throughFile(file: string, readers: readonly Installed[], scope: Scope):
   return keys && { name, home: file, settings: { helm, emit: 'in-place' } };
 }
 
+/** Whether an Application sets tolerations, other than by our own edit. */
+function setsLists({ install, resource: { origin } }: Installed): boolean {
+  const isOurs =
+    origin?.document.text.includes('olerations') &&
+    collecting([], () => withdraw(origin.document))?.includes('olerations') === false;
+  return !isOurs && JSON.stringify(install.source).includes('olerations');
+}
+
 /**
  * One template cannot hold the values of different charts, or different lists, and an Application that a chart makes
  * is in no file. Such Applications are reached through a values file that each has to itself.
@@ -176,7 +186,7 @@ export function gather(units: Unit[], scope: Scope): Unit[] {
   );
   for (const group of groups.values()) {
     // What the Application itself sets would outrank the file.
-    if (group.some(({ install }) => JSON.stringify(install.source).includes('olerations'))) continue;
+    if (group.some(setsLists)) continue;
     const readers = readersOf(group);
     const isOwn = (file: string): boolean =>
       readers.get(file)?.length === everyone.get(file)?.length && isEditableValues(file, repository);

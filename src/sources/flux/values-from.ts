@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Placeholders } from '../../charts/placeholders.js';
 import type { Surroundings } from '../../charts/resource/controller.js';
-import { hashedName, lookUpReference, readKey } from '../../charts/resource/references.js';
+import { renamed, lookUpReference, readKey } from '../../charts/resource/references.js';
 import { unreadValues } from '../../charts/unread-values.js';
 import { loadValues, type Unknowns, type ValuesText } from '../../charts/values.js';
 import { type Diagnostic, holding } from '../../diagnostics/diagnostic.js';
@@ -88,9 +88,9 @@ export function readValuesFrom(
       .map((field) => textAt(entry, field))
       .map((text) => text && placeholders.fill(text));
     const reference = { kind, name, namespace: release.namespace };
-    const hashed = hashedName(reference, 'valuesFrom', release, surroundings);
-    if (hashed) findings.push(hashed);
-    if (hashed && surroundings.deployer) continue;
+    const dangling = renamed(reference, 'valuesFrom', release, surroundings);
+    if (dangling) findings.push(dangling);
+    if (dangling && surroundings.deployer) continue;
     const content = readKey(reference, key, surroundings);
     if (typeof content === 'string') {
       const finding = unreadValues(`${kind} ${name} of valuesFrom ${content}`, release.at);

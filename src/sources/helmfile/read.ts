@@ -19,6 +19,7 @@ import { type Tree, treeOf } from '../../repo/tree.js';
 import { hasFolder } from '../../routes/index.js';
 import type { FileReference } from '../../spec/model.js';
 import { environmentsOfSource } from './installed.js';
+import { twinsOf } from './lines.js';
 import { chartOf, type HelmfileRelease, isInstalled, readHelmfile } from './release.js';
 import type { StateRelease } from './state.js';
 import { deployDoubts, templateOf } from './template.js';
@@ -155,7 +156,8 @@ async function inEnvironment(job: Job, helmfile: HelmfileRelease): Promise<Insta
 
 export async function read(job: Job): Promise<ReadSource> {
   const { source, routes, selected } = job.target;
-  const helmfile = await readHelmfile({ ...source, file: sourcePathOf(job) }, job.run);
+  const named = await readHelmfile({ ...source, file: sourcePathOf(job) }, job.run);
+  const helmfile = { ...named, twins: await twinsOf(job, named) };
   refuseWiderEntry(job, helmfile.chosen);
   const own = await instanceOf(job, helmfile);
   // What we choose to edit or wire reaches those environments too, unless the spec has a component for each.

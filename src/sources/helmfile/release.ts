@@ -10,16 +10,25 @@ import { type Data, getAt, listAt, textAt } from '../../kube/path.js';
 import type { Context } from '../../repo/context.js';
 import { valuesFileOf } from '../../repo/job.js';
 import { type Declaration, fullName } from '../../repo/objects.js';
-import type { SourceKey } from '../../spec/model.js';
+import type { SourceKey, Target } from '../../spec/model.js';
 import { RELEASE } from './index.js';
 import { buildState, emptyFiles, type HelmfileKey, type StateRelease } from './state.js';
 import { contextOf } from './typed.js';
+
+/** Another release that the lines of one make. */
+export interface Twin {
+  name: string;
+  environment: string;
+  /** The target that has it, unless that has failed. */
+  target?: Target;
+}
 
 /** The release that a source names, and all others of its helmfile. */
 export interface HelmfileRelease {
   source: SourceKey & HelmfileKey;
   chosen: StateRelease;
   all: StateRelease[];
+  twins?: Twin[];
   /** Without its values files. */
   described: Partial<Release> & { name: string; declared: Declaration[] };
 }

@@ -7,6 +7,7 @@ import { showPath } from '../../io/paths.js';
 import { listAt } from '../../kube/path.js';
 import { newScratch } from '../../repo/context.js';
 import { type FieldTable, unread, unreadFields } from '../../repo/field-table.js';
+import { isOurValuesFile } from '../../repo/generated.js';
 import { type Job, valuesFileOf } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
 import type { Tree } from '../../repo/tree.js';
@@ -87,7 +88,8 @@ export function templateOf(
     const chart = await openChart({ ...release.chart, revision: undefined }, run);
     const absent = filesOf(chosen, 'values').filter((path) => !run.files.kindOf(path) && !/[*?[]/.test(path));
     const standIns = emptyFiles(release.stubs ? absent : []);
-    if (!withOutput) standIns.set(ours, bare.read({ path: ours }));
+    const written = [ours, ...filesOf(chosen, 'values').filter((path) => isOurValuesFile(path, run))];
+    for (const path of withOutput ? [] : written) standIns.set(path, bare.read({ path }));
     const versions = target.helm.apiVersions?.join();
     const flags = [
       `--selector=name=${chosen.name}${chosen.namespace ? `,namespace=${chosen.namespace}` : ''}`,

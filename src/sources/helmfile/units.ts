@@ -2,7 +2,7 @@ import { dirname, join, resolve } from 'node:path';
 import { startOf } from '../../diagnostics/diagnostic.js';
 import { posixRelative, showPath } from '../../io/paths.js';
 import { groupsOf, remembered } from '../../kube/memo.js';
-import { type Data, dataAt, textAt } from '../../kube/path.js';
+import { type Data, dataAt, isData, listAt, textAt } from '../../kube/path.js';
 import { clusterNames } from '../../repo/clusters.js';
 import { unread } from '../../repo/field-table.js';
 import { isOurFolder } from '../../repo/generated.js';
@@ -21,8 +21,8 @@ interface Found {
   name: string;
   namespace?: string;
   values: string[];
-  /** The environments that give it these files. */
-  environments: string[];
+  /** The environments that give it these files, each with the labels that it has there. */
+  environments: [string, Data][];
 }
 
 /** Environments that give a release the same files share one unit. */
@@ -35,7 +35,7 @@ function foundIn(applied: readonly Applied[], { job: { run } }: Scope): Found[] 
       const values = paths.filter((path) => !isOurFolder(dirname(path), run));
       const key = JSON.stringify([root, name, namespace, values, contextOf(release)]);
       const first = { root, file, environment, release, name, namespace, values, environments: [] };
-      remembered(found, key, (): Found => first).environments.push(environment);
+      remembered(found, key, (): Found => first).environments.push([environment, dataAt(release, 'labels')]);
     }
   }
   return [...found.values()];
@@ -75,27 +75,37 @@ function unitsOf(
   };
   const isAbsent = (path: string): boolean => !/\{\{|[*?[]|:/.test(path) && !files.kindOf(path);
   const last = values.findLast((path) => !path.endsWith('.gotmpl') && !isAbsent(path));
+  const later = values.slice(values.indexOf(last ?? '') + 1).map((path) => files.peek(path));
+  const inline = listAt(release, 'values').slice(
+    listAt(release, 'values').findIndex((each) => !isData(each)),
+  );
+  const isOutranked = JSON.stringify([later, inline.filter(isData)]).includes('olerations');
   const qualifiers = needsContext ? [context, namespace] : needsNamespace && namespace ? [namespace] : [];
   const source = { path: scope.way(root), name: [...qualifiers, name].join('/') };
   const settings = {
     helmfile: environment === 'default' ? source : { ...source, environment },
     ...(values.some(isAbsent) && { helm: { stubs: {} } }),
-    // An edit of a file that other releases read would reach those too.
-    emit: last && readers.get(last)?.length !== 1 ? 'values' : 'auto',
+    // An edit of a file that other releases read would reach those too, and later values may hide it.
+    emit: last && (readers.get(last)?.length !== 1 || isOutranked) ? 'values' : 'auto',
   };
-  const home = join(file, isOneOfMany ? environment : '', needsContext ? context : '');
+  const isInManyRoots = all.some((each) => each.file === file && each.name === name && each.root !== root);
+  const home = join(
+    isInManyRoots ? root : file,
+    isOneOfMany ? environment : '',
+    ...qualifiers.map((each) => each ?? ''),
+  );
   const settingsIn = (environment: string): Data => ({
     ...settings,
     helmfile: { ...source, environment },
     emit: 'values',
   });
   const at = { file: showPath(file), line: lineOf(name, scope.repository.peek(file)), column: 1 };
-  return found.environments.map((each) => ({
+  return found.environments.map(([each, labels]) => ({
     ...unitAt(file, RELEASE),
     ...declared,
     at,
     cluster: each === 'default' ? (needsContext && context) || cluster : each,
-    placed: { namespace, labels: dataAt(release, 'labels') },
+    placed: { namespace, labels },
     values: values.map((path) => files.physical(path)),
     apart: { name, home: file, settings: settingsIn(each) },
     release: declared,

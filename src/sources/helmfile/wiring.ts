@@ -1,25 +1,21 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
-import { narrowed } from '../../charts/resource/choice.js';
 import type { Lacks, PostRendering } from '../../charts/source.js';
 import { byHelm } from '../../charts/values-file.js';
-import { badInput, collecting } from '../../diagnostics/failure.js';
+import { badInput } from '../../diagnostics/failure.js';
 import { NO_VALUES, POST_RENDER } from '../../forms/form.js';
 import { WITH_HELM_PLUGIN } from '../../io/helm-plugin.js';
-import { physicalPath, showPath, wayFrom } from '../../io/paths.js';
+import { showPath, wayFrom } from '../../io/paths.js';
 import { STDIN } from '../../io/read.js';
-import { type Data, dataAt, isData, listAt, mapStrings, textAt } from '../../kube/path.js';
+import { type Data, listAt, textAt } from '../../kube/path.js';
 import { injectWords, type Job, valuesFileOf } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
-import { treeOf } from '../../repo/tree.js';
-import { lineOf, type Wire, type Wiring } from '../../repo/wiring.js';
-import { loadDocument } from '../../yaml/load.js';
-import { splitStream } from '../../yaml/stream.js';
+import { byHand, lineOf, type Wiring } from '../../repo/wiring.js';
+import { type Target } from '../../spec/model.js';
 import { environmentsOfSource } from './installed.js';
+import { asTyped } from './lines.js';
 import type { HelmfileRelease } from './release.js';
 import type { StateRelease } from './state.js';
-import { contextOf } from './typed.js';
 
 const argumentsOf = (job: Job, { file }: StateRelease): string[] => injectWords(job, dirname(file));
 
@@ -27,40 +23,6 @@ const argumentsOf = (job: Job, { file }: StateRelease): string[] => injectWords(
 export const runsInject = (job: Job, chosen: StateRelease): boolean =>
   chosen.release.postRenderer === 'tolerate' &&
   isDeepStrictEqual(chosen.release.postRendererArgs, argumentsOf(job, chosen));
-
-/** The place of a release in its file, and its fields as they are typed there. */
-function asTyped({ run }: Job, chosen: StateRelease): { place: Omit<Wire, 'path' | 'entry'>; typed?: Data } {
-  const tree = treeOf(run, 'nothing');
-  const bases = listAt(chosen.state, 'bases').map((base) => resolve(dirname(chosen.file), String(base)));
-  const files = [chosen.file, ...bases].map(physicalPath).filter((path) => tree.has(path));
-  const named = files.flatMap((file) =>
-    [...splitStream(tree.read({ path: file }), showPath(file))].flatMap((document, index) => {
-      const { text, unmask } = masked(document.text, TEMPLATE_ACTION);
-      const parsed = collecting([], () => loadDocument({ ...document, text }));
-      const { releases, templates } = dataAt(mapStrings(parsed, unmask));
-      // A template that has the name of a release is that release's alone.
-      const entries = [
-        ...listAt(releases).map((typed, item) => ({ typed, path: ['releases', item] })),
-        ...Object.entries(dataAt(templates)).map(([key, typed]) => ({ typed, path: ['templates', key] })),
-      ];
-      return entries.flatMap(({ typed, path }) =>
-        isData(typed) && typed.name === chosen.name ? { file, index, path, typed } : [],
-      );
-    }),
-  );
-  const isInNamespace = (typed: Data): boolean => (typed.namespace ?? '') === (chosen.namespace ?? '');
-  const [found, second] = narrowed(
-    named,
-    ({ typed }) => isInNamespace(typed) && contextOf(typed) === contextOf(chosen.release),
-    ({ typed }) => isInNamespace(typed),
-    () => true,
-  );
-  const holder = { path: found?.path ?? ['releases', 0], name: `the release ${fullName(chosen)}` };
-  return {
-    place: { file: found?.file ?? physicalPath(chosen.file), index: found?.index, holder },
-    typed: second ? undefined : found?.typed,
-  };
-}
 
 const UNREADABLE = 'the release cannot be found in that file without running its templates';
 
@@ -84,7 +46,14 @@ function reachesOthers(job: Job, helmfile: HelmfileRelease, typed: Data): boolea
   const mayDiffer =
     !isDeepStrictEqual(values, helmfile.chosen.release.values ?? []) ||
     (!routes && values.some((each) => String(each).endsWith('.gotmpl')));
-  return differsElsewhere(job) || (source.environment !== undefined && others.length > 0 && mayDiffer);
+  const hasOtherTwin = helmfile.twins?.some(
+    ({ environment, target }) => environment !== (source.environment ?? 'default') && target !== job.target,
+  );
+  return (
+    hasOtherTwin ||
+    differsElsewhere(job) ||
+    (source.environment !== undefined && others.length > 0 && mayDiffer)
+  );
 }
 
 /** The way to a file of ours, as a release lists it. */
@@ -147,20 +116,20 @@ function postRendererWiring(job: Job, chosen: StateRelease, major: number): Wiri
   };
 }
 
-/** A helmfile that is listed several times makes several releases of the same lines. */
-function twinObstacle(job: Job, { chosen, all }: HelmfileRelease): string | undefined {
-  const { place } = asTyped(job, chosen);
-  const isPlaced = (twin: StateRelease): boolean =>
-    job.run.spec.targets.some(({ source }) => source.name?.endsWith(fullName(twin)));
-  const twin = all
-    .filter(
-      (each) => each.file === chosen.file && each.name === chosen.name && each.namespace !== chosen.namespace,
-    )
-    .find(
-      (each) =>
-        !isPlaced(each) && isDeepStrictEqual(asTyped(job, each).place.holder?.path, place.holder?.path),
-    );
-  return twin && `the same lines also make the release ${fullName(twin)}, which has no component`;
+/** Wiring is given up where it would harm a twin. One that is asked the same is proved by its own target. */
+function sparingTwins(job: Job, { source, twins = [] }: HelmfileRelease, wiring: Wiring): Wiring {
+  const asksTheSame = (target: Target): boolean =>
+    isDeepStrictEqual(injectWords({ ...job, target }), injectWords(job));
+  const twin = twins
+    .filter(({ environment }) => !wiring.isForOne || environment === (source.environment ?? 'default'))
+    .find(({ target }) => !target || ((wiring.needs ?? target.selected) && !asksTheSame(target)));
+  if (!twin || wiring.obstacle) return wiring;
+  const obstacle = `the same lines also make the release ${twin.name}, which needs something else`;
+  return byHand(
+    { ...job, folder: wiring.folder },
+    'give each release its own lines in the helmfile',
+    obstacle,
+  );
 }
 
 export function releaseWiring(
@@ -176,7 +145,7 @@ export function releaseWiring(
   return [
     ...(output ? [valuesWiring(job, helmfile)] : []),
     ...(isPatched ? [] : [postRendererWiring(job, chosen, postRenderer)]),
-  ].map((each) => ({ ...each, obstacle: each.obstacle ?? twinObstacle(job, helmfile) }));
+  ].map((each) => sparingTwins(job, helmfile, each));
 }
 
 export function postRendering(job: Job, chosen: StateRelease, major: number): PostRendering {

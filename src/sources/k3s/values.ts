@@ -1,6 +1,6 @@
 import type { Inline, Surroundings } from '../../charts/resource/controller.js';
 import { inString } from '../../charts/resource/inline.js';
-import { hashedName, readKey } from '../../charts/resource/references.js';
+import { renamed, readKey } from '../../charts/resource/references.js';
 import { unreadValues } from '../../charts/unread-values.js';
 import { loadValues, type ValuesText } from '../../charts/values.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
@@ -47,9 +47,9 @@ export function secretValues(
     // The controller keeps the inline values in a Secret of this name, and does not read it twice.
     if (name === `chart-values-${resource.name}`) return [];
     const reference = { kind: 'Secret', name, namespace: resource.namespace };
-    const hashed = hashedName(reference, 'valuesSecrets', resource, surroundings);
-    if (hashed) findings.push(hashed);
-    if (hashed && surroundings.deployer) return [];
+    const dangling = renamed(reference, 'valuesSecrets', resource, surroundings);
+    if (dangling) findings.push(dangling);
+    if (dangling && surroundings.deployer) return [];
     return listAt(entry, 'keys').flatMap((key) => {
       const content = readKey(reference, String(key), surroundings);
       if (typeof content !== 'string')

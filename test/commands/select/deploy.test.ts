@@ -108,11 +108,55 @@ describe.skipIf(lacksTools)('deploy', () => {
       'steps:\n  - run: >\n      helm upgrade -i shop\n      charts/shop\n      -f live/a.yaml\n',
       'live/a.yaml',
     ],
+    [
+      '.github/workflows/in.yml',
+      'steps:\n  - working-directory: charts\n    run: helm upgrade -i shop ./shop -f ../live/a.yaml\n',
+      'live/a.yaml',
+    ],
+    [
+      'bin/up',
+      'echo "Up" && helm upgrade -i echo charts/shop -f live/a.yaml ${DRY:+--dry-run}\n',
+      'live/a.yaml',
+    ],
+    ['up.sh', 'helm upgrade -i shop charts/shop -f "$VALUES"\n', 'FILE'],
   ])('is proposed for a command that %s spreads out', async (name, text, values) => {
     repository({ ...shop(), 'live/a.yaml': listOf(OWN), [name]: text, ...spec() });
     expect(errorsOf(await generate()).map(({ fix }) => fix)).toContainEqual(
       expect.stringContaining(`{helm: {chart: charts/shop, values: [${values}]}}`),
     );
+  });
+
+  it.each([
+    ['-f live/a.yaml -f live/b.yaml --set image.tag=$TAG', true],
+    ['-f live/a.yaml -f "$MORE"', true],
+    ['-f live/a.yaml', false],
+    ['-f live/a.yaml -f live/b.yaml -f "$MORE"', false],
+    ['-f live/a.yaml -f live/b.yaml --set worker.enabled=true', false],
+  ])('settles a command with %s: %s', async (flags, ok) => {
+    const deploy = [{ helm: { chart: 'charts/shop', values: ['live/a.yaml', 'live/b.yaml'] } }];
+    const files = {
+      'live/a.yaml': {},
+      'live/b.yaml': {},
+      'up.sh': `helm install shop charts/shop ${flags}\n`,
+    };
+    repository({ ...shop(), ...files, ...spec({ deploy }) });
+    expect((await generate()).ok).toBe(ok);
+  });
+
+  it.skipIf(!tools.helmfile).each([
+    ['up.sh', 'cd more && kubectl apply -f web.yaml'],
+    ['up.sh', 'kubectl apply -f more/*.yaml'],
+    ['up.sh', 'kubectl apply -Rf more'],
+    ['up.sh', 'for each in more/*.yaml; do kubectl apply -f $each; done'],
+    ['up.sh', 'helmfile apply --values more.yaml'],
+    ['helmfile-hooks.yaml', 'hooks:\n  - command: kubectl\n    args: ["apply", "-f", "more/web.yaml"]'],
+  ])('is missed where %s has: %s', async (name, text) => {
+    const helmfile = { releases: [{ name: 'shop', chart: './charts/shop' }] };
+    const files = { ...shop(), 'helmfile.yaml': helmfile, 'more/web.yaml': deployment('web') };
+    const p = repository({ ...files, ...spec() });
+    expect(errorsOf(await generate())).toEqual([]);
+    p.write({ [name]: `${text}\n` });
+    expect(errorsOf(await generate())).toMatchObject([{ code: 'not-checked', at: { file: name } }]);
   });
 
   it('settles only the command whose values it lists', async () => {

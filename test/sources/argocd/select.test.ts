@@ -46,6 +46,41 @@ describe.skipIf(lacksTools)('select, with Argo CD,', () => {
     expect([(await generate()).ok, p.snapshot()]).toEqual([false, before]);
   });
 
+  it.each([
+    [{ name: '*-prod' }, 'not checked'],
+    [{ labels: { stage: 'prod' } }, 'not checked'],
+    [{ name: 'db-*' }, undefined],
+  ])('asks whether %j takes a set that only the cluster can fill in: %s', async (select, status) => {
+    const metadata = { name: 'web-{{ .name }}', labels: { stage: '{{ .metadata.labels.stage }}' } };
+    const plain = { ...application(SHOP), metadata: { name: 'db-prod', labels: { stage: 'prod' } } };
+    repository({ select }, { 'set.yaml': setOf({ clusters: {} }, SHOP, metadata), 'db.yaml': plain });
+    expect(statusesOf(await generate())).toEqual({ 'db-prod-web': 'ok', all: status });
+  });
+
+  it('moves its edit from the template to a values file when the selection narrows', async () => {
+    const set = setOf(STAGES, { ...SHOP, helm: { valueFiles: ['for-{{ .name }}.yaml'] } });
+    const files = {
+      'set.yaml': set,
+      'charts/shop/for-dev.yaml': { a: 1 },
+      'charts/shop/for-prod.yaml': { a: 2 },
+    };
+    const p = repository({ select: 'all' }, files);
+    await generate();
+    p.respec({ components: { app: { select: { name: 'prod' } } } });
+    expect([(await generate()).ok, p.yaml('set.yaml')]).toEqual([true, set]);
+    expect(p.yaml('charts/shop/for-prod.yaml')).toEqual({ a: 2, ...listOf(DEFAULT, INFRA) });
+  });
+
+  it('counts a subfolder to the cluster that it lies in', async () => {
+    const files = {
+      'argo/dev/shop.yaml': application(SHOP),
+      'argo/prod/shop.yaml': application(SHOP),
+      'argo/prod/addons/more.yaml': application(SHOP, 'more'),
+    };
+    repository({ select: { cluster: 'prod' } }, files);
+    expect(statusesOf(await generate())).toEqual({ 'shop-web': 'ok', 'more-web': 'ok' });
+  });
+
   it('tells apart Applications whose values file is named by a build variable', async () => {
     const set = setOf(STAGES, { ...SHOP, helm: { valueFiles: ['$ARGOCD_APP_NAME.yaml'] } });
     const files = { 'set.yaml': set, 'charts/shop/dev.yaml': { a: 1 }, 'charts/shop/prod.yaml': listOf(OWN) };

@@ -111,6 +111,25 @@ const LAYOUTS = {
     },
     { staging: PLAIN, prod: BOTH },
   ],
+  'each branch of an "if" has the release': [
+    {
+      'helmfile.yaml.gotmpl': `${TWO}releases:\n{{ if eq .Environment.Name "prod" }}\n  - name: shop\n    chart: ./charts/shop\n    values: [all.yaml.gotmpl]\n{{ else }}\n  - name: shop\n    chart: ./charts/shop\n    values: [few.yaml.gotmpl]\n{{ end }}\n`,
+      'all.yaml.gotmpl': ALL,
+      'few.yaml.gotmpl': { replicas: 1 },
+    },
+    { staging: PLAIN, prod: BOTH },
+  ],
+  'the name of the release has the environment in it': [
+    {
+      'helmfile.yaml.gotmpl': TWO + releases('values: [own.yaml]').replace('shop', '{{ .Environment.Name }}'),
+      'own.yaml': listOf(OWN),
+    },
+    { staging: { 'staging-web': 'own,a' }, prod: { 'prod-web': 'own,a' } },
+  ],
+  'inline values hide the last file': [
+    { 'helmfile.yaml': releases(`values: [own.yaml, ${JSON.stringify(ALL)}]`), 'own.yaml': { replicas: 1 } },
+    { default: BOTH },
+  ],
   'a release is under an "if" that does not hold': [
     {
       'helmfile.yaml.gotmpl': `${releases()}{{ if false }}\n  - {name: off, chart: ./charts/shop}\n{{ end }}\n`,
@@ -165,6 +184,52 @@ describe.skipIf(lacksTools || !tools.helmfile)('select', () => {
     p.respec({ cluster: 'prod' });
     expect((await generate()).ok).toBe(true);
     expect([p.keysIn('staging'), p.keysIn('prod')]).toEqual([{ 'shop-web': 'default' }, PLAIN]);
+  });
+
+  it.each([
+    ['label', { labels: { stage: 'prod' } }, 'commonLabels:\n  stage: {{ .Environment.Name }}\n'],
+    ['context', { cluster: 'prod' }, 'helmDefaults:\n  kubeContext: {{ .Environment.Name }}\n'],
+    ['namespace', { namespace: 'prod' }, 'namespace: {{ .Environment.Name }}\n'],
+  ])('keeps to its environment, where each has another %s', async (_, select, head) => {
+    const files = { 'helmfile.yaml.gotmpl': TWO + head + releases('values: [own.yaml]') };
+    const p = repository({ ...files, 'own.yaml': { replicas: 1 } }, select);
+    expect((await generate()).ok).toBe(true);
+    expect([p.keysIn('staging'), p.keysIn('prod')]).toEqual([{ 'shop-web': 'default' }, PLAIN]);
+  });
+
+  it('gives no post-renderer to an environment that is not selected', async () => {
+    const fixed = { 'charts/shop/templates/fixed.yaml': deployment('fixed') };
+    const p = repository({ 'helmfile.yaml': TWO + releases(), ...fixed }, { cluster: 'prod' });
+    expect((await generate()).ok).toBe(false);
+    expect(p.read('helmfile.yaml')).not.toContain('postRenderer');
+  });
+
+  describe.each([
+    ['a child', (name) => ({ helmfiles: [{ path: 'shared.yaml', values: [{ name }] }] })],
+    ['a base', (name) => `values: [name: ${name}]\n---\nbases: [shared.yaml]\n`],
+  ])('where two helmfiles share %s,', (_, rootOf) => {
+    const filesWith = (key) => ({
+      'east.yaml': rootOf('east'),
+      'west.yaml': rootOf('west'),
+      'shared.yaml': releases('values: [own.yaml.gotmpl]'),
+      'own.yaml.gotmpl': `web: {tolerations: [{key: ${key}, operator: Exists, effect: NoExecute}]}\n`,
+    });
+    const keysOf = (p) =>
+      ['east', 'west'].map((name) => p.keysIn('default', `--file=${name}.yaml`)['shop-web']);
+
+    it('serves both if they need the same', async () => {
+      const p = repository(filesWith('own'));
+      expect([(await generate()).ok, (await generate({ check: true })).ok]).toEqual([true, true]);
+      expect(keysOf(p)).toEqual(['own,a', 'own,a']);
+    });
+
+    it.each([
+      ['their lists differ', '{{ .Values.name }}', 'all', ['east', 'west']],
+      ['one is selected', 'own', { cluster: 'east' }, ['own', 'own']],
+    ])('changes neither if %s', async (_, key, select, kept) => {
+      const p = repository(filesWith(key), select);
+      expect([codesOf(await generate()), keysOf(p)]).toEqual([expect.arrayContaining(['not-wired']), kept]);
+    });
   });
 
   it('edits no file that another helmfile reads through valuesTemplate', async () => {
