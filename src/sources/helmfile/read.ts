@@ -42,8 +42,11 @@ async function fileToEdit(job: Job, helmfile: HelmfileRelease): Promise<FileRefe
   const { values } = await readHelmfileValues(helmfile, treeOf(run, 'nothing'), job);
   const path = values.findLast(({ file }) => file && !isOurValuesFile(file, run))?.file;
   if (!path) {
-    const message = `"emit: in-place" edits the last plain values file, and the release ${fullName(chosen)} has none`;
-    throw badInput('missing-key', message, 'list one in the helmfile, or use "emit: values"', target.at);
+    const message = `the release ${fullName(chosen)} has no plain values file to edit in place`;
+    const fix = target.routes
+      ? 'run "tolerate generate", which adds one'
+      : 'list one in the helmfile, or use "emit: values"';
+    throw badInput('missing-key', message, fix, target.at);
   }
   // Components that edit one file must agree on the result.
   const editors = target.routes ? [] : run.spec.targets.filter((each) => !hasFolder(each));
