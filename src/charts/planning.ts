@@ -216,7 +216,7 @@ export async function planView(view: View): Promise<PlannedView> {
       .map(({ plan }) => plan.workload)
       .filter((each) => isPatched(postRendering, each));
     for (const each of postRendering.isInjected ? patched : []) {
-      const asStreamed = { ...each, landsIn: [] };
+      const asStreamed = { ...each, deployedAs: [] };
       const rule = target.rules.find(({ match }) => matches(match, each) && !matches(match, asStreamed));
       const cause = `${describe(each)} names no namespace, so the post-renderer would not apply a rule that matches one`;
       if (rule) job.findings.push(doubtAbout(each, unread(cause, 'match it by its name', rule.at), cause));

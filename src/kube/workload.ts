@@ -70,8 +70,8 @@ export interface Workload extends Identity {
   onChange?: 'next run' | 'not replaced';
   /** Its name differs in each render. `name` is then the stable part and a `*`. */
   unstableName?: true;
-  /** The namespaces that a kustomization, a deployer or a release puts it in. */
-  landsIn?: string[];
+  /** What a kustomization, a deployer or a release makes of these, in each place that it goes to. */
+  deployedAs?: Partial<Pick<Workload, 'name' | 'namespace' | 'labels'>>[];
   /** Where it was read, if from a file of the user's. */
   at?: { file: string; line: number; column: number };
 }

@@ -61,7 +61,7 @@ export async function renderAll(job: Job, planned: Planned): Promise<Rendering[]
     comparisons: each.comparisons.map((one) => (faulty.has(one.plan) ? { ...one, differences: [] } : one)),
   }));
   const isReached = built.some(({ deployer, comparisons }) => !isOrphan(deployer) && comparisons[0]);
-  const notes = [...unread, ...(isReached ? [] : assumed)];
+  const notes = [...unread, ...(isReached ? [] : [...assumed, ...(job.target.selected?.doubts ?? [])])];
   job.findings.push(...notes);
   if (direct.length + built.length === 0) return undefined;
   const final = isReached ? built : [...direct, ...built];

@@ -3,12 +3,19 @@ import { labelOf } from '../kube/node-selection.js';
 import type { Identity, Workload } from '../kube/workload.js';
 import type { Match } from '../spec/model.js';
 
-export const matches = (match: Match, workload: Workload): boolean =>
-  (['kind', 'name', 'namespace'] as const).every((field) => {
+/** Each condition may hold for the workload as it is written, or as it is deployed. */
+export function matches(match: Match, workload: Workload): boolean {
+  const forms = [workload, ...(workload.deployedAs ?? []).map((each) => ({ ...workload, ...each }))];
+  const fits = (field: 'kind' | 'name' | 'namespace'): boolean => {
     const glob = match[field];
-    const texts = [workload[field] ?? '', ...((field === 'namespace' && workload.landsIn) || [])];
-    return glob === undefined || texts.some((text) => globMatches(glob, text));
-  }) && Object.entries(match.labels ?? {}).every(([key, value]) => labelOf(workload.labels, key) === value);
+    return glob === undefined || forms.some((each) => globMatches(glob, each[field] ?? ''));
+  };
+  const hasLabel = ([key, value]: [string, string]): boolean =>
+    forms.some(({ labels }) => labelOf(labels, key) === value);
+  return (
+    fits('kind') && fits('name') && fits('namespace') && Object.entries(match.labels ?? {}).every(hasLabel)
+  );
+}
 
 /** Only a rule that clearly means a DaemonSet may pin it: that takes a node agent off every other node. */
 export const singlesOutDaemons = ({ kind, name }: Match): boolean =>

@@ -18,8 +18,6 @@ export interface WorkloadPlan {
   isFixed?: boolean;
   /** It is skipped only for that. */
   isLeftAlone?: boolean;
-  /** It is skipped only since it cannot have what is asked, as a finding says. */
-  isRefused?: true;
   /** Its plans as each deployer has it, where those could tell more. */
   deployed?: WorkloadPlan[];
   slots: SlotPlan[];

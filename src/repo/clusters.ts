@@ -1,8 +1,9 @@
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { ancestorsOf, posixRelative } from '../io/paths.js';
 import { groupsOf } from '../kube/memo.js';
 import { type Deployer, isOrphan, lineageOf } from './deployer.js';
 import { sharerCounter } from './names.js';
+import { NAMES_A_CLUSTER } from './repository.js';
 
 const partsOf = (way: string): string[] => way.split('/').filter((part) => part !== '.');
 
@@ -21,7 +22,22 @@ export function clusterNames(ways: readonly string[], mayMerge = false): Map<str
       all.filter((way) => `/${way}`.endsWith(`/${tail}`)).length === 1;
     return own ?? (tails.find(isTelling) ?? tails.at(-1))?.replaceAll('/', '-') ?? 'default';
   };
-  return new Map(all.map((way) => [way, nameOf(partsOf(way))]));
+  const names = new Map(all.map((way) => [way, nameOf(partsOf(way))]));
+  // A stage above the last part counts where that part repeats in each stage, or the stage is a cluster of another app.
+  const stageOf = (way: string): string | undefined =>
+    partsOf(way).findLast((part) => countOf(part) < all.length && NAMES_A_CLUSTER.test(part));
+  const byName = groupsOf(mayMerge ? all : [], (way) => names.get(way));
+  const stages = new Set(
+    [...byName].flatMap(([name, some]) => {
+      const own = new Set(some.map(stageOf));
+      return own.size > 1 ? [...own] : [name];
+    }),
+  );
+  for (const way of mayMerge ? all : []) {
+    const stage = stageOf(way);
+    if (stage && stages.has(stage)) names.set(way, stage);
+  }
+  return names;
 }
 
 /** Gives each deployer the name of its cluster. `folderOf` is the folder that a root stands for. */
@@ -36,8 +52,11 @@ export function nameClusters(
   const isOneOfMany = (folder: string): boolean =>
     folders.has(folder) && dirname(folder) !== root && siblings.get(dirname(folder))?.length !== 1;
   // A folder inside one of several clusters that lie side by side is a part of that cluster.
-  const holderOf = (top: Deployer): string | undefined =>
-    top.resource && folderOf(top) !== top.path ? ancestorsOf(folderOf(top)).findLast(isOneOfMany) : undefined;
+  function holderOf(top: Deployer): string | undefined {
+    const above = top.resource && folderOf(top) !== top.path ? ancestorsOf(folderOf(top)) : [];
+    const named = above.findIndex((each) => NAMES_A_CLUSTER.test(basename(each)));
+    return (named === -1 ? above : above.slice(0, named + 1)).findLast(isOneOfMany);
+  }
   const wayTo = (top: Deployer): string => posixRelative(root, holderOf(top) ?? folderOf(top));
   const isOverlay = ([top, below]: [Deployer, Deployer[]]): boolean => isOrphan(top) && below.length === 1;
   for (const [areOverlays, trees] of groupsOf(byTop, isOverlay)) {

@@ -19,8 +19,14 @@ import { doubtOf, type Reason, type Scope, type Unit, unitAt } from './unit.js';
 
 const SCRIPT =
   /(?:^|\/)(?:(?:GNU)?[Mm]akefile|[Jj]ustfile|Jenkinsfile|Taskfile[^/]*\.ya?ml|\.gitlab-ci\.yml|[^/]+\.(?:mk|just|sh|bash|ps1)|(?:bin|hack|scripts?)\/[\w-]+|helmfile[^/]*|\.(?:\w+\/workflows|circleci|taskfiles)\/.+\.ya?ml)$/;
-const DEPLOYS =
-  /\bhelm\b(?! +(?:plugin|diff)\b)[^|;&]*\b(?:install|upgrade)\b|\b(?:kubectl|oc)\b[^|;&]*\s(?:apply|create|replace)\s(?:.*\s)?-(?:R?[fk]|-filename|-kustomize)\b|\bhelmfile\b[^|;&]*\s(?:apply|sync)\b/i;
+const DEPLOYS = [
+  ['helm', /\bhelm\b(?! +(?:plugin|diff)\b)[^|;&]*\b(?:install|upgrade)\b/i],
+  [
+    'kubectl',
+    /\b(?:kubectl|oc)\b[^|;&]*\s(?:apply|create|replace)\s(?:.*\s)?-(?:R?[fk]|-filename|-kustomize)\b/i,
+  ],
+  ['helmfile', /\bhelmfile\b[^|;&]*\s(?:apply|sync)\b/i],
+] as const;
 const IDLE =
   /^[\s@-]*#.*|(?<=^|[;&|]|\b(?:then|do|else|run:))[\s@-]*(?:echo|printf)\b(?:"[^"]*"|'[^']*'|[^;&|])*/g;
 /** A flag that may make a pod, or place one. */
@@ -89,7 +95,8 @@ function commandsOf(file: string, repository: Repository): Command[] {
     line += text.split('\n').length;
     const joined = text.replace(/\\\r?\n/g, ' ').replace(IDLE, '');
     const plain = joined.replace(VARIABLE, '\0');
-    if (!DEPLOYS.test(joined) || plain.includes('--dry-run')) return [];
+    const [tool] = DEPLOYS.find(([, sign]) => sign.test(joined)) ?? [];
+    if (!tool || plain.includes('--dry-run')) return [];
     const words = plain.split(/[\s"'=,;|&()<]+/);
     const charts = words.flatMap(pathsOf).filter((path) => files.kindOf(join(path, 'Chart.yaml')));
     const isFed = /(?:\||\bdo) *(?:kubectl|oc)\b/.test(joined);
@@ -101,11 +108,6 @@ function commandsOf(file: string, repository: Repository): Command[] {
         ? join(repository.root, word.replaceAll('\0', '{environment}'))
         : pathsOf(word),
     );
-    const tool = /\bhelm\b/i.test(joined)
-      ? 'helm'
-      : /\bkubectl\b|\boc\b/i.test(joined)
-        ? 'kubectl'
-        : 'helmfile';
     const count = named.filter((word) => word.includes('\0') || pathsOf(word)[0]).length;
     return {
       at,
@@ -156,7 +158,8 @@ export function doubtsOfInstalls(
   chart: string,
   hasEntry: boolean,
 ): Diagnostic[] {
-  const isTheirs = (file: string): boolean => !isOurValuesFile(file, run) && !run.ignores(file);
+  const isTheirs = (file: string): boolean =>
+    file !== join(chart, 'values.yaml') && !isOurValuesFile(file, run) && !run.ignores(file);
   const listOf = ({ helm }: Pick<Target, 'helm'>): string[] =>
     helm.values.map(({ path }) => run.files.physical(path)).filter(isTheirs);
   const entries = run.entries.map(listOf);

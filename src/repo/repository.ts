@@ -23,8 +23,8 @@ import { isOfKind, isUnknownKind, mayHoldKind, type Resource, resourcesOfFile } 
 
 const DESCRIBES_OBJECTS = /(?:^|\/)(?:[^./][^/]*\.(?:ya?ml|json|gotmpl)|Kustomization)$/i;
 
-const NAMES_A_CLUSTER =
-  /^(?!.*(?:base|common|shared))(?:.*[-_])?(?:(?:pre|non)?pro?d|stag|dev|test|qa|uat|live)/;
+export const NAMES_A_CLUSTER =
+  /^(?!.*(?:base|common|shared))(?:.*[-_])?(?:(?:pre|non)?pro?d(?:uction)?|stag(?:e|ing)|stg|dev(?:elop(?:ment)?)?|test(?:ing)?|qa|uat|live)(?![a-z])/;
 
 const isInHiddenFolder = (name: string): boolean => /(?:^|\/)\.[^./][^/]*\//.test(name);
 

@@ -17,6 +17,7 @@ export const REASONS = {
     'not valid Kubernetes YAML, or a template',
     'fix it, or pipe what it renders through "tolerate inject"',
   ],
+  hidden: ['a hidden folder with pods', 'list it under "deploy" if you deploy it, and else under "ignore"'],
   sops: ['encrypted with SOPS', 'pipe the decrypted objects through "tolerate inject"'],
   program: [
     'the output of jsonnet or a plugin, which tolerate does not run',

@@ -70,6 +70,11 @@ export class UnitLister {
     return outermost ?? namespace ?? this.deployer.namespace;
   }
 
+  /** Each clone has its own name for the top folder. */
+  private nameOf(path: string): string {
+    return path === this.scope.repository.root ? 'root' : basename(path);
+  }
+
   /** What a chart or a remote base makes is reached only through a kustomization. */
   private throughMakers(
     unit: (root: string) => Unit,
@@ -81,7 +86,7 @@ export class UnitLister {
     const roots = new Set(makers.map(({ folder }) => this.rootOf(folder) ?? folder));
     return [...roots].map((root) => {
       const settings = { kustomize: this.scope.way(root), emit: 'auto' };
-      return { ...unit(root), root, proposal: { name: basename(root), home: root, settings } };
+      return { ...unit(root), root, proposal: { name: this.nameOf(root), home: root, settings } };
     });
   }
 
@@ -97,7 +102,7 @@ export class UnitLister {
     const isMalformed = workloads.some(({ slots }) => slots.some(({ tolerations }) => tolerations.malformed));
     const home = lock ? file : dirname(file);
     const isLoneFile = dirname(file) === this.scope.folder && !unit.root;
-    const name = basename(isLoneFile ? file.replace(/\.\w+$/, '') : dirname(file));
+    const name = this.nameOf(isLoneFile ? file.replace(/\.\w+$/, '') : dirname(file));
     const refusal = isMalformed ? 'broken' : (fault ?? (unit.root ? undefined : lock));
     return [{ ...unit, proposal: refusal ?? { name, home, file, settings: { emit: 'auto' } } }];
   }

@@ -142,6 +142,18 @@ function unseenIn(folder: string, { files }: Context): Unit[] {
   ];
 }
 
+/** The hidden folders with pods, such as `.helm`, of which no unit tells. */
+function hiddenIn({ repository, folder }: Scope, units: readonly Unit[]): Unit[] {
+  const folders = repository
+    .unlistedBelow(folder)
+    .filter((file) => /\.ya?ml$/.test(file) && /^kind:[^]*^ +containers:/m.test(repository.peek(file)))
+    .flatMap((file) => /^.*?\/\.[^/]+(?=\/)/.exec(file.slice(folder.length)) ?? [])
+    .map((way) => folder + way);
+  return [...new Set(folders)]
+    .filter((each) => !units.some(({ path }) => isWithin(path, each)))
+    .map((each) => unreadFile(each, 'hidden'));
+}
+
 const unitOfTool = (tool: OtherTool): Unit => ({
   ...unitAt(tool.file, tool.kind, tool.name),
   at: positionOf(tool),
@@ -213,11 +225,12 @@ export async function worldOf(job: Job, options: WorldOptions): Promise<World> {
   const units = found.filter(
     (each) => (knows || isHere(each)) && !(each.kind === CHART_KIND && programs.isInput(each.path)),
   );
+  const ofCommands = unitsOfCommands(units, passedOver, scope);
   const doubts = [
-    ...(knows ? [] : unseenIn(folder, run)),
+    ...(knows ? [] : [...unseenIn(folder, run), ...hiddenIn(scope, [...units, ...ofCommands])]),
     ...programs.tools.map(unitOfTool),
     ...findings.map((each) => unitOfFinding(each, repository.root)),
-    ...unitsOfCommands(units, passedOver, scope),
+    ...ofCommands,
   ];
   return { units: [...units, ...doubts], passedOver, findings };
 }

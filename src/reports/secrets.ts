@@ -11,7 +11,7 @@ const TELLING = /pass(?:w(?:or)?d|phrase)|secret|token|credentials?|(?:api|acces
 /** A key that tells, or a `name` that does before its `value`. */
 const KEY = String.raw`(?:${TELLING})["'\\]*(?:,?\s+["'\\]*value["'\\]*)?(?: *= *|: +)`;
 const ON_ITS_LINE = new RegExp(String.raw`(${KEY})(?![|>{[&*#])(?:"[^"\n]*"|'[^'\n]*'|[^,}\n]+)`, 'gi');
-const IN_A_BLOCK = new RegExp(String.raw`(${KEY}[|>].*\n)(( +).*(?:\n\3.*)*)`, 'gi');
+const IN_A_BLOCK = new RegExp(String.raw`(${KEY}[|>].*\n)(( +).*(?:\s*\n\3.*)*)`, 'gi');
 
 const withoutPasswords = (text: string): string =>
   text

@@ -227,7 +227,7 @@ describe('a diff', () => {
   });
 
   it.each([
-    ['in a block', { privateKey: 'one\nhunter2\n' }],
+    ['in a block', { privateKey: 'one\n\nhunter2\n' }],
     ['beside its name', { env: [{ name: 'DB_PASSWORD', value: 'hunter2' }] }],
     ['in an address', { url: 'postgres://shop:hunter2@db/shop' }],
   ])('shows no password %s', (_, pod) => {

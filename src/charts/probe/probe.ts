@@ -113,7 +113,8 @@ export class ReleaseProbe {
         if (each.immutable && isNamedAnew(each, parts)) delete each.immutable;
       return baseline;
     });
-    for (const each of this.workloads) if (each.namespace === null) each.landsIn = [this.release.namespace];
+    for (const each of this.workloads)
+      if (each.namespace === null) each.deployedAs = [{ namespace: this.release.namespace }];
     return this;
   }
 

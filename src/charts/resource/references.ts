@@ -104,7 +104,8 @@ export async function neighboursOf(
     ),
     cluster: deployer.cluster,
     isElsewhere: (file) => takersOf(file).length > 0 && takersOf(file).every(isForeign),
-    isIdle: (file) => deployer.resource !== undefined && takersOf(file).length === 0,
+    isIdle: (file) =>
+      deployer.resource !== undefined && takersOf(file).length === 0 && dirname(file) !== deployer.cluster,
   };
 }
 

@@ -50,8 +50,7 @@ const LEFT_ALONE = 'the API server refuses to change a Job or a bare Pod that ex
 
 function rowOf(target: Target, comparison: Comparison, findings: readonly Diagnostic[]): Row {
   const { plan, excuse, clusters, unread = [] } = comparison;
-  const { workload, isLeftAlone, isRefused } = plan;
-  const skipped = plan.skipped && !isRefused;
+  const { workload, skipped, isLeftAlone } = plan;
   const differences = isLeftAlone ? [] : comparison.differences;
   const details = differences.map(({ text }) => text);
   const own = findings.filter((each) => each.workload === describe(workload));

@@ -6,7 +6,7 @@ import { chooseFrom } from '../../diagnostics/suggest.js';
 import { isWithin, posixRelative } from '../../io/paths.js';
 import { globMatches } from '../../kube/glob.js';
 import { groupsOf } from '../../kube/memo.js';
-import { type Data, dataAt, stringsIn } from '../../kube/path.js';
+import { type Data, dataAt, getAt, stringsIn, textAt } from '../../kube/path.js';
 import { graphOf, homeOf, lineageOf } from '../../repo/deployer.js';
 import { anyMatches, PathGlob, withFolders } from '../../repo/path-globs.js';
 import { treeOf } from '../../repo/tree.js';
@@ -43,7 +43,13 @@ const anyOf = (verdicts: readonly (boolean | undefined)[]): boolean | undefined 
   verdicts.includes(true) || (verdicts.includes(undefined) && undefined);
 
 /** What the conditions are held against. A list is absent where nothing is known. */
-type Facts = Partial<Record<GlobKey, string[]>> & { labels?: Data };
+type Facts = Partial<Record<GlobKey, string[]>> & {
+  labels?: Data;
+  /** Its name as it is written, before any variable is filled. */
+  written?: string | null;
+  /** The namespaces that some of its pods may be in. */
+  perhaps?: string[];
+};
 
 export const oneOrMany = (value: unknown): unknown =>
   Array.isArray(value) && value.length === 1 ? value[0] : value;
@@ -59,16 +65,26 @@ export function filesOf({ path, deployer, values = [], chart, doubt, resource }:
   return [path, ...values, ...(chart ? [join(chart, 'values.yaml')] : []), ...(graph?.resources ?? [])];
 }
 
-/** By this value, charts put their pods in another namespace than the release's. */
-function overriddenNamespaces({ release, resource, values = [] }: Unit, { files }: Run): string[] {
-  const texts = release
-    ? [JSON.stringify(resource?.object.spec), ...values.map((file) => files.peek(file))]
-    : [];
-  const found = texts
-    .join('\n')
-    .replace(/^\s*#.*/gm, '')
-    .matchAll(/\bnamespaceOverride"?: ?[\\"']*([a-z\d-]+)/g);
-  return [...found].map(([, namespace = '']) => namespace).filter((each) => each !== 'null');
+/** By this value, charts put their pods in another namespace. Below the top it may move only some, or none. */
+function overriddenNamespaces(
+  { release, resource, values = [] }: Unit,
+  run: Run,
+): { sure: string[]; perhaps: string[] } {
+  const spec = release && resource?.object.spec;
+  const files = release ? values.filter((file) => run.files.peek(file)?.includes('namespaceOverride')) : [];
+  const stack = [
+    ...files.map((file) => run.repository.mapIn(file)),
+    getAt(spec, ['values']),
+    getAt(spec, ['source', 'helm', 'valuesObject']),
+  ];
+  const sure = stack.flatMap(
+    (each) => textAt(each, 'namespaceOverride') || textAt(each, 'global', 'namespaceOverride') || [],
+  );
+  const found = JSON.stringify([spec, stack]).matchAll(/\bnamespaceOverride"?: ?[\\"']*([a-z\d-]+)/g);
+  return {
+    sure,
+    perhaps: [...found].map(([, namespace = '']) => namespace).filter((each) => each !== 'null'),
+  };
 }
 
 async function factsOf(unit: Unit, run: Run): Promise<Facts> {
@@ -84,12 +100,15 @@ async function factsOf(unit: Unit, run: Run): Promise<Facts> {
   const typed = { ...placed, labels: { ...labels, ...placed?.labels, ...deployer?.labels } };
   const filled = (await deployer?.fill?.(typed)) ?? typed;
   const namespace = String(filled.namespace ?? 'default');
+  const { sure, perhaps } = overriddenNamespaces(unit, run);
   return {
     path,
     cluster,
     kind: [kind, placed?.kind ?? []].flat(),
-    name: [unit.name, filled.name].flatMap((each) => (each ? String(each) : [])),
-    namespace: [namespace, ...overriddenNamespaces(unit, run)],
+    name: [String(filled.name ?? unit.name ?? '')],
+    written: unit.name,
+    namespace: [namespace, ...sure],
+    perhaps,
     labels: dataAt(filled.labels),
   };
 }
@@ -111,7 +130,14 @@ class Test {
       paths.length === 0 || anyMatches(paths, facts.path ?? []),
       ...NAME_KEYS.map((key) => {
         const each = conditions[key]?.map((glob) => {
-          const verdict = facts[key] && anyOf(facts[key].map((text) => fits(glob, text)));
+          const isLike = (text: string): boolean => globMatches(glob, text);
+          const verdict =
+            facts[key] &&
+            anyOf([
+              ...facts[key].map((text) => fits(glob, text)),
+              key === 'name' && isLike(facts.written ?? ''),
+              key === 'namespace' && Boolean(facts.perhaps?.some(isLike)) && undefined,
+            ]);
           if (facts[key] && verdict !== false) used.add(key + glob);
           return verdict;
         });
@@ -217,11 +243,15 @@ export async function chooseUnits(
       );
       const conditions = possible.find((each) => verdicts.get(each)) ?? possible[0];
       if (!conditions) continue;
-      const open = stringsIn(facts).filter((each) => PLACEHOLDER.test(each));
-      const cause = `it is not known whether it is selected, since only the cluster can fill in ${listed([...new Set(open)])}`;
+      const open = new Set(stringsIn({ ...facts, written: '' }).filter((each) => PLACEHOLDER.test(each)));
+      const why =
+        open.size > 0
+          ? `only the cluster can fill in ${listed([...open])}`
+          : 'a part of it has a namespaceOverride';
+      const cause = `it is not known whether it is selected, since ${why}`;
       const unsure = verdicts.get(conditions)
         ? undefined
-        : doubtOf('templated', cause, 'give the variable under "vars", or select it by its path');
+        : doubtOf('templated', cause, 'select it by its path, or give any variable under "vars"');
       choices.set(unit, { selector, conditions, doubt: unit.doubt ?? unsure });
     }
   }

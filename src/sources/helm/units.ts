@@ -1,5 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { allOrFail } from '../../diagnostics/failure.js';
+import { listed } from '../../diagnostics/format.js';
 import { workloadsIn } from '../../fields/workloads.js';
 import { posixRelative } from '../../io/paths.js';
 import { rowsOf } from '../../kube/kinds.js';
@@ -19,7 +20,7 @@ import {
 } from '../../repo/unit.js';
 import { chartHolding } from '../../repo/world.js';
 import { type LocalChart, localDependenciesOf, readChart } from './local-charts.js';
-import { byCluster, doubtsOfValues, unreadValuesOf } from './unread-values.js';
+import { byCluster, doubtsOfValues, fittingValuesOf, unreadValuesOf } from './unread-values.js';
 
 /** The text of a chart's templates, and of those of its subcharts. */
 const templatesOf = (chart: string, repository: Repository): string =>
@@ -79,7 +80,12 @@ function proposalOf(chart: LocalChart, valuesFiles: readonly string[], scope: Sc
     return { ...editing(only), guess };
   }
   const isSetElsewhere = others.some((file) => repository.peek(file).includes('olerations'));
-  if (!isSetElsewhere && holdsItsTolerations(chart, repository)) return editing(join(path, 'values.yaml'));
+  if (!isSetElsewhere && holdsItsTolerations(chart, repository)) {
+    const fitting = fittingValuesOf(path, repository).map(way);
+    const guess =
+      fitting[0] && `what the chart renders with ${listed(fitting, 3)}, which nothing is known to read`;
+    return { ...editing(join(path, 'values.yaml')), guess };
+  }
   const step = (file: string): string =>
     `list your values files under helm.values, and pass ${file} to helm after them`;
   return { ...own, settings: { helm: { chart: way(path) } }, step };

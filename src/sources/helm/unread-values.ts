@@ -39,6 +39,26 @@ export function unreadValuesOf(
   return beside.filter((file) => !known.has(file) && !known.has(clusterIn(file)) && !run.ignores(file));
 }
 
+/** The files elsewhere that have only keys of a chart's values, and may place a pod or switch one on. */
+export function fittingValuesOf(chart: string, repository: Repository): string[] {
+  const { context } = repository;
+  const mayBeValues = (file: string): boolean =>
+    !/\/(?:ci|tests?|examples?)\//.test(file.slice(repository.root.length)) &&
+    !(basename(file) === 'values.yaml' && repository.files.has(join(dirname(file), 'Chart.yaml'))) &&
+    /olerations|enabled/.test(repository.peek(file)) &&
+    !/^apiVersion:/m.test(repository.peek(file)) &&
+    !context.ignores(file);
+  const all = context.once(['loose values', repository.root], () =>
+    [...repository.files].filter(mayBeValues),
+  );
+  const defaults = repository.mapIn(join(chart, 'values.yaml')) ?? {};
+  return all.filter((file) => {
+    const keys = Object.keys(repository.mapIn(file) ?? {});
+    const isBeside = dirname(file) === chart && clusterIn(file);
+    return !isBeside && keys.length > 0 && keys.every((key) => key in defaults);
+  });
+}
+
 export function doubtsOfValues(chart: string, files: readonly string[], { run }: Job): Diagnostic[] {
   if (!files[0]) return [];
   const names = files.map((file) => basename(file));

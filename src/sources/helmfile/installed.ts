@@ -93,5 +93,9 @@ export async function appliedIn(folder: string, repository: Repository): Promise
   const built = new Set(
     all.flatMap(({ root, parts }) => (isInUse(root) ? parts.filter((each) => each !== root) : [])),
   );
-  return all.filter(({ root }) => !built.has(root));
+  // The parts of an ignored helmfile are roots themselves.
+  const isOwn = (root: string, file: string): boolean => isInUse(root) || !isInUse(file);
+  return all
+    .filter(({ root }) => !built.has(root))
+    .map((each) => ({ ...each, releases: each.releases.filter(({ file }) => isOwn(each.root, file)) }));
 }

@@ -4,12 +4,12 @@ import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { narrowed } from '../../charts/resource/choice.js';
 import { allOrFail, collecting } from '../../diagnostics/failure.js';
 import { physicalPath, showPath } from '../../io/paths.js';
-import { type Data, dataAt, isData, listAt, mapStrings } from '../../kube/path.js';
+import { type Data, dataAt, isData, listAt, mapStrings, type Path } from '../../kube/path.js';
 import { answeredWith } from '../../repo/deployer.js';
 import { repositoryOf } from '../../repo/deployers.js';
 import type { Job } from '../../repo/job.js';
 import { fullName } from '../../repo/objects.js';
-import { treeOf } from '../../repo/tree.js';
+import { type Tree, treeOf } from '../../repo/tree.js';
 import type { Wire } from '../../repo/wiring.js';
 import type { Target } from '../../spec/model.js';
 import { loadDocument } from '../../yaml/load.js';
@@ -21,6 +21,18 @@ import { contextOf, filledFor, readTyped } from './typed.js';
 
 // The lines that make a release, and what else they make: a file may be listed twice, or read in several environments.
 
+/** The releases of a file, and its templates: one that has the name of a release is that release's alone. */
+const entriesIn = (file: string, tree: Tree): { file: string; index: number; path: Path; typed: Data }[] =>
+  [...splitStream(tree.read({ path: file }), showPath(file))].flatMap((document, index) => {
+    const { text, unmask } = masked(document.text, TEMPLATE_ACTION);
+    const parsed = collecting([], () => loadDocument({ ...document, text }));
+    const { releases, templates } = dataAt(mapStrings(parsed, unmask));
+    return [
+      ...listAt(releases).map((typed, item) => ({ typed, path: ['releases', item] })),
+      ...Object.entries(dataAt(templates)).map(([key, typed]) => ({ typed, path: ['templates', key] })),
+    ].flatMap(({ typed, path }) => (isData(typed) ? { file, index, path, typed } : []));
+  });
+
 /** The place of a release in its file, and its fields as they are typed there. */
 export function asTyped(
   { run, target }: Job,
@@ -30,32 +42,20 @@ export function asTyped(
   const tree = treeOf(run, 'nothing');
   const bases = listAt(chosen.state, 'bases').map((base) => resolve(dirname(chosen.file), String(base)));
   const files = [chosen.file, ...bases].map(physicalPath).filter((path) => tree.has(path));
-  const named = files.flatMap((file) =>
-    [...splitStream(tree.read({ path: file }), showPath(file))].flatMap((document, index) => {
-      const { text, unmask } = masked(document.text, TEMPLATE_ACTION);
-      const parsed = collecting([], () => loadDocument({ ...document, text }));
-      const { releases, templates } = dataAt(mapStrings(parsed, unmask));
-      // A template that has the name of a release is that release's alone.
-      const entries = [
-        ...listAt(releases).map((typed, item) => ({ typed, path: ['releases', item] })),
-        ...Object.entries(dataAt(templates)).map(([key, typed]) => ({ typed, path: ['templates', key] })),
-      ];
-      return entries.flatMap(({ typed, path }) =>
-        isData(typed) && filledFor(String(typed.name), {}, environment) === chosen.name
-          ? { file, index, path, typed }
-          : [],
-      );
-    }),
-  );
+  const named = files
+    .flatMap((file) => run.once(['helmfile entries', file], () => entriesIn(file, tree)))
+    .filter(({ typed }) => filledFor(String(typed.name), {}, environment) === chosen.name);
+  const isInContext = (typed: Data): boolean =>
+    contextOf({ kubeContext: chosen.defaults.kubeContext, ...typed }) === contextOf(chosen.release);
   const isInNamespace = (typed: Data): boolean => (typed.namespace ?? '') === (chosen.namespace ?? '');
   const [found, second] = narrowed(
     named,
     // The branches of an "if" may each have the release.
     ({ typed }) =>
       isInNamespace(typed) &&
-      contextOf(typed) === contextOf(chosen.release) &&
+      isInContext(typed) &&
       isDeepStrictEqual(listAt(typed, 'values')[0], listAt(chosen.release, 'values')[0]),
-    ({ typed }) => isInNamespace(typed) && contextOf(typed) === contextOf(chosen.release),
+    ({ typed }) => isInNamespace(typed) && isInContext(typed),
     ({ typed }) => isInNamespace(typed),
     () => true,
   );
@@ -103,5 +103,11 @@ export async function twinsOf(job: Job, { source, chosen, all }: HelmfileRelease
   }
   const mayShare = ({ root, parts = [] }: typeof own & { parts?: string[] }): boolean =>
     root === own.root || [root, ...parts, ...(readTyped(root, repository)?.bases ?? [])].includes(place.file);
-  return (await allOrFail(applied.filter(mayShare).map(twinsIn))).flat();
+  return (
+    await allOrFail(
+      applied
+        .filter((each) => mayShare(each) && (each.root === own.root || !run.ignores(each.root)))
+        .map(twinsIn),
+    )
+  ).flat();
 }

@@ -57,10 +57,13 @@ function parseTyped(file: string, repository: Repository): TypedHelmfile | undef
   const state = [...bases.flatMap((base) => readDocuments(base, repository) ?? []), ...documents];
   const inherits = documents.some((document) => textAt(document, 'defaultInherit'));
   const namespace = state.map((document) => textAt(document, 'namespace')).findLast(Boolean);
+  const kubeContext = state
+    .map((document) => textAt(document, 'helmDefaults', 'kubeContext'))
+    .findLast(Boolean);
   const releases = state
     .flatMap((document) => listAt(document, 'releases'))
     .filter(isData)
-    .map((own): Data => ({ ...withInherited(own, state), ...(namespace && { namespace }) }))
+    .map((own): Data => ({ kubeContext, ...withInherited(own, state), ...(namespace && { namespace }) }))
     .filter(
       (typed) =>
         textAt(typed, 'name') && (typed.chart ?? typed.inherit ?? inherits) && typed.installed !== false,
@@ -93,13 +96,18 @@ function namedByFiles(file: string, state: unknown[], repository: Repository): s
 function namesOf(root: string, repository: Repository): string[] {
   const files = new Set([root]);
   const names = new Set<string>();
+  // A part that is handed its values needs no environment of its own.
+  const isFed = readTyped(root, repository)?.state.some((document) =>
+    listAt(document, 'helmfiles').some((entry) => isData(entry) && entry.values),
+  );
   for (const file of files) {
     const { state = [], releases = [], nested = [] } = readTyped(file, repository) ?? {};
     for (const each of nested) files.add(each);
     const keys = state.flatMap((document) => Object.keys(dataAt(document, 'environments')));
     const fitting = namedByFiles(file, state, repository);
     const takesAny = names.size === 0 && keys.length > 0 && keys.every(isTemplated);
-    const hasDefault = (keys.length === 0 && releases.length > 0) || fitting.includes('default');
+    const hasDefault =
+      (keys.length === 0 && releases.length > 0 && !(isFed && names.size > 0)) || fitting.includes('default');
     for (const name of [...keys, ...(takesAny ? fitting : []), ...(hasDefault ? ['default'] : [])])
       if (!isTemplated(name)) names.add(name);
   }

@@ -129,6 +129,7 @@ describe.skipIf(lacksTools)('deploy', () => {
   it.each([
     ['-f live/a.yaml -f live/b.yaml --set image.tag=$TAG', true],
     ['-f live/a.yaml -f "$MORE"', true],
+    ['-f charts/shop/values.yaml -f live/a.yaml -f live/b.yaml', true],
     ['-f live/a.yaml', false],
     ['-f live/a.yaml -f live/b.yaml -f "$MORE"', false],
     ['-f live/a.yaml -f live/b.yaml --set worker.enabled=true', false],
@@ -154,9 +155,31 @@ describe.skipIf(lacksTools)('deploy', () => {
     const helmfile = { releases: [{ name: 'shop', chart: './charts/shop' }] };
     const files = { ...shop(), 'helmfile.yaml': helmfile, 'more/web.yaml': deployment('web') };
     const p = repository({ ...files, ...spec() });
+    p.write({ Makefile: 'up:\n\thelm repo update && helmfile -f helmfile.yaml apply\n' });
     expect(errorsOf(await generate())).toEqual([]);
     p.write({ [name]: `${text}\n` });
     expect(errorsOf(await generate())).toMatchObject([{ code: 'not-checked', at: { file: name } }]);
+  });
+
+  it.each(['charts/shop/values-prod.yaml', 'charts/shop/env/prod.yaml', 'live/prod.yaml'])(
+    'is asked for where %s fits the chart, and sets a list',
+    async (file) => {
+      const p = repository({ ...shop(), [file]: listOf(OWN), ...spec() });
+      expect((await generate()).workloads).toMatchObject([{ status: 'not checked' }]);
+      p.write(spec({ deploy: [{ helm: { chart: 'charts/shop', values: [file] } }] }));
+      expect([errorsOf(await generate()), p.keys(file)]).toEqual([[], ['own', 'a']]);
+    },
+  );
+
+  it('is asked for where a hidden folder has pods', async () => {
+    const p = repository({
+      'web.yaml': deployment('web'),
+      ...kustomization('.k8s', [deployment('api')]),
+      ...spec(),
+    });
+    expect(errorsOf(await generate())).toMatchObject([{ at: { file: '.k8s' } }]);
+    p.write(spec({ deploy: [{ kustomize: '.k8s' }, { manifests: 'web.yaml' }] }));
+    expect([errorsOf(await generate()), podOf(p.build('.k8s')[0]).tolerations.length]).toEqual([[], 1]);
   });
 
   it('settles only the command whose values it lists', async () => {

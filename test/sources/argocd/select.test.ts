@@ -71,6 +71,16 @@ describe.skipIf(lacksTools)('select, with Argo CD,', () => {
     expect(p.yaml('charts/shop/for-prod.yaml')).toEqual({ a: 2, ...listOf(DEFAULT, INFRA) });
   });
 
+  it('keeps a folder that is named for a stage as a cluster', async () => {
+    const files = {
+      'argo/infra/a.yaml': application(SHOP, 'a'),
+      'argo/apps/b.yaml': application(SHOP, 'b'),
+      'argo/apps/prod/shop.yaml': application(SHOP),
+    };
+    repository({ select: { cluster: 'prod' } }, files);
+    expect(statusesOf(await generate())).toEqual({ 'shop-web': 'ok' });
+  });
+
   it('counts a subfolder to the cluster that it lies in', async () => {
     const files = {
       'argo/dev/shop.yaml': application(SHOP),

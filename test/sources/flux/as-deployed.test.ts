@@ -5,7 +5,15 @@ import { INFRA } from '../../support/charts.js';
 import { codesOf } from '../../support/library.js';
 import { byName, deployment, exists, kustomization, stream } from '../../support/objects.js';
 import { tools } from '../../support/project.js';
-import { fluxKustomization, helmRelease, lacksTools, repository, shop, statusesOf } from '../support.js';
+import {
+  fluxKustomization,
+  helmRelease,
+  holder,
+  lacksTools,
+  repository,
+  shop,
+  statusesOf,
+} from '../support.js';
 
 const clusterOf = (...deployers) => ({ 'clusters/prod/apps.yaml': stream(...deployers) });
 const pools = { infra: { labels: { pool: 'infra' } } };
@@ -30,16 +38,21 @@ describe.skipIf(lacksTools)('a selected workload', () => {
     expect(p.read('base/objects.yaml')).toBe(files['base/objects.yaml']);
   });
 
-  it('that is refused stops none beside it, and is accepted alone', async () => {
+  it('that is refused keeps what it has, and gets the tolerations alone once that is accepted', async () => {
     const files = {
       'apps/one.yaml': deployment('one', GENERAL),
       'apps/two.yaml': deployment('two'),
       ...clusterOf(fluxKustomization('./apps')),
     };
-    const p = repository({ select: 'all' }, files, { pools, runOn: 'infra' });
-    expect(statusesOf(await generate())).toEqual({ one: 'not checked', two: 'ok' });
-    p.respec({ accept: [{ code: 'pool-clash', match: { name: 'one' }, because: 'It stays.' }] });
-    expect((await generate()).ok).toBe(true);
+    const p = repository({ select: 'all' }, files, { pools });
+    await generate();
+    const before = p.snapshot('apps');
+    p.respec({ runOn: 'infra' });
+    expect([(await generate()).ok, p.snapshot('apps')]).toEqual([false, before]);
+    const accept = [{ code: 'pool-clash', match: { name: 'one' }, because: 'It stays.' }];
+    p.respec({ runOn: 'infra', accept });
+    expect(statusesOf(await generate())).toEqual({ one: 'accepted', two: 'ok' });
+    expect(byName([p.yaml('apps/one.yaml')])).toEqual({ one: [INFRA] });
     expect(byName([p.yaml('apps/one.yaml'), p.yaml('apps/two.yaml')], 'nodeSelector')).toEqual({
       one: { pool: 'general' },
       two: { pool: 'infra' },
@@ -63,6 +76,51 @@ describe.skipIf(lacksTools)('a selected workload', () => {
     const { ok, workloads } = await generate();
     const placed = workloads.filter(({ skipped }) => !skipped).map(({ name }) => name);
     expect([ok, workloads.length, placed]).toEqual([true, 4, ['other']]);
+  });
+
+  it.each([{ name: 'db-*' }, { labels: { tier: 'db' } }])(
+    'is matched by %j as it is deployed',
+    async (match) => {
+      const fields = { resources: ['../base'], namePrefix: 'db-', labels: [{ pairs: { tier: 'db' } }] };
+      const files = { ...patched({}), 'prod/kustomization.yaml': fields };
+      const p = repository({ select: 'all', workloads: [{ match, tolerations: ['db:NoSchedule'] }] }, files);
+      expect([(await generate()).ok, byName(p.build('prod'))]).toEqual([
+        true,
+        { 'db-web': [INFRA, exists('db')] },
+      ]);
+    },
+  );
+
+  it('is not taken for one that a variable could name, where that is known', async () => {
+    const postBuild = { substitute: { APP: 'cache' } };
+    const files = {
+      ...kustomization('apps', [deployment('web'), deployment('${APP}')]),
+      ...clusterOf(fluxKustomization('./apps', { postBuild })),
+    };
+    repository({ select: { name: 'web' } }, files);
+    expect(statusesOf(await generate())).toEqual({ web: 'ok' });
+  });
+
+  it('is in doubt where only a part of its release has a namespaceOverride', async () => {
+    const values = { dashboard: { namespaceOverride: 'monitoring' } };
+    const files = {
+      ...kustomization('apps', [helmRelease({ values })]),
+      ...clusterOf(fluxKustomization('./apps')),
+    };
+    repository({ select: { namespace: 'monitoring' } }, files);
+    expect(statusesOf(await generate())).toEqual({ shop: 'not checked' });
+  });
+
+  it('takes values from a ConfigMap beside its deployer', async () => {
+    repository(
+      { select: 'all' },
+      {
+        ...kustomization('apps', [helmRelease({ valuesFrom: [{ kind: 'ConfigMap', name: 'values' }] })]),
+        'clusters/prod/values.yaml': holder('ConfigMap', 'values', { data: { 'values.yaml': 'a: 1' } }),
+        ...clusterOf(fluxKustomization('./apps')),
+      },
+    );
+    expect(statusesOf(await generate())).toEqual({ 'shop-web': 'ok' });
   });
 
   it('loses what "remove" names in an overlay, with no warning that it is idle', async () => {

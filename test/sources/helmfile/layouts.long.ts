@@ -52,6 +52,14 @@ const LAYOUTS = {
     },
     { staging: PLAIN, prod: BOTH },
   ],
+  'a parent hands on the values of its environments': [
+    {
+      'helmfile.yaml.gotmpl': `${PROD_DIFFERS}helmfiles:\n  - path: apps.yaml\n    values:\n      - {{ toJson .Values }}\n`,
+      'apps.yaml': releases('values: [own.yaml.gotmpl]'),
+      'own.yaml.gotmpl': FROM_STATE,
+    },
+    { staging: PLAIN, prod: BOTH },
+  ],
   'a parent switches a release on': [
     {
       'helmfile.yaml': { helmfiles: [{ path: 'apps.yaml', values: [{ shop: { enabled: true } }] }] },
@@ -195,6 +203,19 @@ describe.skipIf(lacksTools || !tools.helmfile)('select', () => {
     const p = repository({ ...files, 'own.yaml': { replicas: 1 } }, select);
     expect((await generate()).ok).toBe(true);
     expect([p.keysIn('staging'), p.keysIn('prod')]).toEqual([{ 'shop-web': 'default' }, PLAIN]);
+  });
+
+  it('takes each part once where their parent is ignored', async () => {
+    const p = repository({ 'helmfile.yaml': { helmfiles: ['part.yaml'] }, 'part.yaml': releases() });
+    p.write({ 'tolerate.yaml': { ...p.yaml('tolerate.yaml'), ignore: ['helmfile.yaml'] } });
+    expect((await generate()).workloads).toMatchObject([{ name: 'shop-web', status: 'ok' }]);
+  });
+
+  it('tells a release in the default context from its namesake', async () => {
+    const shop = { name: 'shop', chart: './charts/shop' };
+    const all = [shop, { ...shop, kubeContext: 'west' }];
+    repository({ 'helmfile.yaml': { helmDefaults: { kubeContext: 'east' }, releases: all } });
+    expect((await generate()).workloads).toMatchObject([{ status: 'ok' }, { status: 'ok' }]);
   });
 
   it('gives no post-renderer to an environment that is not selected', async () => {
