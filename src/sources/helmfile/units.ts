@@ -131,15 +131,19 @@ export async function gather(units: Unit[], scope: Scope): Promise<Unit[]> {
   const stemOf = (file: string): string =>
     posixRelative(repository.root, file).replace(/(?:\/?helmfile)?(?:\.(?:ya?ml|gotmpl))+$/, '') || '.';
   const clusters = clusterNames(all.map(({ root }) => stemOf(root)));
+  // The values of these are none, or a template that reads those of the HelmRelease.
+  const bootstraps = new Set(
+    all.filter(({ name, values }) => ofFlux.has(name) && values.every((path) => path.endsWith('.gotmpl'))),
+  );
   const own = all.flatMap((found) => {
-    // Its values are none, or a template that reads those of the HelmRelease.
-    const isBootstrap = ofFlux.has(found.name) && found.values.every((path) => path.endsWith('.gotmpl'));
+    const isBootstrap = bootstraps.has(found);
     if (isBootstrap) scope.passOver(found.file, 'bootstrap');
     const some = unitsOf(found, all, readers, clusters.get(stemOf(found.root)), scope);
     return some.filter(({ installs = '' }) => !isBootstrap && !folders.has(installs));
   });
   const doubts = applied.flatMap(({ root, environment, failure }): Unit | [] => {
-    if (!failure) return [];
+    const typed = all.filter((each) => each.root === root);
+    if (!failure || (typed.length > 0 && typed.every((each) => bootstraps.has(each)))) return [];
     const cause = `what it installs in the environment ${environment}, since ${failure.message}`;
     scope.job.findings.push(unread(cause, failure.fix, startOf(showPath(root))));
     const cluster = environment === 'default' ? clusters.get(stemOf(root)) : environment;

@@ -4,7 +4,7 @@ import { placements } from '../../support/charts.js';
 import { codesOf, enter } from '../../support/library.js';
 import { deployment, kustomization, stream } from '../../support/objects.js';
 import { tools } from '../../support/project.js';
-import { lacksTools, listOf, OWN, shopWithWorker } from '../support.js';
+import { fluxKustomization, helmRelease, lacksTools, listOf, OWN, shopWithWorker } from '../support.js';
 
 const ALL = { worker: { enabled: true }, ...listOf(OWN) };
 const PLAIN = { 'shop-web': 'default,a' };
@@ -203,6 +203,15 @@ describe.skipIf(lacksTools || !tools.helmfile)('select', () => {
     const p = repository({ ...files, 'own.yaml': { replicas: 1 } }, select);
     expect((await generate()).ok).toBe(true);
     expect([p.keysIn('staging'), p.keysIn('prod')]).toEqual([{ 'shop-web': 'default' }, PLAIN]);
+  });
+
+  it('asks no consent for a helmfile that only starts what Flux takes over', async () => {
+    repository({
+      'bootstrap/helmfile.yaml.gotmpl': releases('version: {{ exec "echo" (list "1.0.0") }}', '..'),
+      ...kustomization('apps', [helmRelease()]),
+      'clusters/prod/apps.yaml': fluxKustomization('./apps'),
+    });
+    expect(await generate()).toMatchObject({ ok: true, workloads: [{ name: 'shop-web' }] });
   });
 
   it('takes each part once where their parent is ignored', async () => {
