@@ -11,7 +11,7 @@ import { intoObject, listedIn, type Wiring } from '../repo/wiring.js';
 import {
   deployersIn,
   listedAtSource,
-  outsiderReachedBy,
+  outsiderObstacle,
   takesOutput,
   through,
   viaFolder,
@@ -31,7 +31,7 @@ function wiringInto(job: Job, deployer: Deployer): Wiring {
   const inFolder = listedIn(job, path, 'components');
   if (!resource || !fields) return through(job, deployer, inFolder);
   // Where it changes the kustomization, others may deploy the same one in another way.
-  const isOwn = amend || !kustomizationIn(path, job.run.files) || outsiderReachedBy(inFolder, job.target);
+  const isOwn = amend || !kustomizationIn(path, job.run.files) || outsiderObstacle(inFolder, job.target);
   const wire = { path: fields.components, entry: wayFrom(path, job.folder) };
   return through(job, deployer, isOwn ? intoObject(job, resource, wire) : inFolder);
 }
@@ -45,7 +45,7 @@ function nearestPlace(job: Job, { paths, followsPatches }: Takers, deployer: Dep
     (each) =>
       paths.every((path) => takesAny(each, [path], tree)) &&
       !whyNotEditable(each.file, run) &&
-      !outsiderReachedBy(listedIn(job, each.path, 'components'), job.target),
+      !outsiderObstacle(listedIn(job, each.path, 'components'), job.target),
   );
   const source = whole.find(({ path }) => paths.includes(path));
   const holding = whole.filter(

@@ -9,7 +9,7 @@ import { type Job, type Takers, valuesFileOf } from '../repo/job.js';
 import { type Kustomization, KUSTOMIZATION_NAMES, kustomizationIn } from '../repo/kustomization.js';
 import { Tree, treeOf } from '../repo/tree.js';
 import { byHand, intoObject, listedIn, type Wiring } from '../repo/wiring.js';
-import type { Outsider, Target } from '../spec/model.js';
+import type { Target } from '../spec/model.js';
 import { loadStream } from '../yaml/load.js';
 import { printFlow } from '../yaml/print.js';
 
@@ -38,6 +38,9 @@ export const isAbove = ({ run }: Job, one: Deployer, { path }: Deployer): boolea
   path !== one.path && takesAny(one, [path], treeOf(run, 'output'));
 
 export function through(job: Job, deployer: Deployer, wiring: Wiring): Wiring {
+  const obstacle = outsiderObstacle(wiring, job.target);
+  if (obstacle)
+    return byHand(job, 'give each a kustomization of its own, or ask the same for both', obstacle);
   const rules = deployer.ignoredBy?.(physicalPath(job.folder));
   if (rules) return { ...wiring, obstacle: `${showPath(job.folder)} is left out by ${rules}` };
   return deployer.standing === 'unsure' && !job.target.routes
@@ -90,8 +93,10 @@ export function patchesInto(job: Job, { resource, fields }: Deployer, patches: r
   });
 }
 
-/** The deployer that an edit would also reach, though the spec asks for something else there. */
-export const outsiderReachedBy = ({ wires }: Wiring, { selected }: Target): Outsider | undefined =>
-  [...(selected?.outsiders?.values() ?? [])].find((each) =>
+/** Names the deployer that an edit would also reach, though the spec asks for something else there. */
+export function outsiderObstacle({ wires }: Wiring, { selected }: Target): string | undefined {
+  const outsider = [...(selected?.outsiders?.values() ?? [])].find((each) =>
     wires.some(({ file, index }) => each.isReachedBy(file, index)),
   );
+  return outsider && `the edit would also reach ${outsider.name}, for which the spec asks for something else`;
+}

@@ -12,7 +12,6 @@ import { componentFolderAbove } from '../../repo/generated.js';
 import type { Job } from '../../repo/job.js';
 import { lineOf, type Wiring } from '../../repo/wiring.js';
 import { hasFolder } from '../../routes/index.js';
-import { outsiderReachedBy } from '../../routes/places.js';
 import type { Target } from '../../spec/model.js';
 import { abandonedFiles } from '../file-changes.js';
 import { about, type Done, errorIn, type JobOutput, nameOfTarget } from '../jobs.js';
@@ -172,10 +171,7 @@ export class UserFiles {
       for (const left of await wiringsOf(each)) {
         const line = lineOf(left);
         const reason = this.askedBy(target).get(line)?.obstacle ?? (left.wires[0] && obstacle);
-        const fix = outsiderReachedBy(left, target)
-          ? 'give each a kustomization of its own, or ask the same for both'
-          : line;
-        if (reason) findings.push(...errorIn(target, 'not-wired', `not wired in: ${reason}`, fix));
+        if (reason) findings.push(...errorIn(target, 'not-wired', `not wired in: ${reason}`, line));
         if (reason) steps.push({ component, environment, line, reason });
         else if (this.search.tellsAllSteps || isNew) steps.push({ component, environment, line });
       }

@@ -34,7 +34,8 @@ import { printFlow } from '../../yaml/print.js';
 import { groupUnits, type Proposed } from '../init/components.js';
 import { about, nameOfTarget } from '../jobs.js';
 import type { Run } from '../run.js';
-import { asTyped, type Choice, filesOf } from './conditions.js';
+import { asTyped, type Choice } from './conditions.js';
+import { filesOf } from './facts.js';
 import { alikeSelectors, type Share, Sharer } from './shares.js';
 
 const whyOf = ({ conditions: { at, ...conditions } }: Choice): string =>

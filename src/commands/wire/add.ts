@@ -4,7 +4,7 @@ import { listed } from '../../diagnostics/format.js';
 import { showPath } from '../../io/paths.js';
 import { whyNotEditable } from '../../repo/generated.js';
 import type { Wiring } from '../../repo/wiring.js';
-import { outsiderReachedBy } from '../../routes/places.js';
+import { outsiderObstacle } from '../../routes/places.js';
 import type { Target } from '../../spec/model.js';
 import { nameOfTarget } from '../jobs.js';
 import type { Run } from '../run.js';
@@ -29,11 +29,10 @@ function sharedWith({ spec }: Run, target: Target): string | undefined {
 /** Makes the edits of one wiring among the changes to the user's files, all or none. Returns why it cannot. */
 export function addWires(run: Run, target: Target, wiring: Wiring, edited: Edited): string | undefined {
   const obstacle =
-    wiring.obstacle ?? (wiring.isForOne || target.selected ? undefined : sharedWith(run, target));
+    wiring.obstacle ??
+    outsiderObstacle(wiring, target) ??
+    (wiring.isForOne || target.selected ? undefined : sharedWith(run, target));
   if (obstacle) return obstacle;
-  const outsider = outsiderReachedBy(wiring, target);
-  if (outsider)
-    return `the edit would also reach ${outsider.name}, for which the spec asks for something else`;
   const made: Edited = new Map();
   const form = wiring.isRemade ? REMADE : target.emit;
   const problems: Diagnostic[] = [];

@@ -55,6 +55,6 @@ export function doubtsOfParents(
   if (parents.length === 0) return [];
   const message = `${showPath(join(chart, 'values.yaml'))} is also read by ${listed(parents.map(showPath))}, whose pods an edit could change or take a toleration from`;
   const fix =
-    'have its release read a values file of its own. If the other chart is not deployed, list it under "ignore"';
+    'have its release read a values file of its own. If either chart is not deployed by itself, list that under "ignore"';
   return [holding(asDoubt(warning('shared-values-file', message, fix, target.at)))];
 }

@@ -71,6 +71,18 @@ describe.skipIf(lacksTools)('select, with Argo CD,', () => {
     expect(p.yaml('charts/shop/for-prod.yaml')).toEqual({ a: 2, ...listOf(DEFAULT, INFRA) });
   });
 
+  it('proposes no edit that would reach a cluster which is not selected', async () => {
+    const shared = application({ path: 'plain' });
+    const files = {
+      'argo/dev/a.yaml': shared,
+      'argo/prod/a.yaml': shared,
+      'plain/web.yaml': deployment('web'),
+    };
+    repository({ select: { cluster: 'prod' } }, files);
+    const fixes = (await generate()).findings.map(({ fix }) => fix);
+    expect([...new Set(fixes)]).toEqual(['give each a kustomization of its own, or ask the same for both']);
+  });
+
   it('keeps a folder that is named for a stage as a cluster', async () => {
     const files = {
       'argo/infra/a.yaml': application(SHOP, 'a'),
