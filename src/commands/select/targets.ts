@@ -124,7 +124,7 @@ class TargetMaker {
   }
 
   target({ selector, proposal, units, outsiders }: Share, unit: string, wanted: string): Target {
-    const { settings, release, guess, step } = proposal;
+    const { settings, release, guess } = proposal;
     const [{ at = selector.at, root, chart }] = units as [Unit];
     const files = [
       ...new Set(units.flatMap((each) => (typeof each.proposal === 'object' && each.proposal.file) || [])),
@@ -150,7 +150,6 @@ class TargetMaker {
     throwOnErrors(about(name, cursor.diagnostics));
     const entry = { helm: { chart: posixRelative(this.run.home, chart ?? ''), values: ['FILE'] } };
     const fix = `say how it is installed, as in: deploy: ${printFlow([entry])}\nIf it is not, list it under "ignore"`;
-    const isUntold = guess ?? step;
     return {
       ...own,
       ...(routes && { routes, emit: routes[0] as FormName }),
@@ -169,7 +168,7 @@ class TargetMaker {
           outsiders: new Map(outsiders.map((each) => [keyOfDeployer(each), outsiderOf(each, this.run)])),
         }),
         takes: takerOf(proposal, units, this.byRoot.get(root) ?? []),
-        doubts: isUntold ? [unread(guess ?? 'the values with which this chart is installed', fix, at)] : [],
+        doubts: guess ? [unread(guess, fix, at)] : [],
       },
     };
   }

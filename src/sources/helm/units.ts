@@ -80,15 +80,18 @@ function proposalOf(chart: LocalChart, valuesFiles: readonly string[], scope: Sc
     return { ...editing(only), guess };
   }
   const isSetElsewhere = others.some((file) => repository.peek(file).includes('olerations'));
-  if (!isSetElsewhere && holdsItsTolerations(chart, repository)) {
-    const fitting = fittingValuesOf(path, repository).map(way);
-    const guess =
-      fitting[0] && `what the chart renders with ${listed(fitting, 3)}, which nothing is known to read`;
-    return { ...editing(join(path, 'values.yaml')), guess };
-  }
+  const isEdited = !isSetElsewhere && holdsItsTolerations(chart, repository);
+  // An edit of the chart's own values is in doubt for the files beside it anyway.
+  const beside = isEdited
+    ? []
+    : others.filter((file) => file !== join(path, 'values.yaml') && !repository.context.ignores(file));
+  const unread = [...new Set([...beside, ...fittingValuesOf(path, repository)])].map(way);
+  const guess =
+    unread[0] && `what the chart renders with ${listed(unread, 3)}, which nothing is known to read`;
+  if (isEdited) return { ...editing(join(path, 'values.yaml')), guess };
   const step = (file: string): string =>
     `list your values files under helm.values, and pass ${file} to helm after them`;
-  return { ...own, settings: { helm: { chart: way(path) } }, step };
+  return { ...own, settings: { helm: { chart: way(path) } }, step, guess };
 }
 
 /** The release of an entry of `deploy`, if it has pods. Its last values file is edited, unless another chart reads that too. */

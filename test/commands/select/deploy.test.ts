@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { init } from '../../../src/commands/init.js';
 import { generate } from '../../../src/index.js';
 import { fluxKustomization, lacksTools, listOf, OWN, shop } from '../../sources/support.js';
-import { placements } from '../../support/charts.js';
+import { from, placements, pod } from '../../support/charts.js';
 import { enter, failureOf } from '../../support/library.js';
 import { deployment, kustomization, podOf, stream } from '../../support/objects.js';
 import { tools } from '../../support/project.js';
@@ -170,6 +170,11 @@ describe.skipIf(lacksTools)('deploy', () => {
       expect([errorsOf(await generate()), p.keys(file)]).toEqual([[], ['own', 'a']]);
     },
   );
+
+  it('is not needed for a chart that has no other values file', async () => {
+    repository({ ...shop({ web: pod('web', from('.Values.tolerations')) }), ...spec() });
+    expect(await generate()).toMatchObject({ ok: true, findings: [] });
+  });
 
   it('is asked for where a hidden folder has pods', async () => {
     const p = repository({
