@@ -23,17 +23,18 @@ export function clusterNames(ways: readonly string[], mayMerge = false): Map<str
     return own ?? (tails.find(isTelling) ?? tails.at(-1))?.replaceAll('/', '-') ?? 'default';
   };
   const names = new Map(all.map((way) => [way, nameOf(partsOf(way))]));
+  if (!mayMerge) return names;
   // A stage above the last part counts where that part repeats in each stage, or the stage is a cluster of another app.
   const stageOf = (way: string): string | undefined =>
     partsOf(way).findLast((part) => countOf(part) < all.length && NAMES_A_CLUSTER.test(part));
-  const byName = groupsOf(mayMerge ? all : [], (way) => names.get(way));
+  const byName = groupsOf(all, (way) => names.get(way));
   const stages = new Set(
     [...byName].flatMap(([name, some]) => {
       const own = new Set(some.map(stageOf));
       return own.size > 1 ? [...own] : [name];
     }),
   );
-  for (const way of mayMerge ? all : []) {
+  for (const way of all) {
     const stage = stageOf(way);
     if (stage && stages.has(stage)) names.set(way, stage);
   }

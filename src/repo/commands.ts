@@ -40,6 +40,8 @@ export function doubtsOfInstalls(
   chart: string,
   hasEntry: boolean,
 ): Diagnostic[] {
+  const commands = commandsIn(repository).filter(({ charts }) => charts.includes(chart));
+  if (commands.length === 0) return [];
   const isTheirs = (file: string): boolean =>
     file !== join(chart, 'values.yaml') && !isOurValuesFile(file, run) && !run.ignores(file);
   const listOf = ({ helm }: Pick<Target, 'helm'>): string[] =>
@@ -61,9 +63,7 @@ export function doubtsOfInstalls(
       )
     );
   }
-  return commandsIn(repository)
-    .filter((command) => command.charts.includes(chart) && !isTold(command))
-    .map((command) => doubtAbout(chart, command, run));
+  return commands.filter((command) => !isTold(command)).map((command) => doubtAbout(chart, command, run));
 }
 
 /** The commands that apply a file or a folder which takes a source, where `isJudged` does not hold for that. */

@@ -88,21 +88,24 @@ function commandsOf(file: string, repository: Repository): Command[] {
     const [tool] = DEPLOYS.find(([, sign]) => sign.test(joined)) ?? [];
     if (!tool || plain.includes('--dry-run')) return [];
     const words = plain.split(/[\s"'=,;|&()<]+/);
-    const charts = words.flatMap(pathsOf).filter((path) => files.kindOf(join(path, 'Chart.yaml')));
+    const resolved = words.map((word) => ({ word, paths: pathsOf(word) }));
+    const charts = resolved
+      .flatMap(({ paths }) => paths)
+      .filter((path) => files.kindOf(join(path, 'Chart.yaml')));
     const isFed = /(?:\||\bdo) *(?:kubectl|oc)\b/.test(joined);
-    const named = words.filter(
-      (word, index) => BEFORE_PATH.test(words[index - 1] ?? '') || (isFed && /\.ya?ml\b/.test(word)),
+    const named = resolved.filter(
+      ({ word }, index) => BEFORE_PATH.test(words[index - 1] ?? '') || (isFed && /\.ya?ml\b/.test(word)),
     );
-    const typed = named.flatMap((word) =>
-      /^\w.*\0/.test(word) && pathsOf(word)[0]
+    const typed = named.flatMap(({ word, paths }) =>
+      /^\w.*\0/.test(word) && paths[0]
         ? join(repository.root, word.replaceAll('\0', '{environment}'))
-        : pathsOf(word),
+        : paths,
     );
-    const count = named.filter((word) => word.includes('\0') || pathsOf(word)[0]).length;
+    const count = named.filter(({ word, paths }) => word.includes('\0') || paths[0]).length;
     return {
       at,
       charts,
-      paths: named.flatMap(pathsOf),
+      paths: named.flatMap(({ paths }) => paths),
       typed,
       tool,
       count,

@@ -3,13 +3,13 @@ import type { Patch } from '../forms/patches.js';
 import { wayFrom } from '../io/paths.js';
 import { type Deployer, takesAny } from '../repo/deployer.js';
 import { whyNotEditable } from '../repo/generated.js';
-import type { Bundle } from '../repo/graph.js';
 import type { Job, Route, Takers } from '../repo/job.js';
 import { type Kustomization, kustomizationIn } from '../repo/kustomization.js';
 import { treeOf } from '../repo/tree.js';
 import { intoObject, listedIn, type Wiring } from '../repo/wiring.js';
 import {
   deployersIn,
+  isAbove,
   listedAtSource,
   outsiderObstacle,
   takesOutput,
@@ -51,11 +51,12 @@ function nearestPlace(job: Job, { paths, followsPatches }: Takers, deployer: Dep
   const holding = whole.filter(
     (each) => each !== source || !sets(each, [...PATCHING_KEYS, ...RENAMING_KEYS]),
   );
-  const isAbove = (one: Bundle, other: Bundle): boolean => one !== other && takesAny(one, [other.path], tree);
-  const [place = source, second] = holding.filter((each) => !holding.some((other) => isAbove(each, other)));
+  const [place = source, second] = holding.filter(
+    (each) => !holding.some((other) => isAbove(job, each, other)),
+  );
   if (!place || second) return undefined;
   const patchesLater = (each: (typeof way)[number]): boolean =>
-    each.path !== deployer.path && sets(each, PATCHING_KEYS) && isAbove(each, place);
+    each.path !== deployer.path && sets(each, PATCHING_KEYS) && isAbove(job, each, place);
   return followsPatches && way.some(patchesLater) ? undefined : place.path;
 }
 

@@ -33,8 +33,8 @@ export function deployersIn({ deployers }: Takers): readonly Deployer[] {
   return real.length > 0 ? real : deployers;
 }
 
-/** Whether a deployer takes the kustomization of another, and so gets what that lists. */
-export const isAbove = ({ run }: Job, one: Deployer, { path }: Deployer): boolean =>
+/** Whether a deployer or a kustomization takes another, and so gets what that lists. */
+export const isAbove = ({ run }: Job, one: Bundle, { path }: Bundle): boolean =>
   path !== one.path && takesAny(one, [path], treeOf(run, 'output'));
 
 export function through(job: Job, deployer: Deployer, wiring: Wiring): Wiring {

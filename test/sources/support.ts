@@ -4,7 +4,7 @@ import { onTestFinished } from 'vitest';
 import { generate, verify } from '../../src/index.js';
 import { chart, from, INFRA, placements, pod } from '../support/charts.js';
 import { enter } from '../support/library.js';
-import { exists } from '../support/objects.js';
+import { exists, stream } from '../support/objects.js';
 import { tools } from '../support/project.js';
 
 export const DEFAULT = exists('default');
@@ -98,6 +98,9 @@ export const fluxKustomization = (path, spec = {}, name = 'apps') => ({
     ...spec,
   },
 });
+
+/** The file of a cluster "prod" with these deployers. */
+export const clusterOf = (...deployers) => ({ 'clusters/prod/apps.yaml': stream(...deployers) });
 
 /** A merge patch of the values of the HelmRelease. */
 export const valuesPatch = (values) => ({

@@ -149,6 +149,16 @@ function mistakesOf(
   });
 }
 
+function doubtOfSelection(facts: Facts): Doubt {
+  const open = new Set(stringsIn({ ...facts, written: '' }).filter((each) => PLACEHOLDER.test(each)));
+  const why =
+    open.size > 0
+      ? `only the cluster can fill in ${listed([...open])}`
+      : 'a part of it has a namespaceOverride';
+  const cause = `it is not known whether it is selected, since ${why}`;
+  return doubtOf('templated', cause, 'select it by its path, or give any variable under "vars"');
+}
+
 /** For each free unit, the last component that selects it. Warnings join those about the spec. */
 export async function chooseUnits(
   units: readonly Unit[],
@@ -176,15 +186,7 @@ export async function chooseUnits(
       );
       const conditions = possible.find((each) => verdicts.get(each)) ?? possible[0];
       if (!conditions) continue;
-      const open = new Set(stringsIn({ ...facts, written: '' }).filter((each) => PLACEHOLDER.test(each)));
-      const why =
-        open.size > 0
-          ? `only the cluster can fill in ${listed([...open])}`
-          : 'a part of it has a namespaceOverride';
-      const cause = `it is not known whether it is selected, since ${why}`;
-      const unsure = verdicts.get(conditions)
-        ? undefined
-        : doubtOf('templated', cause, 'select it by its path, or give any variable under "vars"');
+      const unsure = verdicts.get(conditions) ? undefined : doubtOfSelection(facts);
       choices.set(unit, { selector, conditions, doubt: unit.doubt ?? unsure });
     }
   }

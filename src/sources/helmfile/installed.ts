@@ -1,15 +1,15 @@
-import { basename, dirname, resolve } from 'node:path';
+import { basename } from 'node:path';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { allOrFail } from '../../diagnostics/failure.js';
 import { physicalPath } from '../../io/paths.js';
-import { type Data, dataAt, listAt } from '../../kube/path.js';
+import { type Data, dataAt } from '../../kube/path.js';
 import { isAnswer } from '../../repo/deployer.js';
 import { repositoryOf } from '../../repo/deployers.js';
 import { type Job } from '../../repo/job.js';
 import type { Repository } from '../../repo/repository.js';
 import { chartHolding } from '../../repo/world.js';
 import { type HelmfileRelease, isInstalled, releasesOf } from './release.js';
-import type { StateRelease } from './state.js';
+import { type StateRelease, withBases } from './state.js';
 import { environmentsOf, helmfilesAmong, readTyped } from './typed.js';
 
 // Which helmfiles people apply, and what each installs. Wherever a template may decide that, helmfile is asked.
@@ -60,11 +60,7 @@ async function appliedOf(root: string, repository: Repository): Promise<Applied[
           labels: { ...dataAt(release, 'labels'), ...dataAt(state, 'commonLabels') },
         },
       }));
-      const parts = all.flatMap(({ file, state }) => [
-        file,
-        ...listAt(state, 'bases').map((base) => resolve(dirname(file), String(base))),
-      ]);
-      return { root, environment, releases, parts: parts.map(physicalPath) };
+      return { root, environment, releases, parts: all.flatMap(withBases) };
     } catch (failure) {
       if (!isAnswer(failure)) throw failure;
       const [first] = failure.diagnostics;
@@ -80,8 +76,7 @@ async function appliedOf(root: string, repository: Repository): Promise<Applied[
   return all;
 }
 
-/** The helmfiles below a folder that no other reads in. One that does may pass values, and choose the environment. */
-export async function appliedIn(folder: string, repository: Repository): Promise<Applied[]> {
+async function findApplied(folder: string, repository: Repository): Promise<Applied[]> {
   const files = helmfilesAmong(repository.filesBelow(folder), repository).filter(
     (file) => !chartHolding(file, repository),
   );
@@ -99,3 +94,9 @@ export async function appliedIn(folder: string, repository: Repository): Promise
     .filter(({ root }) => !built.has(root))
     .map((each) => ({ ...each, releases: each.releases.filter(({ file }) => isOwn(each.root, file)) }));
 }
+
+/** The helmfiles below a folder that no other reads in. One that does may pass values, and choose the environment. */
+export const appliedIn = (folder: string, repository: Repository): Promise<Applied[]> =>
+  repository.context.once(['applied helmfiles', repository.root, folder], () =>
+    findApplied(folder, repository),
+  );

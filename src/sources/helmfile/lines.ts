@@ -1,4 +1,3 @@
-import { dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { masked, TEMPLATE_ACTION } from '../../charts/placeholders.js';
 import { narrowed } from '../../charts/resource/choice.js';
@@ -16,7 +15,7 @@ import { loadDocument } from '../../yaml/load.js';
 import { splitStream } from '../../yaml/stream.js';
 import { appliedIn } from './installed.js';
 import { type HelmfileRelease, isInstalled, releasesOf, type Twin } from './release.js';
-import type { StateRelease } from './state.js';
+import { type StateRelease, withBases } from './state.js';
 import { contextOf, filledFor, readTyped } from './typed.js';
 
 // The lines that make a release, and what else they make: a file may be listed twice, or read in several environments.
@@ -40,8 +39,7 @@ export function asTyped(
   environment = target.source.environment ?? 'default',
 ): { place: Omit<Wire, 'path' | 'entry'>; typed?: Data } {
   const tree = treeOf(run, 'nothing');
-  const bases = listAt(chosen.state, 'bases').map((base) => resolve(dirname(chosen.file), String(base)));
-  const files = [chosen.file, ...bases].map(physicalPath).filter((path) => tree.has(path));
+  const files = withBases(chosen).filter((path) => tree.has(path));
   const named = files
     .flatMap((file) => run.once(['helmfile entries', file], () => entriesIn(file, tree)))
     .filter(({ typed }) => filledFor(String(typed.name), {}, environment) === chosen.name);
@@ -102,12 +100,8 @@ export async function twinsOf(job: Job, { source, chosen, all }: HelmfileRelease
       }));
   }
   const mayShare = ({ root, parts = [] }: typeof own & { parts?: string[] }): boolean =>
-    root === own.root || [root, ...parts, ...(readTyped(root, repository)?.bases ?? [])].includes(place.file);
-  return (
-    await allOrFail(
-      applied
-        .filter((each) => mayShare(each) && (each.root === own.root || !run.ignores(each.root)))
-        .map(twinsIn),
-    )
-  ).flat();
+    root === own.root ||
+    ([root, ...parts, ...(readTyped(root, repository)?.bases ?? [])].includes(place.file) &&
+      !run.ignores(root));
+  return (await allOrFail(applied.filter(mayShare).map(twinsIn))).flat();
 }

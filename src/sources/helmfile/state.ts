@@ -1,4 +1,4 @@
-import { basename, dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { badInput, collecting, InputError, toolFailure } from '../../diagnostics/failure.js';
 import { guarded, REFUSAL } from '../../io/guards.js';
 import { offlineFailure } from '../../io/offline.js';
@@ -93,6 +93,10 @@ function refuseRemotes(path: string, { at }: FileReference, { files }: Context):
     if (remote) throw offlineFailure(remote, 'keep a copy in the repository', at);
   }
 }
+
+/** The physical paths of the helmfile that has a release, and of its bases. */
+export const withBases = ({ file, state }: StateRelease): string[] =>
+  [file, ...listAt(state, 'bases').map((base) => resolve(dirname(file), String(base)))].map(physicalPath);
 
 /**
  * Runs helmfile in a shadow of the repository. It would pull each OCI chart, so it is given one chart for all: a

@@ -142,8 +142,9 @@ export async function gather(units: Unit[], scope: Scope): Promise<Unit[]> {
     return some.filter(({ installs = '' }) => !isBootstrap && !folders.has(installs));
   });
   const doubts = applied.flatMap(({ root, environment, failure }): Unit | [] => {
+    if (!failure) return [];
     const typed = all.filter((each) => each.root === root);
-    if (!failure || (typed.length > 0 && typed.every((each) => bootstraps.has(each)))) return [];
+    if (typed.length > 0 && typed.every((each) => bootstraps.has(each))) return [];
     const cause = `what it installs in the environment ${environment}, since ${failure.message}`;
     scope.job.findings.push(unread(cause, failure.fix, startOf(showPath(root))));
     const cluster = environment === 'default' ? clusters.get(stemOf(root)) : environment;

@@ -3,9 +3,10 @@ import { generate } from '../../../src/index.js';
 import { commit } from '../../commands/gate/support.js';
 import { INFRA } from '../../support/charts.js';
 import { codesOf } from '../../support/library.js';
-import { byName, deployment, exists, kustomization, stream } from '../../support/objects.js';
+import { byName, deployment, exists, kustomization } from '../../support/objects.js';
 import { tools } from '../../support/project.js';
 import {
+  clusterOf,
   fluxKustomization,
   helmRelease,
   holder,
@@ -15,7 +16,6 @@ import {
   statusesOf,
 } from '../support.js';
 
-const clusterOf = (...deployers) => ({ 'clusters/prod/apps.yaml': stream(...deployers) });
 const pools = { infra: { labels: { pool: 'infra' } } };
 const GENERAL = { nodeSelector: { pool: 'general' } };
 

@@ -3,8 +3,9 @@ import { generate } from '../../../src/index.js';
 import { commit, git } from '../../commands/gate/support.js';
 import { from, INFRA, pod } from '../../support/charts.js';
 import { codesOf } from '../../support/library.js';
-import { deployment, exists, kustomization, podOf, stream } from '../../support/objects.js';
+import { deployment, exists, kustomization, podOf } from '../../support/objects.js';
 import {
+  clusterOf,
   fluxKustomization,
   helmRelease,
   holder,
@@ -17,7 +18,6 @@ import {
   statusesOf,
 } from '../support.js';
 
-const clusterOf = (...deployers) => ({ 'clusters/prod/apps.yaml': stream(...deployers) });
 const valuesFrom = [{ kind: 'ConfigMap', name: 'values' }];
 const configMap = (values) => holder('ConfigMap', 'values', { data: { 'values.yaml': values } });
 const UNKNOWN = { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'only-in-the-cluster' }] } };
